@@ -1,0 +1,69 @@
+use serde::{Deserialize, Serialize};
+
+use crate::ConversationId;
+
+/// What is known of a conversation apart from its turns.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Conversation {
+    pub id: ConversationId,
+    pub format: Format,
+    /// The folder that the agent started in.
+    pub folder: Option<String>,
+    pub title: Option<String>,
+    pub attendance: Attendance,
+    /// The conversation that handed work to this one.
+    pub parent: Option<ConversationId>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    ClaudeCode,
+    Codex,
+    GeminiCli,
+    Native,
+}
+
+/// Who is on the other end from the agent.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Attendance {
+    #[default]
+    Attended,
+    /// A script may have sent the prompts.
+    Headless,
+    /// Another agent sent the prompts.
+    Subagent,
+}
+
+impl Conversation {
+    pub fn new(id: ConversationId, format: Format) -> Self {
+        Self { id, format, folder: None, title: None, attendance: Attendance::default(), parent: None }
+    }
+
+    /// The last part of the folder's path, whichever platform wrote it.
+    pub fn project(&self) -> Option<&str> {
+        self.folder.as_deref()?.rsplit(['/', '\\']).find(|part| !part.is_empty())
+    }
+}
+
+impl Format {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude-code",
+            Self::Codex => "codex",
+            Self::GeminiCli => "gemini-cli",
+            Self::Native => "native",
+        }
+    }
+
+    /// The author of the assistant's turns, unless the transcript names one.
+    pub fn agent(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude",
+            Self::Codex => "codex",
+            Self::GeminiCli => "gemini",
+            Self::Native => "agent",
+        }
+    }
+}

@@ -1,0 +1,91 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! intents {
+    ($($(#[$doc:meta])* $variant:ident $name:literal $mark:expr,)*) => {
+        /// What a paragraph, a fragment or a command does.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub enum Intent {
+            $($(#[$doc])* #[serde(rename = $name)] $variant,)*
+        }
+
+        impl Intent {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            /// The character that declares this intent at the start of a paragraph.
+            pub fn mark(self) -> Option<char> {
+                match self { $(Self::$variant => $mark,)* }
+            }
+        }
+    };
+}
+
+intents! {
+    Report "report" Some('㊢'),
+    ReportProblem "report-problem" Some('㊩'),
+    Explain "explain" Some('🈖'),
+    Verify "verify" Some('㊬'),
+    AskAction "ask-action" Some('🈸'),
+    Clarify "clarify" Some('🈯'),
+    Propose "propose" Some('㊭'),
+    Delegate "delegate" Some('㊯'),
+    Approve "approve" Some('㊣'),
+    Disagree "disagree" Some('🈚'),
+    Qualify "qualify" Some('㊟'),
+    Defer "defer" Some('🈝'),
+    Constrain "constrain" Some('🈲'),
+    Extend "extend" Some('🈕'),
+    Redirect "redirect" Some('🈘'),
+    Prioritize "prioritize" Some('㊝'),
+    Withdraw "withdraw" Some('🈡'),
+    Retract "retract" Some('🈹'),
+    Continue "continue" Some('🈰'),
+    Explore "explore" Some('㊫'),
+    Collect "collect" Some('㊮'),
+    Gist "gist" Some('㊥'),
+    Unresolved "unresolved" Some('🈳'),
+    Offer "offer" None,
+    Accept "accept" None,
+    Promise "promise" None,
+    Commit "commit" None,
+    Grant "grant" None,
+    Fulfil "fulfil" None,
+    Release "release" None,
+    Lapse "lapse" None,
+    Reversal "reversal" None,
+    /// The linked items were asked again, overtaken or left behind.
+    Supersede "supersede" None,
+    /// Keeps the linked items off the list until the act's `due`.
+    Snooze "snooze" None,
+    Claim "claim" None,
+    Reservation "reservation" None,
+    Pause "pause" None,
+    /// A claim, a reservation or a pause was ended by its own protocol or condition.
+    Discharge "discharge" None,
+}
+
+impl Intent {
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|intent| intent.name().eq_ignore_ascii_case(name))
+    }
+
+    pub fn from_mark(mark: char) -> Option<Self> {
+        Self::ALL.iter().copied().find(|intent| intent.mark() == Some(mark))
+    }
+
+    /// Two marks label a paragraph without doing anything.
+    pub fn is_act(self) -> bool {
+        !matches!(self, Self::Gist | Self::Unresolved)
+    }
+}
+
+impl fmt::Display for Intent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}

@@ -1,0 +1,270 @@
+//! An item is something that one party owes another, with the evidence for its state.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Basis, Choice, Entry, Intent, ItemId, Link, RecordedAt, SaidAt, TurnId, Via, Weight, is_default};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Item {
+    pub id: ItemId,
+    pub kind: ItemKind,
+    pub opened: Place,
+    /// How many items the conversation opened before it.
+    pub rank: u32,
+    pub text: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub options: Vec<Choice>,
+    pub author: Party,
+    /// Who has the next move.
+    pub holder: Party,
+    /// The holder was named, so nobody else on their side can move for them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub addressed: bool,
+    pub via: Via,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub weight: Weight,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub due: Option<SaidAt>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parent: Option<ItemId>,
+    /// The ask that stands for this proposal on the list.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub asked_as: Option<ItemId>,
+    pub state: State,
+    /// An agent did the work without the person's answer.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub went_ahead: bool,
+    /// The agent went ahead and the person has not spoken since.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unnoticed: bool,
+    /// The person reopened it, so no reader may drop it from the list.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pinned: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub snoozed_until: Option<SaidAt>,
+    /// Every act that bore on it, oldest first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub evidence: Vec<Evidence>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ItemKind {
+    AskAction,
+    Clarify,
+    Offer,
+    Propose,
+    Delegate,
+    Promise,
+    Agreement,
+    ReportProblem,
+    Verify,
+    Claim,
+    Reservation,
+    Pause,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Party {
+    pub name: String,
+    pub side: Side,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Side {
+    Person,
+    Agent,
+}
+
+/// Where in a conversation something happened, on both clocks.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    /// `None` for a command or a deadline.
+    pub turn: Option<TurnId>,
+    pub position: u32,
+    pub said: SaidAt,
+    pub recorded: RecordedAt,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    Open,
+    /// It stopped mattering without an answer. A late answer still closes it.
+    Superseded,
+    Closed(Closing),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Closing {
+    pub outcome: Outcome,
+    pub basis: Basis,
+    pub at: Place,
+    /// `None` where a deadline closed it.
+    pub by: Option<Party>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub chosen: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Accepted,
+    Declined,
+    Answered,
+    Deferred,
+    Kept,
+    Withdrawn,
+    Lapsed,
+    Dismissed,
+}
+
+/// An act that was linked to an item, and what the kernel made of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub at: Place,
+    pub author: String,
+    pub intent: Intent,
+    pub text: String,
+    pub link: Link,
+    pub effect: Effect,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    Closed(Outcome),
+    /// It bears on the item and leaves it open.
+    LeftOpen,
+    /// It would have closed the item, had it come from the party that the item waits on.
+    NotTheirs,
+    /// It would have closed the item, but a child is still open.
+    ChildOpen,
+    WentAhead,
+    Superseded,
+    Snoozed,
+    Reopened,
+}
+
+impl Item {
+    pub fn is_open(&self) -> bool {
+        self.state == State::Open
+    }
+
+    pub fn closing(&self) -> Option<&Closing> {
+        match &self.state {
+            State::Closed(closing) => Some(closing),
+            State::Open | State::Superseded => None,
+        }
+    }
+
+    /// Whether it deserves the list, snoozes and deadlines aside.
+    pub fn is_worth_raising(&self) -> bool {
+        let matters = self.weight == Weight::Needed && self.asked_as.is_none() && self.kind != ItemKind::Verify;
+        self.is_open() && (matters || self.unnoticed || self.pinned)
+    }
+
+    /// Whether the default list shows it at `now`.
+    pub fn is_listed(&self, now: SaidAt) -> bool {
+        self.is_worth_raising()
+            && self.deadline_passed(now).is_none()
+            && self.snoozed_until.is_none_or(|end| end <= now)
+    }
+
+    /// Closes the item if its deadline lies before `now`, and says whether it did.
+    pub fn lapse(&mut self, now: SaidAt) -> bool {
+        let Some(due) = self.deadline_passed(now) else { return false };
+        let at = Place { turn: None, said: due, ..self.opened.clone() };
+        let closing = Closing { outcome: Outcome::Lapsed, basis: Basis::Explicit, at, by: None, chosen: Vec::new() };
+        self.state = State::Closed(closing);
+        true
+    }
+
+    fn deadline_passed(&self, now: SaidAt) -> Option<SaidAt> {
+        self.due.filter(|&due| due < now && self.is_open() && self.kind.is_undertaking())
+    }
+}
+
+impl ItemKind {
+    /// The kind of item that an act with this intent opens.
+    pub fn opened_by(intent: Intent) -> Option<Self> {
+        Some(match intent {
+            Intent::AskAction => Self::AskAction,
+            Intent::Clarify => Self::Clarify,
+            Intent::Offer => Self::Offer,
+            Intent::Propose => Self::Propose,
+            Intent::Delegate => Self::Delegate,
+            Intent::Promise => Self::Promise,
+            Intent::ReportProblem => Self::ReportProblem,
+            Intent::Verify => Self::Verify,
+            Intent::Claim => Self::Claim,
+            Intent::Reservation => Self::Reservation,
+            Intent::Pause => Self::Pause,
+            _ => return None,
+        })
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::AskAction => "ask-action",
+            Self::Clarify => "clarify",
+            Self::Offer => "offer",
+            Self::Propose => "propose",
+            Self::Delegate => "delegate",
+            Self::Promise => "promise",
+            Self::Agreement => "agreement",
+            Self::ReportProblem => "report-problem",
+            Self::Verify => "verify",
+            Self::Claim => "claim",
+            Self::Reservation => "reservation",
+            Self::Pause => "pause",
+        }
+    }
+
+    /// Whether it waits for an answer.
+    pub fn is_ask(self) -> bool {
+        matches!(self, Self::AskAction | Self::Clarify | Self::Offer | Self::Propose)
+    }
+
+    /// Whether it is work that its holder took on.
+    pub fn is_undertaking(self) -> bool {
+        matches!(self, Self::Promise | Self::Agreement)
+    }
+
+    /// Whether only its own protocol or condition ends it.
+    pub fn is_gate(self) -> bool {
+        matches!(self, Self::Claim | Self::Reservation | Self::Pause)
+    }
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Accepted => "accepted",
+            Self::Declined => "declined",
+            Self::Answered => "answered",
+            Self::Deferred => "deferred",
+            Self::Kept => "kept",
+            Self::Withdrawn => "withdrawn",
+            Self::Lapsed => "lapsed",
+            Self::Dismissed => "dismissed",
+        }
+    }
+}
+
+impl Side {
+    #[must_use]
+    pub fn other(self) -> Self {
+        match self {
+            Self::Person => Self::Agent,
+            Self::Agent => Self::Person,
+        }
+    }
+}
+
+impl Place {
+    pub fn of(entry: &Entry) -> Self {
+        Self { turn: entry.turn.clone(), position: entry.position, said: entry.said, recorded: entry.recorded }
+    }
+}

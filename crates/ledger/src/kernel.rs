@@ -1,0 +1,172 @@
+//! The fold from entries to items and standings.
+
+mod opening;
+mod parties;
+mod settling;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use self::parties::Parties;
+use crate::rules::Speaker;
+use crate::{AsOf, Basis, Entry, Intent, Item, ItemId, Origin, SaidAt, Standing};
+
+/// The items and standings of one conversation, after some number of entries.
+///
+/// ```
+/// use owed_ledger::{Act, ActId, Anchor, Entry, Intent, Ledger, Link, Origin, RecordedAt, SaidAt, Turn, Via};
+///
+/// let say = |position: u32, origin: Origin, act: Act| {
+///     let turn = Turn::new(position.to_string().as_str().into(), Anchor::default(), origin, origin.name(), "");
+///     Entry::of_turn(&turn, position, SaidAt(0), RecordedAt(0), vec![act])
+/// };
+/// let ask = ActId::of(Anchor::default(), &["ask"]);
+/// let yes = Act::new(ask.derive("yes"), Intent::Approve, Via::Prose, "yes").linked(Link::explicit(ask, "a plain yes"));
+///
+/// let mut ledger = Ledger::default();
+/// ledger.apply(&say(0, Origin::Assistant, Act::new(ask, Intent::AskAction, Via::Prose, "Deploy?")))?;
+/// assert!(ledger.apply(&say(1, Origin::Assistant, yes.clone()))?.closed.is_empty());
+/// assert_eq!(ledger.apply(&say(2, Origin::Person, yes))?.closed, [ask]);
+/// # Ok::<(), owed_ledger::NeedsHistory>(())
+/// ```
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ledger {
+    items: BTreeMap<ItemId, Item>,
+    /// The items that are open, and those that are superseded, each by when it was opened. They keep the cost of an
+    /// entry independent of how many items have been settled.
+    open: Vec<ItemId>,
+    superseded: Vec<ItemId>,
+    standings: BTreeMap<ItemId, Standing>,
+    parties: Parties,
+    opened_count: u32,
+    /// Closed items have been taken out.
+    compacted: bool,
+}
+
+/// What one entry did.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Changes {
+    pub opened: Vec<ItemId>,
+    pub closed: Vec<ItemId>,
+    pub superseded: Vec<ItemId>,
+    /// Every item and standing that differs from before.
+    pub touched: BTreeSet<ItemId>,
+}
+
+/// The entry reverses something that [`Ledger::compact`] took out. Fold again from the first entry.
+#[derive(Debug, thiserror::Error, PartialEq, Eq)]
+#[error("the entry reverses an item that this ledger no longer holds")]
+pub struct NeedsHistory;
+
+impl Ledger {
+    /// Folds the entries that fall within `as_of`.
+    pub fn replay<'a>(entries: impl IntoIterator<Item = &'a Entry>, as_of: AsOf) -> Self {
+        let mut ledger = Self::default();
+        for entry in entries.into_iter().filter(|entry| as_of.includes(entry.said, entry.recorded)) {
+            ledger.fold(entry);
+        }
+        ledger
+    }
+
+    /// Folds one more entry. On an error the ledger is unchanged.
+    pub fn apply(&mut self, entry: &Entry) -> Result<Changes, NeedsHistory> {
+        let reversals = entry.acts.iter().filter(|act| act.intent == Intent::Reversal);
+        if self.compacted && reversals.flat_map(|act| &act.links).any(|link| !self.items.contains_key(&link.target)) {
+            return Err(NeedsHistory);
+        }
+        Ok(self.fold(entry))
+    }
+
+    /// Takes out the closed items, which only a reversal can change, so that a saved ledger stays small.
+    pub fn compact(&mut self) -> Vec<Item> {
+        let closed: Vec<Item> = self.items.extract_if(.., |_, item| item.closing().is_some()).map(|(_, i)| i).collect();
+        self.compacted |= !closed.is_empty();
+        closed
+    }
+
+    /// Any item that the ledger still holds. Readers use [`Self::unsettled`], which compaction does not affect.
+    pub fn item(&self, id: ItemId) -> Option<&Item> {
+        self.items.get(&id)
+    }
+
+    /// The item, if it is open or superseded.
+    pub fn unsettled(&self, id: ItemId) -> Option<&Item> {
+        self.item(id).filter(|item| item.closing().is_none())
+    }
+
+    /// Every item that the ledger still holds, oldest first.
+    pub fn items(&self) -> Vec<&Item> {
+        let mut items: Vec<&Item> = self.items.values().collect();
+        items.sort_by_key(|item| item.rank);
+        items
+    }
+
+    /// The open items, oldest first.
+    pub fn open(&self) -> impl DoubleEndedIterator<Item = &Item> + Clone {
+        self.open.iter().filter_map(|id| self.items.get(id))
+    }
+
+    /// The superseded items, oldest first.
+    pub fn superseded(&self) -> impl DoubleEndedIterator<Item = &Item> + Clone {
+        self.superseded.iter().filter_map(|id| self.items.get(id))
+    }
+
+    pub fn standing(&self, id: ItemId) -> Option<&Standing> {
+        self.standings.get(&id)
+    }
+
+    /// Every standing, in any state and in no useful order.
+    pub fn standings(&self) -> impl Iterator<Item = &Standing> {
+        self.standings.values()
+    }
+
+    fn fold(&mut self, entry: &Entry) -> Changes {
+        let mut changes = Changes::default();
+        self.lapse(entry.said, &mut changes);
+        if entry.turn.is_some() {
+            self.meet(entry, &mut changes);
+        }
+        for act in entry.acts.iter().filter(|act| act.intent.is_act()) {
+            let Some(speaker) = Speaker::of(entry, act) else { continue };
+            for link in &act.links {
+                let mut link = link.clone();
+                if !speaker.verified && link.basis == Basis::Explicit {
+                    link.basis = Basis::Inferred;
+                }
+                self.bear(entry, act, link, &speaker, &mut changes);
+            }
+            self.open_by(entry, act, &speaker, &mut changes);
+        }
+        // Only now, so that the turn in which the person first can notice does not also supersede the item.
+        if entry.origin == Origin::Person && entry.turn.is_some() {
+            self.update_open(&mut changes, |item| std::mem::take(&mut item.unnoticed));
+        }
+        changes
+    }
+
+    fn lapse(&mut self, now: SaidAt, changes: &mut Changes) {
+        let items = &mut self.items;
+        let lapsed = self.open.extract_if(.., |id| items.get_mut(id).is_some_and(|item| item.lapse(now)));
+        changes.closed.extend(lapsed);
+        changes.touched.extend(&changes.closed);
+    }
+
+    /// Items may be addressed to someone before their first turn shows which side they are on.
+    fn meet(&mut self, entry: &Entry, changes: &mut Changes) {
+        let Some(newcomer) = self.parties.meet(entry) else { return };
+        self.update_open(changes, |item| {
+            let misplaced = item.addressed && item.holder.name == newcomer.name && item.holder.side != newcomer.side;
+            if misplaced {
+                item.holder.side = newcomer.side;
+            }
+            misplaced
+        });
+    }
+
+    /// `update` says whether it changed the item.
+    fn update_open(&mut self, changes: &mut Changes, mut update: impl FnMut(&mut Item) -> bool) {
+        let changed = self.open.iter().filter(|id| self.items.get_mut(id).is_some_and(&mut update));
+        changes.touched.extend(changed);
+    }
+}

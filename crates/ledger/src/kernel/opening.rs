@@ -1,0 +1,134 @@
+//! How items and standings begin.
+
+use super::{Changes, Ledger};
+use crate::rules::Speaker;
+use crate::{
+    Act, Closing, Entry, Intent, Item, ItemId, ItemKind, Origin, Party, Place, Side, Standing, StandingKind,
+    StandingState, State, TEXT_CHARS_MAX, Via, Weight, clip,
+};
+
+impl ItemId {
+    /// The id of the agreement that accepting this offer opens.
+    #[must_use]
+    pub fn agreement(self) -> Self {
+        self.derive("agreement")
+    }
+}
+
+impl Ledger {
+    pub(super) fn open_by(&mut self, entry: &Entry, act: &Act, speaker: &Speaker, changes: &mut Changes) {
+        let author = if speaker.is_record { self.parties.latest(Side::Agent) } else { speaker.party.clone() };
+        if let Some(kind) = ItemKind::opened_by(act.intent) {
+            let (holder, addressed) = self.holder(kind, entry, act, &author);
+            let item = Item {
+                options: act.options.clone(),
+                addressed,
+                weight: act.weight,
+                due: act.due,
+                parent: act.parent,
+                ..Item::new(act.id, kind, Place::of(entry), &act.text, (author, holder), act.via)
+            };
+            self.insert(item, changes);
+            if let Some(proposal) = act.about.and_then(|id| self.items.get_mut(&id)).filter(|item| item.is_open()) {
+                proposal.asked_as = Some(act.id);
+                changes.touched.insert(proposal.id);
+            }
+            return;
+        }
+        let kind = match act.intent {
+            Intent::Constrain => StandingKind::Rule,
+            // An agent cannot grant itself anything.
+            Intent::Grant if author.side == Side::Person || act.to.is_some() || entry.to.is_some() => {
+                StandingKind::Grant
+            }
+            _ => return,
+        };
+        let (text, since) = (act.text.clone(), Place::of(entry));
+        self.establish(Standing { id: act.id, kind, text, author, since, state: StandingState::InForce }, changes);
+    }
+
+    /// Opens what follows from accepting an offer or a proposal.
+    pub(super) fn agree(&mut self, accepted: &Item, closing: &Closing, changes: &mut Changes) {
+        let (id, kind, state) = match accepted.kind {
+            ItemKind::Offer => (accepted.id.agreement(), StandingKind::Agreement, StandingState::InForce),
+            ItemKind::Propose => (accepted.id, StandingKind::Proposal, StandingState::Pending),
+            _ => return,
+        };
+        let chosen = accepted.options.iter().filter(|option| closing.chosen.contains(&option.key));
+        let chosen = chosen.map(|option| option.text.as_str()).collect::<Vec<_>>().join("; ");
+        let text = clip(if chosen.is_empty() { &accepted.text } else { &chosen }, TEXT_CHARS_MAX);
+        let acceptor = closing.by.clone().unwrap_or_else(|| accepted.holder.clone());
+        if kind == StandingKind::Agreement {
+            // Between a person and an agent the work falls to the agent, whoever laid out the options.
+            let parties = match (accepted.author.side, acceptor.side) {
+                (Side::Person, Side::Agent) => (accepted.author.clone(), acceptor.clone()),
+                _ => (acceptor.clone(), accepted.author.clone()),
+            };
+            let agreement = Item::new(id, ItemKind::Agreement, closing.at.clone(), &text, parties, accepted.via);
+            self.insert(Item { addressed: true, due: accepted.due, ..agreement }, changes);
+        }
+        self.establish(Standing { id, kind, text, author: acceptor, since: closing.at.clone(), state }, changes);
+    }
+
+    /// The holder, and whether they were named.
+    fn holder(&self, kind: ItemKind, entry: &Entry, act: &Act, author: &Party) -> (Party, bool) {
+        if kind.is_undertaking() {
+            return (author.clone(), true);
+        }
+        if kind.is_gate() {
+            return (self.parties.latest(Side::Person), false);
+        }
+        let between_agents = author.side == Side::Agent && (kind == ItemKind::Delegate || entry.origin == Origin::Peer);
+        match act.to.as_ref().or(entry.to.as_ref()) {
+            Some(name) => {
+                (self.parties.named(name, if between_agents { Side::Agent } else { author.side.other() }), true)
+            }
+            None if entry.origin == Origin::Peer => (self.parties.latest(Side::Agent), false),
+            None => (self.parties.latest(author.side.other()), false),
+        }
+    }
+
+    fn insert(&mut self, mut item: Item, changes: &mut Changes) {
+        if self.unsettled(item.id).is_some() {
+            return;
+        }
+        item.rank = self.opened_count;
+        self.opened_count += 1;
+        changes.opened.push(item.id);
+        changes.touched.insert(item.id);
+        self.open.push(item.id);
+        self.items.insert(item.id, item);
+    }
+
+    fn establish(&mut self, standing: Standing, changes: &mut Changes) {
+        changes.touched.insert(standing.id);
+        self.standings.insert(standing.id, standing);
+    }
+}
+
+impl Item {
+    fn new(id: ItemId, kind: ItemKind, opened: Place, text: &str, (author, holder): (Party, Party), via: Via) -> Self {
+        Self {
+            id,
+            kind,
+            opened,
+            rank: 0,
+            text: text.to_owned(),
+            options: Vec::new(),
+            author,
+            holder,
+            addressed: false,
+            via,
+            weight: Weight::Needed,
+            due: None,
+            parent: None,
+            asked_as: None,
+            state: State::Open,
+            went_ahead: false,
+            unnoticed: false,
+            pinned: false,
+            snoozed_until: None,
+            evidence: Vec::new(),
+        }
+    }
+}

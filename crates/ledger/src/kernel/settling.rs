@@ -1,0 +1,127 @@
+//! How a linked act changes the item or standing that it names.
+
+use super::{Changes, Ledger};
+use crate::rules::{self, Speaker};
+use crate::{
+    Act, Basis, Closing, Effect, Entry, Evidence, Intent, ItemId, Link, Outcome, Place, StandingState, State, clip,
+};
+
+const EVIDENCE_CHARS_MAX: usize = 200;
+
+impl Ledger {
+    pub(super) fn bear(&mut self, entry: &Entry, act: &Act, link: Link, speaker: &Speaker, changes: &mut Changes) {
+        let id = link.target;
+        if let Some(standing) = self.standings.get_mut(&id)
+            && let Some(state) = rules::standing_state(standing, act, &link, speaker)
+        {
+            standing.state = state;
+            changes.touched.insert(id);
+        }
+        let Some(effect) = self.items.get(&id).and_then(|item| rules::effect(item, act.intent, &link, speaker)) else {
+            return;
+        };
+        let claims_done = matches!(effect, Effect::Closed(Outcome::Kept | Outcome::Answered));
+        let effect = if claims_done && !self.open_children(id).is_empty() { Effect::ChildOpen } else { effect };
+        let evidence = Evidence {
+            at: Place::of(entry),
+            author: entry.author.clone(),
+            intent: act.intent,
+            text: clip(&act.text, EVIDENCE_CHARS_MAX),
+            link,
+            effect,
+        };
+        match effect {
+            Effect::Closed(outcome) => self.close(id, outcome, &evidence, speaker, changes),
+            Effect::Reopened => self.reopen(id, &evidence, speaker, changes),
+            Effect::Superseded => {
+                changes.superseded.push(id);
+                self.transition(id, State::Superseded, evidence, changes);
+            }
+            Effect::WentAhead => {
+                self.transition(id, State::Open, evidence, changes);
+                self.items.entry(id).and_modify(|item| {
+                    item.unnoticed |= !item.went_ahead;
+                    item.went_ahead = true;
+                });
+            }
+            Effect::Snoozed => {
+                self.items.entry(id).and_modify(|item| item.snoozed_until = act.due);
+                self.note(id, evidence, changes);
+            }
+            Effect::LeftOpen | Effect::NotTheirs | Effect::ChildOpen => self.note(id, evidence, changes),
+        }
+    }
+
+    fn close(&mut self, id: ItemId, outcome: Outcome, evidence: &Evidence, speaker: &Speaker, changes: &mut Changes) {
+        let closing = Closing {
+            outcome,
+            basis: evidence.link.basis,
+            at: evidence.at.clone(),
+            by: Some(speaker.party.clone()),
+            chosen: evidence.link.chosen.clone(),
+        };
+        // Calling work off also calls off the parts that were handed on.
+        let cascades = matches!(outcome, Outcome::Withdrawn | Outcome::Dismissed | Outcome::Declined);
+        let mut pending = vec![id];
+        while let Some(next) = pending.pop() {
+            changes.closed.push(next);
+            self.transition(next, State::Closed(closing.clone()), evidence.clone(), changes);
+            if cascades {
+                pending.extend(self.open_children(next));
+            }
+        }
+        if outcome == Outcome::Accepted
+            && let Some(accepted) = self.items.get(&id).cloned()
+        {
+            self.agree(&accepted, &closing, changes);
+        }
+    }
+
+    fn reopen(&mut self, id: ItemId, evidence: &Evidence, speaker: &Speaker, changes: &mut Changes) {
+        let Some(item) = self.items.get_mut(&id) else { return };
+        let was_accepted = item.closing().is_some_and(|closing| closing.outcome == Outcome::Accepted);
+        item.pinned |= evidence.link.basis == Basis::Manual;
+        item.snoozed_until = None;
+        item.due = item.due.filter(|&due| due >= evidence.at.said);
+        changes.opened.push(id);
+        self.transition(id, State::Open, evidence.clone(), changes);
+        if !was_accepted {
+            return;
+        }
+        // What the acceptance brought about goes with it.
+        for id in [id, id.agreement()] {
+            if let Some(standing) = self.standings.get_mut(&id) {
+                standing.state = StandingState::Withdrawn;
+                changes.touched.insert(id);
+            }
+        }
+        if self.unsettled(id.agreement()).is_some() {
+            let effect = Effect::Closed(Outcome::Withdrawn);
+            let evidence = Evidence { intent: Intent::Reversal, effect, ..evidence.clone() };
+            self.close(id.agreement(), Outcome::Withdrawn, &evidence, speaker, changes);
+        }
+    }
+
+    fn transition(&mut self, id: ItemId, state: State, evidence: Evidence, changes: &mut Changes) {
+        let Some(rank) = self.items.get(&id).map(|item| item.rank) else { return };
+        for (index, belongs) in [(&mut self.open, State::Open), (&mut self.superseded, State::Superseded)] {
+            let place = index.binary_search_by_key(&Some(rank), |id| self.items.get(id).map(|item| item.rank));
+            match (place, state == belongs) {
+                (Ok(place), false) => drop(index.remove(place)),
+                (Err(place), true) => index.insert(place, id),
+                _ => {}
+            }
+        }
+        self.items.entry(id).and_modify(|item| item.state = state);
+        self.note(id, evidence, changes);
+    }
+
+    fn note(&mut self, id: ItemId, evidence: Evidence, changes: &mut Changes) {
+        changes.touched.insert(id);
+        self.items.entry(id).and_modify(|item| item.evidence.push(evidence));
+    }
+
+    fn open_children(&self, id: ItemId) -> Vec<ItemId> {
+        self.open().filter(|item| item.parent == Some(id) && item.id != id).map(|item| item.id).collect()
+    }
+}

@@ -1,0 +1,36 @@
+//! The vocabulary of `owed`, and the kernel that folds acts into items.
+//!
+//! A host's transcript becomes [`Turn`]s. A reader finds the [`Act`]s in each turn. The [`Ledger`] folds those, one
+//! [`Entry`] at a time, into [`Item`]s and [`Standing`]s. This crate is pure: no I/O, clock or randomness.
+
+mod act;
+mod conversation;
+mod event;
+mod id;
+mod intent;
+mod item;
+mod kernel;
+mod reading;
+mod rules;
+mod standing;
+mod text;
+mod time;
+mod turn;
+
+pub use act::{Act, Basis, Choice, Entry, Link, Via, Weight};
+pub use conversation::{Attendance, Conversation, Format};
+pub use event::{Commit, Event, Question, Task, TaskStatus, ToolCall, ToolEffect, ToolResult};
+pub use id::{ActId, Anchor, BadId, ConversationId, ItemId, TurnId};
+pub use intent::Intent;
+pub use item::{Closing, Effect, Evidence, Item, ItemKind, Outcome, Party, Place, Side, State};
+pub use kernel::{Changes, Ledger, NeedsHistory};
+pub use reading::{Fragment, Pointer, ReadBy, Reading};
+pub use standing::{Standing, StandingKind, StandingState};
+pub use text::{TEXT_CHARS_MAX, clip};
+pub use time::{AsOf, RecordedAt, SaidAt};
+pub use turn::{Origin, Turn};
+
+/// Keeps default values out of stored records.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

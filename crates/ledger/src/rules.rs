@@ -1,0 +1,133 @@
+//! Which act closes which item, and whose act counts.
+
+use crate::{
+    Act, Basis, Effect, Entry, Intent, Item, ItemKind, Link, Origin, Outcome, Party, Side, Standing, StandingState,
+    State, Via,
+};
+
+/// The party behind an act, and how far it is trusted.
+pub(crate) struct Speaker {
+    pub(crate) party: Party,
+    /// False for a prompt or a command that a script may have sent.
+    pub(crate) verified: bool,
+    /// The host's record of an agent's work, such as a commit in a tool result. It names no agent.
+    pub(crate) is_record: bool,
+}
+
+impl Speaker {
+    /// `None` where the words are a tool's or the host's, and so do nothing.
+    pub(crate) fn of(entry: &Entry, act: &Act) -> Option<Self> {
+        let is_record = matches!(entry.origin, Origin::External | Origin::Injected);
+        if is_record && act.via != Via::Tool && act.intent != Intent::Supersede {
+            return None;
+        }
+        let side = if entry.origin.is_prompt() { Side::Person } else { Side::Agent };
+        let party = Party { name: entry.author.clone(), side };
+        Some(Self { party, verified: entry.origin != Origin::Unknown, is_record })
+    }
+
+    /// A command comes from whoever owns the store, whatever the transcript calls them.
+    fn is(&self, party: &Party, link: &Link) -> bool {
+        let nameless = self.is_record || link.basis == Basis::Manual;
+        self.party.side == party.side && (nameless || self.party.name == party.name)
+    }
+
+    fn holds(&self, item: &Item, link: &Link) -> bool {
+        let anyone_but_its_author = !item.addressed && self.party.side == item.holder.side && self.party != item.author;
+        self.is(&item.holder, link) || anyone_but_its_author
+    }
+
+    fn is_person(&self) -> bool {
+        self.party.side == Side::Person
+    }
+}
+
+/// What a linked act does to an item. `None` means that it leaves no trace.
+pub(crate) fn effect(item: &Item, intent: Intent, link: &Link, speaker: &Speaker) -> Option<Effect> {
+    let by_command = link.basis == Basis::Manual && speaker.is_person();
+    match (&item.state, intent) {
+        (State::Closed(closing), Intent::Reversal) => {
+            let by_its_closer = closing.by.as_ref().is_some_and(|closer| speaker.is(closer, link));
+            let allowed = speaker.is_person() || by_its_closer;
+            (allowed && !item.kind.is_gate()).then_some(Effect::Reopened)
+        }
+        (State::Closed(_), _) => None,
+        (_, Intent::Reversal) => speaker.is_person().then_some(Effect::Reopened),
+        (_, Intent::Snooze) => by_command.then_some(Effect::Snoozed),
+        (state, Intent::Supersede) => {
+            let protected = item.unnoticed || item.pinned || item.kind.is_gate();
+            (*state == State::Open && !protected).then_some(Effect::Superseded)
+        }
+        (_, Intent::Discharge) if link.basis == Basis::Manual && item.kind.is_gate() => {
+            Some(Effect::Closed(Outcome::Answered))
+        }
+        _ if item.kind.is_gate() => Some(Effect::LeftOpen),
+        (_, Intent::Release) if by_command => Some(Effect::Closed(Outcome::Dismissed)),
+        _ => Some(effect_of_move(item, intent, link, speaker)),
+    }
+}
+
+fn effect_of_move(item: &Item, intent: Intent, link: &Link, speaker: &Speaker) -> Effect {
+    let by_author = speaker.is(&item.author, link);
+    if matches!(intent, Intent::Withdraw | Intent::Retract) {
+        return if by_author { Effect::Closed(Outcome::Withdrawn) } else { Effect::NotTheirs };
+    }
+    let waits_on_person = item.holder.side == Side::Person;
+    let does_the_work = matches!(intent, Intent::Accept | Intent::Approve | Intent::Fulfil | Intent::Commit);
+    if item.kind.is_ask() && waits_on_person && !speaker.is_person() && does_the_work {
+        return Effect::WentAhead;
+    }
+    let Some(outcome) = outcome(item.kind, intent) else { return Effect::LeftOpen };
+    let entitled = match (item.kind, intent) {
+        // Nobody releases themselves.
+        (ItemKind::Delegate, Intent::Release) => by_author || (speaker.is_person() && !waits_on_person),
+        (_, Intent::Release) => !speaker.holds(item, link) && (speaker.is_person() || waits_on_person),
+        (ItemKind::ReportProblem, _) if by_author => true,
+        // The person can vouch for an agent's work.
+        _ if !waits_on_person && speaker.is_person() && link.basis == Basis::Manual => true,
+        (_, Intent::Fulfil) if !waits_on_person && speaker.is_person() => true,
+        _ => speaker.holds(item, link),
+    };
+    let answers_for_person = waits_on_person && !speaker.verified && link.basis == Basis::Manual;
+    if entitled && !answers_for_person { Effect::Closed(outcome) } else { Effect::NotTheirs }
+}
+
+/// The table of which act closes which kind of item.
+fn outcome(kind: ItemKind, intent: Intent) -> Option<Outcome> {
+    use Intent::{
+        Accept, Approve, Commit, Defer, Disagree, Explain, Extend, Fulfil, Lapse, Redirect, Release, Report,
+        ReportProblem, Verify,
+    };
+    let closers: &[Intent] = match kind {
+        ItemKind::AskAction | ItemKind::Clarify => &[Accept, Approve, Disagree, Defer, Report, Explain],
+        ItemKind::Offer | ItemKind::Propose => &[Accept, Approve, Disagree, Defer, Redirect, Extend],
+        ItemKind::Delegate => &[Report, Fulfil, Disagree, Release],
+        ItemKind::Promise | ItemKind::Agreement => &[Fulfil, Commit, Release, Lapse],
+        ItemKind::ReportProblem => &[Verify, Explain, Redirect, Commit, Fulfil],
+        ItemKind::Verify => &[Report, Approve, Explain, ReportProblem],
+        ItemKind::Claim | ItemKind::Reservation | ItemKind::Pause => &[],
+    };
+    closers.contains(&intent).then_some(match intent {
+        Accept | Approve => Outcome::Accepted,
+        Disagree | Redirect => Outcome::Declined,
+        Defer => Outcome::Deferred,
+        Fulfil => Outcome::Kept,
+        Commit if kind.is_undertaking() => Outcome::Kept,
+        Release => Outcome::Dismissed,
+        Lapse => Outcome::Lapsed,
+        _ => Outcome::Answered,
+    })
+}
+
+/// The state that a linked act moves a standing to.
+pub(crate) fn standing_state(standing: &Standing, act: &Act, link: &Link, speaker: &Speaker) -> Option<StandingState> {
+    let entitled = speaker.is_person() || speaker.is(&standing.author, link);
+    match (standing.state, act.intent) {
+        (StandingState::Pending, Intent::Commit | Intent::Fulfil) => Some(StandingState::InForce),
+        (StandingState::Withdrawn, Intent::Reversal) if entitled => Some(StandingState::InForce),
+        (StandingState::Withdrawn, _) => None,
+        (_, Intent::Withdraw | Intent::Retract) if entitled => Some(StandingState::Withdrawn),
+        (_, Intent::Release) if speaker.is_person() => Some(StandingState::Withdrawn),
+        _ => None,
+    }
+}
