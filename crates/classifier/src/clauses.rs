@@ -1,0 +1,123 @@
+//! Cuts a sentence where its intent turns. The words suggest a cut, and the model decides whether it stands.
+
+use std::ops::Range;
+
+use owed_ledger::Intent;
+
+use crate::features::{Token, is_question};
+use crate::lexicon::Class;
+use crate::sentences::Sentence;
+use crate::weights::EMBEDDED;
+use crate::{Distribution, Fragment};
+
+/// A reaction such as "yes please" or "looks good to me" has at most this many words.
+const REACTION_WORDS_MAX: usize = 6;
+
+/// How sure the model must be that a few words are a reaction, for that alone to cut the sentence.
+const REACTION_PROBABILITY_MIN: f32 = 0.55;
+
+pub(crate) fn read(text: &str, sentence: &Sentence, fragments: &mut Vec<Fragment>) {
+    let tokens = sentence.words.iter().map(|word| Token::of(&text[word.clone()])).collect();
+    let clauses = Clauses { text, words: &sentence.words, tokens };
+    let len = sentence.words.len();
+    let mut push = |clause: Range<usize>, distribution| {
+        let start = if clause.start == 0 { sentence.start } else { sentence.words[clause.start].start };
+        let words = &text[start..sentence.words[clause.end - 1].end];
+        let words = words.trim_end_matches([',', '，', '、', '-', '–', '—', ' ']);
+        if !words.is_empty() {
+            fragments.push(Fragment { range: start..start + words.len(), distribution });
+        }
+    };
+    let mut start = 0;
+    for at in 1..len {
+        if let Some(head) = clauses.cut(start, at) {
+            push(start..at, head);
+            start = at;
+        }
+    }
+    push(start..len, clauses.weigh(start..len));
+}
+
+struct Clauses<'a> {
+    text: &'a str,
+    words: &'a [Range<usize>],
+    tokens: Vec<Token>,
+}
+
+/// What in the words suggests a cut.
+enum Seam {
+    /// A word that opens a new clause: "but", "can you".
+    Pivot,
+    /// A comma or the like, which cuts only after a reaction.
+    Pause,
+}
+
+impl Clauses<'_> {
+    /// The distribution of the words from `start` to `at`, if a clause ends there.
+    fn cut(&self, start: usize, at: usize) -> Option<Distribution> {
+        let seam = self.seam(start, at)?;
+        let head = self.weigh(start..at);
+        let (intent, probability) = head.best();
+        let stands = match seam {
+            Seam::Pivot => true,
+            Seam::Pause => is_reaction(intent) && probability >= REACTION_PROBABILITY_MIN,
+        };
+        (stands && self.weigh(at..self.words.len()).best().0 != intent).then_some(head)
+    }
+
+    fn seam(&self, start: usize, at: usize) -> Option<Seam> {
+        let paused = self.text[self.words[at - 1].clone()].ends_with([',', '，', '、', ':', '-', '–', '—']);
+        let (previous, word) = (&self.tokens[at - 1], &self.tokens[at]);
+        if matches!(word.spelling.as_bytes(), b"but" | b"however" | b"except") && at + 1 < self.tokens.len() {
+            let excepts = matches!(previous.spelling.as_bytes(), b"all" | b"everything" | b"anything" | b"nothing");
+            return (paused || !excepts).then_some(Seam::Pivot);
+        }
+        // "ok, why?" and "if it fails, can you retry?" each do one thing.
+        let opener = self.tokens[start..at].iter().find(|token| {
+            !matches!(token.class, Class::Filler | Class::Joiner) && !token.spelling.as_bytes().is_empty()
+        })?;
+        if matches!(opener.class, Class::Subordinator | Class::Preposition) || word.spelling.as_bytes().is_empty() {
+            return None;
+        }
+        let is_answer = |token: &Token| matches!(token.class, Class::Yes | Class::No);
+        let is_short = at - start <= REACTION_WORDS_MAX;
+        if paused && self.opens_clause(at) && at - start >= 3 {
+            Some(Seam::Pivot)
+        } else if paused {
+            (is_short && self.tokens[at..].iter().any(|token| !is_courtesy(token))).then_some(Seam::Pause)
+        } else if is_answer(opener) && is_answer(word) && opener.class != word.class {
+            Some(Seam::Pause)
+        } else {
+            let ends_reaction = !matches!(previous.class, Class::Filler | Class::Joiner | Class::Verb | Class::Subject);
+            (is_short && ends_reaction && self.opens_clause(at)).then_some(Seam::Pause)
+        }
+    }
+
+    /// Whether a request or a question of its own starts at `at`.
+    fn opens_clause(&self, at: usize) -> bool {
+        let [word, next, _, ..] = &self.tokens[at..] else { return false };
+        match (word.spelling.as_str(), next.spelling.as_str()) {
+            ("lets" | "also" | "why" | "whats", _) | ("and", "also" | "can" | "please") => true,
+            ("now" | "please" | "next", _) => {
+                matches!(next.class, Class::Verb | Class::Modal) || next.spelling.as_str() == "lets"
+            }
+            ("what" | "how" | "where", _) => matches!(next.class, Class::Auxiliary | Class::Modal | Class::Preposition),
+            (_, "you" | "u" | "we") => word.class == Class::Modal,
+            _ => false,
+        }
+    }
+
+    fn weigh(&self, clause: Range<usize>) -> Distribution {
+        let words = &self.text[self.words[clause.start].start..self.words[clause.end - 1].end];
+        EMBEDDED.weigh(&self.tokens[clause], is_question(words))
+    }
+}
+
+fn is_reaction(intent: Intent) -> bool {
+    use Intent::{Approve, Collect, Continue, Defer, Disagree, Report, ReportProblem, Withdraw};
+    matches!(intent, Approve | Collect | Continue | Defer | Disagree | Report | ReportProblem | Withdraw)
+}
+
+fn is_courtesy(token: &Token) -> bool {
+    matches!(token.class, Class::Filler | Class::Joiner | Class::Thanks) || token.spelling.as_bytes() == b"you"
+}

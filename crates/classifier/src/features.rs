@@ -1,0 +1,131 @@
+//! Turns words into hashed n-grams. Training and reading share this code.
+
+use std::ops::Range;
+
+use crate::lexicon::Class;
+use crate::words::{Spelling, words};
+
+/// A fragment shows its intent early, so later words are not weighed.
+const WORDS_MAX: usize = 32;
+
+/// Words that agree in this many bytes share a feature: "fail", "fails", "failing".
+const STEM_BYTES: usize = 4;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Token {
+    pub(crate) spelling: Spelling,
+    pub(crate) class: Class,
+    hash: u32,
+}
+
+impl Token {
+    pub(crate) fn of(word: &str) -> Self {
+        let spelling = Spelling::of(word);
+        let hash = hash(spelling.as_bytes());
+        Self { spelling, class: Class::of(hash), hash }
+    }
+
+    /// The word's class, or the word where it has none.
+    fn general(&self) -> u32 {
+        if self.class == Class::Other { self.hash } else { self.class as u32 }
+    }
+
+    /// Whether knowing this word says that the text is English.
+    pub(crate) fn is_language(&self) -> bool {
+        !matches!(self.spelling.as_bytes(), [] | [b'<', ..])
+    }
+
+    pub(crate) fn word_feature(&self) -> u32 {
+        Template::Word.of(&[self.hash])
+    }
+}
+
+pub(crate) fn tokens(text: &str, range: Range<usize>) -> Vec<Token> {
+    words(text, range).map(|word| Token::of(&text[word])).collect()
+}
+
+pub(crate) fn is_question(text: &str) -> bool {
+    text.chars().rev().take_while(|c| !c.is_alphanumeric() && !matches!(c, '`' | '"')).any(|c| matches!(c, '?' | '？'))
+}
+
+#[derive(Clone, Copy)]
+enum Template {
+    Word,
+    Stem,
+    Class,
+    Pair,
+    ClassPair,
+    First,
+    Lead,
+    GeneralLead,
+    Shape,
+    Last,
+    Whole,
+    Form,
+}
+
+impl Template {
+    fn of(self, parts: &[u32]) -> u32 {
+        parts.iter().fold(mix(self as u32 + 1), |hash, &part| mix(hash.rotate_left(5) ^ part))
+    }
+}
+
+/// Calls `emit` with each feature's hash and strength.
+pub(crate) fn extract(tokens: &[Token], question: bool, mut emit: impl FnMut(u32, f32)) {
+    let Some(last) = tokens.last() else { return };
+    let tokens = &tokens[..tokens.len().min(WORDS_MAX)];
+    let question = u32::from(question);
+
+    // Without the damping, the many words of a long sentence would outvote its opening.
+    let each = 1.4 / (tokens.len() as f32 + 1.0).sqrt();
+    for token in tokens {
+        let spelling = token.spelling.as_bytes();
+        emit(token.word_feature(), each);
+        if spelling.len() >= STEM_BYTES {
+            emit(Template::Stem.of(&[hash(&spelling[..STEM_BYTES])]), each * 0.7);
+        }
+        if token.class != Class::Other {
+            emit(Template::Class.of(&[token.class as u32]), each);
+        }
+    }
+    for pair in tokens.windows(2) {
+        emit(Template::Pair.of(&[pair[0].hash, pair[1].hash]), each);
+        if pair.iter().any(|token| token.class != Class::Other) {
+            emit(Template::ClassPair.of(&[pair[0].general(), pair[1].general()]), each * 0.7);
+        }
+    }
+
+    let opening = tokens.iter().position(|token| !matches!(token.class, Class::Filler | Class::Joiner)).unwrap_or(0);
+    let lead = |part: fn(&Token) -> u32| [0, 1, 2].map(|n| tokens.get(opening + n).map_or(u32::MAX, part));
+    let (exact, general, shape) = (lead(|token| token.hash), lead(Token::general), lead(|token| token.class as u32));
+    for len in 1..=3 {
+        emit(Template::Lead.of(&exact[..len]), 0.7);
+        emit(Template::GeneralLead.of(&general[..len]), 0.6);
+        emit(Template::Shape.of(&shape[..len]), 0.4);
+    }
+    emit(Template::First.of(&[tokens[0].hash]), 0.6);
+    emit(Template::Last.of(&[last.general()]), 0.6);
+    emit(Template::Form.of(&[question]), 1.0);
+    emit(Template::Form.of(&[question, shape[0]]), 0.6);
+    emit(Template::Form.of(&[question, tokens.len().ilog2(), 0]), 0.5);
+    if tokens.len() <= 3 {
+        emit(tokens.iter().fold(Template::Whole.of(&[question]), |hash, token| mix(hash ^ token.hash)), 1.0);
+    }
+}
+
+/// FNV-1a, mixed so that every bit depends on every byte.
+pub(crate) const fn hash(bytes: &[u8]) -> u32 {
+    let mut hash = 0x811c_9dc5_u32;
+    let mut at = 0;
+    while at < bytes.len() {
+        hash = (hash ^ bytes[at] as u32).wrapping_mul(0x0100_0193);
+        at += 1;
+    }
+    mix(hash)
+}
+
+pub(crate) const fn mix(x: u32) -> u32 {
+    let x = (x ^ (x >> 16)).wrapping_mul(0x85eb_ca6b);
+    let x = (x ^ (x >> 13)).wrapping_mul(0xc2b2_ae35);
+    x ^ (x >> 16)
+}
