@@ -1,0 +1,28 @@
+//! Finds the acts in a turn and links them to what is open.
+//!
+//! A [`Reader`] follows one conversation. It never looks ahead, and it is pure: no I/O, clock or randomness.
+//! `docs/reading.md` describes the method.
+
+mod answer;
+mod cues;
+mod history;
+mod host;
+mod ids;
+mod marks;
+mod reader;
+mod scene;
+mod stored;
+mod text;
+
+pub use reader::{Bracket, Mode, Reader, TurnReading};
+
+/// History is read again when this rises.
+pub const VERSION: u32 = 1;
+
+/// Appends to a list that forgets its oldest entry beyond `len_max`.
+fn remember<T>(list: &mut Vec<T>, entry: T, len_max: usize) {
+    if list.len() >= len_max {
+        list.remove(0);
+    }
+    list.push(entry);
+}

@@ -1,0 +1,86 @@
+//! One conversation's reader, and the order in which its parts see a turn.
+
+use owed_ledger::{Act, Attendance, Intent, Ledger, SaidAt, Turn};
+use serde::{Deserialize, Serialize};
+
+use crate::history::History;
+use crate::host::Host;
+use crate::ids::Ids;
+use crate::marks::Marks;
+use crate::scene::Scene;
+use crate::text::Document;
+use crate::{answer, stored};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    Full,
+    /// No inferred links, and nothing superseded.
+    ExplicitOnly,
+}
+
+/// What is remembered of one conversation between its turns. It is bounded, and can be saved and restored.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Reader {
+    mode: Mode,
+    attendance: Attendance,
+    ids: Ids,
+    history: History,
+    marks: Marks,
+    host: Host,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct TurnReading {
+    pub acts: Vec<Act>,
+    /// The intent of every marked paragraph, gists included.
+    pub marks: Vec<Intent>,
+    /// The turn is a reply that ends waiting on the person.
+    pub waits_on_person: bool,
+    pub brackets: Vec<Bracket>,
+}
+
+/// The label after a mark.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Bracket {
+    pub text: String,
+    /// It occurs verbatim in the other party's words.
+    pub quotes: bool,
+}
+
+impl Reader {
+    pub fn new(mode: Mode, attendance: Attendance) -> Self {
+        let (ids, history, marks, host) = Default::default();
+        Self { mode, attendance, ids, history, marks, host }
+    }
+
+    /// Reads the conversation's next turn; call it for every turn, tool results too.
+    ///
+    /// `ledger` is the state before this turn, and `clock` the latest timestamp so far.
+    pub fn read(&mut self, ledger: &Ledger, turn: &Turn, position: u32, clock: SaidAt) -> TurnReading {
+        let _ = clock;
+        let mut scene = Scene {
+            ledger,
+            turn,
+            position,
+            history: &self.history,
+            mode: self.mode,
+            attendance: self.attendance,
+            ids: &mut self.ids,
+            reading: TurnReading::default(),
+        };
+        if turn.is_speech() {
+            let document = Document::parse(&turn.text);
+            if let Some(reading) = &turn.reading {
+                stored::read(&mut scene, &self.marks, &document, reading);
+            } else if !self.marks.read(&mut scene, &document) && turn.origin.is_prompt() {
+                answer::read_plain(&mut scene, &document);
+            }
+            self.marks.note_speaker(turn, position);
+        }
+        self.host.read(&mut scene);
+        let reading = scene.reading;
+        self.history.note(turn, position, &reading.acts);
+        reading
+    }
+}

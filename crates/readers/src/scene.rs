@@ -1,0 +1,86 @@
+//! The turn being read, what surrounds it, and the acts found so far.
+
+use std::ops::Range;
+
+use owed_ledger::{Act, Attendance, Basis, Intent, Item, ItemId, ItemKind, Ledger, Link, Side, Turn, Via, Weight};
+
+use crate::history::History;
+use crate::ids::Ids;
+use crate::text::normalise;
+use crate::{Mode, TurnReading};
+
+/// How many open items an inferred link looks back over. Explicit links have no such limit.
+const RECENT_MAX: usize = 96;
+
+pub(crate) struct Scene<'a> {
+    pub(crate) ledger: &'a Ledger,
+    pub(crate) turn: &'a Turn,
+    pub(crate) position: u32,
+    pub(crate) history: &'a History,
+    pub(crate) mode: Mode,
+    pub(crate) attendance: Attendance,
+    pub(crate) ids: &'a mut Ids,
+    pub(crate) reading: TurnReading,
+}
+
+impl<'a> Scene<'a> {
+    pub(crate) fn side(&self) -> Side {
+        if self.turn.origin.is_prompt() { Side::Person } else { Side::Agent }
+    }
+
+    /// An act made of these bytes of the turn's text.
+    pub(crate) fn act(&mut self, intent: Intent, via: Via, range: Range<usize>) -> Act {
+        let text = &self.turn.text[range.clone()];
+        let start = self.turn.text[..range.start].chars().count();
+        let span = Some((start, start + text.chars().count()));
+        Act { span, ..self.keyed_act(intent, via, &normalise(text), text) }
+    }
+
+    /// An act whose id comes from `key` and not from its words.
+    pub(crate) fn keyed_act(&mut self, intent: Intent, via: Via, key: &str, text: &str) -> Act {
+        Act::new(self.ids.mint(self.turn.anchor, self.side(), key), intent, via, text)
+    }
+
+    pub(crate) fn push(&mut self, mut act: Act) -> ItemId {
+        if self.mode == Mode::ExplicitOnly {
+            act.links.retain(|link| link.basis != Basis::Inferred);
+        }
+        if self.attendance == Attendance::Subagent {
+            act.weight = Weight::Minor;
+        }
+        let id = act.id;
+        self.reading.acts.push(act);
+        id
+    }
+
+    pub(crate) fn supersede(&mut self, item: ItemId, probability: f32, reason: &str) {
+        if self.mode == Mode::Full {
+            let id = item.derive("superseded").derive(self.turn.id.as_str());
+            self.push(Act::new(id, Intent::Supersede, Via::Prose, "").linked(Link::inferred(
+                item,
+                probability,
+                reason,
+            )));
+        }
+    }
+
+    /// The latest open items, newest first.
+    pub(crate) fn open(&self) -> impl Iterator<Item = &'a Item> + Clone + use<'a> {
+        self.ledger.open().rev().take(RECENT_MAX)
+    }
+
+    /// Whether the item is the speaker's to answer or to do.
+    pub(crate) fn holds(&self, item: &Item) -> bool {
+        let by_name = item.holder.name == self.turn.author;
+        item.holder.side == self.side() && (by_name || (!item.addressed && !self.wrote(item)))
+    }
+
+    /// The latest work that the speaker was handed and has not finished.
+    pub(crate) fn delegation_held(&self) -> Option<ItemId> {
+        self.open().find(|item| item.kind == ItemKind::Delegate && self.holds(item)).map(|item| item.id)
+    }
+
+    pub(crate) fn wrote(&self, item: &Item) -> bool {
+        item.author.side == self.side() && item.author.name == self.turn.author
+    }
+}

@@ -1,0 +1,88 @@
+//! A turn's text as lines, sentences and words, with the cues that each sentence holds.
+
+mod lines;
+mod sentences;
+mod words;
+
+use std::ops::Range;
+
+use owed_ledger::{Choice, clip};
+
+pub(crate) use self::lines::{Line, LineKind, option_key};
+pub(crate) use self::words::{Word, hash, normalise, words};
+use crate::cues::{self, Cue, CueSet, Hit};
+
+const OPTION_CHARS_MAX: usize = 160;
+
+pub(crate) struct Document<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) lines: Vec<Line>,
+    pub(crate) sentences: Vec<Sentence>,
+    words: Vec<Word>,
+    hits: Vec<Hit>,
+}
+
+#[expect(dead_code, reason = "the prose readers come next")]
+pub(crate) struct Sentence {
+    pub(crate) range: Range<usize>,
+    pub(crate) line: usize,
+    /// It ends with a question mark.
+    pub(crate) is_question: bool,
+    cues: CueSet,
+    words: Range<usize>,
+    hits: Range<usize>,
+}
+
+impl<'a> Document<'a> {
+    pub(crate) fn parse(text: &'a str) -> Self {
+        let lines = lines::split(text);
+        let (mut sentences, mut words) = (Vec::new(), Vec::with_capacity(text.len() / 5));
+        for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.kind.is_prose()) {
+            sentences::split(text, line.range.clone(), index, &mut words, &mut sentences);
+        }
+        let lexicons = cues::lexicons(&words);
+        let mut hits = Vec::new();
+        for sentence in &mut sentences {
+            let first = hits.len();
+            for lexicon in &lexicons {
+                lexicon.scan(&words[sentence.words.clone()], &mut hits);
+            }
+            sentence.hits = first..hits.len();
+            sentence.cues = hits[first..].iter().map(|hit| hit.cue).collect();
+        }
+        Self { text, lines, sentences, words, hits }
+    }
+
+    pub(crate) fn words_of(&self, sentence: &Sentence) -> &[Word] {
+        &self.words[sentence.words.clone()]
+    }
+
+    pub(crate) fn hits_of(&self, sentence: &Sentence) -> &[Hit] {
+        &self.hits[sentence.hits.clone()]
+    }
+
+    /// Whether this byte lies in inline code or a quotation.
+    pub(crate) fn is_literal(&self, at: usize) -> bool {
+        let word = self.words.get(self.words.partition_point(|word| word.range.end <= at));
+        word.is_some_and(|word| word.hash == Word::LITERAL && word.range.contains(&at))
+    }
+
+    /// The line as an option, if it is numbered or lettered.
+    pub(crate) fn choice(&self, line: &Line) -> Option<Choice> {
+        let key = line.key.clone()?;
+        Some(Choice { key, text: clip(&self.text[line.range.clone()].replace("**", ""), OPTION_CHARS_MAX) })
+    }
+
+    /// The words that none of these cues accounts for.
+    pub(crate) fn words_beyond(&self, sentence: &Sentence, cues: &[Cue]) -> impl Iterator<Item = &Word> {
+        let hits = self.hits_of(sentence);
+        let is_covered = move |at: usize| hits.iter().any(|hit| cues.contains(&hit.cue) && hit.words.contains(&at));
+        self.words_of(sentence).iter().enumerate().filter(move |(at, _)| !is_covered(*at)).map(|(_, word)| word)
+    }
+}
+
+impl Sentence {
+    pub(crate) fn has(&self, cue: Cue) -> bool {
+        self.cues.contains(cue)
+    }
+}

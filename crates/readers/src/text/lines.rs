@@ -1,0 +1,136 @@
+//! The block structure of Markdown as agents and people write it.
+//!
+//! A CommonMark parser would miss what matters most here: options written as "A)", "**2.**" or "Option 3:".
+
+use std::ops::Range;
+
+use crate::cues;
+
+/// A line this long that stops in mid-sentence was wrapped.
+const WRAPPED_BYTES_MIN: usize = 60;
+
+#[expect(dead_code, reason = "the prose readers come next")]
+pub(crate) struct Line {
+    /// Its content, without the list marker or the heading's hashes.
+    pub(crate) range: Range<usize>,
+    pub(crate) kind: LineKind,
+    /// The number or letter that it opens with.
+    pub(crate) key: Option<String>,
+    pub(crate) indent: usize,
+    /// Lines with no blank line between them share a paragraph.
+    pub(crate) paragraph: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LineKind {
+    Text,
+    Heading,
+    Item,
+    Table,
+    Quote,
+    Code,
+}
+
+impl LineKind {
+    /// Whether it holds the writer's own sentences.
+    pub(crate) fn is_prose(self) -> bool {
+        matches!(self, Self::Text | Self::Heading | Self::Item)
+    }
+}
+
+pub(super) fn split(text: &str) -> Vec<Line> {
+    let mut lines: Vec<Line> = Vec::new();
+    let (mut offset, mut paragraph) = (0, 0);
+    let mut fence: Option<&str> = None;
+    for raw in text.split_inclusive('\n') {
+        let indent = raw.len() - raw.trim_start().len();
+        let (content, start) = (raw.trim(), offset + indent);
+        let end = start + content.len();
+        offset += raw.len();
+        if let Some(opening) = fence {
+            fence = fence.filter(|_| !content.starts_with(opening));
+            lines.last_mut().into_iter().for_each(|code| code.range.end = end);
+        } else if let Some(opening) = opening_fence(content) {
+            fence = Some(opening);
+            lines.push(Line { range: start..end, kind: LineKind::Code, key: None, indent, paragraph });
+        } else if content.chars().all(|c| matches!(c, '-' | '*' | '_' | '=' | '─' | '`')) {
+            paragraph += 1;
+        } else {
+            let (kind, key, rest) = classify(content);
+            let line = Line { range: end - rest.len()..end, kind, key, indent, paragraph };
+            match lines.last_mut() {
+                Some(last) if continues(text, last, &line) => last.range.end = end,
+                _ => lines.push(line),
+            }
+        }
+    }
+    lines
+}
+
+fn opening_fence(content: &str) -> Option<&str> {
+    let mark = content.chars().next().filter(|c| matches!(c, '`' | '~'))?;
+    let (fence, info) = content.split_at(content.len() - content.trim_start_matches(mark).len());
+    (fence.len() >= 3 && !info.contains(mark)).then_some(fence)
+}
+
+fn continues(text: &str, last: &Line, line: &Line) -> bool {
+    matches!((last.kind, line.kind), (LineKind::Text | LineKind::Item, LineKind::Text))
+        && last.paragraph == line.paragraph
+        && last.range.len() >= WRAPPED_BYTES_MIN
+        && text[last.range.clone()].ends_with(|c: char| c.is_alphanumeric() || c == ',')
+        && text[line.range.clone()].starts_with(char::is_lowercase)
+}
+
+fn classify(content: &str) -> (LineKind, Option<String>, &str) {
+    if content.starts_with('>') {
+        return (LineKind::Quote, None, content);
+    }
+    if content.starts_with(['|', '│', '┌', '├', '└']) {
+        return (LineKind::Table, None, content);
+    }
+    let title = content.strip_prefix('#').and_then(|rest| rest.trim_start_matches('#').strip_prefix(' '));
+    let bullet = content.strip_prefix(['-', '*', '+', '•', '・']).and_then(|rest| rest.strip_prefix(' '));
+    let body = title.or(bullet).unwrap_or(content).trim_start();
+    let (key, rest) = key(body).map_or((None, body), |(key, rest)| (Some(key), rest));
+    let kind = match (title, bullet, &key) {
+        (Some(_), ..) => LineKind::Heading,
+        (None, None, None) if is_bold(body) => LineKind::Heading,
+        (None, None, None) => LineKind::Text,
+        _ => LineKind::Item,
+    };
+    (kind, key, rest)
+}
+
+fn is_bold(body: &str) -> bool {
+    let inner = body.strip_prefix("**").and_then(|rest| rest.trim_end_matches(':').strip_suffix("**"));
+    inner.is_some_and(|inner| !inner.contains("**") && !inner.ends_with(['.', '!']))
+}
+
+/// Splits off "1.", "b)", "(2)", "**A.**" or "Option 3:".
+fn key(body: &str) -> Option<(String, &str)> {
+    let body = body.trim_start_matches(['*', '(', '（']);
+    let named = cues::strip_option_word(body);
+    let body = named.unwrap_or(body);
+    let end = body.find(|c: char| !c.is_ascii_alphanumeric() && !('０'..='９').contains(&c))?;
+    let (key, rest) = body.split_at(end);
+    let key = option_key(key)?;
+    let rest = match rest.trim_start_matches('*').strip_prefix(['.', ')', '）', '、', '．']) {
+        Some(rest) if !rest.starts_with(|c: char| c.is_ascii_alphanumeric()) => rest,
+        _ if named.is_some() && rest.trim_start_matches(['*', ' ']).starts_with([':', '：', '-', '—', '–', '(']) => {
+            rest
+        }
+        _ => return None,
+    };
+    Some((key, rest.trim_start_matches(['*', ' ', ':', '：', '—', '–', '-'])))
+}
+
+/// The usual spelling of a word that could name an option: a small number or an early letter.
+pub(crate) fn option_key(word: &str) -> Option<String> {
+    let narrow =
+        |c: char| if ('０'..='９').contains(&c) { char::from_u32(c as u32 - 0xFEE0).unwrap_or(c) } else { c };
+    if word.len() > "１０".len() {
+        return None;
+    }
+    let key: String = word.chars().map(narrow).map(|c| c.to_ascii_uppercase()).collect();
+    matches!(key.as_bytes(), [b'1'..=b'9'] | [b'1'..=b'9', b'0'..=b'9'] | [b'A'..=b'H']).then_some(key)
+}

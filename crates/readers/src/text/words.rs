@@ -1,0 +1,73 @@
+//! Words, compared by hash. In scripts written without spaces each character is a word.
+
+use std::ops::Range;
+
+const FNV_OFFSET: u64 = 0xcbf2_9ce4_8422_2325;
+const FNV_PRIME: u64 = 0x0100_0000_01b3;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Word {
+    pub(crate) hash: u64,
+    pub(crate) range: Range<usize>,
+    /// Punctuation or the sentence's start comes before it.
+    pub(crate) opens_clause: bool,
+}
+
+impl Word {
+    /// Stands for inline code, a quotation or an address: none of them is the writer's own phrasing.
+    pub(crate) const LITERAL: u64 = 0;
+}
+
+/// Ignores case and the shape of the apostrophe.
+pub(crate) fn hash(word: &str) -> u64 {
+    word_at(word, 0).1
+}
+
+/// The end and the hash of the word that starts at `start`.
+pub(super) fn word_at(text: &str, start: usize) -> (usize, u64) {
+    let mix = |hash: u64, c: char| (hash ^ u64::from(c)).wrapping_mul(FNV_PRIME);
+    let (mut end, mut hash) = (start, FNV_OFFSET);
+    loop {
+        while let Some(byte) = text.as_bytes().get(end).filter(|byte| byte.is_ascii_alphanumeric()) {
+            hash = mix(hash, char::from(byte.to_ascii_lowercase()));
+            end += 1;
+        }
+        let mut rest = text[end..].chars();
+        let Some(c) = rest.next() else { return (end, hash) };
+        hash = match c {
+            '\'' | '’' if end > start && rest.next().is_some_and(char::is_alphabetic) => mix(hash, '\''),
+            _ if c.is_ascii() || !c.is_alphanumeric() => return (end, hash),
+            _ if is_unspaced(c) && end > start => return (end, hash),
+            _ if is_unspaced(c) => return (end + c.len_utf8(), mix(hash, c)),
+            _ => c.to_lowercase().fold(hash, mix),
+        };
+        end += c.len_utf8();
+    }
+}
+
+/// Kana, Han and Hangul. Korean has spaces, but its endings are joined to the word.
+fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
+}
+
+/// Every word of `text` with its hash, code and quotations included.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = (&str, u64)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let start = at + text[at..].find(char::is_alphanumeric)?;
+        let (end, hash) = word_at(text, start);
+        at = end;
+        Some((&text[start..end], hash))
+    })
+}
+
+/// The words of `text` in lower case, so that formatting does not tell two copies apart.
+pub(crate) fn normalise(text: &str) -> String {
+    let mut normal = String::with_capacity(text.len());
+    for (word, _) in words(text) {
+        normal.push_str(word);
+        normal.push(' ');
+    }
+    normal.pop();
+    normal.to_lowercase()
+}

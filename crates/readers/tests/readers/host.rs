@@ -1,0 +1,79 @@
+use insta::assert_snapshot;
+use owed_ledger::{Choice, Event, Origin, Question, Task, TaskStatus};
+
+use crate::talk::talk;
+
+fn dialog(texts: &[&str]) -> Event {
+    let choice = |key: &str, text: &str| Choice { key: key.to_owned(), text: text.to_owned() };
+    let question =
+        |&text: &&str| Question { text: text.to_owned(), options: vec![choice("1", "Red"), choice("2", "Blue")] };
+    Event::Dialog { call: "c".to_owned(), questions: texts.iter().map(question).collect() }
+}
+
+pub(crate) fn tasks(tasks: &[(&str, TaskStatus)]) -> Event {
+    let task = |&(text, status): &(&str, TaskStatus)| Task { key: text.to_owned(), text: text.to_owned(), status };
+    Event::TaskList(tasks.iter().map(task).collect())
+}
+
+#[test]
+fn a_dialog_closes_only_the_questions_that_were_answered() {
+    let closed = Event::DialogClosed { call: "c".to_owned(), answers: vec![Some("Blue".to_owned()), None] };
+    let talk = talk().calls(dialog(&["Header colour?", "Footer colour?"])).says(Origin::Person, "", [closed]);
+    assert_snapshot!(talk.items(), @r"
+    - clarify (answered 2): Header colour? [1] [2]
+    * clarify (open): Footer colour? [1] [2]
+    ");
+}
+
+#[test]
+fn a_plan_waits_for_its_decision() {
+    let plan = |call: &str, text: &str| Event::Plan { call: call.to_owned(), text: text.to_owned() };
+    let decided = |call: &str, approved| [Event::PlanDecided { call: call.to_owned(), approved }];
+    let talk = talk()
+        .calls(plan("a", "# Rewrite it"))
+        .says(Origin::Person, "", decided("a", false))
+        .calls(plan("b", "# Patch it"))
+        .says(Origin::Person, "", decided("b", true))
+        .calls(plan("c", "# Release it"));
+    assert_snapshot!(talk.items(), @r"
+    - propose (declined): Rewrite it
+    - propose (accepted): Patch it
+    * propose (open): Release it
+    ");
+}
+
+#[test]
+fn an_unfinished_task_is_a_promise() {
+    use TaskStatus::{Done, Pending};
+    let talk = talk()
+        .calls(tasks(&[("Parse", Pending), ("Test", Pending), ("Polish", Pending)]))
+        .calls(tasks(&[("Parse", Done), ("Test", Pending)]));
+    assert_snapshot!(talk.items(), @r"
+    - promise (kept): Parse
+    * promise (open): Test
+    - promise (withdrawn): Polish
+    ");
+}
+
+#[test]
+fn a_hand_off_is_open_until_it_is_handed_back() {
+    let hand_off = |call: &str| Event::HandedOff {
+        call: call.to_owned(),
+        agent: "explorer".to_owned(),
+        brief: format!("Survey the {call}"),
+    };
+    let back = Event::HandedBack { call: "parser".to_owned(), failed: false };
+    assert_snapshot!(talk().calls(hand_off("parser")).calls(hand_off("lexer")).host(back).items(), @r"
+    - delegate (answered): Survey the parser
+    * delegate (open): Survey the lexer
+    ");
+}
+
+#[test]
+fn a_rewind_supersedes_what_it_undid() {
+    let talk = talk().agent("🈯 Which port?").you("㊫ Hm.").agent("🈯 Which host?");
+    assert_snapshot!(talk.says(Origin::Injected, "", [Event::Rewound { from: "1".into() }]).items(), @r"
+    * clarify (open): Which port?
+    - clarify (superseded): Which host?
+    ");
+}

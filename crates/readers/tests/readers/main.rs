@@ -1,0 +1,4 @@
+mod conformance;
+mod host;
+mod marks;
+mod talk;
