@@ -1,0 +1,42 @@
+use std::io;
+
+use rusqlite::ErrorCode;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("it cannot be opened: {0}")]
+    Open(#[from] io::Error),
+    #[error("it is not a store of owed's")]
+    Foreign,
+    #[error("it has format version {found}, and this owed knows versions up to {known}")]
+    Newer { found: usize, known: usize },
+    #[error("another process has kept it locked")]
+    Busy,
+    #[error("there is no space left for it")]
+    Full,
+    #[error("it is damaged: {0}")]
+    Damaged(String),
+    /// Nothing was written. Load the conversation again and retry.
+    #[error("another process changed the conversation meanwhile")]
+    Conflict,
+    #[error("{0}")]
+    Sqlite(rusqlite::Error),
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Self::Busy,
+            Some(ErrorCode::DiskFull) => Self::Full,
+            Some(ErrorCode::NotADatabase) => Self::Foreign,
+            Some(ErrorCode::DatabaseCorrupt) => Self::Damaged(error.to_string()),
+            _ => Self::Sqlite(error),
+        }
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Damaged(error.to_string())
+    }
+}

@@ -1,0 +1,96 @@
+//! Creating, checking and migrating a store.
+
+use std::fs::{DirBuilder, OpenOptions};
+use std::path::Path;
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+
+use crate::{Error, Store};
+
+/// A store's format version is the number of these that it has had. Add to the end, and never edit a released one.
+const MIGRATIONS: &[&str] = &[include_str!("../migrations/0001-ledger.sql")];
+
+/// "owed" in ASCII, in the file's header.
+const APPLICATION_ID: i64 = 0x6f77_6564;
+
+impl Store {
+    /// Opens the store, creating or migrating it as needed. Waits up to `patience` whenever another process writes.
+    pub fn open(path: &Path, patience: Duration) -> Result<Self, Error> {
+        create_private(path)?;
+        // Without `SQLITE_OPEN_URI`, so that a path is only ever a path.
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let mut connection = Connection::open_with_flags(path, flags)?;
+        connection.busy_timeout(patience)?;
+        if version(&connection)? < MIGRATIONS.len() {
+            use_write_ahead_log(&connection, patience)?;
+            migrate(&mut connection)?;
+        }
+        // Transcripts can be read again after a power cut; `commit_durably` is for what cannot.
+        connection.pragma_update(None, "synchronous", "NORMAL")?;
+        Ok(Self { connection })
+    }
+
+    pub fn in_memory() -> Result<Self, Error> {
+        let mut connection = Connection::open_in_memory()?;
+        migrate(&mut connection)?;
+        Ok(Self { connection })
+    }
+}
+
+/// SQLite gives its side files the mode of the main one, so only that needs to be made here.
+fn create_private(path: &Path) -> io::Result<()> {
+    if path.is_file() {
+        return Ok(());
+    }
+    let (mut folder, mut file) = (DirBuilder::new(), OpenOptions::new());
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+    }
+    if let Some(parent) = path.parent() {
+        folder.recursive(true).create(parent)?;
+    }
+    file.create(true).append(true).open(path).map(drop)
+}
+
+/// The format version, or why the file must be left alone.
+fn version(connection: &Connection) -> Result<usize, Error> {
+    let (owner, found, is_empty): (i64, u32, bool) = connection.query_row(
+        "SELECT application_id, user_version, NOT EXISTS (SELECT 1 FROM sqlite_schema)
+         FROM pragma_application_id, pragma_user_version",
+        [],
+        |row| row.try_into(),
+    )?;
+    let (found, known) = (found as usize, MIGRATIONS.len());
+    match owner {
+        APPLICATION_ID if found > known => Err(Error::Newer { found, known }),
+        APPLICATION_ID => Ok(found),
+        0 if is_empty => Ok(0),
+        _ => Err(Error::Foreign),
+    }
+}
+
+/// Changing the journal mode does not wait for a lock as other statements do.
+fn use_write_ahead_log(connection: &Connection, patience: Duration) -> Result<(), Error> {
+    let deadline = Instant::now() + patience;
+    loop {
+        match connection.pragma_update(None, "journal_mode", "WAL").map_err(Error::from) {
+            Err(Error::Busy) if Instant::now() < deadline => thread::sleep(Duration::from_millis(2)),
+            result => return result,
+        }
+    }
+}
+
+fn migrate(connection: &mut Connection) -> Result<(), Error> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    // Read again under the lock, since hooks race to create the store.
+    for migration in &MIGRATIONS[version(&transaction)?..] {
+        transaction.execute_batch(migration)?;
+    }
+    transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+    transaction.pragma_update(None, "user_version", MIGRATIONS.len() as i64)?;
+    Ok(transaction.commit()?)
+}

@@ -1,0 +1,121 @@
+//! Reading the caches.
+
+use owed_ledger::{Conversation, ConversationId, Item, SaidAt, Standing, TurnId};
+use rusqlite::{Params, Row, params, params_from_iter};
+use serde::de::DeserializeOwned;
+
+use crate::update::turn_hash;
+use crate::{Error, Store};
+
+/// Where a conversation stands.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Head {
+    pub conversation: Conversation,
+    pub revision: i64,
+    /// The version of the reader that its caches come from.
+    pub reader: u32,
+    pub last_at: SaidAt,
+}
+
+/// An item or a standing as one conversation has it. Resumed and forked conversations each hold a copy.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Held<T> {
+    pub value: T,
+    pub conversation: Conversation,
+    /// When that conversation was last spoken in.
+    pub last_at: SaidAt,
+}
+
+/// Which ids to fetch. Every copy of a selected id is returned, whichever conversation holds it.
+#[derive(Debug, Clone, Copy)]
+pub enum Select<'a> {
+    All,
+    IdPrefix(&'a str),
+    In(&'a ConversationId),
+}
+
+impl Store {
+    pub fn head(&self, conversation: &ConversationId) -> Result<Option<Head>, Error> {
+        Ok(self.select_heads("WHERE id = ?1", [conversation.as_str()])?.pop())
+    }
+
+    /// Every conversation, the latest last.
+    pub fn heads(&self) -> Result<Vec<Head>, Error> {
+        self.select_heads("ORDER BY last_at, id", [])
+    }
+
+    pub fn is_empty(&self) -> Result<bool, Error> {
+        Ok(!self.connection.prepare("SELECT 1 FROM conversations")?.exists([])?)
+    }
+
+    /// The conversations last read by a reader older than `reader`.
+    pub fn read_before(&self, reader: u32) -> Result<Vec<ConversationId>, Error> {
+        self.select("SELECT id FROM conversations WHERE reader < ?1", [reader], |row| Ok(ConversationId(row.get(0)?)))
+    }
+
+    /// The saved state of a conversation's fold, unless it is missing or has another shape.
+    pub fn checkpoint<T: DeserializeOwned>(&self, conversation: &ConversationId) -> Result<Option<T>, Error> {
+        let sql = "SELECT p.body FROM checkpoints p JOIN conversations c ON c.key = p.conversation WHERE c.id = ?1";
+        Ok(self.select(sql, [conversation.as_str()], |row| Ok(json(row, 0).ok()))?.pop().flatten())
+    }
+
+    /// Whether the conversation has a confirmed turn with this id.
+    pub fn has_turn(&self, conversation: &ConversationId, turn: &TurnId) -> Result<bool, Error> {
+        let sql =
+            "SELECT 1 FROM turn_ids t JOIN conversations c ON c.key = t.conversation WHERE c.id = ?1 AND t.hash = ?2";
+        Ok(self.connection.prepare_cached(sql)?.exists(params![conversation.as_str(), turn_hash(turn)])?)
+    }
+
+    pub fn items(&self, select: Select<'_>) -> Result<Vec<Held<Item>>, Error> {
+        self.copies("items", select, "true")
+    }
+
+    /// The items that at least one selected copy holds worth raising.
+    pub fn items_worth_raising(&self, select: Select<'_>) -> Result<Vec<Held<Item>>, Error> {
+        self.copies("items", select, "worth_raising")
+    }
+
+    pub fn standings(&self, select: Select<'_>) -> Result<Vec<Held<Standing>>, Error> {
+        self.copies("standings", select, "true")
+    }
+
+    fn copies<T: DeserializeOwned>(&self, table: &str, select: Select<'_>, also: &str) -> Result<Vec<Held<T>>, Error> {
+        let (condition, parameter) = match select {
+            Select::All => ("true", None),
+            Select::IdPrefix(prefix) => ("id >= ?1 AND id < ?1 || '~'", Some(prefix)),
+            Select::In(id) => ("conversation = (SELECT key FROM conversations WHERE id = ?1)", Some(id.as_str())),
+        };
+        let sql = format!(
+            "SELECT t.body, c.about, c.last_at FROM {table} t JOIN conversations c ON c.key = t.conversation
+             WHERE t.id IN (SELECT id FROM {table} WHERE {condition} AND {also}) ORDER BY t.id, c.id"
+        );
+        self.select(&sql, params_from_iter(parameter), |row| {
+            Ok(Held { value: json(row, 0)?, conversation: json(row, 1)?, last_at: SaidAt(row.get(2)?) })
+        })
+    }
+
+    fn select_heads(&self, clause: &str, params: impl Params) -> Result<Vec<Head>, Error> {
+        self.select(&format!("SELECT about, revision, reader, last_at FROM conversations {clause}"), params, |row| {
+            Ok(Head {
+                conversation: json(row, 0)?,
+                revision: row.get(1)?,
+                reader: row.get(2)?,
+                last_at: SaidAt(row.get(3)?),
+            })
+        })
+    }
+
+    pub(crate) fn select<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row<'_>) -> Result<T, Error>,
+    ) -> Result<Vec<T>, Error> {
+        self.connection.prepare_cached(sql)?.query_and_then(params, read)?.collect()
+    }
+}
+
+pub(crate) fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> Result<T, Error> {
+    let text = row.get_ref(column)?.as_str().map_err(|error| Error::Damaged(error.to_string()))?;
+    Ok(serde_json::from_str(text)?)
+}

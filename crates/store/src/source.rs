@@ -1,0 +1,71 @@
+//! How far each transcript has been read.
+
+use std::collections::HashMap;
+
+use rusqlite::{Transaction, params};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::query::json;
+use crate::{Error, Store};
+
+/// One step through a transcript.
+#[derive(Debug)]
+pub struct Progress {
+    pub path: String,
+    /// Something that changes whenever the file does; `None` until it has been read to its end.
+    pub stamp: Option<String>,
+    /// Where to go on from, as JSON.
+    pub cursor: Option<String>,
+    /// The step began at the file's first byte, so earlier reports of skipped lines no longer hold.
+    pub from_start: bool,
+    pub skipped: Vec<SkippedLine>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct SkippedLine {
+    pub path: String,
+    pub line: u64,
+    pub reason: String,
+}
+
+impl Progress {
+    pub(crate) fn write(&self, transaction: &Transaction<'_>) -> Result<(), Error> {
+        transaction.prepare_cached("INSERT OR REPLACE INTO sources VALUES (?1, ?2, ?3)")?.execute(params![
+            self.path,
+            self.stamp,
+            self.cursor
+        ])?;
+        if self.from_start {
+            transaction.prepare_cached("DELETE FROM skipped_lines WHERE path = ?1")?.execute([&self.path])?;
+        }
+        for skipped in &self.skipped {
+            transaction
+                .prepare_cached("INSERT OR REPLACE INTO skipped_lines VALUES (?1, ?2, ?3)")?
+                .execute(params![skipped.path, skipped.line.cast_signed(), skipped.reason])?;
+        }
+        Ok(())
+    }
+}
+
+impl Store {
+    /// The stamp of every file that has been read to its end, by path.
+    pub fn stamps(&self) -> Result<HashMap<String, String>, Error> {
+        let sql = "SELECT path, stamp FROM sources WHERE stamp IS NOT NULL";
+        Ok(self.select(sql, [], |row| Ok(row.try_into()?))?.into_iter().collect())
+    }
+
+    /// Where to go on from in a file, unless the cursor is missing or has another shape.
+    pub fn cursor<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, Error> {
+        Ok(self
+            .select("SELECT cursor FROM sources WHERE path = ?1", [path], |row| Ok(json(row, 0).ok()))?
+            .pop()
+            .flatten())
+    }
+
+    pub fn skipped_lines(&self) -> Result<Vec<SkippedLine>, Error> {
+        self.select("SELECT path, line, reason FROM skipped_lines ORDER BY path, line", [], |row| {
+            Ok(SkippedLine { path: row.get(0)?, line: row.get::<_, i64>(1)?.cast_unsigned(), reason: row.get(2)? })
+        })
+    }
+}
