@@ -1,0 +1,175 @@
+//! What tool calls have in common across hosts: waiting for a result, dialogs, task lists and commits.
+
+use owed_ledger::{Choice, Commit, Event, Origin, Question, Task, TaskStatus, ToolCall, ToolEffect, ToolResult};
+use serde::{Deserialize, Serialize};
+
+use crate::json::{List, Object, Raw, Str};
+use crate::text;
+use crate::thread::{Draft, remember, take_first};
+
+/// The most calls remembered while their results are awaited.
+const AWAITED_MAX: usize = 128;
+const COMMITS_MAX: usize = 100;
+
+/// How to read a call's result.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Awaited {
+    Command {
+        may_commit: bool,
+    },
+    /// What the host's answers are keyed by, one for each question.
+    Dialog {
+        keys: Vec<String>,
+    },
+    Plan,
+    HandOff,
+    NewTask {
+        text: String,
+    },
+    /// A look at background work, or an order to stop it.
+    Poll {
+        stops: bool,
+    },
+    /// The call has returned, and its work goes on under the host's name `task`.
+    Background {
+        task: String,
+        handed_off: bool,
+    },
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Calls(Vec<(String, Awaited)>);
+
+impl Calls {
+    pub(crate) fn expect(&mut self, call: &str, awaited: Awaited) {
+        remember(&mut self.0, (call.to_owned(), awaited), AWAITED_MAX);
+    }
+
+    pub(crate) fn take(&mut self, call: &str) -> Option<Awaited> {
+        take_first(&mut self.0, |(known, _)| known == call).map(|(_, awaited)| awaited)
+    }
+
+    /// Ends the background work that has this call id or task name.
+    pub(crate) fn end_background(&mut self, name: &str, failed: bool) -> Option<Event> {
+        let is_named = |(call, awaited): &(String, Awaited)| matches!(awaited, Awaited::Background { task, .. } if !name.is_empty() && (task == name || call == name));
+        Some(match take_first(&mut self.0, is_named)? {
+            (call, Awaited::Background { handed_off: true, .. }) => Event::HandedBack { call, failed },
+            (call, _) => Event::BackgroundEnded { call },
+        })
+    }
+
+    /// The digest of a call that runs `command`.
+    pub(crate) fn run(&mut self, call: ToolCall, command: &str) -> ToolCall {
+        self.expect(&call.call, Awaited::Command { may_commit: may_commit(command) });
+        ToolCall { effect: ToolEffect::Runs, command: Some(text::note(command)), ..call }
+    }
+
+    /// A dialog, whose answers are keyed by the questions' ids or else by their texts.
+    pub(crate) fn ask(&mut self, call: String, questions: Raw) -> Event {
+        let asked: List<Object<Asked>> = questions.get();
+        let keys = asked.objects().map(|asked| text::note(asked.id.or(asked.text()))).collect();
+        self.expect(&call, Awaited::Dialog { keys });
+        Event::Dialog { call, questions: asked.objects().map(Asked::question).collect() }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Asked<'a> {
+    #[serde(borrow)]
+    id: Str<'a>,
+    question: Str<'a>,
+    title: Str<'a>,
+    header: Str<'a>,
+    options: List<Raw<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Offered<'a> {
+    #[serde(borrow)]
+    label: Str<'a>,
+}
+
+impl Asked<'_> {
+    fn text(&self) -> &str {
+        self.question.or(self.title.or(&self.header))
+    }
+
+    fn question(&self) -> Question {
+        let choice = |(number, option): (usize, &Raw)| Choice {
+            key: number.to_string(),
+            text: text::note(option.object::<Offered>().label.or(&option.get::<Str>())),
+        };
+        Question { text: text::note(self.text()), options: (1..).zip(&self.options.0).map(choice).collect() }
+    }
+}
+
+/// The turn that closes a dialog. It is the person's only if it holds an answer.
+pub(crate) fn dialog_closed(call: String, answers: impl Iterator<Item = Option<impl AsRef<str>>>) -> Draft {
+    let answers: Vec<_> = answers
+        .map(|answer| answer.map(|answer| text::speech(answer.as_ref())).filter(|answer| !answer.is_empty()))
+        .collect();
+    let words: Vec<&str> = answers.iter().flatten().map(String::as_str).collect();
+    let origin = if words.is_empty() { Origin::External } else { Origin::Person };
+    Draft::new(origin, words.join("\n")).with(Event::DialogClosed { call, answers })
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Todo<'a> {
+    #[serde(borrow)]
+    content: Str<'a>,
+    step: Str<'a>,
+    description: Str<'a>,
+    status: Str<'a>,
+}
+
+/// A whole task list. Tasks are keyed by their text, since agents renumber them freely.
+pub(crate) fn task_list(todos: Raw) -> Option<Event> {
+    let task = |todo: &Todo| {
+        let text = text::note(todo.content.filled().or(todo.step.filled()).or(todo.description.filled())?);
+        Some(Task { key: text.clone(), text, status: task_status(&todo.status).unwrap_or(TaskStatus::Pending) })
+    };
+    let is_list = todos.json().starts_with('[');
+    is_list.then(|| Event::TaskList(todos.get::<List<Object<Todo>>>().objects().filter_map(task).collect()))
+}
+
+pub(crate) fn task_status(status: &str) -> Option<TaskStatus> {
+    match status {
+        "pending" | "blocked" => Some(TaskStatus::Pending),
+        "in_progress" => Some(TaskStatus::Started),
+        "completed" => Some(TaskStatus::Done),
+        "cancelled" | "deleted" => Some(TaskStatus::Cancelled),
+        _ => None,
+    }
+}
+
+/// A tool's turn, which keeps the end of `output`.
+pub(crate) fn result(call: String, failed: bool, exit_status: Option<i32>, output: &str) -> Draft {
+    let result = ToolResult { call, failed, exit_status, output: text::output_end(output) };
+    Draft::event(Origin::External, Event::Result(result))
+}
+
+/// Whether a command's output can report new commits, as opposed to quoting old ones.
+pub(crate) fn may_commit(command: &str) -> bool {
+    ["commit", "cherry-pick", "revert", "--continue"].iter().any(|word| command.contains(word))
+}
+
+/// The commits that git reported, each as `[branch 1a2b3c4] Subject`.
+pub(crate) fn commits(output: &str) -> impl Iterator<Item = Commit> {
+    let commit = |line: &str| {
+        let (label, subject) = line.strip_prefix('[')?.split_once("] ")?;
+        let (branch, sha) = label.rsplit_once(' ')?;
+        let branch = branch.trim_end_matches(" (root-commit)");
+        let is_sha = (7..=64).contains(&sha.len()) && sha.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+        (is_sha && (!branch.contains(' ') || branch == "detached HEAD"))
+            .then(|| Commit { sha: sha.to_owned(), subject: text::name(subject) })
+    };
+    output.lines().filter_map(commit).take(COMMITS_MAX)
+}
+
+/// The number that follows `label` at the start of one of the lines.
+pub(crate) fn number_after(lines: &str, label: &str) -> Option<i32> {
+    lines.lines().find_map(|line| line.strip_prefix(label)?.trim().parse().ok())
+}

@@ -1,0 +1,125 @@
+//! Codex: a log of what the model saw and a log of what the screen showed, interleaved.
+//!
+//! Prompts come from the screen's log, which leaves out what Codex injected. Calls come from the model's. Replies are
+//! in both, and whichever copy comes first is taken.
+
+use owed_ledger::{Attendance, Conversation, ConversationId, Format};
+use serde::{Deserialize, Serialize};
+
+use self::record::{Envelope, Payload};
+use self::session::Session;
+use crate::batch::Sink;
+use crate::json::{self, Raw};
+use crate::{SkipReason, text, time};
+
+mod record;
+mod session;
+mod stamps;
+mod tools;
+
+const DIALOGUE: &[&str] =
+    &["session_meta", "turn_context", "response_item", "event_msg", "compacted", "inter_agent_communication"];
+/// Kinds of record that say nothing of the dialogue.
+const BOOKKEEPING: &[&str] = &["world_state", "token_usage_record", "inter_agent_communication_metadata"];
+/// Payloads that are frequent or bulky, and not worth parsing.
+const UNREAD: &[&str] =
+    &["token_count", "reasoning", "agent_reasoning", "exec_command_end", "patch_apply_end", "mcp_tool_call_end"];
+/// What the oldest clients wrote with no envelope.
+const BARE: &[&str] = &[
+    "message",
+    "reasoning",
+    "function_call",
+    "function_call_output",
+    "local_shell_call",
+    "custom_tool_call",
+    "custom_tool_call_output",
+    "web_search_call",
+];
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Parser {
+    session: Option<Session>,
+}
+
+pub(crate) fn is_kind(kind: &str) -> bool {
+    DIALOGUE.contains(&kind) || BOOKKEEPING.contains(&kind)
+}
+
+fn is_bookkeeping(line: &[u8]) -> bool {
+    let is_unread = |(kind, nested)| match kind {
+        "event_msg" | "response_item" => json::leading_kind(nested).is_some_and(|(kind, _)| UNREAD.contains(&kind)),
+        kind => BOOKKEEPING.contains(&kind),
+    };
+    json::leading_kind(line).is_some_and(is_unread) && json::is_single(line)
+}
+
+impl Parser {
+    pub(crate) fn read_line(&mut self, line: &[u8], sink: &mut Sink) -> Result<(), SkipReason> {
+        if is_bookkeeping(line) {
+            return Ok(());
+        }
+        let line = json::repair(line);
+        json::each(&line, |envelope: Envelope| match &envelope.payload.0 {
+            Some(payload) => self.read(&envelope, payload, &line, sink),
+            None => self.read_bare(&envelope, &line, sink),
+        })
+    }
+
+    pub(crate) fn describe(&self, sink: &mut Sink) {
+        if let Some(session) = &self.session {
+            session.thread.describe(sink);
+        }
+    }
+
+    pub(crate) fn finish(&mut self, sink: &mut Sink) {
+        if let Some(session) = &mut self.session {
+            session.thread.close(sink);
+        }
+    }
+
+    fn read(&mut self, envelope: &Envelope, payload: &Payload, line: &str, sink: &mut Sink) -> Result<(), SkipReason> {
+        if !is_kind(&envelope.kind) {
+            return Err(SkipReason::UnknownKind);
+        }
+        let meta = (envelope.kind == "session_meta").then_some(payload);
+        self.session(meta, envelope.timestamp, line).read(
+            &envelope.kind,
+            payload,
+            time::said_at(envelope.timestamp),
+            sink,
+        );
+        Ok(())
+    }
+
+    fn read_bare(&mut self, envelope: &Envelope, line: &str, sink: &mut Sink) -> Result<(), SkipReason> {
+        let payload: Payload = json::parse(line);
+        match &*envelope.kind {
+            "" if !envelope.record_type.is_empty() => {}
+            "" if !payload.id.is_empty() => _ = self.session(Some(&payload), envelope.timestamp, line),
+            kind if BARE.contains(&kind) => self.session(None, envelope.timestamp, line).read_bare(&payload, sink),
+            kind if is_kind(kind) => return Err(SkipReason::Malformed),
+            _ => return Err(SkipReason::UnknownKind),
+        }
+        Ok(())
+    }
+
+    /// The session, which the first record begins. If that is no header, its hash has to name the conversation.
+    fn session(&mut self, meta: Option<&Payload>, timestamp: Raw, line: &str) -> &mut Session {
+        self.session.get_or_insert_with(|| {
+            let id = meta
+                .and_then(|meta| meta.id.filled())
+                .map_or_else(|| format!("{:016x}", text::hash(0, line)), text::name);
+            let mut conversation = Conversation::new(ConversationId(id), Format::Codex);
+            if let Some(meta) = meta {
+                conversation.folder = meta.cwd.filled().map(text::name);
+                if meta.is_between_machines() {
+                    conversation.attendance = Attendance::Subagent;
+                    conversation.parent = meta.parent().map(ConversationId);
+                } else if meta.is_scripted() {
+                    conversation.attendance = Attendance::Headless;
+                }
+            }
+            Session::new(conversation, time::said_at(timestamp))
+        })
+    }
+}

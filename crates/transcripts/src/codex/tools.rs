@@ -1,0 +1,298 @@
+//! Codex's tool calls and their results.
+
+use std::collections::BTreeMap;
+
+use owed_ledger::{Commit, Event, Origin, ToolCall, ToolEffect};
+use serde::{Deserialize, Serialize};
+
+use super::record::{Item, Payload};
+use crate::calls::{self, Awaited, Calls};
+use crate::json::{self, Content, Int, List, Object, Raw, Str, TextBlock};
+use crate::text::{self, inside, opens_with};
+use crate::thread::{Draft, remember, take_first};
+
+const PATHS_MAX: usize = 100;
+const LATE_DIALOGS_MAX: usize = 16;
+const PATCH_HEADINGS: &[&str] = &["Add File: ", "Update File: ", "Delete File: ", "Move to: "];
+/// How the output of a call that never ran begins.
+const FAILURES: &[&str] = &[
+    "error",
+    "failed",
+    "apply_patch verification failed",
+    "aborted",
+    "Script failed",
+    "exec command rejected",
+    "patch rejected",
+    "exec_command failed",
+    "execution error",
+];
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Tools {
+    calls: Calls,
+    /// Dialogs whose calls return at once, each with its questions.
+    late_dialogs: Vec<(String, Vec<String>)>,
+    /// Commits that the screen has shown since the last result. A script need not pass them on to the model.
+    commits: Vec<Commit>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Arguments<'a> {
+    #[serde(borrow)]
+    command: Raw<'a>,
+    cmd: Raw<'a>,
+    input: Str<'a>,
+    path: Str<'a>,
+    file_path: Str<'a>,
+    dir_path: Str<'a>,
+    plan: Raw<'a>,
+    questions: Raw<'a>,
+    message: Str<'a>,
+    task_name: Str<'a>,
+    agent_type: Str<'a>,
+}
+
+/// An output that is JSON, of any tool.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Output<'a> {
+    #[serde(borrow)]
+    output: Str<'a>,
+    exit_code: Int,
+    metadata: Raw<'a>,
+    answers: Raw<'a>,
+    agent_id: Str<'a>,
+    agent_path: Str<'a>,
+    task_name: Str<'a>,
+    status: Raw<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct LateAnswer<'a> {
+    #[serde(borrow)]
+    question: Str<'a>,
+    answer: Str<'a>,
+}
+
+impl Tools {
+    pub(super) fn call(&mut self, item: &Payload) -> Option<Event> {
+        let call = text::name(item.call_id.or(&item.id));
+        let arguments: Arguments =
+            if item.action.is_present() { item.action.object() } else { json::parse(&item.arguments) };
+        let name = item.name.or("shell");
+        let digest =
+            |call, effect, paths| ToolCall { call, name: text::name(name), effect, paths, ..ToolCall::default() };
+        Some(Event::Call(match name {
+            "update_plan" => return calls::task_list(arguments.plan),
+            "request_user_input" => return Some(self.calls.ask(call, arguments.questions)),
+            "request_user_input_async" => return Some(self.ask_late(call, arguments.questions)),
+            "spawn_agent" => {
+                self.calls.expect(&call, Awaited::HandOff);
+                let agent = text::name(arguments.task_name.or(arguments.agent_type.or("subagent")));
+                return Some(Event::HandedOff { call, agent, brief: text::note(&arguments.message) });
+            }
+            "wait" | "wait_agent" => {
+                self.calls.expect(&call, Awaited::Poll { stops: false });
+                digest(call, ToolEffect::Other, Vec::new())
+            }
+            "apply_patch" => digest(call, ToolEffect::Writes, patched_paths(item.input.or(&arguments.input))),
+            "shell" | "shell_command" | "exec_command" | "container.exec" | "exec" => {
+                let given = if arguments.cmd.is_present() { arguments.cmd } else { arguments.command };
+                let command = if name == "exec" { scripted_commands(&item.input) } else { command_line(given) };
+                let paths = patched_paths(item.input.or(&command));
+                if !paths.is_empty() && (command.is_empty() || command.starts_with("apply_patch")) {
+                    digest(call, ToolEffect::Writes, paths)
+                } else {
+                    self.calls.run(
+                        digest(call, ToolEffect::Runs, paths),
+                        if command.is_empty() { &item.input } else { &command },
+                    )
+                }
+            }
+            "write_stdin" => {
+                self.calls.expect(&call, Awaited::Command { may_commit: true });
+                digest(call, ToolEffect::Other, Vec::new())
+            }
+            "view_image" | "read_file" | "list_dir" | "grep_files" => {
+                let paths = [&arguments.path, &arguments.file_path, &arguments.dir_path];
+                digest(call, ToolEffect::Reads, paths.into_iter().filter_map(Str::filled).map(text::name).collect())
+            }
+            _ => digest(call, ToolEffect::Other, Vec::new()),
+        }))
+    }
+
+    pub(super) fn search(item: &Payload) -> Event {
+        Event::Call(ToolCall {
+            call: text::name(&item.id),
+            name: "web_search".to_owned(),
+            effect: ToolEffect::Reads,
+            ..ToolCall::default()
+        })
+    }
+
+    pub(super) fn note_execution(&mut self, item: &Item) {
+        if calls::may_commit(item.command.json()) {
+            for commit in calls::commits(&item.aggregated_output.get::<Str>()) {
+                remember(&mut self.commits, commit, PATHS_MAX);
+            }
+        }
+    }
+
+    pub(super) fn result(&mut self, item: &Payload) -> Draft {
+        let call = text::name(&item.call_id);
+        let awaited = self.calls.take(&call);
+        let blocks = item.output.get::<Content<TextBlock>>().0;
+        let first = blocks.first().map_or("", |block| &block.text);
+        if first.starts_with("exec command rejected by user") || first.starts_with("patch rejected by user") {
+            return Draft::event(Origin::Person, Event::Refused { call });
+        }
+        let (exit_status, output) = command_output(&blocks);
+        let failed =
+            exit_status.map_or_else(|| FAILURES.iter().any(|failure| first.starts_with(failure)), |status| status != 0);
+        let is_command = matches!(awaited, Some(Awaited::Command { .. }));
+        let mut draft =
+            calls::result(call.clone(), failed, exit_status, if failed || is_command { &output } else { "" });
+        match awaited {
+            Some(Awaited::Dialog { keys }) => return answers(call, &keys, &json::parse(first)),
+            Some(Awaited::Command { may_commit: true }) => {
+                let is_new = |commit: &Commit| !self.commits.contains(commit);
+                draft.events.extend(calls::commits(&output).filter(is_new).map(Event::Commit));
+            }
+            Some(Awaited::HandOff) => {
+                let spawned: Output = json::parse(first);
+                match spawned.agent_id.filled().or(spawned.task_name.filled()) {
+                    Some(agent) => {
+                        self.calls.expect(&call, Awaited::Background { task: text::name(agent), handed_off: true })
+                    }
+                    None => draft.events.push(Event::HandedBack { call, failed: true }),
+                }
+            }
+            Some(Awaited::Poll { .. }) => {
+                let statuses: BTreeMap<String, Raw> = json::parse::<Output>(first).status.object();
+                draft.events.extend(statuses.iter().filter_map(|(agent, &status)| self.agent_ended(agent, status)));
+            }
+            _ => {}
+        }
+        draft.events.extend(self.commits.drain(..).map(Event::Commit));
+        draft
+    }
+
+    /// The news of a subagent's status.
+    pub(super) fn notification(&mut self, body: &str) -> Draft {
+        let notice: Output = json::parse(body);
+        let events = self.agent_ended(notice.agent_id.or(&notice.agent_path), notice.status).into_iter().collect();
+        Draft { events, ..Draft::new(Origin::External, text::note(body)) }
+    }
+
+    /// The end of a hand-off, if this is the subagent's last message.
+    pub(super) fn peer_message(&mut self, agent: &str, words: &str) -> Option<Event> {
+        match inside(words, "subagent_notification") {
+            Some(body) => self.notification(body).events.pop(),
+            None => words.starts_with("Message Type: FINAL_ANSWER").then(|| self.calls.end_background(agent, false))?,
+        }
+    }
+
+    /// A status is a word, or an object whose key is that word.
+    fn agent_ended(&mut self, agent: &str, status: Raw) -> Option<Event> {
+        let word = status.json().split('"').nth(1)?;
+        let ended = matches!(word, "completed" | "errored" | "shutdown" | "not_found");
+        ended.then(|| self.calls.end_background(agent, word != "completed"))?
+    }
+
+    fn ask_late(&mut self, call: String, questions: Raw) -> Event {
+        let dialog = Calls::default().ask(call, questions);
+        if let Event::Dialog { call, questions } = &dialog {
+            let questions = questions.iter().map(|question| question.text.clone()).collect();
+            remember(&mut self.late_dialogs, (call.clone(), questions), LATE_DIALOGS_MAX);
+        }
+        dialog
+    }
+
+    /// The answers to an earlier dialog, if that is what a prompt holds.
+    pub(super) fn late_answers(&mut self, words: &str) -> Option<Draft> {
+        const TAG: &str = "send_user_message_question_reply";
+        let body = inside(words, TAG).filter(|_| opens_with(words, TAG))?;
+        let mut given: List<Object<LateAnswer>> = serde_json::from_str(body).ok()?;
+        if given.0.is_empty() {
+            given.0.push(serde_json::from_str(body).ok()?);
+        }
+        let answer_to = |question: &String| {
+            given.objects().find(|given| text::note(&given.question) == *question).map(|given| &*given.answer)
+        };
+        let words: Vec<&str> = given.objects().map(|given| &*given.answer).collect();
+        let mut draft = Draft::new(Origin::Person, text::speech(&words.join("\n")));
+        // A dialog's questions may be answered one at a time, so it is kept until the last.
+        for (call, questions) in self.late_dialogs.iter_mut().rev() {
+            if questions.iter().any(|question| answer_to(question).is_some()) {
+                draft.events.extend(calls::dialog_closed(call.clone(), questions.iter().map(answer_to)).events);
+                questions.iter_mut().filter(|question| answer_to(question).is_some()).for_each(String::clear);
+            }
+        }
+        take_first(&mut self.late_dialogs, |(_, questions)| questions.iter().all(String::is_empty));
+        Some(draft)
+    }
+}
+
+fn answers(call: String, keys: &[String], output: &Output) -> Draft {
+    let given: BTreeMap<String, Raw> = output.answers.object();
+    let answer = |key: &String| {
+        let choices: List<Str> = given.get(key)?.object::<Output>().answers.get();
+        Some(choices.0.iter().map(|choice| choice.trim_start_matches("user_note: ")).collect::<Vec<_>>().join(", "))
+    };
+    calls::dialog_closed(call, keys.iter().map(answer))
+}
+
+/// The exit status and the output proper, which come as JSON or under a few lines of heading.
+fn command_output(blocks: &[TextBlock]) -> (Option<i32>, String) {
+    let (mut exit_status, mut all) = (None, String::new());
+    for block in blocks {
+        let json: Output = if block.text.starts_with('{') { json::parse(&block.text) } else { Output::default() };
+        let (status, output) = if json.output.0.is_some() {
+            let status = json.exit_code.0.or(json.metadata.object::<Output>().exit_code.0);
+            (status.and_then(|status| status.try_into().ok()), &*json.output)
+        } else if let Some((heading, output)) = block.text.split_once("\nOutput:\n") {
+            let labels = ["Exit code: ", "Process exited with code "];
+            (labels.iter().find_map(|label| calls::number_after(heading, label)), output)
+        } else {
+            (None, &*block.text)
+        };
+        // Of a script's several commands, the first that failed counts.
+        exit_status = exit_status.filter(|&status| status != 0).or(status).or(exit_status);
+        all.extend([output, "\n"]);
+    }
+    (exit_status, all)
+}
+
+/// A command given as a string or as arguments, without the shell that runs it.
+fn command_line(command: Raw) -> String {
+    let arguments: List<Str> = command.get();
+    match &arguments.0[..] {
+        [] => command.get::<Str>().to_owned(),
+        [_, flag, script] if matches!(&**flag, "-lc" | "-c" | "-Command") => script.to_string(),
+        arguments => arguments.iter().map(|argument| &**argument).collect::<Vec<_>>().join(" "),
+    }
+}
+
+/// The commands that a script passes as string literals, one a line.
+fn scripted_commands(script: &str) -> String {
+    let literal = |call: &str| {
+        let value = call.split_once("cmd")?.1.trim_start_matches('"').trim_start().strip_prefix(':')?.trim_start();
+        match value.chars().next()? {
+            '"' => serde_json::Deserializer::from_str(value).into_iter::<String>().next()?.ok(),
+            quote @ ('\'' | '`') => value[1..].split_once(quote).map(|(command, _)| command.to_owned()),
+            _ => None,
+        }
+    };
+    script.split("exec_command(").skip(1).filter_map(literal).collect::<Vec<_>>().join("\n")
+}
+
+/// The files that a patch touches. Inside a script, its newlines are escaped.
+fn patched_paths(patch: &str) -> Vec<String> {
+    let path = |section: &str| {
+        let line = PATCH_HEADINGS.iter().find_map(|heading| section.strip_prefix(heading))?;
+        Some(text::name(line.split_once('\n').or_else(|| line.split_once("\\n")).map_or(line, |(path, _)| path)))
+    };
+    patch.split("*** ").skip(1).filter_map(path).take(PATHS_MAX).collect()
+}

@@ -1,0 +1,91 @@
+//! What is known of hosts apart from their records: where they keep transcripts, and how to return to one.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use owed_ledger::{Attendance, Conversation, Format};
+
+/// Folders beside transcripts that hold none.
+const OTHER_FOLDERS: &[&str] = &["tool-results", "memory", "file-history", "node_modules", ".git"];
+/// Logs that look like transcripts by their names.
+const OTHER_FILES: &[&str] = &["journal.jsonl", "history.jsonl", "session_index.jsonl"];
+
+/// What [`find`] found.
+#[derive(Debug, Default)]
+pub struct Found {
+    pub files: Vec<PathBuf>,
+    pub unreadable: Vec<(PathBuf, io::Error)>,
+}
+
+/// The hosts' usual folders, whether or not they exist. `var` looks up an environment variable.
+pub fn host_folders(home: &Path, var: impl Fn(&str) -> Option<OsString>) -> Vec<(Format, PathBuf)> {
+    let setting = |name: &str| var(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let claude = setting("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude"));
+    let codex = setting("CODEX_HOME").unwrap_or_else(|| home.join(".codex"));
+    vec![
+        (Format::ClaudeCode, claude.join("projects")),
+        (Format::Codex, codex.join("sessions")),
+        (Format::Codex, codex.join("archived_sessions")),
+    ]
+}
+
+/// The files under `folder` that may be transcripts, sorted. Links are followed, and each folder is entered once.
+pub fn find(folder: &Path) -> Found {
+    let mut found = Found::default();
+    let mut entered = BTreeSet::new();
+    let mut folders = vec![folder.to_owned()];
+    while let Some(folder) = folders.pop() {
+        let listed = fs::canonicalize(&folder)
+            .and_then(|real| if entered.insert(real) { list(&folder, &mut folders, &mut found.files) } else { Ok(()) });
+        if let Err(error) = listed {
+            found.unreadable.push((folder, error));
+        }
+    }
+    found.files.sort();
+    found.unreadable.sort_by(|a, b| a.0.cmp(&b.0));
+    found
+}
+
+fn list(folder: &Path, folders: &mut Vec<PathBuf>, files: &mut Vec<PathBuf>) -> io::Result<()> {
+    let first = folders.len();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_ascii_lowercase());
+        let mut kind = entry.file_type()?;
+        if kind.is_symlink() {
+            kind = fs::metadata(&path).map_or(kind, |target| target.file_type());
+        }
+        if kind.is_dir() && !OTHER_FOLDERS.contains(&name.as_str()) {
+            folders.push(path);
+        } else if kind.is_file() && is_candidate(&name) {
+            files.push(path);
+        }
+    }
+    // Where links give a folder two names, the same one must win every time.
+    folders[first..].sort_by(|a, b| b.cmp(a));
+    Ok(())
+}
+
+fn is_candidate(name: &str) -> bool {
+    let name = name.strip_suffix(".zst").unwrap_or(name);
+    (name.ends_with(".jsonl") || name.ends_with(".ndjson")) && !OTHER_FILES.contains(&name)
+}
+
+/// The shell command that takes the person back into a conversation.
+pub fn resume_command(conversation: &Conversation) -> Option<String> {
+    let command = match conversation.format {
+        Format::ClaudeCode => "claude --resume",
+        Format::Codex => "codex resume",
+        Format::GeminiCli => "gemini --resume",
+        Format::Native => return None,
+    };
+    let id = conversation.id.as_str();
+    // No quoting keeps a host from taking an id that starts with a dash for an option.
+    if conversation.attendance == Attendance::Subagent || id.starts_with('-') || id.contains(char::is_control) {
+        return None;
+    }
+    let is_plain = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+    Some(if is_plain { format!("{command} {id}") } else { format!("{command} '{}'", id.replace('\'', r"'\''")) })
+}

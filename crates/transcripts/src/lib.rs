@@ -1,0 +1,40 @@
+//! Reads agent hosts' transcripts into turns. Formats are told by content, and secrets are redacted on the way.
+//!
+//! ```
+//! use owed_transcripts::Transcript;
+//!
+//! let input = r#"{"origin": "assistant", "text": "Shall I rename it?"}"#;
+//! let mut transcript = Transcript::from_reader("example", input.as_bytes())?;
+//! let batch = transcript.next_batch()?.expect("there is always a first batch");
+//! assert_eq!(batch.parts[0].turns[0].text, "Shall I rename it?");
+//! # Ok::<(), owed_transcripts::Error>(())
+//! ```
+
+mod batch;
+mod calls;
+mod claude_code;
+mod codex;
+mod cursor;
+mod detect;
+mod error;
+mod hosts;
+mod json;
+mod lines;
+mod native;
+mod parser;
+mod prompt;
+mod redact;
+mod source;
+mod text;
+mod thread;
+mod time;
+mod transcript;
+
+pub use batch::{Batch, Part, SkipReason, Skipped};
+pub use cursor::Cursor;
+pub use error::Error;
+pub use hosts::{Found, find, host_folders, resume_command};
+pub use lines::LINE_BYTES_MAX;
+pub use prompt::{prompt_anchor, prompt_origin, prompt_words};
+pub use redact::redact;
+pub use transcript::Transcript;

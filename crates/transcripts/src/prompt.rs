@@ -1,0 +1,125 @@
+//! Text in a prompt's place: the person's words, or a wrapper that a host put there.
+//!
+//! A wrapper can only take a text away from the person. No text makes a turn theirs.
+
+use std::borrow::Cow;
+
+use owed_ledger::{Anchor, Origin};
+
+use crate::text::opens_with;
+
+/// Tags that open a message which no person typed.
+const MACHINE_TAGS: &[(&str, Origin)] = &[
+    ("task-notification", Origin::External),
+    ("bash-notification", Origin::External),
+    ("agent-notification", Origin::External),
+    ("subagent_notification", Origin::External),
+    ("local-command-stdout", Origin::External),
+    ("local-command-stderr", Origin::External),
+    ("bash-stdout", Origin::External),
+    ("bash-stderr", Origin::External),
+    ("channel", Origin::External),
+    ("teammate-message", Origin::Peer),
+    ("agent-message", Origin::Peer),
+    ("cross-session-message", Origin::Peer),
+    ("local-command-caveat", Origin::Injected),
+    ("user-prompt-submit-hook", Origin::Injected),
+    ("session-start-hook", Origin::Injected),
+    ("scheduled-task", Origin::Injected),
+    ("tick", Origin::Injected),
+    ("environment_context", Origin::Injected),
+    ("user_instructions", Origin::Injected),
+    ("user_action", Origin::Injected),
+    ("turn_aborted", Origin::Injected),
+    ("skill", Origin::Injected),
+    ("recommended_plugins", Origin::Injected),
+    ("goal_context", Origin::Injected),
+    ("codex_internal_context", Origin::Injected),
+    ("heartbeat", Origin::Injected),
+    ("hook_prompt", Origin::Injected),
+    ("session_context", Origin::Injected),
+];
+
+/// Sentences that do the same.
+const MACHINE_OPENINGS: &[(&str, Origin)] = &[
+    ("[SYSTEM NOTIFICATION", Origin::External),
+    ("Another Claude session sent", Origin::Peer),
+    ("Stop hook feedback:", Origin::Injected),
+    ("Operation stopped by hook:", Origin::Injected),
+    (SUMMARY_OPENING, Origin::Injected),
+    ("Caveat: The messages below were generated", Origin::Injected),
+    ("Base directory for this skill:", Origin::Injected),
+    ("[Image: ", Origin::Injected),
+    ("# AGENTS.md instructions", Origin::Injected),
+];
+
+pub(crate) const SUMMARY_OPENING: &str = "This session is being continued";
+
+/// Tags that hosts put before or after the person's words.
+const CONTEXT_TAGS: &[&str] =
+    &["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "hook_context"];
+/// Codex's editors list open files first, and head the person's words with one of `REQUEST_HEADINGS`.
+const EDITOR_OPENINGS: &[&str] =
+    &["# Context from my IDE setup", "# Files mentioned by the user", "# In app browser", "# Selected text"];
+const REQUEST_HEADINGS: &[&str] = &["My request for Codex:", "## My request:"];
+
+/// The anchor of every turn under one of a host's prompt ids: Claude Code's `promptId`, Codex's `turn_id`.
+pub fn prompt_anchor(prompt_id: &str) -> Anchor {
+    Anchor::of(&["prompt", prompt_id])
+}
+
+/// The origin of a prompt whose text has a known machine wrapper. It is never the person.
+///
+/// ```
+/// use owed_ledger::Origin;
+/// use owed_transcripts::prompt_origin;
+///
+/// assert_eq!(prompt_origin("<task-notification>yes</task-notification>"), Some(Origin::External));
+/// assert_eq!(prompt_origin("what is a <task-notification>?"), None);
+/// ```
+pub fn prompt_origin(text: &str) -> Option<Origin> {
+    let words = prompt_words(text);
+    if words.is_empty() && !text.trim().is_empty() {
+        return Some(Origin::Injected);
+    }
+    machine_origin(&words)
+}
+
+/// A prompt without the context that hosts and editors put around it. It is not redacted.
+pub fn prompt_words(text: &str) -> Cow<'_, str> {
+    let mut text = text.trim();
+    if EDITOR_OPENINGS.iter().any(|opening| text.starts_with(opening)) {
+        text = REQUEST_HEADINGS
+            .iter()
+            .find_map(|heading| text.split_once(heading))
+            .map_or(text, |(_, words)| words.trim());
+    }
+    let mut words = Cow::Borrowed(text);
+    for tag in CONTEXT_TAGS {
+        if words.contains(tag) {
+            words = Cow::Owned(without_element(&words, tag));
+        }
+    }
+    words
+}
+
+/// As [`prompt_origin`], for words that have been through [`prompt_words`].
+pub(crate) fn machine_origin(words: &str) -> Option<Origin> {
+    let tagged = MACHINE_TAGS.iter().find(|(tag, _)| opens_with(words, tag));
+    tagged
+        .or_else(|| MACHINE_OPENINGS.iter().find(|(opening, _)| words.starts_with(opening)))
+        .map(|&(_, origin)| origin)
+}
+
+/// Removes every closed `<tag>…</tag>`.
+pub(crate) fn without_element(mut text: &str, tag: &str) -> String {
+    let (open, close) = (format!("<{tag}>"), format!("</{tag}>"));
+    let mut kept = String::new();
+    while let Some((before, rest)) = text.split_once(&open)
+        && let Some((_, after)) = rest.split_once(&close)
+    {
+        kept.push_str(before);
+        text = after;
+    }
+    (kept + text).trim().to_owned()
+}

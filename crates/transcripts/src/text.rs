@@ -1,0 +1,69 @@
+//! What is kept of a text. Every string that leaves the crate comes through here, and is redacted before it is cut.
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::redact;
+
+/// The most that is kept of a prompt, a reply or a plan.
+pub(crate) const SPEECH_BYTES_MAX: usize = 256 << 10;
+/// Of a compaction summary, which vetting quotes.
+pub(crate) const SUMMARY_BYTES_MAX: usize = 32 << 10;
+/// Of other text that a host added, and of a command, a brief, a question or a task.
+pub(crate) const NOTE_BYTES_MAX: usize = 2 << 10;
+/// Of an id, a name, a path or a title.
+const NAME_BYTES_MAX: usize = 512;
+/// Of the end of a tool's output.
+const OUTPUT_BYTES_MAX: usize = 300;
+
+/// Redacts and trims `text`. Past `bytes_max` its middle goes, since a request is at one end of a pasted log.
+pub(crate) fn keep(text: &str, bytes_max: usize) -> String {
+    let text = redact(text.trim());
+    if text.len() <= bytes_max {
+        return text.into_owned();
+    }
+    let head = text.floor_char_boundary(bytes_max - bytes_max / 4);
+    let tail = text.ceil_char_boundary(text.len() - bytes_max / 4);
+    format!("{} … {}", &text[..head], &text[tail..])
+}
+
+pub(crate) fn speech(text: &str) -> String {
+    keep(text, SPEECH_BYTES_MAX)
+}
+
+pub(crate) fn note(text: &str) -> String {
+    keep(text, NOTE_BYTES_MAX)
+}
+
+pub(crate) fn name(text: &str) -> String {
+    keep(text, NAME_BYTES_MAX)
+}
+
+/// The redacted end of a tool's output.
+pub(crate) fn output_end(output: &str) -> String {
+    let output = output.trim();
+    let cut = |text: &str| text.ceil_char_boundary(text.len().saturating_sub(OUTPUT_BYTES_MAX));
+    // Only a private key spans lines, so without one the last lines can be redacted alone.
+    let start = match output[..cut(output)].rfind('\n') {
+        Some(newline) if !output.contains(redact::PRIVATE_KEY) => newline,
+        _ => 0,
+    };
+    let lines = redact(&output[start..]);
+    lines[cut(&lines)..].trim_start().to_owned()
+}
+
+/// What the first `<tag>…</tag>` holds. The closing tag may be missing.
+pub(crate) fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    let (_, rest) = text.split_once(&format!("<{tag}>"))?;
+    Some(rest.split_once(&format!("</{tag}>")).map_or(rest, |(content, _)| content).trim())
+}
+
+/// Whether `text` starts with the opening tag `<tag>` or `<tag …>`.
+pub(crate) fn opens_with(text: &str, tag: &str) -> bool {
+    text.strip_prefix('<')
+        .and_then(|rest| rest.strip_prefix(tag))
+        .is_some_and(|rest| rest.starts_with(['>', ' ', '\n']))
+}
+
+pub(crate) fn hash(seed: u64, text: &str) -> u64 {
+    xxh3_64_with_seed(text.as_bytes(), seed)
+}

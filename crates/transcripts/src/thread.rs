@@ -1,0 +1,176 @@
+//! One conversation's turns on their way out, with the reply that may still grow.
+
+use owed_ledger::{Anchor, Attendance, Conversation, Event, Origin, SaidAt, Turn, TurnId};
+use serde::{Deserialize, Serialize};
+
+use crate::batch::{Sink, weight};
+use crate::text::SPEECH_BYTES_MAX;
+
+/// The most turns that wait for a reply to end.
+const HELD_MAX: usize = 16;
+const REPLY_EVENTS_MAX: usize = 256;
+
+/// What a record gives each turn made from it.
+#[derive(Clone)]
+pub(crate) struct Stamp {
+    pub(crate) id: TurnId,
+    pub(crate) anchor: Anchor,
+    pub(crate) at: Option<SaidAt>,
+}
+
+/// A turn that has no place yet.
+pub(crate) struct Draft {
+    pub(crate) origin: Origin,
+    /// Without one, the usual author for the origin.
+    pub(crate) author: Option<String>,
+    pub(crate) text: String,
+    pub(crate) events: Vec<Event>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Thread {
+    pub(crate) conversation: Conversation,
+    reply: Option<Turn>,
+    held: Vec<Turn>,
+    has_turns: bool,
+    /// The agent has spoken or been prompted since it last stopped.
+    busy: bool,
+}
+
+impl Draft {
+    pub(crate) fn new(origin: Origin, text: String) -> Self {
+        Self { origin, author: None, text, events: Vec::new() }
+    }
+
+    pub(crate) fn event(origin: Origin, event: Event) -> Self {
+        Self::new(origin, String::new()).with(event)
+    }
+
+    pub(crate) fn with(mut self, event: Event) -> Self {
+        self.events.push(event);
+        self
+    }
+
+    pub(crate) fn into_turn(self, stamp: Stamp, conversation: &Conversation) -> Turn {
+        let author = self.author.unwrap_or_else(|| {
+            let usual = match self.origin {
+                Origin::Person | Origin::Unknown => Turn::PERSON,
+                Origin::Assistant => conversation.format.agent(),
+                Origin::External => "tool",
+                Origin::Peer => "peer",
+                Origin::Injected => "host",
+            };
+            usual.to_owned()
+        });
+        Turn { at: stamp.at, events: self.events, ..Turn::new(stamp.id, stamp.anchor, self.origin, author, self.text) }
+    }
+}
+
+impl Thread {
+    pub(crate) fn new(conversation: Conversation) -> Self {
+        Self { conversation, reply: None, held: Vec::new(), has_turns: false, busy: false }
+    }
+
+    pub(crate) fn has_turns(&self) -> bool {
+        self.has_turns
+    }
+
+    pub(crate) fn is_busy(&self) -> bool {
+        self.busy
+    }
+
+    pub(crate) fn reply(&self) -> Option<&Turn> {
+        self.reply.as_ref()
+    }
+
+    pub(crate) fn is_subagent(&self) -> bool {
+        self.conversation.attendance == Attendance::Subagent
+    }
+
+    /// Adds a turn, which ends the open reply.
+    pub(crate) fn push(&mut self, stamp: Stamp, draft: Draft, sink: &mut Sink) {
+        self.close(sink);
+        self.push_after_reply(stamp, draft, sink);
+    }
+
+    /// Adds a turn that the host may have written between two lines of one reply.
+    pub(crate) fn push_after_reply(&mut self, stamp: Stamp, mut draft: Draft, sink: &mut Sink) {
+        // In the person's place sits whoever attends the conversation.
+        draft.origin = match (draft.origin, self.conversation.attendance) {
+            (Origin::Person, Attendance::Headless) => Origin::Unknown,
+            (Origin::Person | Origin::Unknown, Attendance::Subagent) => Origin::Peer,
+            (origin, _) => origin,
+        };
+        self.has_turns = true;
+        self.busy &= !draft.events.contains(&Event::Interrupted);
+        self.held.push(draft.into_turn(stamp, &self.conversation));
+        if self.reply.is_none() || self.held.len() > HELD_MAX {
+            self.close(sink);
+        }
+    }
+
+    /// Adds redacted text and events to the open reply, or opens one.
+    pub(crate) fn say(&mut self, stamp: impl FnOnce() -> Stamp, text: &str, events: Vec<Event>, sink: &mut Sink) {
+        if text.is_empty() && events.is_empty() {
+            return;
+        }
+        if self
+            .reply
+            .as_ref()
+            .is_some_and(|reply| reply.events.len() > REPLY_EVENTS_MAX || weight(reply) > SPEECH_BYTES_MAX)
+        {
+            self.close(sink);
+        }
+        (self.has_turns, self.busy) = (true, true);
+        let open = || Draft::new(Origin::Assistant, String::new()).into_turn(stamp(), &self.conversation);
+        let reply = self.reply.get_or_insert_with(open);
+        if !reply.text.is_empty() && !text.is_empty() {
+            reply.text.push_str("\n\n");
+        }
+        reply.text.push_str(text);
+        reply.events.retain(|event| *event != Event::Stopped);
+        reply.events.extend(events);
+    }
+
+    /// Notes that the agent stopped, on the open reply if there is one. That reply stays open.
+    pub(crate) fn stop(&mut self, stamp: impl FnOnce() -> Stamp, sink: &mut Sink) {
+        if !std::mem::take(&mut self.busy) {
+            return;
+        }
+        match &mut self.reply {
+            Some(reply) => reply.events.push(Event::Stopped),
+            None => self.push(stamp(), Draft::event(Origin::Injected, Event::Stopped), sink),
+        }
+    }
+
+    /// Forgets the open reply, which turned out not to be one.
+    pub(crate) fn discard_reply(&mut self) {
+        self.reply = None;
+    }
+
+    /// Ends the open reply.
+    pub(crate) fn close(&mut self, sink: &mut Sink) {
+        for turn in self.reply.take().into_iter().chain(self.held.drain(..)) {
+            sink.push(&self.conversation, turn);
+        }
+    }
+
+    pub(crate) fn describe(&self, sink: &mut Sink) {
+        if self.has_turns {
+            sink.describe(&self.conversation);
+        }
+    }
+}
+
+/// Appends to a list that forgets its oldest element past `length_max`.
+pub(crate) fn remember<T>(list: &mut Vec<T>, element: T, length_max: usize) {
+    if list.len() >= length_max {
+        list.remove(0);
+    }
+    list.push(element);
+}
+
+/// Removes and returns the first element that `matches`.
+pub(crate) fn take_first<T>(list: &mut Vec<T>, matches: impl FnMut(&T) -> bool) -> Option<T> {
+    list.iter().position(matches).map(|place| list.remove(place))
+}
