@@ -16,6 +16,9 @@ const REACTION_WORDS_MAX: usize = 6;
 /// How sure the model must be that a few words are a reaction, for that alone to cut the sentence.
 const REACTION_PROBABILITY_MIN: f32 = 0.55;
 
+/// Each possible cut weighs the rest of the sentence, so an endless one is cut only this far in.
+const CUT_WORDS_MAX: usize = 80;
+
 pub(crate) fn read(text: &str, sentence: &Sentence, fragments: &mut Vec<Fragment>) {
     let tokens = sentence.words.iter().map(|word| Token::of(&text[word.clone()])).collect();
     let clauses = Clauses { text, words: &sentence.words, tokens };
@@ -29,7 +32,7 @@ pub(crate) fn read(text: &str, sentence: &Sentence, fragments: &mut Vec<Fragment
         }
     };
     let mut start = 0;
-    for at in 1..len {
+    for at in 1..len.min(CUT_WORDS_MAX) {
         if let Some(head) = clauses.cut(start, at) {
             push(start..at, head);
             start = at;
@@ -45,10 +48,13 @@ struct Clauses<'a> {
 }
 
 /// What in the words suggests a cut.
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Seam {
-    /// A word that opens a new clause: "but", "can you".
+    /// "but" or the like.
+    Contrast,
+    /// A comma and the opening of a request or a question.
     Pivot,
-    /// A comma or the like, which cuts only after a reaction.
+    /// A comma or the like alone, which cuts only after a reaction.
     Pause,
 }
 
@@ -58,30 +64,32 @@ impl Clauses<'_> {
         let seam = self.seam(start, at)?;
         let head = self.weigh(start..at);
         let (intent, probability) = head.best();
-        let stands = match seam {
-            Seam::Pivot => true,
-            Seam::Pause => is_reaction(intent) && probability >= REACTION_PROBABILITY_MIN,
-        };
-        (stands && self.weigh(at..self.words.len()).best().0 != intent).then_some(head)
+        if seam == Seam::Pause && !(is_reaction(intent) && probability >= REACTION_PROBABILITY_MIN) {
+            return None;
+        }
+        let (next, _) = self.weigh(at..self.words.len()).best();
+        // A "but" inside a question or a description qualifies nothing that was agreed to.
+        let is_inner = seam == Seam::Contrast
+            && (intent == Intent::Clarify || next == Intent::Qualify && !takes_conditions(intent));
+        (next != intent && !is_inner).then_some(head)
     }
 
     fn seam(&self, start: usize, at: usize) -> Option<Seam> {
-        let paused = self.text[self.words[at - 1].clone()].ends_with([',', '，', '、', ':', '-', '–', '—']);
         let (previous, word) = (&self.tokens[at - 1], &self.tokens[at]);
+        let paused = previous.pauses;
         if matches!(word.spelling.as_bytes(), b"but" | b"however" | b"except") && at + 1 < self.tokens.len() {
             let excepts = matches!(previous.spelling.as_bytes(), b"all" | b"everything" | b"anything" | b"nothing");
-            return (paused || !excepts).then_some(Seam::Pivot);
+            return (paused || !excepts).then_some(Seam::Contrast);
         }
         // "ok, why?" and "if it fails, can you retry?" each do one thing.
-        let opener = self.tokens[start..at].iter().find(|token| {
-            !matches!(token.class, Class::Filler | Class::Joiner) && !token.spelling.as_bytes().is_empty()
-        })?;
+        let opener = self.tokens[start..at].iter().find(|token| !token.is_padding())?;
         if matches!(opener.class, Class::Subordinator | Class::Preposition) || word.spelling.as_bytes().is_empty() {
             return None;
         }
         let is_answer = |token: &Token| matches!(token.class, Class::Yes | Class::No);
         let is_short = at - start <= REACTION_WORDS_MAX;
-        if paused && self.opens_clause(at) && at - start >= 3 {
+        let is_dash = matches!(&self.text[self.words[at - 1].clone()], "-" | "--" | "–" | "—");
+        if paused && at - start >= 3 && (self.opens_clause(at) || is_dash && word.class == Class::Subject) {
             Some(Seam::Pivot)
         } else if paused {
             (is_short && self.tokens[at..].iter().any(|token| !is_courtesy(token))).then_some(Seam::Pause)
@@ -89,7 +97,7 @@ impl Clauses<'_> {
             Some(Seam::Pause)
         } else {
             let ends_reaction = !matches!(previous.class, Class::Filler | Class::Joiner | Class::Verb | Class::Subject);
-            (is_short && ends_reaction && self.opens_clause(at)).then_some(Seam::Pause)
+            (is_short && ends_reaction && (self.opens_clause(at) || self.follows_praise(at))).then_some(Seam::Pause)
         }
     }
 
@@ -107,6 +115,14 @@ impl Clauses<'_> {
         }
     }
 
+    /// As in "great push the branch".
+    fn follows_praise(&self, at: usize) -> bool {
+        let [praise, verb, object, ..] = &self.tokens[at - 1..] else { return false };
+        matches!(praise.class, Class::Praise | Class::Thanks)
+            && verb.class == Class::Verb
+            && matches!(object.class, Class::Determiner | Class::Subject)
+    }
+
     fn weigh(&self, clause: Range<usize>) -> Distribution {
         let words = &self.text[self.words[clause.start].start..self.words[clause.end - 1].end];
         EMBEDDED.weigh(&self.tokens[clause], is_question(words))
@@ -118,6 +134,11 @@ fn is_reaction(intent: Intent) -> bool {
     matches!(intent, Approve | Collect | Continue | Defer | Disagree | Report | ReportProblem | Withdraw)
 }
 
+fn takes_conditions(intent: Intent) -> bool {
+    use Intent::{Approve, Collect, Continue, Delegate, Disagree, Extend, Grant};
+    matches!(intent, Approve | Collect | Continue | Delegate | Disagree | Extend | Grant)
+}
+
 fn is_courtesy(token: &Token) -> bool {
-    matches!(token.class, Class::Filler | Class::Joiner | Class::Thanks) || token.spelling.as_bytes() == b"you"
+    token.is_padding() || token.class == Class::Thanks || token.spelling.as_bytes() == b"you"
 }

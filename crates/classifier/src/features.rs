@@ -6,7 +6,7 @@ use crate::lexicon::Class;
 use crate::words::{Spelling, words};
 
 /// A fragment shows its intent early, so later words are not weighed.
-const WORDS_MAX: usize = 32;
+pub(crate) const WORDS_MAX: usize = 32;
 
 /// Words that agree in this many bytes share a feature: "fail", "fails", "failing".
 const STEM_BYTES: usize = 4;
@@ -15,6 +15,8 @@ const STEM_BYTES: usize = 4;
 pub(crate) struct Token {
     pub(crate) spelling: Spelling,
     pub(crate) class: Class,
+    /// A comma, a colon or a dash follows the word.
+    pub(crate) pauses: bool,
     hash: u32,
 }
 
@@ -22,12 +24,19 @@ impl Token {
     pub(crate) fn of(word: &str) -> Self {
         let spelling = Spelling::of(word);
         let hash = hash(spelling.as_bytes());
-        Self { spelling, class: Class::of(hash), hash }
+        Self {
+            spelling, class: Class::of(hash), pauses: word.ends_with([',', '，', '、', ':', '-', '–', '—']), hash
+        }
     }
 
     /// The word's class, or the word where it has none.
     fn general(&self) -> u32 {
         if self.class == Class::Other { self.hash } else { self.class as u32 }
+    }
+
+    /// Whether it could be left out at the start of a clause.
+    pub(crate) fn is_padding(&self) -> bool {
+        matches!(self.class, Class::Filler | Class::Joiner) || self.spelling.as_bytes().is_empty()
     }
 
     /// Whether knowing this word says that the text is English.
@@ -62,6 +71,7 @@ enum Template {
     Last,
     Whole,
     Form,
+    Length,
 }
 
 impl Template {
@@ -95,7 +105,7 @@ pub(crate) fn extract(tokens: &[Token], question: bool, mut emit: impl FnMut(u32
         }
     }
 
-    let opening = tokens.iter().position(|token| !matches!(token.class, Class::Filler | Class::Joiner)).unwrap_or(0);
+    let opening = main_clause(tokens);
     let lead = |part: fn(&Token) -> u32| [0, 1, 2].map(|n| tokens.get(opening + n).map_or(u32::MAX, part));
     let (exact, general, shape) = (lead(|token| token.hash), lead(Token::general), lead(|token| token.class as u32));
     for len in 1..=3 {
@@ -103,6 +113,9 @@ pub(crate) fn extract(tokens: &[Token], question: bool, mut emit: impl FnMut(u32
         emit(Template::GeneralLead.of(&general[..len]), 0.6);
         emit(Template::Shape.of(&shape[..len]), 0.4);
     }
+    // These tell a bare "ok" or "2" from the same word in a longer sentence.
+    let length = (tokens.len() - opening).ilog2();
+    emit(Template::Length.of(&[length, general[0]]), 0.6);
     emit(Template::First.of(&[tokens[0].hash]), 0.6);
     emit(Template::Last.of(&[last.general()]), 0.6);
     emit(Template::Form.of(&[question]), 1.0);
@@ -111,6 +124,16 @@ pub(crate) fn extract(tokens: &[Token], question: bool, mut emit: impl FnMut(u32
     if tokens.len() <= 3 {
         emit(tokens.iter().fold(Template::Whole.of(&[question]), |hash, token| mix(hash ^ token.hash)), 1.0);
     }
+}
+
+/// Where the main clause starts: after "ok so", and after "if it passes,".
+fn main_clause(tokens: &[Token]) -> usize {
+    let first_from = |start: usize| (start..tokens.len()).find(|&at| !tokens[at].is_padding());
+    let first = first_from(0).unwrap_or(0);
+    if !matches!(tokens[first].class, Class::Subordinator | Class::Preposition) {
+        return first;
+    }
+    (first..tokens.len()).find(|&at| tokens[at].pauses).and_then(|at| first_from(at + 1)).unwrap_or(first)
 }
 
 /// FNV-1a, mixed so that every bit depends on every byte.

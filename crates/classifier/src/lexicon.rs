@@ -32,7 +32,7 @@ pub(crate) enum Class {
 const WORDS: [(Class, &str); 19] = [
     (
         Class::Filler,
-        "ok okay okk okey k kk so well hmm hm oh ohh ah ahh um uh eh ehh hey hi hello alright right actually \
+        "ok okay okk okey k kk so well hmm hm mm oh ohh ah ahh um uh eh ehh hey hi hello alright right actually \
         anyway btw sorry oops ugh dude man lol haha honestly basically wait huh",
     ),
     (Class::Joiner, "and also now then please pls plz just next first finally kindly"),

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use crate::features::Token;
+use crate::lexicon::Class;
+
 /// Of a huge turn only the start and the end are read, which is where people put their own words.
 const HEAD_BYTES_MAX: usize = 6 * 1024;
 const TAIL_BYTES_MAX: usize = 2 * 1024;
@@ -10,7 +13,7 @@ const TAIL_BYTES_MAX: usize = 2 * 1024;
 pub(crate) fn own_lines(text: &str) -> Vec<Range<usize>> {
     let head_end = text.floor_char_boundary(HEAD_BYTES_MAX);
     let tail_start = text.ceil_char_boundary(text.len().saturating_sub(TAIL_BYTES_MAX));
-    let mut own = Vec::new();
+    let mut own: Vec<Range<usize>> = Vec::new();
     let mut block = Block::Prose;
     let mut end = 0;
     for line in text.split_inclusive('\n') {
@@ -28,11 +31,27 @@ pub(crate) fn own_lines(text: &str) -> Vec<Range<usize>> {
             if block.is_own(&text[part.clone()]) {
                 let words = text[part.clone()].trim_start();
                 let start = part.end - words.len();
-                own.push(start..start + before_paste(words).trim_end().len());
+                let line = start..start + before_paste(words).trim_end().len();
+                match own.last_mut() {
+                    Some(last) if is_wrapped(text, last, &line) => last.end = line.end,
+                    _ => own.push(line),
+                }
             }
         }
     }
     own
+}
+
+/// Whether `next` goes on with a sentence that an editor broke at its margin.
+fn is_wrapped(text: &str, line: &Range<usize>, next: &Range<usize>) -> bool {
+    let (gap, next) = (&text[line.end..next.start], &text[next.clone()]);
+    let starts_with_word = next.starts_with(char::is_lowercase) && !matches!(next.get(1..2), Some("." | ")"));
+    let hangs = || {
+        let last = Token::of(text[line.clone()].rsplit(' ').next().unwrap_or_default());
+        let wants_more = matches!(last.class, Class::Determiner | Class::Preposition | Class::Auxiliary | Class::Modal);
+        wants_more || matches!(last.spelling.as_bytes(), b"and" | b"or") || gap.ends_with(' ')
+    };
+    starts_with_word && gap.trim().is_empty() && gap.matches('\n').count() == 1 && hangs()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,7 +100,9 @@ impl Block {
         } else if *self == Self::Output {
             let own = !indented && addresses_agent(line);
             (own, if own { Self::Prose } else { Self::Output })
-        } else if is_machine_text(line) || (*self == Self::Paste && (indented || !is_wordy(line))) {
+        } else if is_machine_text(before_paste(line))
+            || (*self == Self::Paste && (indented || !is_wordy(line) || opens_with_place(line)))
+        {
             (false, Self::Paste)
         } else if line.ends_with("```") && line.matches("```").count() == 1 {
             (true, Self::Fence { mark: '`', len: 3 })
@@ -104,8 +125,8 @@ fn before_paste(line: &str) -> &str {
 
 /// A shell prompt, or the first line of a diff or a trace.
 fn starts_output(line: &str) -> bool {
-    const STARTS: [&str; 11] =
-        ["$ ", "% ", "❯ ", "➜ ", ">>> ", "PS ", "diff --git", "@@ ", "--- a/", "Traceback (", "thread '"];
+    const STARTS: [&str; 12] =
+        ["$ ", "% ", "❯ ", "➜ ", "⏺ ", ">>> ", "PS ", "diff --git", "@@ ", "--- a/", "Traceback (", "thread '"];
     let is_prompt = |word: &str| word.find('@').is_some_and(|at| at > 0 && word[at..].contains(['$', '#', '~']));
     STARTS.iter().any(|start| line.starts_with(start) && (*start != "PS " || line.contains(":\\")))
         || line.split(' ').take(2).any(is_prompt)
@@ -163,6 +184,13 @@ fn is_log_head(word: &str) -> bool {
             && name.contains('.')
             && name.contains(':')
             && name.ends_with(|c: char| c.is_ascii_digit()))
+}
+
+/// "app.js:120 …" and "[worker] …" may be the person's, but not straight after a paste.
+fn opens_with_place(line: &str) -> bool {
+    let first = line.split(' ').next().unwrap_or_default();
+    (first.contains(':') && first.ends_with(|c: char| c.is_ascii_digit()))
+        || (first.starts_with('[') && first.ends_with(']'))
 }
 
 fn is_mostly_symbols(line: &str) -> bool {

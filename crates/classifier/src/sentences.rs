@@ -25,9 +25,12 @@ pub(crate) fn split(text: &str, line: Range<usize>) -> Vec<Sentence> {
     };
     let mut counted = None;
     for at in 0..words.len() {
-        if let Some(number) = list_number(&words, at, at == first, counted) {
-            close(first, body, at);
-            (first, body, counted) = (at, at + 1, Some(number));
+        if let Some(number) = list_number(&words, at, at == body, counted) {
+            if at > body {
+                close(first, body, at);
+                first = at;
+            }
+            (body, counted) = (at + 1, Some(number));
         } else if at == body && at + 1 < words.len() && is_bullet(words[at]) {
             body += 1;
         } else if ends_sentence(words[at], words.get(at + 1).copied()) {
@@ -71,14 +74,20 @@ fn marker(words: &[&str], at: usize) -> Option<u32> {
 
 fn ends_sentence(word: &str, next: Option<&str>) -> bool {
     const ABBREVIATIONS: [&str; 12] = ["e.g", "i.e", "eg", "ie", "vs", "cf", "approx", "incl", "dr", "mr", "mrs", "ms"];
+    let is_aside = word.ends_with(')');
     let word = word.trim_end_matches([')', '*', '_', '\'', '」', '）']);
     let next_is_capital = next.is_some_and(|next| next.starts_with(char::is_uppercase));
-    if word.ends_with(['"', '”']) {
+    if is_aside || word.ends_with(['"', '”']) {
         return next_is_capital && word.trim_end_matches(['"', '”']).ends_with(['.', '?', '!']);
     }
     match word.strip_suffix('.').map(|stem| stem.trim_start_matches('(')) {
         Some("etc" | "" | ".") => next_is_capital,
+        // "the trouble with 2. is the cost"
+        Some(stem) if stem.parse::<u8>().is_ok() => {
+            next_is_capital || next.is_none_or(|next| Token::of(next).class != Class::Auxiliary)
+        }
         Some(stem) => !ABBREVIATIONS.iter().any(|short| stem.eq_ignore_ascii_case(short)),
+        None if word.ends_with(|c| ('🌀'..='🫿').contains(&c)) => next_is_capital,
         None => word.ends_with(|c| matches!(c, '?' | '!' | ';' | '…') || is_wide_stop(c)),
     }
 }

@@ -17,7 +17,7 @@ const DECAY: f32 = 0.002;
 /// The share of features hidden at each step, so that no sentence is learnt by one cue alone.
 const DROPOUT_PERCENT: u32 = 30;
 /// Scales the weights so that held-out probabilities match held-out accuracy.
-const CALIBRATION: f32 = 0.75;
+const CALIBRATION: f32 = 0.85;
 
 #[derive(Debug, Clone)]
 pub struct Example {

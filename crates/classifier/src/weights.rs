@@ -17,7 +17,7 @@ pub(crate) const FEATURES_MAX: usize = SLOTS / 4 * 3;
 const STEP: f32 = 1.0 / 40.0;
 
 /// The share of known words from which a fragment counts as English, and below which it counts as unknown.
-const FAMILIAR: f32 = 0.6;
+const FAMILIAR: f32 = 0.5;
 const FOREIGN: f32 = 0.2;
 
 pub(crate) static EMBEDDED: Weights<'static> = Weights(include_bytes!("../weights.bin"));
@@ -39,7 +39,7 @@ impl Weights<'_> {
     /// From 0 for text in which nothing is known, which flattens the distribution, to 1 for English.
     fn familiarity(&self, tokens: &[Token]) -> f32 {
         let (mut known, mut all) = (0.0, 0.0);
-        for token in tokens.iter().filter(|token| token.is_language()) {
+        for token in tokens.iter().take(features::WORDS_MAX).filter(|token| token.is_language()) {
             all += 1.0;
             if token.class != Class::Other || self.row(token.word_feature()).is_some() {
                 known += 1.0;
