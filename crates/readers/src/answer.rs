@@ -1,45 +1,106 @@
-//! Plain answers: a yes, a no or an option's number, and nothing more.
+//! What a few words say to an ask: yes, no, not now, or which option.
 
-use owed_ledger::{Intent, Item, ItemKind, Link, Via};
+use owed_ledger::{Event, Intent, Item, ItemKind, Link, Weight};
 
 use crate::cues::Cue;
 use crate::scene::Scene;
-use crate::text::{Document, option_key};
+use crate::text::{Document, Sentence, Start, option_key};
 
-const PLAIN: &[Cue] = &[Cue::Yes, Cue::No, Cue::Later, Cue::Polite, Cue::Filler, Cue::OptionWord];
+/// All that a plain answer may hold, apart from the options' keys.
+const PLAIN: &[Cue] = &[
+    Cue::Yes,
+    Cue::Okay,
+    Cue::No,
+    Cue::Later,
+    Cue::Polite,
+    Cue::Filler,
+    Cue::Picking,
+    Cue::First,
+    Cue::Second,
+    Cue::Third,
+    Cue::Last,
+    Cue::Every,
+];
 
-/// Whether the words open with a yes, a no or a not now.
-pub(crate) fn stance(document: &Document) -> Option<Intent> {
-    let first = document.sentences.first()?;
-    let stances = [(Cue::Later, Intent::Defer), (Cue::No, Intent::Disagree), (Cue::Yes, Intent::Approve)];
-    stances.into_iter().find(|(cue, _)| first.has(*cue)).map(|(_, intent)| intent)
+/// The yes, no or not now in a sentence.
+pub(crate) fn stance(document: &Document, sentence: &Sentence) -> Option<Intent> {
+    let is_bare = || document.words_beyond(sentence, PLAIN).next().is_none();
+    let first = document.hits_of(sentence).iter().find(|hit| matches!(hit.cue, Cue::Yes | Cue::No));
+    match first.map(|hit| hit.cue) {
+        _ if sentence.is_question && first.is_none_or(|hit| hit.words.start > 0 || is_bare()) => None,
+        _ if sentence.has(Cue::Later) => Some(Intent::Defer),
+        Some(Cue::Yes) => Some(Intent::Approve),
+        Some(_) => Some(Intent::Disagree),
+        None => (sentence.has(Cue::Okay) && is_bare()).then_some(Intent::Approve),
+    }
 }
 
-/// The keys of the item's options that the words name.
+pub(crate) fn opening_stance(document: &Document) -> Option<Intent> {
+    stance(document, document.sentences.first()?)
+}
+
+/// The keys of the item's options that the sentence picks.
+pub(crate) fn picks(document: &Document, sentence: &Sentence, item: &Item) -> Vec<String> {
+    let (words, hits) = (document.words_of(sentence), document.hits_of(sentence));
+    let picked = words.iter().enumerate().filter_map(|(at, word)| {
+        let key = option_key(&document.text[word.range.clone()])?;
+        let stands_alone = words.get(at + 1).is_none_or(|next| next.start >= Start::Clause);
+        let is_picked = hits.iter().any(|hit| matches!(hit.cue, Cue::Picking | Cue::Yes) && hit.words.end == at);
+        let is_joined =
+            hits.iter().any(|hit| matches!(hit.cue, Cue::Picking | Cue::Polite) && hit.words.start == at + 1);
+        // "A" is also a word, and a number may be counting something.
+        let is_a_word = key == "A" && !stands_alone && !is_joined;
+        (!is_a_word && (is_picked || at == 0 || (word.start >= Start::Clause && (stands_alone || is_joined))))
+            .then_some(key)
+    });
+    let picked: Vec<String> = picked.collect();
+    let count = item.options.len();
+    let is_named = |place: usize| {
+        let ordinal = [Cue::First, Cue::Second, Cue::Third].get(place);
+        sentence.has(Cue::Every)
+            || ordinal.is_some_and(|&cue| sentence.has(cue))
+            || (place + 1 == count && sentence.has(Cue::Last))
+    };
+    let options = item.options.iter().enumerate();
+    options
+        .filter(|(place, option)| picked.contains(&option.key) || is_named(*place))
+        .map(|(_, option)| option.key.clone())
+        .collect()
+}
+
+/// The keys that the first sentence picks.
 pub(crate) fn chosen(document: &Document, item: &Item) -> Vec<String> {
-    let words = document.sentences.iter().take(1).flat_map(|sentence| document.words_of(sentence));
-    let keys = words.filter_map(|word| option_key(&document.text[word.range.clone()]));
-    keys.filter(|key| item.options.iter().any(|option| option.key == *key)).collect()
+    document.sentences.first().map(|sentence| picks(document, sentence, item)).unwrap_or_default()
 }
 
-/// The link from a plain answer to the ask just made.
+/// Whether the speaker can have seen the ask, and is the one to answer it.
+pub(crate) fn can_answer(scene: &Scene, item: &Item) -> bool {
+    // A queued message was typed during a call, so it cannot answer words that no call followed.
+    let typed_before = || !scene.history.worked_since(item) || scene.turn.at.is_some_and(|at| at < item.opened.said);
+    item.kind.is_ask() && scene.holds(item) && !(scene.turn.events.contains(&Event::Queued) && typed_before())
+}
+
+/// The asks made since the last prompt, newest first.
+pub(crate) fn just_asked<'a>(scene: &Scene<'a>) -> Vec<&'a Item> {
+    let fresh = scene.open().take_while(|item| scene.history.age(item) == 0);
+    fresh.filter(|item| can_answer(scene, item) && item.asked_as.is_none()).collect()
+}
+
+/// The link from a text that is only a yes, a no or a choice to the ask just made.
 pub(crate) fn plain(scene: &Scene, document: &Document) -> Option<(Intent, Link)> {
-    let item = scene.open().find(|item| item.kind.is_ask() && scene.holds(item) && scene.history.age(item) == 0)?;
+    let asked = just_asked(scene);
+    let item = asked.iter().find(|item| item.weight == Weight::Needed).or(asked.first())?;
     let chosen = chosen(document, item);
-    let others = document.sentences.iter().flat_map(|sentence| document.words_beyond(sentence, PLAIN)).count();
-    let intent = stance(document).or((!chosen.is_empty()).then_some(Intent::Approve))?;
-    let link = Link::explicit(item.id, "a plain answer right after the question");
-    (others == chosen.len()).then(|| (towards(item, intent), link.choosing(chosen)))
+    let mut others = document.sentences.iter().flat_map(|sentence| document.words_beyond(sentence, PLAIN));
+    let is_chosen = |word: &str| option_key(word).is_some_and(|key| chosen.contains(&key));
+    let is_plain = others.all(|word| is_chosen(&document.text[word.range.clone()]))
+        && document.lines.iter().all(|line| line.kind.is_prose() && line.key.is_none())
+        && !document.sentences.iter().any(|sentence| sentence.is_question);
+    let intent = opening_stance(document).or((!chosen.is_empty()).then_some(Intent::Approve)).filter(|_| is_plain)?;
+    Some((towards(item, intent), Link::explicit(item.id, "a plain answer right after the question").choosing(chosen)))
 }
 
 /// Approving an offer accepts it.
 pub(crate) fn towards(item: &Item, intent: Intent) -> Intent {
     if intent == Intent::Approve && item.kind == ItemKind::Offer { Intent::Accept } else { intent }
-}
-
-pub(crate) fn read_plain(scene: &mut Scene, document: &Document) {
-    if let Some((intent, link)) = plain(scene, document) {
-        let act = scene.act(intent, Via::Prose, 0..document.text.len());
-        scene.push(act.linked(link));
-    }
 }

@@ -9,10 +9,14 @@ mod history;
 mod host;
 mod ids;
 mod marks;
+mod prompt;
 mod reader;
+mod reply;
 mod scene;
 mod stored;
 mod text;
+mod upkeep;
+mod work;
 
 pub use reader::{Bracket, Mode, Reader, TurnReading};
 

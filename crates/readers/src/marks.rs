@@ -88,6 +88,9 @@ impl Marks {
             return None;
         }
         let mut act = scene.act(paragraph.intent, Via::Mark, paragraph.body.clone());
+        if act.intent == Intent::Delegate {
+            act.parent = scene.delegation_held();
+        }
         act.label = paragraph.bracket.map(str::to_owned);
         if matches!(paragraph.intent, Intent::AskAction | Intent::Propose) {
             act.options = syntax::options(document, paragraph);
@@ -151,7 +154,7 @@ impl Marks {
 
 /// What the words after a pointer do. A pointer opens nothing, so a question back only qualifies.
 fn pointer_intent(words: &Document, item: &Item, link: &Link) -> Intent {
-    let stance = answer::stance(words).or((!link.chosen.is_empty()).then_some(Intent::Approve));
+    let stance = answer::opening_stance(words).or((!link.chosen.is_empty()).then_some(Intent::Approve));
     match (stance, item.kind) {
         (None, _) if words.sentences.iter().any(|sentence| sentence.is_question) => Intent::Qualify,
         (_, ItemKind::ReportProblem) => Intent::Explain,

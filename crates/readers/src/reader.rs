@@ -9,7 +9,8 @@ use crate::ids::Ids;
 use crate::marks::Marks;
 use crate::scene::Scene;
 use crate::text::Document;
-use crate::{answer, stored};
+use crate::work::Work;
+use crate::{prompt, reply, stored, upkeep};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -28,6 +29,7 @@ pub struct Reader {
     history: History,
     marks: Marks,
     host: Host,
+    work: Work,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -50,35 +52,43 @@ pub struct Bracket {
 
 impl Reader {
     pub fn new(mode: Mode, attendance: Attendance) -> Self {
-        let (ids, history, marks, host) = Default::default();
-        Self { mode, attendance, ids, history, marks, host }
+        let (ids, history, marks, host, work) = Default::default();
+        Self { mode, attendance, ids, history, marks, host, work }
     }
 
     /// Reads the conversation's next turn; call it for every turn, tool results too.
     ///
     /// `ledger` is the state before this turn, and `clock` the latest timestamp so far.
     pub fn read(&mut self, ledger: &Ledger, turn: &Turn, position: u32, clock: SaidAt) -> TurnReading {
-        let _ = clock;
         let mut scene = Scene {
             ledger,
             turn,
             position,
+            clock,
             history: &self.history,
             mode: self.mode,
             attendance: self.attendance,
             ids: &mut self.ids,
             reading: TurnReading::default(),
         };
+        let document = Document::parse(if turn.is_speech() { &turn.text } else { "" });
         if turn.is_speech() {
-            let document = Document::parse(&turn.text);
             if let Some(reading) = &turn.reading {
                 stored::read(&mut scene, &self.marks, &document, reading);
-            } else if !self.marks.read(&mut scene, &document) && turn.origin.is_prompt() {
-                answer::read_plain(&mut scene, &document);
+            } else if !self.marks.read(&mut scene, &document) {
+                if turn.origin.is_prompt() {
+                    prompt::read(&mut scene, &document)
+                } else {
+                    reply::read(&mut scene, &document)
+                }
             }
             self.marks.note_speaker(turn, position);
         }
         self.host.read(&mut scene);
+        if self.mode == Mode::Full {
+            self.work.read(&mut scene, &document);
+            upkeep::read(&mut scene);
+        }
         let reading = scene.reading;
         self.history.note(turn, position, &reading.acts);
         reading

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use owed_ledger::{Act, Attendance, Basis, Intent, Item, ItemId, ItemKind, Ledger, Link, Side, Turn, Via, Weight};
+use owed_ledger::{
+    Act, Attendance, Basis, Intent, Item, ItemId, ItemKind, Ledger, Link, SaidAt, Side, Turn, Via, Weight,
+};
 
-use crate::history::History;
+use crate::history::{History, is_call};
 use crate::ids::Ids;
 use crate::text::normalise;
 use crate::{Mode, TurnReading};
@@ -16,6 +18,7 @@ pub(crate) struct Scene<'a> {
     pub(crate) ledger: &'a Ledger,
     pub(crate) turn: &'a Turn,
     pub(crate) position: u32,
+    pub(crate) clock: SaidAt,
     pub(crate) history: &'a History,
     pub(crate) mode: Mode,
     pub(crate) attendance: Attendance,
@@ -33,7 +36,7 @@ impl<'a> Scene<'a> {
         let text = &self.turn.text[range.clone()];
         let start = self.turn.text[..range.start].chars().count();
         let span = Some((start, start + text.chars().count()));
-        Act { span, ..self.keyed_act(intent, via, &normalise(text), text) }
+        Act { span, ..self.keyed_act(intent, via, &normalise(text), &text.replace("**", "")) }
     }
 
     /// An act whose id comes from `key` and not from its words.
@@ -62,6 +65,16 @@ impl<'a> Scene<'a> {
                 reason,
             )));
         }
+    }
+
+    /// Whether an act of this turn already bears on the item.
+    pub(crate) fn has_linked(&self, item: &Item) -> bool {
+        self.reading.acts.iter().flat_map(|act| &act.links).any(|link| link.target == item.id)
+    }
+
+    /// Whether the turn is a message that no call follows, so that its writer stops here.
+    pub(crate) fn is_last_word(&self) -> bool {
+        !self.turn.text.is_empty() && !self.turn.events.iter().any(is_call)
     }
 
     /// The latest open items, newest first.

@@ -1,5 +1,6 @@
 //! A turn's text as lines, sentences and words, with the cues that each sentence holds.
 
+mod keywords;
 mod lines;
 mod sentences;
 mod words;
@@ -8,21 +9,22 @@ use std::ops::Range;
 
 use owed_ledger::{Choice, clip};
 
+pub(crate) use self::keywords::Keywords;
 pub(crate) use self::lines::{Line, LineKind, option_key};
-pub(crate) use self::words::{Word, hash, normalise, words};
-use crate::cues::{self, Cue, CueSet, Hit};
+pub(crate) use self::words::{Start, Word, hash, normalise, words};
+use crate::cues::{Cue, CueSet, Hit, Language};
 
 const OPTION_CHARS_MAX: usize = 160;
 
 pub(crate) struct Document<'a> {
     pub(crate) text: &'a str,
+    pub(crate) is_english: bool,
     pub(crate) lines: Vec<Line>,
     pub(crate) sentences: Vec<Sentence>,
     words: Vec<Word>,
     hits: Vec<Hit>,
 }
 
-#[expect(dead_code, reason = "the prose readers come next")]
 pub(crate) struct Sentence {
     pub(crate) range: Range<usize>,
     pub(crate) line: usize,
@@ -40,17 +42,38 @@ impl<'a> Document<'a> {
         for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.kind.is_prose()) {
             sentences::split(text, line.range.clone(), index, &mut words, &mut sentences);
         }
-        let lexicons = cues::lexicons(&words);
+        let language = Language::of(&words);
         let mut hits = Vec::new();
         for sentence in &mut sentences {
             let first = hits.len();
-            for lexicon in &lexicons {
-                lexicon.scan(&words[sentence.words.clone()], &mut hits);
-            }
+            language.scan(&words[sentence.words.clone()], &mut hits);
             sentence.hits = first..hits.len();
             sentence.cues = hits[first..].iter().map(|hit| hit.cue).collect();
         }
-        Self { text, lines, sentences, words, hits }
+        Self { text, is_english: language.is_english(), lines, sentences, words, hits }
+    }
+
+    pub(crate) fn has(&self, cue: Cue) -> bool {
+        self.sentences.iter().any(|sentence| sentence.has(cue))
+    }
+
+    pub(crate) fn text_of(&self, sentence: &Sentence) -> &'a str {
+        &self.text[sentence.range.clone()]
+    }
+
+    pub(crate) fn line_of(&self, sentence: &Sentence) -> &Line {
+        &self.lines[sentence.line]
+    }
+
+    /// The sentences of these lines.
+    pub(crate) fn sentences_in(&self, lines: Range<usize>) -> &[Sentence] {
+        let first_at = |line: usize| self.sentences.partition_point(|sentence| sentence.line < line);
+        &self.sentences[first_at(lines.start)..first_at(lines.end)]
+    }
+
+    /// Whether it ends with a colon.
+    pub(crate) fn leads_in(&self, sentence: &Sentence) -> bool {
+        self.text_of(sentence).trim_end_matches(['*', ' ']).ends_with([':', '：'])
     }
 
     pub(crate) fn words_of(&self, sentence: &Sentence) -> &[Word] {
@@ -69,8 +92,11 @@ impl<'a> Document<'a> {
 
     /// The line as an option, if it is numbered or lettered.
     pub(crate) fn choice(&self, line: &Line) -> Option<Choice> {
-        let key = line.key.clone()?;
-        Some(Choice { key, text: clip(&self.text[line.range.clone()].replace("**", ""), OPTION_CHARS_MAX) })
+        Some(self.choice_called(line.key.clone()?, line))
+    }
+
+    pub(crate) fn choice_called(&self, key: String, line: &Line) -> Choice {
+        Choice { key, text: clip(&self.text[line.range.clone()].replace("**", ""), OPTION_CHARS_MAX) }
     }
 
     /// The words that none of these cues accounts for.
@@ -84,5 +110,9 @@ impl<'a> Document<'a> {
 impl Sentence {
     pub(crate) fn has(&self, cue: Cue) -> bool {
         self.cues.contains(cue)
+    }
+
+    pub(crate) fn has_any(&self, cues: &[Cue]) -> bool {
+        cues.iter().any(|&cue| self.has(cue))
     }
 }

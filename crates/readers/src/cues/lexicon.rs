@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasherDefault, Hasher};
 
-use super::phrase::{Phrase, Start, word_set};
+use super::phrase::{Phrase, word_set};
 use super::{Cue, CueSet, Hit};
-use crate::text::Word;
+use crate::text::{Start, Word};
 
 #[derive(Default)]
-pub(crate) struct Lexicon {
+pub(super) struct Lexicon {
     phrases: Vec<(Cue, Phrase)>,
     index: HashMap<u64, Entry, BuildHasherDefault<Prehashed>>,
 }
@@ -43,7 +43,7 @@ impl Lexicon {
             } else {
                 for phrase in line.split(';') {
                     match section.zip(Phrase::parse(phrase, &sets)) {
-                        Some((cue, phrase)) => lexicon.add(cue, phrase),
+                        Some((cue, phrases)) => phrases.into_iter().for_each(|phrase| lexicon.add(cue, phrase)),
                         None => faults.push(phrase),
                     }
                 }
@@ -66,18 +66,17 @@ impl Lexicon {
     }
 
     /// Whether the word is this cue by itself.
-    pub(crate) fn is(&self, word: u64, cue: Cue) -> bool {
+    pub(super) fn is(&self, word: u64, cue: Cue) -> bool {
         self.index.get(&word).is_some_and(|entry| entry.cues.contains(cue))
     }
 
     /// Finds every cue in one sentence.
-    pub(crate) fn scan(&self, words: &[Word], hits: &mut Vec<Hit>) {
+    pub(super) fn scan(&self, words: &[Word], hits: &mut Vec<Hit>) {
         // A filler such as "now" passes its place on to the word after it.
         let mut inherited = (0, Start::Sentence);
         for (at, word) in words.iter().enumerate() {
             let Some(entry) = self.index.get(&word.hash) else { continue };
-            let own = if word.opens_clause { Start::Clause } else { Start::Anywhere };
-            let place = if inherited.0 == at { own.max(inherited.1) } else { own };
+            let place = if inherited.0 == at { word.start.max(inherited.1) } else { word.start };
             for (cue, phrase) in entry.phrases.iter().map(|&index| &self.phrases[index]) {
                 let Some(end) = (phrase.start <= place).then(|| phrase.end(words, at)).flatten() else { continue };
                 hits.push(Hit { cue: *cue, words: at..end });

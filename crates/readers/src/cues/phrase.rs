@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::text::{Word, hash, words};
+use crate::text::{Start, Word, hash, words};
 
 /// How many words `..` may skip.
 const GAP_WORDS_MAX: usize = 8;
@@ -17,26 +17,20 @@ pub(super) struct Phrase {
     rest: Vec<Step>,
 }
 
-/// Where a phrase may begin, from the loosest place to the strictest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Start {
-    Anywhere,
-    Clause,
-    Sentence,
-}
-
+#[derive(Clone)]
 enum Step {
     One(WordSet),
     Maybe(WordSet),
     Not(WordSet),
     Any,
-    Gap,
+    /// Up to this many words.
+    Gap(usize),
     ClauseEnd,
 }
 
 impl Phrase {
-    /// `None` unless it begins with a word and every set that it names exists.
-    pub(super) fn parse(source: &str, sets: &BTreeMap<&str, WordSet>) -> Option<Self> {
+    /// One phrase for each word that it may begin with. `None` where that is no word, or a set does not exist.
+    pub(super) fn parse(source: &str, sets: &BTreeMap<&str, WordSet>) -> Option<Vec<Self>> {
         let mut start = Start::Anywhere;
         let mut steps = Vec::new();
         for token in source.split_ascii_whitespace() {
@@ -44,7 +38,8 @@ impl Phrase {
                 "^" => start = Start::Clause,
                 "^^" => start = Start::Sentence,
                 "_" => steps.push(Step::Any),
-                ".." => steps.push(Step::Gap),
+                "_?" => steps.push(Step::Gap(1)),
+                ".." => steps.push(Step::Gap(GAP_WORDS_MAX)),
                 "$" => steps.push(Step::ClauseEnd),
                 _ if token.starts_with('!') => steps.push(Step::Not(word_set(token[1..].split('|'), sets)?)),
                 _ if token.ends_with('?') => {
@@ -54,9 +49,14 @@ impl Phrase {
                 _ => steps.extend(words(token).map(|(_, hash)| Step::One(Arc::new([hash])))),
             }
         }
-        let mut steps = steps.into_iter();
-        let Step::One(first) = steps.next()? else { return None };
-        Some(Self { start, first, rest: steps.collect() })
+        let mut phrases = Vec::new();
+        while let (Step::Maybe(first), rest) = steps.split_first()? {
+            phrases.push(Self { start, first: first.clone(), rest: rest.to_vec() });
+            steps.remove(0);
+        }
+        let Step::One(first) = steps.remove(0) else { return None };
+        phrases.push(Self { start, first, rest: steps });
+        Some(phrases)
     }
 
     pub(super) fn is_single_word(&self) -> bool {
@@ -93,7 +93,7 @@ fn follow(steps: &[Step], words: &[Word], at: usize) -> Option<usize> {
         Step::Maybe(set) => go(is_in(set), at + 1).or_else(|| go(true, at)),
         Step::Not(set) => go(!is_in(set), at),
         Step::Any => go(at < words.len(), at + 1),
-        Step::Gap => (at..=words.len().min(at + GAP_WORDS_MAX)).find_map(|next| go(true, next)),
-        Step::ClauseEnd => go(words.get(at).is_none_or(|word| word.opens_clause), at),
+        Step::Gap(most) => (at..=words.len().min(at + most)).find_map(|next| go(true, next)),
+        Step::ClauseEnd => go(words.get(at).is_none_or(|word| word.start >= Start::Clause), at),
     }
 }

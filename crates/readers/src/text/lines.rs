@@ -9,7 +9,6 @@ use crate::cues;
 /// A line this long that stops in mid-sentence was wrapped.
 const WRAPPED_BYTES_MIN: usize = 60;
 
-#[expect(dead_code, reason = "the prose readers come next")]
 pub(crate) struct Line {
     /// Its content, without the list marker or the heading's hashes.
     pub(crate) range: Range<usize>,

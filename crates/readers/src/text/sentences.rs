@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Sentence;
-use super::words::{Word, word_at};
+use super::words::{Start, Word, word_at};
 use crate::cues::CueSet;
 
 /// An opening quote with no partner this near is an ordinary character.
@@ -37,27 +37,28 @@ pub(super) fn split(text: &str, range: Range<usize>, line: usize, words: &mut Ve
 /// Collects one sentence's words. Returns where it ends, and whether with a question mark.
 fn scan(text: &str, mut at: usize, words: &mut Vec<Word>) -> (usize, bool) {
     let first = words.len();
-    let mut opens_clause = true;
+    let mut start = Start::Sentence;
     while let Some(c) = text[at..].chars().next().filter(|_| words.len() - first < SENTENCE_WORDS_MAX) {
         let after = at + c.len_utf8();
         if c == ' ' {
             at = after;
         } else if let Some((end, hash)) = token(text, at, c) {
-            words.push(Word { hash, range: at..end, opens_clause });
-            (at, opens_clause) = (end, false);
+            words.push(Word { hash, range: at..end, start });
+            (at, start) = (end, Start::Anywhere);
             if hash == Word::LITERAL && quotation_ends_sentence(text, end) {
                 break;
             }
         } else if let Some(end) = stop(text, at, c) {
             return (end, text[at..end].contains(['?', '？']));
         } else {
-            opens_clause |= match c {
-                ',' | ';' | ':' | '(' | ')' | '—' | '–' | '…' | '→' | '、' | '，' | '：' | '；' | '（' | '¿' => {
-                    true
-                }
-                '-' | '.' => text[after..].starts_with([' ', '.']),
-                _ => false,
-            };
+            start = start.max(match c {
+                '—' | '–' | ';' | '；' | '¿' => Start::Sentence,
+                '-' if text[after..].starts_with(' ') => Start::Sentence,
+                ',' | '、' | '，' if words.len() - first <= 2 => Start::Sentence,
+                ',' | ':' | '(' | ')' | '…' | '→' | '、' | '，' | '：' | '（' => Start::Clause,
+                '.' if text[after..].starts_with('.') => Start::Clause,
+                _ => Start::Anywhere,
+            });
             at = after;
         }
     }

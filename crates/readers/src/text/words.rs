@@ -9,8 +9,16 @@ const FNV_PRIME: u64 = 0x0100_0000_01b3;
 pub(crate) struct Word {
     pub(crate) hash: u64,
     pub(crate) range: Range<usize>,
-    /// Punctuation or the sentence's start comes before it.
-    pub(crate) opens_clause: bool,
+    pub(crate) start: Start,
+}
+
+/// What a word stands at the start of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Start {
+    Anywhere,
+    Clause,
+    /// A sentence, or what could be one: the words after a dash, a semicolon, or a name and a comma.
+    Sentence,
 }
 
 impl Word {
@@ -46,7 +54,7 @@ pub(super) fn word_at(text: &str, start: usize) -> (usize, u64) {
 }
 
 /// Kana, Han and Hangul. Korean has spaces, but its endings are joined to the word.
-fn is_unspaced(c: char) -> bool {
+pub(super) fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
 }
 

@@ -1,0 +1,39 @@
+//! Reads the person's unmarked prose: what it answers, and what it asks for.
+
+mod linking;
+mod part;
+mod requests;
+
+use owed_ledger::{Act, Via};
+
+use self::part::Part;
+use crate::answer;
+use crate::scene::Scene;
+use crate::text::Document;
+
+pub(crate) fn read(scene: &mut Scene, document: &Document) {
+    let parts = part::split(document.text);
+    if let Some((intent, link)) = answer::plain(scene, document) {
+        let act = scene.act(intent, Via::Prose, 0..document.text.len());
+        let distribution = parts.first().map(|part| part.distribution.top(3)).unwrap_or_default();
+        scene.push(Act { distribution, ..act.linked(link) });
+        return;
+    }
+    let mut answers = linking::answers(scene, document, &parts);
+    for (index, part) in parts.iter().enumerate() {
+        let own: Vec<_> = answers.extract_if(.., |answer| answer.part == Some(index)).collect();
+        if own.iter().all(|answer| !answer.settles()) {
+            let act = requests::act(scene, part, &parts);
+            scene.push(act);
+        }
+        for answer in own {
+            let act = part.act(scene, answer.intent);
+            scene.push(act.linked(answer.link));
+        }
+    }
+    // What is left was answered by the turn as a whole: a pasted log, say.
+    for answer in answers {
+        let act = scene.act(answer.intent, Via::Prose, 0..document.text.len());
+        scene.push(act.linked(answer.link));
+    }
+}

@@ -1,0 +1,83 @@
+//! A fragment of the person's turn, as the classifier and the cues see it.
+
+use std::ops::Range;
+
+use owed_classifier::Distribution;
+use owed_ledger::{Act, Intent, Via};
+
+use crate::answer;
+use crate::cues::Cue;
+use crate::scene::Scene;
+use crate::text::{Document, Keywords};
+
+/// Beyond this a turn is a document that the person brought along.
+const PARTS_MAX: usize = 24;
+const CLASSIFIED_BYTES_MAX: usize = 16_384;
+
+pub(super) struct Part<'a> {
+    pub(super) range: Range<usize>,
+    pub(super) words: Document<'a>,
+    pub(super) keywords: Keywords,
+    pub(super) distribution: Distribution,
+    /// The classifier's likeliest intent, unless the cues know better.
+    pub(super) intent: Intent,
+    /// Its yes, no or not now.
+    pub(super) stance: Option<Intent>,
+}
+
+pub(super) fn split(text: &str) -> Vec<Part<'_>> {
+    let fragments = owed_classifier::classify(&text[..text.floor_char_boundary(CLASSIFIED_BYTES_MAX)]);
+    let part = |fragment: owed_classifier::Fragment| {
+        let own = &text[fragment.range.clone()];
+        let words = Document::parse(own);
+        let stance = answer::opening_stance(&words);
+        let intent = intent(&words, fragment.distribution.best().0, stance);
+        Part {
+            range: fragment.range,
+            words,
+            keywords: Keywords::of(own),
+            distribution: fragment.distribution,
+            intent,
+            stance,
+        }
+    };
+    fragments.into_iter().take(PARTS_MAX).map(part).collect()
+}
+
+fn intent(words: &Document, classified: Intent, stance: Option<Intent>) -> Intent {
+    let asks = words.sentences.last().is_some_and(|last| last.is_question || last.has(Cue::Asking));
+    match classified {
+        _ if !words.is_english => match stance {
+            Some(stance) => stance,
+            None if words.has(Cue::CanYou) => Intent::Delegate,
+            None if asks => Intent::Clarify,
+            None => Intent::Report,
+        },
+        Intent::Delegate | Intent::Propose => classified,
+        _ if words.has(Cue::CanYou) => Intent::Delegate,
+        _ if stance.is_none() && (asks || words.has(Cue::Question)) => Intent::Clarify,
+        _ => classified,
+    }
+}
+
+impl Part<'_> {
+    pub(super) fn act(&self, scene: &mut Scene, intent: Intent) -> Act {
+        let distribution = if self.words.is_english { self.distribution.top(3) } else { Vec::new() };
+        Act { distribution, ..scene.act(intent, Via::Prose, self.range.clone()) }
+    }
+
+    pub(super) fn is_question(&self) -> bool {
+        self.intent == Intent::Clarify
+    }
+
+    /// Whether it tells the agent what to do.
+    pub(super) fn directs(&self) -> bool {
+        use Intent::{Constrain, Continue, Delegate, Extend, Prioritize, Propose, Redirect};
+        matches!(self.intent, Delegate | Redirect | Extend | Prioritize | Continue | Propose | Constrain)
+    }
+
+    /// The number or letter of its list item.
+    pub(super) fn key(&self) -> Option<&str> {
+        self.words.lines.first()?.key.as_deref()
+    }
+}

@@ -1,0 +1,59 @@
+//! What a fragment opens or calls off: requests, questions, rules and permissions.
+
+use owed_ledger::{Act, Intent, ItemKind, Link, StandingState, Weight};
+
+use super::Part;
+use crate::cues::Cue;
+use crate::scene::Scene;
+use crate::text::Keywords;
+
+/// A turn with more fragments than this is a specification, and its sentences are not separate errands.
+const ERRANDS_MAX: usize = 8;
+const ERRAND_PROBABILITY_MIN: f32 = 0.6;
+const ERRAND_KEYWORDS_MIN: usize = 2;
+const STANDINGS_MAX: usize = 256;
+
+pub(super) fn act(scene: &mut Scene, part: &Part, parts: &[Part]) -> Act {
+    let is_brief = parts.len() <= ERRANDS_MAX;
+    let intent = match part.intent {
+        Intent::Clarify => Intent::Clarify,
+        _ if part.words.has(Cue::Grant) && is_brief => Intent::Grant,
+        _ if part.words.has(Cue::Rule) && is_brief && part.keywords.len() > 0 => Intent::Constrain,
+        _ if part.words.has(Cue::CallOff) => Intent::Withdraw,
+        // A limit or a leave for the task in hand does not stand beyond it.
+        Intent::Constrain => Intent::Qualify,
+        Intent::Grant => Intent::Approve,
+        Intent::Extend if is_errand(part) => Intent::Delegate,
+        intent => intent,
+    };
+    let mut act = part.act(scene, intent);
+    // A lone request is in plain view. One among several is what gets dropped.
+    let is_one_of_several = is_brief && is_errand(part) && parts.iter().filter(|part| part.directs()).count() > 1;
+    if !(intent == Intent::Delegate && is_one_of_several) && scene.turn.to.is_none() {
+        act.weight = Weight::Minor;
+    }
+    if intent == Intent::Withdraw {
+        act.links.extend(called_off(scene, part));
+    }
+    act
+}
+
+fn is_errand(part: &Part) -> bool {
+    let probability = part.distribution.of(Intent::Delegate) + part.distribution.of(Intent::Extend);
+    part.words.is_english && probability >= ERRAND_PROBABILITY_MIN && part.keywords.len() >= ERRAND_KEYWORDS_MIN
+}
+
+/// The request or the standing that the words name, or else the latest request.
+fn called_off(scene: &Scene, part: &Part) -> Option<Link> {
+    let is_named = |text: &str| part.keywords.shared(&Keywords::of(text)) * 2 >= part.keywords.len().max(1);
+    let mut requests = scene.open().filter(|item| item.kind == ItemKind::Delegate && scene.wrote(item));
+    let standings = scene.ledger.standings().take(STANDINGS_MAX);
+    let mut standings = standings.filter(|standing| standing.state == StandingState::InForce);
+    let request = requests.clone().find(|item| is_named(&item.text)).map(|item| item.id);
+    let named = request.or_else(|| standings.find(|standing| is_named(&standing.text)).map(|standing| standing.id));
+    if let Some(named) = named {
+        return Some(Link::inferred(named, 0.8, "you called it off in its own words"));
+    }
+    let latest = requests.next().filter(|item| scene.history.age(item) == 0 && part.keywords.len() <= 2)?;
+    Some(Link::inferred(latest.id, 0.65, "you called off your latest request"))
+}

@@ -1,0 +1,75 @@
+//! The options that belong to an ask.
+
+use std::ops::Range;
+
+use owed_ledger::Choice;
+
+use crate::text::{Document, Line, LineKind};
+
+const OPTIONS_MAX: usize = 12;
+/// How many lines of explanation one option may have.
+const OPTION_LINES_MAX: usize = 10;
+/// How many paragraphs may stand between the last option and the ask.
+const PARAGRAPHS_BETWEEN_MAX: usize = 3;
+
+/// The lines of the list that directly follows line `lead`, with what explains each entry.
+pub(super) fn list_after(document: &Document, lead: usize) -> Range<usize> {
+    let lines = &document.lines;
+    let is_entry = |line: &Line| line.kind == LineKind::Item || line.key.is_some();
+    let Some(first) = lines.get(lead + 1).filter(|line| is_entry(line)) else { return lead + 1..lead + 1 };
+    let is_sibling = is_entry(&lines[lead]) && first.indent <= lines[lead].indent && same_series(&lines[lead], first);
+    if is_sibling {
+        return lead + 1..lead + 1;
+    }
+    let mut end = lead + 2;
+    while let Some(line) = lines.get(end) {
+        let starts_afresh =
+            line.key.is_some() && line.indent <= first.indent && (line.key == first.key || !same_series(first, line));
+        let goes_on = is_entry(line) || line.indent > first.indent || line.kind == LineKind::Code;
+        if line.indent < first.indent || starts_afresh || !goes_on {
+            break;
+        }
+        end += 1;
+    }
+    lead + 1..end
+}
+
+/// Both are numbered, both lettered, or both neither.
+fn same_series(one: &Line, other: &Line) -> bool {
+    let series = |line: &Line| line.key.as_ref().map(|key| key.starts_with(char::is_numeric));
+    series(one) == series(other)
+}
+
+/// The list's outer entries. Bullets are numbered as a reader would count them.
+pub(super) fn of_list(document: &Document, list: Range<usize>) -> Vec<Choice> {
+    let lines = &document.lines[list];
+    let Some(first) = lines.first() else { return Vec::new() };
+    let entries =
+        lines.iter().filter(|line| line.indent == first.indent && line.kind == first.kind && same_series(first, line));
+    let choice = |(index, line): (usize, &Line)| {
+        document.choice(line).unwrap_or_else(|| document.choice_called((index + 1).to_string(), line))
+    };
+    let options: Vec<Choice> = entries.enumerate().take(OPTIONS_MAX).map(choice).collect();
+    if options.len() > 1 { options } else { Vec::new() }
+}
+
+/// The numbered or lettered entries that end shortly before line `ask`.
+pub(super) fn before(document: &Document, ask: usize) -> Vec<Choice> {
+    let lines = &document.lines[..ask];
+    let is_near = |line: &&Line| line.paragraph + PARAGRAPHS_BETWEEN_MAX >= document.lines[ask].paragraph;
+    let near = lines.iter().rev().take_while(is_near).take(OPTION_LINES_MAX * 2);
+    let Some(last) = near.filter(|line| line.key.is_some()).min_by_key(|line| line.indent) else { return Vec::new() };
+    let earlier = lines.iter().rev().take(OPTIONS_MAX * OPTION_LINES_MAX);
+    let mut options = Vec::new();
+    for choice in earlier
+        .filter(|line| line.indent == last.indent && same_series(last, line))
+        .filter_map(|line| document.choice(line))
+    {
+        let is_first = matches!(choice.key.as_str(), "1" | "A");
+        options.insert(0, choice);
+        if is_first {
+            return if (2..=OPTIONS_MAX).contains(&options.len()) { options } else { Vec::new() };
+        }
+    }
+    Vec::new()
+}

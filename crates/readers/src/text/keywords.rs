@@ -1,0 +1,73 @@
+//! What a text is about, as a set of word stems.
+
+use owed_ledger::Item;
+
+use super::words::{hash, is_unspaced, words};
+use crate::cues;
+
+/// Words that agree this far count as one.
+const STEM_BYTES_MAX: usize = 6;
+
+#[derive(Debug, Default)]
+pub(crate) struct Keywords(Vec<u64>);
+
+impl Keywords {
+    pub(crate) fn of(text: &str) -> Self {
+        Self::of_all([text])
+    }
+
+    /// The item's words and those of its options.
+    pub(crate) fn of_item(item: &Item) -> Self {
+        Self::of_all(item.options.iter().map(|option| option.text.as_str()).chain([item.text.as_str()]))
+    }
+
+    pub(crate) fn of_all<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut stems: Vec<u64> = texts.into_iter().flat_map(stems).collect();
+        stems.sort_unstable();
+        stems.dedup();
+        Self(stems)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn shared(&self, other: &Self) -> usize {
+        self.0.iter().filter(|stem| other.0.binary_search(stem).is_ok()).count()
+    }
+
+    /// Whether any of them occurs in `text`.
+    pub(crate) fn occur_in(&self, text: &str) -> bool {
+        stems(text).any(|stem| self.0.binary_search(&stem).is_ok())
+    }
+
+    /// Whether the two have at least half of the shorter in common, and more than one word if it has more.
+    pub(crate) fn resemble(&self, other: &Self) -> bool {
+        let (shared, shorter) = (self.shared(other), self.len().min(other.len()));
+        shared * 2 >= shorter && shared >= shorter.clamp(1, 2)
+    }
+}
+
+/// In scripts without spaces, each pair of characters stands for a word.
+fn stems(text: &str) -> impl Iterator<Item = u64> {
+    let mut previous = None;
+    words(text).filter_map(move |(word, hash)| {
+        if word.starts_with(is_unspaced) {
+            let is_kana = word.starts_with(|c| ('ぁ'..='ゖ').contains(&c));
+            let before = std::mem::replace(&mut previous, Some(hash).filter(|_| !is_kana));
+            return Some(before?.rotate_left(1) ^ previous?);
+        }
+        previous = None;
+        (word.len() > 1 && !cues::is_common(hash)).then(|| stem(word))
+    })
+}
+
+fn stem(word: &str) -> u64 {
+    let strip = |ending: &&str| word.strip_suffix(ending).filter(|stem| stem.len() >= 3);
+    let stem = ["ing", "ed", "es", "e", "s"].iter().find_map(strip).unwrap_or(word);
+    let stem = match stem.as_bytes() {
+        [.., before, last] if before == last && last.is_ascii_alphabetic() => &stem[..stem.len() - 1],
+        _ => stem,
+    };
+    hash(&stem[..stem.floor_char_boundary(STEM_BYTES_MAX)])
+}

@@ -1,0 +1,80 @@
+//! Supersedes what was asked again, overtaken or left behind, so that the list stays short.
+
+use owed_ledger::{Act, Intent, Item, ItemKind, Side, Via, Weight};
+
+use crate::history::begins_exchange;
+use crate::scene::Scene;
+use crate::text::Keywords;
+
+/// How many minor items may stay open. Without a limit, an agent left to itself would add to them for ever.
+const MINOR_OPEN_MAX: usize = 48;
+
+pub(crate) fn read(scene: &mut Scene) {
+    let is_prompt = begins_exchange(scene.turn);
+    let asks: Vec<Act> = scene
+        .reading
+        .acts
+        .iter()
+        .filter(|act| ItemKind::opened_by(act.intent).is_some_and(ItemKind::is_ask))
+        .cloned()
+        .collect();
+    if !is_prompt && scene.reading.acts.is_empty() {
+        return;
+    }
+    let mut minor = 0;
+    for item in scene.open().filter(|item| !item.pinned && !item.unnoticed && !item.kind.is_gate()) {
+        minor += usize::from(item.weight == Weight::Minor);
+        let reason = if scene.has_linked(item) {
+            None
+        } else if item.weight == Weight::Minor && minor > MINOR_OPEN_MAX {
+            Some((0.7, "much has happened since"))
+        } else if is_prompt {
+            left_behind(scene, item)
+        } else {
+            asked_again(scene, item, &asks)
+        };
+        if let Some((probability, reason)) = reason {
+            scene.supersede(item.id, probability, reason);
+        }
+    }
+}
+
+fn asked_again(scene: &Scene, item: &Item, asks: &[Act]) -> Option<(f32, &'static str)> {
+    if asks.is_empty() || !item.kind.is_ask() || !scene.wrote(item) {
+        return None;
+    }
+    let about = Keywords::of_item(item);
+    let repeats = |ask: &Act| {
+        let again = Keywords::of_all(ask.options.iter().map(|option| option.text.as_str()).chain([ask.text.as_str()]));
+        ask.text == item.text || about.resemble(&again)
+    };
+    if asks.iter().any(|ask| (ask.weight == Weight::Needed || item.weight == Weight::Minor) && repeats(ask)) {
+        return Some((0.85, "it was asked again"));
+    }
+    let was_discussed = item.evidence.iter().any(|evidence| evidence.intent == Intent::Qualify);
+    let is_replaced = item.via == Via::Prose && (was_discussed || about.len() < 2 || item.kind == ItemKind::AskAction);
+    (is_replaced && asks.iter().any(|ask| ask.weight == Weight::Needed))
+        .then_some((0.7, "a newer question took its place"))
+}
+
+fn left_behind(scene: &Scene, item: &Item) -> Option<(f32, &'static str)> {
+    let prompts = scene.history.age(item) + 1;
+    (prompts >= patience(item)?).then_some((0.7, "the conversation moved on"))
+}
+
+/// At which prompt after it an item counts as left behind. `None` for never.
+fn patience(item: &Item) -> Option<usize> {
+    if item.due.is_some() || (item.addressed && item.via != Via::Tool && item.kind == ItemKind::Delegate) {
+        return None;
+    }
+    Some(match (item.via, item.kind) {
+        // Its writer declared it, so it is no guess of ours.
+        (Via::Mark, _) => 20,
+        (Via::Tool, ItemKind::Promise) => 6,
+        (Via::Tool, _) => 3,
+        _ if item.weight == Weight::Minor && item.holder.side == Side::Person && item.kind.is_ask() => 2,
+        _ if item.weight == Weight::Minor => 1,
+        (_, ItemKind::ReportProblem | ItemKind::Clarify | ItemKind::Promise) => 3,
+        _ => 2,
+    })
+}
