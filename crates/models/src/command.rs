@@ -1,0 +1,111 @@
+//! Runs a program with the prompt on its standard input.
+//!
+//! Its three streams are nameless files rather than pipes, so neither side can ever block on the other.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
+use std::process::{Command, ExitStatus};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
+use crate::backend::Program;
+use crate::prompt::Prompt;
+use crate::{Error, INTERNAL_VARIABLE, OWN_FOLDER_PREFIX, REPLY_BYTES_MAX};
+
+const POLL: Duration = Duration::from_millis(10);
+
+pub(crate) fn ask(program: &Program, prompt: &Prompt, scratch: &Path, timeout: Duration) -> Result<String, Error> {
+    run(program, prompt, scratch, timeout)
+        .unwrap_or_else(|error| Err(Error::Unreachable(format!("cannot run {}: {error}", program.path))))
+}
+
+/// The outer error is ours or the system's; the inner one is the program's.
+fn run(program: &Program, prompt: &Prompt, scratch: &Path, timeout: Duration) -> io::Result<Result<String, Error>> {
+    fs::create_dir_all(scratch)?;
+    let folder = tempfile::Builder::new().prefix(OWN_FOLDER_PREFIX).tempdir_in(scratch)?;
+    let stream = || tempfile::tempfile_in(scratch);
+    let (mut input, output, errors) = (stream()?, stream()?, stream()?);
+    input.write_all(format!("{}\n\n{}\n", prompt.instructions, prompt.input).as_bytes())?;
+    input.rewind()?;
+
+    let mut command = prepare(program, folder.path())?;
+    command.stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
+    let mut child = spawn_group(command)?;
+    let ended = watch(child.as_mut(), [&output, &errors], timeout);
+    if !matches!(ended, Ok(Ok(_))) {
+        // This fails only if the group has just ended by itself.
+        child.kill().ok();
+    }
+    Ok(match ended? {
+        Ok(status) if status.success() => Ok(contents(output)?),
+        Ok(status) => Err(failure(program, status, [contents(output)?, contents(errors)?])),
+        Err(error) => Err(error),
+    })
+}
+
+fn prepare(program: &Program, folder: &Path) -> io::Result<Command> {
+    if let Some((path, text)) = program.preset.settings {
+        let path = folder.join(path);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, text)?;
+    }
+    let mut command = Command::new(&program.path);
+    command.args(&program.arguments).args(program.preset.arguments);
+    command.args(program.model.iter().map(|model| format!("--model={model}")));
+    command.current_dir(folder).env(INTERNAL_VARIABLE, "1").envs(program.preset.variables.iter().copied());
+    Ok(command)
+}
+
+fn spawn_group(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
+    let mut command = CommandWrap::from(command);
+    #[cfg(unix)]
+    command.wrap(process_wrap::std::ProcessGroup::leader());
+    #[cfg(windows)]
+    command.wrap(process_wrap::std::JobObject);
+    command.spawn()
+}
+
+fn watch(
+    child: &mut dyn ChildWrapper,
+    streams: [&File; 2],
+    timeout: Duration,
+) -> io::Result<Result<ExitStatus, Error>> {
+    let started = Instant::now();
+    loop {
+        let status = child.try_wait()?;
+        for stream in streams {
+            if stream.metadata()?.len() > REPLY_BYTES_MAX {
+                return Ok(Err(Error::Nonsense("it is too long".to_owned())));
+            }
+        }
+        match status {
+            Some(status) => return Ok(Ok(status)),
+            None if started.elapsed() > timeout => return Ok(Err(Error::TimedOut(timeout))),
+            None => thread::sleep(POLL),
+        }
+    }
+}
+
+fn contents(mut stream: File) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    stream.rewind()?;
+    stream.take(REPLY_BYTES_MAX).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Only a stream's last line is weighed, since some programs echo the prompt above it.
+fn failure(program: &Program, status: ExitStatus, streams: [String; 2]) -> Error {
+    const LIMIT_SIGNS: [&str; 6] = ["429", "rate limit", "rate_limit", "usage limit", "your limit", "quota"];
+    let last_lines = || streams.iter().filter_map(|stream| stream.trim_end().lines().next_back());
+    match last_lines().find(|line| LIMIT_SIGNS.iter().any(|sign| line.to_lowercase().contains(sign))) {
+        Some(line) => Error::RateLimited(line.to_owned()),
+        None => Error::Failed(format!(
+            "{} ended with {status} {}",
+            program.path,
+            last_lines().collect::<Vec<_>>().join(" ")
+        )),
+    }
+}

@@ -1,0 +1,99 @@
+//! One JSON request and its reply.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use ureq::Agent;
+use ureq::http::{StatusCode, Uri};
+use ureq::tls::TlsConfig;
+
+use crate::backend::{Api, Dialect};
+use crate::prompt::Prompt;
+use crate::{Error, REPLY_BYTES_MAX, anthropic, openai};
+
+pub(crate) struct Client {
+    agent: Agent,
+    timeout: Duration,
+}
+
+impl Client {
+    pub(crate) fn new(timeout: Duration) -> Self {
+        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but the alternative is a large C build")]
+        let ring = Arc::new(rustls::crypto::ring::default_provider());
+        let config = Agent::config_builder()
+            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
+            .timeout_global(Some(timeout))
+            .timeout_connect(Some(timeout / 2))
+            .http_status_as_error(false)
+            // The conversation goes to the address in the settings, and nowhere else.
+            .max_redirects(0)
+            .user_agent(concat!("owed/", env!("CARGO_PKG_VERSION")));
+        Self { agent: config.build().into(), timeout }
+    }
+
+    pub(crate) fn ask(&self, api: &Api, key: Option<&str>, prompt: &Prompt) -> Result<String, Error> {
+        match api.dialect {
+            Dialect::OpenAi => openai::text(self.post(api, key, &[], &openai::request(&api.model, prompt))?),
+            Dialect::Anthropic => {
+                anthropic::text(self.post(api, key, &[anthropic::VERSION], &anthropic::request(&api.model, prompt))?)
+            }
+        }
+    }
+
+    fn post<T: DeserializeOwned>(
+        &self,
+        api: &Api,
+        key: Option<&str>,
+        headers: &[(&str, &str)],
+        body: &Value,
+    ) -> Result<T, Error> {
+        let mut request = self.agent.post(&api.endpoint).content_type("application/json");
+        if is_loopback(&api.endpoint) {
+            request = request.config().proxy(None).build();
+        }
+        if let Some(key) = key {
+            request = request.header("authorization", format!("Bearer {key}"));
+        }
+        let request = headers.iter().fold(request, |request, &(name, value)| request.header(name, value));
+        let mut response = request.send(body.to_string()).map_err(|error| self.failure(error))?;
+        let reply = response.body_mut().with_config().limit(REPLY_BYTES_MAX).read_to_vec();
+        if !response.status().is_success() {
+            return Err(rejection(response.status(), &reply.unwrap_or_default()));
+        }
+        serde_json::from_slice(&reply.map_err(|error| self.failure(error))?)
+            .map_err(|error| Error::Failed(format!("the server's reply is not in this backend's format ({error})")))
+    }
+
+    fn failure(&self, error: ureq::Error) -> Error {
+        match error {
+            ureq::Error::Timeout(ureq::Timeout::Resolve | ureq::Timeout::Connect) => {
+                Error::Unreachable(error.to_string())
+            }
+            ureq::Error::Timeout(_) => Error::TimedOut(self.timeout),
+            ureq::Error::BodyExceedsLimit(_) => Error::Nonsense("it is too long".to_owned()),
+            ureq::Error::Io(cause) => Error::Unreachable(cause.to_string()),
+            _ => Error::Unreachable(error.to_string()),
+        }
+    }
+}
+
+fn is_loopback(endpoint: &Uri) -> bool {
+    let host = endpoint.host().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+}
+
+fn rejection(status: StatusCode, body: &[u8]) -> Error {
+    let body: Value = serde_json::from_slice(body).unwrap_or_default();
+    let message = body["error"]["message"].as_str().or(body["error"].as_str()).or(status.canonical_reason());
+    let detail = format!("HTTP {} {}", status.as_u16(), message.unwrap_or_default());
+    match status.as_u16() {
+        401 | 403 => Error::Unauthorized(detail),
+        // Anthropic says 529 when it is overloaded.
+        429 | 529 => Error::RateLimited(detail),
+        300..=399 | 404 | 502..=504 => Error::Unreachable(detail),
+        _ => Error::Failed(detail),
+    }
+}
