@@ -9,6 +9,7 @@ use crate::thread::{Draft, remember, take_first};
 
 /// The most calls remembered while their results are awaited.
 const AWAITED_MAX: usize = 128;
+const QUESTIONS_MAX: usize = 32;
 const COMMITS_MAX: usize = 100;
 
 /// How to read a call's result.
@@ -21,6 +22,7 @@ pub(crate) enum Awaited {
     Dialog {
         keys: Vec<String>,
     },
+    Patch,
     Plan,
     HandOff,
     NewTask {
@@ -65,12 +67,16 @@ impl Calls {
     }
 
     /// A dialog, whose answers are keyed by the questions' ids or else by their texts.
-    pub(crate) fn ask(&mut self, call: String, questions: Raw) -> Event {
-        let asked: List<Object<Asked>> = questions.get();
-        let keys = asked.objects().map(|asked| text::note(asked.id.or(asked.text()))).collect();
+    pub(crate) fn ask(&mut self, call: String, asked: Raw) -> Event {
+        let key = |asked: &Asked| text::note(asked.id.or(asked.text()));
+        let keys = asked.get::<List<Object<Asked>>>().objects().take(QUESTIONS_MAX).map(key).collect();
         self.expect(&call, Awaited::Dialog { keys });
-        Event::Dialog { call, questions: asked.objects().map(Asked::question).collect() }
+        Event::Dialog { call, questions: questions(asked) }
     }
+}
+
+pub(crate) fn questions(asked: Raw) -> Vec<Question> {
+    asked.get::<List<Object<Asked>>>().objects().take(QUESTIONS_MAX).map(Asked::question).collect()
 }
 
 #[derive(Default, Deserialize)]

@@ -14,6 +14,8 @@ mod record;
 mod session;
 mod tools;
 
+const DIALOGUE: &[&str] = &["user", "assistant", "system", "attachment", "queue-operation"];
+const TITLES: &[&str] = &["custom-title", "ai-title", "summary"];
 /// Kinds of record that say nothing of the dialogue.
 const BOOKKEEPING: &[&str] = &[
     "progress",
@@ -59,6 +61,10 @@ enum TitleSource {
     Person,
 }
 
+pub(crate) fn is_kind(kind: &str) -> bool {
+    [DIALOGUE, TITLES, BOOKKEEPING].iter().any(|kinds| kinds.contains(&kind))
+}
+
 pub(crate) fn is_bookkeeping(line: &[u8]) -> bool {
     json::leading_kind(line).is_some_and(|(kind, _)| BOOKKEEPING.contains(&kind)) && json::is_single(line)
 }
@@ -71,7 +77,7 @@ impl Parser {
     pub(crate) fn read(&mut self, record: &Record, sink: &mut Sink) -> Result<(), SkipReason> {
         match &*record.kind {
             "user" | "assistant" if record.message.0.is_none() => return Err(SkipReason::Malformed),
-            "user" | "assistant" | "system" | "attachment" | "queue-operation" => self.read_dialogue(record, sink),
+            kind if DIALOGUE.contains(&kind) => self.read_dialogue(record, sink),
             "custom-title" => self.entitle(TitleSource::Person, &record.custom_title),
             "ai-title" => self.entitle(TitleSource::Model, &record.ai_title),
             // Those at the top of a file describe other conversations.

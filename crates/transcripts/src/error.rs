@@ -9,6 +9,10 @@ pub enum Error {
     NotATranscript { name: String },
     #[error("{name} is encoded as UTF-16: save it as UTF-8")]
     Utf16 { name: String },
+    #[error("{name} is one JSON document of more than {} MiB, the most that is read", crate::LINE_BYTES_MAX >> 20)]
+    TooLarge { name: String },
+    #[error("{name} is a damaged JSON document: {cause}")]
+    Damaged { name: String, cause: serde_json::Error },
     #[error("cannot read {name}: {cause}")]
     Io { name: String, cause: io::Error },
 }

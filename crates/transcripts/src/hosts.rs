@@ -2,11 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use owed_ledger::{Attendance, Conversation, Format};
 
+use crate::detect::{DOCUMENT_LEAD_BYTES, is_document};
+
+/// Of a project's folder in here, only `chats` holds transcripts.
+const GEMINI_PROJECTS: &str = ".gemini/tmp";
 /// Folders beside transcripts that hold none.
 const OTHER_FOLDERS: &[&str] = &["tool-results", "memory", "file-history", "node_modules", ".git"];
 /// Logs that look like transcripts by their names.
@@ -24,10 +29,12 @@ pub fn host_folders(home: &Path, var: impl Fn(&str) -> Option<OsString>) -> Vec<
     let setting = |name: &str| var(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let claude = setting("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude"));
     let codex = setting("CODEX_HOME").unwrap_or_else(|| home.join(".codex"));
+    let gemini = setting("GEMINI_CLI_HOME").unwrap_or_else(|| home.to_owned());
     vec![
         (Format::ClaudeCode, claude.join("projects")),
         (Format::Codex, codex.join("sessions")),
         (Format::Codex, codex.join("archived_sessions")),
+        (Format::GeminiCli, gemini.join(GEMINI_PROJECTS)),
     ]
 }
 
@@ -49,6 +56,10 @@ pub fn find(folder: &Path) -> Found {
 }
 
 fn list(folder: &Path, folders: &mut Vec<PathBuf>, files: &mut Vec<PathBuf>) -> io::Result<()> {
+    if folder.parent().is_some_and(|parent| parent.ends_with(GEMINI_PROJECTS)) {
+        folders.extend(Some(folder.join("chats")).filter(|chats| chats.is_dir()));
+        return Ok(());
+    }
     let first = folders.len();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
@@ -59,7 +70,7 @@ fn list(folder: &Path, folders: &mut Vec<PathBuf>, files: &mut Vec<PathBuf>) -> 
         }
         if kind.is_dir() && !OTHER_FOLDERS.contains(&name.as_str()) {
             folders.push(path);
-        } else if kind.is_file() && is_candidate(&name) {
+        } else if kind.is_file() && is_candidate(&path, &name) {
             files.push(path);
         }
     }
@@ -68,9 +79,20 @@ fn list(folder: &Path, folders: &mut Vec<PathBuf>, files: &mut Vec<PathBuf>) -> 
     Ok(())
 }
 
-fn is_candidate(name: &str) -> bool {
+fn is_candidate(path: &Path, name: &str) -> bool {
     let name = name.strip_suffix(".zst").unwrap_or(name);
-    (name.ends_with(".jsonl") || name.ends_with(".ndjson")) && !OTHER_FILES.contains(&name)
+    match name.rsplit_once('.') {
+        Some((_, "jsonl" | "ndjson")) => !OTHER_FILES.contains(&name),
+        Some((stem, "json")) => !stem.ends_with(".meta") && may_be_document(path),
+        _ => false,
+    }
+}
+
+/// Most `.json` files are something else. One that cannot be read is kept, so that opening it says why.
+fn may_be_document(path: &Path) -> bool {
+    let mut start = Vec::with_capacity(DOCUMENT_LEAD_BYTES);
+    let read = fs::File::open(path).and_then(|file| file.take(DOCUMENT_LEAD_BYTES as u64).read_to_end(&mut start));
+    read.is_err() || is_document(&start)
 }
 
 /// The shell command that takes the person back into a conversation.

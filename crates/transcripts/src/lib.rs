@@ -17,6 +17,7 @@ mod codex;
 mod cursor;
 mod detect;
 mod error;
+mod gemini_cli;
 mod hosts;
 mod json;
 mod lines;

@@ -23,11 +23,12 @@ pub(crate) struct Position {
     fingerprint: u32,
 }
 
-pub(crate) enum Line<'a> {
-    Whole(&'a [u8]),
-    TooLong,
-    /// What follows the last newline. It is not consumed.
-    Last(&'a [u8]),
+pub(crate) struct Line<'a> {
+    pub(crate) number: u64,
+    /// `None` if there are too many.
+    pub(crate) bytes: Option<&'a [u8]>,
+    /// This is what follows the last newline. It is not consumed.
+    pub(crate) is_last: bool,
 }
 
 pub(crate) struct Lines {
@@ -41,11 +42,23 @@ pub(crate) struct Lines {
     lines: u64,
     /// Where the overlong line began that is being passed over.
     overlong: Option<Position>,
+    /// All that is in the buffer is one line.
+    joined: bool,
 }
 
 impl Lines {
     pub(crate) fn new(source: Source) -> Self {
-        Self { source, buffer: Vec::new(), start: 0, end: 0, head: Vec::new(), offset: 0, lines: 0, overlong: None }
+        Self {
+            source,
+            buffer: Vec::new(),
+            start: 0,
+            end: 0,
+            head: Vec::new(),
+            offset: 0,
+            lines: 0,
+            overlong: None,
+            joined: false,
+        }
     }
 
     /// Returns `None` if the source no longer has the bytes that led up to `position`.
@@ -60,7 +73,7 @@ impl Lines {
         source.take_progress();
 
         let (end, Position { offset, lines, .. }) = (buffer.len(), position);
-        let resumed = Self { source, buffer, start: end, end, head, offset, lines, overlong: None };
+        let resumed = Self { source, buffer, start: end, end, head, offset, lines, overlong: None, joined: false };
         Ok((end as u64 == edge + after_head.min(edge) && resumed.position() == position).then_some(resumed))
     }
 
@@ -80,20 +93,23 @@ impl Lines {
         self.source.take_progress()
     }
 
-    /// The next line and its number.
-    pub(crate) fn next(&mut self) -> io::Result<(u64, Line<'_>)> {
+    /// Makes all that was peeked at the next line.
+    pub(crate) fn join(&mut self) {
+        self.joined = true;
+    }
+
+    pub(crate) fn next(&mut self) -> io::Result<Line<'_>> {
         let number = self.lines + 1;
         let mut searched = 0;
         loop {
-            if let Some(newline) = memchr::memchr(b'\n', &self.buffer[self.start + searched..self.end]) {
-                let (start, length) = (self.start, searched + newline);
-                self.consume(length + 1);
+            let unsearched = &self.buffer[self.start + searched..self.end];
+            let newline = || memchr::memchr(b'\n', unsearched).map(|newline| newline + 1);
+            if let Some(rest) = std::mem::take(&mut self.joined).then_some(unsearched.len()).or_else(newline) {
+                let (start, length) = (self.start, searched + rest);
+                self.consume(length);
                 self.lines = number;
-                let too_long = self.overlong.take().is_some() || length > LINE_BYTES_MAX;
-                return Ok((
-                    number,
-                    if too_long { Line::TooLong } else { Line::Whole(&self.buffer[start..][..length]) },
-                ));
+                let fits = self.overlong.take().is_none() && length <= LINE_BYTES_MAX + 1;
+                return Ok(Line { number, bytes: fits.then(|| &self.buffer[start..][..length]), is_last: false });
             }
             searched = self.end - self.start;
             if searched > LINE_BYTES_MAX || self.overlong.is_some() {
@@ -101,7 +117,8 @@ impl Lines {
                 self.consume(std::mem::take(&mut searched));
             }
             if !self.fill()? {
-                return Ok((number, Line::Last(&self.buffer[self.start..self.end])));
+                let bytes = self.overlong.is_none().then(|| &self.buffer[self.start..self.end]);
+                return Ok(Line { number, bytes, is_last: true });
             }
         }
     }

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::batch::Sink;
-use crate::{SkipReason, claude_code, codex, json, native};
+use crate::{SkipReason, claude_code, codex, gemini_cli, json, native};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Parser {
@@ -14,6 +14,7 @@ pub(crate) enum Parser {
     Undecided,
     ClaudeCode(Box<claude_code::Parser>),
     Codex(Box<codex::Parser>),
+    GeminiCli(Box<gemini_cli::Parser>),
     Native(native::Parser),
 }
 
@@ -24,6 +25,7 @@ impl Parser {
             Self::ClaudeCode(_) if claude_code::is_bookkeeping(line) => Ok(()),
             Self::ClaudeCode(parser) => json::each(&json::repair(line), |record| parser.read(&record, sink)),
             Self::Codex(parser) => parser.read_line(line, sink),
+            Self::GeminiCli(parser) => json::each(&json::repair(line), |record| parser.read(&record, sink)),
             Self::Native(parser) => json::each(&json::repair(line), |record| parser.read(&record, sink)),
         }
     }
@@ -33,6 +35,7 @@ impl Parser {
         match self {
             Self::ClaudeCode(parser) => parser.describe(sink),
             Self::Codex(parser) => parser.describe(sink),
+            Self::GeminiCli(parser) => parser.describe(sink),
             Self::Undecided | Self::Native(_) => {}
         }
     }
@@ -42,6 +45,7 @@ impl Parser {
         match &mut self {
             Self::ClaudeCode(parser) => parser.finish(sink),
             Self::Codex(parser) => parser.finish(sink),
+            Self::GeminiCli(parser) => parser.finish(sink),
             Self::Undecided | Self::Native(_) => {}
         }
         self.describe(sink);

@@ -4,9 +4,10 @@
 
 use std::borrow::Cow;
 
-use owed_ledger::{Anchor, Origin};
+use owed_ledger::{Anchor, Event, Origin};
 
-use crate::text::opens_with;
+use crate::text::{self, opens_with};
+use crate::thread::Draft;
 
 /// Tags that open a message which no person typed.
 const MACHINE_TAGS: &[(&str, Origin)] = &[
@@ -38,6 +39,7 @@ const MACHINE_TAGS: &[(&str, Origin)] = &[
     ("heartbeat", Origin::Injected),
     ("hook_prompt", Origin::Injected),
     ("session_context", Origin::Injected),
+    ("state_snapshot", Origin::Injected),
 ];
 
 /// Sentences that do the same.
@@ -47,12 +49,14 @@ const MACHINE_OPENINGS: &[(&str, Origin)] = &[
     ("Stop hook feedback:", Origin::Injected),
     ("Operation stopped by hook:", Origin::Injected),
     (SUMMARY_OPENING, Origin::Injected),
-    ("Caveat: The messages below were generated", Origin::Injected),
+    (CAVEAT_OPENING, Origin::Injected),
     ("Base directory for this skill:", Origin::Injected),
     ("[Image: ", Origin::Injected),
+    ("System: Please continue.", Origin::Injected),
     ("# AGENTS.md instructions", Origin::Injected),
 ];
 
+pub(crate) const CAVEAT_OPENING: &str = "Caveat: The messages below were generated";
 pub(crate) const SUMMARY_OPENING: &str = "This session is being continued";
 
 /// Tags that hosts put before or after the person's words.
@@ -109,6 +113,17 @@ pub(crate) fn machine_origin(words: &str) -> Option<Origin> {
     tagged
         .or_else(|| MACHINE_OPENINGS.iter().find(|(opening, _)| words.starts_with(opening)))
         .map(|&(_, origin)| origin)
+}
+
+/// The person's turn for a slash command as it was typed. A path is no command.
+pub(crate) fn slash_command(words: &str) -> Option<Draft> {
+    let (first, arguments) = words.split_once(char::is_whitespace).unwrap_or((words, ""));
+    let is_name = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c));
+    first.strip_prefix('/').filter(is_name).map(|name| command(name, arguments))
+}
+
+pub(crate) fn command(name: &str, arguments: &str) -> Draft {
+    Draft::new(Origin::Person, text::speech(arguments)).with(Event::Command { name: text::name(name) })
 }
 
 /// Removes every closed `<tag>…</tag>`.

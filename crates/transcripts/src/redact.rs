@@ -33,12 +33,25 @@ pub(crate) fn secrets(text: &str) -> impl Iterator<Item = Range<usize>> {
         loop {
             let start = at + bytes[at..].iter().position(|&byte| is_word(byte))?;
             at = start + run(&bytes[start..], is_word);
-            if let Some(secret) = secret_at(text, start..at) {
+            if let Some(secret) = secret_at(text, start + escape_length(&bytes[..start], &bytes[start..at])..at) {
                 at = at.max(secret.end);
                 return Some(secret);
             }
         }
     })
+}
+
+/// How much of `word` is the end of an escape that began `before` it: `\n`, `%3D`, or a terminal's colour code.
+fn escape_length(before: &[u8], word: &[u8]) -> usize {
+    match (before.last(), word) {
+        (Some(b'\\'), [b'n' | b't' | b'r', ..]) => 1,
+        (Some(b'%'), [b'0'..=b'9', _, ..]) => 2,
+        (Some(b'[' | b';'), [b'0'..=b'9', ..]) => {
+            let digits = run(word, |byte| byte.is_ascii_digit());
+            if word.get(digits) == Some(&b'm') { digits + 1 } else { 0 }
+        }
+        _ => 0,
+    }
 }
 
 /// The secret that `word` begins or announces.

@@ -47,8 +47,20 @@ pub(crate) fn output_end(output: &str) -> String {
         Some(newline) if !output.contains(redact::PRIVATE_KEY) => newline,
         _ => 0,
     };
-    let lines = redact(&output[start..]);
+    let lines = without_colours(&output[start..]);
+    let lines = redact(&lines);
     lines[cut(&lines)..].trim_start().to_owned()
+}
+
+/// Drops the codes that colour a terminal. Other control characters are left for whoever shows the text.
+fn without_colours(output: &str) -> String {
+    let mut pieces = output.split("\x1b[");
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let code_end = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';' || c == '?');
+        plain.push_str(code_end.strip_prefix(|c: char| c.is_ascii_alphabetic()).unwrap_or(code_end));
+    }
+    plain
 }
 
 /// What the first `<tag>…</tag>` holds. The closing tag may be missing.

@@ -33,7 +33,7 @@ pub(crate) struct Thread {
     reply: Option<Turn>,
     held: Vec<Turn>,
     has_turns: bool,
-    /// The agent has spoken or been prompted since it last stopped.
+    /// The agent has spoken since it last stopped.
     busy: bool,
 }
 
@@ -94,7 +94,16 @@ impl Thread {
     }
 
     /// Adds a turn that the host may have written between two lines of one reply.
-    pub(crate) fn push_after_reply(&mut self, stamp: Stamp, mut draft: Draft, sink: &mut Sink) {
+    pub(crate) fn push_after_reply(&mut self, stamp: Stamp, draft: Draft, sink: &mut Sink) {
+        let turn = self.admit(stamp, draft);
+        self.held.push(turn);
+        if self.reply.is_none() || self.held.len() > HELD_MAX {
+            self.close(sink);
+        }
+    }
+
+    /// Makes a turn of this conversation, and leaves it to the caller to place.
+    pub(crate) fn admit(&mut self, stamp: Stamp, mut draft: Draft) -> Turn {
         // In the person's place sits whoever attends the conversation.
         draft.origin = match (draft.origin, self.conversation.attendance) {
             (Origin::Person, Attendance::Headless) => Origin::Unknown,
@@ -103,10 +112,7 @@ impl Thread {
         };
         self.has_turns = true;
         self.busy &= !draft.events.contains(&Event::Interrupted);
-        self.held.push(draft.into_turn(stamp, &self.conversation));
-        if self.reply.is_none() || self.held.len() > HELD_MAX {
-            self.close(sink);
-        }
+        draft.into_turn(stamp, &self.conversation)
     }
 
     /// Adds redacted text and events to the open reply, or opens one.

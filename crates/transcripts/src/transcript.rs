@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::batch::Sink;
 use crate::detect::detect;
-use crate::lines::{Line, Lines};
+use crate::lines::Lines;
 use crate::parser::Parser;
 use crate::source::Source;
 use crate::{Batch, Cursor, Error, SkipReason, Skipped};
@@ -37,18 +37,18 @@ impl Transcript {
         {
             return Ok(Self { name, lines, parser, may_grow: true, ended: false });
         }
-        Self::start(&name, source()?, true)
+        Self::start(&name, Some(path), source()?)
     }
 
     /// Reads a stream such as standard input. Errors call it `name`.
     pub fn from_reader(name: &str, input: impl Read + Send + 'static) -> Result<Self, Error> {
-        Self::start(name, Source::stream(input).map_err(Error::io(name))?, false)
+        Self::start(name, None, Source::stream(input).map_err(Error::io(name))?)
     }
 
-    fn start(name: &str, source: Source, may_grow: bool) -> Result<Self, Error> {
+    fn start(name: &str, path: Option<&Path>, source: Source) -> Result<Self, Error> {
         let mut lines = Lines::new(source);
-        let parser = detect(name, &mut lines, may_grow)?;
-        Ok(Self { name: name.to_owned(), lines, parser, may_grow, ended: false })
+        let parser = detect(name, path, &mut lines)?;
+        Ok(Self { name: name.to_owned(), lines, parser, may_grow: path.is_some(), ended: false })
     }
 
     /// The next turns, or `None` at the end. There is always a first batch.
@@ -77,21 +77,21 @@ impl Transcript {
     }
 
     fn read_line(&mut self, sink: &mut Sink) -> Result<Option<Skipped>, Error> {
-        let (line, content) = self.lines.next().map_err(Error::io(&self.name))?;
-        let read = match content {
-            Line::Whole(bytes) => self.parser.read(bytes, sink),
-            Line::TooLong => Err(SkipReason::TooLong),
-            Line::Last(bytes) => {
-                self.ended = true;
-                // The cursor keeps the parser as it was before the last line, so a copy reads on.
-                let mut parser = self.parser.clone();
-                sink.provisional = self.may_grow;
-                let read = parser.read(bytes, sink);
-                sink.provisional = true;
-                parser.finish(sink);
-                if self.may_grow { Ok(()) } else { read }
-            }
+        let line = self.lines.next().map_err(Error::io(&self.name))?;
+        let read = |parser: &mut Parser, sink: &mut Sink| {
+            let outcome = line.bytes.ok_or(SkipReason::TooLong).and_then(|bytes| parser.read(bytes, sink));
+            outcome.err().map(|reason| Skipped { line: line.number, reason })
         };
-        Ok(read.err().map(|reason| Skipped { line, reason }))
+        if !line.is_last {
+            return Ok(read(&mut self.parser, sink));
+        }
+        self.ended = true;
+        // The cursor keeps the parser as it was before the last line, so a copy reads on.
+        let mut parser = self.parser.clone();
+        sink.provisional = self.may_grow;
+        let skipped = read(&mut parser, sink);
+        sink.provisional = true;
+        parser.finish(sink);
+        Ok(skipped.filter(|_| !self.may_grow))
     }
 }

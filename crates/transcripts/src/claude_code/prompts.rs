@@ -5,11 +5,11 @@ use owed_ledger::{Event, Origin};
 use super::record::{Attachment, Record, Sender};
 use crate::calls::Calls;
 use crate::json::Object;
-use crate::prompt::{SUMMARY_OPENING, machine_origin, prompt_words};
+use crate::prompt::{self, CAVEAT_OPENING, SUMMARY_OPENING, machine_origin, prompt_words};
 use crate::text::{self, inside, opens_with};
 use crate::thread::Draft;
 
-pub(super) const INTERRUPTION: &str = "[Request interrupted by user";
+const INTERRUPTION: &str = "[Request interrupted by user";
 const PLAN_OPENING: &str = "Implement the following plan:";
 /// The client's own postscript to a carried plan.
 const PLAN_POSTSCRIPT: &str = "If you need specific details from before exiting plan mode";
@@ -79,7 +79,7 @@ pub(super) fn is_command(words: &str) -> bool {
 
 /// The turn for `words` in a record of origin `recorded`, unless they are mere bookkeeping.
 pub(super) fn read(words: &str, recorded: Origin, calls: &mut Calls) -> Option<Draft> {
-    if words.is_empty() || opens_with(words, "local-command-caveat") {
+    if words.is_empty() || words.starts_with(CAVEAT_OPENING) || opens_with(words, "local-command-caveat") {
         return None;
     }
     Some(match machine_origin(words).unwrap_or(recorded) {
@@ -92,18 +92,13 @@ pub(super) fn read(words: &str, recorded: Origin, calls: &mut Calls) -> Option<D
 
 /// As [`read`], for a queued message: there a slash command is still as it was typed.
 pub(super) fn read_queued(words: &str, recorded: Origin, calls: &mut Calls) -> Option<Draft> {
-    let (first, arguments) = words.split_once(char::is_whitespace).unwrap_or((words, ""));
-    let is_name = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c));
-    match first.strip_prefix('/').filter(is_name) {
-        Some(name) if recorded == Origin::Person => Some(command(name, arguments)),
-        _ => read(words, recorded, calls),
-    }
+    prompt::slash_command(words).filter(|_| recorded == Origin::Person).or_else(|| read(words, recorded, calls))
 }
 
 fn typed(words: &str) -> Draft {
     if is_command(words) {
         let name = inside(words, "command-name").or_else(|| inside(words, "command-message")).unwrap_or_default();
-        command(name.trim_start_matches('/'), inside(words, "command-args").unwrap_or_default())
+        prompt::command(name.trim_start_matches('/'), inside(words, "command-args").unwrap_or_default())
     } else if opens_with(words, "bash-input") {
         let command = text::note(inside(words, "bash-input").unwrap_or_default());
         Draft::event(Origin::Person, Event::Shell { command })
@@ -113,10 +108,6 @@ fn typed(words: &str) -> Draft {
     } else {
         Draft::new(Origin::Person, text::speech(words))
     }
-}
-
-fn command(name: &str, arguments: &str) -> Draft {
-    Draft::new(Origin::Person, text::speech(arguments)).with(Event::Command { name: text::name(name) })
 }
 
 /// Command output, or the news that background work ended.

@@ -74,8 +74,9 @@ impl Session {
             Some(uuid) => text::name(uuid),
             None => format!("{:016x}-{}", text::hash(0, self.thread.conversation.id.as_str()), self.records),
         };
-        // The time is the same in every copy, and keeps apart the short ids of transcripts that other tools wrote.
-        let anchor = self.prompt.unwrap_or_else(|| Anchor::of(&["claude-code", &id, record.timestamp.json()]));
+        // Other programs that write this format may number their records, so the time has to keep those apart.
+        let time = if super::is_uuid(&id) { "" } else { record.timestamp.json() };
+        let anchor = self.prompt.unwrap_or_else(|| Anchor::of(&["claude-code", &id, time]));
         Stamp { id: TurnId(id), anchor, at: time::said_at(record.timestamp) }
     }
 

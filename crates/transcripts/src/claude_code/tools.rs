@@ -14,6 +14,9 @@ use crate::text;
 use crate::thread::Draft;
 
 const REFUSAL: &str = "The user doesn't want to proceed";
+/// The client's own comment, when the person would rather talk than pick an option.
+const WISH_TO_CLARIFY: &str = "The user wants to clarify";
+const TIME_OUT: &str = "No response after";
 const COMMENT_HEADING: &str = "the user said:\n";
 
 #[derive(Default, Deserialize)]
@@ -139,7 +142,7 @@ pub(super) fn result(block: &Block, record: &Record, calls: &mut Calls) -> Draft
     let plain = |call| calls::result(call, failed, None, if failed { &output } else { "" });
     match awaited {
         Some(Awaited::Command { may_commit }) => command_result(call, failed, &output, may_commit, &outcome, calls),
-        Some(Awaited::Dialog { keys }) => answers(call, &keys, &outcome, failed),
+        Some(Awaited::Dialog { keys }) => answers(call, &keys, &outcome, failed || output.starts_with(TIME_OUT)),
         Some(Awaited::Plan) if !failed && !outcome.awaiting_leader_approval.0 => {
             Draft::event(Origin::Person, Event::PlanDecided { call, approved: true })
         }
@@ -187,8 +190,9 @@ fn refusal(call: String, awaited: Option<Awaited>, output: &str) -> Draft {
     match awaited {
         Some(Awaited::Plan) => draft.with(Event::PlanDecided { call, approved: false }),
         Some(Awaited::Dialog { keys }) => {
-            // Dismissing a dialog answers nothing, and the comment that comes with it is the client's.
-            calls::dialog_closed(call, keys.iter().map(|_| None::<&str>))
+            let unanswered = calls::dialog_closed(call, keys.iter().map(|_| None::<&str>));
+            let is_clients = draft.text.is_empty() || draft.text.starts_with(WISH_TO_CLARIFY);
+            if is_clients { unanswered } else { Draft { events: unanswered.events, ..draft } }
         }
         Some(Awaited::HandOff) => {
             draft.with(Event::Refused { call: call.clone() }).with(Event::HandedBack { call, failed: true })

@@ -37,8 +37,8 @@ pub(super) struct Session {
     prompts: Vec<TurnId>,
     /// The plan that awaits a decision.
     plan: Option<String>,
-    /// Whether the host has recorded the start of the agent's work, and not yet its end.
-    working: bool,
+    /// The prompts since the host recorded the start of the agent's work, until it records the end.
+    prompts_at_work: Option<usize>,
     /// The time of the record being read.
     #[serde(skip)]
     at: Option<SaidAt>,
@@ -48,7 +48,16 @@ impl Session {
     pub(super) fn new(conversation: Conversation, begun: Option<SaidAt>) -> Self {
         let stamps = Stamps::new(conversation.id.as_str(), begun);
         let (thread, tools) = (Thread::new(conversation), Tools::default());
-        Self { thread, stamps, tools, said: Vec::new(), prompts: Vec::new(), plan: None, working: false, at: None }
+        Self {
+            thread,
+            stamps,
+            tools,
+            said: Vec::new(),
+            prompts: Vec::new(),
+            plan: None,
+            prompts_at_work: None,
+            at: None,
+        }
     }
 
     pub(super) fn read(&mut self, kind: &str, payload: &Payload, at: Option<SaidAt>, sink: &mut Sink) {
@@ -87,18 +96,18 @@ impl Session {
                 self.thread.close(sink);
                 self.stamps.enter(&event.turn_id);
                 self.said.clear();
-                self.working = false;
+                self.prompts_at_work = Some(0);
             }
             ("task_complete" | "turn_complete", _) => {
                 self.thread.stop(|| self.stamps.next("stop", self.at), sink);
                 self.thread.close(sink);
-                self.working = false;
+                self.prompts_at_work = None;
             }
             ("turn_aborted", _) => {
                 let origin =
                     if matches!(&*event.reason, "interrupted" | "") { Origin::Person } else { Origin::Injected };
                 self.push(Draft::event(origin, Event::Interrupted), sink);
-                self.working = false;
+                self.prompts_at_work = None;
             }
             ("user_message", _) if matches!(&*event.message_kind, "" | "plain") => {
                 self.read_prompt(&event.message, Log::Screen, sink)
@@ -173,9 +182,10 @@ impl Session {
             return;
         }
         let mut draft = self.tools.late_answers(&words).unwrap_or_else(|| self.typed(&words));
-        draft
-            .events
-            .extend((std::mem::replace(&mut self.working, true) && self.stamps.has_prompt()).then_some(Event::Queued));
+        if let Some(prompts) = &mut self.prompts_at_work {
+            draft.events.extend((*prompts > 0).then_some(Event::Queued));
+            *prompts += 1;
+        }
         let id = self.push(draft, sink);
         remember(&mut self.prompts, id, ROLLBACK_PROMPTS_MAX);
     }

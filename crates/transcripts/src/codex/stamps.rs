@@ -32,10 +32,6 @@ impl Stamps {
         }
     }
 
-    pub(super) fn has_prompt(&self) -> bool {
-        self.prompt.is_some()
-    }
-
     pub(super) fn enter(&mut self, prompt: &str) {
         let is_counter = prompt.len() <= COUNTER_DIGITS_MAX && prompt.bytes().all(|byte| byte.is_ascii_digit());
         if !is_counter && self.prompt.as_deref() != Some(prompt) {

@@ -12,8 +12,10 @@ use crate::text::{self, inside, opens_with};
 use crate::thread::{Draft, remember, take_first};
 
 const PATHS_MAX: usize = 100;
+const COMMITS_MAX: usize = 100;
 const LATE_DIALOGS_MAX: usize = 16;
 const PATCH_HEADINGS: &[&str] = &["Add File: ", "Update File: ", "Delete File: ", "Move to: "];
+const REFUSALS: &[&str] = &["exec command rejected by user", "patch rejected by user"];
 /// How the output of a call that never ran begins.
 const FAILURES: &[&str] = &[
     "error",
@@ -97,12 +99,16 @@ impl Tools {
                 self.calls.expect(&call, Awaited::Poll { stops: false });
                 digest(call, ToolEffect::Other, Vec::new())
             }
-            "apply_patch" => digest(call, ToolEffect::Writes, patched_paths(item.input.or(&arguments.input))),
+            "apply_patch" => {
+                self.calls.expect(&call, Awaited::Patch);
+                digest(call, ToolEffect::Writes, patched_paths(item.input.or(&arguments.input)))
+            }
             "shell" | "shell_command" | "exec_command" | "container.exec" | "exec" => {
                 let given = if arguments.cmd.is_present() { arguments.cmd } else { arguments.command };
                 let command = if name == "exec" { scripted_commands(&item.input) } else { command_line(given) };
                 let paths = patched_paths(item.input.or(&command));
                 if !paths.is_empty() && (command.is_empty() || command.starts_with("apply_patch")) {
+                    self.calls.expect(&call, Awaited::Patch);
                     digest(call, ToolEffect::Writes, paths)
                 } else {
                     self.calls.run(
@@ -135,7 +141,7 @@ impl Tools {
     pub(super) fn note_execution(&mut self, item: &Item) {
         if calls::may_commit(item.command.json()) {
             for commit in calls::commits(&item.aggregated_output.get::<Str>()) {
-                remember(&mut self.commits, commit, PATHS_MAX);
+                remember(&mut self.commits, commit, COMMITS_MAX);
             }
         }
     }
@@ -145,7 +151,8 @@ impl Tools {
         let awaited = self.calls.take(&call);
         let blocks = item.output.get::<Content<TextBlock>>().0;
         let first = blocks.first().map_or("", |block| &block.text);
-        if first.starts_with("exec command rejected by user") || first.starts_with("patch rejected by user") {
+        // Other tools choose their own output, and so could claim a refusal.
+        if matches!(awaited, Some(Awaited::Command { .. } | Awaited::Patch)) && REFUSALS.contains(&first) {
             return Draft::event(Origin::Person, Event::Refused { call });
         }
         let (exit_status, output) = command_output(&blocks);
@@ -201,13 +208,11 @@ impl Tools {
         ended.then(|| self.calls.end_background(agent, word != "completed"))?
     }
 
-    fn ask_late(&mut self, call: String, questions: Raw) -> Event {
-        let dialog = Calls::default().ask(call, questions);
-        if let Event::Dialog { call, questions } = &dialog {
-            let questions = questions.iter().map(|question| question.text.clone()).collect();
-            remember(&mut self.late_dialogs, (call.clone(), questions), LATE_DIALOGS_MAX);
-        }
-        dialog
+    fn ask_late(&mut self, call: String, asked: Raw) -> Event {
+        let questions = calls::questions(asked);
+        let texts = questions.iter().map(|question| question.text.clone()).collect();
+        remember(&mut self.late_dialogs, (call.clone(), texts), LATE_DIALOGS_MAX);
+        Event::Dialog { call, questions }
     }
 
     /// The answers to an earlier dialog, if that is what a prompt holds.

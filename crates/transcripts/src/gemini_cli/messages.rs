@@ -1,0 +1,103 @@
+//! One message of Gemini CLI, as turns.
+
+use std::borrow::Cow;
+
+use owed_ledger::{Conversation, Event, Origin};
+use serde::Deserialize;
+
+use super::{Record, tools};
+use crate::json::{Content, Flag, FromText, Raw, Str};
+use crate::prompt::{self, machine_origin, prompt_words};
+use crate::thread::Draft;
+use crate::{SkipReason, text};
+
+/// The client appends the files that a prompt mentions under this line.
+const REFERENCES_HEADING: &str = "--- Content from referenced";
+const SHELL_OPENING: &str = "I ran the following shell command:\n```sh\n";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Part<'a> {
+    #[serde(borrow)]
+    text: Str<'a>,
+    thought: Flag,
+    #[serde(rename = "functionResponse")]
+    function_response: Raw<'a>,
+}
+
+impl<'de: 'a, 'a> FromText<'de> for Part<'a> {
+    fn from_text(text: Cow<'de, str>) -> Self {
+        Self { text: Str(Some(text)), ..Self::default() }
+    }
+}
+
+pub(super) fn is_summary(message: &Record) -> bool {
+    let is_snapshot =
+        || ["state_snapshot", "scratchpad"].iter().any(|tag| text::opens_with(words(message.content).trim(), tag));
+    message.kind == "user" && message.content.json().contains("</state_snapshot>") && is_snapshot()
+}
+
+pub(super) fn read(message: &Record, conversation: &mut Conversation) -> Result<Vec<Draft>, SkipReason> {
+    let content = words(message.content);
+    let draft = match &*message.kind {
+        "gemini" => return Ok(reply(&content, message)),
+        "user" if is_summary(message) => {
+            Some(Draft::new(Origin::Injected, text::keep(&content, text::SUMMARY_BYTES_MAX)).with(Event::Compacted))
+        }
+        "user" if text::opens_with(&content, "session_context") => {
+            conversation.folder = conversation.folder.take().or_else(|| workspace(&content));
+            None
+        }
+        "user" => Some(words(message.display_content))
+            .filter(|shown| !shown.is_empty())
+            .or(Some(content))
+            .and_then(|words| prompt(&words)),
+        "info" if content == "Request cancelled." => Some(Draft::event(Origin::Person, Event::Interrupted)),
+        "info" | "warning" | "error" => None,
+        _ => return Err(SkipReason::UnknownKind),
+    };
+    Ok(draft.into_iter().collect())
+}
+
+/// The text of some parts. A tool's response has none, whatever comes with it.
+fn words(content: Raw) -> String {
+    let parts: Content<Part> = content.get();
+    if parts.0.iter().any(|part| part.function_response.is_present()) {
+        return String::new();
+    }
+    parts.0.iter().filter(|part| !part.thought.0).map(|part| &*part.text).collect()
+}
+
+fn prompt(content: &str) -> Option<Draft> {
+    let words = prompt_words(content.split_once(REFERENCES_HEADING).map_or(content, |(words, _)| words));
+    if let Some(origin) = machine_origin(&words) {
+        return Some(Draft::new(origin, text::note(&words)));
+    }
+    if let Some(rest) = words.strip_prefix(SHELL_OPENING) {
+        let command = text::note(rest.split_once("\n```").map_or(rest, |(command, _)| command));
+        return Some(Draft::event(Origin::Person, Event::Shell { command }));
+    }
+    prompt::slash_command(&words)
+        .or_else(|| (!words.is_empty()).then(|| Draft::new(Origin::Person, text::speech(&words))))
+}
+
+/// The model's turn, then one for each of its calls that has ended.
+fn reply(content: &str, message: &Record) -> Vec<Draft> {
+    let mut reply = Draft::new(Origin::Assistant, text::speech(content));
+    let mut results = Vec::new();
+    for call in message.tool_calls.objects() {
+        let (event, result) = tools::read(call);
+        reply.events.extend(event);
+        results.extend(result);
+    }
+    if !reply.text.is_empty() || !reply.events.is_empty() {
+        results.insert(0, reply);
+    }
+    results
+}
+
+/// The first folder that the opening context lists.
+fn workspace(context: &str) -> Option<String> {
+    let (_, list) = context.split_once("Workspace Directories:")?;
+    list.lines().nth(1)?.trim().strip_prefix("- ").map(text::name)
+}

@@ -1,0 +1,141 @@
+use std::borrow::Cow;
+
+use owed_transcripts::redact;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::json;
+
+use crate::support::{Stored, read};
+use crate::write::{claude, codex, gemini, with};
+
+/// Secrets are put together here, so that no scanner takes this file for a leak.
+const BODY: &str = "a1B2c3D4e5F6g7H8i9J0";
+
+#[test]
+fn secrets_go_and_their_surroundings_stay() {
+    let tokens = [
+        "sk-ant-api03-",
+        "sk-proj-",
+        "ghp_",
+        "github_pat_",
+        "glpat-",
+        "xoxb-12-",
+        "AIza",
+        "AKIA",
+        "hf_",
+        "SG.",
+        "eyJhbGciOiJ.eyJzdWIi.",
+    ];
+    let around = ["use @.", "(@)", "\u{1b}[32m@\u{1b}[0m", r"one\n@\ntwo", "?key%3D@&x", "鍵@です"];
+    let announced = [
+        "Authorization: Bearer @",
+        "curl -H 'authorization: Basic @'",
+        "postgres://shop:@AThost/db",
+        "export API_KEY=@ && make",
+        "AWS_SECRET_ACCESS_KEY = @",
+        "STRIPE_KEY='@'",
+        r#"{"clientSecret": "@", "n": 1}"#,
+        r#"{\"password\":\"@\"}"#,
+        "x-api-key: @",
+        "login --token @ now",
+        "?access_token=@&page=2",
+        "-----BEGIN RSA PRIVATE KEY-----\n@\n-----END RSA PRIVATE KEY-----",
+    ];
+    let prefixed = tokens.iter().flat_map(|prefix| around.map(|template| (template, format!("{prefix}{BODY}"))));
+    let weak = [("DB_PASSWORD=@", "swordfish"), ("password: \"@\"", "open sesame"), ("redis://:@AThost", "p@ss")];
+    let cases = prefixed
+        .chain(announced.map(|template| (template, BODY.to_owned())))
+        .chain(weak.map(|(a, b)| (a, b.to_owned())));
+    for (template, secret) in cases {
+        let fill = |value: &str| template.replace('@', value).replace("AThost", "@host");
+        assert_eq!(redact(&fill(&secret)), fill("[redacted]"));
+    }
+}
+
+#[test]
+fn a_key_without_its_footer_goes_too() {
+    let text = format!("-----BEGIN PRIVATE KEY-----\n{BODY}{BODY}\n{BODY}{BODY}\nIs this one valid?");
+    assert_eq!(redact(&text), "-----BEGIN PRIVATE KEY-----\n[redacted]\nIs this one valid?");
+}
+
+#[test]
+fn ordinary_text_is_not_even_copied() {
+    for text in [
+        "commit 3f786850e387550fdab836ed7e6dc881de23001b in 22300959-5ed3-4bd5-94ba-b1d2c3e4f5a6",
+        "The token: it expires. Is the password: required? Bearer tokens are fine.",
+        "let token = lexer.next_token(); password: String, max_tokens=4096, token == other2go",
+        "API_KEY=$API_KEY TOKEN=<yours> SECRET=${SECRET} PASSWORD= USE_TOKEN=true api_key=os.environ['K']",
+        "https://example.com:8080/a@b ssh://git@host/repo sk-learn-is-a-python-library npm_config_registry_mirror",
+        "-----BEGIN PUBLIC KEY-----\nabc\n-----END PUBLIC KEY----- SORT_KEY=name connect(password=password)",
+    ] {
+        assert!(matches!(redact(text), Cow::Borrowed(_)), "{}", redact(text));
+    }
+}
+
+/// Also checks the cursor after each record, since it is stored too.
+fn assert_no_leak(records: &[serde_json::Value]) {
+    let whole = (1..=records.len()).map(|length| format!("{:?}", read(&records[..length]))).collect::<String>();
+    assert!(whole.contains("[redacted]") && !whole.contains(&BODY[12..]), "{whole}");
+}
+
+#[test]
+fn no_field_lets_a_secret_out() {
+    let key = &format!("ghp_{BODY}");
+    let questions = json!({"questions": [{"question": key, "options": [{"label": key}]}]});
+    assert_no_leak(&claude::session([
+        with(claude::user(key.as_str()), json!({"cwd": key})),
+        json!({"type": "custom-title", "customTitle": key}),
+        claude::says("m1", key),
+        claude::queue("enqueue", Some(key)),
+        claude::calls("m1", "c1", "Bash", json!({"command": format!("commit {key}"), "path": key})),
+        claude::calls("m1", "c2", "AskUserQuestion", questions.clone()),
+        claude::calls("m1", "c3", "ExitPlanMode", json!({"plan": key})),
+        claude::calls("m1", "c4", "TodoWrite", json!({"todos": [{"content": key}]})),
+        claude::calls("m1", "c5", "TaskCreate", json!({"subject": key})),
+        claude::calls("m1", "c6", "Agent", json!({"description": key, "subagent_type": key})),
+        claude::result("c1", &format!("[main 1a2b3c4] {key}"), json!({})),
+        claude::result("c2", "", json!({"answers": {key: key}})),
+        claude::user(format!("<bash-input>{key}</bash-input>")),
+    ]));
+    assert_no_leak(&[
+        codex::meta("t1", json!({"cwd": key})),
+        codex::user(key),
+        codex::says(&format!("{key} <proposed_plan>{key}</proposed_plan>")),
+        codex::calls("c1", "request_user_input_async", questions),
+        codex::calls("c2", "shell", json!({"command": [key]})),
+        codex::result("c2", key),
+        codex::line("compacted", json!({"message": key})),
+    ]);
+    assert_no_leak(&[gemini::header(), gemini::calls("1", key, "run_shell_command", json!({"command": key}), key)]);
+    assert_no_leak(&[
+        json!({"origin": "peer", "author": key, "to": key, "text": key, "commits": [{"sha": "1", "subject": key}]}),
+    ]);
+}
+
+#[test]
+fn output_is_redacted_before_it_is_cut() {
+    let result = |output: String| -> Stored {
+        read(&claude::session([claude::calls("m1", "c1", "Bash", json!({})), claude::result("c1", &output, json!({}))]))
+    };
+    let cut_token = format!("first line\nghp_{BODY} {}", "x".repeat(289));
+    let long_key = format!("-----BEGIN PRIVATE KEY-----\n{}", format!("{BODY}{BODY}\n").repeat(50));
+    for output in [cut_token, long_key] {
+        let dialogue = result(output).dialogue();
+        assert!(dialogue.contains("[redacted]") && !dialogue.contains(&BODY[12..]), "{dialogue}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_token_goes_whatever_comes_before_it(
+        pieces in prop::collection::vec(prop::sample::select(&[
+            "TOKEN", "password", "--secret", "Bearer", "=", ":", " ", "\"", "'", "\\", "n", "%", "3", "[", "m", "é", "\n", "://", "@", ".",
+            "-----BEGIN PRIVATE KEY-----", "-----END", "eyJhbGciOiJ", BODY,
+        ][..]), 0..20),
+    ) {
+        let text = format!("{} ghp_Z{BODY}", pieces.concat());
+        prop_assert!(!redact(&text).contains("ghp_Z"));
+    }
+}
