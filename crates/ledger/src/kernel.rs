@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use self::parties::Parties;
+use self::parties::{Parties, UNNAMED_AGENT};
 use crate::rules::Speaker;
 use crate::{AsOf, Basis, Entry, Intent, Item, ItemId, Origin, SaidAt, Standing};
 
@@ -79,10 +79,10 @@ impl Ledger {
     }
 
     /// Takes out the closed items, which only a reversal can change, so that a saved ledger stays small.
-    pub fn compact(&mut self) -> Vec<Item> {
-        let closed: Vec<Item> = self.items.extract_if(.., |_, item| item.closing().is_some()).map(|(_, i)| i).collect();
-        self.compacted |= !closed.is_empty();
-        closed
+    pub fn compact(&mut self, keep: &BTreeSet<ItemId>) {
+        let count = self.items.len();
+        self.items.retain(|id, item| item.closing().is_none() || keep.contains(id));
+        self.compacted |= self.items.len() < count;
     }
 
     /// Any item that the ledger still holds. Readers use [`Self::unsettled`], which compaction does not affect.
@@ -152,15 +152,19 @@ impl Ledger {
         changes.touched.extend(&changes.closed);
     }
 
-    /// Items may be addressed to someone before their first turn shows which side they are on.
+    /// Items may be addressed to someone before their first turn shows their side or their name.
     fn meet(&mut self, entry: &Entry, changes: &mut Changes) {
         let Some(newcomer) = self.parties.meet(entry) else { return };
         self.update_open(changes, |item| {
-            let misplaced = item.addressed && item.holder.name == newcomer.name && item.holder.side != newcomer.side;
-            if misplaced {
-                item.holder.side = newcomer.side;
+            let holder = &item.holder;
+            let is_theirs = match item.addressed {
+                true => holder.name == newcomer.name && holder.side != newcomer.side,
+                false => holder.name == UNNAMED_AGENT && entry.origin == Origin::Assistant && item.author != newcomer,
+            };
+            if is_theirs {
+                item.holder = newcomer.clone();
             }
-            misplaced
+            is_theirs
         });
     }
 

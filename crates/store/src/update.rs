@@ -20,7 +20,7 @@ pub struct Update {
     clears_caches: bool,
     items: Vec<(ItemId, bool, String)>,
     standings: Vec<(ItemId, String)>,
-    removed: Vec<ItemId>,
+    removed: Vec<(&'static str, ItemId)>,
 }
 
 #[derive(Debug)]
@@ -84,9 +84,12 @@ impl Update {
         Ok(())
     }
 
-    /// Drops a cached item or standing before this update's are written.
-    pub fn remove(&mut self, id: ItemId) {
-        self.removed.push(id);
+    pub fn remove_item(&mut self, id: ItemId) {
+        self.removed.push(("items", id));
+    }
+
+    pub fn remove_standing(&mut self, id: ItemId) {
+        self.removed.push(("standings", id));
     }
 
     fn write(&self, transaction: &Transaction<'_>) -> Result<(), Error> {
@@ -100,14 +103,13 @@ impl Update {
         for hash in &self.turn_hashes {
             insert.execute([key, *hash])?;
         }
-        for table in ["items", "standings"] {
-            if self.clears_caches {
-                transaction.execute(&format!("DELETE FROM {table} WHERE conversation = ?1"), [key])?;
-            }
-            for id in &self.removed {
-                let sql = format!("DELETE FROM {table} WHERE conversation = ?1 AND id = ?2");
-                transaction.prepare_cached(&sql)?.execute(params![key, id.to_string()])?;
-            }
+        if self.clears_caches {
+            transaction.execute("DELETE FROM items WHERE conversation = ?1", [key])?;
+            transaction.execute("DELETE FROM standings WHERE conversation = ?1", [key])?;
+        }
+        for (table, id) in &self.removed {
+            let sql = format!("DELETE FROM {table} WHERE conversation = ?1 AND id = ?2");
+            transaction.prepare_cached(&sql)?.execute(params![key, id.to_string()])?;
         }
         for (id, worth_raising, body) in &self.items {
             let mut insert = transaction.prepare_cached("INSERT OR REPLACE INTO items VALUES (?1, ?2, ?3, ?4)")?;

@@ -21,6 +21,7 @@ pub struct Transcript {
     parser: Parser,
     /// A file may grow, so its last line may be unfinished. A stream's cannot be.
     may_grow: bool,
+    resumed: bool,
     ended: bool,
 }
 
@@ -35,7 +36,7 @@ impl Transcript {
             && !matches!(parser, Parser::Undecided)
             && let Some(lines) = Lines::resume(source()?, position).map_err(Error::io(&name))?
         {
-            return Ok(Self { name, lines, parser, may_grow: true, ended: false });
+            return Ok(Self { name, lines, parser, may_grow: true, resumed: true, ended: false });
         }
         Self::start(&name, Some(path), source()?)
     }
@@ -48,7 +49,12 @@ impl Transcript {
     fn start(name: &str, path: Option<&Path>, source: Source) -> Result<Self, Error> {
         let mut lines = Lines::new(source);
         let parser = detect(name, path, &mut lines)?;
-        Ok(Self { name: name.to_owned(), lines, parser, may_grow: path.is_some(), ended: false })
+        Ok(Self { name: name.to_owned(), lines, parser, may_grow: path.is_some(), resumed: false, ended: false })
+    }
+
+    /// Whether it goes on from a cursor, rather than from the file's first byte.
+    pub fn resumed(&self) -> bool {
+        self.resumed
     }
 
     /// The next turns, or `None` at the end. There is always a first batch.

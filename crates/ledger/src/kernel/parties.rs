@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Entry, Origin, Party, Side, Turn};
 
+/// Stands for the agent until its first turn.
+pub(super) const UNNAMED_AGENT: &str = "agent";
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Parties {
     /// Everyone who has spoken, the latest speaker last.
@@ -33,7 +36,7 @@ impl Parties {
     /// The latest person to speak, or the conversation's own agent rather than a peer.
     pub(super) fn latest(&self, side: Side) -> Party {
         let known = self.known.iter().rev().find(|(party, origin)| party.side == side && *origin != Origin::Peer);
-        let unnamed = if side == Side::Person { Turn::PERSON } else { "agent" };
+        let unnamed = if side == Side::Person { Turn::PERSON } else { UNNAMED_AGENT };
         known.map_or_else(|| Party { name: unnamed.to_owned(), side }, |(party, _)| party.clone())
     }
 }

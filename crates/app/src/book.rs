@@ -1,0 +1,203 @@
+//! One conversation, opened for a change.
+//!
+//! A checkpoint holds the fold up to the last confirmed turn. What lies beyond it, the provisional turns and the
+//! latest commands, is folded on a copy each time, so that it can be replaced without touching the past.
+
+mod save;
+mod tail;
+
+use std::collections::{BTreeSet, HashSet};
+
+use owed_ledger::{ActId, AsOf, Conversation, ConversationId, Entry, Ledger, RecordedAt, SaidAt, Turn};
+use owed_store::{Error as StoreError, Record, Update};
+
+use self::save::Checkpoint;
+pub(crate) use self::tail::Source;
+use self::tail::Tail;
+use crate::records::{About, Command, Undo, Verdict};
+use crate::{App, Error, Result};
+
+/// Each lost race means that another writer got through, so this many are only reached under absurd load.
+const ATTEMPTS_MAX: usize = 200;
+
+pub(crate) struct Book<'a> {
+    app: &'a App,
+    about: Conversation,
+    is_new: bool,
+    recorded: RecordedAt,
+    /// `None` when the conversation must be folded again from its first turn.
+    checkpoint: Option<Checkpoint>,
+    tail: Tail,
+    /// The turns that this change confirms.
+    confirmed: Vec<&'a Turn>,
+    /// Provisional turns that no transcript will now confirm, kept as they are. They precede `confirmed`.
+    promoted: Vec<Turn>,
+    turns_changed: bool,
+    commands: Vec<Entry>,
+    verdicts: Vec<Verdict>,
+    undone: Vec<ActId>,
+    update: Update,
+}
+
+impl<'a> Book<'a> {
+    /// Opens the conversation, or starts it. `about` replaces what was known of it.
+    pub(crate) fn open(app: &'a App, about: &Conversation) -> Result<Self> {
+        let (head, saved) = {
+            let store = app.store();
+            (store.head(&about.id)?, store.checkpoint::<(Checkpoint, Tail)>(&about.id)?)
+        };
+        let history = app.history(&about.id, AsOf::LATEST);
+        let (checkpoint, tail) = match (&head, saved) {
+            (None, _) => (Some(Checkpoint::new(about)), Tail::default()),
+            (Some(head), Some((checkpoint, tail))) => {
+                ((head.reader == owed_readers::VERSION).then_some(checkpoint), tail)
+            }
+            (Some(_), None) => (None, Tail::of(history.turns()?)),
+        };
+        let recorded = app.recorded_now();
+        let mut update = Update::new(about.id.clone(), head.as_ref().map_or(0, |head| head.revision), recorded);
+        let known = head.map(|head| head.conversation);
+        let about = known.as_ref().map_or_else(|| about.clone(), |known| completed(about, known));
+        if known.as_ref() != Some(&about) {
+            update.append(&About(about.clone()))?;
+        }
+        Ok(Self {
+            app,
+            about,
+            is_new: known.is_none(),
+            recorded,
+            checkpoint,
+            tail,
+            confirmed: Vec::new(),
+            promoted: Vec::new(),
+            turns_changed: false,
+            commands: Vec::new(),
+            verdicts: if known.is_some() { history.verdicts()? } else { Vec::new() },
+            undone: Vec::new(),
+            update,
+        })
+    }
+
+    /// Takes the next turns of a transcript, leaving out those it has. Returns how many are new.
+    pub(crate) fn receive(&mut self, turns: &'a [Turn], source: Source<'_>) -> Result<usize> {
+        let mut ids = HashSet::with_capacity(turns.len());
+        let mut fresh = Vec::with_capacity(turns.len());
+        for turn in turns {
+            if ids.insert(&turn.id) && (self.is_new || !self.app.store().has_turn(&self.about.id, &turn.id)?) {
+                fresh.push(turn);
+            }
+        }
+        let new_count = fresh.iter().filter(|turn| !self.tail.has(&turn.id)).count();
+        if let Some(received) = self.tail.receive(fresh, source) {
+            (self.promoted, self.confirmed, self.turns_changed) = (received.promoted, received.confirmed, true);
+        }
+        Ok(new_count)
+    }
+
+    /// Adds a command after every turn so far. Its entry's place and times are filled in here.
+    pub(crate) fn command(&mut self, mut command: Command) -> Result<()> {
+        let (position, clock) = self.end()?;
+        let said = clock.max(SaidAt(self.recorded.0));
+        command.entry = Entry { position, said, recorded: self.recorded, ..command.entry };
+        self.append(&command)?;
+        self.commands.push(command.entry);
+        Ok(())
+    }
+
+    pub(crate) fn judge(&mut self, verdict: Verdict) -> Result<()> {
+        self.checkpoint = None;
+        self.append(&verdict)?;
+        self.verdicts.push(verdict);
+        Ok(())
+    }
+
+    pub(crate) fn undo(&mut self, undoes: ActId) -> Result<()> {
+        self.checkpoint = None;
+        self.undone.push(undoes);
+        self.verdicts.retain(|verdict| verdict.id != undoes);
+        self.append(&Undo { undoes, said: SaidAt(self.recorded.0) })
+    }
+
+    /// Adds a record that the fold does not depend on.
+    pub(crate) fn append(&mut self, record: &impl Record) -> Result<()> {
+        Ok(self.update.append(record)?)
+    }
+
+    /// How many turns there are, and the latest of their times.
+    fn end(&self) -> Result<(u32, SaidAt)> {
+        let later = |(count, clock): (u32, SaidAt), turn: &Turn| (count + 1, clock.max(turn.at.unwrap_or_default()));
+        let stored = match &self.checkpoint {
+            Some(checkpoint) => checkpoint.end(),
+            None => self.stored_turns()?.iter().map(|(turn, _)| turn).fold(Default::default(), later),
+        };
+        Ok(self.newly_confirmed().chain(self.tail.turns()).fold(stored, later))
+    }
+
+    fn stored_turns(&self) -> Result<Vec<(Turn, RecordedAt)>> {
+        let mut turns = self.app.history(&self.about.id, AsOf::LATEST).turns()?;
+        turns.retain(|(turn, _)| !turn.provisional);
+        Ok(turns)
+    }
+
+    fn newly_confirmed(&self) -> impl Iterator<Item = &Turn> {
+        self.promoted.iter().chain(self.confirmed.iter().copied())
+    }
+}
+
+/// A second file of one conversation may say less about it than the first.
+fn completed(about: &Conversation, known: &Conversation) -> Conversation {
+    Conversation {
+        folder: known.folder.clone().or_else(|| about.folder.clone()),
+        title: about.title.clone().or_else(|| known.title.clone()),
+        parent: about.parent.clone().or_else(|| known.parent.clone()),
+        ..about.clone()
+    }
+}
+
+/// Runs `attempt` again while it loses the race to write.
+pub(crate) fn retrying<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    for _ in 1..ATTEMPTS_MAX {
+        match attempt() {
+            Err(Error::Store(StoreError::Conflict)) => {}
+            result => return result,
+        }
+    }
+    attempt()
+}
+
+impl App {
+    /// Makes the same durable change to each known conversation, or to none if `check` refuses the resulting ledgers.
+    pub(crate) fn amend(
+        &self,
+        conversations: &BTreeSet<ConversationId>,
+        edit: impl Fn(&mut Book<'_>) -> Result<()>,
+        check: impl Fn(&[Ledger]) -> Result<()>,
+    ) -> Result<()> {
+        let heads = conversations.iter().filter_map(|id| self.store().head(id).transpose());
+        let known = heads.map(|head| Ok(head?.conversation)).collect::<Result<Vec<_>>>()?;
+        self.write(&known, edit, check)
+    }
+
+    /// As [`Self::amend`], and starts any of the conversations that is new.
+    ///
+    /// `edit` runs again whenever another writer got in first, so what it reads from the store is never stale.
+    pub(crate) fn write(
+        &self,
+        conversations: &[Conversation],
+        edit: impl Fn(&mut Book<'_>) -> Result<()>,
+        check: impl Fn(&[Ledger]) -> Result<()>,
+    ) -> Result<()> {
+        retrying(|| {
+            let (mut updates, mut ledgers) = (Vec::new(), Vec::new());
+            for conversation in conversations {
+                let mut book = Book::open(self, conversation)?;
+                edit(&mut book)?;
+                let (update, ledger) = book.close()?;
+                updates.push(update);
+                ledgers.push(ledger);
+            }
+            check(&ledgers)?;
+            Ok(self.store().commit_durably(&updates)?)
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! Folds what a change added, and turns the result into records and cache rows.
+
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
+
+use owed_ledger::{
+    AsOf, Conversation, Entry, ItemId, Ledger, NeedsHistory, ReadBy, Reading, RecordedAt, SaidAt, Turn, TurnId,
+};
+use owed_readers::Mode;
+use owed_store::{Error as StoreError, Update};
+use serde::{Deserialize, Serialize};
+
+use super::Book;
+use crate::Result;
+use crate::fold::Fold;
+use crate::records::{Entries, Turns};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Checkpoint {
+    fold: Fold,
+    /// The cached items and standings that show the effect of something beyond the checkpoint.
+    previewed_items: BTreeSet<ItemId>,
+    previewed_standings: BTreeSet<ItemId>,
+}
+
+impl Checkpoint {
+    pub(super) fn new(about: &Conversation) -> Self {
+        let fold = Fold::new(Mode::Full, about.attendance);
+        Self { fold, previewed_items: BTreeSet::new(), previewed_standings: BTreeSet::new() }
+    }
+
+    pub(super) fn end(&self) -> (u32, SaidAt) {
+        (self.fold.position, self.fold.clock)
+    }
+}
+
+/// The result of folding on from a checkpoint.
+struct Pass {
+    /// Moved on to the last confirmed turn.
+    checkpoint: Checkpoint,
+    /// A copy of its fold, carried to the very end.
+    preview: Fold,
+    entries: Entries,
+}
+
+impl Book<'_> {
+    /// The update to commit, and the ledger as it will then stand, less the items that closed earlier.
+    pub(crate) fn close(mut self) -> Result<(Update, Ledger)> {
+        if self.turns_changed {
+            self.tail.recorded = self.recorded;
+        }
+        let pass = match self.checkpoint.take().map(|checkpoint| self.fold_from(checkpoint, &[])) {
+            Some(Ok(pass)) if self.turns_changed => {
+                self.update.append(&pass.entries)?;
+                pass
+            }
+            Some(Ok(pass)) => pass,
+            None | Some(Err(NeedsHistory)) => self.fold_again()?,
+        };
+        if self.turns_changed {
+            self.record_turns(pass.checkpoint.fold.position)?;
+        }
+        self.cache(pass)
+    }
+
+    fn fold_again(&mut self) -> Result<Pass> {
+        let history = self.app.history(&self.about.id, AsOf::LATEST);
+        let mut start = Checkpoint::new(&self.about);
+        let commands = history.commands()?.into_iter().filter(|command| !self.undone.contains(&command.id));
+        start.fold.commands.extend(commands.map(|command| command.entry));
+        // A fold from the first turn has the whole history, so this error would be a defect of ours.
+        let pass =
+            self.fold_from(start, &self.stored_turns()?).map_err(|error| StoreError::Damaged(error.to_string()))?;
+        if pass.entries.entries != history.entries()? {
+            self.update.append(&pass.entries)?;
+        }
+        self.update.clear_caches();
+        Ok(pass)
+    }
+
+    fn fold_from(&self, mut checkpoint: Checkpoint, stored: &[(Turn, RecordedAt)]) -> Result<Pass, NeedsHistory> {
+        let verdicts = self.verdicts_by_turn();
+        let mut entries: Vec<Entry> = Vec::new();
+        let mut fold_turn = |fold: &mut Fold, turn: &Turn, recorded: RecordedAt| {
+            let judged = verdicts.get(&turn.id).map(|&reading| Turn { reading: Some(reading.clone()), ..turn.clone() });
+            fold.turn(judged.as_ref().unwrap_or(turn), recorded).map(|folded| entries.extend(folded.entry))
+        };
+        let first = checkpoint.fold.position;
+        checkpoint.fold.commands.extend(self.commands.iter().cloned());
+        let stored = stored.iter().map(|(turn, recorded)| (turn, *recorded));
+        for (turn, recorded) in stored.chain(self.newly_confirmed().map(|turn| (turn, self.recorded))) {
+            fold_turn(&mut checkpoint.fold, turn, recorded)?;
+        }
+        let mut preview = checkpoint.fold.clone();
+        preview.touched.clear();
+        for turn in self.tail.turns() {
+            fold_turn(&mut preview, turn, self.tail.recorded)?;
+        }
+        preview.apply_remaining_commands()?;
+        Ok(Pass { checkpoint, preview, entries: Entries { first, reader: owed_readers::VERSION, entries } })
+    }
+
+    /// The person's latest correction of a turn, or else the model's latest reading.
+    fn verdicts_by_turn(&self) -> HashMap<&TurnId, &Reading> {
+        let (corrections, others): (Vec<_>, Vec<_>) =
+            self.verdicts.iter().partition(|verdict| verdict.reading.by == ReadBy::Person);
+        others.into_iter().chain(corrections).map(|verdict| (&verdict.turn, &verdict.reading)).collect()
+    }
+
+    /// `confirmed_count` includes the turns that this change confirms.
+    fn record_turns(&mut self, confirmed_count: u32) -> Result<()> {
+        let mut turns: Vec<Cow<'_, Turn>> = Vec::new();
+        for turn in self.promoted.iter().chain(self.confirmed.iter().copied()) {
+            self.update.confirm_turn(&turn.id);
+            turns.push(Cow::Borrowed(turn));
+        }
+        let first = confirmed_count - turns.len() as u32;
+        turns.extend(self.tail.turns().map(Cow::Borrowed));
+        Ok(self.update.append(&Turns { first, turns })?)
+    }
+
+    fn cache(self, Pass { checkpoint, preview, .. }: Pass) -> Result<(Update, Ledger)> {
+        let Checkpoint { mut fold, previewed_items, previewed_standings } = checkpoint;
+        let (mut update, ledger) = (self.update, preview.ledger);
+        let touched = &fold.touched | &preview.touched;
+        for id in &touched | &previewed_items {
+            match ledger.item(id) {
+                Some(item) => update.put_item(item)?,
+                None if previewed_items.contains(&id) => update.remove_item(id),
+                None => {}
+            }
+        }
+        for id in &touched | &previewed_standings {
+            match ledger.standing(id) {
+                Some(standing) => update.put_standing(standing)?,
+                None if previewed_standings.contains(&id) => update.remove_standing(id),
+                None => {}
+            }
+        }
+        let previewed = preview.touched.iter().copied();
+        let previewed_items = previewed.clone().filter(|&id| ledger.item(id).is_some()).collect();
+        let previewed_standings = previewed.filter(|&id| ledger.standing(id).is_some()).collect();
+        fold.ledger.compact(&previewed_items);
+        let checkpoint = Checkpoint { fold, previewed_items, previewed_standings };
+        update.set_head(&self.about, owed_readers::VERSION, preview.clock, &(checkpoint, self.tail))?;
+        Ok((update, ledger))
+    }
+}

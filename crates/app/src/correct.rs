@@ -1,0 +1,172 @@
+//! The person's corrections of a reading, and the storing of any verdict on a turn.
+
+use std::collections::BTreeSet;
+
+use owed_ledger::{
+    AsOf, ConversationId, Fragment, Intent, Item, ItemId, ItemKind, Ledger, ReadBy, Reading, Side, Turn, TurnId,
+};
+
+use crate::records::Verdict;
+use crate::show::Found;
+use crate::{App, Caller, Error, ItemView, Result};
+
+#[derive(Debug, Clone)]
+pub enum Correction {
+    /// The turn that closed the item did not settle it.
+    Unanswered { item: String },
+    /// The turn with this number settled the item.
+    AnsweredBy { item: String, number: u32, intent: Option<Intent> },
+    /// The words that opened the item meant something else.
+    Means { item: String, intent: Intent },
+    /// These words, where they were last said, have this intent.
+    Quote { words: String, intent: Intent },
+}
+
+/// One turn's present reading, to be edited and stored as the person's.
+struct Draft {
+    turn: Turn,
+    fragments: Vec<(ItemId, Fragment)>,
+    conversations: BTreeSet<ConversationId>,
+}
+
+impl App {
+    /// Stores the corrected reading, reads the conversation again, and returns the items that the turn now bears on.
+    pub fn correct(&self, correction: &Correction, caller: Caller) -> Result<Vec<ItemView>> {
+        let (draft, item, must_close) = match correction {
+            Correction::Unanswered { item } => self.unanswered(self.find(item)?)?,
+            Correction::AnsweredBy { item, number, intent } => self.answered_by(self.find(item)?, *number, *intent)?,
+            Correction::Means { item, intent } => self.means(self.find(item)?, *intent)?,
+            Correction::Quote { words, intent } => (self.quoted(words, *intent)?, None, false),
+        };
+        let puts_words_in_their_mouth =
+            draft.turn.origin.is_prompt() && !matches!(correction, Correction::Unanswered { .. });
+        if puts_words_in_their_mouth && caller != Caller::Person {
+            return Err(Error::refused("only the person can say what their own words meant", "run this at a terminal"));
+        }
+        let closes = |ledger: &Ledger| {
+            let closing = item.and_then(|id| ledger.item(id)?.closing());
+            closing.is_some_and(|closing| closing.at.turn.as_ref() == Some(&draft.turn.id))
+        };
+        let check = |ledgers: &[Ledger]| match must_close && !ledgers.iter().any(closes) {
+            true => Err(Error::refused(
+                "that turn cannot close the item",
+                "it must follow the item and be its holder's; undo an earlier closing with --unanswered first",
+            )),
+            false => Ok(()),
+        };
+        let fragments = draft.fragments.iter().map(|(_, fragment)| fragment.clone()).collect();
+        let reading = Reading { fragments, pointers: Vec::new(), by: ReadBy::Person };
+        let summary = item.map_or_else(|| "correct --quote".to_owned(), |id| format!("correct {}", id.short()));
+        let verdict = Verdict { id: self.new_id(&summary), summary, turn: draft.turn.id.clone(), reading };
+        self.amend(&draft.conversations, |book| book.judge(verdict.clone()), check)?;
+        self.items_of_turn(&draft.conversations, &draft.turn.id, item)
+    }
+
+    fn unanswered(&self, found: Found) -> Result<(Draft, Option<ItemId>, bool)> {
+        let item = &found.held.value;
+        let Some(closing) = item.closing().filter(|closing| closing.at.turn.is_some()) else {
+            let id = item.id.short();
+            return Err(Error::refused(
+                format!("no turn closed {id}"),
+                format!("`owed reopen {id}` puts it back on the list"),
+            ));
+        };
+        let mut draft = self.draft(&found, closing.at.position)?;
+        draft.fragments.iter_mut().for_each(|(_, fragment)| fragment.answers.retain(|&id| id != item.id));
+        Ok((draft, Some(item.id), false))
+    }
+
+    fn answered_by(&self, found: Found, number: u32, intent: Option<Intent>) -> Result<(Draft, Option<ItemId>, bool)> {
+        let item = &found.held.value;
+        let mut draft = self.draft(&found, number.wrapping_sub(1))?;
+        let intent = intent.unwrap_or_else(|| settling_intent(item));
+        draft.fragments.iter_mut().for_each(|(_, fragment)| fragment.answers.retain(|&id| id != item.id));
+        let whole = Fragment { start: 0, end: draft.turn.text.chars().count(), intent, answers: vec![item.id] };
+        draft.fragments.push((item.id, whole));
+        Ok((draft, Some(item.id), true))
+    }
+
+    fn means(&self, found: Found, intent: Intent) -> Result<(Draft, Option<ItemId>, bool)> {
+        let item = &found.held.value;
+        let mut draft = self.draft(&found, item.opened.position)?;
+        let Some((_, fragment)) = draft.fragments.iter_mut().find(|(act, _)| *act == item.id) else {
+            let id = item.id.short();
+            return Err(Error::refused(
+                format!("{id} was not read from anyone's words"),
+                format!("`owed dismiss {id}` drops it"),
+            ));
+        };
+        fragment.intent = intent;
+        Ok((draft, Some(item.id), false))
+    }
+
+    fn quoted(&self, words: &str, intent: Intent) -> Result<Draft> {
+        let words = words.trim();
+        let heads = self.store().heads()?;
+        for conversation in heads.into_iter().rev().map(|head| head.conversation.id) {
+            let turns = self.history(&conversation, AsOf::LATEST).turns()?;
+            let said = turns.iter().enumerate().rev().find_map(|(position, (turn, _))| {
+                Some((position, turn.text.find(words).filter(|_| turn.is_speech() && !words.is_empty())?))
+            });
+            let Some((position, offset)) = said else { continue };
+            let mut draft = self.draft_in(&conversation, position as u32)?;
+            let start = draft.turn.text[..offset].chars().count();
+            let end = start + words.chars().count();
+            draft.fragments.retain(|(_, fragment)| fragment.end <= start || end <= fragment.start);
+            draft.fragments.push((self.new_id(words), Fragment { start, end, intent, answers: Vec::new() }));
+            draft.fragments.sort_by_key(|(_, fragment)| fragment.start);
+            return Ok(draft);
+        }
+        Err(Error::refused("nobody said those words in a synced conversation", "copy them exactly, from one turn"))
+    }
+
+    fn draft(&self, found: &Found, position: u32) -> Result<Draft> {
+        Ok(Draft {
+            conversations: found.conversations.clone(),
+            ..self.draft_in(&found.held.conversation.id, position)?
+        })
+    }
+
+    fn draft_in(&self, conversation: &ConversationId, position: u32) -> Result<Draft> {
+        let history = self.history(conversation, AsOf::LATEST);
+        let Some((turn, _)) = history.turns()?.into_iter().nth(position as usize) else {
+            return Err(Error::refused(
+                "the conversation has no such turn",
+                "`owed show ID` numbers the turns, as #12",
+            ));
+        };
+        let acts =
+            history.entries()?.into_iter().filter(|entry| entry.position == position).flat_map(|entry| entry.acts);
+        let fragments = acts.filter_map(|act| {
+            let (start, end) = act.span?;
+            let answers = act.links.iter().map(|link| link.target).collect();
+            Some((act.id, Fragment { start, end, intent: act.intent, answers }))
+        });
+        Ok(Draft { turn, fragments: fragments.collect(), conversations: BTreeSet::from([conversation.clone()]) })
+    }
+
+    fn items_of_turn(
+        &self,
+        conversations: &BTreeSet<ConversationId>,
+        turn: &TurnId,
+        also: Option<ItemId>,
+    ) -> Result<Vec<ItemView>> {
+        let mut query = crate::Query { all: true, ..Default::default() };
+        query.filter.conversation = conversations.first().cloned();
+        let mut items = self.list(&query)?;
+        items.retain(|item| {
+            Some(item.id) == also || [&item.turn, &item.closed_by].iter().any(|id| id.as_ref() == Some(turn))
+        });
+        Ok(items)
+    }
+}
+
+/// The act that closes an item without saying yes or no to it.
+pub(crate) fn settling_intent(item: &Item) -> Intent {
+    match item.kind {
+        ItemKind::Offer | ItemKind::Propose => Intent::Extend,
+        ItemKind::AskAction | ItemKind::Clarify | ItemKind::Verify => Intent::Report,
+        ItemKind::ReportProblem if item.holder.side == Side::Person => Intent::Explain,
+        _ => Intent::Fulfil,
+    }
+}

@@ -1,0 +1,70 @@
+//! What the process's surroundings say: where things are, and who is calling.
+
+use std::env;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use owed_ledger::{Origin, Turn};
+
+use crate::{Error, Result};
+
+#[derive(Debug, Clone)]
+pub struct Environment {
+    pub home: PathBuf,
+    /// Where the store is unless another is named.
+    pub data: PathBuf,
+    pub settings: PathBuf,
+}
+
+/// Who ran a command.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Caller {
+    Person,
+    /// A script or an agent, for all we know.
+    Unknown,
+}
+
+/// Hosts set these for the commands that their agents run, some of which get a terminal.
+const AGENT_VARIABLES: [&str; 3] = ["CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "GEMINI_CLI"];
+
+impl Environment {
+    pub fn of_process() -> Result<Self> {
+        let ours = |folder: Option<PathBuf>| folder.map(|folder| folder.join("owed")).ok_or(Error::NoHome);
+        let settings = match env::var_os("OWED_SETTINGS").filter(|path| !path.is_empty()) {
+            Some(path) => path.into(),
+            None => ours(dirs::config_dir())?.join("settings.toml"),
+        };
+        Ok(Self { home: dirs::home_dir().ok_or(Error::NoHome)?, data: ours(dirs::data_local_dir())?, settings })
+    }
+
+    pub fn default_store(&self) -> PathBuf {
+        self.data.join("owed.db")
+    }
+
+    /// Where the hosts usually keep transcripts.
+    pub fn host_folders(&self) -> Vec<PathBuf> {
+        let folders = owed_transcripts::host_folders(&self.home, |name| env::var_os(name));
+        folders.into_iter().map(|(_, folder)| folder).collect()
+    }
+}
+
+impl Caller {
+    pub fn of_process() -> Self {
+        let run_by_agent = AGENT_VARIABLES.iter().any(|name| env::var_os(name).is_some());
+        if io::stdin().is_terminal() && !run_by_agent { Self::Person } else { Self::Unknown }
+    }
+
+    pub(crate) fn origin(self) -> Origin {
+        match self {
+            Self::Person => Origin::Person,
+            Self::Unknown => Origin::Unknown,
+        }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Person => Turn::PERSON,
+            Self::Unknown => "unknown",
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Runs the readers and the kernel over turns, with commands put in their place among them. Pure.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use owed_ledger::{Attendance, Changes, Entry, ItemId, Ledger, NeedsHistory, RecordedAt, SaidAt, Turn};
+use owed_readers::{Mode, Reader, TurnReading};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Fold {
+    reader: Reader,
+    pub(crate) ledger: Ledger,
+    /// How many turns have been folded.
+    pub(crate) position: u32,
+    pub(crate) clock: SaidAt,
+    /// The commands that come after every turn so far.
+    pub(crate) commands: VecDeque<Entry>,
+    #[serde(skip)]
+    pub(crate) touched: BTreeSet<ItemId>,
+}
+
+/// What one turn did.
+pub(crate) struct Folded {
+    /// `None` for a turn that the kernel has no use for, as most tool calls and results.
+    pub(crate) entry: Option<Entry>,
+    pub(crate) reading: TurnReading,
+    pub(crate) changes: Changes,
+}
+
+/// Whether a command comes before the turn at `position`. A transcript can lag behind a command, so times decide,
+/// where there are any.
+pub(crate) fn precedes(command: &Entry, position: u32, clock: SaidAt) -> bool {
+    position >= command.position && clock.known().is_none_or(|clock| clock > command.said)
+}
+
+impl Fold {
+    pub(crate) fn new(mode: Mode, attendance: Attendance) -> Self {
+        Self {
+            reader: Reader::new(mode, attendance),
+            ledger: Ledger::default(),
+            position: 0,
+            clock: SaidAt::default(),
+            commands: VecDeque::new(),
+            touched: BTreeSet::new(),
+        }
+    }
+
+    pub(crate) fn turn(&mut self, turn: &Turn, recorded: RecordedAt) -> Result<Folded, NeedsHistory> {
+        let position = self.position;
+        self.position += 1;
+        self.clock = self.clock.max(turn.at.unwrap_or_default());
+        while let Some(command) = self.commands.pop_front_if(|command| precedes(command, position, self.clock)) {
+            self.apply(&command)?;
+        }
+        let mut reading = self.reader.read(&self.ledger, turn, position, self.clock);
+        let acts = std::mem::take(&mut reading.acts);
+        let entry =
+            (turn.is_speech() || !acts.is_empty()).then(|| Entry::of_turn(turn, position, self.clock, recorded, acts));
+        let changes = entry.as_ref().map(|entry| self.apply(entry)).transpose()?.unwrap_or_default();
+        Ok(Folded { entry, reading, changes })
+    }
+
+    pub(crate) fn apply_remaining_commands(&mut self) -> Result<(), NeedsHistory> {
+        std::mem::take(&mut self.commands).iter().try_for_each(|command| self.apply(command).map(drop))
+    }
+
+    fn apply(&mut self, entry: &Entry) -> Result<Changes, NeedsHistory> {
+        let changes = self.ledger.apply(entry)?;
+        self.touched.extend(&changes.touched);
+        Ok(changes)
+    }
+}

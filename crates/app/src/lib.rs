@@ -1,0 +1,100 @@
+//! The use cases of `owed`. Each returns a plain view, so the terminal, hooks and MCP cannot disagree.
+//!
+//! Every change to a conversation goes through a [`book::Book`], which appends records and keeps the caches equal to
+//! a replay of them.
+
+mod book;
+mod correct;
+mod current;
+mod demo;
+mod environment;
+mod error;
+mod fold;
+mod history;
+mod list;
+mod merge;
+mod read;
+mod records;
+mod settings;
+mod settle;
+mod show;
+mod standing;
+mod sync;
+mod view;
+mod when;
+
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use owed_ledger::{RecordedAt, SaidAt};
+use owed_store::Store;
+
+pub use correct::Correction;
+pub use current::Whereabouts;
+pub use environment::{Caller, Environment};
+pub use error::Error;
+pub use list::{Digest, Filter, Query};
+pub use owed_store::SkippedLine;
+pub use read::{ActView, ConversationView, ReadTurn, read};
+pub use settings::Settings;
+pub use settle::{Answer, Undone, Verb};
+pub use show::{Detail, EvidenceView};
+pub use standing::StandingView;
+pub use sync::{Failure, Input, Step, Synced};
+pub use view::{ItemView, StateView, TurnView};
+pub use when::When;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A store, with the clock that its records are stamped by.
+pub struct App {
+    store: Mutex<Store>,
+    clock: Box<dyn Fn() -> Timestamp + Send + Sync>,
+}
+
+impl App {
+    /// How long a command waits for another process's write.
+    pub const PATIENCE: Duration = Duration::from_secs(30);
+
+    pub fn open(store: &Path, patience: Duration) -> Result<Self> {
+        Ok(Self::new(Store::open(store, patience)?))
+    }
+
+    pub fn in_memory() -> Result<Self> {
+        Ok(Self::new(Store::in_memory()?))
+    }
+
+    #[must_use]
+    pub fn with_clock(self, clock: impl Fn() -> Timestamp + Send + Sync + 'static) -> Self {
+        Self { clock: Box::new(clock), ..self }
+    }
+
+    pub fn now(&self) -> Timestamp {
+        (self.clock)()
+    }
+
+    /// Whether no conversation has been synced yet.
+    pub fn is_empty(&self) -> Result<bool> {
+        Ok(self.store().is_empty()?)
+    }
+
+    fn new(store: Store) -> Self {
+        Self { store: Mutex::new(store), clock: Box::new(Timestamp::now) }
+    }
+
+    fn said_now(&self) -> SaidAt {
+        SaidAt(self.now().as_microsecond())
+    }
+
+    fn recorded_now(&self) -> RecordedAt {
+        RecordedAt(self.now().as_microsecond())
+    }
+
+    /// Hold it for one call at a time: sync's threads share it.
+    fn store(&self) -> MutexGuard<'_, Store> {
+        // A panic rolls back any transaction, so the store is still sound.
+        self.store.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,154 @@
+//! What waits on whom.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use jiff::{SignedDuration, Timestamp};
+use owed_ledger::{AsOf, ConversationId, Item, Ledger, RecordedAt, SaidAt, Side};
+use owed_store::{Held, Select};
+
+use crate::{App, ItemView, Result, merge};
+
+/// A digest shows no more than this of each side, and of each conversation within it.
+const DIGEST_ITEMS_MAX: usize = 7;
+const DIGEST_ITEMS_PER_CONVERSATION_MAX: usize = 3;
+/// Counted back from the newest item rather than from today, so that a holiday does not empty the list.
+const DIGEST_SPAN: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+#[derive(Debug, Clone, Default)]
+pub struct Query {
+    /// Every item in any state, not only the listed ones.
+    pub all: bool,
+    pub as_of: Option<Timestamp>,
+    pub known_at: Option<Timestamp>,
+    pub filter: Filter,
+}
+
+/// Words match anywhere, in any letter case.
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    pub conversation: Option<ConversationId>,
+    pub project: Option<String>,
+    pub agent: Option<String>,
+    pub text: Option<String>,
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+}
+
+/// The part of a list that fits on a screen, for one side.
+#[derive(Debug)]
+pub struct Digest<'a> {
+    /// By conversation, the latest first; within one, in the order they were said.
+    pub conversations: Vec<Vec<&'a ItemView>>,
+    pub left_out: usize,
+}
+
+impl App {
+    /// The matching items, newest first.
+    pub fn list(&self, query: &Query) -> Result<Vec<ItemView>> {
+        let copies = match query.as_of() {
+            Some(as_of) => self.replayed(as_of, |ledger| ledger.items().into_iter().cloned().collect())?,
+            None if query.all => self.store().items(query.filter.select())?,
+            None => self.store().items_worth_raising(query.filter.select())?,
+        };
+        let mut items = self.views(copies, query);
+        items.retain(|item| query.all || item.listed);
+        Ok(items)
+    }
+
+    fn views(&self, copies: Vec<Held<Item>>, query: &Query) -> Vec<ItemView> {
+        let now = SaidAt(query.now(self).as_microsecond());
+        let Filter { agent, text, since, until, .. } = &query.filter;
+        let matching = merge::items(copies).into_iter().filter_map(|Held { value, conversation, .. }| {
+            let item = ItemView::new(value, &conversation, now);
+            let options = item.options.iter().map(|option| option.text.as_str());
+            let matches = query.filter.matches_project(conversation.folder.as_deref())
+                && mentions([&item.author, &item.holder, conversation.format.name()], agent.as_deref())
+                && mentions(options.chain([item.text.as_str()]), text.as_deref())
+                && since.is_none_or(|since| item.order.0.0 >= since.as_microsecond())
+                && until.is_none_or(|until| item.order.0.0 <= until.as_microsecond());
+            matches.then_some(item)
+        });
+        let mut items: Vec<ItemView> = matching.collect();
+        items.sort_by_key(|item| Reverse((item.order, item.id)));
+        items
+    }
+
+    /// What `pick` takes from each conversation's ledger, replayed from the records.
+    pub(crate) fn replayed<T>(&self, as_of: AsOf, pick: impl Fn(&Ledger) -> Vec<T>) -> Result<Vec<Held<T>>> {
+        let heads = self.store().heads()?;
+        let mut picked = Vec::new();
+        for conversation in heads.into_iter().map(|head| head.conversation) {
+            let (ledger, last_at) = self.history(&conversation.id, as_of).replay()?;
+            let hold = |value| Held { value, conversation: conversation.clone(), last_at };
+            picked.extend(pick(&ledger).into_iter().map(hold));
+        }
+        Ok(picked)
+    }
+}
+
+impl Query {
+    /// The instant at which deadlines, snoozes and ages are judged.
+    pub fn now(&self, app: &App) -> Timestamp {
+        self.as_of.or(self.known_at).unwrap_or_else(|| app.now())
+    }
+
+    /// `None` for the present, which the caches answer.
+    pub(crate) fn as_of(&self) -> Option<AsOf> {
+        let micros = |time: Option<Timestamp>| time.map_or(i64::MAX, Timestamp::as_microsecond);
+        let as_of = AsOf { said: SaidAt(micros(self.as_of)), recorded: RecordedAt(micros(self.known_at)) };
+        (as_of != AsOf::LATEST).then_some(as_of)
+    }
+}
+
+impl Filter {
+    pub(crate) fn select(&self) -> Select<'_> {
+        self.conversation.as_ref().map_or(Select::All, Select::In)
+    }
+
+    pub(crate) fn matches_project(&self, folder: Option<&str>) -> bool {
+        mentions(folder, self.project.as_deref())
+    }
+}
+
+pub(crate) fn mentions<'a>(texts: impl IntoIterator<Item = &'a str>, words: Option<&str>) -> bool {
+    words.map(str::to_lowercase).is_none_or(|words| texts.into_iter().any(|text| text.to_lowercase().contains(&words)))
+}
+
+impl<'a> Digest<'a> {
+    /// The most recent of `items`, which are newest first.
+    pub fn short(items: &'a [ItemView], side: Side) -> Self {
+        let oldest = items.first().map(|newest| SaidAt(newest.order.0.0 - DIGEST_SPAN.as_micros() as i64));
+        Self::select(items, side, |item, shown, shown_of_its_conversation| {
+            shown < DIGEST_ITEMS_MAX
+                && shown_of_its_conversation < DIGEST_ITEMS_PER_CONVERSATION_MAX
+                && Some(item.order.0) >= oldest
+        })
+    }
+
+    pub fn full(items: &'a [ItemView], side: Side) -> Self {
+        Self::select(items, side, |_, _, _| true)
+    }
+
+    fn select(items: &'a [ItemView], side: Side, fits: impl Fn(&ItemView, usize, usize) -> bool) -> Self {
+        let mut conversations: Vec<Vec<&ItemView>> = Vec::new();
+        let mut places: HashMap<&ConversationId, usize> = HashMap::new();
+        let (mut shown, mut left_out) = (0, 0);
+        for item in items.iter().filter(|item| item.waits_on == side) {
+            let place = places.get(&item.conversation).copied();
+            if !fits(item, shown, place.map_or(0, |place| conversations[place].len())) {
+                left_out += 1;
+                continue;
+            }
+            shown += 1;
+            if let Some(place) = place {
+                conversations[place].push(item);
+            } else {
+                places.insert(&item.conversation, conversations.len());
+                conversations.push(vec![item]);
+            }
+        }
+        conversations.iter_mut().for_each(|items| items.reverse());
+        Self { conversations, left_out }
+    }
+}

@@ -1,0 +1,177 @@
+//! The ledger of some transcripts, turn by turn, without a store.
+
+use std::collections::HashMap;
+
+use owed_ledger::{
+    Act, ActId, Basis, Choice, Conversation, ConversationId, Format, Intent, Item, ItemId, Ledger, RecordedAt, SaidAt,
+    Turn, TurnId, Via,
+};
+use owed_readers::Mode;
+use owed_store::{Held, SkippedLine};
+use serde::Serialize;
+
+use crate::fold::Fold;
+use crate::sync::{Candidate, candidates};
+use crate::{Input, ItemView, Result, TurnView, merge};
+
+#[derive(Debug, Serialize)]
+pub struct ConversationView {
+    pub id: ConversationId,
+    pub format: Format,
+    pub project: Option<String>,
+    pub turns: Vec<ReadTurn>,
+    pub acts: Vec<ActView>,
+    pub items: Vec<ItemView>,
+}
+
+/// A turn, with what it did to the ledger.
+#[derive(Debug, Serialize)]
+pub struct ReadTurn {
+    #[serde(flatten)]
+    pub turn: TurnView,
+    /// Its marked paragraphs, including those that are no act.
+    pub marks: Vec<Intent>,
+    pub waits_on_person: bool,
+    pub opened: Vec<ItemId>,
+    pub closed: Vec<ItemId>,
+    pub superseded: Vec<ItemId>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ActView {
+    pub id: ActId,
+    pub turn: TurnId,
+    pub kind: Intent,
+    pub via: Via,
+    pub text: String,
+    /// In code points of the turn's text.
+    pub start: Option<usize>,
+    pub end: Option<usize>,
+    pub options: Vec<Choice>,
+    pub distribution: std::collections::BTreeMap<Intent, f32>,
+    pub links: Vec<LinkView>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct LinkView {
+    pub item: ItemId,
+    pub link: Basis,
+    pub probability: f32,
+    pub reason: String,
+    pub chosen: Vec<String>,
+}
+
+/// Judges each conversation as of its last turn. Also returns the lines that could not be read.
+pub fn read(inputs: Vec<Input>, explicit_only: bool) -> Result<(Vec<ConversationView>, Vec<SkippedLine>)> {
+    let mut gathered = Gathered::default();
+    let (candidates, failures) = candidates(inputs);
+    if let Some(failure) = failures.into_iter().next() {
+        return Err(failure.into());
+    }
+    for candidate in candidates {
+        gathered.add(candidate)?;
+    }
+    let mode = if explicit_only { Mode::ExplicitOnly } else { Mode::Full };
+    let mut copies: Vec<Held<Item>> = Vec::new();
+    let mut views = Vec::new();
+    for (conversation, turns, _) in gathered.conversations {
+        let (view, ledger, last_at) = fold(&conversation, turns, mode);
+        let hold = |item: &Item| Held { value: item.clone(), conversation: conversation.clone(), last_at };
+        copies.extend(ledger.items().into_iter().map(hold));
+        views.push(view);
+    }
+    let mut items = merge::items(copies);
+    items.sort_by_key(|held| held.value.rank);
+    for Held { value, conversation, last_at } in items {
+        views[gathered.places[&conversation.id]].items.push(ItemView::new(value, &conversation, last_at));
+    }
+    Ok((views, gathered.skipped))
+}
+
+#[derive(Default)]
+struct Gathered {
+    /// Each with its turns, and their positions by id.
+    conversations: Vec<(Conversation, Vec<Turn>, HashMap<TurnId, usize>)>,
+    places: HashMap<ConversationId, usize>,
+    skipped: Vec<SkippedLine>,
+}
+
+impl Gathered {
+    fn add(&mut self, candidate: Candidate) -> Result<()> {
+        let name = candidate.name.clone();
+        let Some(mut transcript) = candidate.open(None)? else { return Ok(()) };
+        while let Some(batch) = transcript.next_batch()? {
+            self.skipped.extend(crate::sync::skipped_lines(&name, &batch));
+            for part in batch.parts {
+                let place = *self.places.entry(part.conversation.id.clone()).or_insert(self.conversations.len());
+                if place == self.conversations.len() {
+                    self.conversations.push((part.conversation.clone(), Vec::new(), HashMap::new()));
+                }
+                let (conversation, turns, positions) = &mut self.conversations[place];
+                *conversation = part.conversation;
+                for turn in part.turns {
+                    let position = *positions.entry(turn.id.clone()).or_insert(turns.len());
+                    match turns.get_mut(position) {
+                        None => turns.push(turn),
+                        Some(earlier) if earlier.provisional => *earlier = turn,
+                        Some(_) => {}
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The view still lacks its items, since another conversation may hold a later copy of one.
+fn fold(conversation: &Conversation, turns: Vec<Turn>, mode: Mode) -> (ConversationView, Ledger, SaidAt) {
+    let mut fold = Fold::new(mode, conversation.attendance);
+    let mut view = ConversationView {
+        id: conversation.id.clone(),
+        format: conversation.format,
+        project: conversation.project().map(str::to_owned),
+        turns: Vec::new(),
+        acts: Vec::new(),
+        items: Vec::new(),
+    };
+    for turn in turns {
+        let position = fold.position;
+        // This ledger is never compacted, so it cannot lack history.
+        let Ok(folded) = fold.turn(&turn, RecordedAt::default()) else { continue };
+        view.acts.extend(folded.entry.into_iter().flat_map(|entry| entry.acts).map(|act| ActView::new(act, &turn.id)));
+        view.turns.push(ReadTurn {
+            turn: TurnView::new(turn, position),
+            marks: folded.reading.marks,
+            waits_on_person: folded.reading.waits_on_person,
+            opened: folded.changes.opened,
+            closed: folded.changes.closed,
+            superseded: folded.changes.superseded,
+        });
+    }
+    (view, fold.ledger, fold.clock)
+}
+
+impl ActView {
+    fn new(act: Act, turn: &TurnId) -> Self {
+        let links = act.links.into_iter().map(|link| LinkView {
+            item: link.target,
+            link: link.basis,
+            probability: link.probability,
+            reason: link.reason,
+            chosen: link.chosen,
+        });
+        let (start, end) = act.span.unzip();
+        Self {
+            id: act.id,
+            turn: turn.clone(),
+            kind: act.intent,
+            via: act.via,
+            text: act.text,
+            start,
+            end,
+            options: act.options,
+            distribution: act.distribution.into_iter().collect(),
+            links: links.collect(),
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! The person's settings file. Every setting is optional.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde::Deserialize;
+
+use crate::{Environment, Error, Result};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// More folders of transcripts, beside the hosts' usual ones. Relative to the home folder.
+    folders: Vec<PathBuf>,
+}
+
+impl Settings {
+    pub fn load(path: &Path) -> Result<Self> {
+        let parsed = match fs::read_to_string(path) {
+            Ok(text) => toml::from_str(&text).map_err(|error| error.to_string()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
+            Err(error) => Err(error.to_string()),
+        };
+        parsed.map_err(|cause| Error::Settings { path: path.to_owned(), cause })
+    }
+
+    /// Every folder that a plain `owed sync` looks in.
+    pub fn transcript_folders(&self, environment: &Environment) -> Vec<PathBuf> {
+        let named = self.folders.iter().map(|folder| environment.home.join(folder.strip_prefix("~").unwrap_or(folder)));
+        environment.host_folders().into_iter().chain(named).collect()
+    }
+}

@@ -1,0 +1,226 @@
+//! Commands that change an item by hand, and undoing them.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use owed_ledger::{
+    Act, ActId, Anchor, ConversationId, Effect, Entry, Intent, Item, ItemId, Ledger, Link, Origin, ReadBy, RecordedAt,
+    SaidAt, Side, StandingState, Via,
+};
+use owed_store::Select;
+use owed_transcripts::redact;
+use serde::Serialize;
+
+use crate::correct::settling_intent;
+use crate::records::{Command, Undo, Verdict};
+use crate::show::{id_prefix, only};
+use crate::{App, Caller, Error, ItemView, Result, merge};
+
+#[derive(Debug, Clone)]
+pub enum Verb {
+    /// It was answered or done. `note` and `chosen` say how.
+    Close {
+        answer: Option<Answer>,
+        chosen: Vec<String>,
+        note: Option<String>,
+    },
+    Dismiss,
+    Snooze(Timestamp),
+    Reopen,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Answer {
+    Accepted,
+    Declined,
+    Deferred,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Undone {
+    /// The command that no longer holds.
+    pub undone: String,
+}
+
+impl App {
+    /// Applies `verb` to all the items or, if one refuses it, to none. Returns them as they then stand.
+    ///
+    /// Dismissing also takes the id of a standing, and withdraws it.
+    pub fn settle(&self, ids: &[String], verb: &Verb, caller: Caller) -> Result<Vec<ItemView>> {
+        let (mut items, mut conversations, mut acts) = (Vec::<Item>::new(), BTreeSet::new(), Vec::new());
+        let command_id = self.new_id(&ids.join(" "));
+        for id in ids {
+            let (target, intent) = match (self.find(id), verb) {
+                (Ok(found), Verb::Dismiss)
+                    if found.held.value.closing().is_some() && self.find_standing(id).is_ok() =>
+                {
+                    conversations.extend(found.conversations);
+                    (found.held.value.id, Intent::Release)
+                }
+                (Err(Error::NoSuchItem(_)), Verb::Dismiss) => {
+                    let (standing, holders) = self.find_standing(id)?;
+                    conversations.extend(holders);
+                    (standing, Intent::Release)
+                }
+                (found, _) => {
+                    let found = found?;
+                    let mut item = found.held.value;
+                    item.lapse(self.said_now());
+                    let target = (item.id, verb.intent_for(&item, self.now())?);
+                    conversations.extend(found.conversations);
+                    items.push(item);
+                    target
+                }
+            };
+            acts.push(verb.act(command_id.derive(id), intent, target));
+        }
+        let summary = format!("{} {}", verb.name(), ids.join(" "));
+        let command = Command::new(command_id, summary, caller.origin(), caller.name(), acts);
+        let check = |ledgers: &[Ledger]| items.iter().try_for_each(|item| took_effect(item.id, ledgers));
+        self.amend(&conversations, |book| book.command(command.clone()), check)?;
+        items.iter().map(|item| self.item(&item.id.to_string())).collect()
+    }
+
+    /// Voids the latest command or correction that is still in effect, other than an agent's.
+    pub fn undo(&self) -> Result<Undone> {
+        let (commands, verdicts, undos) = {
+            let store = self.store();
+            (store.all_records::<Command>()?, store.all_records::<Verdict>()?, store.all_records::<Undo>()?)
+        };
+        let undone: BTreeSet<ActId> = undos.iter().map(|undo| undo.record.undoes).collect();
+        let commands = commands.into_iter().filter(|stored| stored.record.entry.origin.is_prompt());
+        let corrections = verdicts.into_iter().filter(|stored| stored.record.reading.by == ReadBy::Person);
+        let mut candidates: Vec<_> = commands
+            .map(|stored| (stored.recorded, stored.record.id, stored.record.summary, stored.conversation))
+            .chain(
+                corrections
+                    .map(|stored| (stored.recorded, stored.record.id, stored.record.summary, stored.conversation)),
+            )
+            .filter(|(_, id, ..)| !undone.contains(id))
+            .collect();
+        candidates.sort_by_key(|&(recorded, ..)| recorded);
+        let Some((_, latest, summary, _)) = candidates.last().cloned() else {
+            let hint = "undo takes back your last close, dismiss, snooze, reopen or correction";
+            return Err(Error::refused("there is nothing to undo", hint));
+        };
+        let conversations = candidates.into_iter().filter(|&(_, id, ..)| id == latest).map(|(.., id)| id).collect();
+        self.amend(&conversations, |book| book.undo(latest), |_| Ok(()))?;
+        Ok(Undone { undone: summary })
+    }
+
+    /// An id for something that a command makes.
+    pub(crate) fn new_id(&self, subject: &str) -> ActId {
+        let (now, process) = (self.now().as_nanosecond().to_string(), std::process::id().to_string());
+        ActId::of(Anchor::of(&[&now, &process]), &[subject])
+    }
+
+    fn find_standing(&self, id: &str) -> Result<(ItemId, BTreeSet<ConversationId>)> {
+        let copies = self.store().standings(Select::IdPrefix(&id_prefix(id)?))?;
+        let mut matches = merge::standings(copies.iter().cloned());
+        matches.retain(|held| held.value.state == StandingState::InForce);
+        let id = only(id, matches, |held| held.value.id.to_string())?.value.id;
+        Ok((id, copies.into_iter().filter(|copy| copy.value.id == id).map(|copy| copy.conversation.id).collect()))
+    }
+}
+
+impl Command {
+    pub(crate) fn new(id: ActId, summary: String, origin: Origin, author: &str, acts: Vec<Act>) -> Self {
+        let (said, recorded, author) = (SaidAt::default(), RecordedAt::default(), author.to_owned());
+        Self { id, summary, entry: Entry { turn: None, position: 0, origin, author, to: None, said, recorded, acts } }
+    }
+}
+
+impl Verb {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Close { .. } => "close",
+            Self::Dismiss => "dismiss",
+            Self::Snooze(_) => "snooze",
+            Self::Reopen => "reopen",
+        }
+    }
+
+    fn act(&self, id: ActId, intent: Intent, target: ItemId) -> Act {
+        let link = Link::manual(target, format!("owed {}", self.name()));
+        match self {
+            Self::Close { chosen, note, .. } => {
+                let note = redact(note.as_deref().unwrap_or_default());
+                Act::new(id, intent, Via::Tool, &note).linked(link.choosing(chosen.clone()))
+            }
+            Self::Snooze(until) => {
+                Act { due: Some(SaidAt(until.as_microsecond())), ..Act::new(id, intent, Via::Tool, "").linked(link) }
+            }
+            Self::Dismiss | Self::Reopen => Act::new(id, intent, Via::Tool, "").linked(link),
+        }
+    }
+
+    fn intent_for(&self, item: &Item, now: Timestamp) -> Result<Intent> {
+        let id = item.id.short();
+        match (self, item.closing()) {
+            (Self::Reopen, _) if item.is_listed(SaidAt(now.as_microsecond())) => {
+                Err(Error::refused(format!("{id} is already open"), format!("`owed show {id}` shows where it stands")))
+            }
+            (Self::Reopen, _) => Ok(Intent::Reversal),
+            (_, Some(closing)) => Err(Error::refused(
+                format!("{id} is already closed ({})", closing.outcome.name()),
+                format!("`owed reopen {id}` opens it again"),
+            )),
+            (Self::Snooze(until), _) if *until <= now => {
+                Err(Error::refused("that time has passed", "give a later one"))
+            }
+            (Self::Snooze(_), _) => Ok(Intent::Snooze),
+            (Self::Dismiss, _) => Ok(Intent::Release),
+            (Self::Close { answer, chosen, .. }, _) => closing_intent(item, *answer, chosen),
+        }
+    }
+}
+
+fn closing_intent(item: &Item, answer: Option<Answer>, chosen: &[String]) -> Result<Intent> {
+    let id = item.id.short();
+    if let Some(key) = chosen.iter().find(|&key| item.options.iter().all(|option| option.key != *key)) {
+        return Err(Error::refused(
+            format!("{id} has no option `{key}`"),
+            format!("`owed show {id}` shows its options"),
+        ));
+    }
+    Ok(match (item.kind, answer) {
+        (kind, Some(_)) if !kind.is_ask() => {
+            let hint = format!("`owed close {id}` marks it done; `owed dismiss {id}` drops it");
+            return Err(Error::refused(format!("{id} is not a question, so it takes no answer"), hint));
+        }
+        (_, Some(Answer::Accepted)) => Intent::Accept,
+        (_, Some(Answer::Declined)) => Intent::Disagree,
+        (_, Some(Answer::Deferred)) => Intent::Defer,
+        _ if !chosen.is_empty() => Intent::Accept,
+        _ => settling_intent(item),
+    })
+}
+
+/// The kernel decides who may do what. This puts its refusal into words.
+pub(crate) fn took_effect(id: ItemId, ledgers: &[Ledger]) -> Result<()> {
+    let short = id.short();
+    let mut copies = ledgers.iter().filter_map(|ledger| ledger.item(id));
+    copies.try_for_each(|item| {
+        match item.evidence.last().filter(|last| last.at.turn.is_none()).map(|last| last.effect) {
+            Some(Effect::NotTheirs | Effect::WentAhead) if item.holder.side == Side::Person => Err(Error::refused(
+                format!(
+                    "{short} waits on the person, and only they can answer it, at a terminal or in the conversation"
+                ),
+                format!("without a terminal, `owed dismiss {short}` and `owed snooze {short}` still work"),
+            )),
+            Some(Effect::NotTheirs) => Err(Error::refused(
+                format!("{short} is for {} to settle", item.holder.name),
+                "leave it open, or ask them",
+            )),
+            Some(Effect::ChildOpen) => Err(Error::refused(
+                format!("part of {short} was handed on and is still open"),
+                "settle that part first; `owed list --all` shows it",
+            )),
+            Some(Effect::LeftOpen) => Err(Error::refused(
+                format!("{short} is a {}, which only its own protocol or condition ends", item.kind.name()),
+                format!("`owed show {short}` says what it waits for"),
+            )),
+            _ => Ok(()),
+        }
+    })
+}

@@ -1,0 +1,62 @@
+//! The rules, grants and agreements in force.
+
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
+use owed_ledger::{ConversationId, ItemId, Standing, StandingKind, StandingState, TurnId};
+use owed_store::Held;
+use serde::Serialize;
+
+use crate::list::mentions;
+use crate::view::timestamp;
+use crate::{App, Query, Result, merge};
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct StandingView {
+    pub id: ItemId,
+    pub conversation: ConversationId,
+    pub turn: Option<TurnId>,
+    pub kind: StandingKind,
+    pub text: String,
+    pub author: String,
+    pub at: Option<Timestamp>,
+    pub project: Option<String>,
+}
+
+impl App {
+    /// The matching standings that are in force, newest first.
+    pub fn standings(&self, query: &Query) -> Result<Vec<StandingView>> {
+        let copies = match query.as_of() {
+            Some(as_of) => self.replayed(as_of, |ledger| ledger.standings().cloned().collect())?,
+            None => self.store().standings(query.filter.select())?,
+        };
+        let filter = &query.filter;
+        let mut standings = merge::standings(copies);
+        standings.retain(|Held { value, conversation, .. }| {
+            let at = timestamp(value.since.said);
+            value.state == StandingState::InForce
+                && filter.matches_project(conversation.folder.as_deref())
+                && mentions([conversation.format.name(), &value.author.name], filter.agent.as_deref())
+                && mentions([value.text.as_str()], filter.text.as_deref())
+                && filter.since.is_none_or(|since| at >= Some(since))
+                && filter.until.is_none_or(|until| at <= Some(until))
+        });
+        standings.sort_by_key(|held| Reverse((held.value.since.said, held.value.since.position)));
+        Ok(standings.into_iter().map(StandingView::new).collect())
+    }
+}
+
+impl StandingView {
+    fn new(Held { value: standing, conversation, .. }: Held<Standing>) -> Self {
+        Self {
+            id: standing.id,
+            project: conversation.project().map(str::to_owned),
+            conversation: conversation.id,
+            turn: standing.since.turn,
+            kind: standing.kind,
+            text: standing.text,
+            author: standing.author.name,
+            at: timestamp(standing.since.said),
+        }
+    }
+}

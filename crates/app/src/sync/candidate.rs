@@ -1,0 +1,148 @@
+//! From what the person named to the files that may be transcripts.
+
+use std::collections::BTreeMap;
+use std::fs::{self, Metadata};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use owed_transcripts::{Cursor, Transcript};
+use serde::Serialize;
+
+use crate::{Error, Result};
+
+pub enum Input {
+    /// A file that must be a transcript, or a folder to search.
+    Named(PathBuf),
+    /// A folder to search if it exists.
+    Usual(PathBuf),
+    Stream {
+        name: String,
+        bytes: Box<dyn Read + Send>,
+    },
+}
+
+/// A file that could not be read.
+#[derive(Debug, Serialize)]
+pub struct Failure {
+    pub path: String,
+    pub error: String,
+    pub hint: String,
+}
+
+pub(crate) struct Candidate {
+    pub(crate) name: String,
+    /// Changes whenever the file does. `None` for what must be opened every time.
+    pub(crate) stamp: Option<String>,
+    pub(crate) size: u64,
+    bytes: Bytes,
+}
+
+enum Bytes {
+    /// Named by the person, so it is an error if it is no transcript.
+    Named(PathBuf),
+    Found(PathBuf),
+    Stream(Box<dyn Read + Send>),
+}
+
+pub(crate) fn candidates(inputs: Vec<Input>) -> (Vec<Candidate>, Vec<Failure>) {
+    let (mut candidates, mut failures) = (Vec::new(), Vec::new());
+    for input in inputs {
+        let folder = match input {
+            Input::Usual(folder) if !folder.is_dir() => continue,
+            Input::Named(folder) | Input::Usual(folder) if folder.is_dir() => folder,
+            Input::Named(file) | Input::Usual(file) => {
+                match Candidate::named(&file) {
+                    Ok(candidate) => candidates.push(candidate),
+                    Err(error) => failures.push(Failure::unreadable(&file, &error)),
+                }
+                continue;
+            }
+            Input::Stream { name, bytes } => {
+                candidates.push(Candidate { name, stamp: None, size: 0, bytes: Bytes::Stream(bytes) });
+                continue;
+            }
+        };
+        let found = owed_transcripts::find(&std::path::absolute(&folder).unwrap_or(folder));
+        failures.extend(found.unreadable.iter().map(|(path, error)| Failure::unreadable(path, error)));
+        // A file that has gone since it was listed was deleted by its host.
+        candidates.extend(found.files.into_iter().filter_map(|file| Candidate::found(file).ok()));
+    }
+    (candidates, failures)
+}
+
+/// Hosts put the conversation's id in a file's name. Files that share one must be read in order, by one thread.
+pub(super) fn by_conversation(candidates: Vec<Candidate>) -> Vec<Vec<Candidate>> {
+    let mut groups: BTreeMap<String, Vec<Candidate>> = BTreeMap::new();
+    for candidate in candidates {
+        let file_name = candidate.name.rsplit(['/', '\\']).next().unwrap_or_default();
+        groups.entry(first_uuid(file_name).unwrap_or(&candidate.name).to_owned()).or_default().push(candidate);
+    }
+    groups.into_values().collect()
+}
+
+fn first_uuid(name: &str) -> Option<&str> {
+    const SHAPE: &[u8] = b"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+    let fits = |(&byte, &shape): (&u8, &u8)| if shape == b'-' { byte == b'-' } else { byte.is_ascii_hexdigit() };
+    let start = name.as_bytes().windows(SHAPE.len()).position(|window| window.iter().zip(SHAPE).all(fits))?;
+    name.get(start..start + SHAPE.len())
+}
+
+impl Candidate {
+    pub(crate) fn named(file: &Path) -> io::Result<Self> {
+        let metadata = fs::metadata(file)?;
+        let name = std::path::absolute(file)?.to_string_lossy().into_owned();
+        // A pipe, as from process substitution, can be read only once and cannot be resumed.
+        let bytes = if metadata.is_file() {
+            Bytes::Named(file.to_owned())
+        } else {
+            Bytes::Stream(Box::new(fs::File::open(file)?))
+        };
+        Ok(Self { name, stamp: None, size: metadata.len(), bytes })
+    }
+
+    fn found(file: PathBuf) -> io::Result<Self> {
+        let metadata = fs::metadata(&file)?;
+        let name = file.to_string_lossy().into_owned();
+        Ok(Self { name, stamp: stamp(&metadata), size: metadata.len(), bytes: Bytes::Found(file) })
+    }
+
+    /// `None` for a file that merely lies among transcripts.
+    pub(crate) fn open(self, cursor: Option<Cursor>) -> Result<Option<Transcript>> {
+        Ok(Some(match self.bytes {
+            Bytes::Named(file) => Transcript::open(&file, cursor)?,
+            Bytes::Stream(bytes) => Transcript::from_reader(&self.name, bytes)?,
+            Bytes::Found(file) => match Transcript::open(&file, cursor) {
+                Err(owed_transcripts::Error::NotATranscript { .. }) => return Ok(None),
+                opened => opened?,
+            },
+        }))
+    }
+}
+
+/// It holds our version too, since a newer release may read a file that this one could not.
+fn stamp(metadata: &Metadata) -> Option<String> {
+    let modified = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos();
+    Some(format!("{} {} {modified}", env!("CARGO_PKG_VERSION"), metadata.len()))
+}
+
+impl Failure {
+    pub(super) fn new(path: String, error: &Error) -> Self {
+        Self { path, error: error.to_string(), hint: error.hint().to_owned() }
+    }
+
+    fn unreadable(path: &Path, error: &io::Error) -> Self {
+        let path = path.display().to_string();
+        Self {
+            error: format!("cannot read {path}: {error}"),
+            path,
+            hint: "check the path and its permissions".to_owned(),
+        }
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        Self::refused(failure.error, failure.hint)
+    }
+}

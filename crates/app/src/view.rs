@@ -1,0 +1,112 @@
+//! Items and turns as users and programs see them. The JSON of these types is public: fields may be added, no more.
+
+use jiff::Timestamp;
+use owed_ledger::{
+    Basis, Choice, Conversation, ConversationId, Item, ItemId, ItemKind, Origin, Outcome, SaidAt, Side, State, Turn,
+    TurnId, Via,
+};
+use serde::Serialize;
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct ItemView {
+    pub id: ItemId,
+    pub conversation: ConversationId,
+    pub turn: Option<TurnId>,
+    pub kind: ItemKind,
+    pub text: String,
+    pub author: String,
+    pub holder: String,
+    pub waits_on: Side,
+    pub via: Via,
+    pub state: StateView,
+    pub outcome: Option<Outcome>,
+    pub link: Option<Basis>,
+    pub closed_by: Option<TurnId>,
+    pub went_ahead: bool,
+    pub listed: bool,
+    pub options: Vec<Choice>,
+    /// The keys of the options that the answer chose.
+    pub chosen: Vec<String>,
+    pub at: Option<Timestamp>,
+    pub closed_at: Option<Timestamp>,
+    pub due: Option<Timestamp>,
+    pub snoozed_until: Option<Timestamp>,
+    pub parent: Option<ItemId>,
+    pub project: Option<String>,
+    pub folder: Option<String>,
+    /// The host's command that resumes the conversation.
+    pub resume: Option<String>,
+    /// When it was said or, where the host records no times, first seen; then its place in the conversation.
+    #[serde(skip)]
+    pub(crate) order: (SaidAt, u32),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum StateView {
+    Open,
+    Closed,
+    Superseded,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct TurnView {
+    pub id: TurnId,
+    /// Counted from 1 within the conversation.
+    pub number: u32,
+    pub origin: Origin,
+    pub author: String,
+    pub at: Option<Timestamp>,
+    pub text: String,
+}
+
+pub(crate) fn timestamp(said: SaidAt) -> Option<Timestamp> {
+    Timestamp::from_microsecond(said.known()?.0).ok()
+}
+
+impl ItemView {
+    /// The item as it stands at `now`, when its deadline or its snooze may have passed.
+    pub(crate) fn new(mut item: Item, conversation: &Conversation, now: SaidAt) -> Self {
+        item.lapse(now);
+        let closing = item.closing();
+        Self {
+            id: item.id,
+            conversation: conversation.id.clone(),
+            kind: item.kind,
+            waits_on: item.holder.side,
+            via: item.via,
+            state: match item.state {
+                State::Open => StateView::Open,
+                State::Superseded => StateView::Superseded,
+                State::Closed(_) => StateView::Closed,
+            },
+            outcome: closing.map(|closing| closing.outcome),
+            link: closing.map(|closing| closing.basis),
+            closed_by: closing.and_then(|closing| closing.at.turn.clone()),
+            went_ahead: item.went_ahead,
+            listed: item.is_listed(now),
+            chosen: closing.map(|closing| closing.chosen.clone()).unwrap_or_default(),
+            at: timestamp(item.opened.said),
+            closed_at: closing.and_then(|closing| timestamp(closing.at.said)),
+            due: item.due.and_then(timestamp),
+            snoozed_until: item.snoozed_until.filter(|&end| end > now).and_then(timestamp),
+            parent: item.parent,
+            project: conversation.project().map(str::to_owned),
+            folder: conversation.folder.clone(),
+            resume: owed_transcripts::resume_command(conversation),
+            order: (item.opened.said.known().unwrap_or(SaidAt(item.opened.recorded.0)), item.rank),
+            turn: item.opened.turn,
+            text: item.text,
+            author: item.author.name,
+            holder: item.holder.name,
+            options: item.options,
+        }
+    }
+}
+
+impl TurnView {
+    pub(crate) fn new(turn: Turn, position: u32) -> Self {
+        let Turn { id, origin, author, at, text, .. } = turn;
+        Self { id, number: position + 1, origin, author, at: at.and_then(timestamp), text }
+    }
+}

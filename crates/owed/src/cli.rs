@@ -1,0 +1,87 @@
+//! The command line. Each command's own arguments lie beside it in `commands`.
+
+use std::path::PathBuf;
+
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::commands::{completions, correct, demo, list, read, settle, show, standing, sync};
+use crate::context::Context;
+use crate::failure::Outcome;
+
+/// Shows what waits on you and what your AI coding agents owe you, from the transcripts you already have.
+///
+/// With no command, it syncs and lists.
+#[derive(Debug, Parser)]
+#[command(name = "owed", version, max_term_width = 100)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    list: list::Args,
+    /// Print JSON
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+    /// The store to use [default: owed/owed.db in your data folder] [env: OWED_STORE]
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Global options")]
+    store: Option<PathBuf>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// List what waits on you and what is owed to you (the default)
+    List(list::Args),
+    /// Show an item in its context, with the evidence for its state
+    Show(show::Args),
+    /// Mark items as answered or done
+    Close(settle::CloseArgs),
+    /// Take items off the list for good, or withdraw a standing
+    Dismiss(settle::Ids),
+    /// Take items off the list for a while
+    Snooze(settle::SnoozeArgs),
+    /// Put items back on the list
+    Reopen(settle::Ids),
+    /// Put right how a turn was read
+    Correct(correct::Args),
+    /// Take back your last close, dismiss, snooze, reopen or correction
+    Undo,
+    /// List the rules, grants and agreements in force
+    Standing(standing::Args),
+    /// Read what is new in your transcripts into the store
+    Sync(sync::Args),
+    /// Show the ledger of some transcripts turn by turn, without storing anything
+    Read(read::Args),
+    /// Try owed on bundled conversations
+    Demo(Box<demo::Args>),
+    /// Print a completion script for your shell
+    Completions(completions::Args),
+}
+
+impl Cli {
+    pub(crate) fn parse_or_exit() -> Self {
+        let cli = Self::parse();
+        if cli.command.is_some() && cli.list.is_given() {
+            Self::command().error(ErrorKind::ArgumentConflict, "put a command's options after its name").exit();
+        }
+        cli
+    }
+
+    pub(crate) fn run(self) -> Outcome {
+        let context = &Context::new(self.store, self.json);
+        match self.command.unwrap_or(Command::List(self.list)) {
+            Command::List(args) => list::run(&args, context),
+            Command::Show(args) => show::run(&args, context),
+            Command::Close(args) => settle::close(args, context),
+            Command::Dismiss(args) => settle::dismiss(&args, context),
+            Command::Snooze(args) => settle::snooze(&args, context),
+            Command::Reopen(args) => settle::reopen(&args, context),
+            Command::Correct(args) => correct::run(args, context),
+            Command::Undo => settle::undo(context),
+            Command::Standing(args) => standing::run(&args, context),
+            Command::Sync(args) => sync::run(args, context),
+            Command::Read(args) => read::run(args, context),
+            Command::Demo(args) => demo::run(*args, context),
+            Command::Completions(args) => completions::run(&args, context),
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! One module for each command, or family of commands: its arguments, the call, and the rendering.
+
+pub(crate) mod completions;
+pub(crate) mod correct;
+pub(crate) mod demo;
+pub(crate) mod filter;
+pub(crate) mod list;
+pub(crate) mod read;
+pub(crate) mod settle;
+pub(crate) mod show;
+pub(crate) mod standing;
+pub(crate) mod sync;

@@ -1,0 +1,29 @@
+use super::{list, show, standing};
+use crate::context::Context;
+use crate::failure::Outcome;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    list: list::Args,
+}
+
+/// The demo keeps nothing, so it has only the commands that look.
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Show one of the demo's items
+    Show(show::Args),
+    /// List what is in force in the demo
+    Standing(Box<standing::Args>),
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Outcome {
+    let context = &context.for_demo();
+    match args.command {
+        None => list::run(&args.list, context),
+        Some(Command::Show(args)) => show::run(&args, context),
+        Some(Command::Standing(args)) => standing::run(&args, context),
+    }
+}

@@ -1,0 +1,112 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use owed_app::{ConversationView, ItemView, ReadTurn, StateView};
+use owed_ledger::{ItemId, Side, TurnId};
+use serde::Serialize;
+
+use super::sync::place;
+use crate::context::{self, Context};
+use crate::failure::Outcome;
+use crate::output::{self, Page, Span, dim, id, plain, strong, warn};
+use crate::render::{count, item, time};
+
+const SKIPPED_LINES_SHOWN_MAX: usize = 5;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// Transcripts or folders of them; `-` reads standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Draw only the links that are explicit, and supersede nothing
+    #[arg(long)]
+    explicit_only: bool,
+}
+
+#[derive(Serialize)]
+struct Conversations {
+    conversations: Vec<ConversationView>,
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Outcome {
+    let (conversations, skipped) = owed_app::read(context::named_inputs(args.paths), args.explicit_only)?;
+    skipped.iter().take(SKIPPED_LINES_SHOWN_MAX).for_each(|line| output::warning(&format!("skipped {}", place(line))));
+    if skipped.len() > SKIPPED_LINES_SHOWN_MAX {
+        output::warning(&format!("skipped {} in all", count(skipped.len(), "line")));
+    }
+    context.print(&Conversations { conversations }, |page, Conversations { conversations }| {
+        conversations.iter().for_each(|conversation| draw(page, conversation));
+        if conversations.is_empty() {
+            page.line([plain("No conversation there.")]);
+        }
+    })
+}
+
+/// Shows each prompt, and each other turn that changed the ledger.
+fn draw(page: &mut Page, conversation: &ConversationView) {
+    let items: BTreeMap<ItemId, &ItemView> = conversation.items.iter().map(|item| (item.id, item)).collect();
+    let facts = [conversation.project.as_deref(), Some(conversation.format.name())];
+    page.gap();
+    page.line(
+        [strong(conversation.id.as_str())]
+            .into_iter()
+            .chain(facts.into_iter().flatten().map(|fact| dim(format!(" · {fact}")))),
+    );
+    let mut open = BTreeSet::new();
+    for turn in &conversation.turns {
+        let changes = changes(turn, &items);
+        if changes.is_empty() && !turn.turn.origin.is_prompt() {
+            continue;
+        }
+        open.extend(turn.opened.iter().copied());
+        open.retain(|id| !turn.closed.contains(id) && !turn.superseded.contains(id));
+        heading(page, turn, (!changes.is_empty()).then_some(open.len()));
+        for (sign, label, item) in changes {
+            let lead = [plain(format!("    {sign} ")), id(item.id.short()), plain(" "), label, plain("  ")];
+            page.hang(lead, plain(item::words(item)), 1);
+        }
+    }
+    ending(page, conversation);
+}
+
+fn heading(page: &mut Page, ReadTurn { turn, waits_on_person, .. }: &ReadTurn, open_count: Option<usize>) {
+    let facts = [
+        turn.at.map(time::local),
+        open_count.map(|open| format!("{open} open after it")),
+        waits_on_person.then(|| "waits on the person".to_owned()),
+    ];
+    page.gap();
+    let facts = facts.into_iter().flatten().map(|fact| dim(format!(" · {fact}")));
+    page.line([dim(format!("  #{} ", turn.number)), strong(&turn.author)].into_iter().chain(facts));
+    if turn.origin.is_prompt() && !turn.text.is_empty() {
+        page.hang([dim("    │ ")], plain(&turn.text), 2);
+    }
+}
+
+fn changes<'a>(turn: &ReadTurn, items: &BTreeMap<ItemId, &'a ItemView>) -> Vec<(char, Span<'static>, &'a ItemView)> {
+    let known = |ids: &[ItemId]| ids.iter().filter_map(|id| items.get(id).copied()).collect::<Vec<_>>();
+    let closed_here = |item: &ItemView, turn: &TurnId| {
+        item.state == StateView::Closed && item.closed_by.as_ref().is_none_or(|by| by == turn)
+    };
+    let opened = known(&turn.opened).into_iter().map(|item| ('+', warn(item::kind(item.kind)), item));
+    let superseded = known(&turn.superseded).into_iter().map(|item| ('~', dim("superseded"), item));
+    let closed = known(&turn.closed).into_iter().map(|item| {
+        // An item that was reopened later no longer shows how this turn closed it.
+        ('✓', if closed_here(item, &turn.turn.id) { item::state(item) } else { dim("closed") }, item)
+    });
+    closed.chain(superseded).chain(opened).collect()
+}
+
+fn ending(page: &mut Page, conversation: &ConversationView) {
+    let open: Vec<&ItemView> = conversation.items.iter().filter(|item| item.state == StateView::Open).collect();
+    let listed = open.iter().filter(|item| item.listed).count();
+    page.gap();
+    page.line([strong("  At the end"), dim(format!(" · {} open, {listed} listed", open.len()))]);
+    for item in open {
+        let side = if item.waits_on == Side::Person { "waits on you" } else { "owed to you " };
+        let side = if item.listed { warn(side) } else { dim("not listed  ") };
+        let went_ahead = item.went_ahead.then(|| warn(format!("{}: ", item::WENT_AHEAD)));
+        let lead = [plain("    "), id(item.id.short()), plain(" "), side, plain("  ")].into_iter().chain(went_ahead);
+        page.hang(lead, plain(item::words(item)), 2);
+    }
+}

@@ -1,0 +1,91 @@
+//! `close`, `dismiss`, `snooze`, `reopen` and `undo`.
+
+use clap::ValueEnum;
+use owed_app::{Answer, App, Caller, ItemView, Verb, When};
+
+use super::list::Items;
+use crate::context::Context;
+use crate::failure::Outcome;
+use crate::output::{Page, dim, id, plain};
+use crate::render::item;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Ids {
+    /// The items' ids, or their first characters
+    #[arg(required = true, value_name = "ID")]
+    ids: Vec<String>,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct CloseArgs {
+    #[command(flatten)]
+    ids: Ids,
+    /// What your answer to a question was
+    #[arg(long = "as", value_name = "ANSWER")]
+    answer: Option<AnswerArg>,
+    /// The option that you chose; repeat it for several
+    #[arg(long = "option", value_name = "KEY")]
+    chosen: Vec<String>,
+    /// Words to keep with it
+    #[arg(long, value_name = "TEXT")]
+    note: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum AnswerArg {
+    Accepted,
+    Declined,
+    Deferred,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct SnoozeArgs {
+    #[command(flatten)]
+    ids: Ids,
+    /// How long, or until when: 2h, 3d, 2026-10-01
+    #[arg(long, visible_alias = "for", value_name = "WHEN", default_value = "1d")]
+    until: When,
+}
+
+pub(crate) fn close(args: CloseArgs, context: &Context) -> Outcome {
+    let answer = args.answer.map(|answer| match answer {
+        AnswerArg::Accepted => Answer::Accepted,
+        AnswerArg::Declined => Answer::Declined,
+        AnswerArg::Deferred => Answer::Deferred,
+    });
+    settle(&context.app()?, &args.ids, &Verb::Close { answer, chosen: args.chosen, note: args.note }, context)
+}
+
+pub(crate) fn dismiss(ids: &Ids, context: &Context) -> Outcome {
+    settle(&context.app()?, ids, &Verb::Dismiss, context)
+}
+
+pub(crate) fn snooze(args: &SnoozeArgs, context: &Context) -> Outcome {
+    let app = context.app()?;
+    settle(&app, &args.ids, &Verb::Snooze(args.until.after(app.now())?), context)
+}
+
+pub(crate) fn reopen(ids: &Ids, context: &Context) -> Outcome {
+    settle(&context.app()?, ids, &Verb::Reopen, context)
+}
+
+pub(crate) fn undo(context: &Context) -> Outcome {
+    context.print(&context.app()?.undo()?, |page, undone| page.line([plain(format!("Took back `{}`.", undone.undone))]))
+}
+
+fn settle(app: &App, Ids { ids }: &Ids, verb: &Verb, context: &Context) -> Outcome {
+    context.print(&Items { items: app.settle(ids, verb, Caller::of_process())? }, |page, Items { items }| {
+        if items.len() < ids.len() {
+            page.line([plain("The standing is no longer in force.")]);
+        }
+        confirm(page, items);
+    })
+}
+
+/// How the items stand after a command.
+pub(crate) fn confirm(page: &mut Page, items: &[ItemView]) {
+    for item in items {
+        page.hang([id(item.id.short()), plain("  "), item::state(item), plain("  ")], plain(item::words(item)), 1);
+    }
+    page.line([dim("`owed undo` takes this back.")]);
+}

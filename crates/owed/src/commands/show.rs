@@ -1,0 +1,113 @@
+use jiff::Timestamp;
+use owed_app::{Detail, EvidenceView, ItemView, TurnView};
+use owed_ledger::{Basis, Effect};
+
+use crate::context::Context;
+use crate::failure::Outcome;
+use crate::output::{Page, dim, id, plain, strong, warn};
+use crate::render::{item, time};
+
+/// How much of a turn is shown around the item's own words, and of the turns beside it.
+const LINES_AROUND: usize = 6;
+const LINES_BESIDE: usize = 3;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The item's id, or its first characters
+    id: String,
+    /// Do not look for new turns first
+    #[arg(long)]
+    no_sync: bool,
+}
+
+pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
+    let app = context.synced_app(args.no_sync)?;
+    context.print(&app.show(&args.id)?, |page, Detail { item, evidence, turns }| {
+        summary(page, item, app.now());
+        if !turns.is_empty() {
+            page.gap();
+            page.line([strong("Context")]);
+            turns.iter().for_each(|turn| excerpt(page, turn, item));
+        }
+        page.gap();
+        page.line([strong("Evidence")]);
+        evidence.iter().for_each(|evidence| explain(page, evidence));
+        if evidence.is_empty() {
+            page.line([plain("  Nothing said since bears on it.")]);
+        }
+    })
+}
+
+fn summary(page: &mut Page, item: &ItemView, now: Timestamp) {
+    let went_ahead = item.went_ahead.then(|| [dim(" · "), warn(item::WENT_AHEAD)]);
+    let heading = [id(item.id.short()), plain(format!("  {}", item::kind(item.kind))), dim(" · "), item::state(item)];
+    page.line(heading.into_iter().chain(went_ahead.into_iter().flatten()));
+    page.gap();
+    page.hang([plain("  ")], strong(item::words(item)), usize::MAX);
+    for option in &item.options {
+        page.hang([dim(format!("  {}. ", option.key))], plain(item::unmarked(&option.text)), usize::MAX);
+    }
+    page.gap();
+    let facts = [
+        ("From", Some(item.author.clone())),
+        ("Held by", Some(item.holder.clone())),
+        ("Said", item.at.map(|at| format!("{} ({} ago)", time::local(at), time::age(Some(at), now)))),
+        ("Due", item.due.map(time::local)),
+        ("Part of", item.parent.map(owed_ledger::ItemId::short)),
+        ("Folder", item.folder.clone()),
+        ("Resume", item.resume.clone()),
+    ];
+    for (label, value) in facts.into_iter().filter_map(|(label, value)| Some((label, value?))) {
+        page.line([dim(format!("  {label:<9}")), plain(value)]);
+    }
+}
+
+fn excerpt(page: &mut Page, turn: &TurnView, item: &ItemView) {
+    page.line([dim(format!("  #{} ", turn.number)), plain(&turn.author)]);
+    let lines: Vec<&str> = turn.text.lines().filter(|line| !line.trim().is_empty()).collect();
+    let opens_it = item.turn.as_ref() == Some(&turn.id);
+    let opening: String = item.text.lines().next().unwrap_or_default().chars().take(30).collect();
+    let own = lines.iter().position(|line| opens_it && line.contains(&opening));
+    let (start, end) = match own {
+        Some(own) => (own.saturating_sub(LINES_AROUND), own + LINES_AROUND),
+        None => (0, LINES_BESIDE),
+    };
+    let bar = || [dim("  │ ")];
+    if start > 0 {
+        page.hang(bar(), dim("…"), 1);
+    }
+    for (index, line) in lines.iter().enumerate().take(end).skip(start) {
+        let line = item::unmarked(line);
+        page.hang(bar(), if own == Some(index) { plain(line) } else { dim(line) }, LINES_AROUND);
+    }
+    if end < lines.len() {
+        page.hang(bar(), dim("…"), 1);
+    }
+    if lines.is_empty() {
+        page.hang(bar(), dim("(no words: a tool call, a dialog or a command)"), 1);
+    }
+}
+
+fn explain(page: &mut Page, evidence: &EvidenceView) {
+    let effect = match evidence.effect {
+        Effect::Closed(outcome) => format!("closed it as {}", outcome.name()),
+        Effect::LeftOpen => format!("left it open ({})", evidence.intent),
+        Effect::NotTheirs => "could not close it: it is not theirs to close".to_owned(),
+        Effect::ChildOpen => "could not close it: a part that was handed on is still open".to_owned(),
+        Effect::WentAhead => item::WENT_AHEAD.to_owned(),
+        Effect::Superseded => "superseded it".to_owned(),
+        Effect::Snoozed => "snoozed it".to_owned(),
+        Effect::Reopened => "reopened it".to_owned(),
+    };
+    let place = evidence.number.map(|number| format!("#{number}")).or_else(|| evidence.at.map(time::local));
+    page.line([dim(format!("  {} ", place.unwrap_or_default())), plain(format!("{} {effect}", evidence.author))]);
+    if !evidence.text.is_empty() {
+        page.hang([dim("  │ ")], plain(item::unmarked(&evidence.text)), LINES_BESIDE);
+    }
+    let basis = match evidence.link {
+        Basis::Explicit => "explicit".to_owned(),
+        Basis::Inferred => format!("inferred, {:.0}% sure", evidence.probability * 100.0),
+        Basis::Manual => "manual".to_owned(),
+    };
+    page.hang([plain("    ")], dim(format!("{basis}: {}", evidence.reason)), usize::MAX);
+}

@@ -1,0 +1,65 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use owed_app::{SkippedLine, Synced};
+use serde::Serialize;
+
+use crate::context::{self, Context};
+use crate::failure::Outcome;
+use crate::output::{self, Page, dim, plain};
+use crate::render::{self, count};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// Transcripts or folders of them; `-` reads standard input [default: the hosts' usual folders]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Also list every line that a sync has had to skip
+    #[arg(long)]
+    skipped: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    synced: Synced,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skipped_lines: Option<Vec<SkippedLine>>,
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Outcome {
+    let app = context.app()?;
+    let is_usual = args.paths.is_empty();
+    let inputs = if is_usual { context::usual_inputs()? } else { context::named_inputs(args.paths) };
+    let synced = context::sync(&app, inputs)?;
+    if is_usual && app.is_empty()? {
+        render::no_transcripts()?;
+    }
+    synced.failures.iter().for_each(|failure| output::error(&failure.error, &failure.hint));
+    let report = Report { synced, skipped_lines: args.skipped.then(|| app.skipped_lines()).transpose()? };
+    context.print(&report, draw)?;
+    Ok(if report.synced.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn draw(page: &mut Page, Report { synced, skipped_lines }: &Report) {
+    if synced.turns > 0 {
+        let (turns, conversations) =
+            (count(synced.turns, "new turn"), count(synced.conversations.len(), "conversation"));
+        page.line([plain(format!("Read {turns} in {conversations}."))]);
+    } else if synced.failures.is_empty() {
+        page.line([plain("Nothing new.")]);
+    }
+    match skipped_lines {
+        Some(lines) if lines.is_empty() => page.line([plain("No line has been skipped.")]),
+        Some(lines) => lines.iter().for_each(|line| page.line([plain(place(line))])),
+        None if synced.skipped > 0 => {
+            let lines = count(synced.skipped, "line");
+            page.line([plain(format!("Skipped {lines}. ")), dim("`owed sync --skipped` says where and why.")]);
+        }
+        None => {}
+    }
+}
+
+pub(crate) fn place(SkippedLine { path, line, reason }: &SkippedLine) -> String {
+    format!("{path}:{line}: {reason}")
+}

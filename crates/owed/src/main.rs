@@ -1,0 +1,17 @@
+//! The `owed` binary. It parses arguments, calls `owed-app` and renders its views; it decides nothing.
+
+mod cli;
+mod commands;
+mod context;
+mod failure;
+mod output;
+mod render;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    cli::Cli::parse_or_exit().run().unwrap_or_else(|failure| {
+        output::error(&failure.message, &failure.hint);
+        ExitCode::FAILURE
+    })
+}

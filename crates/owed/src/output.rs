@@ -1,0 +1,74 @@
+//! The only module that prints. Whatever passes through here loses its control characters, so a transcript can never
+//! drive the terminal.
+
+mod page;
+mod progress;
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+pub(crate) use self::page::{Page, Span, bad, dim, good, id, plain, strong, warn};
+pub(crate) use self::progress::Progress;
+
+pub(crate) fn page(page: &Page) -> io::Result<()> {
+    write(anstream::stdout(), page.as_str())
+}
+
+/// One line of JSON.
+pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
+    let json = serde_json::to_string(value)?;
+    let mut line = String::with_capacity(json.len() + 1);
+    for character in json.chars() {
+        // JSON itself requires escapes only below U+0020.
+        if is_control(character) {
+            let _ = write!(line, "\\u{:04x}", u32::from(character));
+        } else {
+            line.push(character);
+        }
+    }
+    line.push('\n');
+    write(io::stdout(), &line)
+}
+
+/// Text of our own making, such as a completion script.
+pub(crate) fn verbatim(text: &str) -> io::Result<()> {
+    write(io::stdout(), text)
+}
+
+pub(crate) fn error(message: &str, hint: &str) {
+    aside(bad("error:"), message);
+    aside(strong("hint:"), hint);
+}
+
+pub(crate) fn warning(message: &str) {
+    aside(warn("warning:"), message);
+}
+
+/// A page for the person that is not the command's data.
+pub(crate) fn notice(page: &Page) {
+    // With standard error gone there is nowhere left to report to.
+    let _ = write(anstream::stderr(), page.as_str());
+}
+
+fn aside(label: Span<'_>, message: &str) {
+    let mut page = Page::new();
+    let mut lines = message.lines();
+    page.line([label, plain(" "), plain(lines.next().unwrap_or_default())]);
+    lines.for_each(|line| page.line([plain(line)]));
+    notice(&page);
+}
+
+/// A reader that has seen enough, like `head`, is no error.
+fn write(mut stream: impl Write, text: &str) -> io::Result<()> {
+    match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+/// Control characters, and those that reorder or break the text around them.
+fn is_control(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}

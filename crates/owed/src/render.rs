@@ -1,0 +1,28 @@
+//! Words and layouts that several commands share.
+
+pub(crate) mod item;
+pub(crate) mod time;
+
+use owed_app::Error;
+
+use crate::context::usual_folders;
+use crate::output::{self, Page, id, plain};
+
+/// "1 turn", "2 turns".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Tells a new user where we looked, and what to try.
+pub(crate) fn no_transcripts() -> Result<(), Error> {
+    let mut page = Page::new();
+    page.line([plain("No transcripts found. Looked in:")]);
+    for folder in usual_folders()? {
+        page.line([plain(format!("  {}", folder.display()))]);
+    }
+    page.gap();
+    page.line([id("owed demo"), plain("       shows what owed does, on bundled conversations")]);
+    page.line([id("owed sync PATH"), plain("  reads transcripts from anywhere else")]);
+    output::notice(&page);
+    Ok(())
+}

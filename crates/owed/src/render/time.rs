@@ -1,0 +1,29 @@
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+const MINUTE: i64 = 60;
+const HOUR: i64 = 60 * MINUTE;
+const DAY: i64 = 24 * HOUR;
+
+/// A length of time in at most four characters: "25m", "3h", "11mo".
+pub(crate) fn length(seconds: i64) -> String {
+    match seconds {
+        ..MINUTE => format!("{}s", seconds.max(0)),
+        MINUTE..HOUR => format!("{}m", seconds / MINUTE),
+        HOUR..DAY => format!("{}h", seconds / HOUR),
+        _ => match seconds / DAY {
+            days @ ..60 => format!("{days}d"),
+            days @ ..730 => format!("{}mo", days / 30),
+            days => format!("{}y", days / 365),
+        },
+    }
+}
+
+/// Empty where the host records no times.
+pub(crate) fn age(at: Option<Timestamp>, now: Timestamp) -> String {
+    at.map(|at| length(now.as_second() - at.as_second())).unwrap_or_default()
+}
+
+pub(crate) fn local(at: Timestamp) -> String {
+    at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+}

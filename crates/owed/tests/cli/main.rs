@@ -1,0 +1,6 @@
+//! The binary, run as a user runs it, always in a scratch home with a cleared environment.
+
+#![expect(clippy::unwrap_used, reason = "the helpers of tests should panic too")]
+
+mod harness;
+mod listing;
