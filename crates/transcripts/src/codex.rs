@@ -12,6 +12,7 @@ use crate::batch::Sink;
 use crate::json::{self, Raw};
 use crate::{SkipReason, text, time};
 
+mod commands;
 mod record;
 mod session;
 mod stamps;

@@ -33,12 +33,24 @@ pub(crate) fn secrets(text: &str) -> impl Iterator<Item = Range<usize>> {
         loop {
             let start = at + bytes[at..].iter().position(|&byte| is_word(byte))?;
             at = start + run(&bytes[start..], is_word);
-            if let Some(secret) = secret_at(text, start + escape_length(&bytes[..start], &bytes[start..at])..at) {
+            if may_matter(&bytes[start..at], &bytes[at..])
+                && let Some(secret) = secret_at(text, start + escape_length(&bytes[..start], &bytes[start..at])..at)
+            {
                 at = at.max(secret.end);
                 return Some(secret);
             }
         }
     })
+}
+
+/// Rules out most words at a glance: short ones that neither assign a value, nor are an option or a scheme.
+fn may_matter(word: &[u8], rest: &[u8]) -> bool {
+    match rest {
+        _ if word.len() > token::BODY_BYTES_MIN => true,
+        [b' ', next, ..] if is_word(*next) => word.contains(&b'-') || assignment::is_scheme(word),
+        [b' ' | b'"' | b'\'' | b'\\' | b'=' | b':' | b'.', ..] => true,
+        _ => false,
+    }
 }
 
 /// How much of `word` is the end of an escape that began `before` it: `\n`, `%3D`, or a terminal's colour code.

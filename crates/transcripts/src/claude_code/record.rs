@@ -66,10 +66,33 @@ pub(super) struct Block<'a> {
     pub(super) text: Str<'a>,
     pub(super) id: Str<'a>,
     pub(super) name: Str<'a>,
-    pub(super) input: Raw<'a>,
+    pub(super) input: Object<Input<'a>>,
     pub(super) tool_use_id: Str<'a>,
     pub(super) content: Raw<'a>,
     pub(super) is_error: Flag,
+}
+
+/// The arguments of any tool.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Input<'a> {
+    #[serde(borrow)]
+    pub(super) command: Str<'a>,
+    pub(super) run_in_background: Flag,
+    pub(super) file_path: Str<'a>,
+    pub(super) notebook_path: Str<'a>,
+    pub(super) path: Str<'a>,
+    pub(super) url: Str<'a>,
+    pub(super) questions: Raw<'a>,
+    pub(super) plan: Str<'a>,
+    pub(super) todos: Raw<'a>,
+    pub(super) subject: Str<'a>,
+    #[serde(rename = "taskId")]
+    pub(super) task_id: Raw<'a>,
+    pub(super) status: Str<'a>,
+    pub(super) subagent_type: Str<'a>,
+    pub(super) description: Str<'a>,
+    pub(super) prompt: Str<'a>,
 }
 
 #[derive(Default, Deserialize)]

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use owed_ledger::{Commit, Event, Origin, Task, TaskStatus, ToolCall, ToolEffect};
 use serde::Deserialize;
 
-use super::record::{Block, Record};
+use super::record::{Block, Input, Record};
 use crate::calls::{self, Awaited, Calls};
 use crate::json::{self, Flag, List, Object, Raw, Str};
 use crate::prompt::prompt_words;
@@ -18,28 +18,6 @@ const REFUSAL: &str = "The user doesn't want to proceed";
 const WISH_TO_CLARIFY: &str = "The user wants to clarify";
 const TIME_OUT: &str = "No response after";
 const COMMENT_HEADING: &str = "the user said:\n";
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Input<'a> {
-    #[serde(borrow)]
-    command: Str<'a>,
-    run_in_background: Flag,
-    file_path: Str<'a>,
-    notebook_path: Str<'a>,
-    path: Str<'a>,
-    url: Str<'a>,
-    questions: Raw<'a>,
-    plan: Str<'a>,
-    todos: Raw<'a>,
-    subject: Str<'a>,
-    #[serde(rename = "taskId")]
-    task_id: Raw<'a>,
-    status: Str<'a>,
-    subagent_type: Str<'a>,
-    description: Str<'a>,
-    prompt: Str<'a>,
-}
 
 /// A record's `toolUseResult`.
 #[derive(Default, Deserialize)]
@@ -78,12 +56,13 @@ struct GitCommit<'a> {
 }
 
 /// The prompt that the agent asks to be sent later, when it will look typed.
-pub(super) fn scheduled_prompt<'a>(block: &Block<'a>) -> Option<Cow<'a, str>> {
-    matches!(&*block.name, "ScheduleWakeup" | "CronCreate").then(|| block.input.object::<Input>().prompt.0)?
+pub(super) fn scheduled_prompt<'a>(block: &'a Block) -> Option<&'a str> {
+    matches!(&*block.name, "ScheduleWakeup" | "CronCreate").then(|| block.input.0.as_ref()?.prompt.filled())?
 }
 
 pub(super) fn call(block: &Block, calls: &mut Calls) -> Option<Event> {
-    let input: Input = block.input.object();
+    let none = Input::default();
+    let input = block.input.0.as_ref().unwrap_or(&none);
     let call = text::name(&block.id);
     let effect = match &*block.name {
         "AskUserQuestion" => return Some(calls.ask(call, input.questions)),
@@ -138,7 +117,10 @@ pub(super) fn result(block: &Block, record: &Record, calls: &mut Calls) -> Draft
     if failed && output.starts_with(REFUSAL) {
         return refusal(call, awaited, &output);
     }
-    let outcome: Outcome = record.tool_use_result.object();
+    // A command's outcome repeats its output, so it is searched before it is parsed.
+    let has = |field| record.tool_use_result.json().contains(field);
+    let is_wanted = !matches!(awaited, Some(Awaited::Command { .. })) || has("gitOperation") || has("backgroundTaskId");
+    let outcome: Outcome = if is_wanted { record.tool_use_result.object() } else { Outcome::default() };
     let plain = |call| calls::result(call, failed, None, if failed { &output } else { "" });
     match awaited {
         Some(Awaited::Command { may_commit }) => command_result(call, failed, &output, may_commit, &outcome, calls),

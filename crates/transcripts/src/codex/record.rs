@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::json::{Int, Object, Raw, Str};
+use crate::json::{Content, Int, Object, Raw, Str, TextBlock};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -41,7 +41,7 @@ pub(super) struct Payload<'a> {
     pub(super) arguments: Str<'a>,
     pub(super) input: Str<'a>,
     pub(super) action: Raw<'a>,
-    pub(super) output: Raw<'a>,
+    pub(super) output: Content<TextBlock<'a>>,
     pub(super) item: Object<Item<'a>>,
     pub(super) reason: Str<'a>,
     pub(super) num_turns: Int,

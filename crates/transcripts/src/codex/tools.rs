@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 use owed_ledger::{Commit, Event, Origin, ToolCall, ToolEffect};
 use serde::{Deserialize, Serialize};
 
+use super::commands::{command_line, command_output, patched_paths, scripted_commands};
 use super::record::{Item, Payload};
 use crate::calls::{self, Awaited, Calls};
-use crate::json::{self, Content, Int, List, Object, Raw, Str, TextBlock};
+use crate::json::{self, List, Object, Raw, Str};
 use crate::text::{self, inside, opens_with};
 use crate::thread::{Draft, remember, take_first};
 
-const PATHS_MAX: usize = 100;
 const COMMITS_MAX: usize = 100;
 const LATE_DIALOGS_MAX: usize = 16;
-const PATCH_HEADINGS: &[&str] = &["Add File: ", "Update File: ", "Delete File: ", "Move to: "];
+
 const REFUSALS: &[&str] = &["exec command rejected by user", "patch rejected by user"];
 /// How the output of a call that never ran begins.
 const FAILURES: &[&str] = &[
@@ -55,14 +55,11 @@ struct Arguments<'a> {
     agent_type: Str<'a>,
 }
 
-/// An output that is JSON, of any tool.
+/// The output of a dialog, or of a tool that deals with subagents.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Output<'a> {
     #[serde(borrow)]
-    output: Str<'a>,
-    exit_code: Int,
-    metadata: Raw<'a>,
     answers: Raw<'a>,
     agent_id: Str<'a>,
     agent_path: Str<'a>,
@@ -149,13 +146,13 @@ impl Tools {
     pub(super) fn result(&mut self, item: &Payload) -> Draft {
         let call = text::name(&item.call_id);
         let awaited = self.calls.take(&call);
-        let blocks = item.output.get::<Content<TextBlock>>().0;
+        let blocks = &item.output.0;
         let first = blocks.first().map_or("", |block| &block.text);
         // Other tools choose their own output, and so could claim a refusal.
         if matches!(awaited, Some(Awaited::Command { .. } | Awaited::Patch)) && REFUSALS.contains(&first) {
             return Draft::event(Origin::Person, Event::Refused { call });
         }
-        let (exit_status, output) = command_output(&blocks);
+        let (exit_status, output) = command_output(blocks);
         let failed =
             exit_status.map_or_else(|| FAILURES.iter().any(|failure| first.starts_with(failure)), |status| status != 0);
         let is_command = matches!(awaited, Some(Awaited::Command { .. }));
@@ -247,57 +244,4 @@ fn answers(call: String, keys: &[String], output: &Output) -> Draft {
         Some(choices.0.iter().map(|choice| choice.trim_start_matches("user_note: ")).collect::<Vec<_>>().join(", "))
     };
     calls::dialog_closed(call, keys.iter().map(answer))
-}
-
-/// The exit status and the output proper, which come as JSON or under a few lines of heading.
-fn command_output(blocks: &[TextBlock]) -> (Option<i32>, String) {
-    let (mut exit_status, mut all) = (None, String::new());
-    for block in blocks {
-        let json: Output = if block.text.starts_with('{') { json::parse(&block.text) } else { Output::default() };
-        let (status, output) = if json.output.0.is_some() {
-            let status = json.exit_code.0.or(json.metadata.object::<Output>().exit_code.0);
-            (status.and_then(|status| status.try_into().ok()), &*json.output)
-        } else if let Some((heading, output)) = block.text.split_once("\nOutput:\n") {
-            let labels = ["Exit code: ", "Process exited with code "];
-            (labels.iter().find_map(|label| calls::number_after(heading, label)), output)
-        } else {
-            (None, &*block.text)
-        };
-        // Of a script's several commands, the first that failed counts.
-        exit_status = exit_status.filter(|&status| status != 0).or(status).or(exit_status);
-        all.extend([output, "\n"]);
-    }
-    (exit_status, all)
-}
-
-/// A command given as a string or as arguments, without the shell that runs it.
-fn command_line(command: Raw) -> String {
-    let arguments: List<Str> = command.get();
-    match &arguments.0[..] {
-        [] => command.get::<Str>().to_owned(),
-        [_, flag, script] if matches!(&**flag, "-lc" | "-c" | "-Command") => script.to_string(),
-        arguments => arguments.iter().map(|argument| &**argument).collect::<Vec<_>>().join(" "),
-    }
-}
-
-/// The commands that a script passes as string literals, one a line.
-fn scripted_commands(script: &str) -> String {
-    let literal = |call: &str| {
-        let value = call.split_once("cmd")?.1.trim_start_matches('"').trim_start().strip_prefix(':')?.trim_start();
-        match value.chars().next()? {
-            '"' => serde_json::Deserializer::from_str(value).into_iter::<String>().next()?.ok(),
-            quote @ ('\'' | '`') => value[1..].split_once(quote).map(|(command, _)| command.to_owned()),
-            _ => None,
-        }
-    };
-    script.split("exec_command(").skip(1).filter_map(literal).collect::<Vec<_>>().join("\n")
-}
-
-/// The files that a patch touches. Inside a script, its newlines are escaped.
-fn patched_paths(patch: &str) -> Vec<String> {
-    let path = |section: &str| {
-        let line = PATCH_HEADINGS.iter().find_map(|heading| section.strip_prefix(heading))?;
-        Some(text::name(line.split_once('\n').or_else(|| line.split_once("\\n")).map_or(line, |(path, _)| path)))
-    };
-    patch.split("*** ").skip(1).filter_map(path).take(PATHS_MAX).collect()
 }

@@ -33,7 +33,7 @@ pub(super) fn value(name: &str, rest: &str) -> Option<Range<usize>> {
     let (sign, tail) = rest.split_at(separator);
     let assigns = sign.bytes().any(|byte| matches!(byte, b'=' | b':'));
     if !assigns {
-        let is_scheme = sign == " " && (name.eq_ignore_ascii_case("bearer") || name == "Basic" || name == "Token");
+        let is_scheme = sign == " " && is_scheme(name.as_bytes());
         let is_flag = sign.starts_with(' ') && name.starts_with("--") && is_secret_name(name);
         let value = (is_scheme || is_flag).then(|| unquoted(tail))?;
         let bytes_min = if is_flag { 6 } else { 12 };
@@ -63,6 +63,11 @@ pub(super) fn value(name: &str, rest: &str) -> Option<Range<usize>> {
     (is_secret && !is_code && is_literal(value.as_bytes())).then_some(separator..separator + value.len())
 }
 
+/// Whether a word is one that HTTP puts before a credential.
+pub(super) fn is_scheme(word: &[u8]) -> bool {
+    matches!(word, b"Bearer" | b"bearer" | b"BEARER" | b"Basic" | b"Token" | b"token")
+}
+
 /// Whether a value is the thing itself, and no variable, placeholder or mask.
 pub(super) fn is_literal(value: &[u8]) -> bool {
     !matches!(value, [] | [b'$' | b'<' | b'{' | b'[' | b'*' | b'%', ..] | [b'.', b'.' | b'/', ..] | [b'~', b'/', ..])
@@ -72,7 +77,8 @@ fn is_secret_name(name: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = u8> {
         name.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
     }
-    ENDINGS.iter().any(|ending| {
+    let last = letters(name).next();
+    ENDINGS.iter().filter(|ending| ending.bytes().next_back() == last).any(|ending| {
         let mut name = letters(name);
         letters(ending).all(|letter| name.next() == Some(letter))
     })

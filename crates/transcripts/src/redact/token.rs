@@ -3,7 +3,7 @@
 use super::{is_word, run};
 
 /// What a token has after its prefix, at least.
-const BODY_BYTES_MIN: usize = 16;
+pub(super) const BODY_BYTES_MIN: usize = 16;
 
 /// Prefixes of tokens that are one word.
 const PREFIXES: &[&str] = &[
@@ -70,7 +70,10 @@ pub(super) fn length(word: &str, text: &[u8]) -> Option<usize> {
     if word.len() <= BODY_BYTES_MIN {
         return None;
     }
-    let body = PREFIXES.iter().find_map(|prefix| word.strip_prefix(prefix))?;
+    let body = PREFIXES
+        .iter()
+        .filter(|prefix| prefix.as_bytes()[0] == text[0])
+        .find_map(|prefix| word.strip_prefix(prefix))?;
     is_random(body).then_some(word.len())
 }
 

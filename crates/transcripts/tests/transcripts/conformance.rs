@@ -38,6 +38,7 @@ fn conformance_every_file_reads_the_same_in_pieces() {
         let whole = read_bytes(&bytes);
         assert_eq!((whole.conversation().format, &whole.skipped[..]), (format, &[][..]), "{path:?}");
         assert!(whole.turns().any(|turn| turn.origin == Origin::Assistant), "{path:?}");
+        assert!(serde_json::to_string(&whole.cursor).unwrap().len() < 16 << 10, "{path:?}");
         assert!(whole.turns().all(|turn| turn.at.is_some()), "{path:?}");
         assert_eq!(
             whole.turns().map(|turn| &turn.id).collect::<BTreeSet<_>>().len(),
