@@ -1,0 +1,71 @@
+use owed_ledger::{Event, Origin, Turn, TurnId};
+use serde::{Deserialize, Serialize};
+
+use super::{Channel, Moment, Unfounded};
+
+/// A turn that is known to be the person's. Whatever only they may settle takes one of these.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Utterance {
+    turn: TurnId,
+    moment: Moment,
+    channel: Channel,
+    words: String,
+}
+
+impl Utterance {
+    /// What was typed at our own prompt. The caller vouches that the person is at it.
+    pub fn typed(moment: Moment, words: &str) -> Self {
+        let turn = TurnId(format!("terminal-{}", moment.at.0));
+        Self { turn, moment, channel: Channel::Terminal, words: words.trim().to_owned() }
+    }
+
+    pub(super) fn of(turn: &Turn, position: u32, channel: Channel) -> Result<Self, Unfounded> {
+        match turn.origin {
+            Origin::Person if channel == Channel::Relayed => Err(Unfounded::Relayed),
+            Origin::Person if turn.provisional => Err(Unfounded::Provisional),
+            Origin::Person => {
+                let moment = Moment { position, at: turn.at.unwrap_or_default() };
+                Ok(Self { turn: turn.id.clone(), moment, channel, words: words(turn) })
+            }
+            origin => Err(Unfounded::NotThePerson(origin)),
+        }
+    }
+
+    pub fn turn(&self) -> &TurnId {
+        &self.turn
+    }
+
+    pub fn moment(&self) -> Moment {
+        self.moment
+    }
+
+    pub fn channel(&self) -> Channel {
+        self.channel
+    }
+
+    pub fn words(&self) -> &str {
+        &self.words
+    }
+
+    /// Where the host records no times, position alone decides.
+    pub fn is_after(&self, shown: Moment) -> bool {
+        let is_later = self.moment.at.known().is_none_or(|at| at >= shown.at);
+        is_later && (self.channel == Channel::Terminal || self.moment.position >= shown.position)
+    }
+}
+
+/// All that a turn says: its text, its answers to a dialog, and what is kept of its tools' output.
+pub(super) fn words(turn: &Turn) -> String {
+    let mut parts = vec![turn.text.as_str()];
+    for event in &turn.events {
+        match event {
+            Event::DialogClosed { answers, .. } => {
+                parts.extend(answers.iter().flatten().map(String::as_str).filter(|answer| !turn.text.contains(answer)));
+            }
+            Event::Result(result) if turn.origin != Origin::Person => parts.push(&result.output),
+            _ => {}
+        }
+    }
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n")
+}
