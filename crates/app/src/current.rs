@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use owed_ledger::{Attendance, Conversation, ConversationId};
 
-use crate::{App, Result};
+use crate::{App, Result, gate};
 
 /// Hosts name the conversation in these, for the programs that they start.
 const CONVERSATION_VARIABLES: [&str; 3] = ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID"];
@@ -34,6 +34,7 @@ impl App {
         let is_here = |conversation: &Conversation| {
             let folders = whereabouts.folder.as_ref().zip(conversation.folder.as_ref());
             conversation.attendance != Attendance::Subagent
+                && !gate::is_own(conversation)
                 && folders.is_some_and(|(here, there)| here.starts_with(Path::new(there)))
         };
         Ok(self.store().heads()?.into_iter().map(|head| head.conversation).rfind(is_here))

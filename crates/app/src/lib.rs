@@ -10,6 +10,7 @@ mod demo;
 mod environment;
 mod error;
 mod fold;
+pub mod gate;
 mod history;
 mod list;
 mod merge;
