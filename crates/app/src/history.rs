@@ -50,21 +50,26 @@ impl History<'_> {
         self.not_undone(|verdict: &Verdict| verdict.id)
     }
 
-    /// The ledger, and when the conversation was last spoken in. No reader runs.
-    pub(crate) fn replay(&self) -> Result<(Ledger, SaidAt)> {
-        let entries = self.entries()?;
-        let commands = self.commands()?;
-        let mut commands = commands.iter().map(|command| &command.entry).peekable();
+    /// The entries of turns and commands, in the order in which the kernel takes them.
+    pub(crate) fn entries_with_commands(&self) -> Result<Vec<Entry>> {
+        let mut commands = self.commands()?.into_iter().map(|command| command.entry).peekable();
         let mut merged = Vec::new();
-        for entry in &entries {
+        for entry in self.entries()? {
             while let Some(command) = commands.next_if(|command| precedes(command, entry.position, entry.said)) {
                 merged.push(command);
             }
             merged.push(entry);
         }
         merged.extend(commands);
-        let last_at = entries.iter().map(|entry| entry.said).rfind(|&said| said <= self.as_of.said);
-        Ok((Ledger::replay(merged, self.as_of), last_at.unwrap_or_default()))
+        Ok(merged)
+    }
+
+    /// The ledger, and when the conversation was last spoken in. No reader runs.
+    pub(crate) fn replay(&self) -> Result<(Ledger, SaidAt)> {
+        let entries = self.entries_with_commands()?;
+        let spoken = entries.iter().filter(|entry| entry.turn.is_some());
+        let last_at = spoken.map(|entry| entry.said).rfind(|&said| said <= self.as_of.said);
+        Ok((Ledger::replay(&entries, self.as_of), last_at.unwrap_or_default()))
     }
 
     fn not_undone<R: Record>(&self, id: impl Fn(&R) -> ActId) -> Result<Vec<R>> {

@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use owed_models::Backend;
 use serde::Deserialize;
 
+use crate::model_reader::ReaderSettings;
 use crate::{Environment, Error, Result};
 
 #[derive(Debug, Default, Deserialize)]
@@ -12,12 +14,17 @@ use crate::{Environment, Error, Result};
 pub struct Settings {
     /// More folders of transcripts, beside the hosts' usual ones. Relative to the home folder.
     folders: Vec<PathBuf>,
+    pub(crate) model: Option<Backend>,
+    pub(crate) model_reader: ReaderSettings,
 }
 
 impl Settings {
     pub fn load(path: &Path) -> Result<Self> {
         let parsed = match fs::read_to_string(path) {
-            Ok(text) => toml::from_str(&text).map_err(|error| error.to_string()),
+            // The message quotes the faulty line, where someone may have put a key.
+            Ok(text) => {
+                toml::from_str(&text).map_err(|error| owed_transcripts::redact(&error.to_string()).into_owned())
+            }
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
             Err(error) => Err(error.to_string()),
         };

@@ -132,7 +132,7 @@ impl Synced {
 
 /// The model reader's conversations quote the person's, and must not be taken for more of them.
 fn is_our_own(conversation: &Conversation) -> bool {
-    conversation.project().is_some_and(|project| project.starts_with("owed-model-"))
+    conversation.project().is_some_and(|project| project.starts_with(owed_models::OWN_FOLDER_PREFIX))
 }
 
 pub(crate) fn skipped_lines(path: &str, batch: &Batch) -> impl Iterator<Item = SkippedLine> {

@@ -10,7 +10,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 pub(crate) use self::page::{Page, Span, bad, dim, good, id, plain, strong, warn};
-pub(crate) use self::progress::Progress;
+pub(crate) use self::progress::{Calls, Progress};
 
 pub(crate) fn page(page: &Page) -> io::Result<()> {
     write(anstream::stdout(), page.as_str())

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use owed_app::{SkippedLine, Synced};
+use owed_app::{App, Environment, ModelReport, Settings, SkippedLine, Synced};
 use serde::Serialize;
 
 use crate::context::{self, Context};
 use crate::failure::Outcome;
-use crate::output::{self, Page, dim, plain};
+use crate::output::{self, Calls, Page, dim, plain};
 use crate::render::{self, count};
 
 #[derive(Debug, clap::Args)]
@@ -24,6 +24,8 @@ struct Report {
     #[serde(flatten)]
     synced: Synced,
     #[serde(skip_serializing_if = "Option::is_none")]
+    model: Option<ModelReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     skipped_lines: Option<Vec<SkippedLine>>,
 }
 
@@ -36,18 +38,33 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
         render::no_transcripts()?;
     }
     synced.failures.iter().for_each(|failure| output::error(&failure.error, &failure.hint));
-    let report = Report { synced, skipped_lines: args.skipped.then(|| app.skipped_lines()).transpose()? };
+    let model = if context.demo { None } else { read_with_model(&app)? };
+    let report = Report { synced, model, skipped_lines: args.skipped.then(|| app.skipped_lines()).transpose()? };
     context.print(&report, draw)?;
     Ok(if report.synced.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn draw(page: &mut Page, Report { synced, skipped_lines }: &Report) {
+fn read_with_model(app: &App) -> Result<Option<ModelReport>, owed_app::Error> {
+    // With a named store a sync needs no home, and without one there are no settings.
+    let Ok(environment) = Environment::of_process() else { return Ok(None) };
+    let calls = Calls::default();
+    let report = app.read_with_model(&Settings::load(&environment.settings)?, &environment, &|| calls.count())?;
+    drop(calls);
+    report.iter().filter_map(|report| report.warning.as_deref()).for_each(output::warning);
+    Ok(report)
+}
+
+fn draw(page: &mut Page, Report { synced, model, skipped_lines }: &Report) {
     if synced.turns > 0 {
         let (turns, conversations) =
             (count(synced.turns, "new turn"), count(synced.conversations.len(), "conversation"));
         page.line([plain(format!("Read {turns} in {conversations}."))]);
     } else if synced.failures.is_empty() {
         page.line([plain("Nothing new.")]);
+    }
+    if let Some(model) = model.as_ref().filter(|model| model.turns > 0) {
+        let more = if model.more { " `owed sync` again reads more." } else { "" };
+        page.line([plain(format!("The model read {}.", count(model.turns, "turn"))), dim(more)]);
     }
     match skipped_lines {
         Some(lines) if lines.is_empty() => page.line([plain("No line has been skipped.")]),

@@ -38,3 +38,19 @@ fn bar(length: u64) -> ProgressBar {
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
         .with_finish(ProgressFinish::AndClear)
 }
+
+/// Counts the calls to a model, each of which is slow.
+#[derive(Default)]
+pub(crate) struct Calls(OnceLock<ProgressBar>);
+
+impl Calls {
+    pub(crate) fn count(&self) {
+        let style = || {
+            ProgressStyle::with_template("Asking the model about turn {pos}…")
+                .unwrap_or_else(|_| ProgressStyle::default_spinner())
+        };
+        self.0
+            .get_or_init(|| ProgressBar::no_length().with_style(style()).with_finish(ProgressFinish::AndClear))
+            .inc(1);
+    }
+}

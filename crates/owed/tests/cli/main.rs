@@ -4,3 +4,4 @@
 
 mod harness;
 mod listing;
+mod model_reader;
