@@ -4,3 +4,4 @@
 //! rest on, and what only the person can supply.
 
 pub mod ground;
+pub mod plan;

@@ -1,3 +1,4 @@
 #![cfg(test)]
 
 mod ground;
+mod plan;
