@@ -50,7 +50,9 @@ impl<'a> Book<'a> {
         let (checkpoint, tail) = match (&head, saved) {
             (None, _) => (Some(Checkpoint::new(about)), Tail::default()),
             (Some(head), Some((checkpoint, tail))) => {
-                ((head.reader == owed_readers::VERSION).then_some(checkpoint), tail)
+                let read_alike =
+                    head.reader == owed_readers::VERSION && head.conversation.attendance == about.attendance;
+                (read_alike.then_some(checkpoint), tail)
             }
             (Some(_), None) => (None, Tail::of(history.turns()?)),
         };
@@ -92,6 +94,15 @@ impl<'a> Book<'a> {
             (self.promoted, self.confirmed, self.turns_changed) = (received.promoted, received.confirmed, true);
         }
         Ok(new_count)
+    }
+
+    /// Takes a turn from a hook's payload, which stands in until the transcript has it.
+    /// Says whether it is new.
+    pub(crate) fn hear(&mut self, turn: Turn) -> bool {
+        let Some(promoted) = self.tail.hear(turn) else { return false };
+        self.promoted.extend(promoted);
+        self.turns_changed = true;
+        true
     }
 
     /// Adds a command after every turn so far. Its entry's place and times are filled in here.
@@ -192,9 +203,9 @@ impl App {
             for conversation in conversations {
                 let mut book = Book::open(self, conversation)?;
                 edit(&mut book)?;
-                let (update, ledger) = book.close()?;
+                let (update, fold) = book.close()?;
                 updates.push(update);
-                ledgers.push(ledger);
+                ledgers.push(fold.ledger);
             }
             check(&ledgers)?;
             Ok(self.store().commit_durably(&updates)?)

@@ -167,6 +167,7 @@ pub(crate) fn settling_intent(item: &Item) -> Intent {
         ItemKind::Offer | ItemKind::Propose => Intent::Extend,
         ItemKind::AskAction | ItemKind::Clarify | ItemKind::Verify => Intent::Report,
         ItemKind::ReportProblem if item.holder.side == Side::Person => Intent::Explain,
+        ItemKind::Pause => Intent::Discharge,
         _ => Intent::Fulfil,
     }
 }

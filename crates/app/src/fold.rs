@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use owed_ledger::{Attendance, Changes, Entry, ItemId, Ledger, NeedsHistory, RecordedAt, SaidAt, Turn};
+use owed_ledger::{Attendance, Changes, Entry, Item, ItemId, Ledger, NeedsHistory, RecordedAt, SaidAt, Side, Turn};
 use owed_readers::{Mode, Reader, TurnReading};
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,9 @@ pub(crate) struct Fold {
     /// How many turns have been folded.
     pub(crate) position: u32,
     pub(crate) clock: SaidAt,
+    /// The latest reply ended by asking the person something.
+    reply_waits: bool,
+    last_prompt: u32,
     /// The commands that come after every turn so far.
     pub(crate) commands: VecDeque<Entry>,
     #[serde(skip)]
@@ -40,6 +43,8 @@ impl Fold {
             ledger: Ledger::default(),
             position: 0,
             clock: SaidAt::default(),
+            reply_waits: false,
+            last_prompt: 0,
             commands: VecDeque::new(),
             touched: BTreeSet::new(),
         }
@@ -53,11 +58,24 @@ impl Fold {
             self.apply(&command)?;
         }
         let mut reading = self.reader.read(&self.ledger, turn, position, self.clock);
+        if turn.is_speech() {
+            self.reply_waits = reading.waits_on_person;
+        }
+        if turn.origin.is_prompt() {
+            self.last_prompt = position;
+        }
         let acts = std::mem::take(&mut reading.acts);
         let entry =
             (turn.is_speech() || !acts.is_empty()).then(|| Entry::of_turn(turn, position, self.clock, recorded, acts));
         let changes = entry.as_ref().map(|entry| self.apply(entry)).transpose()?.unwrap_or_default();
         Ok(Folded { entry, reading, changes })
+    }
+
+    /// Whether the agent has put something to the person since they last spoke.
+    pub(crate) fn waits_on_person(&self) -> bool {
+        let mut asked = self.ledger.open().filter(|item| item.opened.position >= self.last_prompt);
+        let is_theirs = |item: &Item| item.holder.side == Side::Person && (item.kind.is_ask() || item.kind.is_gate());
+        self.reply_waits || asked.any(|item| is_theirs(item) && item.is_worth_raising() && !item.went_ahead)
     }
 
     pub(crate) fn apply_remaining_commands(&mut self) -> Result<(), NeedsHistory> {

@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::iter::successors;
 
 use jiff::{SignedDuration, Timestamp};
-use owed_ledger::{AsOf, ConversationId, Item, Ledger, RecordedAt, SaidAt, Side};
+use owed_ledger::{AsOf, ConversationId, Item, ItemId, Ledger, RecordedAt, SaidAt, Side};
 use owed_store::{Held, Select};
 
 use crate::{App, ItemView, Result, merge};
@@ -59,8 +60,11 @@ impl App {
     fn views(&self, copies: Vec<Held<Item>>, query: &Query) -> Vec<ItemView> {
         let now = SaidAt(query.now(self).as_microsecond());
         let Filter { agent, text, since, until, .. } = &query.filter;
-        let matching = merge::items(copies).into_iter().filter_map(|Held { value, conversation, .. }| {
-            let item = ItemView::new(value, &conversation, now);
+        let items = merge::items(copies);
+        let handed_on = handed_on(&items);
+        let matching = items.into_iter().filter_map(|Held { value, conversation, .. }| {
+            let mut item = ItemView::new(value, &conversation, now);
+            item.next_move = item.next_move.map(|own| handed_on.get(&item.id).cloned().unwrap_or(own));
             let options = item.options.iter().map(|option| option.text.as_str());
             let matches = query.filter.matches_project(conversation.folder.as_deref())
                 && mentions([&item.author, &item.holder, conversation.format.name()], agent.as_deref())
@@ -109,6 +113,17 @@ impl Filter {
     pub(crate) fn matches_project(&self, folder: Option<&str>) -> bool {
         mentions(folder, self.project.as_deref())
     }
+}
+
+/// For each item with an open child, the holder at the end of the chain.
+fn handed_on(items: &[Held<Item>]) -> HashMap<ItemId, String> {
+    let open = items.iter().map(|held| &held.value).filter(|item| item.is_open());
+    let children: HashMap<ItemId, &Item> = open.filter_map(|item| Some((item.parent?, item))).collect();
+    let last_holder = |child: &Item| {
+        let chain = successors(Some(child), |item| children.get(&item.id).copied());
+        chain.take(children.len()).last().unwrap_or(child).holder.name.clone()
+    };
+    children.iter().map(|(&parent, child)| (parent, last_holder(child))).collect()
 }
 
 pub(crate) fn mentions<'a>(texts: impl IntoIterator<Item = &'a str>, words: Option<&str>) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use owed_ledger::{Effect, Item, ItemId, SaidAt, Standing, StandingState, State};
+use owed_ledger::{Effect, Item, ItemId, Standing, StandingState, State};
 use owed_store::Held;
 
 /// Keeps the copy that has come furthest: an answer in any branch is an answer.
@@ -15,7 +15,7 @@ pub(crate) fn standings(copies: impl IntoIterator<Item = Held<Standing>>) -> Vec
     best(copies, |standing| standing.id, |standing| stages.iter().position(|&stage| stage == standing.state))
 }
 
-fn progress(item: &Item) -> (Option<SaidAt>, u8, Option<SaidAt>) {
+fn progress(item: &Item) -> impl Ord + use<> {
     let decided =
         item.evidence.iter().rfind(|evidence| matches!(evidence.effect, Effect::Closed(_) | Effect::Reopened));
     let stage = match item.state {
@@ -23,7 +23,7 @@ fn progress(item: &Item) -> (Option<SaidAt>, u8, Option<SaidAt>) {
         State::Superseded => 1,
         State::Closed(_) => 2,
     };
-    (decided.map(|evidence| evidence.at.said), stage, item.snoozed_until)
+    (decided.map(|evidence| evidence.at.said), stage, item.snoozed_until, item.was_escalated(), item.was_reminded())
 }
 
 /// Ties go to the conversation that went on longest, which is the one to resume.

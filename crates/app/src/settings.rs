@@ -16,6 +16,7 @@ pub struct Settings {
     folders: Vec<PathBuf>,
     pub(crate) model: Option<Backend>,
     pub(crate) model_reader: ReaderSettings,
+    pub watch: crate::remind::WatchSettings,
 }
 
 impl Settings {

@@ -59,6 +59,7 @@ impl App {
             })
         })?;
         self.read_again_if_outdated()?;
+        self.end_expired_pauses()?;
         let mut synced = synced.into_inner().unwrap_or_else(PoisonError::into_inner);
         synced.failures.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(synced)

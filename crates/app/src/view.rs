@@ -24,6 +24,10 @@ pub struct ItemView {
     pub closed_by: Option<TurnId>,
     pub went_ahead: bool,
     pub listed: bool,
+    /// Its holder was reminded and stopped again, so while it is open it waits on the person.
+    pub escalated: bool,
+    /// Who must act for it to move: the holder, or whoever an open part of it was handed on to.
+    pub next_move: Option<String>,
     pub options: Vec<Choice>,
     /// The keys of the options that the answer chose.
     pub chosen: Vec<String>,
@@ -73,7 +77,11 @@ impl ItemView {
             id: item.id,
             conversation: conversation.id.clone(),
             kind: item.kind,
-            waits_on: item.holder.side,
+            waits_on: item.waits_on(),
+            escalated: item.was_escalated(),
+            next_move: item
+                .is_open()
+                .then(|| if item.was_escalated() { Turn::PERSON } else { &item.holder.name }.to_owned()),
             via: item.via,
             state: match item.state {
                 State::Open => StateView::Open,

@@ -62,6 +62,10 @@ intents! {
     Supersede "supersede" None,
     /// Keeps the linked items off the list until the act's `due`.
     Snooze "snooze" None,
+    /// The holder of the linked items was reminded of them.
+    Remind "remind" None,
+    /// An agent stopped again after a reminder, so the linked items go to the person.
+    Escalate "escalate" None,
     Claim "claim" None,
     Reservation "reservation" None,
     Pause "pause" None,

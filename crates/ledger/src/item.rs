@@ -144,6 +144,8 @@ pub enum Effect {
     WentAhead,
     Superseded,
     Snoozed,
+    Reminded,
+    Escalated,
     Reopened,
 }
 
@@ -157,6 +159,21 @@ impl Item {
             State::Closed(closing) => Some(closing),
             State::Open | State::Superseded => None,
         }
+    }
+
+    /// Whether its holder has been reminded of it.
+    pub fn was_reminded(&self) -> bool {
+        self.evidence.iter().any(|evidence| evidence.effect == Effect::Reminded)
+    }
+
+    /// Whether an agent left it undone after a reminder.
+    pub fn was_escalated(&self) -> bool {
+        self.evidence.iter().any(|evidence| evidence.effect == Effect::Escalated)
+    }
+
+    /// Who must move next: the holder's side, unless the item has gone to the person.
+    pub fn waits_on(&self) -> Side {
+        if self.is_open() && self.was_escalated() { Side::Person } else { self.holder.side }
     }
 
     /// Whether it deserves the list, snoozes and deadlines aside.

@@ -53,6 +53,8 @@ pub(crate) fn effect(item: &Item, intent: Intent, link: &Link, speaker: &Speaker
         }
         (State::Closed(_), _) => None,
         (_, Intent::Reversal) => speaker.is_person().then_some(Effect::Reopened),
+        (_, Intent::Remind) => speaker.is_record.then_some(Effect::Reminded),
+        (_, Intent::Escalate) => speaker.is_record.then_some(Effect::Escalated),
         (_, Intent::Snooze) => by_command.then_some(Effect::Snoozed),
         (state, Intent::Supersede) => {
             let protected = item.unnoticed || item.pinned || item.kind.is_gate();

@@ -19,19 +19,23 @@ pub(crate) struct Client {
     timeout: Duration,
 }
 
+/// A client that follows no redirect, so that words go to the address in the settings and nowhere else.
+pub fn http_agent(timeout: Duration) -> Agent {
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but the alternative is a large C build")]
+    let ring = Arc::new(rustls::crypto::ring::default_provider());
+    let config = Agent::config_builder()
+        .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
+        .timeout_global(Some(timeout))
+        .timeout_connect(Some(timeout / 2))
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .user_agent(concat!("owed/", env!("CARGO_PKG_VERSION")));
+    config.build().into()
+}
+
 impl Client {
     pub(crate) fn new(timeout: Duration) -> Self {
-        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but the alternative is a large C build")]
-        let ring = Arc::new(rustls::crypto::ring::default_provider());
-        let config = Agent::config_builder()
-            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
-            .timeout_global(Some(timeout))
-            .timeout_connect(Some(timeout / 2))
-            .http_status_as_error(false)
-            // The conversation goes to the address in the settings, and nowhere else.
-            .max_redirects(0)
-            .user_agent(concat!("owed/", env!("CARGO_PKG_VERSION")));
-        Self { agent: config.build().into(), timeout }
+        Self { agent: http_agent(timeout), timeout }
     }
 
     pub(crate) fn ask(&self, api: &Api, key: Option<&str>, prompt: &Prompt) -> Result<String, Error> {

@@ -20,6 +20,7 @@ use serde::de::DeserializeOwned;
 pub use backend::Backend;
 use backend::{Api, Route};
 pub use error::Error;
+pub use http::http_agent;
 use prompt::Prompt;
 pub use turn::{OpenItem, read_turn};
 

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::{completions, correct, demo, list, read, settle, show, standing, sync};
+use crate::commands::{
+    completions, correct, demo, hook, list, pause, read, settle, show, standing, status, sync, watch,
+};
 use crate::context::Context;
 use crate::failure::Outcome;
 
@@ -47,26 +49,44 @@ enum Command {
     Undo,
     /// List the rules, grants and agreements in force
     Standing(standing::Args),
+    /// Print one line for a status line or a shell prompt
+    Status(status::Args),
+    /// Remind you of what you have left waiting, and wake idle agents
+    Watch(watch::Args),
+    /// Switch reminders off until a condition that you write down
+    Pause(pause::Args),
     /// Read what is new in your transcripts into the store
     Sync(sync::Args),
     /// Show the ledger of some transcripts turn by turn, without storing anything
     Read(read::Args),
     /// Try owed on bundled conversations
     Demo(Box<demo::Args>),
+    /// Answer a host's hook, with its payload on standard input
+    Hook(hook::Args),
     /// Print a completion script for your shell
     Completions(completions::Args),
 }
 
 impl Cli {
-    pub(crate) fn parse_or_exit() -> Self {
-        let cli = Self::parse();
-        if cli.command.is_some() && cli.list.is_given() {
-            Self::command().error(ErrorKind::ArgumentConflict, "put a command's options after its name").exit();
+    pub(crate) fn parse_and_run() -> Outcome {
+        match Self::try_parse() {
+            Ok(cli) if cli.command.is_some() && cli.list.is_given() => {
+                Self::command().error(ErrorKind::ArgumentConflict, "put a command's options after its name").exit()
+            }
+            Ok(cli) => cli.run(),
+            // Hosts take exit status 2 from a hook as an order to block the person's prompt.
+            Err(error) if error.use_stderr() => match Self::command().ignore_errors(true).try_get_matches() {
+                Ok(matches) if matches.subcommand_name() == Some("hook") => {
+                    let context = Context::new(matches.get_one("store").cloned(), false);
+                    Ok(hook::run(Err(error), &context))
+                }
+                _ => error.exit(),
+            },
+            Err(help) => help.exit(),
         }
-        cli
     }
 
-    pub(crate) fn run(self) -> Outcome {
+    fn run(self) -> Outcome {
         let context = &Context::new(self.store, self.json);
         match self.command.unwrap_or(Command::List(self.list)) {
             Command::List(args) => list::run(&args, context),
@@ -78,6 +98,10 @@ impl Cli {
             Command::Correct(args) => correct::run(args, context),
             Command::Undo => settle::undo(context),
             Command::Standing(args) => standing::run(&args, context),
+            Command::Status(args) => status::run(&args, context),
+            Command::Watch(args) => watch::run(&args, context),
+            Command::Pause(args) => pause::run(&args, context),
+            Command::Hook(args) => Ok(hook::run(Ok(args), context)),
             Command::Sync(args) => sync::run(args, context),
             Command::Read(args) => read::run(args, context),
             Command::Demo(args) => demo::run(*args, context),

@@ -10,7 +10,7 @@ mod render;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    cli::Cli::parse_or_exit().run().unwrap_or_else(|failure| {
+    cli::Cli::parse_and_run().unwrap_or_else(|failure| {
         output::error(&failure.message, &failure.hint);
         ExitCode::FAILURE
     })

@@ -7,8 +7,11 @@ CREATE TABLE conversations (
     revision INTEGER NOT NULL,
     reader   INTEGER NOT NULL,
     last_at  INTEGER NOT NULL,
+    folder   TEXT,
     about    TEXT NOT NULL
 ) STRICT;
+
+CREATE INDEX conversations_by_folder ON conversations (folder, last_at);
 
 CREATE TABLE records (
     seq          INTEGER PRIMARY KEY,

@@ -44,6 +44,11 @@ impl Store {
         self.select_heads("ORDER BY last_at, id", [])
     }
 
+    /// The latest conversations that started in `folder`, the latest first.
+    pub fn latest_in(&self, folder: &str, count: u32) -> Result<Vec<Head>, Error> {
+        self.select_heads("WHERE folder = ?1 ORDER BY last_at DESC LIMIT ?2", params![folder, count])
+    }
+
     pub fn is_empty(&self) -> Result<bool, Error> {
         Ok(!self.connection.prepare("SELECT 1 FROM conversations")?.exists([])?)
     }

@@ -55,6 +55,10 @@ impl Store {
         Ok(self.select(sql, [], |row| Ok(row.try_into()?))?.into_iter().collect())
     }
 
+    pub fn stamp(&self, path: &str) -> Result<Option<String>, Error> {
+        Ok(self.select("SELECT stamp FROM sources WHERE path = ?1", [path], |row| Ok(row.get(0)?))?.pop().flatten())
+    }
+
     /// Where to go on from in a file, unless the cursor is missing or has another shape.
     pub fn cursor<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, Error> {
         Ok(self

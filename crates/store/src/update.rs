@@ -1,6 +1,6 @@
 //! Writing. An update is encoded before the store is locked, so that threads do that work in parallel.
 
-use owed_ledger::{Conversation, ConversationId, Item, ItemId, RecordedAt, SaidAt, Standing, TurnId};
+use owed_ledger::{Attendance, Conversation, ConversationId, Item, ItemId, RecordedAt, SaidAt, Standing, TurnId};
 use rusqlite::{OptionalExtension, Transaction, TransactionBehavior, params};
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
@@ -26,6 +26,8 @@ pub struct Update {
 #[derive(Debug)]
 struct NewHead {
     about: String,
+    /// None for a subagent, whose conversation nobody would come back to.
+    folder: Option<String>,
     reader: u32,
     last_at: SaidAt,
     checkpoint: String,
@@ -64,8 +66,9 @@ impl Update {
         last_at: SaidAt,
         checkpoint: &impl Serialize,
     ) -> Result<(), Error> {
+        let folder = about.folder.clone().filter(|_| about.attendance != Attendance::Subagent);
         let (about, checkpoint) = (serde_json::to_string(about)?, serde_json::to_string(checkpoint)?);
-        self.head = Some(NewHead { about, reader, last_at, checkpoint });
+        self.head = Some(NewHead { about, folder, reader, last_at, checkpoint });
         Ok(())
     }
 
@@ -127,7 +130,7 @@ impl Update {
         let id = self.conversation.as_str();
         if self.revision == 0 && self.head.is_some() {
             transaction
-                .prepare_cached("INSERT OR IGNORE INTO conversations VALUES (NULL, ?1, 0, 0, 0, '')")?
+                .prepare_cached("INSERT OR IGNORE INTO conversations VALUES (NULL, ?1, 0, 0, 0, NULL, '')")?
                 .execute([id])?;
         }
         let key: i64 = transaction
@@ -137,8 +140,10 @@ impl Update {
             .ok_or(Error::Conflict)?;
         if let Some(head) = &self.head {
             transaction
-                .prepare_cached("UPDATE conversations SET about = ?2, reader = ?3, last_at = ?4 WHERE key = ?1")?
-                .execute(params![key, head.about, head.reader, head.last_at.0])?;
+                .prepare_cached(
+                    "UPDATE conversations SET about = ?2, reader = ?3, last_at = ?4, folder = ?5 WHERE key = ?1",
+                )?
+                .execute(params![key, head.about, head.reader, head.last_at.0, head.folder])?;
             transaction
                 .prepare_cached("INSERT OR REPLACE INTO checkpoints VALUES (?1, ?2)")?
                 .execute(params![key, head.checkpoint])?;

@@ -27,7 +27,7 @@ pub(crate) fn trim(line: &[u8]) -> &[u8] {
 }
 
 /// Trims a line, and replaces invalid UTF-8 and escapes of half a surrogate pair, which would cost the whole record.
-pub(crate) fn repair(line: &[u8]) -> Cow<'_, str> {
+pub fn repair(line: &[u8]) -> Cow<'_, str> {
     let line = trim(line);
     let mut text = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed);
     let mut from = 0;

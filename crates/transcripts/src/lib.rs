@@ -32,10 +32,11 @@ mod time;
 mod transcript;
 
 pub use batch::{Batch, Part, SkipReason, Skipped};
-pub use cursor::Cursor;
+pub use cursor::{Cursor, VERSION};
 pub use error::Error;
 pub use hosts::{Found, find, host_folders, resume_command};
+pub use json::repair as repair_json;
 pub use lines::LINE_BYTES_MAX;
-pub use prompt::{prompt_anchor, prompt_origin, prompt_words};
+pub use prompt::{OWN_OPENING, prompt_anchor, prompt_origin, prompt_words};
 pub use redact::redact;
 pub use transcript::Transcript;

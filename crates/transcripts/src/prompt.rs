@@ -48,6 +48,7 @@ const MACHINE_OPENINGS: &[(&str, Origin)] = &[
     ("Another Claude session sent", Origin::Peer),
     ("Stop hook feedback:", Origin::Injected),
     ("Operation stopped by hook:", Origin::Injected),
+    (OWN_OPENING, Origin::Injected),
     (SUMMARY_OPENING, Origin::Injected),
     (CAVEAT_OPENING, Origin::Injected),
     ("Base directory for this skill:", Origin::Injected),
@@ -57,6 +58,9 @@ const MACHINE_OPENINGS: &[(&str, Origin)] = &[
 ];
 
 pub(crate) const CAVEAT_OPENING: &str = "Caveat: The messages below were generated";
+/// Opens everything that owed says to an agent, since some hosts record that as a prompt.
+pub const OWN_OPENING: &str = "[owed]";
+
 pub(crate) const SUMMARY_OPENING: &str = "This session is being continued";
 
 /// Tags that hosts put before or after the person's words.

@@ -3,9 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
-use owed_ledger::{
-    AsOf, Conversation, Entry, ItemId, Ledger, NeedsHistory, ReadBy, Reading, RecordedAt, SaidAt, Turn, TurnId,
-};
+use owed_ledger::{AsOf, Conversation, Entry, ItemId, NeedsHistory, ReadBy, Reading, RecordedAt, SaidAt, Turn, TurnId};
 use owed_readers::Mode;
 use owed_store::{Error as StoreError, Update};
 use serde::{Deserialize, Serialize};
@@ -44,8 +42,8 @@ struct Pass {
 }
 
 impl Book<'_> {
-    /// The update to commit, and the ledger as it will then stand, less the items that closed earlier.
-    pub(crate) fn close(mut self) -> Result<(Update, Ledger)> {
+    /// The update to commit, and the fold as it will then stand, less the items that closed earlier.
+    pub(crate) fn close(mut self) -> Result<(Update, Fold)> {
         if self.turns_changed {
             self.tail.recorded = self.recorded;
         }
@@ -119,9 +117,9 @@ impl Book<'_> {
         Ok(self.update.append(&Turns { first, turns })?)
     }
 
-    fn cache(self, Pass { checkpoint, preview, .. }: Pass) -> Result<(Update, Ledger)> {
+    fn cache(self, Pass { checkpoint, preview, .. }: Pass) -> Result<(Update, Fold)> {
         let Checkpoint { mut fold, previewed_items, previewed_standings } = checkpoint;
-        let (mut update, ledger) = (self.update, preview.ledger);
+        let (mut update, ledger) = (self.update, &preview.ledger);
         let touched = &fold.touched | &preview.touched;
         for id in &touched | &previewed_items {
             match ledger.item(id) {
@@ -143,6 +141,6 @@ impl Book<'_> {
         fold.ledger.compact(&previewed_items);
         let checkpoint = Checkpoint { fold, previewed_items, previewed_standings };
         update.set_head(&self.about, owed_readers::VERSION, preview.clock, &(checkpoint, self.tail))?;
-        Ok((update, ledger))
+        Ok((update, preview))
     }
 }

@@ -101,7 +101,7 @@ impl Candidate {
         Ok(Self { name, stamp: None, size: metadata.len(), bytes })
     }
 
-    fn found(file: PathBuf) -> io::Result<Self> {
+    pub(crate) fn found(file: PathBuf) -> io::Result<Self> {
         let metadata = fs::metadata(&file)?;
         let name = file.to_string_lossy().into_owned();
         Ok(Self { name, stamp: stamp(&metadata), size: metadata.len(), bytes: Bytes::Found(file) })
@@ -120,10 +120,10 @@ impl Candidate {
     }
 }
 
-/// It holds our version too, since a newer release may read a file that this one could not.
+/// It holds the parsers' version too, since a newer one may read a file that this one could not.
 fn stamp(metadata: &Metadata) -> Option<String> {
     let modified = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos();
-    Some(format!("{} {} {modified}", env!("CARGO_PKG_VERSION"), metadata.len()))
+    Some(format!("{} {} {modified}", owed_transcripts::VERSION, metadata.len()))
 }
 
 impl Failure {

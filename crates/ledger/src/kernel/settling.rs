@@ -48,7 +48,9 @@ impl Ledger {
                 self.items.entry(id).and_modify(|item| item.snoozed_until = act.due);
                 self.note(id, evidence, changes);
             }
-            Effect::LeftOpen | Effect::NotTheirs | Effect::ChildOpen => self.note(id, evidence, changes),
+            Effect::LeftOpen | Effect::NotTheirs | Effect::ChildOpen | Effect::Reminded | Effect::Escalated => {
+                self.note(id, evidence, changes)
+            }
         }
     }
 

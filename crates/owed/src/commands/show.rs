@@ -97,6 +97,8 @@ fn explain(page: &mut Page, evidence: &EvidenceView) {
         Effect::WentAhead => item::WENT_AHEAD.to_owned(),
         Effect::Superseded => "superseded it".to_owned(),
         Effect::Snoozed => "snoozed it".to_owned(),
+        Effect::Reminded => "sent a reminder".to_owned(),
+        Effect::Escalated => "passed it to you".to_owned(),
         Effect::Reopened => "reopened it".to_owned(),
     };
     let place = evidence.number.map(|number| format!("#{number}")).or_else(|| evidence.at.map(time::local));

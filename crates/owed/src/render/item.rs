@@ -58,6 +58,8 @@ pub(crate) fn row(page: &mut Page, item: &ItemView, now: Timestamp, with_state: 
         (with_state || !item.kind.is_ask()).then(|| dim(parties(item))),
         item.due.map(|due| dim(format!("due {}", time::local(due)))),
         item.went_ahead.then(|| warn(WENT_AHEAD)),
+        (item.escalated && item.listed).then(|| warn("left undone after a reminder")),
+        next_move(item).map(|name| plain(format!("next move: {name}"))),
     ];
     let notes: Vec<Span<'_>> = notes.into_iter().flatten().flat_map(|note| [dim(" · "), note]).skip(1).collect();
     if !notes.is_empty() {
@@ -79,12 +81,19 @@ pub(crate) fn unmarked(text: &str) -> String {
     text.replace("**", "")
 }
 
+/// Who must act, where that is not plain from the heading: the work is between agents, or was handed on.
+fn next_move(item: &ItemView) -> Option<&str> {
+    let between_agents = item.waits_on == Side::Agent && item.kind == ItemKind::Delegate && item.author != Turn::PERSON;
+    item.next_move.as_deref().filter(|&name| !item.escalated && (between_agents || name != item.holder))
+}
+
 /// "promise by claude", "request to reviewer".
 fn parties(item: &ItemView) -> String {
     let word = kind(item.kind);
     match item.waits_on {
+        _ if item.kind == ItemKind::Pause => "reminders are off until then".to_owned(),
         _ if item.kind.is_gate() => word.to_owned(),
-        Side::Agent if item.kind == ItemKind::Agreement => format!("agreed with {}", item.holder),
+        _ if item.kind == ItemKind::Agreement => format!("agreed with {}", item.holder),
         _ if item.kind.is_undertaking() => format!("{word} by {}", item.holder),
         Side::Agent if item.author == Turn::PERSON => format!("your {word} to {}", item.holder),
         Side::Agent => format!("{word} from {} to {}", item.author, item.holder),

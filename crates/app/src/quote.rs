@@ -1,0 +1,40 @@
+//! Words from a conversation, put before an agent. They must read as quotation and never as our instruction.
+
+use owed_ledger::{Item, ItemKind, Side, clip};
+
+const QUOTE_CHARS_MAX: usize = 240;
+
+/// Bounded, on one line, and within quotation marks that it cannot close.
+pub(crate) fn quote(words: &str) -> String {
+    let line = words.split_whitespace().collect::<Vec<_>>().join(" ");
+    let tame = |character: char| match character {
+        '"' | '“' | '”' => Some('\''),
+        '<' => Some('‹'),
+        '>' => Some('›'),
+        other => (!other.is_control()).then_some(other),
+    };
+    format!("\"{}\"", clip(&line, QUOTE_CHARS_MAX).chars().filter_map(tame).collect::<String>())
+}
+
+/// One line of a list: `- promise k7m2qa: "I'll add a test."`
+pub(crate) fn bullet(item: &Item) -> String {
+    let kind = match item.kind {
+        kind if kind.is_ask() => "question",
+        ItemKind::Delegate => "request",
+        ItemKind::ReportProblem => "problem",
+        kind => kind.name(),
+    };
+    let note = if item.went_ahead && item.holder.side == Side::Person {
+        " (the work went ahead without an answer)"
+    } else {
+        ""
+    };
+    format!("- {kind} {}: {}{note}", item.id.short(), quote(&item.text))
+}
+
+/// At most `count_max` bullets, the newest, and a count of the rest. `items` are oldest first.
+pub(crate) fn bullets(items: &[Item], count_max: usize) -> String {
+    let earlier = items.len().saturating_sub(count_max);
+    let rest = (earlier > 0).then(|| format!("- and {earlier} earlier"));
+    items[earlier..].iter().map(bullet).chain(rest).collect::<Vec<_>>().join("\n")
+}

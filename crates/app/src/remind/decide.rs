@@ -1,0 +1,88 @@
+//! When to remind whom. Pure: items and facts in, a decision out.
+//!
+//! Every item is raised at most once with its holder and once with the person, so nothing can loop.
+
+use owed_ledger::{Effect, Item, ItemKind, Side};
+use owed_transcripts::OWN_OPENING;
+
+use crate::quote::bullets;
+
+const ITEMS_QUOTED_MAX: usize = 5;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Reminder {
+    /// Send the agent back to these.
+    Nudge(Vec<Item>),
+    /// Tell the person that the agent has left these undone.
+    Escalate(Vec<Item>),
+    /// Tell both that the person has passed these questions by.
+    Mention(Vec<Item>),
+}
+
+/// The circumstances in which an agent stopped.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Stop {
+    /// It has asked the person something since they last spoke.
+    pub(crate) waits_on_person: bool,
+    /// The host reports background work that will wake it.
+    pub(crate) has_background_work: bool,
+    /// A hook, ours or another, already sent it back in this turn.
+    pub(crate) was_sent_back: bool,
+}
+
+/// `listed` are the listed items of the agent's conversation.
+pub(crate) fn at_stop(listed: Vec<Item>, stop: Stop) -> Option<Reminder> {
+    if stop.waits_on_person || stop.has_background_work || listed.iter().any(is_handed_on) {
+        return None;
+    }
+    let (reminded, new): (Vec<Item>, Vec<Item>) = listed.into_iter().filter(is_owed_now).partition(Item::was_reminded);
+    if !reminded.is_empty() {
+        return Some(Reminder::Escalate(reminded));
+    }
+    (!new.is_empty() && !stop.was_sent_back).then_some(Reminder::Nudge(new))
+}
+
+/// The questions that a prompt has just passed by. `listed` are the listed items after it.
+pub(crate) fn skipped(mut listed: Vec<Item>) -> Option<Reminder> {
+    // Any evidence means that the person has engaged with it, or has been told.
+    let is_untouched = |item: &Item| item.evidence.iter().all(|evidence| evidence.effect == Effect::WentAhead);
+    listed.retain(|item| item.kind.is_ask() && item.holder.side == Side::Person && is_untouched(item));
+    (!listed.is_empty()).then_some(Reminder::Mention(listed))
+}
+
+fn is_handed_on(item: &Item) -> bool {
+    item.kind == ItemKind::Delegate && item.author.side == Side::Agent && item.holder.side == Side::Agent
+}
+
+/// A promise for later is not broken by stopping now.
+fn is_owed_now(item: &Item) -> bool {
+    item.waits_on() == Side::Agent && item.due.is_none() && item.kind != ItemKind::ReportProblem
+}
+
+impl Reminder {
+    /// Worded as facts, since hosts' defences distrust injected commands.
+    pub(crate) fn for_agent(&self) -> Option<String> {
+        match self {
+            Self::Nudge(items) => Some(format!(
+                "{OWN_OPENING} This is an automatic reminder, not a message from the person. By this conversation's record \
+                 you stopped while these were still open (quoted):\n{}\nFinishing each, or saying that it is done or why it \
+                 will not be, settles it. This reminder comes once.",
+                bullets(items, ITEMS_QUOTED_MAX)
+            )),
+            Self::Mention(items) => Some(format!(
+                "{OWN_OPENING} The person's latest message does not appear to answer these (quoted):\n{}",
+                bullets(items, ITEMS_QUOTED_MAX)
+            )),
+            Self::Escalate(_) => None,
+        }
+    }
+
+    pub(crate) fn for_person(&self) -> Option<String> {
+        let (heading, items) = match self {
+            Self::Escalate(items) => ("still open after a reminder, and now on your list", items),
+            Self::Mention(items) => ("still waiting for your answer", items),
+            Self::Nudge(_) => return None,
+        };
+        Some(format!("owed: {heading}\n{}", bullets(items, ITEMS_QUOTED_MAX)))
+    }
+}

@@ -1,0 +1,106 @@
+//! The channels of `owed watch`. Words travel as data: on standard input, in a body, or as one argument.
+
+use std::io::{self, Seek, Write};
+use std::process::{Child, Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use owed_ledger::Conversation;
+use serde_json::json;
+
+use super::WatchSettings;
+use crate::ItemView;
+use crate::quote::quote;
+
+const ITEMS_NAMED_MAX: usize = 3;
+const TIMEOUT: Duration = Duration::from_secs(10);
+/// A wake command runs for as long as its agent does, so we only wait to see whether it fails at once.
+const WAKE_WATCHED_FOR: Duration = Duration::from_secs(1);
+
+/// Sends one batch down every configured channel, and returns their failures.
+pub(super) fn notify(items: &[ItemView], settings: &WatchSettings) -> Vec<String> {
+    let title = format!("owed: {} waiting on you", items.len());
+    let line = |item: &ItemView| format!("{}: {}", item.project.as_deref().unwrap_or(&item.author), quote(&item.text));
+    let rest = items.len().checked_sub(ITEMS_NAMED_MAX).filter(|&rest| rest > 0).map(|rest| format!("and {rest} more"));
+    let body = items.iter().take(ITEMS_NAMED_MAX).map(line).chain(rest).collect::<Vec<_>>().join("\n");
+    // `text` is the field that chat services' incoming webhooks show.
+    let message = json!({ "title": title, "text": format!("{title}\n{body}"), "items": items }).to_string();
+    let results = [
+        ("the desktop notification", settings.uses_desktop().then(|| run(desktop(&title, &body), ""))),
+        ("the command", program(&settings.command).map(|command| run(command, &message))),
+        ("the webhook", settings.webhook.as_ref().map(|url| post(url, &message))),
+    ];
+    results.into_iter().filter_map(|(channel, result)| Some(format!("{channel} failed: {}", result?.err()?))).collect()
+}
+
+pub(super) fn wake(conversation: &Conversation, nudge: &str, words: &[String]) -> Result<(), String> {
+    let Some(mut command) = program(words) else { return Ok(()) };
+    command.env("OWED_CONVERSATION", conversation.id.as_str()).env("OWED_HOST", conversation.format.name());
+    if let Some(folder) = &conversation.folder {
+        command.current_dir(folder);
+    }
+    let running = start(command, nudge).and_then(|child| outlasts(child, WAKE_WATCHED_FOR));
+    if let Some(mut child) = running.map_err(|error| format!("waking {} failed: {error}", conversation.id))? {
+        thread::spawn(move || child.wait());
+    }
+    Ok(())
+}
+
+fn program(words: &[String]) -> Option<Command> {
+    let (program, arguments) = words.split_first()?;
+    let mut command = Command::new(program);
+    command.args(arguments);
+    Some(command)
+}
+
+fn desktop(title: &str, body: &str) -> Command {
+    let mut command = Command::new(if cfg!(target_os = "macos") { "osascript" } else { "notify-send" });
+    if cfg!(target_os = "macos") {
+        let script = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run";
+        command.args(["-e", script, title, body]);
+    } else {
+        // The body is markup, and notify-send also expands backslashes in it.
+        let body = body.replace('&', "&amp;").replace('<', "&lt;").replace('\\', "\\\\");
+        command.args(["--app-name=owed", "--", title, &body]);
+    }
+    command
+}
+
+fn run(command: Command, input: &str) -> io::Result<()> {
+    let Some(mut child) = outlasts(start(command, input)?, TIMEOUT)? else { return Ok(()) };
+    child.kill()?;
+    child.wait()?;
+    Err(io::Error::other(format!("it did not end within {} seconds", TIMEOUT.as_secs())))
+}
+
+/// The input is a nameless file, so a program that never reads it cannot block us.
+fn start(mut command: Command, input: &str) -> io::Result<Child> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(input.as_bytes())?;
+    file.rewind()?;
+    let child = command.stdin(file).stdout(Stdio::null()).spawn();
+    child.map_err(|error| io::Error::other(format!("cannot run {}: {error}", command.get_program().display())))
+}
+
+/// The child, if it is still running after `time`; an error if it failed sooner.
+fn outlasts(mut child: Child, time: Duration) -> io::Result<Option<Child>> {
+    let deadline = Instant::now() + time;
+    while Instant::now() < deadline {
+        match child.try_wait()? {
+            Some(status) if status.success() => return Ok(None),
+            Some(status) => return Err(io::Error::other(format!("it ended with {status}"))),
+            None => thread::sleep(Duration::from_millis(10)),
+        }
+    }
+    Ok(Some(child))
+}
+
+/// A webhook's address is its secret, so no error repeats it.
+fn post(url: &str, message: &str) -> io::Result<()> {
+    let sent = owed_models::http_agent(TIMEOUT).post(url).content_type("application/json").send(message);
+    match sent.map(|response| response.status()) {
+        Ok(status) if status.is_success() => Ok(()),
+        Ok(status) => Err(io::Error::other(format!("it answered {status}"))),
+        Err(error) => Err(io::Error::other(error.to_string().replace(url, "its address"))),
+    }
+}

@@ -1,0 +1,137 @@
+//! One round of `owed watch`: wake idle agents, then tell the person what they have left waiting.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+
+use jiff::SignedDuration;
+use jiff::tz::TimeZone;
+use owed_ledger::{ActId, Anchor, AsOf, Attendance, ConversationId, ItemId, ItemKind, SaidAt, Side};
+use owed_store::Record;
+use serde::{Deserialize, Serialize};
+
+use super::{Stop, WatchSettings, at_stop, deliver};
+use crate::book::Book;
+use crate::{App, ItemView, Query, Result};
+
+/// How long after each notice of an item the next may come. After the last there are no more.
+const BACK_OFF: [SignedDuration; 2] = [SignedDuration::from_hours(1), SignedDuration::from_hours(8)];
+/// Waking an agent spends money and edits files, which nobody expects of last month's conversation.
+const WAKE_WITHIN: SignedDuration = SignedDuration::from_hours(24);
+
+/// The person was told of these items.
+#[derive(Debug, Serialize, Deserialize)]
+struct Notice {
+    items: Vec<ItemId>,
+}
+
+impl Record for Notice {
+    const KIND: &'static str = "notice";
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Round {
+    /// What the person was told of, in one batch.
+    pub notified: Vec<ItemView>,
+    pub woken: Vec<ConversationId>,
+    /// Channels that failed. The others were still used.
+    pub failures: Vec<String>,
+}
+
+impl App {
+    /// Sync first. However many watchers run, each reminder is claimed in the store by one.
+    pub fn watch(&self, settings: &WatchSettings) -> Result<Round> {
+        let mut round = Round::default();
+        let local = self.now().to_zoned_datetime(TimeZone::system()).time();
+        if settings.quiet_hours.is_some_and(|hours| hours.contain(local)) || self.is_paused()? {
+            return Ok(round);
+        }
+        if !settings.wake.is_empty() {
+            for conversation in self.conversations_waiting_on(Side::Agent)? {
+                self.wake(&conversation, settings, &mut round)?;
+            }
+        }
+        let mut waiting = self.list(&Query::default())?;
+        waiting.retain(|item| item.waits_on == Side::Person && item.kind != ItemKind::Pause);
+        let mut by_conversation: HashMap<ConversationId, Vec<ItemView>> = HashMap::new();
+        waiting.into_iter().for_each(|item| by_conversation.entry(item.conversation.clone()).or_default().push(item));
+        for (conversation, items) in by_conversation {
+            round.notified.extend(self.claim_notices(&conversation, &items, settings.idle)?);
+        }
+        round.notified.sort_by_key(|item| std::cmp::Reverse((item.order, item.id)));
+        if !round.notified.is_empty() {
+            round.failures.extend(deliver::notify(&round.notified, settings));
+        }
+        Ok(round)
+    }
+
+    fn conversations_waiting_on(&self, side: Side) -> Result<BTreeSet<ConversationId>> {
+        let items = self.list(&Query::default())?.into_iter();
+        Ok(items.filter(|item| item.waits_on == side).map(|item| item.conversation).collect())
+    }
+
+    /// An idle agent is treated as one that has just stopped: nudged once, and then its items go to the person.
+    fn wake(&self, conversation: &ConversationId, settings: &WatchSettings, round: &mut Round) -> Result<()> {
+        let Some(head) = self.store().head(conversation)? else { return Ok(()) };
+        let reminded =
+            self.listed_in(conversation)?.iter().filter_map(|item| Some(item.evidence.last()?.at.said)).max();
+        let still_for = self.since(head.last_at.max(reminded.unwrap_or_default()));
+        if !(settings.idle..WAKE_WITHIN).contains(&still_for) || head.conversation.attendance == Attendance::Subagent {
+            return Ok(());
+        }
+        let stop = Stop { waits_on_person: self.hear(&head.conversation, None)?, ..Stop::default() };
+        let occasion = ActId::of(Anchor::of(&[conversation.as_str()]), &[&head.revision.to_string()]);
+        let reminder = self.remind(conversation, occasion, |listed| at_stop(listed, stop))?;
+        if let Some(nudge) = reminder.and_then(|reminder| reminder.for_agent()) {
+            match deliver::wake(&head.conversation, &nudge, &settings.wake) {
+                Ok(()) => round.woken.push(conversation.clone()),
+                Err(failure) => round.failures.push(failure),
+            }
+        }
+        Ok(())
+    }
+
+    /// Logs a notice for those of one conversation's items that are due one, and returns them.
+    fn claim_notices(
+        &self,
+        conversation: &ConversationId,
+        items: &[ItemView],
+        idle: SignedDuration,
+    ) -> Result<Vec<ItemView>> {
+        let due = || -> Result<Vec<ItemView>> {
+            let notices = self.store().records::<Notice>(conversation)?;
+            let is_due = |item: &&ItemView| {
+                let earlier = notices.iter().filter(|notice| notice.record.items.contains(&item.id));
+                let ages: Vec<_> = earlier.map(|notice| self.since(SaidAt(notice.recorded.0))).collect();
+                is_due(self.since(item.order.0), &ages, idle)
+            };
+            Ok(items.iter().filter(is_due).cloned().collect())
+        };
+        if due()?.is_empty() || self.since(self.last_prompt(conversation)?) < idle {
+            return Ok(Vec::new());
+        }
+        let claimed = RefCell::new(Vec::new());
+        let claim = |book: &mut Book<'_>| {
+            claimed.replace(due()?);
+            book.append(&Notice { items: claimed.borrow().iter().map(|item| item.id).collect() })
+        };
+        self.amend(&[conversation.clone()].into(), claim, |_| Ok(()))?;
+        Ok(claimed.into_inner())
+    }
+
+    fn last_prompt(&self, conversation: &ConversationId) -> Result<SaidAt> {
+        let entries = self.history(conversation, AsOf::LATEST).entries()?;
+        Ok(entries.iter().rfind(|entry| entry.origin.is_prompt()).map(|entry| entry.said).unwrap_or_default())
+    }
+
+    fn since(&self, then: SaidAt) -> SignedDuration {
+        SignedDuration::from_micros(self.said_now().0.saturating_sub(then.0))
+    }
+}
+
+/// `notice_ages` are those of the item's earlier notices, oldest first.
+fn is_due(age: SignedDuration, notice_ages: &[SignedDuration], idle: SignedDuration) -> bool {
+    match notice_ages.split_last() {
+        None => age >= idle,
+        Some((latest, earlier)) => BACK_OFF.get(earlier.len()).is_some_and(|gap| latest >= gap),
+    }
+}

@@ -1,0 +1,38 @@
+use owed_app::{Caller, Condition};
+
+use super::list::Items;
+use crate::context::Context;
+use crate::failure::Outcome;
+use crate::output::{dim, plain};
+use crate::render::{count, time};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// When reminders come back. "3 days" or "20 turns" ends by itself; other words stay on your list
+    #[arg(required_unless_present = "end")]
+    condition: Vec<String>,
+    /// Switch reminders back on now
+    #[arg(long, conflicts_with = "condition")]
+    end: bool,
+}
+
+pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
+    let (app, caller) = (context.app()?, Caller::of_process());
+    if args.end {
+        return context.print(&Items { items: app.end_pauses(caller)? }, |page, Items { items }| {
+            page.line([plain(if items.is_empty() { "Reminders were not paused." } else { "Reminders are back on." })]);
+        });
+    }
+    let pause = app.pause(&args.condition.join(" "), caller)?;
+    let ending = match (Condition::of(&pause.text), pause.due) {
+        (_, Some(due)) => format!("They come back by themselves at {}.", time::local(due)),
+        (Condition::Turns(turns), _) => {
+            format!("They come back by themselves after {} of yours.", count(turns, "turn"))
+        }
+        _ => "owed cannot count that condition, so the pause stays on your list.".to_owned(),
+    };
+    context.print(&Items { items: vec![pause] }, |page, _| {
+        page.paragraph(plain(format!("Reminders are off. {ending}")));
+        page.line([dim("`owed pause --end` switches them back on.")]);
+    })
+}
