@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use owed_ledger::{Attendance, Conversation, ConversationId};
+use owed_ledger::{Attendance, Conversation, ConversationId, Format};
 
 use crate::{App, Result, gate};
 
@@ -31,10 +31,20 @@ impl App {
         if let Some(head) = whereabouts.conversation.as_ref().map(|id| self.store().head(id)).transpose()?.flatten() {
             return Ok(Some(head.conversation));
         }
+        self.latest_conversation(whereabouts, None)
+    }
+
+    /// The latest conversation in this folder or one above it, of any host unless one is given.
+    pub(crate) fn latest_conversation(
+        &self,
+        whereabouts: &Whereabouts,
+        host: Option<Format>,
+    ) -> Result<Option<Conversation>> {
         let is_here = |conversation: &Conversation| {
             let folders = whereabouts.folder.as_ref().zip(conversation.folder.as_ref());
             conversation.attendance != Attendance::Subagent
                 && !gate::is_own(conversation)
+                && host.is_none_or(|host| host == conversation.format)
                 && folders.is_some_and(|(here, there)| here.starts_with(Path::new(there)))
         };
         Ok(self.store().heads()?.into_iter().map(|head| head.conversation).rfind(is_here))

@@ -3,6 +3,7 @@
 //! Every change to a conversation goes through a [`book::Book`], which appends records and keeps the caches equal to
 //! a replay of them.
 
+pub mod agent;
 mod book;
 mod correct;
 mod current;

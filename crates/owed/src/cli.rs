@@ -59,6 +59,8 @@ enum Command {
     Sync(sync::Args),
     /// Show the ledger of some transcripts turn by turn, without storing anything
     Read(read::Args),
+    /// Serve the ledger to an agent over MCP, on standard input and output
+    Mcp,
     /// Try owed on bundled conversations
     Demo(Box<demo::Args>),
     /// Answer a host's hook, with its payload on standard input
@@ -104,6 +106,7 @@ impl Cli {
             Command::Hook(args) => Ok(hook::run(Ok(args), context)),
             Command::Sync(args) => sync::run(args, context),
             Command::Read(args) => read::run(args, context),
+            Command::Mcp => crate::mcp::run(context),
             Command::Demo(args) => demo::run(*args, context),
             Command::Completions(args) => completions::run(&args, context),
         }

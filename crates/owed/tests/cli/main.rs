@@ -4,4 +4,5 @@
 
 mod harness;
 mod listing;
+mod mcp;
 mod model_reader;

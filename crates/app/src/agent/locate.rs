@@ -1,0 +1,108 @@
+//! Finds the conversation that a tool call comes from, and reads that one alone.
+
+use std::cmp::Reverse;
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use owed_ledger::{Conversation, Format};
+use owed_transcripts::Transcript;
+
+use crate::{App, Error, Input, Result, Whereabouts};
+
+/// An agent that is calling a tool has written to its transcript lately, so it is among this many newest files.
+const LIVE_FILES_MAX: usize = 12;
+const LIVE_AGE_MAX: Duration = Duration::from_hours(1);
+const TAIL_BYTES_MAX: u64 = 256 * 1024;
+/// Claude Code writes a call to its transcript a moment after it makes it.
+const CALL_LAG_MAX: Duration = Duration::from_secs(1);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+
+/// What a host tells a tool about its caller.
+#[derive(Debug, Clone, Default)]
+pub struct Clues {
+    pub host: Option<Format>,
+    pub whereabouts: Whereabouts,
+    /// The host's id for this call. It outranks the rest: a server's environment goes stale when the person switches
+    /// conversation, and subagents share it.
+    pub call: Option<String>,
+}
+
+impl App {
+    /// The calling conversation, brought up to date from the transcripts in `folders`. The history is left unread.
+    pub fn calling_conversation(&self, clues: &Clues, folders: &[PathBuf]) -> Result<Conversation> {
+        let files = || folders.iter().flat_map(|folder| owed_transcripts::find(folder).files).collect::<Vec<_>>();
+        if let Some(file) = clues.call.as_deref().and_then(|call| await_call(call, files))
+            && let Some(conversation) = self.sync_and_identify(file)?
+        {
+            return Ok(conversation);
+        }
+        let Whereabouts { conversation: named, folder } = &clues.whereabouts;
+        let is_named = |file: &PathBuf| {
+            let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+            named.as_ref().is_some_and(|id| stem.contains(id.as_str()))
+        };
+        let (own, others): (Vec<_>, Vec<_>) = files().into_iter().partition(is_named);
+        self.sync_files(if own.is_empty() { live(others) } else { own })?;
+        let found = match (named, clues.host) {
+            (Some(id), Some(host)) => {
+                let folder = folder.as_ref().map(|folder| folder.to_string_lossy().into_owned());
+                let known = self.store().head(id)?.map(|head| head.conversation);
+                known.or_else(|| Some(Conversation { folder, ..Conversation::new(id.clone(), host) }))
+            }
+            (None, Some(host)) => self.latest_conversation(&clues.whereabouts, Some(host))?,
+            (_, None) => self.current_conversation(&clues.whereabouts)?,
+        };
+        found.ok_or_else(|| {
+            Error::refused("no conversation is known in this folder", "`owed doctor` shows which transcripts are found")
+        })
+    }
+
+    fn sync_and_identify(&self, file: PathBuf) -> Result<Option<Conversation>> {
+        let start = Transcript::open(&file, None).and_then(|mut transcript| transcript.next_batch());
+        let Some(part) = start.ok().flatten().and_then(|batch| batch.parts.into_iter().next()) else { return Ok(None) };
+        self.sync_files(vec![file])?;
+        Ok(self.store().head(&part.conversation.id)?.map(|head| head.conversation))
+    }
+
+    fn sync_files(&self, files: Vec<PathBuf>) -> Result<()> {
+        let (candidates, _) = crate::sync::candidates(files.into_iter().map(Input::Named).collect());
+        for candidate in candidates {
+            match self.sync_file(candidate, &mut crate::Synced::default(), &|_| ()) {
+                // What is already stored is still worth an answer.
+                Ok(()) | Err(Error::Transcript(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The transcript that records the call.
+fn await_call(call: &str, files: impl Fn() -> Vec<PathBuf>) -> Option<PathBuf> {
+    let (deadline, quoted) = (Instant::now() + CALL_LAG_MAX, format!("\"{call}\""));
+    loop {
+        let found = live(files()).into_iter().find(|file| tail(file).is_ok_and(|tail| tail.contains(&quoted)));
+        if found.is_some() || Instant::now() >= deadline {
+            return found;
+        }
+        thread::sleep(POLL_INTERVAL);
+    }
+}
+
+/// The files written to lately, the latest first.
+fn live(files: Vec<PathBuf>) -> Vec<PathBuf> {
+    let dated = files.into_iter().filter_map(|file| Some((Reverse(fs::metadata(&file).ok()?.modified().ok()?), file)));
+    let mut recent: Vec<_> = dated.filter(|(at, _)| at.0.elapsed().unwrap_or_default() < LIVE_AGE_MAX).collect();
+    recent.sort();
+    recent.into_iter().take(LIVE_FILES_MAX).map(|(_, file)| file).collect()
+}
+
+fn tail(path: &Path) -> io::Result<String> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES_MAX)))?;
+    file.take(TAIL_BYTES_MAX).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

@@ -1,0 +1,39 @@
+//! Who is calling. Each host says so in its own way, or not at all.
+
+use owed_app::agent::Clues;
+use owed_app::{App, Whereabouts};
+use owed_ledger::{Conversation, ConversationId, Format};
+use serde_json::{Map, Value};
+
+use crate::context::{Context, usual_folders};
+use crate::failure::Failure;
+
+/// What a tool works with.
+pub(super) struct Call {
+    pub(super) app: App,
+    /// The caller's conversation, just synced.
+    pub(super) conversation: Conversation,
+}
+
+impl Call {
+    /// The store is opened anew each time, so a server outlives a store that is locked, moved or mended.
+    pub(super) fn open(context: &Context, clues: &Clues) -> Result<Self, Failure> {
+        let app = context.app()?;
+        let conversation = app.calling_conversation(clues, &usual_folders()?)?;
+        Ok(Self { app, conversation })
+    }
+}
+
+/// `client` is the name that the host gives itself, and `meta` the request's `_meta`.
+pub(super) fn clues(client: Option<&str>, meta: &Map<String, Value>) -> Clues {
+    let field = |key: &str| meta.get(key).and_then(Value::as_str).filter(|id| !id.is_empty()).map(str::to_owned);
+    let process = Whereabouts::of_process();
+    // A known host's own word is all that counts: other variables were inherited from an agent that started it.
+    let (host, conversation, call) = match client.unwrap_or_default() {
+        "claude-code" => (Some(Format::ClaudeCode), process.conversation, field("claudecode/toolUseId")),
+        "codex-mcp-client" => (Some(Format::Codex), field("threadId").map(ConversationId), None),
+        "gemini-cli-mcp-client" => (Some(Format::GeminiCli), None, None),
+        _ => (None, process.conversation, None),
+    };
+    Clues { host, whereabouts: Whereabouts { conversation, ..process }, call }
+}
