@@ -90,6 +90,10 @@ pub(crate) fn just_asked<'a>(scene: &Scene<'a>) -> Vec<&'a Item> {
 pub(crate) fn plain(scene: &Scene, document: &Document) -> Option<(Intent, Link)> {
     let asked = just_asked(scene);
     let item = asked.iter().find(|item| item.weight == Weight::Needed).or(asked.first())?;
+    if asked.iter().any(|other| other.id != item.id && (are_offered_together(item, other) || document.has(Cue::Every)))
+    {
+        return None;
+    }
     let chosen = chosen(document, item);
     let mut others = document.sentences.iter().flat_map(|sentence| document.words_beyond(sentence, PLAIN));
     let is_chosen = |word: &str| option_key(word).is_some_and(|key| chosen.contains(&key));
@@ -98,6 +102,12 @@ pub(crate) fn plain(scene: &Scene, document: &Document) -> Option<(Intent, Link)
         && !document.sentences.iter().any(|sentence| sentence.is_question);
     let intent = opening_stance(document).or((!chosen.is_empty()).then_some(Intent::Approve)).filter(|_| is_plain)?;
     Some((towards(item, intent), Link::explicit(item.id, "a plain answer right after the question").choosing(chosen)))
+}
+
+/// Whether both were offered under one lead-in, as in "Shall I: add tests? update the docs?".
+pub(crate) fn are_offered_together(one: &Item, other: &Item) -> bool {
+    let lead_in = |item: &Item| item.text.split_once(':').map(|(lead_in, _)| lead_in.to_owned());
+    one.opened.position == other.opened.position && lead_in(one).is_some() && lead_in(one) == lead_in(other)
 }
 
 /// Approving an offer accepts it.

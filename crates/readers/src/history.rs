@@ -1,12 +1,15 @@
 //! The shape of the conversation so far. An exchange is a prompt and all that follows until the next.
 
-use owed_ledger::{Act, Event, Intent, Item, ItemId, ToolEffect, Turn, TurnId};
+use owed_ledger::{Act, Event, Intent, Item, ItemId, ItemKind, Origin, ToolEffect, Turn, TurnId, Via};
 use serde::{Deserialize, Serialize};
 
+use crate::cues::Cue;
 use crate::remember;
+use crate::text::{Document, Keywords};
 
 const PROMPTS_MAX: usize = 24;
 const ACCEPTED_MAX: usize = 8;
+const TOPIC_BYTES_MAX: usize = 1500;
 const PEOPLE_MAX: usize = 32;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -18,12 +21,19 @@ pub(crate) struct History {
     /// The positions of an agent's latest call, and of its latest call that changed a file.
     last_call: Option<u32>,
     last_write: Option<u32>,
+    /// The agent's latest message ended with a call.
+    is_busy: bool,
+    last_task_change: u32,
+    /// The position of the person's latest words or command, queued or not.
+    last_heard: Option<u32>,
     people: Vec<String>,
+    /// What the latest reply with an ask was about. Its ask may say no more than "Shall I do that?".
+    pub(crate) topic: Keywords,
 }
 
 impl History {
     pub(crate) fn note(&mut self, turn: &Turn, position: u32, acts: &[Act]) {
-        if begins_exchange(turn) {
+        if self.begins_exchange(turn) {
             remember(&mut self.prompts, (turn.id.clone(), position), PROMPTS_MAX);
             self.accepted.clear();
         }
@@ -36,15 +46,42 @@ impl History {
         if turn.events.iter().any(is_write) {
             self.last_write = Some(position);
         }
+        if turn.events.iter().any(|event| matches!(event, Event::Task(_) | Event::TaskList(_))) {
+            self.last_task_change = position;
+        }
+        if turn.origin == Origin::Assistant {
+            self.is_busy = turn.events.iter().any(is_call);
+        }
+        if is_heard(turn) {
+            self.last_heard = Some(position);
+        }
+        let asks = |act: &Act| ItemKind::opened_by(act.intent).is_some_and(ItemKind::is_ask);
+        if !turn.origin.is_prompt() && acts.iter().any(asks) {
+            let ending = turn.text.floor_char_boundary(turn.text.len().saturating_sub(TOPIC_BYTES_MAX));
+            self.topic = Keywords::of(&turn.text[ending..]);
+        }
         let acceptances = acts.iter().filter(|act| matches!(act.intent, Intent::Accept | Intent::Approve));
         for link in acceptances.flat_map(|act| &act.links).filter(|_| turn.origin.is_prompt()) {
             remember(&mut self.accepted, link.target, ACCEPTED_MAX);
         }
     }
 
+    /// Whether the person took the floor, as opposed to pressing a key or adding a word while the agent worked.
+    pub(crate) fn begins_exchange(&self, turn: &Turn) -> bool {
+        is_heard(turn) && !(self.is_busy && turn.events.contains(&Event::Queued))
+    }
+
     /// How many prompts have come since the item opened, up to [`PROMPTS_MAX`].
     pub(crate) fn age(&self, item: &Item) -> usize {
-        self.prompts.iter().rev().take_while(|(_, position)| *position > item.opened.position).count()
+        // A task is as fresh as its list.
+        let is_task = item.via == Via::Tool && item.kind == ItemKind::Promise;
+        let since = if is_task { self.last_task_change } else { item.opened.position };
+        self.prompts.iter().rev().take_while(|(_, position)| *position > since).count()
+    }
+
+    /// Whether the person has said anything at all since the item opened.
+    pub(crate) fn heard_since(&self, item: &Item) -> bool {
+        self.last_heard > Some(item.opened.position)
     }
 
     /// Whether an agent has made a call since the item's words were written.
@@ -65,9 +102,17 @@ impl History {
     }
 }
 
-/// Whether the person took the floor, as opposed to pressing a key or adding a word while the agent worked.
-pub(crate) fn begins_exchange(turn: &Turn) -> bool {
-    turn.origin.is_prompt() && !turn.text.is_empty() && !turn.events.contains(&Event::Queued)
+/// The slash command that the turn runs, if it is one that speaks to the agent.
+pub(crate) fn command(turn: &Turn) -> Option<&str> {
+    turn.events.iter().find_map(|event| match event {
+        Event::Command { name } if !Document::parse(name).has(Cue::Housekeeping) => Some(name.as_str()),
+        _ => None,
+    })
+}
+
+fn is_heard(turn: &Turn) -> bool {
+    let is_command = turn.events.iter().any(|event| matches!(event, Event::Command { .. }));
+    turn.origin.is_prompt() && if is_command { command(turn).is_some() } else { !turn.text.is_empty() }
 }
 
 pub(crate) fn is_call(event: &Event) -> bool {

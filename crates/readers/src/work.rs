@@ -10,6 +10,8 @@ use crate::text::{Document, Keywords, Sentence};
 use crate::{answer, remember};
 
 const TOUCHED_MAX: usize = 64;
+/// A message with more requests than this is a specification.
+const ERRANDS_MAX: usize = 5;
 /// A reply this long can itself be the work: a draft, a list, an explanation.
 const DELIVERY_BYTES_MIN: usize = 300;
 const EVIDENCE_CHARS_MAX: usize = 200;
@@ -27,16 +29,17 @@ impl Work {
             return;
         }
         let is_speaker = scene.side() == Side::Agent && scene.turn.origin != Origin::External;
+        let is_held = |scene: &Scene, item: &Item| is_speaker && scene.holds(item) && item.via != Via::Tool;
+        scene.open().filter(|item| is_held(scene, item)).for_each(|item| self.touch(scene, item));
         for item in scene.open() {
             if scene.has_linked(item) {
                 continue;
             }
             let verdict = if item.kind.is_ask() && item.holder.side == Side::Person {
-                went_ahead(scene, document, item)
+                went_ahead(scene, document, item).or_else(|| overtaken(scene, document, item))
             } else if item.kind == ItemKind::ReportProblem {
                 mended(scene, document, item)
-            } else if is_speaker && scene.holds(item) && item.via != Via::Tool {
-                self.touch(scene, item);
+            } else if is_held(scene, item) {
                 self.settled(scene, document, item)
             } else {
                 None
@@ -51,13 +54,20 @@ impl Work {
     }
 
     fn touch(&mut self, scene: &Scene, item: &Item) {
-        if item.weight == Weight::Minor && item.kind != ItemKind::Promise || self.touched.contains(&item.id) {
+        if item.kind.is_ask() || self.touched.contains(&item.id) {
             return;
         }
         let about = Keywords::of(&item.text);
         if about.len() < 2 || about.occur_in(&scene.turn.text) || deeds(scene).any(|deed| about.occur_in(deed)) {
             remember(&mut self.touched, item.id, TOUCHED_MAX);
         }
+    }
+
+    /// Whether it is one of a few requests in one message, and the agent has taken up another of them.
+    fn is_one_of_several(&self, scene: &Scene, item: &Item) -> bool {
+        let together = scene.open().filter(|other| other.opened.position == item.opened.position);
+        let is_taken_up = |other: &Item| other.kind == ItemKind::Delegate && self.touched.contains(&other.id);
+        together.clone().count() <= ERRANDS_MAX && together.into_iter().any(is_taken_up)
     }
 
     /// What the agent's last word does to an item that it holds.
@@ -91,6 +101,15 @@ impl Work {
             }
             ItemKind::Delegate if stance() == Some(Intent::Disagree) && !has_worked => {
                 Some((Intent::Disagree, 0.7, "the agent said no"))
+            }
+            ItemKind::Delegate
+                if item.weight == Weight::Minor && !is_touched && has_worked && self.is_one_of_several(scene, item) =>
+            {
+                Some((
+                    Intent::Prioritize,
+                    0.6,
+                    "the agent dealt with the rest of your message and never mentioned this",
+                ))
             }
             ItemKind::Delegate
                 if delivers
@@ -127,7 +146,7 @@ fn deeds<'a>(scene: &Scene<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
 
 /// The agent answered its own ask, or did the work, before the person had said anything.
 fn went_ahead(scene: &Scene, document: &Document, item: &Item) -> Option<Verdict> {
-    if item.went_ahead || item.weight == Weight::Minor || scene.history.age(item) > 0 {
+    if item.went_ahead || item.weight == Weight::Minor || scene.history.heard_since(item) {
         return None;
     }
     let opening = &document.sentences[..document.sentences.len().min(2)];
@@ -142,8 +161,26 @@ fn went_ahead(scene: &Scene, document: &Document, item: &Item) -> Option<Verdict
     let done = Keywords::of_all(deeds(scene).chain([document.text]));
     let changes =
         scene.turn.events.iter().any(is_write) || (document.has(Cue::Done) && scene.history.worked_since(item));
-    let does_it = (changes && about.shared(&done) > 0) || (!scene.is_last_word() && about.resemble(&done));
+    let does_it =
+        (changes && about.shared(&done) * 3 >= about.len().max(1)) || (!scene.is_last_word() && about.resemble(&done));
     does_it.then_some((Intent::Fulfil, 0.7, "the agent did the work that it had asked about"))
+}
+
+/// The person spoke without answering, and then the work got done after all.
+fn overtaken(scene: &Scene, document: &Document, item: &Item) -> Option<Verdict> {
+    if item.kind != ItemKind::Offer
+        || !scene.history.heard_since(item)
+        || !scene.history.wrote_since(item)
+        || !scene.is_last_word()
+    {
+        return None;
+    }
+    let about = Keywords::of(&item.text);
+    let mut reports =
+        document.sentences.iter().filter(|sentence| !sentence.is_question && !sentence.has(Cue::SoftOffer));
+    let is_done =
+        reports.any(|sentence| Keywords::of(document.text_of(sentence)).shared(&about) * 3 >= about.len().max(2) * 2);
+    is_done.then_some((Intent::Supersede, 0.65, "later work covered it"))
 }
 
 fn mended(scene: &Scene, document: &Document, item: &Item) -> Option<Verdict> {
@@ -167,7 +204,7 @@ fn mended(scene: &Scene, document: &Document, item: &Item) -> Option<Verdict> {
     let is_failing_check = Document::parse(&item.text).has(Cue::Checks);
     let was_just_reported = item.author.side == Side::Person && scene.history.age(item) == 0;
     let mends = |sentence: &Sentence| match sentence.has(Cue::Mended) {
-        true => was_just_reported || about.shared(&Keywords::of(document.text_of(sentence))) >= about.len().clamp(1, 2),
+        true => was_just_reported || about.resemble(&Keywords::of(document.text_of(sentence))),
         false => is_failing_check,
     };
     fixes.any(mends).then_some((Intent::Fulfil, 0.7, "the agent said that it is fixed"))

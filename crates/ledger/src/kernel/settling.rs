@@ -3,7 +3,8 @@
 use super::{Changes, Ledger};
 use crate::rules::{self, Speaker};
 use crate::{
-    Act, Basis, Closing, Effect, Entry, Evidence, Intent, ItemId, Link, Outcome, Place, StandingState, State, clip,
+    Act, Basis, Closing, Effect, Entry, Evidence, Intent, ItemId, Link, Outcome, Place, StandingState, State, Weight,
+    clip,
 };
 
 const EVIDENCE_CHARS_MAX: usize = 200;
@@ -46,6 +47,10 @@ impl Ledger {
             }
             Effect::Snoozed => {
                 self.items.entry(id).and_modify(|item| item.snoozed_until = act.due);
+                self.note(id, evidence, changes);
+            }
+            Effect::LeftOpen if act.intent == Intent::Prioritize => {
+                self.items.entry(id).and_modify(|item| item.weight = Weight::Needed);
                 self.note(id, evidence, changes);
             }
             Effect::LeftOpen | Effect::NotTheirs | Effect::ChildOpen | Effect::Reminded | Effect::Escalated => {

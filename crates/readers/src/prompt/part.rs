@@ -55,6 +55,7 @@ fn intent(words: &Document, classified: Intent, stance: Option<Intent>) -> Inten
         },
         Intent::Delegate | Intent::Propose => classified,
         _ if words.has(Cue::CanYou) => Intent::Delegate,
+        _ if asks && words.sentences.first().is_some_and(|first| first.has(Cue::Lets)) => Intent::Delegate,
         _ if stance.is_none() && (asks || words.has(Cue::Question)) => Intent::Clarify,
         _ => classified,
     }

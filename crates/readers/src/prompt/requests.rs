@@ -27,9 +27,8 @@ pub(super) fn act(scene: &mut Scene, part: &Part, parts: &[Part]) -> Act {
         intent => intent,
     };
     let mut act = part.act(scene, intent);
-    // A lone request is in plain view. One among several is what gets dropped.
-    let is_one_of_several = is_brief && is_errand(part) && parts.iter().filter(|part| part.directs()).count() > 1;
-    if !(intent == Intent::Delegate && is_one_of_several) && scene.turn.to.is_none() {
+    // The agent is already on it. It reaches the list if the reply passes it over.
+    if scene.turn.to.is_none() {
         act.weight = Weight::Minor;
     }
     if intent == Intent::Withdraw {

@@ -26,6 +26,12 @@ struct Ask {
     list: Range<usize>,
 }
 
+impl Ask {
+    fn has_in_list(&self, document: &Document, sentence: &Sentence) -> bool {
+        sentence.line < self.list.end && self.sentences.iter().all(|&own| document.sentences[own].line != sentence.line)
+    }
+}
+
 pub(super) fn read(scene: &mut Scene, document: &Document) {
     // A dialog or a plan is the ask, and the words before it only introduce it.
     if scene.turn.events.iter().any(|event| matches!(event, Event::Dialog { .. } | Event::Plan { .. })) {
@@ -54,12 +60,16 @@ fn gather(document: &Document, is_last_word: bool) -> Vec<Ask> {
     let mut asks: Vec<Ask> = Vec::new();
     let ending = form::ending(document);
     for (index, sentence) in document.sentences.iter().enumerate() {
-        if asks.last().is_some_and(|ask| ask.list.contains(&sentence.line)) {
+        if asks.last().is_some_and(|ask| ask.has_in_list(document, sentence)) {
             continue;
         }
         let Some(form) = form::of(document, index, is_last_word, ending) else { continue };
         let list = list_introduced(document, index);
-        if !sentence.is_question && form != Form::Choice && holds_questions(document, list.clone()) {
+        if document.leads_in(sentence) && form != Form::Choice && holds_questions(document, list.clone()) {
+            continue;
+        }
+        if form == Form::Choice && are_separate_offers(document, list.clone()) {
+            asks.extend(list.map(|line| Ask { form, sentences: vec![index], list: line..line + 1 }));
             continue;
         }
         match asks.last_mut().filter(|ask| is_same_ask(document, ask, sentence, form)) {
@@ -88,6 +98,20 @@ fn holds_questions(document: &Document, lines: Range<usize>) -> bool {
     document.sentences_in(lines).iter().filter(|sentence| sentence.is_question).count() > 1
 }
 
+/// Bullets that each end in a question mark, with no "or" between them, can each be taken or left.
+fn are_separate_offers(document: &Document, list: Range<usize>) -> bool {
+    let is_offer = |line: usize| {
+        let sentences = document.sentences_in(line..line + 1);
+        document.lines[line].key.is_none()
+            && matches!(sentences, [only] if only.is_question && !opens_with_or(document, only))
+    };
+    list.len() > 1 && list.into_iter().all(is_offer)
+}
+
+fn opens_with_or(document: &Document, sentence: &Sentence) -> bool {
+    document.hits_of(sentence).iter().any(|hit| hit.cue == Cue::Either && hit.words.start == 0)
+}
+
 fn is_same_ask(document: &Document, ask: &Ask, sentence: &Sentence, form: Form) -> bool {
     let Some(last) = ask.sentences.last().map(|&index| &document.sentences[index]) else { return false };
     if last.line == sentence.line {
@@ -97,10 +121,11 @@ fn is_same_ask(document: &Document, ask: &Ask, sentence: &Sentence, form: Form) 
         (document.line_of(sentence), &document.lines[last.line.max(ask.list.end.saturating_sub(1))]);
     let is_near = line.paragraph <= last_line.paragraph + 2;
     let is_one_of_several = document.line_of(last).key.is_some() && sentence.is_question;
-    let opens_with_or = document.hits_of(sentence).iter().any(|hit| hit.cue == Cue::Either && hit.words.start == 0);
+
     let adds_nothing = sentence.has(Cue::Echo) && !is_one_of_several;
-    let follows_up = form <= Form::Request && line.kind == LineKind::Text;
-    is_near && (opens_with_or || adds_nothing || follows_up)
+    let follows_up =
+        (form < Form::Request || (form == Form::Request && ask.form <= form)) && line.kind == LineKind::Text;
+    is_near && (opens_with_or(document, sentence) || adds_nothing || follows_up)
 }
 
 fn act(scene: &mut Scene, document: &Document, ask: &Ask) -> Act {
@@ -110,19 +135,26 @@ fn act(scene: &mut Scene, document: &Document, ask: &Ask) -> Act {
         Form::Offer | Form::SoftOffer | Form::Choice => Intent::Offer,
         Form::Question if first.has(Cue::Request) => Intent::AskAction,
         Form::Question | Form::Closer => Intent::Clarify,
-        Form::Request | Form::Instruction => Intent::AskAction,
+        Form::Request | Form::Imperative => Intent::AskAction,
     };
-    let mut act = scene.act(intent, Via::Prose, first.range.clone());
+    // Separate offers share their lead-in, so each is known by its own line.
+    let own = if ask.list.len() == 1 && ask.form == Form::Choice {
+        &document.lines[ask.list.start].range
+    } else {
+        &first.range
+    };
+    let mut act = scene.act(intent, Via::Prose, own.clone());
     act.text = clip(&words(document, ask), TEXT_CHARS_MAX);
-    act.weight = if ask.form.is_needed() { Weight::Needed } else { Weight::Minor };
-    act.label = document.line_of(first).key.clone();
+    let is_optional = ask.form == Form::Choice && first.has(Cue::SoftOffer);
+    act.weight = if ask.form.is_needed() && !is_optional { Weight::Needed } else { Weight::Minor };
+    let key = document.line_of(first).key.as_ref();
     if intent != Intent::AskAction || sentences().any(|sentence| sentence.has(Cue::Echo)) {
         act.options = options::of_list(document, ask.list.clone());
-        if act.options.is_empty() && act.label.is_none() && sentences().any(|sentence| sentence.has(Cue::OfThese)) {
+        if act.options.is_empty() && key.is_none() && sentences().any(|sentence| sentence.has(Cue::OfThese)) {
             act.options = options::before(document, first.line);
         }
     }
-    if let Some(key) = act.label.take() {
+    if let Some(key) = key {
         act.text = clip(&format!("{key}. {}", act.text), TEXT_CHARS_MAX);
     }
     act

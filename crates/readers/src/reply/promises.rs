@@ -16,8 +16,9 @@ pub(super) fn read(scene: &mut Scene, document: &Document) {
     let promises = document.sentences.iter().filter(|sentence| is_promise(document, sentence, is_last_word));
     for sentence in promises.take(PROMISES_MAX) {
         let due = due(document, sentence, scene.clock);
-        let is_for_later = due.is_some() || sentence.has(Cue::Afterwards);
-        if !is_last_word && !is_for_later {
+        let is_postponed = due.is_some() || sentence.has(Cue::Postponed);
+        let is_for_later = is_postponed || sentence.has(Cue::Afterwards);
+        if !is_last_word && !is_postponed {
             continue;
         }
         let ends_reply = sentence.line + 2 >= document.lines.len();

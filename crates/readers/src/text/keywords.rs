@@ -1,6 +1,7 @@
 //! What a text is about, as a set of word stems.
 
 use owed_ledger::Item;
+use serde::{Deserialize, Serialize};
 
 use super::words::{hash, is_unspaced, words};
 use crate::cues;
@@ -8,8 +9,8 @@ use crate::cues;
 /// Words that agree this far count as one.
 const STEM_BYTES_MAX: usize = 6;
 
-#[derive(Debug, Default)]
-pub(crate) struct Keywords(Vec<u64>);
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Keywords(Vec<u32>);
 
 impl Keywords {
     pub(crate) fn of(text: &str) -> Self {
@@ -22,7 +23,7 @@ impl Keywords {
     }
 
     pub(crate) fn of_all<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut stems: Vec<u64> = texts.into_iter().flat_map(stems).collect();
+        let mut stems: Vec<u32> = texts.into_iter().flat_map(stems).collect();
         stems.sort_unstable();
         stems.dedup();
         Self(stems)
@@ -49,9 +50,9 @@ impl Keywords {
 }
 
 /// In scripts without spaces, each pair of characters stands for a word.
-fn stems(text: &str) -> impl Iterator<Item = u64> {
+fn stems(text: &str) -> impl Iterator<Item = u32> {
     let mut previous = None;
-    words(text).filter_map(move |(word, hash)| {
+    let stems = words(text).filter_map(move |(word, hash)| {
         if word.starts_with(is_unspaced) {
             let is_kana = word.starts_with(|c| ('ぁ'..='ゖ').contains(&c));
             let before = std::mem::replace(&mut previous, Some(hash).filter(|_| !is_kana));
@@ -59,7 +60,8 @@ fn stems(text: &str) -> impl Iterator<Item = u64> {
         }
         previous = None;
         (word.len() > 1 && !cues::is_common(hash)).then(|| stem(word))
-    })
+    });
+    stems.map(|hash| (hash ^ hash >> 32) as u32)
 }
 
 fn stem(word: &str) -> u64 {

@@ -12,8 +12,8 @@ const LIST_LINES_MAX: usize = 40;
 pub(super) enum Form {
     /// "Let me know if anything is unclear."
     Closer,
-    /// "Restart the server and try again."
-    Instruction,
+    /// "Open the page to see it."
+    Imperative,
     /// "If you want, I can add tests."
     SoftOffer,
     /// "Please paste the log."
@@ -118,9 +118,13 @@ fn statement(document: &Document, sentence: &Sentence, is_last_word: bool, at_en
     let line = document.line_of(sentence);
     let is_running = line.kind == LineKind::Text;
     if !is_last_word {
-        return (is_running && sentence.has(Cue::Request) && !sentence.has(Cue::Closer)).then_some(Form::Request);
+        let is_watched = sentence.has_any(&[Cue::Instruction, Cue::Imperative]) && document.has(Cue::Watching);
+        return (is_running && (sentence.has(Cue::Request) || is_watched) && !sentence.has(Cue::Closer))
+            .then_some(Form::Request);
     }
-    if sentence.has(Cue::Choice) && document.leads_in(sentence) && at_end {
+    let is_addressed = sentence.has_any(&[Cue::Offer, Cue::Addressed]);
+    let asks_for_choice = sentence.has(Cue::Choice) || (sentence.has(Cue::Question) && is_addressed);
+    if asks_for_choice && document.leads_in(sentence) && (at_end || is_addressed) {
         return Some(Form::Choice);
     }
     if sentence.has(Cue::SoftOffer) && (at_end || is_running) && !sentence.has(Cue::Request) {
@@ -129,8 +133,10 @@ fn statement(document: &Document, sentence: &Sentence, is_last_word: bool, at_en
     if sentence.has(Cue::Closer) {
         return at_end.then_some(Form::Closer);
     }
-    if sentence.has(Cue::Request) && (at_end || is_running) {
+    if (sentence.has(Cue::Request) && (at_end || is_running))
+        || (sentence.has(Cue::Instruction) && at_end && is_running)
+    {
         return Some(Form::Request);
     }
-    (sentence.has(Cue::Instruction) && at_end && is_running).then_some(Form::Instruction)
+    (sentence.has(Cue::Imperative) && at_end && is_running).then_some(Form::Imperative)
 }
