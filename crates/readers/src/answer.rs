@@ -48,9 +48,10 @@ pub(crate) fn picks(document: &Document, sentence: &Sentence, item: &Item) -> Ve
         let is_picked = hits.iter().any(|hit| matches!(hit.cue, Cue::Picking | Cue::Yes) && hit.words.end == at);
         let is_joined =
             hits.iter().any(|hit| matches!(hit.cue, Cue::Picking | Cue::Polite) && hit.words.start == at + 1);
+        let is_judged = hits.iter().any(|hit| hit.cue == Cue::Verdict && hit.words.start == at + 1);
         // "A" is also a word, and a number may be counting something.
-        let is_a_word = key == "A" && !stands_alone && !is_joined;
-        (!is_a_word && (is_picked || at == 0 || (word.start >= Start::Clause && (stands_alone || is_joined))))
+        let is_a_word = key == "A" && !stands_alone && !is_joined && !is_judged;
+        (!is_a_word && (is_picked || (word.start >= Start::Clause && (stands_alone || is_joined || is_judged))))
             .then_some(key)
     });
     let picked: Vec<String> = picked.collect();
@@ -86,10 +87,15 @@ pub(crate) fn just_asked<'a>(scene: &Scene<'a>) -> Vec<&'a Item> {
     fresh.filter(|item| can_answer(scene, item) && item.asked_as.is_none()).collect()
 }
 
+/// The ask that a bare yes is taken to mean.
+pub(crate) fn foremost<'a>(just_asked: &[&'a Item]) -> Option<&'a Item> {
+    just_asked.iter().find(|item| item.weight == Weight::Needed).or(just_asked.first()).copied()
+}
+
 /// The link from a text that is only a yes, a no or a choice to the ask just made.
 pub(crate) fn plain(scene: &Scene, document: &Document) -> Option<(Intent, Link)> {
     let asked = just_asked(scene);
-    let item = asked.iter().find(|item| item.weight == Weight::Needed).or(asked.first())?;
+    let item = foremost(&asked)?;
     if asked.iter().any(|other| other.id != item.id && (are_offered_together(item, other) || document.has(Cue::Every)))
     {
         return None;

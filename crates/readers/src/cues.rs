@@ -6,6 +6,8 @@ mod phrase;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use serde::{Deserialize, Serialize};
+
 use self::lexicon::Lexicon;
 use crate::text::{Word, words};
 
@@ -28,6 +30,7 @@ cues! {
     Filler "filler",
     OptionWord "option-word",
     Offer "offer",
+    OpenQuestion "open-question",
     Addressed "addressed",
     Check "check",
     WhatNext "what-next",
@@ -86,6 +89,7 @@ cues! {
     Later "later",
     Polite "polite",
     Picking "picking",
+    Verdict "verdict",
     First "first",
     Second "second",
     Third "third",
@@ -123,7 +127,7 @@ pub(crate) struct Hit {
     pub(crate) words: Range<usize>,
 }
 
-/// English comes first.
+/// English comes first. Saved readers hold an index, so add to the end.
 const SOURCES: [&str; 8] = [
     include_str!("../languages/en.txt"),
     include_str!("../languages/de.txt"),
@@ -135,45 +139,53 @@ const SOURCES: [&str; 8] = [
     include_str!("../languages/zh.txt"),
 ];
 
-fn lexicon(language: usize) -> &'static Lexicon {
-    static COMPILED: [OnceLock<Lexicon>; SOURCES.len()] = [const { OnceLock::new() }; SOURCES.len()];
-    COMPILED[language].get_or_init(|| Lexicon::compile(SOURCES[language]))
-}
-
-/// The language of a text, other than English. English cues apply to every text, since people mix it in.
-#[derive(Clone, Copy)]
-pub(crate) struct Language(Option<&'static Lexicon>);
+/// An index into [`SOURCES`]. English cues apply beside a text's own, since people mix English in.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Language(usize);
 
 impl Language {
-    pub(crate) fn of(words: &[Word]) -> Self {
+    const ENGLISH: Self = Self(0);
+
+    /// Tells a language by its common words. A few words may fit several, and then `likely` decides.
+    pub(crate) fn of(words: impl DoubleEndedIterator<Item = u64> + Clone, likely: Self) -> Self {
         const SAMPLE_WORDS: usize = 64;
-        let sample = &words[words.len().saturating_sub(SAMPLE_WORDS)..];
-        let score = |lexicon: &Lexicon| sample.iter().filter(|word| lexicon.is(word.hash, Cue::Common)).count();
-        let english = score(lexicon(0));
-        if english * 3 > sample.len() || sample.is_empty() {
-            return Self(None);
+        let sample = words.rev().take(SAMPLE_WORDS);
+        let score = |language: &Self| sample.clone().filter(|&word| language.lexicon().is(word, Cue::Common)).count();
+        // The usual case compiles no other language.
+        if likely.is_english() && score(&likely) * 4 >= sample.clone().count() {
+            return likely;
         }
-        let other = (1..SOURCES.len()).map(lexicon).max_by_key(|other| score(other));
-        Self(other.filter(|other| score(other) > english))
+        // The last of the best wins.
+        (1..SOURCES.len()).map(Self).chain([Self::ENGLISH, likely]).max_by_key(score).unwrap_or(likely)
     }
 
     pub(crate) fn is_english(self) -> bool {
-        self.0.is_none()
+        self == Self::ENGLISH
+    }
+
+    /// Whether the word says nothing of the subject.
+    pub(crate) fn is_common(self, word: u64) -> bool {
+        self.lexicons().any(|lexicon| lexicon.is(word, Cue::Common))
     }
 
     /// Finds the cues in one sentence.
     pub(crate) fn scan(self, words: &[Word], hits: &mut Vec<Hit>) {
-        std::iter::once(lexicon(0)).chain(self.0).for_each(|lexicon| lexicon.scan(words, hits));
+        self.lexicons().for_each(|lexicon| lexicon.scan(words, hits));
+    }
+
+    fn lexicons(self) -> impl Iterator<Item = &'static Lexicon> {
+        [Self::ENGLISH, self].into_iter().take(if self.is_english() { 1 } else { 2 }).map(Self::lexicon)
+    }
+
+    fn lexicon(self) -> &'static Lexicon {
+        static COMPILED: [OnceLock<Lexicon>; SOURCES.len()] = [const { OnceLock::new() }; SOURCES.len()];
+        let index = if self.0 < SOURCES.len() { self.0 } else { 0 };
+        COMPILED[index].get_or_init(|| Lexicon::compile(SOURCES[index]))
     }
 }
 
 /// What follows the word "Option" at the start of `text`.
 pub(crate) fn strip_option_word(text: &str) -> Option<&str> {
     let (word, hash) = words(text).next()?;
-    text.strip_prefix(word).filter(|_| lexicon(0).is(hash, Cue::OptionWord)).map(str::trim_start)
-}
-
-/// Whether the word says nothing of the subject.
-pub(crate) fn is_common(word: u64) -> bool {
-    lexicon(0).is(word, Cue::Common)
+    text.strip_prefix(word).filter(|_| Language::ENGLISH.lexicon().is(hash, Cue::OptionWord)).map(str::trim_start)
 }

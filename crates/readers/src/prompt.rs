@@ -1,21 +1,32 @@
 //! Reads the person's unmarked prose: what it answers, and what it asks for.
 
 mod linking;
+mod pair;
 mod part;
 mod requests;
 
-use owed_ledger::{Act, Via};
+use std::ops::Range;
+
+use owed_ledger::{Act, Intent, Link, Via};
 
 use self::part::Part;
 use crate::answer;
 use crate::scene::Scene;
 use crate::text::Document;
 
+/// The inferred links of fragments whose intents are given, each with its fragment's index.
+pub(crate) fn links(scene: &Scene, document: &Document, fragments: &[(Range<usize>, Intent)]) -> Vec<(usize, Link)> {
+    let parts: Vec<Part> =
+        fragments.iter().map(|(range, intent)| Part::stored(document.text, range.clone(), *intent)).collect();
+    let answers = linking::answers(scene, document, &parts).into_iter().filter(|answer| answer.settles());
+    answers.map(|answer| (answer.part.unwrap_or(0), answer.link)).collect()
+}
+
 pub(crate) fn read(scene: &mut Scene, document: &Document) {
-    let parts = part::split(document.text);
+    let parts = part::split(document);
     if let Some((intent, link)) = answer::plain(scene, document) {
         let act = scene.act(intent, Via::Prose, 0..document.text.len());
-        let distribution = parts.first().map(|part| part.distribution.top(3)).unwrap_or_default();
+        let distribution = parts.first().map(Part::likeliest).unwrap_or_default();
         scene.push(Act { distribution, ..act.linked(link) });
         return;
     }

@@ -3,6 +3,7 @@
 use owed_ledger::{Act, Attendance, Intent, Ledger, SaidAt, Turn};
 use serde::{Deserialize, Serialize};
 
+use crate::cues::Language;
 use crate::history::History;
 use crate::host::Host;
 use crate::ids::Ids;
@@ -25,6 +26,8 @@ pub enum Mode {
 pub struct Reader {
     mode: Mode,
     attendance: Attendance,
+    /// Of the latest words, since an answer may be too short to show its own.
+    language: Language,
     ids: Ids,
     history: History,
     marks: Marks,
@@ -52,8 +55,8 @@ pub struct Bracket {
 
 impl Reader {
     pub fn new(mode: Mode, attendance: Attendance) -> Self {
-        let (ids, history, marks, host, work) = Default::default();
-        Self { mode, attendance, ids, history, marks, host, work }
+        let (language, ids, history, marks, host, work) = Default::default();
+        Self { mode, attendance, language, ids, history, marks, host, work }
     }
 
     /// Reads the conversation's next turn; call it for every turn, tool results too.
@@ -71,7 +74,7 @@ impl Reader {
             ids: &mut self.ids,
             reading: TurnReading::default(),
         };
-        let document = Document::parse(if turn.is_speech() { &turn.text } else { "" });
+        let document = Document::parse_likely(if turn.is_speech() { &turn.text } else { "" }, self.language);
         if turn.is_speech() {
             if let Some(reading) = &turn.reading {
                 stored::read(&mut scene, &self.marks, &document, reading);
@@ -82,6 +85,7 @@ impl Reader {
                     reply::read(&mut scene, &document)
                 }
             }
+            self.language = document.language;
             self.marks.note_speaker(turn, position);
         }
         self.host.read(&mut scene);

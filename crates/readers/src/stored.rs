@@ -2,34 +2,50 @@
 
 use std::ops::Range;
 
-use owed_ledger::{Act, Fragment, Intent, ItemId, Link, ReadBy, Reading, Via};
+use owed_ledger::{Fragment, Intent, ItemId, Link, ReadBy, Reading, Side, Via, Weight};
 
-use crate::answer;
 use crate::marks::{self, Marks};
 use crate::scene::Scene;
 use crate::text::Document;
+use crate::{answer, prompt};
 
 /// The model reader gives no probability of its own.
 const MODEL_PROBABILITY: f32 = 0.85;
 
 pub(crate) fn read(scene: &mut Scene, marks: &Marks, document: &Document, reading: &Reading) {
-    let mut plain = answer::plain(scene, document).filter(|_| reading.by != ReadBy::Person);
-    for fragment in reading.fragments.iter().filter(|fragment| fragment.intent.is_act()) {
-        let Some(range) = bytes(document.text, fragment) else { continue };
-        let words = Document::parse(&document.text[range.clone()]);
-        let mut act = scene.act(fragment.intent, Via::Prose, range);
+    let acts = reading.fragments.iter().filter(|fragment| fragment.intent.is_act());
+    let (fragments, spans): (Vec<&Fragment>, Vec<_>) =
+        acts.filter_map(|fragment| Some((fragment, (bytes(document.text, fragment)?, fragment.intent)))).unzip();
+    let is_prompt = scene.side() == Side::Person;
+    let mut plain = answer::plain(scene, document).filter(|_| is_prompt).map(|(_, link)| link);
+    let is_linked_as_usual = is_prompt && reading.by == ReadBy::Feed && reading.pointers.is_empty();
+    let mut inferred = if is_linked_as_usual { prompt::links(scene, document, &spans) } else { Vec::new() };
+    for (index, (fragment, (range, intent))) in fragments.into_iter().zip(spans).enumerate() {
         let named = fragment.answers.iter().copied();
-        if reading.by == ReadBy::Person {
-            act.links.extend(named.map(|item| Link::manual(item, "you corrected the reading")));
+        let links: Vec<Link> = if reading.by == ReadBy::Person {
+            named.map(|item| Link::manual(item, "you corrected the reading")).collect()
         } else {
-            act.links
-                .extend(pointed_at(scene, marks, reading, fragment).map(|id| Link::explicit(id, "a pointer names it")));
-            act.links.extend(plain.take().map(|(_, link)| link));
-            let others: Vec<ItemId> = named.filter(|id| act.links.iter().all(|link| link.target != *id)).collect();
-            let inferred = |item| Link::inferred(item, MODEL_PROBABILITY, "the model reader took it for the answer");
-            act.links.extend(others.into_iter().map(inferred));
+            let pointed =
+                pointed_at(scene, marks, reading, fragment).map(|item| Link::explicit(item, "a pointer names it"));
+            let judged =
+                named.map(|item| Link::inferred(item, MODEL_PROBABILITY, "the model reader took it for the answer"));
+            let usual = inferred.extract_if(.., |(fragment, _)| *fragment == index).map(|(_, link)| link);
+            pointed.into_iter().chain(plain.take()).chain(judged).chain(usual).collect()
+        };
+        let words = document.part(range.clone());
+        let mut act = scene.act(intent, Via::Prose, range);
+        for mut link in links {
+            if let Some(item) = scene.ledger.unsettled(link.target).filter(|_| link.chosen.is_empty()) {
+                link.chosen = answer::chosen(&words, item);
+            }
+            if act.links.iter().all(|surer| surer.target != link.target) {
+                act.links.push(link);
+            }
         }
-        choose(scene, &words, &mut act);
+        // Like any of the person's requests, it needs no reminder while the agent is on it.
+        if is_prompt && reading.by != ReadBy::Person && scene.turn.to.is_none() {
+            act.weight = Weight::Minor;
+        }
         scene.push(act);
     }
 }
@@ -40,12 +56,6 @@ fn pointed_at(scene: &Scene, marks: &Marks, reading: &Reading, fragment: &Fragme
     let pointer = pointers.max_by_key(|pointer| pointer.offset)?;
     let mark = marks::mark(&pointer.mark).map(|(mark, _)| mark).or(Intent::from_name(&pointer.mark))?;
     marks.resolve(scene, mark, pointer.turn.as_ref()).map(|item| item.id)
-}
-
-fn choose(scene: &Scene, words: &Document, act: &mut Act) {
-    for link in &mut act.links {
-        link.chosen = scene.ledger.unsettled(link.target).map(|item| answer::chosen(words, item)).unwrap_or_default();
-    }
 }
 
 /// `None` for a fragment that holds nothing of the text.

@@ -18,7 +18,7 @@ const OPTION_CHARS_MAX: usize = 160;
 
 pub(crate) struct Document<'a> {
     pub(crate) text: &'a str,
-    pub(crate) is_english: bool,
+    pub(crate) language: Language,
     pub(crate) lines: Vec<Line>,
     pub(crate) sentences: Vec<Sentence>,
     words: Vec<Word>,
@@ -37,12 +37,21 @@ pub(crate) struct Sentence {
 
 impl<'a> Document<'a> {
     pub(crate) fn parse(text: &'a str) -> Self {
+        Self::parse_likely(text, Language::default())
+    }
+
+    /// A stretch of this document, by itself.
+    pub(crate) fn part(&self, range: Range<usize>) -> Self {
+        Self::parse_likely(&self.text[range], self.language)
+    }
+
+    pub(crate) fn parse_likely(text: &'a str, likely: Language) -> Self {
         let lines = lines::split(text);
         let (mut sentences, mut words) = (Vec::new(), Vec::with_capacity(text.len() / 5));
         for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.kind.is_prose()) {
             sentences::split(text, line.range.clone(), index, &mut words, &mut sentences);
         }
-        let language = Language::of(&words);
+        let language = Language::of(words.iter().map(|word| word.hash), likely);
         let mut hits = Vec::new();
         for sentence in &mut sentences {
             let first = hits.len();
@@ -50,7 +59,7 @@ impl<'a> Document<'a> {
             sentence.hits = first..hits.len();
             sentence.cues = hits[first..].iter().map(|hit| hit.cue).collect();
         }
-        Self { text, is_english: language.is_english(), lines, sentences, words, hits }
+        Self { text, language, lines, sentences, words, hits }
     }
 
     pub(crate) fn has(&self, cue: Cue) -> bool {

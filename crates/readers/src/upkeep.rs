@@ -6,8 +6,8 @@ use crate::cues::Cue;
 use crate::scene::Scene;
 use crate::text::{Document, Keywords};
 
-/// How many minor items may stay open. Without a limit, an agent left to itself would add to them for ever.
-const MINOR_OPEN_MAX: usize = 48;
+/// How many items read from prose may stay open. Without a limit, an agent left to itself would add to them for ever.
+const PROSE_OPEN_MAX: usize = 64;
 
 const ASKED_AGAIN: &str = "it was asked again";
 const FOLLOWED_UP: &str = "a newer question took its place";
@@ -33,12 +33,12 @@ pub(crate) fn read(scene: &mut Scene) {
     if !is_prompt && scene.reading.acts.is_empty() {
         return;
     }
-    let mut minor = 0;
+    let mut from_prose = 0;
     for item in scene.open().filter(|item| !item.pinned && !item.unnoticed && !item.kind.is_gate()) {
-        minor += usize::from(item.weight == Weight::Minor);
+        from_prose += usize::from(item.via == Via::Prose);
         let reason = if scene.has_linked(item) {
             None
-        } else if item.weight == Weight::Minor && minor > MINOR_OPEN_MAX {
+        } else if item.via == Via::Prose && from_prose > PROSE_OPEN_MAX {
             Some((0.7, "much has happened since"))
         } else if is_prompt {
             left_behind(scene, item)

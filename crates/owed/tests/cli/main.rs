@@ -6,3 +6,4 @@ mod harness;
 mod listing;
 mod mcp;
 mod model_reader;
+mod score;

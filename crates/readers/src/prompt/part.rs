@@ -12,34 +12,31 @@ use crate::text::{Document, Keywords};
 
 /// Beyond this a turn is a document that the person brought along.
 const PARTS_MAX: usize = 24;
+const STANCE_PROBABILITY_MIN: f32 = 0.6;
 const CLASSIFIED_BYTES_MAX: usize = 16_384;
 
 pub(super) struct Part<'a> {
     pub(super) range: Range<usize>,
     pub(super) words: Document<'a>,
     pub(super) keywords: Keywords,
-    pub(super) distribution: Distribution,
+    /// `None` for a stored fragment, and outside English.
+    pub(super) distribution: Option<Distribution>,
     /// The classifier's likeliest intent, unless the cues know better.
     pub(super) intent: Intent,
     /// Its yes, no or not now.
     pub(super) stance: Option<Intent>,
 }
 
-pub(super) fn split(text: &str) -> Vec<Part<'_>> {
+pub(super) fn split<'a>(turn: &Document<'a>) -> Vec<Part<'a>> {
+    let text = turn.text;
     let fragments = owed_classifier::classify(&text[..text.floor_char_boundary(CLASSIFIED_BYTES_MAX)]);
     let part = |fragment: owed_classifier::Fragment| {
         let own = &text[fragment.range.clone()];
-        let words = Document::parse(own);
+        let words = turn.part(fragment.range.clone());
         let stance = answer::opening_stance(&words);
         let intent = intent(&words, fragment.distribution.best().0, stance);
-        Part {
-            range: fragment.range,
-            words,
-            keywords: Keywords::of(own),
-            distribution: fragment.distribution,
-            intent,
-            stance,
-        }
+        let distribution = words.language.is_english().then_some(fragment.distribution);
+        Part { range: fragment.range, words, keywords: Keywords::of(own), distribution, intent, stance }
     };
     fragments.into_iter().take(PARTS_MAX).map(part).collect()
 }
@@ -47,7 +44,7 @@ pub(super) fn split(text: &str) -> Vec<Part<'_>> {
 fn intent(words: &Document, classified: Intent, stance: Option<Intent>) -> Intent {
     let asks = words.sentences.last().is_some_and(|last| last.is_question || last.has(Cue::Asking));
     match classified {
-        _ if !words.is_english => match stance {
+        _ if !words.language.is_english() => match stance {
             Some(stance) => stance,
             None if words.has(Cue::CanYou) => Intent::Delegate,
             None if asks => Intent::Clarify,
@@ -61,10 +58,37 @@ fn intent(words: &Document, classified: Intent, stance: Option<Intent>) -> Inten
     }
 }
 
-impl Part<'_> {
+impl<'a> Part<'a> {
+    /// A fragment whose intent is given.
+    pub(super) fn stored(text: &'a str, range: Range<usize>, intent: Intent) -> Self {
+        let own = &text[range.clone()];
+        let stance = matches!(intent, Intent::Approve | Intent::Disagree | Intent::Defer).then_some(intent);
+        Self { range, words: Document::parse(own), keywords: Keywords::of(own), distribution: None, intent, stance }
+    }
+
+    /// The classifier's likeliest intents.
+    pub(super) fn likeliest(&self) -> Vec<(Intent, f32)> {
+        self.distribution.as_ref().map(|distribution| distribution.top(3)).unwrap_or_default()
+    }
+
+    /// Its yes, no or not now, by the cues or else by a classifier that is sure.
+    pub(super) fn stance_on(&self, about: &Keywords) -> Option<Intent> {
+        let classified = || {
+            let (intent, probability) = self.distribution.as_ref()?.best();
+            // "Don't add names" is a no only if names are what was asked about.
+            let is_to_the_point = self.keywords.len() <= 1 || self.keywords.shared(about) > 0;
+            let stance = match intent {
+                Intent::Approve | Intent::Continue => Intent::Approve,
+                Intent::Disagree | Intent::Defer => intent,
+                _ => return None,
+            };
+            (probability >= STANCE_PROBABILITY_MIN && is_to_the_point && !self.is_question()).then_some(stance)
+        };
+        self.stance.or_else(classified)
+    }
+
     pub(super) fn act(&self, scene: &mut Scene, intent: Intent) -> Act {
-        let distribution = if self.words.is_english { self.distribution.top(3) } else { Vec::new() };
-        Act { distribution, ..scene.act(intent, Via::Prose, self.range.clone()) }
+        Act { distribution: self.likeliest(), ..scene.act(intent, Via::Prose, self.range.clone()) }
     }
 
     pub(super) fn is_question(&self) -> bool {

@@ -7,14 +7,14 @@ use crate::cues::Cue;
 use crate::scene::Scene;
 use crate::text::Keywords;
 
-/// A turn with more fragments than this is a specification, and its sentences are not separate errands.
-const ERRANDS_MAX: usize = 8;
+/// A turn with more fragments than this is a specification, whose "never" is said of the program.
+const BRIEF_PARTS_MAX: usize = 8;
 const ERRAND_PROBABILITY_MIN: f32 = 0.6;
 const ERRAND_KEYWORDS_MIN: usize = 2;
 const STANDINGS_MAX: usize = 256;
 
 pub(super) fn act(scene: &mut Scene, part: &Part, parts: &[Part]) -> Act {
-    let is_brief = parts.len() <= ERRANDS_MAX;
+    let is_brief = parts.len() <= BRIEF_PARTS_MAX;
     let intent = match part.intent {
         Intent::Clarify => Intent::Clarify,
         _ if part.words.has(Cue::Grant) && is_brief => Intent::Grant,
@@ -38,8 +38,8 @@ pub(super) fn act(scene: &mut Scene, part: &Part, parts: &[Part]) -> Act {
 }
 
 fn is_errand(part: &Part) -> bool {
-    let probability = part.distribution.of(Intent::Delegate) + part.distribution.of(Intent::Extend);
-    part.words.is_english && probability >= ERRAND_PROBABILITY_MIN && part.keywords.len() >= ERRAND_KEYWORDS_MIN
+    let probability = part.distribution.as_ref().map_or(0.0, |it| it.of(Intent::Delegate) + it.of(Intent::Extend));
+    probability >= ERRAND_PROBABILITY_MIN && part.keywords.len() >= ERRAND_KEYWORDS_MIN
 }
 
 /// The request or the standing that the words name, or else the latest request.

@@ -1,21 +1,19 @@
 //! Finds what a reply asks of its reader. A question with its options and rephrasings is one ask.
 
 mod form;
+mod wording;
 
 use std::ops::Range;
 
-use owed_ledger::{Act, Event, Intent, TEXT_CHARS_MAX, Via, Weight, clip};
+use owed_ledger::{Act, Choice, Event, Intent, Via, Weight};
 
 use self::form::Form;
 use super::options;
 use crate::cues::Cue;
 use crate::scene::Scene;
-use crate::text::{Document, Keywords, LineKind, Sentence};
+use crate::text::{Document, LineKind, Sentence};
 
 const ASKS_MAX: usize = 12;
-/// An ask such as "Thoughts?" is shown after the sentence that it refers to, if that is no longer than this.
-const CONTEXT_BYTES_MAX: usize = 200;
-const LIST_CHARS_MAX: usize = 240;
 
 struct Ask {
     /// The strongest form among its sentences.
@@ -129,56 +127,35 @@ fn is_same_ask(document: &Document, ask: &Ask, sentence: &Sentence, form: Form) 
 }
 
 fn act(scene: &mut Scene, document: &Document, ask: &Ask) -> Act {
-    let sentences = || ask.sentences.iter().map(|&index| &document.sentences[index]);
     let first = &document.sentences[ask.sentences[0]];
+    let options = options(document, ask);
     let intent = match ask.form {
+        Form::Offer if first.has(Cue::OpenQuestion) && options.is_empty() => Intent::Clarify,
         Form::Offer | Form::SoftOffer | Form::Choice => Intent::Offer,
         Form::Question if first.has(Cue::Request) => Intent::AskAction,
         Form::Question | Form::Closer => Intent::Clarify,
         Form::Request | Form::Imperative => Intent::AskAction,
     };
     // Separate offers share their lead-in, so each is known by its own line.
-    let own = if ask.list.len() == 1 && ask.form == Form::Choice {
-        &document.lines[ask.list.start].range
-    } else {
-        &first.range
-    };
-    let mut act = scene.act(intent, Via::Prose, own.clone());
-    act.text = clip(&words(document, ask), TEXT_CHARS_MAX);
-    let is_optional = ask.form == Form::Choice && first.has(Cue::SoftOffer);
-    act.weight = if ask.form.is_needed() && !is_optional { Weight::Needed } else { Weight::Minor };
-    let key = document.line_of(first).key.as_ref();
-    if intent != Intent::AskAction || sentences().any(|sentence| sentence.has(Cue::Echo)) {
-        act.options = options::of_list(document, ask.list.clone());
-        if act.options.is_empty() && key.is_none() && sentences().any(|sentence| sentence.has(Cue::OfThese)) {
-            act.options = options::before(document, first.line);
-        }
+    let is_separate = ask.list.len() == 1 && ask.form == Form::Choice;
+    let own = if is_separate { &document.lines[ask.list.start].range } else { &first.range };
+    let is_optional = !ask.form.is_needed() || (ask.form == Form::Choice && first.has(Cue::SoftOffer));
+    Act {
+        text: wording::of(document, ask),
+        weight: if is_optional { Weight::Minor } else { Weight::Needed },
+        options,
+        ..scene.act(intent, Via::Prose, own.clone())
     }
-    if let Some(key) = key {
-        act.text = clip(&format!("{key}. {}", act.text), TEXT_CHARS_MAX);
-    }
-    act
 }
 
-/// The ask's sentences, with what it takes to understand them.
-fn words(document: &Document, ask: &Ask) -> String {
-    let mut parts: Vec<String> = Vec::new();
-    for &index in &ask.sentences {
-        let sentence = &document.sentences[index];
-        parts.push(document.text_of(sentence).to_owned());
-        if document.leads_in(sentence) {
-            let follows = if ask.list.is_empty() { sentence.line + 1..sentence.line + 2 } else { ask.list.clone() };
-            let lines =
-                document.lines.get(follows).unwrap_or_default().iter().filter(|line| line.kind != LineKind::Table);
-            let entries = lines.map(|line| document.text[line.range.clone()].trim_matches('`').trim());
-            parts.push(clip(&entries.collect::<Vec<_>>().join("; "), LIST_CHARS_MAX));
-        }
-    }
+fn options(document: &Document, ask: &Ask) -> Vec<Choice> {
+    let says = |cue: Cue| ask.sentences.iter().any(|&index| document.sentences[index].has(cue));
     let first = &document.sentences[ask.sentences[0]];
-    let before = ask.sentences[0].checked_sub(1).map(|index| &document.sentences[index]);
-    let context = before.filter(|before| before.line == first.line && before.range.len() <= CONTEXT_BYTES_MAX);
-    if let Some(context) = context.filter(|_| Keywords::of_all(parts.iter().map(String::as_str)).len() < 2) {
-        parts.insert(0, document.text_of(context).to_owned());
+    // The list under a request is its steps.
+    if ask.form <= Form::Request && ask.form != Form::SoftOffer && !says(Cue::Echo) {
+        return Vec::new();
     }
-    parts.join(" ").replace("**", "")
+    let after = options::of_list(document, ask.list.clone());
+    let looks_back = after.is_empty() && document.line_of(first).key.is_none() && says(Cue::OfThese);
+    if looks_back { options::before(document, first.line) } else { after }
 }

@@ -4,7 +4,7 @@ use owed_ledger::Item;
 use serde::{Deserialize, Serialize};
 
 use super::words::{hash, is_unspaced, words};
-use crate::cues;
+use crate::cues::Language;
 
 /// Words that agree this far count as one.
 const STEM_BYTES_MAX: usize = 6;
@@ -49,17 +49,21 @@ impl Keywords {
     }
 }
 
-/// In scripts without spaces, each pair of characters stands for a word.
+/// The stems of the words that say something. In scripts without spaces, each pair of characters stands for a word.
 fn stems(text: &str) -> impl Iterator<Item = u32> {
+    let words: Vec<(&str, u64)> = words(text).collect();
+    let language = Language::of(words.iter().map(|(_, hash)| *hash), Language::default());
     let mut previous = None;
-    let stems = words(text).filter_map(move |(word, hash)| {
+    let stems = words.into_iter().filter_map(move |(word, hash)| {
         if word.starts_with(is_unspaced) {
-            let is_kana = word.starts_with(|c| ('ぁ'..='ゖ').contains(&c));
-            let before = std::mem::replace(&mut previous, Some(hash).filter(|_| !is_kana));
-            return Some(before?.rotate_left(1) ^ previous?);
+            // Hiragana spells endings and particles.
+            let is_hiragana = word.starts_with(|c| ('ぁ'..='ゖ').contains(&c));
+            let before = std::mem::replace(&mut previous, Some(hash).filter(|_| !is_hiragana))?;
+            let is_common = language.is_common(before) && language.is_common(hash);
+            return Some(before.rotate_left(1) ^ previous?).filter(|_| !is_common);
         }
         previous = None;
-        (word.len() > 1 && !cues::is_common(hash)).then(|| stem(word))
+        (word.len() > 1 && !language.is_common(hash)).then(|| stem(word))
     });
     stems.map(|hash| (hash ^ hash >> 32) as u32)
 }

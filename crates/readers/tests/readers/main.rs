@@ -1,4 +1,10 @@
+mod answers;
+mod asks;
 mod conformance;
 mod host;
+mod languages;
 mod marks;
+mod robustness;
+mod stored;
 mod talk;
+mod work;

@@ -81,7 +81,7 @@ impl Talk {
         let entry = Entry::of_turn(&turn, self.position, START, RecordedAt(0), self.last.acts.clone());
         self.ledger.apply(&entry).expect("nothing was compacted");
         self.saved.1.apply(&entry).expect("readers reverse nothing");
-        self.saved.1.compact();
+        self.saved.1.compact(&BTreeSet::new());
         self.saved.0 = serde_json::to_string(&restored).expect("a reader can be saved");
         self.position += 1;
         self
@@ -93,8 +93,8 @@ impl Talk {
     }
 }
 
-fn describe(item: &Item) -> String {
-    let state = match &item.state {
+fn state(item: &Item) -> String {
+    match &item.state {
         State::Open if item.went_ahead => "open, went ahead".to_owned(),
         State::Open => "open".to_owned(),
         State::Superseded => "superseded".to_owned(),
@@ -103,8 +103,24 @@ fn describe(item: &Item) -> String {
             let basis = if closing.basis == Basis::Inferred { ", inferred" } else { "" };
             format!("{}{chosen}{basis}", closing.outcome.name())
         }
-    };
+    }
+}
+
+fn describe(item: &Item) -> String {
     let star = if item.is_listed(START) { '*' } else { '-' };
     let keys: String = item.options.iter().map(|option| format!(" [{}]", option.key)).collect();
-    format!("{star} {} ({state}): {}{keys}", item.kind.name(), item.text.lines().next().unwrap_or_default())
+    format!("{star} {} ({}): {}{keys}", item.kind.name(), state(item), item.text.lines().next().unwrap_or_default())
+}
+
+/// The items that each reply opens when it is the whole conversation.
+pub(crate) fn each_reply(replies: &[&str]) -> String {
+    replies.iter().map(|reply| talk().agent(reply).items()).collect::<Vec<_>>().join("\n")
+}
+
+/// What becomes of the reply's first item after each of these answers.
+pub(crate) fn each_answer(reply: &str, answers: &[&str]) -> String {
+    let outcome = |answer: &&str| {
+        format!("{} -> {}", answer.replace('\n', " "), state(talk().agent(reply).you(answer).ledger.items()[0]))
+    };
+    answers.iter().map(outcome).collect::<Vec<_>>().join("\n")
 }

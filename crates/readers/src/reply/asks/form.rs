@@ -76,7 +76,7 @@ fn question(document: &Document, index: usize, is_last_word: bool, at_end: bool)
     }
     let list = options::list_after(document, sentence.line);
     let has_options =
-        !list.is_empty() && document.lines[list.start].key.is_some() && list.end + 2 >= document.lines.len();
+        !list.is_empty() && document.lines[list.start].key.is_some() && list.end + 3 >= document.lines.len();
     let is_asked = match line.kind {
         LineKind::Text => {
             is_addressed
