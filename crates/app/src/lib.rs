@@ -24,6 +24,7 @@ mod records;
 pub mod remind;
 mod settings;
 mod settle;
+pub mod setup;
 mod show;
 mod standing;
 mod sync;

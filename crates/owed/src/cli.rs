@@ -6,7 +6,7 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    completions, correct, demo, hook, list, pause, read, settle, show, standing, status, sync, watch,
+    completions, correct, demo, hook, list, pause, read, settle, setup, show, standing, status, sync, watch,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -59,6 +59,8 @@ enum Command {
     Sync(sync::Args),
     /// Show the ledger of some transcripts turn by turn, without storing anything
     Read(read::Args),
+    /// Add hooks, the MCP server and skills to Claude Code, Codex and Gemini CLI
+    Setup(setup::Args),
     /// Serve the ledger to an agent over MCP, on standard input and output
     Mcp,
     /// Try owed on bundled conversations
@@ -106,6 +108,7 @@ impl Cli {
             Command::Hook(args) => Ok(hook::run(Ok(args), context)),
             Command::Sync(args) => sync::run(args, context),
             Command::Read(args) => read::run(args, context),
+            Command::Setup(args) => setup::run(&args, context),
             Command::Mcp => crate::mcp::run(context),
             Command::Demo(args) => demo::run(*args, context),
             Command::Completions(args) => completions::run(&args, context),

@@ -9,6 +9,7 @@ pub(crate) mod list;
 pub(crate) mod pause;
 pub(crate) mod read;
 pub(crate) mod settle;
+pub(crate) mod setup;
 pub(crate) mod show;
 pub(crate) mod standing;
 pub(crate) mod status;

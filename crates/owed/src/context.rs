@@ -1,6 +1,6 @@
 //! What every command shares: which store to use, and which form of output.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use owed_app::{App, Environment, Error, Input, Settings, Step, Synced};
@@ -26,6 +26,11 @@ impl Context {
     #[must_use]
     pub(crate) fn for_demo(&self) -> Self {
         Self { demo: true, ..self.clone() }
+    }
+
+    /// The store that `--store` or `OWED_STORE` names.
+    pub(crate) fn named_store(&self) -> Option<&Path> {
+        self.store.as_deref()
     }
 
     pub(crate) fn store_path(&self) -> Result<PathBuf, Error> {

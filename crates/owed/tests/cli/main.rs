@@ -7,3 +7,5 @@ mod listing;
 mod mcp;
 mod model_reader;
 mod score;
+#[cfg(unix)]
+mod setup;

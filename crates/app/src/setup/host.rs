@@ -1,0 +1,86 @@
+//! Where each host keeps its settings, and what its hooks are called.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use owed_ledger::Format;
+
+use super::{Content, Part, Target, json, skills};
+
+#[derive(Debug, Clone)]
+pub struct Host {
+    pub format: Format,
+    pub title: &'static str,
+    /// It exists once the host has run.
+    pub folder: PathBuf,
+    pub(crate) hooks_file: PathBuf,
+    pub(crate) server_file: PathBuf,
+    /// The start of a conversation, a prompt, and the end of a reply.
+    pub(crate) events: [&'static str; 3],
+    /// What the person must do before the hooks run.
+    pub(crate) next_step: &'static str,
+}
+
+impl Host {
+    /// Every host that owed supports, installed or not.
+    pub fn all(home: &Path) -> [Self; 3] {
+        let moved = |name: &str| env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
+        let claude_moved = moved("CLAUDE_CONFIG_DIR");
+        let claude = claude_moved.clone().unwrap_or_else(|| home.join(".claude"));
+        let codex = moved("CODEX_HOME").unwrap_or_else(|| home.join(".codex"));
+        let gemini = moved("GEMINI_CLI_HOME").as_deref().unwrap_or(home).join(".gemini");
+        [
+            Self {
+                format: Format::ClaudeCode,
+                title: "Claude Code",
+                hooks_file: claude.join("settings.json"),
+                server_file: claude_moved.as_deref().unwrap_or(home).join(".claude.json"),
+                folder: claude,
+                events: ["SessionStart", "UserPromptSubmit", "Stop"],
+                next_step: "Restart Claude Code. It asks before it first uses each of owed's tools.",
+            },
+            Self {
+                format: Format::Codex,
+                title: "Codex",
+                hooks_file: codex.join("hooks.json"),
+                server_file: codex.join("config.toml"),
+                folder: codex,
+                events: ["SessionStart", "UserPromptSubmit", "Stop"],
+                next_step: "Restart Codex, type /hooks and trust owed's three hooks. Until then it skips them.",
+            },
+            Self {
+                format: Format::GeminiCli,
+                title: "Gemini CLI",
+                hooks_file: gemini.join("settings.json"),
+                server_file: gemini.join("settings.json"),
+                folder: gemini,
+                events: ["SessionStart", "BeforeAgent", "AfterAgent"],
+                next_step: "Restart Gemini CLI, in a folder that you have told it to trust.",
+            },
+        ]
+    }
+
+    pub fn is_found(&self) -> bool {
+        self.folder.is_dir()
+    }
+
+    /// Whether owed is enabled as a plugin, which brings its own hooks, server and skills.
+    pub(crate) fn has_plugin(&self) -> bool {
+        let settings = json::read(&self.hooks_file);
+        let mut plugins = settings["enabledPlugins"].as_object().into_iter().flatten();
+        plugins.any(|(name, enabled)| name.starts_with("owed@") && enabled == true)
+    }
+
+    pub(super) fn targets(&self) -> Vec<Target> {
+        let (hooks, server) = (self.hooks_file.clone(), self.server_file.clone());
+        let settings = match self.format {
+            Format::Codex => vec![(hooks, Content::Json(Part::Hooks)), (server, Content::Toml)],
+            _ if hooks == server => vec![(hooks, Content::Json(Part::HooksAndServer))],
+            _ => vec![(hooks, Content::Json(Part::Hooks)), (server, Content::Json(Part::Server))],
+        };
+        let skills = skills::SKILLS
+            .iter()
+            .map(|&(name, text)| (self.folder.join("skills").join(name).join("SKILL.md"), Content::Skill(text)));
+        settings.into_iter().chain(skills).map(|(path, content)| Target { host: self.clone(), path, content }).collect()
+    }
+}

@@ -1,0 +1,160 @@
+//! Edits JSON settings in place. Order, layout and comments stay as the person left them.
+
+use std::path::Path;
+
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::{ParseOptions, json};
+use owed_ledger::Format;
+use serde_json::Value;
+
+use super::{Host, Launch, Obstacle, Part, SERVER};
+
+/// Well above the time after which a hook gives up by itself.
+const TIMEOUT_SECONDS: u32 = 15;
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// The file's new text. With no `launch`, what is ours is removed.
+pub(super) fn edit(text: &str, part: Part, host: &Host, launch: Option<&Launch>) -> Result<String, Obstacle> {
+    let root = parse(text)?;
+    if root.value().is_none() && launch.is_none() {
+        return Ok(text.to_owned());
+    }
+    let settings = root.object_value_or_create().ok_or_else(|| Obstacle::Shape("top level".to_owned()))?;
+    if part != Part::Server {
+        match launch {
+            Some(launch) => add_hooks(&settings, host, launch)?,
+            None => remove_hooks(&settings, host.format),
+        }
+    }
+    if part != Part::Hooks {
+        match launch {
+            Some(launch) => add_server(&settings, launch)?,
+            None => remove_server(&settings),
+        }
+    }
+    Ok(format!("{}{root}", if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { "" }))
+}
+
+/// The file's settings, or null if it cannot be read.
+pub(crate) fn read(path: &Path) -> Value {
+    std::fs::read_to_string(path).ok().and_then(|text| parse(&text).ok()?.to_serde_value()).unwrap_or_default()
+}
+
+/// Comments are allowed, as Gemini CLI allows them. Anything looser is a slip that the host would reject too.
+fn parse(text: &str) -> Result<CstRootNode, Obstacle> {
+    let options = ParseOptions {
+        allow_comments: true,
+        allow_loose_object_property_names: false,
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
+    CstRootNode::parse(text, &options).map_err(|error| Obstacle::Syntax(error.to_string()))
+}
+
+fn add_hooks(settings: &CstObject, host: &Host, launch: &Launch) -> Result<(), Obstacle> {
+    let hooks = section(settings, "hooks")?;
+    let command = launch.hook_command(host.format);
+    for event in host.events {
+        let groups = hooks.array_value_or_create(event).ok_or_else(|| Obstacle::Shape(format!("hooks.{event}")))?;
+        if groups.elements().iter().all(|group| our_handlers(group, host.format).is_empty()) {
+            let command = command.as_str();
+            // Last, because Codex remembers its trust in other hooks by their places.
+            groups.append(match host.format {
+                Format::GeminiCli => {
+                    json!({"hooks": [{"name": SERVER, "type": "command", "command": command, "timeout": (TIMEOUT_SECONDS * 1000)}]})
+                }
+                _ => json!({"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]}),
+            });
+        }
+    }
+    for group in hooks.properties().iter().flat_map(groups_of) {
+        for handler in our_handlers(&group, host.format) {
+            set(&handler, "command", command.as_str());
+        }
+    }
+    Ok(())
+}
+
+/// A group, an event or the whole section goes too if it held nothing else.
+fn remove_hooks(settings: &CstObject, host: Format) {
+    let Some(hooks) = settings.object_value("hooks") else { return };
+    for event in hooks.properties() {
+        for group in groups_of(&event) {
+            let ours = our_handlers(&group, host);
+            if ours.is_empty() || ours.len() < handlers(&group).len() {
+                ours.into_iter().for_each(CstObject::remove);
+            } else if groups_of(&event).len() > 1 {
+                group.remove();
+            } else {
+                remove_with_section(settings, "hooks", event.clone());
+            }
+        }
+    }
+}
+
+fn add_server(settings: &CstObject, launch: &Launch) -> Result<(), Obstacle> {
+    let servers = section(settings, "mcpServers")?;
+    if servers.get(SERVER).is_some_and(|entry| !is_our_server(&entry)) {
+        return Err(Obstacle::Taken("an MCP server"));
+    }
+    let (server, program) = (servers.object_value_or_set(SERVER), launch.program.as_str());
+    set(&server, "command", program);
+    set(&server, "args", launch.server_arguments());
+    Ok(())
+}
+
+fn remove_server(settings: &CstObject) {
+    if let Some(entry) =
+        settings.object_value("mcpServers").and_then(|servers| servers.get(SERVER)).filter(is_our_server)
+    {
+        remove_with_section(settings, "mcpServers", entry);
+    }
+}
+
+fn is_our_server(entry: &CstObjectProp) -> bool {
+    entry.to_serde_value().as_ref().and_then(server_launch).is_some()
+}
+
+/// How a server's entry starts owed, if it does.
+pub(super) fn server_launch(entry: &Value) -> Option<Launch> {
+    let arguments: Option<Vec<&str>> = entry["args"].as_array()?.iter().map(Value::as_str).collect();
+    Launch::of_server(entry["command"].as_str()?, &arguments?)
+}
+
+fn groups_of(event: &CstObjectProp) -> Vec<CstNode> {
+    event.array_value().map(|groups| groups.elements()).unwrap_or_default()
+}
+
+fn handlers(group: &CstNode) -> Vec<CstNode> {
+    group.as_object().and_then(|group| group.array_value("hooks")).map(|hooks| hooks.elements()).unwrap_or_default()
+}
+
+fn our_handlers(group: &CstNode, host: Format) -> Vec<CstObject> {
+    let launch = |handler: &CstObject| Launch::of_hook(handler.to_serde_value()?["command"].as_str()?, host);
+    handlers(group).iter().filter_map(CstNode::as_object).filter(|handler| launch(handler).is_some()).collect()
+}
+
+fn section(settings: &CstObject, name: &str) -> Result<CstObject, Obstacle> {
+    settings.object_value_or_create(name).ok_or_else(|| Obstacle::Shape(name.to_owned()))
+}
+
+fn remove_with_section(settings: &CstObject, section: &str, entry: CstObjectProp) {
+    let is_alone = entry.previous_property().is_none() && entry.next_property().is_none();
+    settings.get(section).filter(|_| is_alone).unwrap_or(entry).remove();
+}
+
+/// A value that is already right keeps its layout.
+fn set(object: &CstObject, name: &str, value: impl Into<Value> + Into<CstInputValue> + Clone) {
+    match object.get(name) {
+        Some(property) if property.to_serde_value() == Some(value.clone().into()) => {}
+        Some(property) => property.set_value(value.into()),
+        None => drop(object.append(name, value.into())),
+    }
+}

@@ -1,0 +1,90 @@
+//! How a host starts owed.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use owed_ledger::Format;
+use serde::Serialize;
+
+use crate::{Error, Result};
+
+/// Gemini CLI takes a shell's "not found" for a hook's refusal of the prompt.
+const GUARD: &str = " 2>/dev/null || true";
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Launch {
+    pub program: String,
+    /// Only where it is not the default.
+    pub store: Option<String>,
+}
+
+impl Launch {
+    /// This very program. `store` is the one that the person named, if any.
+    pub fn of_process(store: Option<&Path>) -> Result<Self> {
+        let running = env::current_exe().map_err(|error| {
+            Error::refused(format!("cannot tell where owed is: {error}"), "run it by its full path")
+        })?;
+        // A package manager's link on the PATH outlives the versioned file that it points at.
+        let is_running = |path: &PathBuf| fs::canonicalize(path).ok() == fs::canonicalize(&running).ok();
+        let program = on_path().filter(is_running).unwrap_or(running);
+        Ok(Self { program: full_path(&program)?, store: store.map(full_path).transpose()? })
+    }
+
+    /// A line for a POSIX shell. Codex trusts a hook by this text, so it must not change between releases.
+    pub(super) fn hook_command(&self, host: Format) -> String {
+        let words = [self.program.as_str(), "hook", host.name()].into_iter().chain(self.store_option());
+        words.map(quoted).collect::<Vec<_>>().join(" ") + GUARD
+    }
+
+    pub(super) fn server_arguments(&self) -> Vec<&str> {
+        ["mcp"].into_iter().chain(self.store_option()).collect()
+    }
+
+    /// `None` for anybody else's command, and for a longer one that the person built around ours.
+    pub(super) fn of_hook(command: &str, host: Format) -> Option<Self> {
+        let words = shlex::split(command.strip_suffix(GUARD).unwrap_or(command))?;
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        match words.as_slice() {
+            [program, "hook", name, options @ ..] if *name == host.name() => Self::parse(program, options),
+            _ => None,
+        }
+    }
+
+    pub(super) fn of_server(program: &str, arguments: &[&str]) -> Option<Self> {
+        Self::parse(program, arguments.strip_prefix(&["mcp"])?)
+    }
+
+    fn parse(program: &str, options: &[&str]) -> Option<Self> {
+        let store = match options {
+            [] => None,
+            ["--store", store] => Some((*store).to_owned()),
+            _ => return None,
+        };
+        let name = Path::new(program).file_stem()?;
+        let is_ours = name == "owed" || env::current_exe().is_ok_and(|running| running.file_stem() == Some(name));
+        is_ours.then(|| Self { program: program.to_owned(), store })
+    }
+
+    fn store_option(&self) -> impl Iterator<Item = &str> {
+        self.store.iter().flat_map(|store| ["--store", store])
+    }
+}
+
+/// The `owed` that a shell would run.
+pub(crate) fn on_path() -> Option<PathBuf> {
+    let name = format!("owed{}", env::consts::EXE_SUFFIX);
+    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(&name)).find(|path| path.is_file())
+}
+
+fn full_path(path: &Path) -> Result<String> {
+    let full = std::path::absolute(path).ok().and_then(|path| path.into_os_string().into_string().ok());
+    full.filter(|path| !path.contains(char::is_control)).ok_or_else(|| {
+        Error::refused(format!("{} cannot be written into a settings file", path.display()), "use a plainer path")
+    })
+}
+
+/// Single quotes mean the same to every shell that a host may use, and no library's release can change them.
+fn quoted(word: &str) -> String {
+    let is_plain = word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}

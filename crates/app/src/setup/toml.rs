@@ -1,0 +1,58 @@
+//! Edits Codex's `config.toml` in place. Order, layout and comments stay as the person left them.
+
+use toml_edit::{Array, DocumentMut, Item, Table, value};
+
+use super::{Launch, Obstacle, SERVER};
+
+const SERVERS: &str = "mcp_servers";
+/// Codex starts a server without these unless it is told to pass them on.
+const VARIABLES: [&str; 5] = ["CODEX_HOME", "OWED_SETTINGS", "OWED_STORE", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
+
+/// The file's new text. With no `launch`, our server is removed.
+pub(super) fn edit(text: &str, launch: Option<&Launch>) -> Result<String, Obstacle> {
+    let mut document = parse(text)?;
+    let entry = document.get(SERVERS).and_then(|servers| servers.get(SERVER));
+    match (entry.map(server_launch), launch) {
+        (Some(None), Some(_)) => return Err(Obstacle::Taken("an MCP server")),
+        (None | Some(None), None) => return Ok(text.to_owned()),
+        (Some(Some(installed)), Some(launch)) if installed == *launch => return Ok(text.to_owned()),
+        (Some(Some(_)), Some(launch)) => point_at(&mut document[SERVERS][SERVER], launch),
+        (Some(Some(_)), None) => drop(document[SERVERS].as_table_like_mut().and_then(|servers| servers.remove(SERVER))),
+        (None, Some(launch)) => add(&mut document, launch)?,
+    }
+    // The library writes bare line feeds, whatever it read.
+    let edited = document.to_string();
+    Ok(if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited })
+}
+
+/// Only the line of an error is given: the library's full message quotes the file, which may hold keys.
+fn parse(text: &str) -> Result<DocumentMut, Obstacle> {
+    text.parse().map_err(|error: toml_edit::TomlError| {
+        let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
+        Obstacle::Syntax(format!("{} on line {}", error.message(), before.matches('\n').count() + 1))
+    })
+}
+
+fn add(document: &mut DocumentMut, launch: &Launch) -> Result<(), Obstacle> {
+    let mut server = toml_edit::table();
+    point_at(&mut server, launch);
+    server["env_vars"] = value(Array::from_iter(VARIABLES));
+    let mut headless = Table::new();
+    headless.set_implicit(true);
+    let servers = document.entry(SERVERS).or_insert(Item::Table(headless));
+    if servers.is_inline_table() {
+        server.make_value();
+    }
+    servers.as_table_like_mut().ok_or_else(|| Obstacle::Shape(SERVERS.to_owned()))?.insert(SERVER, server);
+    Ok(())
+}
+
+fn point_at(server: &mut Item, launch: &Launch) {
+    server["command"] = value(&launch.program);
+    server["args"] = value(Array::from_iter(launch.server_arguments()));
+}
+
+fn server_launch(entry: &Item) -> Option<Launch> {
+    let arguments: Option<Vec<&str>> = entry.get("args")?.as_array()?.iter().map(|word| word.as_str()).collect();
+    Launch::of_server(entry.get("command")?.as_str()?, &arguments?)
+}

@@ -1,0 +1,138 @@
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::process::ExitCode;
+
+use owed_app::Environment;
+use owed_app::setup::{Action, Host, Launch, Part, Plan};
+use owed_ledger::Format;
+
+use crate::context::Context;
+use crate::failure::{Failure, Outcome};
+use crate::output::{self, Page, bad, dim, good, plain, strong};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The hosts to set up [default: those that you have used]
+    #[arg(value_name = "HOST")]
+    hosts: Vec<HostName>,
+    /// Take owed out of the hosts' settings
+    #[arg(long)]
+    remove: bool,
+    /// Make the changes without asking
+    #[arg(long, short)]
+    yes: bool,
+    /// Show the changes and make none
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum HostName {
+    ClaudeCode,
+    Codex,
+    GeminiCli,
+}
+
+pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
+    let home = Environment::of_process()?.home;
+    let hosts = chosen_hosts(args, &home)?;
+    let mut plan = if args.remove {
+        Plan::remove(&hosts)
+    } else {
+        Plan::install(&hosts, &Launch::of_process(context.named_store())?)
+    };
+    let mut preview = Page::new();
+    changes(&mut preview, &plan, &hosts, &home);
+    if !context.json {
+        output::page(&preview)?;
+    } else if !args.yes && !args.dry_run {
+        output::notice(&preview);
+    }
+    plan.failures.iter().for_each(|failure| output::error(&failure.error, &failure.hint));
+    let reported = plan.failures.len();
+    if !plan.changes.is_empty() && !args.dry_run && (args.yes || confirm()?) {
+        plan.apply();
+    }
+    plan.failures[reported..].iter().for_each(|failure| output::error(&failure.error, &failure.hint));
+    context.print(&plan, |page, plan| conclusion(page, plan, args))?;
+    Ok(if plan.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn chosen_hosts(args: &Args, home: &Path) -> Result<Vec<Host>, Failure> {
+    let is_named = |host: &Host| args.hosts.iter().any(|name| name.format() == host.format);
+    let is_chosen = |host: &Host| if args.hosts.is_empty() { args.remove || host.is_found() } else { is_named(host) };
+    let hosts: Vec<Host> = Host::all(home).into_iter().filter(is_chosen).collect();
+    if hosts.is_empty() {
+        let message = "found no settings of Claude Code, Codex or Gemini CLI";
+        return Err(Failure::new(message, "name the host that you use, as in `owed setup claude-code`"));
+    }
+    Ok(hosts)
+}
+
+impl HostName {
+    fn format(self) -> Format {
+        match self {
+            Self::ClaudeCode => Format::ClaudeCode,
+            Self::Codex => Format::Codex,
+            Self::GeminiCli => Format::GeminiCli,
+        }
+    }
+}
+
+fn confirm() -> Result<bool, Failure> {
+    if !io::stdin().is_terminal() {
+        return Err(Failure::new(
+            "nothing was changed: there is no terminal to ask at",
+            "add --yes to make the changes",
+        ));
+    }
+    let mut question = Page::new();
+    question.line([strong("Make these changes? [y/N]")]);
+    output::notice(&question);
+    let answer = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+fn changes(page: &mut Page, plan: &Plan, hosts: &[Host], home: &Path) {
+    for host in hosts.iter().filter(|host| plan.changes.iter().any(|change| change.host == host.format)) {
+        page.line([strong(host.title)]);
+        for change in plan.changes.iter().filter(|change| change.host == host.format) {
+            let action = match change.action {
+                Action::Create => "create",
+                Action::Change => "change",
+                Action::Delete => "delete",
+            };
+            let part = match change.part {
+                Part::Hooks => "hooks",
+                Part::Server => "MCP server",
+                Part::HooksAndServer => "hooks and MCP server",
+                Part::Skill => "skill",
+            };
+            page.line([plain(format!("  {action} {}", from_home(&change.path, home))), dim(format!("  {part}"))]);
+            // A skill is a whole file of ours, which disturbs nothing.
+            for line in change.diff.iter().filter(|_| change.part != Part::Skill) {
+                page.line([plain("    "), if line.starts_with('+') { good(line) } else { bad(line) }]);
+            }
+        }
+        page.gap();
+    }
+}
+
+fn conclusion(page: &mut Page, plan: &Plan, args: &Args) {
+    let is_settled = plan.applied || plan.changes.is_empty();
+    page.line([plain(match (plan.applied, args.remove) {
+        _ if !plan.failures.is_empty() && plan.applied => "The other changes were made.",
+        _ if !plan.failures.is_empty() || !is_settled => "Nothing was changed.",
+        (true, false) => "owed is set up. `owed doctor` checks it, and `owed setup --remove` undoes it.",
+        (true, true) => "owed is out of the settings. Your ledger is untouched.",
+        (false, false) => "owed is already set up.",
+        (false, true) => "There is nothing to remove.",
+    })]);
+    for note in plan.notes.iter().filter(|_| is_settled) {
+        page.hang([plain("  - ")], plain(note), usize::MAX);
+    }
+}
+
+pub(crate) fn from_home(path: &Path, home: &Path) -> String {
+    path.strip_prefix(home).map_or_else(|_| path.to_owned(), |rest| Path::new("~").join(rest)).display().to_string()
+}
