@@ -49,7 +49,8 @@ pub(super) fn read(message: &Record, conversation: &mut Conversation) -> Result<
             None
         }
         "user" => Some(words(message.display_content))
-            .filter(|shown| !shown.is_empty())
+            // When a hook sends the agent back, the person's last prompt is shown in place of the hook's words.
+            .filter(|shown| !shown.is_empty() && prompt::prompt_origin(&content).is_none())
             .or(Some(content))
             .and_then(|words| prompt(&words)),
         "info" if content == "Request cancelled." => Some(Draft::event(Origin::Person, Event::Interrupted)),

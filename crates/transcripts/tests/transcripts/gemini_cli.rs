@@ -54,6 +54,12 @@ fn a_log_and_a_document_give_the_same_turns() {
 }
 
 #[test]
+fn a_nudge_is_not_the_prompt_that_is_shown_in_its_place() {
+    let nudge = with(message("1", "user", "[owed] Still open."), json!({"displayContent": [{"text": "Fix it."}]}));
+    assert!(log([nudge]).dialogue().starts_with("injected"));
+}
+
+#[test]
 fn dialogs_plans_and_rewinds() {
     let questions = json!({"questions": [{"question": "Which store?"}]});
     assert_snapshot!(log([
