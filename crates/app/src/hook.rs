@@ -5,6 +5,7 @@ mod payload;
 mod reply;
 mod trace;
 
+use std::path::Path;
 use std::time::Duration;
 
 use owed_ledger::{ActId, Anchor, Conversation, Format, Origin, Turn, TurnId};
@@ -59,8 +60,11 @@ impl App {
             }
             Moment::Stop => {
                 let text = payload.reply().unwrap_or_default();
-                let waits_on_person =
-                    self.hear(&conversation, self.heard(payload, Origin::Assistant, host.agent(), text))?;
+                // Gemini CLI's file never lags, and its payload repeats every reply since the person's prompt.
+                let is_written =
+                    host == Format::GeminiCli && payload.transcript_path.as_deref().is_some_and(Path::is_file);
+                let reply = self.heard(payload, Origin::Assistant, host.agent(), text).filter(|_| !is_written);
+                let waits_on_person = self.hear(&conversation, reply)?;
                 let stop = Stop {
                     waits_on_person,
                     has_background_work: payload.has_background_work(),
