@@ -6,6 +6,11 @@ const QUOTE_CHARS_MAX: usize = 240;
 
 /// Bounded, on one line, and within quotation marks that it cannot close.
 pub(crate) fn quote(words: &str) -> String {
+    quote_up_to(words, QUOTE_CHARS_MAX)
+}
+
+/// A quotation of at most `chars_max` characters.
+pub fn quote_up_to(words: &str, chars_max: usize) -> String {
     let line = words.split_whitespace().collect::<Vec<_>>().join(" ");
     let tame = |character: char| match character {
         '"' | '“' | '”' => Some('\''),
@@ -13,7 +18,7 @@ pub(crate) fn quote(words: &str) -> String {
         '>' => Some('›'),
         other => (!other.is_control()).then_some(other),
     };
-    format!("\"{}\"", clip(&line, QUOTE_CHARS_MAX).chars().filter_map(tame).collect::<String>())
+    format!("\"{}\"", clip(&line, chars_max).chars().filter_map(tame).collect::<String>())
 }
 
 /// One line of a list: `- promise k7m2qa: "I'll add a test."`

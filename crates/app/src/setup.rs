@@ -16,6 +16,7 @@ use serde::Serialize;
 
 pub use self::host::Host;
 pub use self::launch::Launch;
+pub(crate) use self::launch::on_path;
 use crate::Failure;
 
 /// The name of the MCP server in every host's settings.
@@ -86,8 +87,10 @@ enum Obstacle {
     Syntax(String),
     #[error("its `{0}` does not have the shape that the host documents")]
     Shape(String),
-    #[error("it has {0} of that name which is not owed's")]
-    Taken(&'static str),
+    #[error("it has an MCP server called `{SERVER}` that is not owed's")]
+    OwnServer,
+    #[error("it is a skill that is not owed's")]
+    OwnSkill,
     #[error("it is read-only")]
     ReadOnly,
     #[error(transparent)]
@@ -122,14 +125,15 @@ impl Plan {
     }
 
     fn new(hosts: &[Host], launch: Option<Launch>) -> Self {
-        let (mut changes, mut failures) = (Vec::new(), Vec::new());
+        let (mut changes, mut failures, mut notes) = (Vec::new(), Vec::new(), Vec::new());
         for target in hosts.iter().flat_map(Host::targets) {
             match target.revise(launch.as_ref()) {
                 Ok(revision) => changes.extend(revision.map(|revision| Change::new(target, &revision))),
+                Err(Obstacle::OwnSkill) => notes.push(format!("{} is your own, and stays.", target.path.display())),
                 Err(obstacle) => failures.push(target.failure(&obstacle)),
             }
         }
-        Self { changes, failures, notes: Vec::new(), applied: false, launch }
+        Self { changes, failures, notes, applied: false, launch }
     }
 }
 
@@ -169,7 +173,7 @@ impl Target {
         let path = self.path.display().to_string();
         let hint = match obstacle {
             Obstacle::Syntax(_) | Obstacle::Shape(_) => "mend the file, then run `owed setup` again",
-            Obstacle::Taken(_) => "rename or remove that one if you want owed's",
+            Obstacle::OwnServer | Obstacle::OwnSkill => "rename or remove that one if you want owed's",
             Obstacle::ReadOnly | Obstacle::Io(_) => {
                 "check its permissions, or make the change where the file comes from"
             }

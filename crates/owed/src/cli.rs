@@ -6,7 +6,7 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    completions, correct, demo, hook, list, pause, read, settle, setup, show, standing, status, sync, watch,
+    completions, correct, demo, doctor, hook, list, pause, read, settle, setup, show, standing, status, sync, watch,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -61,6 +61,8 @@ enum Command {
     Read(read::Args),
     /// Add hooks, the MCP server and skills to Claude Code, Codex and Gemini CLI
     Setup(setup::Args),
+    /// Check the store, the transcripts and the hosts, and say what to fix
+    Doctor,
     /// Serve the ledger to an agent over MCP, on standard input and output
     Mcp,
     /// Try owed on bundled conversations
@@ -109,6 +111,7 @@ impl Cli {
             Command::Sync(args) => sync::run(args, context),
             Command::Read(args) => read::run(args, context),
             Command::Setup(args) => setup::run(&args, context),
+            Command::Doctor => doctor::run(context),
             Command::Mcp => crate::mcp::run(context),
             Command::Demo(args) => demo::run(*args, context),
             Command::Completions(args) => completions::run(&args, context),

@@ -3,6 +3,7 @@
 pub(crate) mod completions;
 pub(crate) mod correct;
 pub(crate) mod demo;
+pub(crate) mod doctor;
 pub(crate) mod filter;
 pub(crate) mod hook;
 pub(crate) mod list;

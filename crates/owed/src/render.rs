@@ -3,6 +3,8 @@
 pub(crate) mod item;
 pub(crate) mod time;
 
+use std::path::Path;
+
 use owed_app::Error;
 
 use crate::context::usual_folders;
@@ -11,6 +13,13 @@ use crate::output::{self, Page, id, plain};
 /// "1 turn", "2 turns".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `text`, with `~` for the home folder in any path.
+pub(crate) fn with_tilde(text: &str, home: &Path) -> String {
+    let home = home.join("").display().to_string();
+    let shortened = |word: &str| word.strip_prefix(&home).map_or_else(|| word.to_owned(), |rest| format!("~/{rest}"));
+    text.split(' ').map(shortened).collect::<Vec<_>>().join(" ")
 }
 
 /// Tells a new user where we looked, and what to try.

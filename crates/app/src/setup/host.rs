@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use owed_ledger::Format;
 
-use super::{Content, Part, Target, json, skills};
+use super::{Content, Launch, Part, Target, json, skills, toml};
 
 #[derive(Debug, Clone)]
 pub struct Host {
@@ -13,8 +13,8 @@ pub struct Host {
     pub title: &'static str,
     /// It exists once the host has run.
     pub folder: PathBuf,
-    pub(crate) hooks_file: PathBuf,
-    pub(crate) server_file: PathBuf,
+    hooks_file: PathBuf,
+    server_file: PathBuf,
     /// The start of a conversation, a prompt, and the end of a reply.
     pub(crate) events: [&'static str; 3],
     /// What the person must do before the hooks run.
@@ -69,6 +69,22 @@ impl Host {
         let settings = json::read(&self.hooks_file);
         let mut plugins = settings["enabledPlugins"].as_object().into_iter().flatten();
         plugins.any(|(name, enabled)| name.starts_with("owed@") && enabled == true)
+    }
+
+    /// How the settings start owed, if they do.
+    pub(crate) fn installed(&self) -> Option<Launch> {
+        let server = if self.format == Format::Codex { toml::installed_server } else { json::installed_server };
+        json::installed_hook(&self.hooks_file, self.format).or_else(|| server(&self.server_file))
+    }
+
+    /// The setting with which the person has switched off every hook.
+    pub(crate) fn hooks_switched_off_by(&self) -> Option<&'static str> {
+        let settings = json::read(&self.hooks_file);
+        match self.format {
+            Format::Codex => (toml::feature(&self.server_file, "hooks") == Some(false)).then_some("features.hooks"),
+            Format::GeminiCli => (settings["hooksConfig"]["enabled"] == false).then_some("hooksConfig.enabled"),
+            _ => (settings["disableAllHooks"] == true).then_some("disableAllHooks"),
+        }
     }
 
     pub(super) fn targets(&self) -> Vec<Target> {

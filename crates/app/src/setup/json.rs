@@ -36,8 +36,20 @@ pub(super) fn edit(text: &str, part: Part, host: &Host, launch: Option<&Launch>)
 }
 
 /// The file's settings, or null if it cannot be read.
-pub(crate) fn read(path: &Path) -> Value {
+pub(super) fn read(path: &Path) -> Value {
     std::fs::read_to_string(path).ok().and_then(|text| parse(&text).ok()?.to_serde_value()).unwrap_or_default()
+}
+
+/// How the first hook of ours in the file starts owed.
+pub(super) fn installed_hook(path: &Path, host: Format) -> Option<Launch> {
+    let settings = read(path);
+    let groups = settings["hooks"].as_object()?.values().filter_map(Value::as_array).flatten();
+    let mut handlers = groups.filter_map(|group| group["hooks"].as_array()).flatten();
+    handlers.find_map(|handler| Launch::of_hook(handler["command"].as_str()?, host))
+}
+
+pub(super) fn installed_server(path: &Path) -> Option<Launch> {
+    server_launch(&read(path)["mcpServers"][SERVER])
 }
 
 /// Comments are allowed, as Gemini CLI allows them. Anything looser is a slip that the host would reject too.
@@ -102,7 +114,7 @@ fn remove_hooks(settings: &CstObject, host: Format) {
 fn add_server(settings: &CstObject, launch: &Launch) -> Result<(), Obstacle> {
     let servers = section(settings, "mcpServers")?;
     if servers.get(SERVER).is_some_and(|entry| !is_our_server(&entry)) {
-        return Err(Obstacle::Taken("an MCP server"));
+        return Err(Obstacle::OwnServer);
     }
     let (server, program) = (servers.object_value_or_set(SERVER), launch.program.as_str());
     set(&server, "command", program);
@@ -123,7 +135,7 @@ fn is_our_server(entry: &CstObjectProp) -> bool {
 }
 
 /// How a server's entry starts owed, if it does.
-pub(super) fn server_launch(entry: &Value) -> Option<Launch> {
+fn server_launch(entry: &Value) -> Option<Launch> {
     let arguments: Option<Vec<&str>> = entry["args"].as_array()?.iter().map(Value::as_str).collect();
     Launch::of_server(entry["command"].as_str()?, &arguments?)
 }

@@ -22,7 +22,7 @@ pub(super) fn edit(text: &str, skill: Option<&str>) -> Result<String, Obstacle> 
     match (text.is_empty() || text.contains(MARK), skill) {
         (true, Some(skill)) => Ok(format!("{skill}\n{MARK}\n")),
         (true, None) => Ok(String::new()),
-        (false, Some(_)) => Err(Obstacle::Taken("a skill")),
+        (false, Some(_)) => Err(Obstacle::OwnSkill),
         (false, None) => Ok(text.to_owned()),
     }
 }

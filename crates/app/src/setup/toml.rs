@@ -1,5 +1,7 @@
 //! Edits Codex's `config.toml` in place. Order, layout and comments stay as the person left them.
 
+use std::path::Path;
+
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
 use super::{Launch, Obstacle, SERVER};
@@ -13,7 +15,7 @@ pub(super) fn edit(text: &str, launch: Option<&Launch>) -> Result<String, Obstac
     let mut document = parse(text)?;
     let entry = document.get(SERVERS).and_then(|servers| servers.get(SERVER));
     match (entry.map(server_launch), launch) {
-        (Some(None), Some(_)) => return Err(Obstacle::Taken("an MCP server")),
+        (Some(None), Some(_)) => return Err(Obstacle::OwnServer),
         (None | Some(None), None) => return Ok(text.to_owned()),
         (Some(Some(installed)), Some(launch)) if installed == *launch => return Ok(text.to_owned()),
         (Some(Some(_)), Some(launch)) => point_at(&mut document[SERVERS][SERVER], launch),
@@ -23,6 +25,18 @@ pub(super) fn edit(text: &str, launch: Option<&Launch>) -> Result<String, Obstac
     // The library writes bare line feeds, whatever it read.
     let edited = document.to_string();
     Ok(if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited })
+}
+
+pub(super) fn installed_server(path: &Path) -> Option<Launch> {
+    server_launch(read(path)?.get(SERVERS)?.get(SERVER)?)
+}
+
+pub(super) fn feature(path: &Path, name: &str) -> Option<bool> {
+    read(path)?.get("features")?.get(name)?.as_bool()
+}
+
+fn read(path: &Path) -> Option<DocumentMut> {
+    parse(&std::fs::read_to_string(path).ok()?).ok()
 }
 
 /// Only the line of an error is given: the library's full message quotes the file, which may hold keys.

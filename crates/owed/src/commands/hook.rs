@@ -28,21 +28,27 @@ pub(crate) struct Args {
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
-enum Host {
+pub(super) enum Host {
     ClaudeCode,
     Codex,
     GeminiCli,
+}
+
+impl Host {
+    pub(super) fn format(self) -> Format {
+        match self {
+            Self::ClaudeCode => Format::ClaudeCode,
+            Self::Codex => Format::Codex,
+            Self::GeminiCli => Format::GeminiCli,
+        }
+    }
 }
 
 pub(crate) fn run(args: Result<Args, clap::Error>, context: &Context) -> ExitCode {
     let (Ok(store), None) = (context.store_path(), env::var_os(hook::INTERNAL_VARIABLE)) else {
         return ExitCode::SUCCESS;
     };
-    let host = args.as_ref().ok().map(|args| match args.host {
-        Host::ClaudeCode => Format::ClaudeCode,
-        Host::Codex => Format::Codex,
-        Host::GeminiCli => Format::GeminiCli,
-    });
+    let host = args.as_ref().ok().map(|args| args.host.format());
     let answered = match (host, args) {
         (Some(host), _) => guarded(host, &store),
         (None, args) => {

@@ -4,11 +4,12 @@ use std::process::ExitCode;
 
 use owed_app::Environment;
 use owed_app::setup::{Action, Host, Launch, Part, Plan};
-use owed_ledger::Format;
 
+use super::hook::Host as HostName;
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Page, bad, dim, good, plain, strong};
+use crate::render::with_tilde;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -24,13 +25,6 @@ pub(crate) struct Args {
     /// Show the changes and make none
     #[arg(long)]
     dry_run: bool,
-}
-
-#[derive(Debug, Clone, Copy, clap::ValueEnum)]
-enum HostName {
-    ClaudeCode,
-    Codex,
-    GeminiCli,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
@@ -69,16 +63,6 @@ fn chosen_hosts(args: &Args, home: &Path) -> Result<Vec<Host>, Failure> {
     Ok(hosts)
 }
 
-impl HostName {
-    fn format(self) -> Format {
-        match self {
-            Self::ClaudeCode => Format::ClaudeCode,
-            Self::Codex => Format::Codex,
-            Self::GeminiCli => Format::GeminiCli,
-        }
-    }
-}
-
 fn confirm() -> Result<bool, Failure> {
     if !io::stdin().is_terminal() {
         return Err(Failure::new(
@@ -108,7 +92,10 @@ fn changes(page: &mut Page, plan: &Plan, hosts: &[Host], home: &Path) {
                 Part::HooksAndServer => "hooks and MCP server",
                 Part::Skill => "skill",
             };
-            page.line([plain(format!("  {action} {}", from_home(&change.path, home))), dim(format!("  {part}"))]);
+            page.line([
+                plain(format!("  {action} {}", with_tilde(&change.path.to_string_lossy(), home))),
+                dim(format!("  {part}")),
+            ]);
             // A skill is a whole file of ours, which disturbs nothing.
             for line in change.diff.iter().filter(|_| change.part != Part::Skill) {
                 page.line([plain("    "), if line.starts_with('+') { good(line) } else { bad(line) }]);
@@ -131,8 +118,4 @@ fn conclusion(page: &mut Page, plan: &Plan, args: &Args) {
     for note in plan.notes.iter().filter(|_| is_settled) {
         page.hang([plain("  - ")], plain(note), usize::MAX);
     }
-}
-
-pub(crate) fn from_home(path: &Path, home: &Path) -> String {
-    path.strip_prefix(home).map_or_else(|_| path.to_owned(), |rest| Path::new("~").join(rest)).display().to_string()
 }

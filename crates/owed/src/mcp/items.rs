@@ -1,7 +1,7 @@
 //! The tools that read the ledger, and those with which an agent speaks for itself.
 
-use owed_app::{Detail, ItemView, StateView};
-use owed_ledger::{Side, TEXT_CHARS_MAX, clip};
+use owed_app::{Detail, ItemView, StateView, quote_up_to};
+use owed_ledger::{Side, TEXT_CHARS_MAX};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -71,7 +71,7 @@ fn list(call: &Call, List { project }: List) -> Answer {
     let mut lines = vec![QUOTATION_NOTE.to_owned()];
     lines.extend(items.iter().take(LIST_ITEMS_MAX).map(|item| {
         let place = if project && item.conversation != call.conversation.id { " (another conversation)" } else { "" };
-        format!("{}{place}: {}", heading(item), quoted(&item.text, LINE_CHARS_MAX))
+        format!("{}{place}: {}", heading(item), quote_up_to(&item.text, LINE_CHARS_MAX))
     }));
     if items.len() > LIST_ITEMS_MAX {
         lines.push(format!("{} older items are left out.", items.len() - LIST_ITEMS_MAX));
@@ -82,22 +82,20 @@ fn list(call: &Call, List { project }: List) -> Answer {
 fn show(call: &Call, Show { id }: Show) -> Answer {
     let Detail { item, evidence, turns } = call.app.show(&id)?;
     let mut lines =
-        vec![QUOTATION_NOTE.to_owned(), format!("{}: {}", heading(&item), quoted(&item.text, TEXT_CHARS_MAX))];
+        vec![QUOTATION_NOTE.to_owned(), format!("{}: {}", heading(&item), quote_up_to(&item.text, TEXT_CHARS_MAX))];
     lines.extend(item.options.iter().take(OPTIONS_MAX).map(|option| {
         let chosen = if item.chosen.contains(&option.key) { " (chosen)" } else { "" };
-        format!("option {}{chosen}: {}", name(&option.key), quoted(&option.text, LINE_CHARS_MAX))
+        format!("option {}{chosen}: {}", name(&option.key), quote_up_to(&option.text, LINE_CHARS_MAX))
     }));
-    lines.extend(
-        turns.iter().map(|turn| {
-            format!("turn {} ({}): {}", turn.number, turn.origin.name(), quoted(&turn.text, TURN_CHARS_MAX))
-        }),
-    );
+    lines.extend(turns.iter().map(|turn| {
+        format!("turn {} ({}): {}", turn.number, turn.origin.name(), quote_up_to(&turn.text, TURN_CHARS_MAX))
+    }));
     lines.extend(evidence[evidence.len().saturating_sub(EVIDENCE_MAX)..].iter().map(|evidence| {
         format!(
             "evidence, {} by {}: {}",
             evidence.intent,
             name(&evidence.author),
-            quoted(&evidence.text, LINE_CHARS_MAX)
+            quote_up_to(&evidence.text, LINE_CHARS_MAX)
         )
     }));
     Ok(lines.join("\n"))
@@ -126,15 +124,10 @@ fn heading(item: &ItemView) -> String {
     format!("{} {}, {state}", item.id.short(), item.kind.name())
 }
 
-/// One line, with escapes, so that the words cannot end their own quotation.
-fn quoted(text: &str, chars_max: usize) -> String {
-    serde_json::Value::from(clip(text, chars_max)).to_string()
-}
-
 /// Names come from transcripts too. Any that could pass for more than a name is quoted.
 fn name(name: &str) -> String {
     const CHARS_MAX: usize = 40;
     let is_plain =
         name.len() <= CHARS_MAX && name.chars().all(|character| character.is_alphanumeric() || character == '-');
-    if is_plain { name.to_owned() } else { quoted(name, CHARS_MAX) }
+    if is_plain { name.to_owned() } else { quote_up_to(name, CHARS_MAX) }
 }

@@ -2,6 +2,8 @@
 
 #![expect(clippy::unwrap_used, reason = "the helpers of tests should panic too")]
 
+#[cfg(unix)]
+mod doctor;
 mod harness;
 mod listing;
 mod mcp;

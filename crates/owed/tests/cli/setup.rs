@@ -85,7 +85,6 @@ fn a_file_that_is_broken_or_somebody_elses_is_left_untouched() {
         (".codex/config.toml", "mcp_servers = 1", "shape"),
         (".codex/config.toml", "[mcp_servers.owed]\ncommand = 'debts'", "not owed's"),
         (".claude.json", r#"{"mcpServers": {"owed": {"command": "debts"}}}"#, "not owed's"),
-        (".claude/skills/owed/SKILL.md", "My own.", "not owed's"),
     ] {
         let home = Home::new();
         home.append(path, content);
@@ -95,6 +94,15 @@ fn a_file_that_is_broken_or_somebody_elses_is_left_untouched() {
         home.run(&["setup", "--remove", "--yes"]);
         assert_eq!(text(&home, path), content);
     }
+}
+
+#[test]
+fn the_persons_own_skill_of_the_same_name_stays() {
+    let home = Home::new();
+    home.append(".claude/skills/owed/SKILL.md", "My own.");
+    assert!(home.text(&["setup", "--yes"]).contains("is your own"));
+    home.text(&["setup", "--remove", "--yes"]);
+    assert_eq!(text(&home, ".claude/skills/owed/SKILL.md"), "My own.");
 }
 
 #[test]

@@ -1,0 +1,41 @@
+use std::path::Path;
+use std::process::ExitCode;
+
+use jiff::Timestamp;
+use owed_app::Environment;
+use owed_app::doctor::{Check, Report, Status};
+
+use crate::context::Context;
+use crate::failure::Outcome;
+use crate::output::{Page, bad, dim, good, plain, strong, warn};
+use crate::render::{count, time, with_tilde};
+
+pub(crate) fn run(context: &Context) -> Outcome {
+    let (environment, now) = (Environment::of_process()?, Timestamp::now());
+    let report = Report::examine(&environment, &context.store_path()?, now);
+    context.print(&report, |page, report| {
+        for topic in report.checks.chunk_by(|one, next| one.topic == next.topic) {
+            page.line([strong(topic[0].topic)]);
+            topic.iter().for_each(|check| line(page, check, &environment.home, now));
+        }
+        page.gap();
+        page.line([match report.problems() {
+            0 => good("No problems."),
+            problems => bad(format!("{} to fix.", count(problems, "problem"))),
+        }]);
+    })?;
+    Ok(if report.problems() == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn line(page: &mut Page, check: &Check, home: &Path, now: Timestamp) {
+    let status = match check.status {
+        Status::Ok => good("  ok       "),
+        Status::Note => warn("  note     "),
+        Status::Problem => bad("  problem  "),
+    };
+    let age = check.at.map(|at| format!(" ({} ago)", time::age(Some(at), now))).unwrap_or_default();
+    page.line([status, plain(with_tilde(&check.text, home)), dim(age)]);
+    if let Some(fix) = &check.fix {
+        page.hang([plain("           → ")], plain(fix), usize::MAX);
+    }
+}
