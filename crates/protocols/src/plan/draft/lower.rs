@@ -1,0 +1,110 @@
+//! A draft, with what the person has settled, in the contract's terms.
+
+use super::{Check, Condition, Criterion, Draft, HEURISTIC, Obligation, Unit};
+use crate::ground::quotes;
+use crate::plan::contract::{self, Acceptance, Basis, Derivation, Plan, Predicate, Probe, Requirement, Scope, Seam};
+use crate::plan::settled::{Accepting, Settled};
+
+impl Draft {
+    pub(in crate::plan) fn lower(&self, settled: &Settled) -> Plan {
+        let declared = |obligation: &Obligation| {
+            let declared = obligation.out_of_scope.as_ref()?;
+            let substrate = declared.guarded_by.trim().to_owned();
+            Some(contract::OutOfScope { obligation: obligation.lower(), substrate, basis: basis(&declared.because) })
+        };
+        Plan {
+            candidates: self.obligations.iter().map(Obligation::lower).collect(),
+            host_standing: self.obligations.iter().filter(|it| it.standing).map(Obligation::lower).collect(),
+            out_of_scope: self.obligations.iter().filter_map(declared).collect(),
+            units: self.units.iter().map(|unit| self.lower_unit(unit, settled)).collect(),
+            plan_conditions: self.conditions.iter().map(Condition::lower).collect(),
+            acceptance: settled.acceptance.as_ref().map(|(accepting, _)| self.lower_acceptance(accepting)),
+        }
+    }
+
+    /// The draft's command stands for a criterion only if it was proposed for those very words.
+    pub(in crate::plan) fn lower_acceptance(&self, accepting: &Accepting) -> Acceptance {
+        match accepting {
+            Accepting::Stated(words) | Accepting::Adopted(words) => {
+                let proposed = self.acceptance.as_ref().filter(|it| quotes(&it.text, words) && quotes(words, &it.text));
+                Acceptance::Defined { criterion: words.clone(), probe: proposed.and_then(Criterion::probe) }
+            }
+            Accepting::Reserved => Acceptance::Reserved,
+            Accepting::Waived => Acceptance::Waived,
+        }
+    }
+
+    fn lower_unit(&self, unit: &Unit, settled: &Settled) -> contract::Unit {
+        let named = |id: &String| self.obligation(id).map(Obligation::lower);
+        let compiled = unit.checks.iter().filter_map(|check| Some(check.lower(named(&check.obligation)?)));
+        let residuals = unit
+            .gaps
+            .iter()
+            .filter_map(|gap| Some(contract::Residual { obligation: named(&gap.obligation)?, kind: gap.kind }));
+        let reserved = unit.reservations.iter().filter_map(|held| {
+            let (ground, basis) = (held.ground.trim().to_owned(), basis(&held.because));
+            Some(contract::Reservation { obligation: named(&held.obligation)?, kind: held.kind, ground, basis })
+        });
+        contract::Unit {
+            name: unit.id.clone(),
+            subject: unit.text.trim().to_owned(),
+            obligations: unit.covers.iter().filter_map(named).collect(),
+            fit: unit.fit,
+            seam: if unit.seam == HEURISTIC { Seam::Heuristic } else { Seam::Grounded { evidence: basis(&unit.seam) } },
+            capabilities: unit.capabilities.clone(),
+            feasibility: unit.feasibility.clone(),
+            derivation: Derivation {
+                compiled: compiled.collect(),
+                residuals: residuals.collect(),
+                reserved: reserved.collect(),
+            },
+            taken_over_fit: settled.fits.get(&unit.id).map(|said| said.quote.clone()),
+        }
+    }
+}
+
+impl Obligation {
+    pub(in crate::plan) fn lower(&self) -> contract::Obligation {
+        let evidence = self.evidence.as_deref().map(str::trim).filter(|it| !it.is_empty()).unwrap_or("the goal");
+        contract::Obligation { statement: self.text.trim().to_owned(), evidence: evidence.to_owned() }
+    }
+}
+
+impl Check {
+    pub(in crate::plan) fn probe(&self) -> Probe {
+        Probe { run: self.run.clone(), pins: self.pins.clone() }
+    }
+
+    fn lower(&self, obligation: contract::Obligation) -> contract::Compiled {
+        let condition = self.sharpens.clone().unwrap_or_else(|| obligation.statement.clone());
+        contract::Compiled { obligation, kind: self.kind, condition, probe: Some(self.probe()) }
+    }
+}
+
+impl Criterion {
+    fn probe(&self) -> Option<Probe> {
+        Some(Probe { run: self.run.clone()?, pins: self.pins.clone() })
+    }
+}
+
+impl Condition {
+    pub(in crate::plan) fn probe(&self) -> Probe {
+        Probe { run: self.run.clone(), pins: self.pins.clone() }
+    }
+
+    fn lower(&self) -> contract::Condition {
+        let scope = match self.scope.as_deref() {
+            None | Some("integration") => Scope::FinalIntegration,
+            Some("non-regression") => Scope::GlobalNonRegression,
+            Some(name) => Scope::Emergent { name: name.to_owned() },
+        };
+        let predicate = Predicate::Stated { check: self.run.clone() };
+        let dischargeable_when = Requirement { predicate, basis: vec![basis(&self.because)] };
+        let (kind, condition) = (self.kind, self.text.trim().to_owned());
+        contract::Condition { scope, kind, condition, dischargeable_when, probe: Some(self.probe()) }
+    }
+}
+
+fn basis(content: &str) -> Basis {
+    Basis { source: "the draft".to_owned(), content: content.trim().to_owned() }
+}

@@ -1,0 +1,259 @@
+//! The whole plan as lines in everyday words. A taking takes these lines, and nothing that they do not show.
+
+use serde::{Deserialize, Serialize};
+
+use super::contract::{Acceptance, Fit, Kind, Probe};
+use super::draft::{Doubt, Draft, EVERY_FILE, HEURISTIC, Obligation, Unit, WHOLE_PLAN};
+use super::settled::{Accepting, Settled};
+use super::{Row, Start, Tone};
+
+const WHOLE_GOAL: &str = "The whole goal";
+const THE_RUN: &str = "The run";
+const NO_UNIT: &str = "In no unit";
+const COMMIT_DIGITS: usize = 10;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Line {
+    /// Names the line from one sheet to the next.
+    pub(super) key: String,
+    pub(super) heading: String,
+    pub(super) label: String,
+    pub(super) text: String,
+    pub(super) command: Option<String>,
+    pub(super) notes: Vec<String>,
+    pub(super) warns: bool,
+}
+
+impl Line {
+    fn note(&mut self, note: impl Into<String>) -> &mut Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    fn warn(&mut self) -> &mut Self {
+        self.warns = true;
+        self
+    }
+
+    fn probe(&mut self, Probe { run, pins }: Probe) -> &mut Self {
+        self.command = Some(run);
+        match pins.is_empty() {
+            true => self.warn().note("Nothing is pinned, so the run could change this check to pass it."),
+            false => self.note(format!("Pinned: {}", pins.join(", "))),
+        }
+    }
+
+    /// Whether it says the same, wherever it stands.
+    pub(super) fn says_same_as(&self, other: &Self) -> bool {
+        *self == Self { heading: self.heading.clone(), ..other.clone() }
+    }
+
+    pub(super) fn row(&self) -> Row {
+        let row = Row::new(&self.label, &self.text).toned(if self.warns { Tone::Warning } else { Tone::Plain });
+        Row { command: self.command.clone(), notes: self.notes.clone(), ..row }
+    }
+}
+
+pub(super) fn find<'a>(lines: &'a [Line], key: &str) -> Option<&'a Line> {
+    lines.iter().find(|line| line.key == key)
+}
+
+pub(super) fn lines(draft: &Draft, start: &Start, settled: &Settled) -> Vec<Line> {
+    let mut writer = Writer { draft, settled, doubts: draft.all_doubts(), heading: String::new(), lines: Vec::new() };
+    writer.goal(start);
+    draft.units.iter().for_each(|unit| writer.unit(unit));
+    writer.whole_goal();
+    writer.run();
+    writer.outside();
+    writer.lines
+}
+
+struct Writer<'a> {
+    draft: &'a Draft,
+    settled: &'a Settled,
+    doubts: Vec<Doubt>,
+    heading: String,
+    lines: Vec<Line>,
+}
+
+impl Writer<'_> {
+    /// A key that is taken gains a number: `parse/check`, `parse/check2`.
+    fn line(&mut self, key: &str, label: &str, text: impl Into<String>) -> &mut Line {
+        let numbered = (1..).map(|number| if number == 1 { key.to_owned() } else { format!("{key}{number}") });
+        let key = numbered.into_iter().find(|key| find(&self.lines, key).is_none()).unwrap_or_default();
+        let (heading, label) = (self.heading.clone(), label.to_owned());
+        self.lines.push_mut(Line { key, heading, label, text: text.into(), ..Line::default() })
+    }
+
+    fn doubts(&mut self, about: &str) {
+        for doubt in self.doubts.extract_if(.., |doubt| doubt.about == about).collect::<Vec<_>>() {
+            self.line(&format!("{about}/doubt"), "Doubt", doubt.text)
+                .warn()
+                .note(format!("Because: {}", doubt.because));
+        }
+    }
+
+    fn goal(&mut self, start: &Start) {
+        self.line("goal", "Goal", self.draft.goal.trim());
+        if let Some(bundle) = &self.draft.bundle {
+            self.line("bundle", "Really several", bundle.outcomes.join("; ")).warn();
+        }
+        self.doubts(WHOLE_PLAN);
+        let commit: String = start.commit.chars().take(COMMIT_DIGITS).collect();
+        self.line("start", "Starts from", format!("commit {commit} of {}", start.repository));
+        if let Some(earlier) = &start.replaces {
+            self.line("replaces", "Replaces", format!("plan {earlier}"));
+            self.doubts("replaces");
+        }
+    }
+
+    fn unit(&mut self, unit: &Unit) {
+        let (draft, id) = (self.draft, &unit.id);
+        self.heading = format!("Unit {id}");
+        self.line(id, "Does", unit.text.trim());
+        for obligation in unit.covers.iter().filter_map(|id| draft.obligation(id)) {
+            self.obligation("Must hold", obligation);
+            self.records(unit, |named| named == obligation.id);
+            self.doubts(&obligation.id);
+        }
+        self.records(unit, |named| unit.covers.iter().all(|covered| covered != named));
+        let completes = |kind: Kind| kind == Kind::Completion;
+        let can_tell =
+            unit.checks.iter().map(|it| it.kind).chain(unit.reservations.iter().map(|it| it.kind)).any(completes);
+        if !can_tell && unit.gaps.iter().any(|gap| completes(gap.kind)) {
+            self.line(&format!("{id}/done"), "Done when", "The run cannot tell when this unit is done.").warn();
+        }
+        self.fit(unit);
+        let seam = if unit.seam == HEURISTIC { "A rule of thumb; the goal shows no seam here." } else { &unit.seam };
+        self.line(&format!("{id}/seam"), "Why this cut", seam);
+        for (key, label, notes) in [("needs", "Calls for", &unit.capabilities), ("snags", "Snags", &unit.feasibility)] {
+            if !notes.is_empty() {
+                self.line(&format!("{id}/{key}"), label, notes.join("; "));
+            }
+        }
+        if unit.irreversible {
+            let text =
+                if draft.holds_back(unit) { "No, and it is in doubt, so it will not be started." } else { "No." };
+            self.line(&format!("{id}/undo"), "Can be undone", text).warn();
+        }
+        self.doubts(id);
+    }
+
+    fn obligation(&mut self, label: &str, obligation: &Obligation) -> &mut Line {
+        let line = self.line(&obligation.id, label, obligation.text.trim());
+        line.notes.extend(obligation.evidence.iter().map(|evidence| format!("From: {evidence}")));
+        line
+    }
+
+    /// The unit's checks, gaps and reservations for the chosen obligations.
+    fn records(&mut self, unit: &Unit, is_chosen: impl Fn(&str) -> bool) {
+        for check in unit.checks.iter().filter(|check| is_chosen(&check.obligation)) {
+            let label = if check.kind == Kind::Invariant { "Kept true by" } else { "Done when" };
+            let sharpened = check.sharpens.as_ref().map(|wording| format!("The draft reads it as: {wording}"));
+            let line = self.line(&format!("{}/check", check.obligation), label, sharpened.unwrap_or_default());
+            line.probe(check.probe()).notes.extend(check.partial.then(|| "This checks only part of it.".to_owned()));
+        }
+        let when = |kind| if kind == Kind::Invariant { "it stays true" } else { "it is done" };
+        for gap in unit.gaps.iter().filter(|gap| is_chosen(&gap.obligation)) {
+            let text = format!("Nothing will check that {}.", when(gap.kind));
+            self.line(&format!("{}/gap", gap.obligation), "Not checked", text).warn();
+        }
+        for held in unit.reservations.iter().filter(|held| is_chosen(&held.obligation)) {
+            let text = format!("Whether {}, by {}", when(held.kind), or_unnamed(&held.ground));
+            let key = format!("{}/reservation", held.obligation);
+            self.line(&key, "You judge", text).note(format!("Because: {}", held.because));
+        }
+    }
+
+    fn fit(&mut self, unit: &Unit) {
+        let stretch = self.draft.run.limits.stretch;
+        let verdict = match unit.fit {
+            Fit::Fits => format!("Yes, in one stretch of {stretch}."),
+            Fit::Overflows => format!("No, it needs more than one stretch of {stretch}."),
+            Fit::Indeterminate => format!("Nobody can tell if one stretch of {stretch} is enough."),
+        };
+        let taken = if self.settled.fits.contains_key(&unit.id) { " You take it all the same." } else { "" };
+        self.line(&format!("{}/fit", unit.id), "Does it fit", verdict + taken).warns = unit.fit != Fit::Fits;
+    }
+
+    fn whole_goal(&mut self) {
+        let draft = self.draft;
+        self.heading = WHOLE_GOAL.to_owned();
+        for condition in &draft.conditions {
+            let label = if condition.kind == Kind::Invariant { "Stays true" } else { "True at the end" };
+            let line = self.line(&condition.id, label, condition.text.trim()).probe(condition.probe());
+            line.note(format!("A pass shows it because: {}", condition.because));
+            line.notes.extend(condition.scope.iter().map(|scope| format!("Concerns: {scope}")));
+            self.doubts(&condition.id);
+        }
+        let proposed = draft.acceptance.as_ref().map(|criterion| Accepting::Adopted(criterion.text.trim().to_owned()));
+        let accepting = self.settled.acceptance.as_ref().map(|(accepting, _)| accepting.clone()).or(proposed);
+        let line = self.line("acceptance", "Accepted when", "");
+        match accepting.as_ref().map(|accepting| draft.lower_acceptance(accepting)) {
+            None => line.warn().text = "Not settled.".to_owned(),
+            Some(Acceptance::Reserved) => line.text = "Left open on purpose: you judge the result.".to_owned(),
+            Some(Acceptance::Waived) => line.text = "Waived: there is no test of the whole goal.".to_owned(),
+            Some(Acceptance::Defined { criterion, probe }) => {
+                line.text = criterion;
+                match probe {
+                    Some(probe) => line.probe(probe),
+                    None => line.note("No command decides this, so you will be asked."),
+                };
+            }
+        }
+        if let Some(Accepting::Adopted(_)) = accepting {
+            line.note("The draft's criterion.");
+        }
+        self.doubts("acceptance");
+    }
+
+    fn run(&mut self) {
+        let draft = self.draft;
+        self.heading = THE_RUN.to_owned();
+        for authority in draft.all_authority() {
+            let target = if authority.target == EVERY_FILE { "any file" } else { &authority.target };
+            let label = format!("May {}", authority.kind.verb());
+            let line = self.line(&authority.target, &label, format!("{target}: {}", authority.limit));
+            if draft.withholds(&authority) {
+                line.warn().note("Withheld: it cannot be undone, and it is in doubt.");
+            } else if authority.irreversible {
+                line.warn().note("This cannot be undone.");
+            }
+            self.doubts(&authority.target);
+        }
+        if let Some(setup) = &draft.run.setup {
+            self.line("setup", "First", "").command = Some(setup.clone());
+        }
+        self.line("agent", "Who works", "").command = Some(draft.agent_command());
+        let super::Limits { attempts, stretch, check, total } = draft.run.limits;
+        self.line(
+            "limits",
+            "How long",
+            format!("{attempts} × {stretch} for a unit, {check} for a check, {total} in all."),
+        );
+    }
+
+    fn outside(&mut self) {
+        let draft = self.draft;
+        self.heading = NO_UNIT.to_owned();
+        for obligation in &draft.obligations {
+            if let Some(declared) = &obligation.out_of_scope {
+                let line = self.obligation("Out of scope", obligation);
+                line.note(format!(
+                    "Must be guarded by {}. Because: {}",
+                    or_unnamed(&declared.guarded_by),
+                    declared.because
+                ));
+            } else if obligation.standing {
+                self.obligation("Always asked", obligation).note("The project asks this of every change.");
+            } else if draft.units.iter().all(|unit| !unit.covers.contains(&obligation.id)) {
+                self.obligation("Missed", obligation).warn();
+            }
+            self.doubts(&obligation.id);
+        }
+    }
+}
+
+fn or_unnamed(text: &str) -> &str {
+    Some(text.trim()).filter(|text| !text.is_empty()).unwrap_or("something not yet named")
+}

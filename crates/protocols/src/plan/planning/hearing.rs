@@ -1,0 +1,183 @@
+//! Checks each reading against the turns, and works out what the person has settled.
+
+use owed_ledger::Origin;
+
+use super::{Act, Pass, Reading};
+use crate::ground::{Channel, Citation, Context, Moment, Utterance, quotes};
+use crate::plan::contract::Fit;
+use crate::plan::lines::{Line, find, lines};
+use crate::plan::settled::{Accepting, Proposer, Setting, Settled};
+use crate::plan::{Refusal, Said, Setback, Sheet};
+
+/// Words that only agree, and so name no uncertainty.
+const ASSENT: &str = "accept ahead anyway fine for go good i is it just ok okay please proceed run sure take that the \
+    this plan unit yes";
+const UNCERTAINTY_LETTERS_MIN: usize = 8;
+
+pub(super) struct Hearing<'a> {
+    pub(super) context: &'a Context,
+    pub(super) latest: Option<&'a Sheet>,
+    pub(super) pass: &'a Pass,
+}
+
+pub(super) struct Taking {
+    pub(super) said: Said,
+    pub(super) keeps_start: bool,
+    channel: Channel,
+}
+
+impl Hearing<'_> {
+    pub(super) fn stop(&self) -> Result<Option<Said>, Refusal> {
+        self.readings(&[Act::Stop]).next().map(|reading| Ok(self.reply(reading)?.1)).transpose()
+    }
+
+    pub(super) fn returns_from(&self, stop: Option<&Said>) -> Result<bool, Refusal> {
+        let (Some(stop), Some(reading)) = (stop, self.readings(&[Act::Return]).next()) else { return Ok(false) };
+        let (_, said) = self.said(reading, Moment::default())?;
+        let message = "those words do not come after the person's stop; wait until they return to the plan";
+        (said.moment > stop.moment).then_some(true).ok_or_else(|| Refusal::new(message))
+    }
+
+    pub(super) fn taking(&self) -> Result<Option<Taking>, Refusal> {
+        let Some(reading) = self.readings(&[Act::Take, Act::TakeAndKeepStart]).next() else { return Ok(None) };
+        let (utterance, said) = self.reply(reading)?;
+        let later_turns = self.context.turns().iter().skip(said.moment.position as usize + 1);
+        let spoke_again = later_turns.into_iter().any(|turn| turn.origin == Origin::Person && !turn.text.is_empty())
+            || self.context.utterances_after(said.moment).iter().any(|later| later.moment() > said.moment);
+        if spoke_again {
+            return Err(Refusal::new("the person has said more since; only their latest turn can take the plan"));
+        }
+        let keeps_start = self.readings(&[Act::TakeAndKeepStart]).next().is_some();
+        Ok(Some(Taking { said, keeps_start, channel: utterance.channel() }))
+    }
+
+    /// Why the taking would take something that the person has not seen, if it would.
+    ///
+    /// The turn may itself settle acceptance or a fit, whose consequences every sheet shows.
+    pub(super) fn unseen(&self, taking: &Taking) -> Option<Setback> {
+        let (Pass { draft, start, .. }, shown) = (self.pass, self.latest?);
+        let is_same = draft.proposes_same_as(&shown.draft) && *start == shown.start;
+        if !is_same || lines(draft, start, &shown.settled) != shown.lines {
+            return Some(Setback::Changed);
+        }
+        if taking.channel == Channel::Terminal {
+            return (!shown.printed).then_some(Setback::Changed);
+        }
+        // A host folds a tool's result away, so the person sees only what the agent wrote out.
+        let between = self.context.turns().iter().take(taking.said.moment.position as usize);
+        let replies = between.skip((shown.moment.position as usize).saturating_sub(1));
+        let written: Vec<_> = replies.filter(|turn| turn.origin == Origin::Assistant).map(|turn| &*turn.text).collect();
+        let written = written.join("\n");
+        let commands = shown.lines.iter().filter_map(|line| line.command.as_ref());
+        let mut vital = commands.chain(draft.units.iter().map(|unit| &unit.id));
+        vital.find(|text| !quotes(&written, text)).map(|text| Setback::NotPassedOn { missing: text.clone() })
+    }
+
+    pub(super) fn settled(&self) -> Result<Settled, Refusal> {
+        let mut settled = self.latest.map(|sheet| sheet.settled.clone()).unwrap_or_default();
+        settled.fits.retain(|unit, _| self.is_as_shown(unit));
+        self.settle_acceptance(&mut settled)?;
+        self.settle_fits(&mut settled)?;
+        self.settle_lines(&mut settled)?;
+        Ok(settled)
+    }
+
+    fn settle_acceptance(&self, settled: &mut Settled) -> Result<(), Refusal> {
+        for reading in self.readings(&[Act::StateAcceptance, Act::LeaveAcceptanceOpen, Act::WaiveAcceptance]) {
+            let (_, said) = self.said(reading, Moment::default())?;
+            let accepting = match reading.act {
+                Act::StateAcceptance => Accepting::Stated(said.quote.clone()),
+                Act::LeaveAcceptanceOpen => Accepting::Reserved,
+                _ => Accepting::Waived,
+            };
+            if settled.acceptance.as_ref().is_some_and(|(was, by)| *was != accepting && by.moment >= said.moment) {
+                return Err(Refusal::new("the person has settled acceptance; only a later turn of theirs changes it"));
+            }
+            settled.acceptance = Some((accepting, said));
+        }
+        Ok(())
+    }
+
+    fn settle_fits(&self, settled: &mut Settled) -> Result<(), Refusal> {
+        for reading in self.readings(&[Act::AcceptFit]) {
+            let (id, (_, said)) = (reading.line.as_deref().unwrap_or_default(), self.reply(reading)?);
+            let unit = self.pass.draft.unit(id).filter(|unit| unit.fit != Fit::Fits && self.is_as_shown(id));
+            let unit = unit
+                .ok_or_else(|| Refusal::new(format!("the last sheet shows no unit `{id}` whose fit is in question")))?;
+            if unit.fit == Fit::Indeterminate && !names_something(&said.quote, id) {
+                return Err(Refusal::new(format!(
+                    "agreeing is not enough for unit `{id}`: the words must say what is uncertain"
+                )));
+            }
+            settled.fits.insert(id.to_owned(), said);
+        }
+        Ok(())
+    }
+
+    /// A line that the person set changes, or goes, only by a later turn of theirs.
+    fn settle_lines(&self, settled: &mut Settled) -> Result<(), Refusal> {
+        let now = lines(&self.pass.draft, &self.pass.start, settled);
+        let before = self.latest.map_or(&[][..], |sheet| &sheet.lines);
+        let is_kept = |key: &str| find(before, key).zip(find(&now, key)).is_some_and(|(was, is)| was.says_same_as(is));
+        let earlier = settled.lines.clone();
+        for reading in self.readings(&[Act::Set]) {
+            let (key, (_, said)) =
+                (reading.line.as_deref().unwrap_or_default(), self.said(reading, Moment::default())?);
+            if find(&now, key).or(find(before, key)).is_none() {
+                return Err(Refusal::new(format!("no line has the id `{key}`; the ids are: {}", keys(&now))));
+            }
+            if earlier.get(key).is_none_or(|setting| setting.said.moment < said.moment) {
+                let proposer = if is_kept(key) { Proposer::Draft } else { Proposer::Person };
+                settled.lines.insert(key.to_owned(), Setting { proposer, said });
+            }
+        }
+        match earlier.iter().find(|&(key, setting)| !is_kept(key) && settled.lines.get(key) == Some(setting)) {
+            Some((key, setting)) => Err(Refusal::new(format!(
+                "the person set `{key}` with {}; put it back, or quote a later turn of theirs that sets it",
+                setting.said.cited()
+            ))),
+            None => {
+                settled.lines.retain(|key, _| find(&now, key).is_some());
+                Ok(())
+            }
+        }
+    }
+
+    /// Whether the unit has the obligations and the fit that the latest sheet showed.
+    fn is_as_shown(&self, id: &str) -> bool {
+        let value = |draft: &crate::plan::Draft| {
+            let unit = draft.unit(id)?;
+            let obligations: Vec<_> = unit.covers.iter().filter_map(|id| Some(draft.obligation(id)?.lower())).collect();
+            Some((unit.fit, obligations))
+        };
+        self.latest.is_some_and(|sheet| value(&sheet.draft) == value(&self.pass.draft))
+    }
+
+    fn readings(&self, acts: &[Act]) -> impl Iterator<Item = &Reading> {
+        self.pass.readings.iter().filter(|reading| acts.contains(&reading.act))
+    }
+
+    /// Words said after the latest sheet.
+    fn reply(&self, reading: &Reading) -> Result<(Utterance, Said), Refusal> {
+        let message = "the person has seen no sheet yet; show the first one, then wait for their reply";
+        self.said(reading, self.latest.ok_or_else(|| Refusal::new(message))?.moment)
+    }
+
+    fn said(&self, reading: &Reading, after: Moment) -> Result<(Utterance, Said), Refusal> {
+        let utterance = self.context.person(&Citation::of(&reading.quote), after);
+        let utterance = utterance.map_err(|unfounded| Refusal::new(unfounded.to_string()))?;
+        let (turn, moment) = (utterance.turn().clone(), utterance.moment());
+        Ok((utterance, Said { turn, moment, quote: reading.quote.trim().to_owned() }))
+    }
+}
+
+fn names_something(words: &str, unit: &str) -> bool {
+    let words = words.replace(unit, " ").to_lowercase();
+    let words = words.split(|character: char| !character.is_alphanumeric());
+    let telling = words.filter(|word| ASSENT.split(' ').all(|assent| assent != *word));
+    telling.map(|word| word.chars().count()).sum::<usize>() >= UNCERTAINTY_LETTERS_MIN
+}
+
+fn keys(lines: &[Line]) -> String {
+    lines.iter().map(|line| line.key.as_str()).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,83 @@
+//! What the person has settled so far. A draft cannot write any of it.
+
+use std::collections::BTreeMap;
+
+use owed_ledger::TurnId;
+use serde::{Deserialize, Serialize};
+
+use crate::ground::Moment;
+
+/// The person's words, checked against the turn that has them.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Said {
+    pub turn: TurnId,
+    pub moment: Moment,
+    pub quote: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Settled {
+    pub(super) acceptance: Option<(Accepting, Said)>,
+    /// The units that they took although they may not fit, by id.
+    pub(super) fits: BTreeMap<String, Said>,
+    /// The lines that they set, by key.
+    pub(super) lines: BTreeMap<String, Setting>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Accepting {
+    /// A criterion in their own words.
+    Stated(String),
+    /// The draft's criterion, by taking the plan.
+    Adopted(String),
+    Reserved,
+    Waived,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Setting {
+    pub(super) proposer: Proposer,
+    pub(super) said: Said,
+}
+
+/// Who first put a value forward. The person may set a value that the draft proposed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Proposer {
+    Draft,
+    Person,
+}
+
+impl Settled {
+    /// How the person set the line with this key, if they did.
+    pub(super) fn setting(&self, key: &str) -> Option<Setting> {
+        let setting = |proposer, said: &Said| Setting { proposer, said: said.clone() };
+        match (key, &self.acceptance) {
+            ("acceptance", None | Some((Accepting::Adopted(_), _))) => None,
+            ("acceptance", Some((_, said))) => Some(setting(Proposer::Person, said)),
+            _ => {
+                let over_fit = key.strip_suffix("/fit").and_then(|unit| self.fits.get(unit));
+                over_fit.map(|said| setting(Proposer::Draft, said)).or_else(|| self.lines.get(key).cloned())
+            }
+        }
+    }
+}
+
+impl Setting {
+    pub(super) fn note(&self) -> String {
+        let whose = if self.proposer == Proposer::Person { "Yours" } else { "The draft's, chosen by you" };
+        format!("{whose}: {}", self.said.cited())
+    }
+}
+
+impl Said {
+    /// The words and their turn. A host's ids are long, so the turn goes by its number.
+    pub(super) fn cited(&self) -> String {
+        let place = match self.turn.as_str().starts_with("terminal-") {
+            true => "at the terminal".to_owned(),
+            false => format!("turn {}", self.moment.position + 1),
+        };
+        format!("\"{}\" ({place})", self.quote)
+    }
+}

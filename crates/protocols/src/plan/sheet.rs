@@ -1,0 +1,151 @@
+//! One showing of the whole plan.
+
+use serde::{Deserialize, Serialize};
+
+use super::blockers::blockers;
+use super::contract::{Fit, Status};
+use super::lines::{Line, find};
+use super::settled::{Accepting, Said, Settled};
+use super::{Draft, Outline, Row, Tone};
+use crate::ground::Moment;
+
+const NEXT: &str = "What now";
+
+/// Where a plan starts from.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Start {
+    pub repository: String,
+    pub commit: String,
+    /// The taken plan that this one replaces.
+    pub replaces: Option<String>,
+}
+
+/// The record of what was shown.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sheet {
+    pub number: usize,
+    pub(super) moment: Moment,
+    /// We printed it ourselves, rather than hand it to an agent to pass on.
+    pub(super) printed: bool,
+    pub draft: Draft,
+    pub start: Start,
+    pub(super) settled: Settled,
+    pub(super) lines: Vec<Line>,
+    /// The number of the last sheet that the person saw.
+    pub(super) compared_with: Option<usize>,
+    pub(super) warnings: Vec<String>,
+    pub setback: Option<Setback>,
+    /// The stop that the person has not returned from.
+    pub(super) paused: Option<Said>,
+}
+
+/// Why a taking did not close.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Setback {
+    Blocked,
+    Changed,
+    NotPassedOn { missing: String },
+    Paused,
+    BadWrite { record: String, missing: String },
+}
+
+impl Sheet {
+    pub fn status(&self) -> Status {
+        self.draft.lower(&self.settled).status()
+    }
+
+    /// What would still stand in the way if the person took the plan now.
+    pub fn blockers(&self) -> Vec<String> {
+        let anyone = Said { turn: "".into(), moment: self.moment, quote: String::new() };
+        blockers(&self.draft.lower(&self.settled_by_taking(&anyone)))
+    }
+
+    /// A taking adopts the draft's criterion, and each unit shown as too large with a doubt beside it.
+    pub(super) fn settled_by_taking(&self, said: &Said) -> Settled {
+        let mut settled = self.settled.clone();
+        if let (None, Some(criterion)) = (&settled.acceptance, &self.draft.acceptance) {
+            settled.acceptance = Some((Accepting::Adopted(criterion.text.trim().to_owned()), said.clone()));
+        }
+        for unit in self.draft.units.iter().filter(|unit| unit.fit == Fit::Overflows) {
+            if self.draft.doubts.iter().any(|doubt| doubt.about == unit.id) {
+                settled.fits.entry(unit.id.clone()).or_insert_with(|| said.clone());
+            }
+        }
+        settled
+    }
+
+    pub(super) fn outline(&self, earlier: Option<&Self>) -> Outline {
+        let mut outline = Outline::new(format!("Plan, sheet {}", self.number));
+        for line in &self.lines {
+            let mut row = line.row();
+            row.notes.extend(self.settled.setting(&line.key).map(|setting| setting.note()));
+            row.change = earlier.and_then(|earlier| match find(&earlier.lines, &line.key) {
+                None => Some("new"),
+                Some(was) => (was != line).then_some("changed"),
+            });
+            outline.push(&line.heading, row);
+        }
+        let earlier_lines = earlier.iter().flat_map(|earlier| &earlier.lines);
+        for gone in earlier_lines.filter(|line| find(&self.lines, &line.key).is_none()) {
+            outline.push("Gone since the last sheet", Row { notes: Vec::new(), ..gone.row() }.toned(Tone::Warning));
+        }
+        self.questions().into_iter().for_each(|row| outline.push("Questions for you", row));
+        self.closing().into_iter().for_each(|row| outline.push(NEXT, row));
+        outline
+    }
+
+    fn questions(&self) -> Vec<Row> {
+        let mut rows = Vec::new();
+        if self.draft.bundle.is_some() {
+            rows.push(Row::new("Question", "Which of these outcomes is this plan for?"));
+            rows.push(Row::new("  a", "Name one.").noting("Then: the plan is drawn again for it alone."));
+            rows.push(
+                Row::new("  b", "Take the plan as it is.").noting("Then: they run as one, with the doubt attached."),
+            );
+        }
+        for question in &self.draft.questions {
+            rows.push(Row::new("Question", &question.text));
+            for (option, letter) in question.options.iter().zip(('a'..='z').cycle()) {
+                let mut row =
+                    Row::new(format!("  {letter}"), &option.action).noting(format!("Then: {}", option.consequence));
+                row.notes.extend(option.recommended_because.iter().map(|why| format!("Recommended: {why}")));
+                rows.push(row);
+            }
+        }
+        rows
+    }
+
+    fn closing(&self) -> Vec<Row> {
+        let mut rows = vec![Row::new("Whose lines", "The draft's, unless marked as yours.")];
+        rows.extend(self.warnings.iter().map(|warning| Row::new("Mind", warning).toned(Tone::Warning)));
+        rows.extend(self.setback.iter().map(|setback| Row::new("Not taken", setback.words()).toned(Tone::Bad)));
+        let blockers = self.blockers();
+        rows.extend(blockers.iter().map(|blocker| Row::new("In the way", blocker).toned(Tone::Bad)));
+        if blockers.is_empty() {
+            let then = match self.draft.units.is_empty() {
+                true => "It has no units, so nothing will run.",
+                false => "The run then starts on a branch of its own, unless you keep the start for yourself.",
+            };
+            let text = format!("Do you take this plan, with its gaps, doubts and authority? {then}");
+            rows.push(Row::new("Ready", text).toned(Tone::Good));
+        }
+        rows
+    }
+}
+
+impl Setback {
+    fn words(&self) -> String {
+        match self {
+            Self::Blocked => "Something is still in the way.".to_owned(),
+            Self::Changed => {
+                "The plan changed after the sheet that you answered. This is how it stands now.".to_owned()
+            }
+            Self::NotPassedOn { missing } => format!("The last sheet did not reach you whole. It lacked `{missing}`."),
+            Self::Paused => "You had stopped work on this plan. Say that you return to it.".to_owned(),
+            Self::BadWrite { record, missing } => {
+                format!("Record {record} was written, but {missing}. Nothing was handed off; take the plan again.")
+            }
+        }
+    }
+}

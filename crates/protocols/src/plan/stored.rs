@@ -1,0 +1,106 @@
+//! A taken plan: all that a run, or a reader in another conversation, needs.
+
+use serde::{Deserialize, Serialize};
+
+use super::contract::{Emission, Locator, Navigation};
+use super::lines::{Line, lines};
+use super::settled::{Proposer, Said, Setting};
+use super::{Authority, Draft, Limits, Outline, Row, Sheet, Start};
+
+const RUN_DUTIES: &str = "Work that does not depend on the person goes ahead without them. They hear back once, when \
+    the plan has run, with the result of every unit. Whatever does depend on them waits for that report, together \
+    with the work that it held up. That includes any step that cannot be undone, if a doubt bears on it, whether the \
+    plan carried the doubt or the work turned it up. Nothing is decided in their place.";
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StoredPlan {
+    pub goal: String,
+    pub start: Start,
+    pub emission: Emission,
+    pub authority: Vec<Authority>,
+    /// Authority that cannot be undone and is in doubt. The agent does not get it.
+    pub withheld: Vec<Authority>,
+    /// The units that cannot be undone and are in doubt, by ref. They are not started.
+    pub held_back: Vec<usize>,
+    pub doubts: Vec<Doubt>,
+    /// The agent's command, exactly as the sheet showed it.
+    pub agent: String,
+    pub setup: Option<String>,
+    pub limits: Limits,
+    /// What binds every run of it.
+    pub duties: String,
+    provenance: Vec<Provenance>,
+    pub taken: Said,
+    /// To draw the plan again from.
+    pub draft: Draft,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Doubt {
+    pub about: String,
+    /// The ref of the unit that it bears on.
+    pub unit: Option<usize>,
+    pub text: String,
+    pub because: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+struct Provenance {
+    line: Line,
+    proposer: Proposer,
+    /// The words that set it. Without them, the taking adopted it.
+    set_by: Option<Said>,
+}
+
+impl StoredPlan {
+    pub(super) fn of(sheet: &Sheet, taken: Said) -> Self {
+        let (draft, settled) = (&sheet.draft, sheet.settled_by_taking(&taken));
+        let (withheld, authority) = draft.all_authority().into_iter().partition(|line| draft.withholds(line));
+        let doubts = draft.all_doubts().into_iter().map(|doubt| Doubt {
+            unit: draft.units.iter().position(|unit| unit.is_named_by(&doubt.about)),
+            about: doubt.about,
+            text: doubt.text,
+            because: doubt.because,
+        });
+        let provenance = lines(draft, &sheet.start, &settled).into_iter().map(|line| {
+            let setting = settled.setting(&line.key);
+            let proposer = setting.as_ref().map_or(Proposer::Draft, |setting| setting.proposer);
+            Provenance { line, proposer, set_by: setting.map(|setting| setting.said) }
+        });
+        Self {
+            goal: draft.goal.trim().to_owned(),
+            start: sheet.start.clone(),
+            emission: draft.lower(&settled).emit(),
+            authority,
+            withheld,
+            held_back: (0..draft.units.len()).filter(|&unit| draft.holds_back(&draft.units[unit])).collect(),
+            doubts: doubts.collect(),
+            agent: draft.agent_command(),
+            setup: draft.run.setup.clone(),
+            limits: draft.run.limits,
+            duties: RUN_DUTIES.to_owned(),
+            provenance: provenance.collect(),
+            taken,
+            draft: draft.clone(),
+        }
+    }
+
+    pub fn navigation(&self, locator: Locator) -> Navigation {
+        let purpose = self.goal.split_whitespace().collect::<Vec<_>>().join(" ");
+        Navigation { purpose, locator, anchor: Some(self.start.commit.clone()) }
+    }
+
+    /// The plan as taken, and how each line came to stand.
+    pub fn trace(&self, record: &str) -> Outline {
+        let mut outline = Outline::new(format!("Plan {record}, as taken"));
+        for Provenance { line, proposer, set_by } in &self.provenance {
+            let mut row = line.row();
+            row.notes.extend(set_by.clone().map(|said| Setting { proposer: *proposer, said }.note()));
+            outline.push(&line.heading, row);
+        }
+        outline.push("The taking", Row::new("You said", self.taken.cited()));
+        outline
+            .push("The taking", Row::new("That adopted", "Every line of the draft's that you had not set yourself."));
+        outline
+    }
+}
