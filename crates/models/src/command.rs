@@ -6,16 +6,13 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use process_wrap::std::{ChildWrapper, CommandWrap};
+use owed_process::{End, Limits};
 
 use crate::backend::Program;
 use crate::prompt::Prompt;
 use crate::{Error, INTERNAL_VARIABLE, OWN_FOLDER_PREFIX, REPLY_BYTES_MAX};
-
-const POLL: Duration = Duration::from_millis(10);
 
 pub(crate) fn ask(program: &Program, prompt: &Prompt, scratch: &Path, timeout: Duration) -> Result<String, Error> {
     run(program, prompt, scratch, timeout)
@@ -33,16 +30,13 @@ fn run(program: &Program, prompt: &Prompt, scratch: &Path, timeout: Duration) ->
 
     let mut command = prepare(program, folder.path())?;
     command.stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
-    let mut child = spawn_group(command)?;
-    let ended = watch(child.as_mut(), [&output, &errors], timeout);
-    if !matches!(ended, Ok(Ok(_))) {
-        // This fails only if the group has just ended by itself.
-        child.kill().ok();
-    }
-    Ok(match ended? {
-        Ok(status) if status.success() => Ok(contents(output)?),
-        Ok(status) => Err(failure(program, status, [contents(output)?, contents(errors)?])),
-        Err(error) => Err(error),
+    let outputs = &[&output, &errors];
+    let limits = Limits { time: timeout, outputs, output_bytes: REPLY_BYTES_MAX, is_cancelled: &|| false };
+    Ok(match owed_process::run(command, &limits)? {
+        End::Exited(status) if status.success() => Ok(contents(output)?),
+        End::Exited(status) => Err(failure(program, status, [contents(output)?, contents(errors)?])),
+        End::Flooded => Err(Error::Nonsense("it is too long".to_owned())),
+        End::TimedOut | End::Cancelled => Err(Error::TimedOut(timeout)),
     })
 }
 
@@ -57,36 +51,6 @@ fn prepare(program: &Program, folder: &Path) -> io::Result<Command> {
     command.args(program.model.iter().map(|model| format!("--model={model}")));
     command.current_dir(folder).env(INTERNAL_VARIABLE, "1").envs(program.preset.variables.iter().copied());
     Ok(command)
-}
-
-fn spawn_group(command: Command) -> io::Result<Box<dyn ChildWrapper>> {
-    let mut command = CommandWrap::from(command);
-    #[cfg(unix)]
-    command.wrap(process_wrap::std::ProcessGroup::leader());
-    #[cfg(windows)]
-    command.wrap(process_wrap::std::JobObject);
-    command.spawn()
-}
-
-fn watch(
-    child: &mut dyn ChildWrapper,
-    streams: [&File; 2],
-    timeout: Duration,
-) -> io::Result<Result<ExitStatus, Error>> {
-    let started = Instant::now();
-    loop {
-        let status = child.try_wait()?;
-        for stream in streams {
-            if stream.metadata()?.len() > REPLY_BYTES_MAX {
-                return Ok(Err(Error::Nonsense("it is too long".to_owned())));
-            }
-        }
-        match status {
-            Some(status) => return Ok(Ok(status)),
-            None if started.elapsed() > timeout => return Ok(Err(Error::TimedOut(timeout))),
-            None => thread::sleep(POLL),
-        }
-    }
 }
 
 fn contents(mut stream: File) -> io::Result<String> {

@@ -1,0 +1,76 @@
+//! Runs a program within limits of time and output, and leaves nothing of its process group behind.
+//!
+//! Give it files rather than pipes for its streams, so that neither side can ever block on the other.
+
+use std::fs::File;
+use std::io;
+use std::process::{Command, ExitStatus};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
+const POLL: Duration = Duration::from_millis(10);
+
+pub struct Limits<'a> {
+    pub time: Duration,
+    /// The files that it writes to, none of which may outgrow `output_bytes`.
+    pub outputs: &'a [&'a File],
+    pub output_bytes: u64,
+    pub is_cancelled: &'a dyn Fn() -> bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    Exited(ExitStatus),
+    TimedOut,
+    Flooded,
+    Cancelled,
+}
+
+pub fn run(command: Command, limits: &Limits<'_>) -> io::Result<End> {
+    let mut command = CommandWrap::from(command);
+    #[cfg(unix)]
+    command.wrap(process_wrap::std::ProcessGroup::leader());
+    #[cfg(windows)]
+    command.wrap(process_wrap::std::JobObject);
+    let mut child = command.spawn()?;
+    let end = watch(child.as_mut(), limits);
+    #[cfg(unix)]
+    if !matches!(end, Ok(End::Exited(_))) {
+        ask_to_end(child.as_mut());
+    }
+    // This fails only if the group has already ended.
+    child.kill().ok();
+    end
+}
+
+fn watch(child: &mut dyn ChildWrapper, limits: &Limits<'_>) -> io::Result<End> {
+    let started = Instant::now();
+    loop {
+        let status = child.try_wait()?;
+        for output in limits.outputs {
+            if output.metadata()?.len() > limits.output_bytes {
+                return Ok(End::Flooded);
+            }
+        }
+        match status {
+            Some(status) => return Ok(End::Exited(status)),
+            None if started.elapsed() > limits.time => return Ok(End::TimedOut),
+            None if (limits.is_cancelled)() => return Ok(End::Cancelled),
+            None => thread::sleep(POLL),
+        }
+    }
+}
+
+/// An agent's own commands have groups of their own, which only the agent can end.
+#[cfg(unix)]
+fn ask_to_end(child: &mut dyn ChildWrapper) {
+    const SIGTERM: i32 = 15;
+    const GRACE: Duration = Duration::from_secs(2);
+    let asked = Instant::now();
+    child.signal(SIGTERM).ok();
+    while matches!(child.try_wait(), Ok(None)) && asked.elapsed() < GRACE {
+        thread::sleep(POLL);
+    }
+}

@@ -1,0 +1,104 @@
+//! What an agent is told for one stretch, and the one thing that it can tell the run.
+
+use owed_protocols::plan::Authority;
+use owed_protocols::plan::contract::{Kind, UnitEntry};
+
+use crate::progress::{checks_of, question_key};
+use crate::{Progress, Ran, SetAside};
+
+const QUESTION_MARK: &str = "NEEDS YOU:";
+
+pub(crate) fn brief(progress: &Progress<'_>, unit: &UnitEntry) -> String {
+    let plan = progress.plan;
+    let mut text = format!(
+        "You are doing one unit of a plan that a person took before they left. Work in this folder, and leave your \
+         changes uncommitted. The checks decide whether the unit is done; what you say does not.\n\n\
+         The goal: {}\nYour unit ({}): {}\n",
+        plan.goal, unit.name, unit.subject
+    );
+    let mut list = |heading: &str, items: Vec<String>| {
+        if !items.is_empty() {
+            text += &format!("\n{heading}:\n- {}\n", items.join("\n- "));
+        }
+    };
+    let envelope = &plan.emission.envelope;
+    let inherited = envelope.subtracted.iter().chain(envelope.out_of_scope.iter().map(|it| &it.obligation));
+    let invariants = progress.checks().filter(|check| check.kind == Kind::Invariant);
+    let doubts = plan.doubts.iter().filter(|doubt| doubt.unit.is_none_or(|about| about == unit.reference));
+    list("What must hold", unit.obligations.iter().map(|it| it.statement.clone()).collect());
+    list("What it calls for, and may meet", [&unit.capabilities[..], &unit.feasibility].concat());
+    list(
+        "Its checks",
+        checks_of(unit)
+            .map(|check| checked(check.condition, &check.probe.run, progress.result(&check.probe.run)))
+            .collect(),
+    );
+    list(
+        "Work that breaks one of these is set aside",
+        invariants.map(|it| checked(it.condition, &it.probe.run, None)).collect(),
+    );
+    list(
+        "Pinned: work that changes, adds or removes files here is set aside",
+        progress.pins().into_iter().map(str::to_owned).collect(),
+    );
+    list("This holds for all work here", inherited.map(|it| it.statement.clone()).collect());
+    list(
+        "The person judges these later, so do the work and leave the verdict",
+        unit.certificate.reserved.iter().map(|it| format!("{}, by {}", it.obligation.statement, it.ground)).collect(),
+    );
+    list("Your authority, which nothing widens", plan.authority.iter().map(authority).collect());
+    list("Withheld, so leave it undone", plan.withheld.iter().map(authority).collect());
+    list(
+        "Doubts",
+        doubts.map(|doubt| format!("On {}: {} Because: {}", doubt.about, doubt.text, doubt.because)).collect(),
+    );
+    list("Earlier attempts at this unit", earlier(progress, unit));
+    format!(
+        "{text}\n{}\n\nIf something needs the person, do all that does not, then end your reply with one line that \
+         starts with `{QUESTION_MARK}` and asks them.\n",
+        plan.duties
+    )
+}
+
+/// The question with which the agent ended, if any.
+pub(crate) fn question(output: &str) -> Option<String> {
+    let mut lines = output.lines().rev().map(|line| line.trim_start_matches(['*', '`', ' ']));
+    let question = lines.find_map(|line| line.strip_prefix(QUESTION_MARK))?.trim_matches(['*', ' ']);
+    (!question.is_empty()).then(|| question.to_owned())
+}
+
+fn authority(line: &Authority) -> String {
+    format!("may {} {}: {}", line.kind.verb(), line.target, line.limit)
+}
+
+fn checked(condition: &str, command: &str, ran: Option<&Ran>) -> String {
+    let result =
+        ran.map(|ran| format!(" (now {}){}", ran.ending, if ran.succeeded() { String::new() } else { quoted(ran) }));
+    format!("{condition}: `{command}`{}", result.unwrap_or_default())
+}
+
+fn earlier(progress: &Progress<'_>, unit: &UnitEntry) -> Vec<String> {
+    let told = progress.stretches_of(unit).map(|(at, stretch)| {
+        let fate = match (&stretch.set_aside, &stretch.change) {
+            (Some(why @ SetAside::BrokeInvariant { ran, .. }), _) => format!("Set aside, as {why}{}", quoted(ran)),
+            (Some(why), _) => format!("Set aside, as {why}"),
+            (None, Some(change)) => format!("Kept in this folder: {}", change.summary),
+            (None, None) => "Changed nothing".to_owned(),
+        };
+        match stretch.question.as_ref().zip(progress.answers.get(&question_key(at))) {
+            Some((question, (agrees, words))) => {
+                format!(
+                    "{fate}\n  It asked: {question}\n  The person said: {}. {words}",
+                    if *agrees { "Yes" } else { "No" }
+                )
+            }
+            None => fate,
+        }
+    });
+    told.collect()
+}
+
+/// Output is marked as a quotation, so that none of it reads as ours, or as the agent's question.
+fn quoted(ran: &Ran) -> String {
+    ran.output.lines().flat_map(|line| ["\n  > ", line]).collect()
+}

@@ -1,0 +1,124 @@
+//! What a run records. These are stored for good, so a field may be added with a default, and none renamed.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "kebab-case")]
+pub enum Event {
+    /// A runner took up the plan, for the first time or again.
+    Started,
+    /// An interrupted stretch had left this work.
+    Salvaged {
+        commit: String,
+    },
+    /// The closing checks begin, in a clean checkout.
+    Closing,
+    Checked {
+        command: String,
+        commit: String,
+        ran: Ran,
+    },
+    Began {
+        unit: String,
+        attempt: usize,
+    },
+    Worked(Stretch),
+    Finished,
+    Cancelled,
+    SetupFailed {
+        ran: Ran,
+    },
+    /// The person answered the ask with this key.
+    Answered {
+        ask: String,
+        agrees: bool,
+        words: String,
+    },
+}
+
+/// One run of a command.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ran {
+    pub ending: Ending,
+    /// The end of what it printed, redacted.
+    pub output: String,
+    pub milliseconds: u64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", content = "status", rename_all = "kebab-case")]
+pub enum Ending {
+    Exited(i32),
+    Killed,
+    TimedOut,
+    Flooded,
+}
+
+/// One go of the agent at one unit.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stretch {
+    pub unit: String,
+    pub agent: Ran,
+    /// What the agent needs the person to decide.
+    pub question: Option<String>,
+    pub change: Option<Change>,
+    pub set_aside: Option<SetAside>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    pub commit: String,
+    /// Git's count of files and lines.
+    pub summary: String,
+    /// Its beginning, redacted. The commit has all of it.
+    pub diff: String,
+}
+
+/// Why a stretch's work was kept off the branch.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "reason", rename_all = "kebab-case")]
+pub enum SetAside {
+    ChangedPinned { files: Vec<String> },
+    BeyondAuthority { files: Vec<String> },
+    BrokeInvariant { condition: String, command: String, ran: Ran },
+}
+
+impl Ran {
+    pub fn succeeded(&self) -> bool {
+        self.ending == Ending::Exited(0)
+    }
+}
+
+impl Stretch {
+    /// The agent failed before it did anything, as when it is not signed in or has reached a usage limit.
+    pub(crate) fn is_misfire(&self) -> bool {
+        matches!(self.agent.ending, Ending::Exited(1..)) && self.change.is_none()
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exited(status) => write!(f, "exited with {status}"),
+            Self::Killed => f.write_str("was killed"),
+            Self::TimedOut => f.write_str("ran out of time"),
+            Self::Flooded => f.write_str("printed too much"),
+        }
+    }
+}
+
+impl fmt::Display for SetAside {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ChangedPinned { files } => {
+                write!(f, "it changed pinned files, which voids any pass: {}", files.join(", "))
+            }
+            Self::BeyondAuthority { files } => write!(f, "it changed files that it may not edit: {}", files.join(", ")),
+            Self::BrokeInvariant { condition, command, ran } => {
+                write!(f, "it broke \"{condition}\": `{command}` {}", ran.ending)
+            }
+        }
+    }
+}

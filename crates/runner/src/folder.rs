@@ -1,0 +1,80 @@
+//! A run's own folder: its lock, its worktree, and the request to cancel it.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::Error;
+
+const POLL: Duration = Duration::from_millis(20);
+/// A look at the lock holds it for an instant, which must not turn a runner away.
+const LOCK_PATIENCE: Duration = Duration::from_millis(300);
+const CANCEL_PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Debug, Clone)]
+pub struct Folder(PathBuf);
+
+/// The right to run a plan. The system frees it when its holder dies, however that happens.
+#[derive(Debug)]
+pub struct Lock {
+    pub(crate) folder: Folder,
+    _file: File,
+}
+
+impl Folder {
+    pub fn new(data: &Path, plan: &str) -> Self {
+        Self(data.join("runs").join(plan))
+    }
+
+    pub fn lock(&self) -> Result<Lock, Error> {
+        let file = self.create("lock")?;
+        if !within(LOCK_PATIENCE, || file.try_lock().is_ok()) {
+            return Err(Error::AlreadyRunning);
+        }
+        // A request left for an earlier runner is spent.
+        fs::remove_file(self.0.join("cancel")).ok();
+        Ok(Lock { folder: self.clone(), _file: file })
+    }
+
+    pub fn is_running(&self) -> bool {
+        File::open(self.0.join("lock"))
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Asks the runner to stop, and waits for it. Returns whether it has.
+    pub fn cancel(&self) -> Result<bool, Error> {
+        self.create("cancel")?;
+        Ok(within(CANCEL_PATIENCE, || !self.is_running()))
+    }
+
+    /// Where a runner in the background writes its progress.
+    pub fn log(&self) -> Result<(PathBuf, File), Error> {
+        Ok((self.0.join("log"), self.create("log")?))
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.0.join("cancel").exists()
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn create(&self, name: &str) -> io::Result<File> {
+        fs::create_dir_all(&self.0)?;
+        File::create(self.0.join(name))
+    }
+}
+
+fn within(patience: Duration, mut holds: impl FnMut() -> bool) -> bool {
+    let started = Instant::now();
+    while !holds() {
+        if started.elapsed() > patience {
+            return false;
+        }
+        thread::sleep(POLL);
+    }
+    true
+}

@@ -1,0 +1,58 @@
+//! Runs a taken plan on a branch of its own. The checks decide what is done, never the agent.
+//!
+//! A run's state is a replay of its [`Event`]s, which the caller keeps. docs/run.md describes the behaviour.
+
+mod brief;
+mod event;
+mod folder;
+mod git;
+mod progress;
+mod report;
+mod runner;
+mod shell;
+
+use std::io;
+
+pub use event::{Change, Ending, Event, Ran, SetAside, Stretch};
+pub use folder::{Folder, Lock};
+pub use git::Repository;
+pub use progress::Progress;
+pub use report::{Ask, CheckReport, Report, State, UnitReport, Verdict};
+pub use runner::run;
+
+/// Holds the plan's id for every program that a run starts.
+pub const RUN_VARIABLE: &str = "OWED_RUN";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot run git: {0}")]
+    NoGit(io::Error),
+    #[error("{0} is not in a git repository with a commit")]
+    NoRepository(String),
+    #[error("`git {command}` failed: {message}")]
+    Git { command: String, message: String },
+    #[error("the branch {branch} has moved since the run left it at {commit}")]
+    BranchMoved { branch: String, commit: String },
+    #[error("this plan is already running")]
+    AlreadyRunning,
+    #[error("cannot use the run's folder: {0}")]
+    Io(#[from] io::Error),
+}
+
+impl Error {
+    /// The next step.
+    pub fn hint(&self) -> &'static str {
+        match self {
+            Self::NoGit(_) => "install git, and put it on PATH",
+            Self::NoRepository(_) => "a run works on a branch: go to your repository, or `git init` and commit",
+            Self::Git { .. } => "mend that and try again; finished work is kept",
+            Self::BranchMoved { .. } => "rename it with `git branch -m`, and the run will make its own again",
+            Self::AlreadyRunning => "`owed run status` shows how far it is; `owed run cancel` stops it",
+            Self::Io(_) => "check the space and permissions of your data folder; finished work is kept",
+        }
+    }
+}
+
+fn branch(plan: &str) -> String {
+    format!("owed/{plan}")
+}

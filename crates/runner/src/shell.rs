@@ -1,0 +1,82 @@
+//! Runs one line of shell, and keeps the end of what it printed.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use owed_process::{End, Limits};
+use owed_transcripts::redact;
+
+use crate::git::GIT_VARIABLES;
+use crate::{Ending, Folder, RUN_VARIABLE, Ran};
+
+/// A program that prints more is ended.
+const OUTPUT_BYTES_MAX: u64 = 64 << 20;
+const KEPT_BYTES_MAX: usize = 4000;
+/// More is read than is kept, so that a secret which the cut would split is still recognised.
+const READ_BYTES_MAX: u64 = 32_000;
+
+/// A run may be started from inside an agent's conversation, and its own agents are no part of that one.
+const HOST_VARIABLES: [&str; 8] = [
+    "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_SESSION_ATTENDED",
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "GEMINI_CLI",
+    "GEMINI_SESSION_ID",
+];
+
+/// Runs `$1` on the input in `$2`. Standard input is a pipe that only the runner holds open, so when the runner dies,
+/// even by `kill -9`, the watcher's `read` returns and it ends the group.
+const TETHER: &str = r#"exec 3<&0 <"$2"
+( (trap '' TERM; read -r _ <&3; kill -s TERM 0; sleep 1; kill -s KILL 0) >/dev/null 2>&1 & )
+exec sh -c "$1" 3<&-"#;
+
+pub(crate) struct Shell<'a> {
+    pub(crate) plan: &'a str,
+    pub(crate) folder: &'a Folder,
+    pub(crate) worktree: &'a Path,
+}
+
+impl Shell<'_> {
+    /// `None` if the run was cancelled. `task` is an agent's unit and brief.
+    pub(crate) fn run(&self, line: &str, time: Duration, task: Option<(&str, &str)>) -> io::Result<Option<Ran>> {
+        if self.folder.is_cancelled() {
+            return Ok(None);
+        }
+        let (input, mut output) = (self.folder.path().join("input"), tempfile::tempfile_in(self.folder.path())?);
+        File::create(&input)?.write_all(task.map_or("", |(_, brief)| brief).as_bytes())?;
+        let (tether, _held_open) = io::pipe()?;
+        let mut command = Command::new("sh");
+        command.args(["-c", TETHER, "sh", line]).arg(&input).current_dir(self.worktree);
+        command.stdin(tether).stdout(output.try_clone()?).stderr(output.try_clone()?);
+        for name in GIT_VARIABLES.iter().chain(&HOST_VARIABLES) {
+            command.env_remove(name);
+        }
+        command.env(RUN_VARIABLE, self.plan).envs(task.map(|(unit, _)| ("OWED_UNIT", unit)));
+
+        let (started, is_cancelled) = (Instant::now(), &|| self.folder.is_cancelled());
+        let limits = Limits { time, outputs: &[&output], output_bytes: OUTPUT_BYTES_MAX, is_cancelled };
+        let ending = match owed_process::run(command, &limits)? {
+            End::Exited(status) => status.code().map_or(Ending::Killed, Ending::Exited),
+            End::TimedOut => Ending::TimedOut,
+            End::Flooded => Ending::Flooded,
+            End::Cancelled => return Ok(None),
+        };
+        let milliseconds = started.elapsed().as_millis() as u64;
+        Ok(Some(Ran { ending, output: tail(&mut output)?, milliseconds }))
+    }
+}
+
+fn tail(output: &mut File) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    output.seek(SeekFrom::Start(output.metadata()?.len().saturating_sub(READ_BYTES_MAX)))?;
+    output.take(READ_BYTES_MAX).read_to_end(&mut bytes)?;
+    let uncoloured = anstream::adapter::strip_str(&String::from_utf8_lossy(&bytes)).to_string();
+    let text = redact(uncoloured.trim_end());
+    Ok(text[text.ceil_char_boundary(text.len().saturating_sub(KEPT_BYTES_MAX))..].to_owned())
+}
