@@ -1,0 +1,42 @@
+//! Pictures of a model: an arrow from each cause to its effect, coloured by owner, with the inputs white.
+
+mod dot;
+mod svg;
+
+use std::collections::BTreeSet;
+
+use crate::Model;
+use crate::model::{Mechanism, Variable};
+
+const INPUT_COLOUR: &str = "#ffffff";
+const COLOURS: [&str; 12] = [
+    "#fde9b8", "#cfe4f7", "#f8d3d3", "#d3edcf", "#e3d7f4", "#fcd9b6", "#c8ece8", "#f5d5ec", "#e4e8b4", "#d9dde3",
+    "#e6d5c3", "#c9cff7",
+];
+
+impl Model {
+    /// Each as a cause and its effect.
+    fn arrows(&self) -> BTreeSet<(usize, usize)> {
+        let variables = self.variables.iter().enumerate();
+        variables.flat_map(|(effect, variable)| variable.causes().map(move |cause| (cause, effect))).collect()
+    }
+}
+
+impl Variable {
+    fn label(&self) -> String {
+        match self.mechanism {
+            Mechanism::Input(Some(prior)) => format!("{} = {}", self.name, crate::Probability::from(prior)),
+            _ => self.name.clone(),
+        }
+    }
+}
+
+fn colour(owner: Option<usize>) -> &'static str {
+    owner.map_or(INPUT_COLOUR, |owner| COLOURS[owner % COLOURS.len()])
+}
+
+/// Replaces what XML forbids, and what could drive a terminal or reorder the text around it.
+fn printable(character: char) -> char {
+    let is_unsafe = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}');
+    if is_unsafe || character.is_control() { char::REPLACEMENT_CHARACTER } else { character }
+}

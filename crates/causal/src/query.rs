@@ -1,0 +1,137 @@
+use crate::engine::{self, Question};
+use crate::formula::is_probability;
+use crate::{Error, Model, Probability};
+
+/// How likely is the outcome under the interventions, given the evidence about what really happened?
+#[derive(Debug, Clone, PartialEq)]
+pub struct Query {
+    outcome: String,
+    evidence: Vec<(String, f64)>,
+    interventions: Vec<(String, bool)>,
+    budget: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Answer {
+    /// True in every world that fits the evidence.
+    Yes,
+    No,
+    /// True in some, with this probability.
+    Chance(Probability),
+    /// True in some, and it turns on an input that has no probability.
+    Undetermined,
+    /// No world fits the evidence.
+    Impossible,
+}
+
+/// An answer, with what the evidence did to it. A comparison that is over the budget is left out.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Report {
+    pub answer: Answer,
+    /// How likely the evidence was, where every input that it turns on has a probability.
+    pub evidence: Option<Probability>,
+    /// The answer from what was seen of the inputs alone, with nothing inferred back from their effects.
+    pub without_abduction: Option<Answer>,
+    pub without_evidence: Option<Answer>,
+}
+
+impl Query {
+    /// How many diagram nodes a query may make unless it says otherwise. They take under 200 MB.
+    pub const BUDGET: usize = 4_000_000;
+
+    pub fn of(outcome: impl Into<String>) -> Self {
+        Self { outcome: outcome.into(), evidence: Vec::new(), interventions: Vec::new(), budget: Self::BUDGET }
+    }
+
+    /// Adds evidence about the actual world: true, false, or the strength of an uncertain reading.
+    ///
+    /// A reading of 0.8 is four times as likely when the variable is true as when it is false. An input that has no
+    /// probability takes the reading as its probability.
+    #[must_use]
+    pub fn given(mut self, variable: impl Into<String>, reading: impl Into<f64>) -> Self {
+        self.evidence.push((variable.into(), reading.into()));
+        self
+    }
+
+    /// Adds an intervention: the variable gets this value, whatever its mechanism says.
+    #[must_use]
+    pub fn had(mut self, variable: impl Into<String>, value: bool) -> Self {
+        self.interventions.push((variable.into(), value));
+        self
+    }
+
+    #[must_use]
+    pub fn within(self, budget: usize) -> Self {
+        Self { budget, ..self }
+    }
+}
+
+impl Answer {
+    pub fn probability(self) -> Option<Probability> {
+        match self {
+            Self::Yes => Some(Probability::ONE),
+            Self::No => Some(Probability::ZERO),
+            Self::Chance(probability) => Some(probability),
+            Self::Undetermined | Self::Impossible => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Yes => "yes",
+            Self::No => "no",
+            Self::Chance(_) => "chance",
+            Self::Undetermined => "undetermined",
+            Self::Impossible => "impossible",
+        }
+    }
+}
+
+impl Report {
+    /// Whether reasoning back from effects to inputs changed the answer. Where it did not, the query was one of
+    /// intervention, however it was put.
+    pub fn abduction_changed(&self) -> Option<bool> {
+        Some(match (self.answer, self.without_abduction?) {
+            (Answer::Chance(with), Answer::Chance(without)) => with.differs_from(without),
+            (with, without) => with != without,
+        })
+    }
+}
+
+impl Model {
+    pub fn answer(&self, query: &Query) -> Result<Answer, Error> {
+        Ok(engine::solve(self, &self.question(query)?)?.0)
+    }
+
+    pub fn report(&self, query: &Query) -> Result<Report, Error> {
+        let mut question = self.question(query)?;
+        let (answer, evidence) = engine::solve(self, &question)?;
+        let mut latest = Some(answer);
+        let mut keeping = |keep: &dyn Fn(usize) -> bool| {
+            let count = question.evidence.len();
+            question.evidence.retain(|&(variable, _)| keep(variable));
+            if question.evidence.len() < count {
+                latest = engine::solve(self, &question).ok().map(|(answer, _)| answer);
+            }
+            latest
+        };
+        let without_abduction = keeping(&|variable| self.variables[variable].owner().is_none());
+        Ok(Report { answer, evidence, without_abduction, without_evidence: keeping(&|_| false) })
+    }
+
+    fn question(&self, query: &Query) -> Result<Question, Error> {
+        let reading = |(variable, value): &(String, f64)| match is_probability(*value) {
+            true => Ok((self.number(variable)?, *value)),
+            false => Err(Error::NotAProbability { variable: variable.clone(), value: *value }),
+        };
+        let mut evidence = query.evidence.iter().map(reading).collect::<Result<Vec<_>, _>>()?;
+        evidence.sort_by_key(|&(variable, _)| variable);
+        let mut interventions = vec![None; self.variables.len()];
+        for (variable, value) in &query.interventions {
+            if interventions[self.number(variable)?].replace(*value) == Some(!value) {
+                return Err(Error::SetTwice(variable.clone()));
+            }
+        }
+        Ok(Question { outcome: self.number(&query.outcome)?, evidence, interventions, budget: query.budget })
+    }
+}
