@@ -1,0 +1,80 @@
+//! BM25 over the words of each pattern.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use crate::Pattern;
+
+const SATURATION: f64 = 1.2;
+const LENGTH_WEIGHT: f64 = 0.75;
+/// How many times a word counts in the id, the title or the keywords.
+const HEADING_WEIGHT: f64 = 3.0;
+const COMMON_WORDS: &str = "a an and are as at be but by can do does for from has have i if in is it its me my no not \
+                            of on or so that the then there they this to was we what when which will with you your";
+
+#[derive(Debug)]
+pub(crate) struct Index {
+    /// For each word, the places of the patterns that have it, and its score in each.
+    scores: HashMap<String, Vec<(usize, f64)>>,
+}
+
+impl Index {
+    pub(crate) fn of<'a>(patterns: impl Iterator<Item = (usize, &'a Pattern)>) -> Self {
+        let mut scores: HashMap<String, Vec<(usize, f64)>> = HashMap::new();
+        let mut lengths = BTreeMap::new();
+        for (place, pattern) in patterns {
+            let headings = [Some(pattern.id.as_str()), pattern.directive("title"), pattern.directive("keywords")];
+            let headings = headings.into_iter().flatten().map(|text| (text, HEADING_WEIGHT));
+            let mut length = 0.0;
+            for (text, weight) in headings.chain(pattern.clauses.iter().map(|clause| (clause.text.as_str(), 1.0))) {
+                for word in words(text) {
+                    length += weight;
+                    let counts = scores.entry(word).or_default();
+                    match counts.last_mut().filter(|count| count.0 == place) {
+                        Some(count) => count.1 += weight,
+                        None => counts.push((place, weight)),
+                    }
+                }
+            }
+            lengths.insert(place, length);
+        }
+        COMMON_WORDS.split_whitespace().flat_map(words).for_each(|word| drop(scores.remove(&word)));
+        let total = lengths.len() as f64;
+        let mean_length = lengths.values().sum::<f64>() / total;
+        for counts in scores.values_mut() {
+            let rarity = ((total + 1.0) / (counts.len() as f64 + 0.5)).ln();
+            for (place, count) in counts {
+                let damping = SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths[place] / mean_length);
+                *count = rarity * *count * (SATURATION + 1.0) / (*count + damping);
+            }
+        }
+        Self { scores }
+    }
+
+    pub(crate) fn search(&self, text: &str) -> Vec<(usize, f64)> {
+        let mut totals: BTreeMap<usize, f64> = BTreeMap::new();
+        for word in words(text).collect::<BTreeSet<_>>() {
+            for &(place, score) in self.scores.get(&word).into_iter().flatten() {
+                *totals.entry(place).or_default() += score;
+            }
+        }
+        let mut ranked: Vec<(usize, f64)> = totals.into_iter().collect();
+        ranked.sort_by(|left, right| right.1.total_cmp(&left.1));
+        ranked
+    }
+}
+
+/// Lower-case stems. In scripts without spaces each character is a word.
+fn words(text: &str) -> impl Iterator<Item = String> {
+    let is_ideograph = |c: char| matches!(c, '\u{3040}'..='\u{9fff}' | '\u{20000}'..='\u{3ffff}');
+    let spaced = text.split(move |c: char| !c.is_alphanumeric() || is_ideograph(c)).filter(|word| !word.is_empty());
+    spaced.map(stem).chain(text.matches(is_ideograph).map(str::to_owned))
+}
+
+fn stem(word: &str) -> String {
+    let mut word = word.to_lowercase();
+    for endings in [&["s"][..], &["ing", "ed", "e"]] {
+        let stem = endings.iter().find_map(|ending| word.strip_suffix(ending)).filter(|stem| stem.len() >= 3);
+        word.truncate(stem.map_or(word.len(), str::len));
+    }
+    word
+}
