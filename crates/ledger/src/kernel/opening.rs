@@ -67,6 +67,9 @@ impl Ledger {
             let agreement = Item::new(id, ItemKind::Agreement, closing.at.clone(), &text, parties, accepted.via);
             self.insert(Item { addressed: true, due: accepted.due, ..agreement }, changes);
         }
+        // An option alone, such as "SQLite", says little once its question is out of sight.
+        let question = clip(accepted.text.lines().next().unwrap_or_default(), TEXT_CHARS_MAX / 2);
+        let text = if chosen.is_empty() { text } else { clip(&format!("{question} → {chosen}"), TEXT_CHARS_MAX) };
         self.establish(Standing { id, kind, text, author: acceptor, since: closing.at.clone(), state }, changes);
     }
 

@@ -77,4 +77,18 @@ impl Home {
     pub(crate) fn items(&self, args: &[&str]) -> Vec<Value> {
         self.json(args)["items"].as_array().unwrap().clone()
     }
+
+    /// The one item, in any state, whose text has these words.
+    #[track_caller]
+    pub(crate) fn item(&self, words: &str) -> Value {
+        let mut items = self.items(&["list", "--all"]);
+        items.retain(|item| item["text"].as_str().unwrap().contains(words) && item["kind"] != "agreement");
+        assert_eq!(items.len(), 1, "{items:#?}");
+        items.remove(0)
+    }
+}
+
+/// The folder of reference material that conformance tests read.
+pub(crate) fn shared() -> PathBuf {
+    std::env::var_os("OWED_SHARED").expect("OWED_SHARED names the reference folder").into()
 }

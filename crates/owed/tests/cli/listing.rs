@@ -1,4 +1,8 @@
+use insta::assert_snapshot;
+use serde_json::json;
+
 use crate::harness::Home;
+use crate::script::{Host, Script};
 
 #[test]
 fn with_no_transcripts_it_says_where_it_looked() {
@@ -10,8 +14,65 @@ fn with_no_transcripts_it_says_where_it_looked() {
 }
 
 #[test]
-fn a_question_in_the_usual_folder_is_listed() {
+fn the_readme_shows_what_the_demo_prints() {
     let home = Home::new();
-    home.append(".claude/projects/p/a.jsonl", r#"{"origin": "assistant", "text": "🈸 Shall I rename it?"}"#);
-    assert_eq!(home.items(&[])[0]["text"], "Shall I rename it?");
+    let demo = home.text(&["demo"]);
+    assert!(include_str!("../../../../README.md").contains(&demo), "README.md should show:\n{demo}");
+    assert!(!home.path(".local").exists(), "the demo stores nothing");
+}
+
+#[test]
+fn show_gives_the_context_and_the_evidence() {
+    let home = Home::new();
+    Script::new(Host::ClaudeCode, "c")
+        .person("Speed it up.")
+        .agent("🈸 Which way?\n1. An index\n2. A cache")
+        .person("2")
+        .save(&home);
+    let id = home.item("Which way")["id"].as_str().unwrap()[..6].to_owned();
+    let shown = home.text(&["show", &id]).replace(&id, "ID");
+    insta::with_settings!({filters => [(r"\(\w+ ago\)", "(some time ago)")]}, { assert_snapshot!(shown, @""); });
+}
+
+#[test]
+fn months_of_history_give_a_short_recent_list_and_a_count_of_the_rest() {
+    let home = Home::new();
+    for number in 0..120 {
+        let at = format!("2026-{:02}-{:02}T12:00:00Z", number / 20 + 1, number % 20 + 1);
+        let turn = json!({"conversation": format!("c{number}"), "origin": "assistant", "at": at, "text": format!("🈸 Question {number}?")});
+        home.append(format!(".claude/projects/p/{number}.jsonl"), format!("{turn}\n"));
+    }
+    let list = home.text(&[]);
+    assert_eq!(list.matches("Question").count(), 7);
+    assert!(list.contains("Question 119?") && list.contains("and 113 older"), "{list}");
+    assert_eq!(home.text(&["--full"]).matches("Question").count(), 120);
+    assert_eq!(home.items(&["--since", "2026-06-19", "--before", "2026-06-20"])[0]["text"], "Question 118?");
+}
+
+#[test]
+fn filters_narrow_the_list() {
+    let home = Home::new();
+    Script::new(Host::ClaudeCode, "a").person("Hi").agent("🈸 Rename the Cart?").save(&home);
+    Script::new(Host::Codex, "b").person("Hi").agent("🈸 Deploy?").save(&home);
+    let count = |args: &[&str]| home.items(args).len();
+    assert_eq!(
+        [count(&["--agent", "codex"]), count(&["--text", "cart"]), count(&["-p", "shop"]), count(&["-p", "x"])],
+        [1, 1, 2, 0]
+    );
+    assert_eq!(home.text(&["status"]), "2 waiting on you\n");
+    assert_eq!(home.run(&["--all", "status"]).status, 2);
+}
+
+#[test]
+fn without_a_terminal_nobody_answers_for_the_person() {
+    let home = Home::new();
+    Script::new(Host::Codex, "c").person("Hi").agent("🈸 Deploy?").save(&home);
+    let id = home.item("Deploy")["id"].as_str().unwrap().to_owned();
+
+    let refused = home.run(&["close", &id, "--as", "accepted"]);
+    assert_eq!(refused.status, 1);
+    assert!(refused.stderr.contains("only they can answer it"), "{}", refused.stderr);
+    assert_eq!(home.items(&["snooze", &id, "--for", "3 days"])[0]["listed"], false);
+    home.text(&["undo"]);
+    assert_eq!(home.item("Deploy")["listed"], true);
 }

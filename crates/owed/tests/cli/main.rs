@@ -5,9 +5,13 @@
 #[cfg(unix)]
 mod doctor;
 mod harness;
+mod hooks;
 mod listing;
 mod mcp;
 mod model_reader;
+mod origins;
 mod score;
 #[cfg(unix)]
 mod setup;
+mod script;
+mod syncing;

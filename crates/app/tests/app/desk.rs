@@ -1,0 +1,88 @@
+use std::fs::{self, OpenOptions};
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+
+use jiff::Timestamp;
+use owed_app::{App, Caller, Error, Input, ItemView, Query, Verb};
+use serde_json::json;
+use tempfile::TempDir;
+
+/// 2026-03-02 at 09:00 UTC.
+const START: i64 = 1_772_442_000;
+
+/// A store, one native transcript, and a clock in minutes.
+pub(crate) struct Desk {
+    pub(crate) app: App,
+    pub(crate) folder: TempDir,
+    minutes: Arc<AtomicI64>,
+}
+
+pub(crate) fn minute(minutes: i64) -> Timestamp {
+    Timestamp::from_second(START + 60 * minutes).unwrap()
+}
+
+pub(crate) fn line(origin: &str, text: &str, at: Timestamp) -> String {
+    format!("{}\n", json!({"conversation": "c", "origin": origin, "text": text, "at": at}))
+}
+
+impl Desk {
+    pub(crate) fn new() -> Self {
+        let (folder, minutes) = (tempfile::tempdir().unwrap(), Arc::new(AtomicI64::new(0)));
+        let clock = Arc::clone(&minutes);
+        let app = App::open(&folder.path().join("owed.db"), App::PATIENCE).unwrap();
+        Self { app: app.with_clock(move || minute(clock.load(Relaxed))), folder, minutes }
+    }
+
+    pub(crate) fn wait(&self, minutes: i64) {
+        self.minutes.fetch_add(minutes, Relaxed);
+    }
+
+    pub(crate) fn transcript(&self) -> PathBuf {
+        self.folder.path().join("transcript.jsonl")
+    }
+
+    /// Adds to the transcript, and syncs a minute later.
+    pub(crate) fn write(&self, bytes: &[u8]) {
+        OpenOptions::new().create(true).append(true).open(self.transcript()).unwrap().write_all(bytes).unwrap();
+        self.wait(1);
+        let synced = self.app.sync(vec![Input::Named(self.transcript())], &|_| {}).unwrap();
+        assert!(synced.failures.is_empty(), "{:?} in {:?}", synced.failures, fs::read_to_string(self.transcript()));
+    }
+
+    pub(crate) fn say(&self, origin: &str, text: &str) {
+        self.wait(1);
+        self.write(line(origin, text, self.app.now()).as_bytes());
+    }
+
+    pub(crate) fn all(&self) -> Vec<ItemView> {
+        self.app.list(&Query { all: true, ..Query::default() }).unwrap()
+    }
+
+    pub(crate) fn listed(&self) -> Vec<String> {
+        self.app.list(&Query::default()).unwrap().into_iter().map(|item| item.text).collect()
+    }
+
+    /// The one item whose text has these words.
+    #[track_caller]
+    pub(crate) fn item(&self, words: &str) -> ItemView {
+        let mut matching = self.all();
+        matching.retain(|item| item.text.contains(words));
+        assert_eq!(matching.len(), 1, "{matching:#?}");
+        matching.remove(0)
+    }
+
+    pub(crate) fn settle(&self, words: &str, verb: Verb, caller: Caller) -> Result<Vec<ItemView>, Error> {
+        self.wait(1);
+        self.app.settle(&[self.item(words).id.short()], &verb, caller)
+    }
+
+    /// Makes the store look as an older release left it.
+    pub(crate) fn age_the_readings(&self) {
+        let store = rusqlite::Connection::open(self.folder.path().join("owed.db")).unwrap();
+        store
+            .execute_batch("UPDATE conversations SET reader = 0; UPDATE checkpoints SET body = '{}'; DELETE FROM items")
+            .unwrap();
+    }
+}

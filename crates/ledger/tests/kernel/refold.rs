@@ -1,0 +1,86 @@
+//! The ledger as it is kept, saved and compacted after every entry, against a plain fold of the same entries.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use owed_ledger::{
+    Act, AsOf, Entry, Intent, Item, ItemId, Ledger, NeedsHistory, RecordedAt, SaidAt, Standing, State, Via,
+};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::talk::*;
+
+const TURNS_MAX: u32 = 40;
+
+fn entries() -> impl Strategy<Value = Vec<Entry>> {
+    use Intent::*;
+    let who = select(vec![PERSON, PERSON, COLLEAGUE, SCRIPT, BUILDER, BUILDER, REVIEWER, TOOL, SUMMARY]);
+    let frequent = vec![AskAction, Offer, Propose, Promise, Delegate, Approve, Accept, Fulfil, Reversal, Supersede];
+    let intent = prop_oneof![3 => select(frequent), 1 => select(Intent::ALL)];
+    let step = (who, intent, 1..6u32, any::<[bool; 4]>(), 0..3i64);
+    prop::collection::vec(step, 1..TURNS_MAX as usize).prop_map(|steps| {
+        let mut recorded = 0;
+        let entries =
+            (0u32..).zip(steps).map(|(position, (who, intent, back, [agreement, due, child, tool], delay))| {
+                let earlier = id(&position.saturating_sub(back).to_string());
+                let act = Act {
+                    links: on(intent, if agreement && child { earlier.agreement() } else { earlier }).links,
+                    due: due.then_some(SaidAt(i64::from(position + back))),
+                    parent: child.then_some(earlier),
+                    via: if tool { Via::Tool } else { Via::Prose },
+                    ..opens(intent, &position.to_string())
+                };
+                recorded += delay;
+                Entry { recorded: RecordedAt(recorded), ..entry(who, position, act) }
+            });
+        entries.collect()
+    })
+}
+
+type Cache = (BTreeMap<ItemId, Item>, BTreeMap<ItemId, Standing>);
+
+fn everything(ledger: &Ledger) -> Cache {
+    let items = ledger.items().into_iter().map(|item| (item.id, item.clone()));
+    (items.collect(), ledger.standings().map(|standing| (standing.id, standing.clone())).collect())
+}
+
+/// The cache after each entry, kept up from nothing but the changes that the kernel reports.
+fn kept_incrementally(entries: &[Entry]) -> Vec<Cache> {
+    let (mut saved, mut cache) = (serde_json::to_string(&Ledger::default()).unwrap(), Cache::default());
+    let caches = entries.iter().enumerate().map(|(index, entry)| {
+        let mut ledger: Ledger = serde_json::from_str(&saved).unwrap();
+        let changes = ledger.apply(entry).unwrap_or_else(|NeedsHistory| {
+            ledger = Ledger::replay(&entries[..index], AsOf::LATEST);
+            ledger.apply(entry).unwrap()
+        });
+        cache.0.extend(changes.touched.iter().filter_map(|&id| Some((id, ledger.item(id)?.clone()))));
+        cache.1.extend(changes.touched.iter().filter_map(|&id| Some((id, ledger.standing(id)?.clone()))));
+        ledger.compact(&BTreeSet::new());
+        saved = serde_json::to_string(&ledger).unwrap();
+        cache.clone()
+    });
+    [Cache::default()].into_iter().chain(caches).collect()
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(2000), cases: 128, failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn the_incremental_kernel_equals_a_refold_on_both_clocks(
+        entries in entries(),
+        times in prop::collection::vec((0..i64::from(TURNS_MAX), 0..i64::from(TURNS_MAX)), 8),
+    ) {
+        let caches = kept_incrementally(&entries);
+        let times = times.into_iter().map(|(said, recorded)| AsOf { said: SaidAt(said), recorded: RecordedAt(recorded) });
+        for as_of in times.chain([AsOf::LATEST]) {
+            let seen = entries.iter().take_while(|entry| entry.said <= as_of.said && entry.recorded <= as_of.recorded).count();
+            let refolded = Ledger::replay(&entries, as_of);
+            prop_assert_eq!(&caches[seen], &everything(&refolded));
+
+            let in_state = |state: State| refolded.items().into_iter().filter(move |item| item.state == state);
+            prop_assert!(refolded.open().eq(in_state(State::Open)));
+            prop_assert!(refolded.superseded().eq(in_state(State::Superseded)));
+        }
+    }
+}

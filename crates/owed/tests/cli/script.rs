@@ -1,0 +1,187 @@
+//! Writes a conversation in a host's own format.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use crate::harness::Home;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Host {
+    ClaudeCode,
+    Codex,
+}
+
+pub(crate) const HOSTS: [Host; 2] = [Host::ClaudeCode, Host::Codex];
+
+/// 2026-03-02 at 09:00 UTC. Each record comes a second after the last.
+const START: i64 = 1_772_442_000;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Script {
+    pub(crate) host: Host,
+    pub(crate) id: String,
+    /// The id of the prompt that is being answered.
+    pub(crate) prompt: String,
+    records: Vec<Value>,
+    saved: usize,
+}
+
+impl Script {
+    pub(crate) fn new(host: Host, id: &str) -> Self {
+        let mut script = Self { host, id: id.to_owned(), prompt: String::new(), records: Vec::new(), saved: 0 };
+        if host == Host::Codex {
+            script.codex("session_meta", json!({"id": id, "cwd": "/src/shop", "source": "cli"}));
+        }
+        script
+    }
+
+    /// A new file that starts with a copy of this one, as after a resume or a fork.
+    pub(crate) fn resumed(&self, id: &str) -> Self {
+        let mut script = Self::new(self.host, id);
+        if let Some(header) = script.records.first_mut() {
+            header["payload"]["forked_from_id"] = json!(self.id);
+        }
+        for mut record in self.records.iter().cloned() {
+            record.get_mut("sessionId").into_iter().for_each(|session| *session = json!(id));
+            script.records.push(record);
+        }
+        script
+    }
+
+    pub(crate) fn person(&mut self, text: &str) -> &mut Self {
+        self.prompt = format!("{}-prompt-{}", self.id, self.records.len());
+        match self.host {
+            Host::ClaudeCode => self.claude("user", json!(text), json!({"origin": {"kind": "human"}})),
+            Host::Codex => self.event(json!({"type": "task_started", "turn_id": self.prompt})).user_message(text),
+        }
+    }
+
+    pub(crate) fn agent(&mut self, text: &str) -> &mut Self {
+        match self.host {
+            Host::ClaudeCode => self.claude("assistant", json!([{"type": "text", "text": text}]), json!({})),
+            Host::Codex => self.event(json!({"type": "agent_message", "message": text})),
+        }
+    }
+
+    /// Typed while the agent was at work.
+    pub(crate) fn queued(&mut self, text: &str) -> &mut Self {
+        let attachment = json!({"type": "queued_command", "commandMode": "prompt", "prompt": text});
+        match self.host {
+            Host::ClaudeCode => self.claude("attachment", Value::Null, json!({"attachment": attachment})),
+            Host::Codex => self.user_message(text),
+        }
+    }
+
+    pub(crate) fn notification(&mut self, text: &str) -> &mut Self {
+        match self.host {
+            Host::ClaudeCode => {
+                self.claude("user", json!(format!("<task-notification>{text}</task-notification>")), json!({}))
+            }
+            Host::Codex => self.user_message(&format!("<subagent_notification>{text}</subagent_notification>")),
+        }
+    }
+
+    pub(crate) fn summary(&mut self, text: &str) -> &mut Self {
+        match self.host {
+            Host::ClaudeCode => self.claude("user", json!(text), json!({"isCompactSummary": true})),
+            Host::Codex => self.codex("compacted", json!({"message": text})),
+        }
+    }
+
+    pub(crate) fn runs(&mut self, command: &str) -> &mut Self {
+        match self.host {
+            Host::ClaudeCode => self.tool("Bash", json!({"command": command}), json!({"stdout": "ok"})),
+            Host::Codex => self.tool("exec_command", json!({"cmd": command}), json!("ok")),
+        }
+    }
+
+    /// A dialog that the person answered, or that timed out.
+    pub(crate) fn dialog(&mut self, question: &str, answer: Option<&str>) -> &mut Self {
+        let input =
+            json!({"questions": [{"id": "q", "question": question, "options": [{"label": "Yes"}, {"label": "No"}]}]});
+        let result = match (self.host, answer) {
+            (Host::ClaudeCode, Some(answer)) => json!({"answers": {question: answer}}),
+            (Host::ClaudeCode, None) => json!({"answers": {question: "Yes"}, "afkTimeoutMs": 60_000}),
+            (Host::Codex, Some(answer)) => json!({"answers": {"q": {"answers": [answer]}}}),
+            (Host::Codex, None) => json!({"answers": {}}),
+        };
+        self.tool(if self.host == Host::Codex { "request_user_input" } else { "AskUserQuestion" }, input, result)
+    }
+
+    pub(crate) fn task(&mut self, text: &str, status: &str) -> &mut Self {
+        match self.host {
+            Host::ClaudeCode => {
+                self.tool("TodoWrite", json!({"todos": [{"content": text, "status": status}]}), json!({}))
+            }
+            Host::Codex => self.tool("update_plan", json!({"plan": [{"step": text, "status": status}]}), json!("ok")),
+        }
+    }
+
+    /// Appends what is new to the file in the host's usual folder.
+    pub(crate) fn save(&mut self, home: &Home) -> PathBuf {
+        let lines: String = self.records[self.saved..].iter().map(|record| format!("{record}\n")).collect();
+        self.saved = self.records.len();
+        home.append(self.file(), lines)
+    }
+
+    pub(crate) fn file(&self) -> String {
+        match self.host {
+            Host::ClaudeCode => format!(".claude/projects/-src-shop/{}.jsonl", self.id),
+            Host::Codex => format!(".codex/sessions/2026/03/02/rollout-{}.jsonl", self.id),
+        }
+    }
+
+    fn tool(&mut self, name: &str, input: Value, result: Value) -> &mut Self {
+        let call = format!("{}-call-{}", self.id, self.records.len());
+        if self.host == Host::Codex {
+            let output = result.as_str().map_or_else(|| result.to_string(), str::to_owned);
+            self.codex(
+                "response_item",
+                json!({"type": "function_call", "name": name, "call_id": call, "arguments": input.to_string()}),
+            );
+            return self
+                .codex("response_item", json!({"type": "function_call_output", "call_id": call, "output": output}));
+        }
+        self.claude("assistant", json!([{"type": "tool_use", "id": call, "name": name, "input": input}]), json!({}));
+        self.claude(
+            "user",
+            json!([{"type": "tool_result", "tool_use_id": call, "content": "ok"}]),
+            json!({"toolUseResult": result}),
+        )
+    }
+
+    fn claude(&mut self, kind: &str, content: Value, mut record: Value) -> &mut Self {
+        let uuid = format!("{}-{}", self.id, self.records.len());
+        record["parentUuid"] = self.records.last().map_or(Value::Null, |last| last["uuid"].clone());
+        record["message"] = json!({"id": uuid, "role": kind, "content": content});
+        let fields = [
+            ("type", kind),
+            ("uuid", &uuid),
+            ("sessionId", &self.id),
+            ("cwd", "/src/shop"),
+            ("promptId", &self.prompt),
+        ];
+        fields.into_iter().for_each(|(name, value)| record[name] = json!(value));
+        self.push(record)
+    }
+
+    fn user_message(&mut self, text: &str) -> &mut Self {
+        self.event(json!({"type": "user_message", "message": text}))
+    }
+
+    fn event(&mut self, payload: Value) -> &mut Self {
+        self.codex("event_msg", payload)
+    }
+
+    fn codex(&mut self, kind: &str, payload: Value) -> &mut Self {
+        self.push(json!({"type": kind, "payload": payload}))
+    }
+
+    fn push(&mut self, mut record: Value) -> &mut Self {
+        record["timestamp"] = json!(Timestamp::from_second(START + self.records.len() as i64).unwrap());
+        self.records.push(record);
+        self
+    }
+}

@@ -1,0 +1,99 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::harness::{Home, shared};
+use crate::script::{Host, Script};
+
+#[test]
+fn a_broken_line_costs_only_itself_and_is_reported() {
+    let home = Home::new();
+    let mut script = Script::new(Host::ClaudeCode, "c");
+    script.person("Hi").save(&home);
+    home.append(script.file(), "{\"type\": \"user\", \"mess\n");
+    script.agent("🈸 Deploy?").save(&home);
+
+    assert_eq!(
+        home.text(&["sync"]),
+        "Read 2 new turns in 1 conversation.\nSkipped 1 line. `owed sync --skipped` says where and why.\n"
+    );
+    assert!(home.text(&["sync", "--skipped"]).starts_with("Nothing new.\n~/.claude/projects/-src-shop/c.jsonl:2: "));
+    assert_eq!(home.item("Deploy")["listed"], true);
+}
+
+#[test]
+fn a_file_that_is_no_transcript_is_named_and_costs_no_other() {
+    let home = Home::new();
+    home.append("notes.txt", "Buy milk.\n");
+    home.append("talk.jsonl", r#"{"origin": "assistant", "text": "🈸 Deploy?"}"#);
+    let ran = home.run(&["sync", "notes.txt", "missing.jsonl", "talk.jsonl"]);
+    assert_eq!(ran.status, 1);
+    assert!(
+        ran.stderr.contains("notes.txt is not a transcript: the formats read are Claude Code, Codex"),
+        "{}",
+        ran.stderr
+    );
+    assert!(ran.stderr.contains("cannot read missing.jsonl"), "{}", ran.stderr);
+    assert_eq!(home.item("Deploy")["listed"], true);
+}
+
+#[test]
+fn control_characters_never_reach_the_terminal() {
+    let home = Home::new();
+    let nasty = "\u{1b}]0;title\u{7}\u{9b}2J\u{202e}\r";
+    let turn = json!({"conversation": nasty, "author": nasty, "origin": "assistant", "text": format!("🈸 Deploy {nasty} now?")});
+    let file = home.append(".claude/projects/p/c.jsonl", format!("{turn}\n"));
+    let id = home.item("Deploy")["id"].as_str().unwrap().to_owned();
+    for args in [&["--all"][..], &["show", &id], &["read", file.to_str().unwrap()], &["list", "--json"]] {
+        let printed = home.text(args);
+        assert!(
+            printed.contains("Deploy") && !printed.contains(['\u{1b}', '\u{7}', '\u{9b}', '\u{202e}', '\r']),
+            "{printed:?}"
+        );
+    }
+}
+
+#[test]
+fn secrets_are_redacted_before_they_are_stored() {
+    let home = Home::new();
+    let secret = format!("ghp_{}", "a1B2".repeat(9));
+    let turn = json!({"origin": "assistant", "text": format!("🈸 Use {secret} for the release?")});
+    assert_eq!(home.feed(&["sync", "-"], &turn.to_string()).status, 0);
+    let stored = fs::read(home.path(".local/share/owed/owed.db")).unwrap();
+    let stored = String::from_utf8_lossy(&stored);
+    assert!(stored.contains("for the release?") && !stored.contains(&secret));
+}
+
+fn real_transcripts() -> Vec<PathBuf> {
+    let folders = ["claude-code", "codex"].map(|host| fs::read_dir(shared().join("conversations").join(host)).unwrap());
+    let mut files: Vec<PathBuf> = folders.into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
+    files.sort();
+    assert!(!files.is_empty());
+    files
+}
+
+fn sync(home: &Home, file: &Path) -> Value {
+    home.json(&["sync", file.to_str().unwrap()])
+}
+
+#[test]
+#[ignore = "needs OWED_SHARED"]
+fn conformance_real_transcripts_sync_alike_whole_twice_and_in_pieces() {
+    let (whole, in_pieces) = (Home::new(), Home::new());
+    for (number, file) in real_transcripts().iter().enumerate() {
+        let first = sync(&whole, file);
+        assert!(first["turns"].as_u64() > Some(0) && first["skipped"] == 0, "{}: {first}", file.display());
+        assert_eq!(sync(&whole, file)["turns"], 0, "{}", file.display());
+
+        let bytes = fs::read(file).unwrap();
+        for piece in bytes.chunks(bytes.len() / (4 + number % 5) + 1) {
+            sync(&in_pieces, &in_pieces.append(format!("{number}.jsonl"), piece));
+        }
+    }
+    assert_eq!(in_pieces.items(&["--all"]), whole.items(&["--all"]));
+    assert_eq!(
+        in_pieces.items(&["--all", "--known-at", "2999-01-01"]),
+        whole.items(&["--all", "--as-of", "2999-01-01"])
+    );
+}
