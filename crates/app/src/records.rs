@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use owed_ledger::{ActId, Conversation, Entry, Reading, SaidAt, Turn, TurnId};
+use owed_ledger::{ActId, Anchor, Conversation, Entry, Reading, SaidAt, Turn, TurnId};
 use owed_store::Record;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,19 @@ pub(crate) struct Entries {
     pub(crate) first: u32,
     pub(crate) reader: u32,
     pub(crate) entries: Vec<Entry>,
+}
+
+/// The brackets after marks in some turns, kept apart so that counting them reads nothing else.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Brackets(pub(crate) Vec<Bracket>);
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Bracket {
+    pub(crate) anchor: Anchor,
+    pub(crate) said: SaidAt,
+    pub(crate) text: String,
+    /// It repeats the other party's words verbatim.
+    pub(crate) quotes: bool,
 }
 
 /// An act made through `owed` itself rather than in the conversation.
@@ -60,6 +73,10 @@ impl Record for Turns<'_> {
 
 impl Record for Entries {
     const KIND: &'static str = "entries";
+}
+
+impl Record for Brackets {
+    const KIND: &'static str = "brackets";
 }
 
 impl Record for Command {

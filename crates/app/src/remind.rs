@@ -70,3 +70,6 @@ impl Reminder {
         Command::new(occasion, intent.name().to_owned(), Origin::Injected, OWED, vec![act])
     }
 }
+
+#[cfg(test)]
+mod conformance;

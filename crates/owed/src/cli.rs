@@ -6,7 +6,8 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    completions, correct, demo, doctor, hook, list, pause, read, settle, setup, show, standing, status, sync, watch,
+    completions, correct, demo, doctor, hook, list, marks, pause, read, settle, setup, show, standing, stats, status,
+    sync, watch,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -49,6 +50,8 @@ enum Command {
     Undo,
     /// List the rules, grants and agreements in force
     Standing(standing::Args),
+    /// Count how your questions have fared, week by week
+    Stats(stats::Args),
     /// Print one line for a status line or a shell prompt
     Status(status::Args),
     /// Remind you of what you have left waiting, and wake idle agents
@@ -65,6 +68,8 @@ enum Command {
     Doctor,
     /// Serve the ledger to an agent over MCP, on standard input and output
     Mcp,
+    /// Print the instruction that teaches an agent to mark its paragraphs
+    Marks,
     /// Try owed on bundled conversations
     Demo(Box<demo::Args>),
     /// Answer a host's hook, with its payload on standard input
@@ -108,6 +113,8 @@ impl Cli {
             Command::Watch(args) => watch::run(&args, context),
             Command::Pause(args) => pause::run(&args, context),
             Command::Hook(args) => Ok(hook::run(Ok(args), context)),
+            Command::Stats(args) => stats::run(&args, context),
+            Command::Marks => marks::run(context),
             Command::Sync(args) => sync::run(args, context),
             Command::Read(args) => read::run(args, context),
             Command::Setup(args) => setup::run(&args, context),

@@ -22,6 +22,8 @@ pub(crate) enum Awaited {
     Dialog {
         keys: Vec<String>,
     },
+    /// An MCP tool, whose error text is a third party's to choose.
+    Outside,
     Patch,
     Plan,
     HandOff,

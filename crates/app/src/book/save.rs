@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
-use owed_ledger::{AsOf, Conversation, Entry, ItemId, NeedsHistory, ReadBy, Reading, RecordedAt, SaidAt, Turn, TurnId};
+use owed_ledger::{AsOf, Conversation, ItemId, NeedsHistory, ReadBy, Reading, RecordedAt, SaidAt, Turn, TurnId};
 use owed_readers::Mode;
 use owed_store::{Error as StoreError, Update};
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Book;
 use crate::Result;
 use crate::fold::Fold;
-use crate::records::{Entries, Turns};
+use crate::records::{Bracket, Brackets, Entries, Turns};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Checkpoint {
@@ -39,6 +39,16 @@ struct Pass {
     /// A copy of its fold, carried to the very end.
     preview: Fold,
     entries: Entries,
+    brackets: Brackets,
+}
+
+impl Pass {
+    fn record_readings(&self, update: &mut Update) -> Result<()> {
+        if !self.brackets.0.is_empty() {
+            update.append(&self.brackets)?;
+        }
+        Ok(update.append(&self.entries)?)
+    }
 }
 
 impl Book<'_> {
@@ -49,7 +59,7 @@ impl Book<'_> {
         }
         let pass = match self.checkpoint.take().map(|checkpoint| self.fold_from(checkpoint, &[])) {
             Some(Ok(pass)) if self.turns_changed => {
-                self.update.append(&pass.entries)?;
+                pass.record_readings(&mut self.update)?;
                 pass
             }
             Some(Ok(pass)) => pass,
@@ -70,7 +80,7 @@ impl Book<'_> {
         let pass =
             self.fold_from(start, &self.stored_turns()?).map_err(|error| StoreError::Damaged(error.to_string()))?;
         if pass.entries.entries != history.entries()? {
-            self.update.append(&pass.entries)?;
+            pass.record_readings(&mut self.update)?;
         }
         self.update.clear_caches();
         Ok(pass)
@@ -78,10 +88,14 @@ impl Book<'_> {
 
     fn fold_from(&self, mut checkpoint: Checkpoint, stored: &[(Turn, RecordedAt)]) -> Result<Pass, NeedsHistory> {
         let verdicts = self.verdicts_by_turn();
-        let mut entries: Vec<Entry> = Vec::new();
+        let (mut entries, mut brackets) = (Vec::new(), Vec::new());
         let mut fold_turn = |fold: &mut Fold, turn: &Turn, recorded: RecordedAt| {
             let judged = verdicts.get(&turn.id).map(|&reading| Turn { reading: Some(reading.clone()), ..turn.clone() });
-            fold.turn(judged.as_ref().unwrap_or(turn), recorded).map(|folded| entries.extend(folded.entry))
+            let folded = fold.turn(judged.as_ref().unwrap_or(turn), recorded)?;
+            let (anchor, said, found) = (turn.anchor, fold.clock, folded.reading.brackets.into_iter());
+            brackets.extend(found.map(|found| Bracket { anchor, said, text: found.text, quotes: found.quotes }));
+            entries.extend(folded.entry);
+            Ok(())
         };
         let first = checkpoint.fold.position;
         checkpoint.fold.commands.extend(self.commands.iter().cloned());
@@ -95,7 +109,8 @@ impl Book<'_> {
             fold_turn(&mut preview, turn, self.tail.recorded)?;
         }
         preview.apply_remaining_commands()?;
-        Ok(Pass { checkpoint, preview, entries: Entries { first, reader: owed_readers::VERSION, entries } })
+        let entries = Entries { first, reader: owed_readers::VERSION, entries };
+        Ok(Pass { checkpoint, preview, entries, brackets: Brackets(brackets) })
     }
 
     /// The person's latest correction of a turn, or else the model's latest reading.

@@ -2,7 +2,7 @@
 //!
 //! Every item is raised at most once with its holder and once with the person, so nothing can loop.
 
-use owed_ledger::{Effect, Item, ItemKind, Side};
+use owed_ledger::{Effect, Item, ItemKind, Side, Via};
 use owed_transcripts::OWN_OPENING;
 
 use crate::quote::bullets;
@@ -54,9 +54,11 @@ fn is_handed_on(item: &Item) -> bool {
     item.kind == ItemKind::Delegate && item.author.side == Side::Agent && item.holder.side == Side::Agent
 }
 
-/// A promise for later is not broken by stopping now.
+/// A promise for later is not broken by stopping now. That a request in prose was dropped is a guess, good enough for
+/// the list and not for interrupting anyone.
 fn is_owed_now(item: &Item) -> bool {
-    item.waits_on() == Side::Agent && item.due.is_none() && item.kind != ItemKind::ReportProblem
+    let is_certain = item.kind.is_undertaking() || (item.via != Via::Prose && item.kind != ItemKind::ReportProblem);
+    item.waits_on() == Side::Agent && item.due.is_none() && is_certain
 }
 
 impl Reminder {

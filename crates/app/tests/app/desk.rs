@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use jiff::Timestamp;
 use owed_app::{App, Caller, Error, Input, ItemView, Query, Verb};
+use owed_ledger::ItemKind;
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -68,7 +69,7 @@ impl Desk {
     #[track_caller]
     pub(crate) fn item(&self, words: &str) -> ItemView {
         let mut matching = self.all();
-        matching.retain(|item| item.text.contains(words));
+        matching.retain(|item| item.text.contains(words) && item.kind != ItemKind::Agreement);
         assert_eq!(matching.len(), 1, "{matching:#?}");
         matching.remove(0)
     }

@@ -1,5 +1,5 @@
 use jiff::Timestamp;
-use owed_app::{Detail, EvidenceView, ItemView, TurnView};
+use owed_app::{Detail, EvidenceView, ItemView, StateView, TurnView};
 use owed_ledger::{Basis, Effect};
 
 use crate::context::Context;
@@ -50,7 +50,7 @@ fn summary(page: &mut Page, item: &ItemView, now: Timestamp) {
     page.gap();
     let facts = [
         ("From", Some(item.author.clone())),
-        ("Held by", Some(item.holder.clone())),
+        (if item.state == StateView::Open { "Held by" } else { "To" }, Some(item.holder.clone())),
         ("Said", item.at.map(|at| format!("{} ({} ago)", time::local(at), time::age(Some(at), now)))),
         ("Due", item.due.map(time::local)),
         ("Part of", item.parent.map(owed_ledger::ItemId::short)),

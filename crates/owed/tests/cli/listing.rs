@@ -31,7 +31,34 @@ fn show_gives_the_context_and_the_evidence() {
         .save(&home);
     let id = home.item("Which way")["id"].as_str().unwrap()[..6].to_owned();
     let shown = home.text(&["show", &id]).replace(&id, "ID");
-    insta::with_settings!({filters => [(r"\(\w+ ago\)", "(some time ago)")]}, { assert_snapshot!(shown, @""); });
+    insta::with_settings!({filters => [(r"\(\w+ ago\)", "(some time ago)")]}, { assert_snapshot!(shown, @"
+    ID  choice · accepted (option 2)
+
+      Which way?
+      1. An index
+      2. A cache
+
+      From     claude
+      To       you
+      Said     2026-03-02 09:00 (some time ago)
+      Folder   /src/shop
+      Resume   claude --resume c
+
+    Context
+      #1 you
+      │ Speed it up.
+      #2 claude
+      │ 🈸 Which way?
+      │ 1. An index
+      │ 2. A cache
+      #3 you
+      │ 2
+
+    Evidence
+      #3 you closed it as accepted
+      │ 2
+        explicit: a plain answer right after the question
+    "); });
 }
 
 #[test]

@@ -11,7 +11,8 @@ mod mcp;
 mod model_reader;
 mod origins;
 mod score;
+mod script;
 #[cfg(unix)]
 mod setup;
-mod script;
+mod stats;
 mod syncing;

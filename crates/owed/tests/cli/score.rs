@@ -1,8 +1,6 @@
 //! The readers' scores on model-labelled conversations, which must not slip.
 
-use std::path::Path;
-
-use crate::harness::{Home, OWED};
+use crate::harness::{Home, OWED, shared};
 
 /// A little short of the figures in `docs/reading.md`.
 const AT_LEAST: [(&str, f64); 3] = [("ask_recall", 0.93), ("ask_precision", 0.92), ("outcome_accuracy", 0.84)];
@@ -11,9 +9,8 @@ const FALSE_ANSWERS_MAX: f64 = 0.28;
 #[test]
 #[ignore = "needs OWED_SHARED"]
 fn conformance_of_the_ask_measures() {
-    let shared = std::env::var("OWED_SHARED").unwrap();
     let home = Home::new();
-    let ran = home.finish(home.command("python3").arg(Path::new(&shared).join("tools/score.py")).arg(OWED), "");
+    let ran = home.finish(home.command("python3").arg(shared().join("tools/score.py")).arg(OWED), "");
     let report = format!("{}{}", ran.stdout, ran.stderr);
     let figure = |measure: &str| -> f64 {
         let mut figures =

@@ -99,8 +99,9 @@ impl Script {
 
     /// A dialog that the person answered, or that timed out.
     pub(crate) fn dialog(&mut self, question: &str, answer: Option<&str>) -> &mut Self {
+        let id = (self.host == Host::Codex).then_some("q");
         let input =
-            json!({"questions": [{"id": "q", "question": question, "options": [{"label": "Yes"}, {"label": "No"}]}]});
+            json!({"questions": [{"id": id, "question": question, "options": [{"label": "Yes"}, {"label": "No"}]}]});
         let result = match (self.host, answer) {
             (Host::ClaudeCode, Some(answer)) => json!({"answers": {question: answer}}),
             (Host::ClaudeCode, None) => json!({"answers": {question: "Yes"}, "afkTimeoutMs": 60_000}),

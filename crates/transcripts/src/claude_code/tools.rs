@@ -90,6 +90,10 @@ pub(super) fn call(block: &Block, calls: &mut Calls) -> Option<Event> {
         "Bash" | "PowerShell" => ToolEffect::Runs,
         "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => ToolEffect::Writes,
         "Read" | "NotebookRead" | "Grep" | "Glob" | "LS" | "LSP" | "WebFetch" | "WebSearch" => ToolEffect::Reads,
+        name if name.starts_with("mcp__") => {
+            calls.expect(&call, Awaited::Outside);
+            ToolEffect::Other
+        }
         _ => ToolEffect::Other,
     };
     let paths = [&input.file_path, &input.notebook_path, &input.path, &input.url];
@@ -110,7 +114,7 @@ pub(super) fn result(block: &Block, record: &Record, calls: &mut Calls) -> Draft
     let awaited = calls.take(&call);
     let failed = block.is_error.0;
     // Most results are files and search hits, which are never parsed.
-    if awaited.is_none() && !failed {
+    if matches!(awaited, None | Some(Awaited::Outside)) && !failed {
         return calls::result(call, false, None, "");
     }
     let output = json::text_of(block.content);
@@ -179,6 +183,8 @@ fn refusal(call: String, awaited: Option<Awaited>, output: &str) -> Draft {
         Some(Awaited::HandOff) => {
             draft.with(Event::Refused { call: call.clone() }).with(Event::HandedBack { call, failed: true })
         }
+        // The server could have written the very same sentence, so this may answer but passes no gate.
+        Some(Awaited::Outside) => Draft { origin: Origin::Unknown, ..draft }.with(Event::Refused { call }),
         _ => draft.with(Event::Refused { call }),
     }
 }

@@ -1,0 +1,66 @@
+use owed_app::{Filter, Stats, Week};
+
+use crate::context::Context;
+use crate::failure::Outcome;
+use crate::output::{Page, dim, good, plain, strong, warn};
+use crate::render::{count, time};
+
+const CHART_COLUMNS: usize = 20;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// Only projects whose folder has these words in its path
+    #[arg(long, short, value_name = "WORDS")]
+    project: Option<String>,
+    /// Do not look for new turns first
+    #[arg(long)]
+    no_sync: bool,
+}
+
+pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
+    let stats =
+        context.synced_app(args.no_sync)?.stats(&Filter { project: args.project.clone(), ..Filter::default() })?;
+    context.print(&stats, |page, Stats { weeks }| {
+        if weeks.is_empty() {
+            return page.line([plain("No agent has asked you anything yet.")]);
+        }
+        table(page, weeks);
+        page.gap();
+        page.line([good("█"), dim(" answered  "), warn("░"), dim(" unanswered")]);
+        page.paragraph(dim("Not recorded: answered, but only by inference. Wait: the median time to an answer."));
+        brackets(page, weeks);
+    })
+}
+
+fn table(page: &mut Page, weeks: &[Week]) {
+    page.line([strong("Week of     Accepted  Declined  Other  Not recorded  Unanswered  Wait")]);
+    let busiest = weeks.iter().map(Week::asked).max().unwrap_or_default().max(CHART_COLUMNS);
+    let columns = |asks: usize| (asks * CHART_COLUMNS).div_ceil(busiest);
+    for week in weeks {
+        let Week { accepted, declined, answered, not_recorded, unanswered, .. } = week;
+        let wait = week.median_seconds_to_answer.map(time::length).unwrap_or_default();
+        page.line([
+            plain(format!(
+                "{}{accepted:>10}{declined:>10}{answered:>7}{not_recorded:>14}{unanswered:>12}{wait:>6}  ",
+                week.week
+            )),
+            good("█".repeat(columns(week.asked() - unanswered))),
+            warn("░".repeat(columns(*unanswered))),
+        ]);
+    }
+}
+
+fn brackets(page: &mut Page, weeks: &[Week]) {
+    let sum = |of: fn(&Week) -> usize| weeks.iter().map(of).sum::<usize>();
+    let counts =
+        [sum(|week| week.brackets.labels), sum(|week| week.brackets.quotes), sum(|week| week.brackets.paraphrases)];
+    let total: usize = counts.iter().sum();
+    if total > 0 {
+        let [labels, quotes, paraphrases] = counts.map(|count| (count * 100 + total / 2) / total);
+        page.gap();
+        page.paragraph(plain(format!(
+            "Of {} after marks, {labels}% are reused labels, {quotes}% verbatim quotes and {paraphrases}% paraphrases.",
+            count(total, "bracket")
+        )));
+    }
+}
