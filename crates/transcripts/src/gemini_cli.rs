@@ -41,6 +41,8 @@ pub(crate) struct Record<'a> {
     messages: List<Raw<'a>>,
     #[serde(rename = "$set")]
     set: Raw<'a>,
+    #[serde(rename = "$patch")]
+    patch: Raw<'a>,
     #[serde(rename = "$rewindTo")]
     rewind_to: Str<'a>,
     id: Str<'a>,
@@ -78,6 +80,9 @@ impl Parser {
             Ok(())
         } else if record.set.is_present() {
             self.read_header(&record.set.object(), sink)
+        } else if record.patch.is_present() {
+            // It rewords, drops or reorders what the model is sent, and nothing new is said.
+            Ok(())
         } else if !record.session_id.is_empty() {
             self.read_header(record, sink)
         } else {
