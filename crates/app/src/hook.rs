@@ -19,8 +19,7 @@ pub use self::reply::Reply;
 pub use self::trace::{Fault, Fired, Trace};
 use crate::book::{Book, retrying};
 use crate::remind::{self, Stop};
-use crate::sync::Candidate;
-use crate::{App, Error, Result, Synced};
+use crate::{App, Result};
 
 /// How long a hook waits for another process's write. The transcript still has whatever it then misses.
 pub const PATIENCE: Duration = Duration::from_secs(2);
@@ -82,13 +81,7 @@ impl App {
     fn sync_transcript(&self, payload: &Payload) -> Result<()> {
         // A new conversation has no file yet.
         let Some(file) = payload.transcript_path.as_deref().filter(|path| path.is_file()) else { return Ok(()) };
-        let candidate = Candidate::found(file.to_owned()).map_err(|error| {
-            Error::refused(format!("cannot read {}: {error}", file.display()), "check its permissions")
-        })?;
-        if candidate.stamp.is_some() && candidate.stamp == self.store().stamp(&candidate.name)? {
-            return Ok(());
-        }
-        self.sync_file(candidate, &mut Synced::default(), &|_| {})
+        self.sync_one(file)
     }
 
     /// The turn that a payload's words stand for, if there are any.

@@ -4,6 +4,7 @@ mod candidate;
 
 use std::collections::BTreeSet;
 use std::num::NonZero;
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
@@ -63,6 +64,17 @@ impl App {
         let mut synced = synced.into_inner().unwrap_or_else(PoisonError::into_inner);
         synced.failures.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(synced)
+    }
+
+    /// Reads what is new in one transcript, and nothing else.
+    pub(crate) fn sync_one(&self, file: &Path) -> Result<()> {
+        let candidate = Candidate::found(file.to_owned()).map_err(|error| {
+            Error::refused(format!("cannot read {}: {error}", file.display()), "check its permissions")
+        })?;
+        if candidate.stamp.is_some() && candidate.stamp == self.store().stamp(&candidate.name)? {
+            return Ok(());
+        }
+        self.sync_file(candidate, &mut Synced::default(), &|_| {})
     }
 
     /// Every line that a sync has had to skip.

@@ -1,5 +1,6 @@
 //! Finds the conversation that a tool call comes from, and reads that one alone.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -7,10 +8,10 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use owed_ledger::{Conversation, Format};
+use owed_ledger::{Conversation, ConversationId, Format};
 use owed_transcripts::Transcript;
 
-use crate::{App, Error, Input, Result, Whereabouts};
+use crate::{App, Error, Result, Whereabouts};
 
 /// An agent that is calling a tool has written to its transcript lately, so it is among this many newest files.
 const LIVE_FILES_MAX: usize = 12;
@@ -35,17 +36,15 @@ impl App {
     pub fn calling_conversation(&self, clues: &Clues, folders: &[PathBuf]) -> Result<Conversation> {
         let files = || folders.iter().flat_map(|folder| owed_transcripts::find(folder).files).collect::<Vec<_>>();
         if let Some(file) = clues.call.as_deref().and_then(|call| await_call(call, files))
-            && let Some(conversation) = self.sync_and_identify(file)?
+            && let Some(conversation) = self.sync_and_identify(&file)?
         {
             return Ok(conversation);
         }
         let Whereabouts { conversation: named, folder } = &clues.whereabouts;
-        let is_named = |file: &PathBuf| {
-            let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-            named.as_ref().is_some_and(|id| stem.contains(id.as_str()))
-        };
+        let is_named = |file: &PathBuf| named.as_ref().is_some_and(|id| stem(file).contains(id.as_str()));
         let (own, others): (Vec<_>, Vec<_>) = files().into_iter().partition(is_named);
-        self.sync_files(if own.is_empty() { live(others) } else { own })?;
+        let unread = if own.is_empty() { live(others) } else { own };
+        unread.iter().try_for_each(|file| self.sync_readable(file))?;
         let found = match (named, clues.host) {
             (Some(id), Some(host)) => {
                 let folder = folder.as_ref().map(|folder| folder.to_string_lossy().into_owned());
@@ -60,24 +59,28 @@ impl App {
         })
     }
 
-    fn sync_and_identify(&self, file: PathBuf) -> Result<Option<Conversation>> {
-        let start = Transcript::open(&file, None).and_then(|mut transcript| transcript.next_batch());
-        let Some(part) = start.ok().flatten().and_then(|batch| batch.parts.into_iter().next()) else { return Ok(None) };
-        self.sync_files(vec![file])?;
-        Ok(self.store().head(&part.conversation.id)?.map(|head| head.conversation))
+    fn sync_and_identify(&self, file: &Path) -> Result<Option<Conversation>> {
+        self.sync_readable(file)?;
+        let known = |id: &ConversationId| Ok(self.store().head(id)?.map(|head| head.conversation));
+        // Most files are named after their conversation, which saves reading their start again.
+        if let Some(conversation) = known(&ConversationId(stem(file).into_owned()))? {
+            return Ok(Some(conversation));
+        }
+        let start = Transcript::open(file, None).and_then(|mut transcript| transcript.next_batch()).ok().flatten();
+        start.as_ref().and_then(|batch| batch.parts.first()).map_or(Ok(None), |part| known(&part.conversation.id))
     }
 
-    fn sync_files(&self, files: Vec<PathBuf>) -> Result<()> {
-        let (candidates, _) = crate::sync::candidates(files.into_iter().map(Input::Named).collect());
-        for candidate in candidates {
-            match self.sync_file(candidate, &mut crate::Synced::default(), &|_| ()) {
-                // What is already stored is still worth an answer.
-                Ok(()) | Err(Error::Transcript(_)) => {}
-                Err(error) => return Err(error),
-            }
+    /// Where a file cannot be read, what is already stored is still worth an answer.
+    fn sync_readable(&self, file: &Path) -> Result<()> {
+        match self.sync_one(file) {
+            Err(error @ Error::Store(_)) => Err(error),
+            _ => Ok(()),
         }
-        Ok(())
     }
+}
+
+fn stem(file: &Path) -> Cow<'_, str> {
+    file.file_stem().unwrap_or_default().to_string_lossy()
 }
 
 /// The transcript that records the call.
