@@ -46,7 +46,7 @@ impl Host {
                 server_file: codex.join("config.toml"),
                 folder: codex,
                 events: ["SessionStart", "UserPromptSubmit", "Stop"],
-                next_step: "Restart Codex, type /hooks and trust owed's three hooks. Until then it skips them.",
+                next_step: "Restart Codex and trust owed's three hooks, when it asks or in /hooks. Until then it skips them.",
             },
             Self {
                 format: Format::GeminiCli,

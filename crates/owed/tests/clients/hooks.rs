@@ -45,6 +45,8 @@ fn an_open_question_reaches_the_model_after_a_resume(host: Host) {
     let news = client.resume("Here is the log.", [say("It looks clean.")])[0].news();
     assert!(news.lines().any(|line| line.contains(&id) && line.contains(QUESTION)), "{news}");
     assert_eq!(prompts(&client.turns()), [REQUEST, "Here is the log."]);
+    let doctor = client.home.text(&["doctor"]);
+    assert!(doctor.matches("last fired").count() == 3 && !doctor.contains("could not be read"), "{doctor}");
 }
 
 fn a_missing_binary_does_not_block_the_client(host: Host) {
@@ -62,6 +64,26 @@ fn at_a_terminal_the_person_is_told_of_a_promise_broken_twice() {
     client.model.script([say(BROKEN), say(EVASION)]);
     let terminal = Terminal::open(&client, &[]);
     terminal.submit(REQUEST);
+    assert_nudged_once_then_told(&client, &terminal);
+}
+
+#[test]
+#[ignore = "needs OWED_CLIENTS"]
+fn codex_runs_the_hooks_once_the_person_trusts_them() {
+    let client = Client::new(Host::Codex);
+    client
+        .home
+        .append(".codex/config.toml", format!("[projects.{:?}]\ntrust_level = 'trusted'\n", client.home.path("shop")));
+    client.model.script([say(BROKEN), say(EVASION)]);
+    let terminal = Terminal::launch(&client, &[REQUEST]);
+    terminal.wait_for("Trust all and continue");
+    terminal.press("Down");
+    terminal.wait_for("› 2.");
+    terminal.press("Enter");
+    assert_nudged_once_then_told(&client, &terminal);
+}
+
+fn assert_nudged_once_then_told(client: &Client, terminal: &Terminal<'_>) {
     let after_evasion = || terminal.capture().split_once(EVASION)?.1.contains(PROMISE).then_some(());
     assert!(eventually(after_evasion).is_some(), "{}", terminal.capture());
     assert_eq!(client.model.requests().len(), 2);

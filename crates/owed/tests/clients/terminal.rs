@@ -1,4 +1,4 @@
-//! Interactive Claude Code under tmux. Only there does the host record a prompt as the person's own.
+//! An interactive client under tmux. Only there does the host record a prompt as the person's own.
 
 use std::process::Command;
 
@@ -15,11 +15,17 @@ pub(crate) struct Terminal<'a> {
 impl<'a> Terminal<'a> {
     /// Starts the client with these arguments, and waits until it takes input.
     pub(crate) fn open(client: &'a Client, arguments: &[&str]) -> Self {
+        let terminal = Self::launch(client, &[&["--permission-mode", "manual"], arguments].concat());
+        terminal.wait_for(PROMPT);
+        terminal
+    }
+
+    /// Starts any host's client, and waits for nothing. Only Claude Code takes [`Self::submit`].
+    pub(crate) fn launch(client: &'a Client, arguments: &[&str]) -> Self {
         let terminal = Self { client };
         let mut tmux = terminal.tmux();
         tmux.args(["new-session", "-d", "-x", "200", "-y", "150"]).arg(client.program().get_program());
-        client.run(tmux.args(["--permission-mode", "manual"]).args(arguments));
-        terminal.wait_for(PROMPT);
+        client.run(tmux.args(arguments));
         terminal
     }
 

@@ -14,7 +14,10 @@ pub(crate) fn is_completion(host: Host, path: &str) -> bool {
 
 /// A request that is no part of the conversation, such as one for its title.
 pub(crate) fn is_aside(host: Host, body: &Value) -> bool {
-    host != Host::Codex && body["tools"].as_array().is_none_or(Vec::is_empty)
+    match host {
+        Host::Codex => body["text"]["format"]["schema"]["properties"]["title"].is_object(),
+        Host::ClaudeCode | Host::GeminiCli => body["tools"].as_array().is_none_or(Vec::is_empty),
+    }
 }
 
 pub(crate) fn messages(host: Host, body: &Value) -> &[Value] {
