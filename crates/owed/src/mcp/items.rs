@@ -117,6 +117,7 @@ fn heading(item: &ItemView) -> String {
     let state = match (item.outcome, item.state, item.waits_on) {
         (Some(outcome), ..) => outcome.name().to_owned(),
         (None, StateView::Superseded, _) => "superseded".to_owned(),
+        (None, ..) if item.escalated => format!("owed by {}, left undone after a reminder", name(&item.holder)),
         (None, _, Side::Person) if item.went_ahead => "waits on the person, though an agent went ahead".to_owned(),
         (None, _, Side::Person) => "waits on the person".to_owned(),
         (None, _, Side::Agent) => format!("owed by {}", name(&item.holder)),

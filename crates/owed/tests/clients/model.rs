@@ -19,6 +19,8 @@ pub(crate) enum Step {
     Say(String),
     /// Calls one of owed's MCP tools.
     Call(&'static str, Value),
+    /// Calls one of the host's own tools, such as `Bash`.
+    Use(&'static str, Value),
     /// Decides once it has seen the request.
     Decide(Box<dyn FnOnce(&Request) -> Step + Send>),
 }
@@ -113,7 +115,8 @@ fn serve(mut stream: &TcpStream, host: Host, state: &Mutex<State>) -> io::Result
     let events = loop {
         match step {
             Step::Say(text) => break wire::text(host, &id, &text),
-            Step::Call(tool, arguments) => break wire::call(host, &id, tool, &arguments),
+            Step::Call(tool, arguments) => break wire::call(host, &id, Some("owed"), tool, &arguments),
+            Step::Use(tool, arguments) => break wire::call(host, &id, None, tool, &arguments),
             Step::Decide(next) => step = next(&request),
         }
     };

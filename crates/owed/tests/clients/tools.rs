@@ -50,6 +50,21 @@ fn after_clear_a_call_belongs_to_the_new_conversation() {
     assert!(items.len() == 2 && items[0]["conversation"] != items[1]["conversation"], "{items:#?}");
 }
 
+#[test]
+#[ignore = "needs OWED_CLIENTS"]
+fn a_subagents_call_belongs_to_the_subagent() {
+    let client = Client::new(Host::ClaudeCode);
+    let task = json!({"description": "Audit", "prompt": "Audit the totals.", "run_in_background": false});
+    let promise = Step::Call("promise", json!({"text": "Check the refunds"}));
+    client.start(
+        "Audit the shop.",
+        [Step::Use("Agent", task), promise, report_done(" promise, owed by "), say("Audited.")],
+    );
+    let items = client.home.items(&["list", "--all"]);
+    let kept = items.iter().find(|item| item["text"] == "Check the refunds").unwrap();
+    assert!(kept["outcome"] == "kept" && kept["conversation"].as_str().unwrap().contains("/agent-"), "{kept:#}");
+}
+
 /// Reports done the item whose id stands before `words` in the last tool result.
 fn report_done(words: &'static str) -> Step {
     decide(move |request: &Request| match request.news().split_once(words) {

@@ -49,11 +49,12 @@ pub(crate) fn text(host: Host, id: &str, text: &str) -> String {
     }
 }
 
-/// A call of one of owed's tools, by the name that the host gives it.
-pub(crate) fn call(host: Host, id: &str, tool: &str, arguments: &Value) -> String {
+/// A call of an MCP server's tool or, with no `server`, of the host's own.
+pub(crate) fn call(host: Host, id: &str, server: Option<&str>, tool: &str, arguments: &Value) -> String {
     match host {
         Host::ClaudeCode => {
-            let block = json!({"type": "tool_use", "id": format!("toolu_{id}"), "name": format!("mcp__owed__{tool}"), "input": {}});
+            let name = server.map_or_else(|| tool.to_owned(), |server| format!("mcp__{server}__{tool}"));
+            let block = json!({"type": "tool_use", "id": format!("toolu_{id}"), "name": name, "input": {}});
             anthropic(
                 id,
                 &block,
@@ -63,12 +64,15 @@ pub(crate) fn call(host: Host, id: &str, tool: &str, arguments: &Value) -> Strin
         }
         Host::Codex => {
             let item = json!({
-                "type": "function_call", "call_id": format!("call_{id}"),
-                "namespace": "mcp__owed", "name": tool, "arguments": arguments.to_string(),
+                "type": "function_call", "call_id": format!("call_{id}"), "name": tool,
+                "namespace": server.map(|server| format!("mcp__{server}")), "arguments": arguments.to_string(),
             });
             openai(id, &item)
         }
-        Host::GeminiCli => google(&json!({"functionCall": {"name": format!("mcp_owed_{tool}"), "args": arguments}})),
+        Host::GeminiCli => {
+            let name = server.map_or_else(|| tool.to_owned(), |server| format!("mcp_{server}_{tool}"));
+            google(&json!({"functionCall": {"name": name, "args": arguments}}))
+        }
     }
 }
 
