@@ -5,6 +5,7 @@
 
 mod client;
 #[path = "../cli/harness.rs"]
+#[expect(dead_code, reason = "shared with the other test binary, which uses the rest")]
 mod harness;
 mod hooks;
 mod model;
