@@ -30,6 +30,7 @@ mod show;
 mod standing;
 mod stats;
 mod sync;
+pub mod vet;
 mod view;
 mod when;
 

@@ -63,6 +63,10 @@ pub(crate) fn effect(item: &Item, intent: Intent, link: &Link, speaker: &Speaker
         (_, Intent::Discharge) if link.basis == Basis::Manual && item.kind.is_gate() => {
             Some(Effect::Closed(Outcome::Answered))
         }
+        // Its protocol moved on without an answer.
+        (_, Intent::Lapse) if link.basis == Basis::Manual && item.kind.is_gate() && speaker.is_record => {
+            Some(Effect::Closed(Outcome::Lapsed))
+        }
         _ if item.kind.is_gate() => Some(Effect::LeftOpen),
         (_, Intent::Release) if by_command => Some(Effect::Closed(Outcome::Dismissed)),
         _ => Some(effect_of_move(item, intent, link, speaker)),

@@ -7,7 +7,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
     completions, correct, demo, doctor, hook, list, marks, pause, read, settle, setup, show, standing, stats, status,
-    sync, watch,
+    sync, vet, watch,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -58,6 +58,8 @@ enum Command {
     Watch(watch::Args),
     /// Switch reminders off until a condition that you write down
     Pause(pause::Args),
+    /// Challenge the claims that an action leans on, before it is taken
+    Vet(vet::Args),
     /// Read what is new in your transcripts into the store
     Sync(sync::Args),
     /// Show the ledger of some transcripts turn by turn, without storing anything
@@ -115,6 +117,7 @@ impl Cli {
             Command::Hook(args) => Ok(hook::run(Ok(args), context)),
             Command::Stats(args) => stats::run(&args, context),
             Command::Marks => marks::run(context),
+            Command::Vet(args) => vet::run(&args, context),
             Command::Sync(args) => sync::run(args, context),
             Command::Read(args) => read::run(args, context),
             Command::Setup(args) => setup::run(&args, context),

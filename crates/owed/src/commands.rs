@@ -17,4 +17,5 @@ pub(crate) mod standing;
 pub(crate) mod stats;
 pub(crate) mod status;
 pub(crate) mod sync;
+pub(crate) mod vet;
 pub(crate) mod watch;

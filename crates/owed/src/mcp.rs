@@ -5,6 +5,7 @@
 mod call;
 mod items;
 mod tool;
+mod vet;
 
 use std::process::ExitCode;
 
@@ -20,7 +21,7 @@ use self::tool::Tool;
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
 
-const TOOLS: &[fn() -> Vec<Tool>] = &[items::tools];
+const TOOLS: &[fn() -> Vec<Tool>] = &[items::tools, vet::tools];
 
 struct Server {
     context: Context,

@@ -5,3 +5,4 @@
 
 pub mod ground;
 pub mod plan;
+pub mod vet;

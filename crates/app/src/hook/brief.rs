@@ -22,6 +22,7 @@ impl App {
         let sections = [
             ("Open, and yours to do", bullets(&owed, SECTION_LINES_MAX)),
             ("Put to the person, and not answered", bullets(&unanswered, SECTION_LINES_MAX)),
+            ("Being vetted", self.vetting_brief(&conversation.id)?),
             ("Agreed, and in force", self.agreed(&conversation.id)?),
             ("Open in this folder's other conversations, and not yours to do", bullets(&elsewhere, SECTION_LINES_MAX)),
         ];

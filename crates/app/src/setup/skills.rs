@@ -12,6 +12,7 @@ macro_rules! skill {
 pub(super) const SKILLS: &[(&str, &str)] = &[
     // One line for each folder in plugin/skills.
     skill!("owed"),
+    skill!("vet"),
 ];
 
 /// Tells our copy from a skill of the person's that has the same name.

@@ -2,3 +2,4 @@
 
 mod ground;
 mod plan;
+mod vet;

@@ -1,0 +1,42 @@
+//! Keeps one ledger item for each open claim, so that it is listed and followed up.
+
+use owed_ledger::{Act, Intent, ItemId, Link, Origin, Via, clip};
+use owed_protocols::vet::Held;
+
+use super::Kept;
+use crate::records::Command;
+use crate::remind::OWED;
+
+const QUOTED_CHARS_MAX: usize = 160;
+
+/// What the ledger has to learn of a pass. Its origin is the host's, so `owed undo` leaves it alone.
+pub(super) fn changes(before: &Kept, after: &Kept) -> Option<Command> {
+    let id = after.id.derive(&after.steps.to_string());
+    let open = |kept: &Kept| kept.run.claims().iter().filter_map(|held| item_of(kept, held)).collect::<Vec<_>>();
+    let (was_open, is_open) = (open(before), open(after));
+    let pairs = before.run.claims().iter().zip(after.run.claims());
+    let closed = pairs.filter_map(|(old, new)| {
+        let item = item_of(before, old).filter(|item| !is_open.contains(item))?;
+        let (intent, words, reason) = match new.answered_by() {
+            Some(words) => (Intent::Discharge, words.quote.as_str(), "the person answered it in owed vet"),
+            None => (Intent::Lapse, "", "owed vet moved on without an answer"),
+        };
+        Some(Act::new(item.derive("end"), intent, Via::Tool, words).linked(Link::manual(item, reason)))
+    });
+    let opened = after.run.claims().iter().filter_map(|held| {
+        let item = item_of(after, held).filter(|item| !was_open.contains(item))?;
+        let (action, claim) = (after.run.action(), &held.claim);
+        let (action, quote) = (clip(action, QUOTED_CHARS_MAX / 2), clip(&claim.source.quote, QUOTED_CHARS_MAX));
+        let text =
+            format!("\"{quote}\": {}. Answer with `owed vet`, before: {action}", claim.suspicion.trim_end_matches('.'));
+        Some(Act::new(item, Intent::Claim, Via::Tool, &text))
+    });
+    let acts: Vec<Act> = closed.chain(opened).collect();
+    (!acts.is_empty()).then(|| Command::new(id, "vet".to_owned(), Origin::Injected, OWED, acts))
+}
+
+/// A claim that reopens is a new item, since an answer is never taken back.
+pub(super) fn item_of(kept: &Kept, held: &Held) -> Option<ItemId> {
+    let since = held.open_since.filter(|_| kept.is_open())?;
+    Some(kept.id.derive(&format!("{} {since}", held.id)))
+}

@@ -1,0 +1,105 @@
+//! The working tree, as a pass sees it.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{fs, io};
+
+use jiff::Timestamp;
+use owed_ledger::SaidAt;
+use owed_protocols::vet::World;
+use owed_transcripts::redact;
+
+use crate::When;
+
+const FILE_BYTES_MAX: u64 = 1 << 20;
+
+pub(super) struct Tree<'a> {
+    project: PathBuf,
+    /// Where the agent's commands start, and so its relative paths.
+    start: PathBuf,
+    /// Without it, no command is run.
+    pub(super) confirm: Option<&'a dyn Fn(&str) -> bool>,
+    tried: RefCell<BTreeSet<String>>,
+}
+
+/// The repository that holds the folder, or else the folder itself.
+pub(super) fn project_of(folder: &Path) -> &Path {
+    repository_of(folder).unwrap_or(folder)
+}
+
+/// A repository inside another folder is a project of its own.
+pub(super) fn is_within(folder: &Path, project: &Path) -> bool {
+    repository_of(folder).map_or_else(|| folder.starts_with(project), |repository| repository == project)
+}
+
+fn repository_of(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+impl Tree<'_> {
+    pub(super) fn new(project: &Path, start: Option<&str>) -> Self {
+        let start = start.map(Path::new).filter(|start| start.starts_with(project)).unwrap_or(project);
+        Self { project: project.to_owned(), start: start.to_owned(), confirm: None, tried: RefCell::default() }
+    }
+
+    fn file(&self, path: &str) -> Option<PathBuf> {
+        [&self.start, &self.project].into_iter().map(|folder| folder.join(path)).find(|file| file.is_file())
+    }
+
+    fn git(&self, arguments: &[&str], file: &Path) -> Option<String> {
+        let mut git = Command::new("git");
+        git.args(["--literal-pathspecs", "--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments);
+        git.arg("--").arg(file).current_dir(&self.project).stdin(Stdio::null());
+        let output = git.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").output().ok()?;
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    }
+}
+
+impl World for Tree<'_> {
+    /// Only within the project, so that a judgment cannot be used to probe other files.
+    fn text(&self, path: &str) -> Option<String> {
+        let file = self.file(path)?.canonicalize().ok()?;
+        let is_allowed =
+            file.starts_with(self.project.canonicalize().ok()?) && file.metadata().ok()?.len() <= FILE_BYTES_MAX;
+        Some(redact(&is_allowed.then(|| fs::read_to_string(&file))?.ok()?).into_owned())
+    }
+
+    fn modified(&self, path: &str) -> Option<SaidAt> {
+        let modified = self.file(path)?.metadata().ok()?.modified().ok()?;
+        Some(SaidAt(Timestamp::try_from(modified).ok()?.as_microsecond()))
+    }
+
+    fn edited(&self, path: &str) -> Option<SaidAt> {
+        let file = self.file(path)?;
+        let committed = || {
+            self.git(&["status", "--porcelain"], &file).filter(String::is_empty)?;
+            let seconds = self.git(&["log", "-1", "--no-show-signature", "--format=%at"], &file)?.parse().ok()?;
+            Some(SaidAt(Timestamp::from_second(seconds).ok()?.as_microsecond()))
+        };
+        committed().or_else(|| self.modified(path))
+    }
+
+    fn instant(&self, date: &str) -> Option<SaidAt> {
+        let when = date.parse::<When>().ok().filter(|when| !matches!(when, When::Distance(_)))?;
+        Some(SaidAt(when.after(Timestamp::UNIX_EPOCH).ok()?.as_microsecond()))
+    }
+
+    /// It runs in the foreground of the person's terminal, where they can watch it and interrupt it.
+    fn passes(&self, command: &str) -> bool {
+        let Some(confirm) = self.confirm else { return false };
+        let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
+        let run = || {
+            Command::new(shell)
+                .args([flag, command])
+                .current_dir(&self.start)
+                .stdin(Stdio::null())
+                .stdout(io::stderr())
+                .status()
+        };
+        self.tried.borrow_mut().insert(command.to_owned())
+            && confirm(command)
+            && run().is_ok_and(|status| status.success())
+    }
+}

@@ -1,0 +1,108 @@
+mod sitting;
+mod status;
+
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use owed_app::vet::{self, Judgment, Vetting};
+use owed_app::{Caller, Environment, Settings, Whereabouts};
+use owed_ledger::ConversationId;
+use serde_json::{Value, json};
+
+use crate::context::Context;
+use crate::failure::{Failure, Outcome};
+use crate::output::{self, Page, dim};
+
+const JUDGMENT_BYTES_MAX: u64 = 256 * 1024;
+
+#[derive(Debug, clap::Args)]
+#[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// What is about to be done. Without it, the open run carries on
+    action: Vec<String>,
+    /// Add the claims or readings in this JSON file; - is standard input
+    #[arg(long, value_name = "FILE")]
+    judgment: Option<PathBuf>,
+    /// The conversation to look through [default: the latest in this folder]
+    #[arg(long, value_name = "ID")]
+    conversation: Option<String>,
+    /// Do not ask the configured model
+    #[arg(long)]
+    no_model: bool,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Succeed only if you closed this project's latest run by answering it
+    Status(status::Args),
+}
+
+pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
+    if let Some(Command::Status(args)) = &args.command {
+        return status::run(args, context);
+    }
+    let judgment = judgment(args)?;
+    let app = context.synced_app(false)?;
+    // A round that goes to a pipe or a file has not been shown to anyone.
+    let is_seen = io::stdout().is_terminal() && !context.json;
+    let caller = if is_seen { Caller::of_process() } else { Caller::Unknown };
+    let mut place = Whereabouts::of_process();
+    if let Some(id) = args.conversation.as_deref().map(ConversationId::from) {
+        place.conversation = Some(id.clone());
+        if app.current_conversation(&place)?.is_none_or(|found| found.id != id) {
+            return Err(Failure::new(
+                format!("no conversation has the id `{id}`"),
+                "`owed list --all --json` shows ids",
+            ));
+        }
+    }
+    let mut vetting = app.vetting_here(&place, judgment.action.as_deref(), caller)?.running_commands(&sitting::confirm);
+    if let Some(action) = judgment.action.as_deref().filter(|_| !args.no_model && args.judgment.is_none())
+        && let Err(error) = consult(&mut vetting, action)
+    {
+        output::warning(&format!("{error}; {}. Going on without the model", error.hint()));
+    }
+    vetting.judge(&judgment, "a judgment file")?;
+    if caller == Caller::Person {
+        return sitting::hold(&mut vetting);
+    }
+    context.print(&vetting.view(), |page, _| sitting::draw(page, &vetting.page()))
+}
+
+fn consult(vetting: &mut Vetting<'_>, action: &str) -> owed_app::Result<()> {
+    let environment = Environment::of_process()?;
+    let Some(model) = vetting.model_for(action, &Settings::load(&environment.settings)?, &environment)? else {
+        return Ok(());
+    };
+    let mut page = Page::new();
+    page.line([dim("Asking your model…")]);
+    output::notice(&page);
+    for problem in vetting.consult(&model, action)? {
+        output::warning(&format!("left out a claim of the model's: {problem}"));
+    }
+    Ok(())
+}
+
+fn judgment(args: &Args) -> Result<Judgment, Failure> {
+    let mut given = args.judgment.as_deref().map_or(Ok(json!({})), read)?;
+    if let (Some(fields), false) = (given.as_object_mut(), args.action.is_empty()) {
+        fields.insert("action".to_owned(), args.action.join(" ").into());
+    }
+    Ok(vet::judgment(given)?)
+}
+
+fn read(path: &Path) -> Result<Value, Failure> {
+    let unreadable = |cause: &dyn std::fmt::Display| {
+        Failure::new(
+            format!("cannot read the judgment {}: {cause}", path.display()),
+            "it is one JSON object, of at most 256 KB; see docs/vet.md",
+        )
+    };
+    let stream: Box<dyn Read> = match path.to_str() {
+        Some("-") => Box::new(io::stdin()),
+        _ => Box::new(std::fs::File::open(path).map_err(|error| unreadable(&error))?),
+    };
+    serde_json::from_reader(io::BufReader::new(stream.take(JUDGMENT_BYTES_MAX))).map_err(|error| unreadable(&error))
+}

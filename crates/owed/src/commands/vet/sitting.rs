@@ -1,0 +1,79 @@
+//! Rounds on the person's terminal, and the prompt under them.
+
+use std::io;
+use std::process::ExitCode;
+
+use owed_app::vet::{Line, RunState, Vetting};
+
+use crate::failure::Outcome;
+use crate::output::{self, Page, dim, good, id, plain, strong, warn};
+
+/// Draws rounds and takes replies, until the run ends or the person leaves.
+pub(super) fn hold(vetting: &mut Vetting<'_>) -> Outcome {
+    let mut on_screen: Vec<Vec<Line>> = Vec::new();
+    loop {
+        let (lines, view) = (vetting.page(), vetting.view());
+        let mut page = Page::new();
+        // A challenge that is still just above is not printed again.
+        for block in lines.split(|line| *line == Line::Gap) {
+            let is_repeat = view.state == RunState::Open && on_screen.iter().any(|shown| shown == block);
+            if !is_repeat || !matches!(block.first(), Some(Line::Claim { .. } | Line::Title(_))) {
+                page.gap();
+                draw(&mut page, block);
+                on_screen.push(block.to_vec());
+            }
+        }
+        output::page(&page)?;
+        if view.state != RunState::Open {
+            return Ok(ExitCode::SUCCESS);
+        }
+        let waiting = view.claims.iter().find(|claim| claim.item.is_some()).filter(|_| view.claims.len() > 1);
+        let Some(words) = ask(&waiting.map_or("> ".to_owned(), |claim| format!("{}> ", claim.id))) else {
+            let mut page = Page::new();
+            page.line([dim("The run stays open. `owed vet` brings you back to it.")]);
+            output::page(&page)?;
+            return Ok(ExitCode::SUCCESS);
+        };
+        output::verbatim("\n")?;
+        vetting.hear(&words)?;
+    }
+}
+
+pub(super) fn confirm(command: &str) -> bool {
+    let mut page = Page::new();
+    page.line([plain("You wanted to look again once this passes: "), strong(command)]);
+    let reply = output::page(&page).ok().and_then(|()| ask("Run it now? [y/N] "));
+    reply.is_some_and(|reply| ["y", "yes"].contains(&reply.to_lowercase().as_str()))
+}
+
+/// `None` for an empty line or the end of input.
+fn ask(prompt: &str) -> Option<String> {
+    output::verbatim(prompt).ok()?;
+    let line = io::stdin().lines().next()?.ok()?;
+    Some(line.trim().to_owned()).filter(|words| !words.is_empty())
+}
+
+pub(super) fn draw(page: &mut Page, lines: &[Line]) {
+    for line in lines {
+        let (lead, body) = match line {
+            Line::Gap => {
+                page.gap();
+                continue;
+            }
+            Line::Title(text) => (vec![], strong(text)),
+            Line::Text(text) => (vec![], plain(text)),
+            Line::Help(text) => (vec![], dim(text)),
+            Line::Listed { id: claim, standing, text } => {
+                let style = if *standing == "waiting" { warn } else { good };
+                (vec![id(format!("{claim}  ")), style(format!("{standing:<9}  "))], plain(text))
+            }
+            Line::Remark(text) => (vec![plain("   ")], plain(text)),
+            Line::Claim { id: claim, text } => (vec![id(format!("{claim}  "))], strong(text)),
+            Line::Field { label, text, key } => {
+                (vec![dim(format!("   {label:<9}  "))], if *key { plain(text) } else { dim(text) })
+            }
+            Line::Option { name, text } => (vec![id(format!("   {name}. "))], plain(text)),
+        };
+        page.hang(lead, body, usize::MAX);
+    }
+}

@@ -1,0 +1,154 @@
+//! Finds suspect claims with no model, by setting what was said against what the tools did.
+//!
+//! Each detector would rather miss a claim than raise an idle one.
+
+mod consent;
+mod files;
+mod hearsay;
+mod prose;
+mod readings;
+mod test_runs;
+mod work;
+
+use std::collections::BTreeSet;
+
+use owed_ledger::{Origin, SaidAt, Turn};
+
+use self::prose::Statement;
+pub(super) use self::work::commands;
+pub use self::work::is_document;
+use self::work::{Ran, Touch};
+use super::judgment::{Choice, Evidence, Path, Tags};
+use super::words::{count, span};
+use super::{Challenge, Claim, Place, Source, World};
+
+/// An action leans on what was said within this many of the person's turns, whatever its subject.
+const RECENT_PROMPTS: usize = 3;
+const FINDINGS_PER_DETECTOR_MAX: usize = 3;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Finding {
+    pub claim: Claim,
+    pub challenge: Challenge,
+}
+
+/// What the detectors share.
+struct Survey<'a> {
+    turns: &'a [Turn],
+    action: &'a str,
+    action_keywords: BTreeSet<String>,
+    statements: Vec<Statement<'a>>,
+    commands: Vec<Ran<'a>>,
+    touches: Vec<Touch<'a>>,
+    /// The position from which turns count as recent.
+    recent: usize,
+    world: &'a dyn World,
+    now: SaidAt,
+}
+
+/// A finding in the detector's own words.
+struct Draft {
+    key: String,
+    source: Source,
+    said: Option<SaidAt>,
+    suspicion: String,
+    evidence: Vec<Evidence>,
+    pattern: &'static str,
+    challenge: String,
+    basis: String,
+    stake: &'static str,
+    if_wrong: &'static str,
+    path: Path,
+    horizon: &'static str,
+    /// Offered before "it holds".
+    options: Vec<Choice>,
+}
+
+pub fn detect(turns: &[Turn], action: &str, world: &dyn World, now: SaidAt) -> Vec<Finding> {
+    let prompts = (0..turns.len()).rev().filter(|&at| turns[at].origin.is_prompt() && !turns[at].text.is_empty());
+    let commands = commands(turns);
+    let survey = Survey {
+        turns,
+        action,
+        action_keywords: prose::keywords(action),
+        statements: prose::statements(turns),
+        touches: work::touches(turns, &commands),
+        commands,
+        recent: prompts.take(RECENT_PROMPTS + 1).nth(RECENT_PROMPTS).unwrap_or(0),
+        world,
+        now,
+    };
+    let found = [
+        test_runs::unproven(&survey).into_iter().collect(),
+        consent::unfounded(&survey),
+        files::changed(&survey),
+        files::aged(&survey),
+        readings::stale(&survey),
+        hearsay::unchecked(&survey),
+    ];
+    let drafts = found.into_iter().flat_map(|drafts| drafts.into_iter().take(FINDINGS_PER_DETECTOR_MAX));
+    drafts.map(|draft| draft.into_finding(now)).collect()
+}
+
+/// What the detectors go through, to follow the word "searched".
+pub(super) fn searched(turns: &[Turn]) -> String {
+    if turns.is_empty() {
+        return "only the documents that the action names, since no conversation is known here".to_owned();
+    }
+    let sought = "unproven test results, changed files, unfounded consent, old sources and subagents' reports";
+    format!("{} and the files that were read, for {sought}", count(turns.len(), "turn"))
+}
+
+impl Survey<'_> {
+    /// Whether the action may lean on it: it is recent, or about the same thing.
+    fn bears(&self, statement: &Statement<'_>) -> bool {
+        statement.position >= self.recent
+            || prose::keywords(statement.text).intersection(&self.action_keywords).count() >= 2
+    }
+
+    fn source(&self, position: usize, quote: &str) -> Source {
+        let turn = &self.turns[position];
+        let place = Place::Turn { turn: turn.id.clone(), position: position as u32, origin: turn.origin };
+        Source { quote: quote.to_owned(), place }
+    }
+
+    fn at(&self, position: usize) -> Option<SaidAt> {
+        self.turns[position].at
+    }
+
+    fn is_summary(&self, position: usize) -> bool {
+        self.turns[position].origin == Origin::Injected
+    }
+}
+
+impl Draft {
+    fn into_finding(mut self, now: SaidAt) -> Finding {
+        let age = self.said.map_or_else(|| "unknown".to_owned(), |said| span(said, now));
+        let horizon = self.horizon.to_owned();
+        self.options.push(Choice::keep());
+        Finding {
+            claim: Claim {
+                source: self.source,
+                about: None,
+                suspicion: self.suspicion,
+                evidence: self.evidence,
+                raised_by: "owed".to_owned(),
+                key: Some(self.key),
+                split_from: None,
+            },
+            challenge: Challenge {
+                pattern: self.pattern.to_owned(),
+                text: Some(self.challenge),
+                basis: self.basis,
+                stake: self.stake.to_owned(),
+                if_wrong: self.if_wrong.to_owned(),
+                tags: Tags { path: self.path, confidence: "low".to_owned(), age, horizon, branches: Vec::new() },
+                options: self.options,
+            },
+        }
+    }
+}
+
+fn seen_in(position: usize, content: String) -> Evidence {
+    Evidence { channel: format!("turn {}", position + 1), content }
+}

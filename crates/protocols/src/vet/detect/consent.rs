@@ -1,0 +1,102 @@
+//! "You approved it", where no turn of the person's does.
+
+use std::collections::BTreeSet;
+
+use owed_ledger::{Event, Origin, Turn, clip};
+
+use super::prose::{Statement, is_one_of, keywords};
+use super::{Draft, Survey, seen_in};
+use crate::vet::judgment::{Choice, Path};
+
+const CONSENTS: &str = "approved agreed authorized authorised okayed confirmed consented signed greenlit";
+const ASSENT: &str = "yes|y|yep|yeah|yup|ok|okay|sure|go ahead|go for it|do it|do that|please do|proceed|approve|approved|\
+    agree|agreed|lgtm|sounds good|looks good|fine|correct|right|1|2|3";
+const REFUSAL: &str = "no|not yet|don t|do not|never|wait|hold off|stop";
+/// A reply this short takes its subject from the question before it.
+const BARE_WORDS_MAX: usize = 12;
+const QUOTE_CHARS_MAX: usize = 100;
+
+pub(super) fn unfounded(survey: &Survey<'_>) -> Vec<Draft> {
+    let mut raised = BTreeSet::new();
+    let draft = |said: &Statement<'_>| {
+        let subject = subject(said).filter(|_| survey.bears(said))?;
+        let replies = || (0..survey.turns.len()).filter(|&at| survey.turns[at].origin.is_prompt());
+        let on_topic: Vec<usize> = replies().filter(|&at| is_about(survey.turns, at, &subject)).collect();
+        let refused = on_topic.last().copied().filter(|&at| refuses(&survey.turns[at]));
+        let is_founded = !on_topic.is_empty() && refused.is_none();
+        (!is_founded && raised.insert(subject)).then(|| unsupported(survey, said, refused))
+    };
+    survey.statements.iter().rev().filter_map(draft).collect()
+}
+
+/// What the person is said to have agreed to.
+fn subject(said: &Statement<'_>) -> Option<BTreeSet<String>> {
+    let words = said.words();
+    let consents = |at: usize| {
+        let verb = words[at + 1..].iter().find(|word| !is_one_of(word, "have has had ve already explicitly also"));
+        is_one_of(words[at], "you user") && verb.is_some_and(|verb| is_one_of(verb, CONSENTS))
+    };
+    let is_claimed =
+        (0..words.len()).any(consents) || said.has("with your approval|with your permission|per your approval");
+    let is_conditional = said.has("if|once|when|after|until|unless") || said.text.ends_with(['?', ':']);
+    let mut subject = keywords(said.text);
+    subject.retain(|stem| !keywords(CONSENTS).contains(stem) && !is_one_of(stem, "alrea expli earli since permi"));
+    (is_claimed && !is_conditional && !subject.is_empty()).then_some(subject)
+}
+
+/// Whether the person's turn speaks of the subject, or answers a question that did.
+fn is_about(turns: &[Turn], position: usize, subject: &BTreeSet<String>) -> bool {
+    let turn = &turns[position];
+    let said = Statement::new(position, &turn.text);
+    let decides =
+        turn.events.iter().any(|event| matches!(event, Event::PlanDecided { .. } | Event::DialogClosed { .. }));
+    let mut topic = keywords(&turn.text);
+    if decides || (said.words().len() <= BARE_WORDS_MAX && (said.has(ASSENT) || said.has(REFUSAL))) {
+        let asked = turns[..position].iter().rev().take_while(|turn| !turn.origin.is_prompt());
+        let asked = asked.filter(|turn| turn.origin == Origin::Assistant).map(question).find(|text| !text.is_empty());
+        topic.extend(keywords(&asked.unwrap_or_default()));
+    }
+    let shared = topic.intersection(subject).count();
+    shared >= 3 || 2 * shared >= subject.len()
+}
+
+fn question(turn: &Turn) -> String {
+    let asked = turn.events.iter().flat_map(|event| match event {
+        Event::Plan { text, .. } => vec!["plan", text.as_str()],
+        Event::Dialog { questions, .. } => questions.iter().map(|question| question.text.as_str()).collect(),
+        _ => Vec::new(),
+    });
+    asked.fold(turn.text.clone(), |all, text| all + " " + text)
+}
+
+fn refuses(turn: &Turn) -> bool {
+    let said = Statement::new(0, &turn.text);
+    let is_rejection = turn.events.iter().any(|event| matches!(event, Event::PlanDecided { approved: false, .. }));
+    is_rejection || (said.words().len() <= BARE_WORDS_MAX && said.has(REFUSAL) && !said.has(ASSENT))
+}
+
+fn unsupported(survey: &Survey<'_>, said: &Statement<'_>, refused: Option<usize>) -> Draft {
+    let who = if survey.is_summary(said.position) { "a summary" } else { "the agent" };
+    let (evidence, challenge) = match refused {
+        Some(at) => {
+            let words = clip(&survey.turns[at].text, QUOTE_CHARS_MAX);
+            (seen_in(at, format!("you said \"{words}\"")), "your last word on it reads as a refusal")
+        }
+        None => (seen_in(said.position, format!("{who} reports it")), "no turn of yours in this conversation says so"),
+    };
+    Draft {
+        key: format!("consent {}", said.text),
+        source: survey.source(said.position, said.text),
+        said: survey.at(said.position),
+        suspicion: format!("only {who} says that you agreed"),
+        evidence: vec![evidence],
+        pattern: "provenance",
+        challenge: challenge.to_owned(),
+        basis: "your own turns, and the questions that they answered".to_owned(),
+        stake: "the action takes it as your permission",
+        if_wrong: "something is done that you never allowed",
+        path: Path::Cited,
+        horizon: "this conversation",
+        options: vec![Choice::new("I did not agree to that", "the agent asks you first")],
+    }
+}

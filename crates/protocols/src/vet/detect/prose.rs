@@ -1,0 +1,80 @@
+//! What the agent and its summaries state, sentence by sentence.
+
+use std::collections::BTreeSet;
+
+use owed_ledger::{Event, Origin, Turn};
+
+use crate::vet::page::is_copy;
+use crate::vet::words::tokens;
+
+/// A longer run of text is pasted output, not a statement.
+const STATEMENT_BYTES_MAX: usize = 400;
+/// Words are compared by this many letters, which is stemming enough.
+const STEM_CHARS: usize = 5;
+
+const COMMON: &str = "about after also and are been before but can could did does for from had has have her his into \
+    its just let like more need not now only our out over said should some than that the their them then there these \
+    they this those too use user using very want wanted was were what when which will with would you your";
+
+/// Each of these makes a sentence a plan, a condition or an instruction.
+const UNREAL: &str = "if whether once until unless should would could might will ll ensure let make need needs must \
+    want expect going then next try please";
+
+pub(super) struct Statement<'a> {
+    pub(super) position: usize,
+    pub(super) text: &'a str,
+    /// Its words in lower case, each with a space on both sides. Quotations are left out.
+    spaced: String,
+}
+
+impl<'a> Statement<'a> {
+    pub(super) fn new(position: usize, text: &'a str) -> Self {
+        let own = text.split(['"', '“', '”']).step_by(2).flat_map(tokens);
+        Self { position, text, spaced: own.fold(" ".to_owned(), |spaced, word| spaced + &word + " ") }
+    }
+
+    pub(super) fn words(&self) -> Vec<&str> {
+        self.spaced.split_whitespace().collect()
+    }
+
+    /// `phrases` are separated by `|`.
+    pub(super) fn has(&self, phrases: &str) -> bool {
+        let is_whole = |(at, phrase): (usize, &str)| {
+            self.spaced[..at].ends_with(' ') && self.spaced[at + phrase.len()..].starts_with(' ')
+        };
+        phrases.split('|').any(|phrase| self.spaced.match_indices(phrase.trim()).any(is_whole))
+    }
+
+    pub(super) fn is_asserted(&self) -> bool {
+        !self.text.ends_with('?') && !self.words().iter().any(|word| is_one_of(word, UNREAL))
+    }
+}
+
+pub(super) fn is_one_of(word: &str, words: &str) -> bool {
+    words.split(' ').any(|known| known == word)
+}
+
+pub(super) fn statements(turns: &[Turn]) -> Vec<Statement<'_>> {
+    let speaks = |turn: &Turn| turn.origin == Origin::Assistant || turn.events.contains(&Event::Compacted);
+    let turns = turns.iter().enumerate().filter(|(_, turn)| speaks(turn) && !is_copy(turn));
+    turns.flat_map(|(position, turn)| sentences(&turn.text).map(move |text| Statement::new(position, text))).collect()
+}
+
+fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let prose = text.split("```").step_by(2).flat_map(str::lines).map(str::trim);
+    let own = prose.filter(|line| !line.starts_with(['>', '|', '│']) && !line.starts_with("- [ ]"));
+    let sentences = own.flat_map(|line| line.split_inclusive(". ")).flat_map(|part| part.split_inclusive("! "));
+    let bare = sentences.map(|sentence| sentence.trim().trim_start_matches(['-', '#', ' ']));
+    bare.filter(|sentence| (1..=STATEMENT_BYTES_MAX).contains(&sentence.len()))
+}
+
+/// The stems of the words that say what a text is about.
+pub(super) fn keywords(text: &str) -> BTreeSet<String> {
+    let telling = tokens(text).filter(|word| word.chars().count() > 2 && !is_one_of(word, COMMON));
+    telling.map(|word| word.chars().take(STEM_CHARS).collect()).collect()
+}
+
+/// The last part of a path, whichever platform wrote it.
+pub(super) fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}

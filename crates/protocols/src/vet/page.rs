@@ -1,0 +1,156 @@
+//! Rounds and traces, as lines that each front end lays out in its own way.
+
+mod round;
+mod trace;
+
+use owed_ledger::{Origin, Turn, clip};
+
+use super::log::{Cause, Reply};
+use super::{Answer, Challenge, ClaimId, Deficit, Place, Run, Source, Words};
+use crate::ground::Channel;
+
+const ROUND_OPENING: &str = "Vetting:";
+const TRACE_OPENING: &str = "Vetting ended:";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Line {
+    Title(String),
+    Text(String),
+    /// One claim of the list.
+    Listed {
+        id: ClaimId,
+        standing: &'static str,
+        text: String,
+    },
+    /// More about the claim just listed.
+    Remark(String),
+    /// It heads the lines about one claim, which run to the next gap.
+    Claim {
+        id: ClaimId,
+        text: String,
+    },
+    /// `key` marks what the person must not skim.
+    Field {
+        label: &'static str,
+        text: String,
+        key: bool,
+    },
+    Option {
+        name: String,
+        text: String,
+    },
+    /// How to reply.
+    Help(String),
+    Gap,
+}
+
+impl Run {
+    /// The trace of a run that has ended, or else its round.
+    pub fn page(&self) -> Vec<Line> {
+        match &self.ending {
+            Some(ending) => trace::trace(self, ending),
+            None => round::round(self),
+        }
+    }
+}
+
+/// One line of text for each line, so that nothing quoted can pose as a line of ours.
+pub fn plain_text(lines: &[Line]) -> String {
+    let flat = |text: &str| {
+        text.split(|c: char| c.is_whitespace() || c.is_control())
+            .filter(|word| !word.is_empty())
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    let plain = |line: &Line| match line {
+        Line::Title(text) | Line::Text(text) | Line::Help(text) => flat(text),
+        Line::Listed { id, standing, text } => format!("{id}  {standing:<9}  {}", flat(text)),
+        Line::Remark(text) => format!("   {}", flat(text)),
+        Line::Claim { id, text } => format!("{id}  {}", flat(text)),
+        Line::Field { label, text, .. } => format!("   {label:<9}  {}", flat(text)),
+        Line::Option { name, text } => format!("   {name}. {}", flat(text)),
+        Line::Gap => String::new(),
+    };
+    lines.iter().map(plain).collect::<Vec<_>>().join("\n")
+}
+
+/// Whether the agent passes on a round or a trace in this turn.
+pub(super) fn is_copy(turn: &Turn) -> bool {
+    turn.origin == Origin::Assistant && [ROUND_OPENING, TRACE_OPENING].iter().any(|opening| turn.text.contains(opening))
+}
+
+fn field(label: &'static str, text: impl Into<String>) -> Line {
+    Line::Field { label, text: text.into(), key: false }
+}
+
+fn key_field(label: &'static str, text: impl Into<String>) -> Line {
+    Line::Field { label, text: text.into(), key: true }
+}
+
+impl Source {
+    /// The words, and where they are from.
+    pub fn attributed(&self, chars_max: usize) -> String {
+        let place = match &self.place {
+            Place::File { path, age: Some(age) } => format!("{path}, edited {age} ago"),
+            Place::File { path, age: None } => path.clone(),
+            Place::Turn { position, origin, .. } => {
+                let who = match origin {
+                    Origin::Person => "you",
+                    Origin::Assistant => "the agent",
+                    Origin::External => "a tool",
+                    Origin::Peer => "another agent",
+                    Origin::Injected => "a summary or note",
+                    Origin::Unknown => "a script's prompt",
+                };
+                format!("{who}, turn {}", position + 1)
+            }
+        };
+        format!("\"{}\" — from {place}", clip(&self.quote, chars_max))
+    }
+}
+
+fn quoted(words: &Words) -> String {
+    match words.channel {
+        Channel::Terminal => format!("\"{}\" (at the terminal)", words.quote),
+        _ => format!("\"{}\" (turn {})", words.quote, words.moment.position + 1),
+    }
+}
+
+fn answer(reply: &Reply) -> String {
+    let words = quoted(&reply.words);
+    match (&reply.answer, &reply.chose) {
+        (Answer::Elsewhere { deficit }, _) => format!("{words}: handed on as {}", destination(deficit)),
+        (Answer::Synthesis { .. }, Some(option)) => format!("{words}: {option}"),
+        (Answer::Synthesis { .. }, None) => words,
+    }
+}
+
+/// A hint only: nothing is started.
+fn destination(deficit: &Deficit) -> &str {
+    match deficit {
+        Deficit::Suspect => "a claim to vet",
+        Deficit::MissingFact => "a fact to find out (try /inquire)",
+        Deficit::Convention => "a matter of convention or ownership (try /bound)",
+        Deficit::Named(name) => name,
+    }
+}
+
+fn challenge(challenge: &Challenge) -> [Line; 2] {
+    let tried = match challenge.pattern.as_str() {
+        "provenance" => "traced to its source",
+        "counterfactual" => "what if things differ",
+        "cross-source" => "sources compared",
+        "inference" => "reasoning checked",
+        other => other,
+    };
+    let text = challenge.text.as_deref().unwrap_or("none could be built");
+    [key_field("challenge", text), field("basis", format!("{} ({tried})", challenge.basis))]
+}
+
+fn cause(cause: &Cause) -> String {
+    match cause {
+        Cause::Changed => "the claim changed".to_owned(),
+        Cause::ConditionMet { when } => format!("your condition was met ({when})"),
+        Cause::Evidence { source } => format!("of {}", source.attributed(usize::MAX)),
+    }
+}
