@@ -16,3 +16,4 @@ mod script;
 mod setup;
 mod stats;
 mod syncing;
+mod vet;

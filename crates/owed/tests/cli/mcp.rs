@@ -58,7 +58,7 @@ impl Drop for Mcp {
 }
 
 /// Adds a row to a Claude Code transcript. `content` is the person's text, or the assistant's blocks.
-fn write_row(home: &Home, conversation: &str, id: &str, content: &Value) {
+pub(crate) fn write_row(home: &Home, conversation: &str, id: &str, content: &Value) {
     let role = if content.is_string() { "user" } else { "assistant" };
     let row = json!({
         "type": role, "uuid": format!("{conversation}-{id}"), "sessionId": conversation, "cwd": home.path(""),

@@ -53,7 +53,7 @@ fn e20_an_answer_from_an_earlier_run_is_refused() {
 }
 
 #[test]
-fn e21_plain_replies_need_no_judge() {
+fn g6_e21_plain_replies_need_no_judge() {
     let after = |reply: &str| Talk::with_open(3).reply(reply).standings();
     assert_eq!(after("A1, c3"), "aoa");
     assert_eq!(after("B3 I looked this morning\nC: no longer true"), "oaa");
