@@ -78,7 +78,13 @@ pub(crate) fn chosen(document: &Document, item: &Item) -> Vec<String> {
 pub(crate) fn can_answer(scene: &Scene, item: &Item) -> bool {
     // A queued message was typed during a call, so it cannot answer words that no call followed.
     let typed_before = || !scene.history.worked_since(item) || scene.turn.at.is_some_and(|at| at < item.opened.said);
-    item.kind.is_ask() && scene.holds(item) && !(scene.turn.events.contains(&Event::Queued) && typed_before())
+    // Words given in a dialog answer that dialog and nothing else.
+    let is_in_dialog =
+        scene.turn.events.iter().any(|event| matches!(event, Event::DialogClosed { .. } | Event::PlanDecided { .. }));
+    item.kind.is_ask()
+        && scene.holds(item)
+        && !is_in_dialog
+        && !(scene.turn.events.contains(&Event::Queued) && typed_before())
 }
 
 /// The asks made since the last prompt, newest first.

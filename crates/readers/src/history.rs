@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::cues::Cue;
 use crate::remember;
-use crate::text::{Document, Keywords};
+use crate::text::Document;
 
 const PROMPTS_MAX: usize = 24;
 const ACCEPTED_MAX: usize = 8;
-const TOPIC_BYTES_MAX: usize = 1500;
+const REPLY_BYTES_MAX: usize = 1500;
 const PEOPLE_MAX: usize = 32;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -27,8 +27,8 @@ pub(crate) struct History {
     /// The position of the person's latest words or command, queued or not.
     last_heard: Option<u32>,
     people: Vec<String>,
-    /// What the latest reply with an ask was about. Its ask may say no more than "Shall I do that?".
-    pub(crate) topic: Keywords,
+    /// The end of the latest reply with an ask, since the ask may say no more than "Shall I do that?".
+    pub(crate) reply: String,
 }
 
 impl History {
@@ -57,8 +57,8 @@ impl History {
         }
         let asks = |act: &Act| ItemKind::opened_by(act.intent).is_some_and(ItemKind::is_ask);
         if !turn.origin.is_prompt() && acts.iter().any(asks) {
-            let ending = turn.text.floor_char_boundary(turn.text.len().saturating_sub(TOPIC_BYTES_MAX));
-            self.topic = Keywords::of(&turn.text[ending..]);
+            let ending = turn.text.floor_char_boundary(turn.text.len().saturating_sub(REPLY_BYTES_MAX));
+            turn.text[ending..].clone_into(&mut self.reply);
         }
         let acceptances = acts.iter().filter(|act| matches!(act.intent, Intent::Accept | Intent::Approve));
         for link in acceptances.flat_map(|act| &act.links).filter(|_| turn.origin.is_prompt()) {

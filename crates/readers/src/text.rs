@@ -11,9 +11,13 @@ use owed_ledger::{Choice, clip};
 
 pub(crate) use self::keywords::Keywords;
 pub(crate) use self::lines::{Line, LineKind, option_key};
-pub(crate) use self::words::{Start, Word, hash, normalise, words};
+use self::words::LITERAL;
+pub(crate) use self::words::words;
 use crate::cues::{Cue, CueSet, Hit, Language};
 
+/// Of a longer text only the start and the end are read: what lies between is pasted or generated.
+const HEAD_BYTES_MAX: usize = 16_384;
+const TAIL_BYTES_MAX: usize = 49_152;
 const OPTION_CHARS_MAX: usize = 160;
 
 pub(crate) struct Document<'a> {
@@ -35,6 +39,22 @@ pub(crate) struct Sentence {
     hits: Range<usize>,
 }
 
+#[derive(Debug, Clone)]
+pub(crate) struct Word {
+    pub(crate) hash: u64,
+    pub(crate) range: Range<usize>,
+    pub(crate) start: Start,
+}
+
+/// What a word stands at the start of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Start {
+    Anywhere,
+    Clause,
+    /// A sentence, or what could be one: the words after a dash, a semicolon, or a name and a comma.
+    Sentence,
+}
+
 impl<'a> Document<'a> {
     pub(crate) fn parse(text: &'a str) -> Self {
         Self::parse_likely(text, Language::default())
@@ -46,7 +66,9 @@ impl<'a> Document<'a> {
     }
 
     pub(crate) fn parse_likely(text: &'a str, likely: Language) -> Self {
-        let lines = lines::split(text);
+        let mut lines = lines::split(text);
+        let is_read = |at: usize| at <= HEAD_BYTES_MAX || text.len() - at <= TAIL_BYTES_MAX;
+        lines.retain(|line| is_read(line.range.start) && line.range.len() <= TAIL_BYTES_MAX);
         let (mut sentences, mut words) = (Vec::new(), Vec::with_capacity(text.len() / 5));
         for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.kind.is_prose()) {
             sentences::split(text, line.range.clone(), index, &mut words, &mut sentences);
@@ -96,7 +118,7 @@ impl<'a> Document<'a> {
     /// Whether this byte lies in inline code or a quotation.
     pub(crate) fn is_literal(&self, at: usize) -> bool {
         let word = self.words.get(self.words.partition_point(|word| word.range.end <= at));
-        word.is_some_and(|word| word.hash == Word::LITERAL && word.range.contains(&at))
+        word.is_some_and(|word| word.hash == LITERAL && word.range.contains(&at))
     }
 
     /// The line as an option, if it is numbered or lettered.
@@ -124,4 +146,15 @@ impl Sentence {
     pub(crate) fn has_any(&self, cues: &[Cue]) -> bool {
         cues.iter().any(|&cue| self.has(cue))
     }
+}
+
+/// The words of `text` in lower case, so that formatting does not tell two copies apart.
+pub(crate) fn normalise(text: &str) -> String {
+    let mut normal = String::with_capacity(text.len());
+    for (word, _) in words(text) {
+        normal.push_str(word);
+        normal.push(' ');
+    }
+    normal.pop();
+    normal.to_lowercase()
 }

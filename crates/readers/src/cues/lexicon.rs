@@ -1,73 +1,58 @@
-//! One language's phrases, indexed by their first word.
+//! One language's phrases, indexed by their first word. The build script fills the tables.
 
-use std::collections::{BTreeMap, HashMap};
-use std::hash::{BuildHasherDefault, Hasher};
-
-use super::phrase::{Phrase, word_set};
 use super::{Cue, CueSet, Hit};
 use crate::text::{Start, Word};
 
-#[derive(Default)]
+include!(concat!(env!("OUT_DIR"), "/lexicons.rs"));
+
+/// The tables refer to each other by index, since the loader would have to patch every pointer at start-up.
 pub(super) struct Lexicon {
-    phrases: Vec<(Cue, Phrase)>,
-    index: HashMap<u64, Entry, BuildHasherDefault<Prehashed>>,
+    /// A hash table, at most half full, with linear probing from the hash's upper half.
+    slots: &'static [Option<Entry>],
+    phrases: &'static [Phrase],
+    steps: &'static [Step],
+    /// Sets of word hashes, each sorted.
+    words: &'static [u64],
 }
 
-#[derive(Default)]
+/// Where a run begins in its table, and its length.
+#[derive(Clone, Copy)]
+struct Span(u16, u16);
+
 struct Entry {
-    /// The cues that this word is by itself.
-    cues: CueSet,
-    /// The phrases that begin with it.
-    phrases: Vec<usize>,
+    word: u64,
+    classes: CueSet,
+    /// Those that begin with the word.
+    phrases: Span,
+}
+
+struct Phrase {
+    cue: Cue,
+    start: Start,
+    /// The steps after its first word.
+    rest: Span,
+}
+
+#[derive(Clone, Copy)]
+enum Step {
+    One(Span),
+    Maybe(Span),
+    Not(Span),
+    Any,
+    /// Up to this many words.
+    Gap(u8),
+    ClauseEnd,
+}
+
+impl Span {
+    fn of<T>(self, table: &[T]) -> &[T] {
+        &table[usize::from(self.0)..][..usize::from(self.1)]
+    }
 }
 
 impl Lexicon {
-    pub(super) fn compile(source: &str) -> Self {
-        let (lexicon, faults) = Self::compile_checked(source);
-        debug_assert!(faults.is_empty(), "a language file has faults: {faults:?}");
-        lexicon
-    }
-
-    /// Also returns what it could not make sense of.
-    fn compile_checked(source: &str) -> (Self, Vec<&str>) {
-        let (mut lexicon, mut faults) = (Self::default(), Vec::new());
-        let (mut sets, mut section) = (BTreeMap::new(), None);
-        for line in source.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
-            if let Some(name) = line.strip_prefix('[') {
-                section = Cue::from_name(name.trim_end_matches(']'));
-            } else if let Some((name, members)) = line.split_once(" = ") {
-                match word_set(members.split_ascii_whitespace(), &sets) {
-                    Some(set) => drop(sets.insert(name, set)),
-                    None => faults.push(line),
-                }
-            } else {
-                for phrase in line.split(';') {
-                    match section.zip(Phrase::parse(phrase, &sets)) {
-                        Some((cue, phrases)) => phrases.into_iter().for_each(|phrase| lexicon.add(cue, phrase)),
-                        None => faults.push(phrase),
-                    }
-                }
-            }
-        }
-        (lexicon, faults)
-    }
-
-    fn add(&mut self, cue: Cue, phrase: Phrase) {
-        for &word in phrase.first.iter() {
-            let entry = self.index.entry(word).or_default();
-            if phrase.is_single_word() {
-                entry.cues.0 |= 1 << cue as u32;
-            }
-            if cue != Cue::Common {
-                entry.phrases.push(self.phrases.len());
-            }
-        }
-        self.phrases.push((cue, phrase));
-    }
-
-    /// Whether the word is this cue by itself.
-    pub(super) fn is(&self, word: u64, cue: Cue) -> bool {
-        self.index.get(&word).is_some_and(|entry| entry.cues.contains(cue))
+    pub(super) fn is(&self, word: u64, class: Cue) -> bool {
+        self.entry(word).is_some_and(|entry| entry.classes.contains(class))
     }
 
     /// Finds every cue in one sentence.
@@ -75,33 +60,35 @@ impl Lexicon {
         // A filler such as "now" passes its place on to the word after it.
         let mut inherited = (0, Start::Sentence);
         for (at, word) in words.iter().enumerate() {
-            let Some(entry) = self.index.get(&word.hash) else { continue };
+            let Some(entry) = self.entry(word.hash) else { continue };
             let place = if inherited.0 == at { word.start.max(inherited.1) } else { word.start };
-            for (cue, phrase) in entry.phrases.iter().map(|&index| &self.phrases[index]) {
-                let Some(end) = (phrase.start <= place).then(|| phrase.end(words, at)).flatten() else { continue };
-                hits.push(Hit { cue: *cue, words: at..end });
-                if *cue == Cue::Filler {
+            for phrase in entry.phrases.of(self.phrases).iter().filter(|phrase| phrase.start <= place) {
+                let Some(end) = self.follow(phrase.rest.of(self.steps), words, at + 1) else { continue };
+                hits.push(Hit { cue: phrase.cue, words: at..end });
+                if phrase.cue == Cue::Filler {
                     inherited = (end, place);
                 }
             }
         }
     }
-}
 
-/// The keys are hashes already.
-#[derive(Default)]
-struct Prehashed(u64);
-
-impl Hasher for Prehashed {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = bytes.iter().fold(self.0, |hash, &byte| hash.rotate_left(8) ^ u64::from(byte));
+    fn entry(&self, word: u64) -> Option<&Entry> {
+        let slot = |at: usize| self.slots[at & (self.slots.len() - 1)].as_ref();
+        (word >> 32..).map_while(|at| slot(at as usize)).find(|entry| entry.word == word)
     }
 
-    fn write_u64(&mut self, hash: u64) {
-        self.0 = hash ^ hash >> 29;
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
+    /// Where the steps end, if they fit the words from `at`. Recurses once for each step, and a phrase has only a few.
+    fn follow(&self, steps: &[Step], words: &[Word], at: usize) -> Option<usize> {
+        let Some((&step, rest)) = steps.split_first() else { return Some(at) };
+        let is_in = |set: Span| words.get(at).is_some_and(|word| set.of(self.words).binary_search(&word.hash).is_ok());
+        let go = |allowed: bool, next: usize| if allowed { self.follow(rest, words, next) } else { None };
+        match step {
+            Step::One(set) => go(is_in(set), at + 1),
+            Step::Maybe(set) => go(is_in(set), at + 1).or_else(|| go(true, at)),
+            Step::Not(set) => go(!is_in(set), at),
+            Step::Any => go(at < words.len(), at + 1),
+            Step::Gap(most) => (at..=words.len().min(at + usize::from(most))).find_map(|next| go(true, next)),
+            Step::ClauseEnd => go(words.get(at).is_none_or(|word| word.start >= Start::Clause), at),
+        }
     }
 }

@@ -8,6 +8,7 @@ use crate::text::{Document, Line, LineKind, option_key, words};
 
 const BRACKET_BYTES_MAX: usize = 300;
 const NAME_BYTES_MAX: usize = 20;
+const PARAGRAPHS_MAX: usize = 128;
 const POINTERS_MAX: usize = 64;
 
 pub(super) struct Paragraph<'a> {
@@ -62,7 +63,7 @@ pub(super) fn paragraphs<'a>(document: &Document<'a>) -> Vec<Paragraph<'a>> {
         let body = line.range.end - named.unwrap_or(rest).trim_start().len()..document.lines[lines.end - 1].range.end;
         Some(Paragraph { intent, bracket, names_target: named.is_some(), body, lines })
     };
-    document.lines.iter().enumerate().filter_map(paragraph).collect()
+    document.lines.iter().enumerate().filter_map(paragraph).take(PARAGRAPHS_MAX).collect()
 }
 
 fn bracket(text: &str) -> Option<(&str, &str)> {

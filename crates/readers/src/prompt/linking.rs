@@ -10,7 +10,11 @@ use crate::text::{Document, Keywords};
 use crate::{answer, upkeep};
 
 /// How many superseded items a late answer is looked for among.
-const SUPERSEDED_MAX: usize = 16;
+const SUPERSEDED_MAX: usize = 48;
+/// How many earlier asks are compared with the turn.
+const EARLIER_MAX: usize = 10;
+/// For how many prompts a superseded ask can still be answered in other words.
+const LATE_PROMPTS_MAX: usize = 12;
 /// For how many prompts an ask that nothing has replaced is still the one in hand.
 const IN_HAND_PROMPTS_MAX: usize = 2;
 
@@ -24,9 +28,11 @@ pub(super) fn answers(scene: &Scene, turn: &Document, parts: &[Part]) -> Vec<Ans
     }
     let unsettled = scene.open().chain(scene.ledger.superseded().rev().take(SUPERSEDED_MAX));
     let earlier = unsettled.filter(|item| answer::can_answer(scene, item) && item.author.side == Side::Agent);
-    for (place, item) in earlier.filter(|item| fresh.iter().all(|fresh| fresh.id != item.id)).enumerate() {
-        // The answer belongs to the ask that took its place.
-        if upkeep::was_replaced(item) && !item.is_open() {
+    for (place, item) in
+        earlier.filter(|item| fresh.iter().all(|fresh| fresh.id != item.id)).take(EARLIER_MAX).enumerate()
+    {
+        // An answer belongs to the ask that took its place. Long after, shared words are chance.
+        if !item.is_open() && (upkeep::was_replaced(item) || scene.history.age(item) > LATE_PROMPTS_MAX) {
             continue;
         }
         let pair = Pair::new(scene, item, turn, parts);

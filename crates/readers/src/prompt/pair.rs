@@ -1,5 +1,7 @@
 //! One ask, the turn that may answer it, and the rules that say whether it does.
 
+use std::cell::OnceCell;
+
 use owed_ledger::{Event, Intent, Item, ItemKind, Link, Weight};
 
 use super::part::Part;
@@ -12,6 +14,7 @@ use crate::{answer, history};
 const OPENING_PARTS: usize = 3;
 /// Words with no more keywords than this are too few to be about something else.
 const BRIEF_KEYWORDS_MAX: usize = 4;
+const RECENT_PROMPTS: usize = 6;
 const PASTED_BYTES_MIN: usize = 40;
 
 pub(super) struct Answer {
@@ -31,25 +34,35 @@ impl Answer {
     }
 }
 
-pub(super) struct Pair<'a> {
-    scene: &'a Scene<'a>,
+pub(super) struct Pair<'a, 's> {
+    scene: &'a Scene<'s>,
     pub(super) item: &'a Item,
-    asked: Document<'a>,
+    /// Parsed only when a rule needs it, since most earlier asks are only compared by their words.
+    asked: OnceCell<Document<'a>>,
     about: Keywords,
+    topic: OnceCell<Keywords>,
     pub(super) turn: &'a Document<'a>,
     parts: &'a [Part<'a>],
 }
 
-impl<'a> Pair<'a> {
-    pub(super) fn new(scene: &'a Scene, item: &'a Item, turn: &'a Document, parts: &'a [Part]) -> Self {
-        Self { scene, item, asked: Document::parse(&item.text), about: Keywords::of_item(item), turn, parts }
+impl<'a, 's> Pair<'a, 's> {
+    pub(super) fn new(scene: &'a Scene<'s>, item: &'a Item, turn: &'a Document, parts: &'a [Part]) -> Self {
+        Self {
+            scene,
+            item,
+            asked: OnceCell::new(),
+            about: Keywords::of_item(item),
+            topic: OnceCell::new(),
+            turn,
+            parts,
+        }
     }
 
     /// What the turn would call this ask, if it goes through the asks by number. `fresh` has the newest first.
     pub(super) fn key_among(&self, fresh: &[&Item]) -> Option<String> {
         let numbered = self.parts.iter().filter(|part| part.key().is_some()).count();
         let place = fresh.iter().rev().position(|item| item.id == self.item.id)?;
-        let own = self.asked.lines.first()?.key.clone();
+        let own = self.asked().lines.first()?.key.clone();
         let is_letter = |key: &str| key.starts_with(char::is_alphabetic);
         let is_used =
             |own: &String| self.parts.iter().filter_map(Part::key).any(|key| is_letter(key) == is_letter(own));
@@ -68,9 +81,8 @@ impl<'a> Pair<'a> {
     }
 
     pub(super) fn by_option(&self) -> Option<Answer> {
-        let is_a_list = self.parts.iter().filter(|part| part.key().is_some()).count() > 2;
         let picks = |part: &Part| match part.key() {
-            Some(key) if !is_a_list => {
+            Some(key) if !self.is_a_list() => {
                 self.item.options.iter().map(|option| option.key.clone()).filter(|own| own == key).collect()
             }
             None if !part.is_question() => answer::chosen(&part.words, self.item),
@@ -86,10 +98,16 @@ impl<'a> Pair<'a> {
 
     pub(super) fn by_stance(&self) -> Option<Answer> {
         let is_only_okay = |part: &Part| part.words.has(Cue::Okay) && !part.words.has(Cue::Yes) && self.parts.len() > 1;
-        let stance = |part: &Part| part.stance_on(&self.about).filter(|_| !is_only_okay(part));
+        let is_list_entry = |part: &Part| part.key().is_some() && self.is_a_list();
+        let stance = |part: &Part| part.stance_on(&self.about).filter(|_| !is_only_okay(part) && !is_list_entry(part));
         let (index, part) = self.find(|part| stance(part).is_some()).filter(|(index, _)| *index < 2)?;
         let answer = self.answer(Some(index), stance(part), 0.92, "the reply opens with a yes, a no or a not now");
-        Some(answer.choosing(self.option_named(&Keywords::of(self.turn.text)).filter(|_| !self.turn.has(Cue::Every))))
+        Some(
+            answer.choosing(
+                self.option_named(&Keywords::of_all(self.parts.iter().map(|part| part.words.text)))
+                    .filter(|_| !self.turn.has(Cue::Every)),
+            ),
+        )
     }
 
     /// A reply that opens with a number or a letter, to options that were not laid out as a list.
@@ -104,7 +122,7 @@ impl<'a> Pair<'a> {
     /// A slash command or a shell command that does what was asked about.
     pub(super) fn by_command(&self) -> Option<Answer> {
         let is_asked_for = |event: &Event| matches!(event, Event::Shell { command } if self.about.occur_in(command));
-        let is_named = |name: &str| self.about.occur_in(name) || self.scene.history.topic.occur_in(name);
+        let is_named = |name: &str| self.about.occur_in(name) || self.topic().occur_in(name);
         let ran_it =
             self.scene.turn.events.iter().any(is_asked_for) || history::command(self.scene.turn).is_some_and(is_named);
         ran_it.then(|| self.answer(None, Some(Intent::Approve), 0.7, "you ran a command for it"))
@@ -121,7 +139,7 @@ impl<'a> Pair<'a> {
         let is_close = most >= 2 && most * 4 >= part.keywords.len().min(self.about.len());
         let is_brief =
             part.keywords.len() <= BRIEF_KEYWORDS_MAX && (index == 0 || self.said() <= 3 * BRIEF_KEYWORDS_MAX);
-        let takes_a_side = index < 2 && self.asked.has(Cue::Either) && self.is_on_topic(part);
+        let takes_a_side = index < 2 && self.asked().has(Cue::Either) && self.is_on_topic(part);
         if !(is_close || is_brief || takes_a_side) || (self.turns_aside() && most < 3) {
             return None;
         }
@@ -145,24 +163,35 @@ impl<'a> Pair<'a> {
             let (index, _) = self.find(|part| applies && !part.is_question() && fits(part))?;
             Some(self.answer(Some(index), None, probability, reason))
         };
-        let reports =
-            |part: &Part| part.words.has(Cue::DidIt) || matches!(part.intent, Intent::Report | Intent::ReportProblem);
-        let comments = |part: &Part| self.is_on_topic(part);
+        let reports = |part: &Part| {
+            part.words.has(Cue::DidIt)
+                || matches!(part.intent, Intent::Report | Intent::ReportProblem | Intent::Disagree)
+        };
+        let comments = |part: &Part| !part.directs() || self.is_on_topic(part);
+        let decides = |part: &Part| part.directs() && self.decides(part);
         let states = |part: &Part| !part.directs() && (self.said() <= BRIEF_KEYWORDS_MAX || self.is_on_topic(part));
         let counters = |part: &Part| part.directs() && self.is_on_topic(part) && self.item.weight == Weight::Needed;
-        let is_choice = self.asked.has(Cue::Either) || !self.item.options.is_empty();
-        let is_open_to_change = self.asked.has(Cue::AsDescribed) || (is_question && is_choice);
-        rule(self.asked.has(Cue::WhatNext), &|part| part.directs(), 0.8, "it asked what to do, and you said")
-            .or_else(|| rule(self.asked.has(Cue::Check), &comments, 0.75, "it asked for your view, and you gave one"))
-            .or_else(|| rule(is_request, &reports, 0.8, "you said how it went"))
-            .or_else(|| rule(is_question, &states, 0.75, "a statement right after the question"))
+        let is_choice = self.asked().has(Cue::Either) || !self.item.options.is_empty();
+        let is_open_to_change = self.asked().has(Cue::AsDescribed) || (is_question && is_choice);
+        rule(self.asked().has(Cue::WhatNext), &|part| part.directs(), 0.8, "it asked what to do, and you said")
+            .or_else(|| rule(self.asked().has(Cue::Check), &comments, 0.75, "it asked for your view, and you gave one"))
+            .or_else(|| rule(is_request || self.asked().has(Cue::Request), &reports, 0.8, "you said how it went"))
+            .or_else(|| rule(is_question || is_request, &states, 0.75, "a statement right after the question"))
+            .or_else(|| {
+                rule(
+                    is_choice && self.item.weight == Weight::Needed,
+                    &decides,
+                    0.65,
+                    "it offered a choice, and you decided",
+                )
+            })
             .or_else(|| rule(is_open_to_change, &counters, 0.65, "you proposed another way"))
     }
 
     /// A question back or a remark on the same matter. It leaves the ask open.
     pub(super) fn discussion(&self) -> Option<Answer> {
         let first = self.parts.first().filter(|_| !self.turns_aside())?;
-        let on_topic = first.keywords.shared(&self.scene.history.topic);
+        let on_topic = first.keywords.shared(self.topic());
         let reason = match first.keywords.len() {
             _ if first.is_question() => "you asked back",
             said if said > 1 && on_topic * 2 >= said => "you talked it over",
@@ -171,11 +200,12 @@ impl<'a> Pair<'a> {
         Some(self.answer(Some(0), Some(Intent::Qualify), 0.6, reason))
     }
 
-    /// After other talk, only the ask's own words show that it is meant, and it takes more of them once it is superseded.
+    /// After other talk, only the ask's own words show that it is meant, and more of them once it is old or superseded.
     pub(super) fn late(&self) -> Option<Answer> {
+        self.find(|part| part.keywords.shared(&self.about) >= 2)?;
         let options = self.item.options.iter().map(|option| Keywords::of(&option.text));
         let subjects: Vec<Keywords> = options.chain([Keywords::of(&self.item.text)]).collect();
-        let thirds = if self.item.is_open() { 1 } else { 2 };
+        let thirds = if self.item.is_open() && self.scene.history.age(self.item) <= RECENT_PROMPTS { 1 } else { 2 };
         let names = |part: &Part, subject: &Keywords| {
             let shared = part.keywords.shared(subject);
             shared >= 2 && shared * 3 >= subject.len() * thirds && shared * 3 >= part.keywords.len()
@@ -187,11 +217,11 @@ impl<'a> Pair<'a> {
         Some(answer.choosing(self.option_named(&part.keywords)))
     }
 
-    /// With no stance, the words answer a question, or send an offer another way.
+    /// With no stance, the words answer a question, or take an offer further without accepting it.
     fn answer(&self, part: Option<usize>, stance: Option<Intent>, probability: f32, reason: &str) -> Answer {
         let intent = match (stance, self.item.kind) {
             (Some(stance), _) => answer::towards(self.item, stance),
-            (None, ItemKind::Offer | ItemKind::Propose) => Intent::Redirect,
+            (None, ItemKind::Offer | ItemKind::Propose) => Intent::Extend,
             (None, _) => Intent::Report,
         };
         Answer { part, intent, link: Link::inferred(self.item.id, probability, reason) }
@@ -201,9 +231,30 @@ impl<'a> Pair<'a> {
         self.parts.iter().enumerate().find(|(_, part)| fits(part))
     }
 
+    fn asked(&self) -> &Document<'a> {
+        self.asked.get_or_init(|| Document::parse(&self.item.text))
+    }
+
+    /// What the agent's whole reply was about.
+    fn topic(&self) -> &Keywords {
+        self.topic.get_or_init(|| Keywords::of(&self.scene.history.reply))
+    }
+
     /// How many keywords the turn has.
     fn said(&self) -> usize {
         self.parts.iter().map(|part| part.keywords.len()).sum()
+    }
+
+    /// Whether an instruction is put as the outcome of a choice: "let's …", or "ok, …" on the same matter.
+    fn decides(&self, part: &Part) -> bool {
+        let is_opening = self.parts.iter().take(OPENING_PARTS).any(|opening| opening.range == part.range);
+        is_opening
+            && (part.words.has(Cue::Lets)
+                || (self.parts[0].words.has(Cue::Okay) && self.is_on_topic(part) && !part.words.has(Cue::CanYou)))
+    }
+
+    fn is_a_list(&self) -> bool {
+        self.parts.iter().filter(|part| part.key().is_some()).count() > 2
     }
 
     fn turns_aside(&self) -> bool {
@@ -212,7 +263,7 @@ impl<'a> Pair<'a> {
 
     /// Whether it stays with what the agent's reply was about.
     fn is_on_topic(&self, part: &Part) -> bool {
-        part.keywords.shared(&self.scene.history.topic) * 4 >= part.keywords.len()
+        part.keywords.shared(self.topic()) * 4 >= part.keywords.len()
     }
 
     /// Whether words that take up an offer are for it or against it.
@@ -220,8 +271,14 @@ impl<'a> Pair<'a> {
         let leaning = match part.intent {
             Intent::Disagree | Intent::Withdraw | Intent::Constrain => Some(Intent::Disagree),
             Intent::Defer => Some(Intent::Defer),
-            Intent::Redirect => None,
-            _ => Some(Intent::Approve),
+            Intent::Redirect => Some(Intent::Redirect),
+            Intent::Delegate
+            | Intent::Approve
+            | Intent::Continue
+            | Intent::Prioritize
+            | Intent::Propose
+            | Intent::Extend => Some(Intent::Approve),
+            _ => self.option_named(&part.keywords).map(|_| Intent::Approve),
         };
         part.stance.or(leaning.filter(|_| matches!(self.item.kind, ItemKind::Offer | ItemKind::Propose)))
     }

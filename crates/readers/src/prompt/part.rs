@@ -36,7 +36,7 @@ pub(super) fn split<'a>(turn: &Document<'a>) -> Vec<Part<'a>> {
         let stance = answer::opening_stance(&words);
         let intent = intent(&words, fragment.distribution.best().0, stance);
         let distribution = words.language.is_english().then_some(fragment.distribution);
-        Part { range: fragment.range, words, keywords: Keywords::of(own), distribution, intent, stance }
+        Part { range: fragment.range, words, keywords: Keywords::telling(own), distribution, intent, stance }
     };
     fragments.into_iter().take(PARTS_MAX).map(part).collect()
 }
@@ -50,10 +50,11 @@ fn intent(words: &Document, classified: Intent, stance: Option<Intent>) -> Inten
             None if asks => Intent::Clarify,
             None => Intent::Report,
         },
+        _ if words.has(Cue::Question) && !words.has(Cue::CanYou) && stance.is_none() => Intent::Clarify,
         Intent::Delegate | Intent::Propose => classified,
         _ if words.has(Cue::CanYou) => Intent::Delegate,
         _ if asks && words.sentences.first().is_some_and(|first| first.has(Cue::Lets)) => Intent::Delegate,
-        _ if stance.is_none() && (asks || words.has(Cue::Question)) => Intent::Clarify,
+        _ if stance.is_none() && asks => Intent::Clarify,
         _ => classified,
     }
 }
@@ -63,7 +64,14 @@ impl<'a> Part<'a> {
     pub(super) fn stored(text: &'a str, range: Range<usize>, intent: Intent) -> Self {
         let own = &text[range.clone()];
         let stance = matches!(intent, Intent::Approve | Intent::Disagree | Intent::Defer).then_some(intent);
-        Self { range, words: Document::parse(own), keywords: Keywords::of(own), distribution: None, intent, stance }
+        Self {
+            range,
+            words: Document::parse(own),
+            keywords: Keywords::telling(own),
+            distribution: None,
+            intent,
+            stance,
+        }
     }
 
     /// The classifier's likeliest intents.

@@ -10,7 +10,6 @@ use crate::text::Keywords;
 /// A turn with more fragments than this is a specification, whose "never" is said of the program.
 const BRIEF_PARTS_MAX: usize = 8;
 const ERRAND_PROBABILITY_MIN: f32 = 0.6;
-const ERRAND_KEYWORDS_MIN: usize = 2;
 const STANDINGS_MAX: usize = 256;
 
 pub(super) fn act(scene: &mut Scene, part: &Part, parts: &[Part]) -> Act {
@@ -18,7 +17,7 @@ pub(super) fn act(scene: &mut Scene, part: &Part, parts: &[Part]) -> Act {
     let intent = match part.intent {
         Intent::Clarify => Intent::Clarify,
         _ if part.words.has(Cue::Grant) && is_brief => Intent::Grant,
-        _ if part.words.has(Cue::Rule) && is_brief && part.keywords.len() > 0 => Intent::Constrain,
+        _ if part.words.has(Cue::Rule) && is_brief && !part.keywords.is_empty() => Intent::Constrain,
         _ if part.words.has(Cue::CallOff) => Intent::Withdraw,
         // A limit or a leave for the task in hand does not stand beyond it.
         Intent::Constrain => Intent::Qualify,
@@ -39,7 +38,7 @@ pub(super) fn act(scene: &mut Scene, part: &Part, parts: &[Part]) -> Act {
 
 fn is_errand(part: &Part) -> bool {
     let probability = part.distribution.as_ref().map_or(0.0, |it| it.of(Intent::Delegate) + it.of(Intent::Extend));
-    probability >= ERRAND_PROBABILITY_MIN && part.keywords.len() >= ERRAND_KEYWORDS_MIN
+    probability >= ERRAND_PROBABILITY_MIN && !part.keywords.is_empty()
 }
 
 /// The request or the standing that the words name, or else the latest request.

@@ -121,9 +121,13 @@ fn is_same_ask(document: &Document, ask: &Ask, sentence: &Sentence, form: Form) 
     let is_one_of_several = document.line_of(last).key.is_some() && sentence.is_question;
 
     let adds_nothing = sentence.has(Cue::Echo) && !is_one_of_several;
+    // A question, its options at length, and then "Which do you want?".
+    let closes_options = !is_one_of_several
+        && line.key.is_none()
+        && (sentence.has(Cue::Which) || (adds_nothing && !ask.list.is_empty()));
     let follows_up =
         (form < Form::Request || (form == Form::Request && ask.form <= form)) && line.kind == LineKind::Text;
-    is_near && (opens_with_or(document, sentence) || adds_nothing || follows_up)
+    closes_options || (is_near && (opens_with_or(document, sentence) || adds_nothing || follows_up))
 }
 
 fn act(scene: &mut Scene, document: &Document, ask: &Ask) -> Act {
@@ -150,12 +154,12 @@ fn act(scene: &mut Scene, document: &Document, ask: &Ask) -> Act {
 
 fn options(document: &Document, ask: &Ask) -> Vec<Choice> {
     let says = |cue: Cue| ask.sentences.iter().any(|&index| document.sentences[index].has(cue));
-    let first = &document.sentences[ask.sentences[0]];
+    let last = &document.sentences[ask.sentences[ask.sentences.len() - 1]];
     // The list under a request is its steps.
     if ask.form <= Form::Request && ask.form != Form::SoftOffer && !says(Cue::Echo) {
         return Vec::new();
     }
     let after = options::of_list(document, ask.list.clone());
-    let looks_back = after.is_empty() && document.line_of(first).key.is_none() && says(Cue::OfThese);
-    if looks_back { options::before(document, first.line) } else { after }
+    let looks_back = after.is_empty() && document.line_of(last).key.is_none() && says(Cue::OfThese);
+    if looks_back { options::before(document, last.line) } else { after }
 }

@@ -23,7 +23,7 @@ pub(super) fn read(scene: &mut Scene, document: &Document) {
         }
         let ends_reply = sentence.line + 2 >= document.lines.len();
         let about = Keywords::of(document.text_of(sentence));
-        let is_definite = is_for_later || (ends_reply && about.len() > 0);
+        let is_definite = is_for_later || (ends_reply && !about.is_empty());
         let is_firm = due.is_some() || (is_definite && !sentence.has(Cue::Hedge) && !waits);
         let repeated = scene.open().filter(|item| item.kind == ItemKind::Promise && item.via == Via::Prose);
         for earlier in repeated.filter(|item| Keywords::of(&item.text).resemble(&about)) {

@@ -1,7 +1,6 @@
 //! What a text is about, as a set of word stems.
 
 use owed_ledger::Item;
-use serde::{Deserialize, Serialize};
 
 use super::words::{hash, is_unspaced, words};
 use crate::cues::Language;
@@ -9,12 +8,16 @@ use crate::cues::Language;
 /// Words that agree this far count as one.
 const STEM_BYTES_MAX: usize = 6;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Keywords(Vec<u32>);
+/// Sorted hashes of the stems.
+pub(crate) struct Keywords(Vec<u64>);
 
 impl Keywords {
     pub(crate) fn of(text: &str) -> Self {
         Self::of_all([text])
+    }
+
+    pub(crate) fn of_all<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
+        Self::collect(texts, |_| true)
     }
 
     /// The item's words and those of its options.
@@ -22,8 +25,17 @@ impl Keywords {
         Self::of_all(item.options.iter().map(|option| option.text.as_str()).chain([item.text.as_str()]))
     }
 
-    pub(crate) fn of_all<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut stems: Vec<u32> = texts.into_iter().flat_map(stems).collect();
+    /// Without words such as "add", unless they are all that it has.
+    pub(crate) fn telling(text: &str) -> Self {
+        let telling = Self::collect([text], |word| !Language::is_generic(word));
+        if telling.is_empty() { Self::of(text) } else { telling }
+    }
+
+    fn collect<'a>(texts: impl IntoIterator<Item = &'a str>, keep: impl Fn(u64) -> bool) -> Self {
+        let mut all = Vec::with_capacity(32);
+        texts.into_iter().for_each(|text| all.extend(words(text)));
+        let language = Language::of(all.iter().map(|(_, hash)| *hash), Language::default());
+        let mut stems: Vec<u64> = stems(all.into_iter(), |word| keep(word) && !language.is_common(word)).collect();
         stems.sort_unstable();
         stems.dedup();
         Self(stems)
@@ -33,13 +45,17 @@ impl Keywords {
         self.0.len()
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub(crate) fn shared(&self, other: &Self) -> usize {
         self.0.iter().filter(|stem| other.0.binary_search(stem).is_ok()).count()
     }
 
     /// Whether any of them occurs in `text`.
     pub(crate) fn occur_in(&self, text: &str) -> bool {
-        stems(text).any(|stem| self.0.binary_search(&stem).is_ok())
+        stems(words(text), |_| true).any(|stem| self.0.binary_search(&stem).is_ok())
     }
 
     /// Whether the two have at least half of the shorter in common, and more than one word if it has more.
@@ -49,31 +65,30 @@ impl Keywords {
     }
 }
 
-/// The stems of the words that say something. In scripts without spaces, each pair of characters stands for a word.
-fn stems(text: &str) -> impl Iterator<Item = u32> {
-    let words: Vec<(&str, u64)> = words(text).collect();
-    let language = Language::of(words.iter().map(|(_, hash)| *hash), Language::default());
+/// The stems of the words that `matters` accepts. In scripts without spaces, each pair of characters stands for a word.
+fn stems<'a>(words: impl Iterator<Item = (&'a str, u64)>, matters: impl Fn(u64) -> bool) -> impl Iterator<Item = u64> {
     let mut previous = None;
-    let stems = words.into_iter().filter_map(move |(word, hash)| {
-        if word.starts_with(is_unspaced) {
-            // Hiragana spells endings and particles.
-            let is_hiragana = word.starts_with(|c| ('ぁ'..='ゖ').contains(&c));
-            let before = std::mem::replace(&mut previous, Some(hash).filter(|_| !is_hiragana))?;
-            let is_common = language.is_common(before) && language.is_common(hash);
-            return Some(before.rotate_left(1) ^ previous?).filter(|_| !is_common);
+    words.filter_map(move |(word, hash)| {
+        if !word.starts_with(is_unspaced) {
+            previous = None;
+            return (word.len() > 1 && matters(hash)).then(|| stem(word, hash));
         }
-        previous = None;
-        (word.len() > 1 && !language.is_common(hash)).then(|| stem(word))
-    });
-    stems.map(|hash| (hash ^ hash >> 32) as u32)
+        // Hiragana spells endings and particles.
+        let is_hiragana = word.starts_with(|c| ('ぁ'..='ゖ').contains(&c));
+        let before = std::mem::replace(&mut previous, Some(hash).filter(|_| !is_hiragana))?;
+        Some(before.rotate_left(1) ^ previous?).filter(|_| matters(before) || matters(hash))
+    })
 }
 
-fn stem(word: &str) -> u64 {
-    let strip = |ending: &&str| word.strip_suffix(ending).filter(|stem| stem.len() >= 3);
-    let stem = ["ing", "ed", "es", "e", "s"].iter().find_map(strip).unwrap_or(word);
-    let stem = match stem.as_bytes() {
-        [.., before, last] if before == last && last.is_ascii_alphabetic() => &stem[..stem.len() - 1],
-        _ => stem,
+fn stem(word: &str, whole: u64) -> u64 {
+    let ending = match word.as_bytes() {
+        [_, _, _, .., b'i', b'n', b'g'] => 3,
+        [_, _, _, .., b'e', b'd' | b's'] => 2,
+        [_, _, _, .., b'e' | b's'] => 1,
+        _ => 0,
     };
-    hash(&stem[..stem.floor_char_boundary(STEM_BYTES_MAX)])
+    let stem = &word[..word.len() - ending];
+    let is_doubled = matches!(stem.as_bytes(), [.., before, last] if before == last && last.is_ascii_alphabetic());
+    let end = stem.floor_char_boundary((stem.len() - usize::from(is_doubled)).min(STEM_BYTES_MAX));
+    if end == word.len() { whole } else { hash(&stem[..end]) }
 }

@@ -85,7 +85,8 @@ fn classify(content: &str) -> (LineKind, Option<String>, &str) {
         return (LineKind::Quote, None, content);
     }
     if content.starts_with(['|', '│', '┌', '├', '└']) {
-        return (LineKind::Table, None, content);
+        let first_cell = key(content.trim_start_matches(['|', ' ']));
+        return first_cell.map_or((LineKind::Table, None, content), |(key, rest)| (LineKind::Table, Some(key), rest));
     }
     let title = content.strip_prefix('#').and_then(|rest| rest.trim_start_matches('#').strip_prefix(' '));
     let bullet = content.strip_prefix(['-', '*', '+', '•', '・']).and_then(|rest| rest.strip_prefix(' '));
@@ -105,7 +106,7 @@ fn is_bold(body: &str) -> bool {
     inner.is_some_and(|inner| !inner.contains("**") && !inner.ends_with(['.', '!']))
 }
 
-/// Splits off "1.", "b)", "(2)", "**A.**" or "Option 3:".
+/// Splits off "1.", "b)", "2 -", "(2)", "**A.**" or "Option 3:".
 fn key(body: &str) -> Option<(String, &str)> {
     let body = body.trim_start_matches(['*', '(', '（']);
     let named = cues::strip_option_word(body);
@@ -115,6 +116,7 @@ fn key(body: &str) -> Option<(String, &str)> {
     let key = option_key(key)?;
     let rest = match rest.trim_start_matches('*').strip_prefix(['.', ')', '）', '、', '．']) {
         Some(rest) if !rest.starts_with(|c: char| c.is_ascii_alphanumeric()) => rest,
+        _ if key.starts_with(char::is_numeric) && (rest.starts_with(" - ") || rest.starts_with(": ")) => rest,
         _ if named.is_some() && rest.trim_start_matches(['*', ' ']).starts_with([':', '：', '-', '—', '–', '(']) => {
             rest
         }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Sentence;
-use super::words::{Start, Word, word_at};
+use super::words::{LITERAL, word_at};
+use super::{Sentence, Start, Word};
 use crate::cues::CueSet;
 
 /// An opening quote with no partner this near is an ordinary character.
@@ -45,7 +45,7 @@ fn scan(text: &str, mut at: usize, words: &mut Vec<Word>) -> (usize, bool) {
         } else if let Some((end, hash)) = token(text, at, c) {
             words.push(Word { hash, range: at..end, start });
             (at, start) = (end, Start::Anywhere);
-            if hash == Word::LITERAL && quotation_ends_sentence(text, end) {
+            if hash == LITERAL && quotation_ends_sentence(text, end) {
                 break;
             }
         } else if let Some(end) = stop(text, at, c) {
@@ -73,7 +73,7 @@ fn token(text: &str, at: usize, c: char) -> Option<(usize, u64)> {
             return Some((end, hash));
         }
         let address = text[at..].split(|c: char| c.is_whitespace() || !c.is_ascii()).next()?;
-        return Some((end.max(at + address.trim_end_matches(TRAILERS).len()), Word::LITERAL));
+        return Some((end.max(at + address.trim_end_matches(TRAILERS).len()), LITERAL));
     }
     let closer = match c {
         '`' => '`',
@@ -85,7 +85,7 @@ fn token(text: &str, at: usize, c: char) -> Option<(usize, u64)> {
     };
     let inside = at + c.len_utf8();
     let length = text[inside..text.floor_char_boundary(inside + LITERAL_BYTES_MAX)].find(closer)?;
-    Some((inside + length + closer.len_utf8(), Word::LITERAL))
+    Some((inside + length + closer.len_utf8(), LITERAL))
 }
 
 fn quotation_ends_sentence(text: &str, end: usize) -> bool {

@@ -1,30 +1,12 @@
 //! Words, compared by hash. In scripts written without spaces each character is a word.
-
-use std::ops::Range;
+//!
+//! The build script uses this file too, so that it hashes the cues alike.
 
 const FNV_OFFSET: u64 = 0xcbf2_9ce4_8422_2325;
 const FNV_PRIME: u64 = 0x0100_0000_01b3;
 
-#[derive(Debug, Clone)]
-pub(crate) struct Word {
-    pub(crate) hash: u64,
-    pub(crate) range: Range<usize>,
-    pub(crate) start: Start,
-}
-
-/// What a word stands at the start of.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Start {
-    Anywhere,
-    Clause,
-    /// A sentence, or what could be one: the words after a dash, a semicolon, or a name and a comma.
-    Sentence,
-}
-
-impl Word {
-    /// Stands for inline code, a quotation or an address: none of them is the writer's own phrasing.
-    pub(crate) const LITERAL: u64 = 0;
-}
+/// The hash that stands for inline code, a quotation or an address: none of them is the writer's own phrasing.
+pub(crate) const LITERAL: u64 = 0;
 
 /// Ignores case and the shape of the apostrophe.
 pub(crate) fn hash(word: &str) -> u64 {
@@ -32,6 +14,7 @@ pub(crate) fn hash(word: &str) -> u64 {
 }
 
 /// The end and the hash of the word that starts at `start`.
+#[inline]
 pub(super) fn word_at(text: &str, start: usize) -> (usize, u64) {
     let mix = |hash: u64, c: char| (hash ^ u64::from(c)).wrapping_mul(FNV_PRIME);
     let (mut end, mut hash) = (start, FNV_OFFSET);
@@ -39,6 +22,9 @@ pub(super) fn word_at(text: &str, start: usize) -> (usize, u64) {
         while let Some(byte) = text.as_bytes().get(end).filter(|byte| byte.is_ascii_alphanumeric()) {
             hash = mix(hash, char::from(byte.to_ascii_lowercase()));
             end += 1;
+        }
+        if text.as_bytes().get(end).is_none_or(|&byte| byte.is_ascii() && byte != b'\'') {
+            return (end, hash);
         }
         let mut rest = text[end..].chars();
         let Some(c) = rest.next() else { return (end, hash) };
@@ -62,20 +48,10 @@ pub(super) fn is_unspaced(c: char) -> bool {
 pub(crate) fn words(text: &str) -> impl Iterator<Item = (&str, u64)> {
     let mut at = 0;
     std::iter::from_fn(move || {
+        at += text.as_bytes()[at..].iter().take_while(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()).count();
         let start = at + text[at..].find(char::is_alphanumeric)?;
         let (end, hash) = word_at(text, start);
         at = end;
         Some((&text[start..end], hash))
     })
-}
-
-/// The words of `text` in lower case, so that formatting does not tell two copies apart.
-pub(crate) fn normalise(text: &str) -> String {
-    let mut normal = String::with_capacity(text.len());
-    for (word, _) in words(text) {
-        normal.push_str(word);
-        normal.push(' ');
-    }
-    normal.pop();
-    normal.to_lowercase()
 }

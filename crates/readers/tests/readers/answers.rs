@@ -121,6 +121,7 @@ fn one_reply_answers_several_questions_or_only_some() {
     * clarify (open): 3. Who reviews it?
     * agreement (open): 2. Should I keep the old table?
     ");
+    assert_eq!(asked().you("1 - nope, 2 - sure").ledger.open().filter(|item| item.kind.is_ask()).count(), 1);
     assert_snapshot!(asked().you("keep the old table").items(), @r"
     * clarify (open): 1. Is downtime acceptable?
     - offer (accepted, inferred): 2. Should I keep the old table?

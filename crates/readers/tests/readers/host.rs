@@ -26,6 +26,17 @@ fn a_dialog_closes_only_the_questions_that_were_answered() {
 }
 
 #[test]
+fn a_yes_in_a_dialog_answers_nothing_else() {
+    let closed = Event::DialogClosed { call: "c".to_owned(), answers: vec![Some("Yes".to_owned()), None] };
+    let talk = talk().agent("Shall I force-push?").calls(dialog(&["Keep the header?", "Keep the footer?"]));
+    assert_snapshot!(talk.says(Origin::Person, "Yes", [closed]).items(), @r"
+    * offer (open): Shall I force-push?
+    - clarify (answered): Keep the header? [1] [2]
+    * clarify (open): Keep the footer? [1] [2]
+    ");
+}
+
+#[test]
 fn a_plan_waits_for_its_decision() {
     let plan = |call: &str, text: &str| Event::Plan { call: call.to_owned(), text: text.to_owned() };
     let decided = |call: &str, approved| [Event::PlanDecided { call: call.to_owned(), approved }];

@@ -147,6 +147,15 @@ fn work_handed_on_between_agents_has_a_parent() {
 }
 
 #[test]
+fn work_that_the_person_stops_is_not_owed() {
+    let agreed = talk().agent("Want me to add a retry to the uploader?").you("yes").edits("", "src/uploader.rs");
+    assert_snapshot!(agreed.says(Origin::Person, "", [Event::Interrupted]).items(), @r"
+    - offer (accepted): Want me to add a retry to the uploader?
+    - agreement (superseded): Want me to add a retry to the uploader?
+    ");
+}
+
+#[test]
 fn an_interrupted_hand_off_is_not_owed() {
     let hand_off =
         Event::HandedOff { call: "c".to_owned(), agent: "explorer".to_owned(), brief: "Survey it".to_owned() };

@@ -127,7 +127,9 @@ fn statement(document: &Document, sentence: &Sentence, is_last_word: bool, at_en
     if asks_for_choice && document.leads_in(sentence) && (at_end || is_addressed) {
         return Some(Form::Choice);
     }
-    if sentence.has(Cue::SoftOffer) && (at_end || is_running) && !sentence.has(Cue::Request) {
+    let offers =
+        (sentence.has(Cue::SoftOffer) && (at_end || is_running)) || (sentence.has(Cue::Could) && at_end && is_running);
+    if offers && !sentence.has(Cue::Request) {
         return Some(Form::SoftOffer);
     }
     if sentence.has(Cue::Closer) {
@@ -138,5 +140,6 @@ fn statement(document: &Document, sentence: &Sentence, is_last_word: bool, at_en
     {
         return Some(Form::Request);
     }
-    (sentence.has(Cue::Imperative) && at_end && is_running).then_some(Form::Imperative)
+    (sentence.has(Cue::Imperative) && !sentence.has(Cue::Announcement) && at_end && is_running)
+        .then_some(Form::Imperative)
 }
