@@ -82,7 +82,7 @@ impl Marks {
     fn read_paragraph(&self, scene: &mut Scene, document: &Document, paragraph: &Paragraph) -> Option<Act> {
         scene.reading.marks.push(paragraph.intent);
         let asks = matches!(paragraph.intent, Intent::AskAction | Intent::Clarify);
-        scene.reading.waits_on_person |= asks && scene.side() == Side::Agent;
+        scene.reading.waits_on_person |= asks && scene.side() == Side::Agent && !scene.is_to_agent();
         let target = paragraph.bracket.and_then(|bracket| self.read_bracket(scene, bracket, paragraph.names_target));
         if !paragraph.intent.is_act() {
             return None;

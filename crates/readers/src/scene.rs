@@ -58,12 +58,8 @@ impl<'a> Scene<'a> {
 
     pub(crate) fn supersede(&mut self, item: ItemId, probability: f32, reason: &str) {
         if self.mode == Mode::Full {
-            let id = item.derive("superseded").derive(self.turn.id.as_str());
-            self.push(Act::new(id, Intent::Supersede, Via::Prose, "").linked(Link::inferred(
-                item,
-                probability,
-                reason,
-            )));
+            let act = self.keyed_act(Intent::Supersede, Via::Prose, &format!("supersedes {item}"), "");
+            self.push(act.linked(Link::inferred(item, probability, reason)));
         }
     }
 
@@ -91,6 +87,11 @@ impl<'a> Scene<'a> {
     /// The latest work that the speaker was handed and has not finished.
     pub(crate) fn delegation_held(&self) -> Option<ItemId> {
         self.open().find(|item| item.kind == ItemKind::Delegate && self.holds(item)).map(|item| item.id)
+    }
+
+    /// Whether the turn names an addressee who has not spoken as a person.
+    pub(crate) fn is_to_agent(&self) -> bool {
+        self.turn.to.as_ref().is_some_and(|name| !self.history.is_person(name))
     }
 
     pub(crate) fn wrote(&self, item: &Item) -> bool {

@@ -169,3 +169,12 @@ fn a_parent_cannot_be_done_over_an_open_child_but_can_be_called_off() {
     assert!(talk.say(BUILDER, on(Report, parent)).closed.is_empty());
     assert_eq!(talk.say(PERSON, on(Withdraw, parent)).closed, [parent, child]);
 }
+
+#[test]
+fn prioritizing_a_minor_item_puts_it_on_the_list() {
+    let mut talk = Talk::default();
+    talk.say(PERSON, Act { weight: Weight::Minor, ..opens(Delegate, "it") });
+    assert!(!talk.item(id("it")).is_worth_raising());
+    talk.say(BUILDER, on(Prioritize, id("it")));
+    assert!(talk.item(id("it")).is_worth_raising());
+}

@@ -44,7 +44,7 @@ pub(super) fn read(scene: &mut Scene, document: &Document) {
     }
     for ask in asks.iter().take(ASKS_MAX) {
         let act = act(scene, document, ask);
-        let to_agent = scene.turn.to.as_ref().is_some_and(|name| !scene.history.is_person(name));
+        let to_agent = scene.is_to_agent();
         scene.reading.waits_on_person |= act.weight == Weight::Needed && scene.is_last_word() && !to_agent;
         if to_agent && act.intent == Intent::AskAction {
             scene.push(Act { intent: Intent::Delegate, parent: scene.delegation_held(), ..act });
