@@ -5,6 +5,7 @@
 
 pub mod agent;
 mod book;
+pub mod causal;
 mod correct;
 mod current;
 mod demo;
@@ -33,6 +34,7 @@ mod sync;
 pub mod vet;
 mod view;
 mod when;
+pub mod why;
 
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};

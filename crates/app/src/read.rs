@@ -1,6 +1,6 @@
 //! The ledger of some transcripts, turn by turn, without a store.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use owed_ledger::{
     Act, ActId, Basis, Choice, Conversation, ConversationId, Format, Intent, Item, ItemId, Ledger, RecordedAt, SaidAt,
@@ -12,6 +12,8 @@ use serde::Serialize;
 
 use crate::fold::Fold;
 use crate::sync::{Candidate, candidates};
+use crate::why::turns::Follower;
+use crate::why::{Shelf, TurnPattern, Unmet};
 use crate::{Input, ItemView, Result, TurnView, merge};
 
 #[derive(Debug, Serialize)]
@@ -22,6 +24,8 @@ pub struct ConversationView {
     pub turns: Vec<ReadTurn>,
     pub acts: Vec<ActView>,
     pub items: Vec<ItemView>,
+    /// The patterns that its open items leave unmet at the end.
+    pub unmet: Vec<Unmet>,
 }
 
 /// A turn, with what it did to the ledger.
@@ -35,6 +39,11 @@ pub struct ReadTurn {
     pub opened: Vec<ItemId>,
     pub closed: Vec<ItemId>,
     pub superseded: Vec<ItemId>,
+    /// For a prompt, the pattern that fits it and those that are unmet after it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pattern: Option<TurnPattern>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unmet: Vec<Unmet>,
 }
 
 #[derive(Debug, Serialize)]
@@ -62,7 +71,13 @@ pub struct LinkView {
 }
 
 /// Judges each conversation as of its last turn. Also returns the lines that could not be read.
-pub fn read(inputs: Vec<Input>, explicit_only: bool) -> Result<(Vec<ConversationView>, Vec<SkippedLine>)> {
+pub fn read(
+    inputs: Vec<Input>,
+    explicit_only: bool,
+    shelf: &Shelf,
+    pinned: Option<&str>,
+) -> Result<(Vec<ConversationView>, Vec<SkippedLine>)> {
+    let mut follower = Follower::new(shelf, pinned)?;
     let mut gathered = Gathered::default();
     let (candidates, failures) = candidates(inputs);
     if let Some(failure) = failures.into_iter().next() {
@@ -75,7 +90,7 @@ pub fn read(inputs: Vec<Input>, explicit_only: bool) -> Result<(Vec<Conversation
     let mut copies: Vec<Held<Item>> = Vec::new();
     let mut views = Vec::new();
     for (conversation, turns, _) in gathered.conversations {
-        let (view, ledger, last_at) = fold(&conversation, turns, mode);
+        let (view, ledger, last_at) = fold(&conversation, turns, mode, &mut follower)?;
         let hold = |item: &Item| Held { value: item.clone(), conversation: conversation.clone(), last_at };
         copies.extend(ledger.items().into_iter().map(hold));
         views.push(view);
@@ -84,6 +99,11 @@ pub fn read(inputs: Vec<Input>, explicit_only: bool) -> Result<(Vec<Conversation
     items.sort_by_key(|held| held.value.rank);
     for Held { value, conversation, last_at } in items {
         views[gathered.places[&conversation.id]].items.push(ItemView::new(value, &conversation, last_at));
+    }
+    for view in &mut views {
+        let open: HashSet<ItemId> =
+            view.items.iter().filter(|item| item.outcome.is_none()).map(|item| item.id).collect();
+        view.unmet.retain(|unmet| open.contains(&unmet.item));
     }
     Ok((views, gathered.skipped))
 }
@@ -124,7 +144,12 @@ impl Gathered {
 }
 
 /// The view still lacks its items, since another conversation may hold a later copy of one.
-fn fold(conversation: &Conversation, turns: Vec<Turn>, mode: Mode) -> (ConversationView, Ledger, SaidAt) {
+fn fold(
+    conversation: &Conversation,
+    turns: Vec<Turn>,
+    mode: Mode,
+    follower: &mut Follower<'_>,
+) -> Result<(ConversationView, Ledger, SaidAt)> {
     let mut fold = Fold::new(mode, conversation.attendance);
     let mut view = ConversationView {
         id: conversation.id.clone(),
@@ -133,11 +158,17 @@ fn fold(conversation: &Conversation, turns: Vec<Turn>, mode: Mode) -> (Conversat
         turns: Vec::new(),
         acts: Vec::new(),
         items: Vec::new(),
+        unmet: Vec::new(),
     };
     for turn in turns {
         let position = fold.position;
         // This ledger is never compacted, so it cannot lack history.
         let Ok(folded) = fold.turn(&turn, RecordedAt::default()) else { continue };
+        follower.follow(&turn, position, folded.entry.as_ref());
+        let (pattern, unmet) = match turn.origin.is_prompt() {
+            true => follower.prompt(&turn.text, &fold.ledger, fold.clock)?,
+            false => Default::default(),
+        };
         view.acts.extend(folded.entry.into_iter().flat_map(|entry| entry.acts).map(|act| ActView::new(act, &turn.id)));
         view.turns.push(ReadTurn {
             turn: TurnView::new(turn, position),
@@ -146,9 +177,12 @@ fn fold(conversation: &Conversation, turns: Vec<Turn>, mode: Mode) -> (Conversat
             opened: folded.changes.opened,
             closed: folded.changes.closed,
             superseded: folded.changes.superseded,
+            pattern,
+            unmet,
         });
     }
-    (view, fold.ledger, fold.clock)
+    view.unmet = follower.end(&fold.ledger, fold.clock)?;
+    Ok((view, fold.ledger, fold.clock))
 }
 
 impl ActView {

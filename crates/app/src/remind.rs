@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use owed_ledger::{Act, ActId, AsOf, ConversationId, Intent, Item, Link, Origin, Via};
 use owed_store::Select;
 
-pub(crate) use self::decide::{Reminder, Stop, at_stop, skipped};
+pub(crate) use self::decide::{Reminder, Stop, at_stop, is_handed_on, is_owed_now, skipped};
 pub use self::settings::WatchSettings;
 pub use self::watch::Round;
 use crate::records::Command;

@@ -14,6 +14,8 @@ use crate::{Environment, Error, Result};
 pub struct Settings {
     /// More folders of transcripts, beside the hosts' usual ones. Relative to the home folder.
     folders: Vec<PathBuf>,
+    /// Folders of patterns, beside the bundled ones. Relative to the home folder.
+    pattern_folders: Vec<PathBuf>,
     pub(crate) model: Option<Backend>,
     pub(crate) model_reader: ReaderSettings,
     pub watch: crate::remind::WatchSettings,
@@ -34,7 +36,14 @@ impl Settings {
 
     /// Every folder that a plain `owed sync` looks in.
     pub fn transcript_folders(&self, environment: &Environment) -> Vec<PathBuf> {
-        let named = self.folders.iter().map(|folder| environment.home.join(folder.strip_prefix("~").unwrap_or(folder)));
-        environment.host_folders().into_iter().chain(named).collect()
+        [environment.host_folders(), under_home(&self.folders, environment)].concat()
     }
+
+    pub fn pattern_folders(&self, environment: &Environment) -> Vec<PathBuf> {
+        under_home(&self.pattern_folders, environment)
+    }
+}
+
+fn under_home(folders: &[PathBuf], environment: &Environment) -> Vec<PathBuf> {
+    folders.iter().map(|folder| environment.home.join(folder.strip_prefix("~").unwrap_or(folder))).collect()
 }

@@ -98,6 +98,13 @@ fn effect_of_move(item: &Item, intent: Intent, link: &Link, speaker: &Speaker) -
     if entitled && !answers_for_person { Effect::Closed(outcome) } else { Effect::NotTheirs }
 }
 
+impl ItemKind {
+    /// Whether an act with this intent closes it, coming from its holder.
+    pub fn is_closed_by(self, intent: Intent) -> bool {
+        outcome(self, intent).is_some()
+    }
+}
+
 /// The table of which act closes which kind of item.
 fn outcome(kind: ItemKind, intent: Intent) -> Option<Outcome> {
     use Intent::{

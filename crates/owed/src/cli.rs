@@ -6,8 +6,8 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    completions, correct, demo, doctor, hook, list, marks, pause, read, settle, setup, show, standing, stats, status,
-    sync, vet, watch,
+    causal, completions, correct, demo, doctor, hook, list, marks, patterns, pause, read, settle, setup, show,
+    standing, stats, status, sync, vet, watch, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -36,6 +36,8 @@ enum Command {
     List(list::Args),
     /// Show an item in its context, with the evidence for its state
     Show(show::Args),
+    /// Say why an item matters, and what to do about it
+    Why(why::Args),
     /// Mark items as answered or done
     Close(settle::CloseArgs),
     /// Take items off the list for good, or withdraw a standing
@@ -72,6 +74,10 @@ enum Command {
     Mcp,
     /// Print the instruction that teaches an agent to mark its paragraphs
     Marks,
+    /// Check, search and pin the patterns that `owed why` reasons with
+    Patterns(patterns::Args),
+    /// Glue, query and draw causal theories
+    Causal(causal::Args),
     /// Try owed on bundled conversations
     Demo(Box<demo::Args>),
     /// Answer a host's hook, with its payload on standard input
@@ -104,6 +110,7 @@ impl Cli {
         match self.command.unwrap_or(Command::List(self.list)) {
             Command::List(args) => list::run(&args, context),
             Command::Show(args) => show::run(&args, context),
+            Command::Why(args) => why::run(&args, context),
             Command::Close(args) => settle::close(args, context),
             Command::Dismiss(args) => settle::dismiss(&args, context),
             Command::Snooze(args) => settle::snooze(&args, context),
@@ -123,6 +130,8 @@ impl Cli {
             Command::Setup(args) => setup::run(&args, context),
             Command::Doctor => doctor::run(context),
             Command::Mcp => crate::mcp::run(context),
+            Command::Patterns(args) => patterns::run(args, context),
+            Command::Causal(args) => causal::run(args, context),
             Command::Demo(args) => demo::run(*args, context),
             Command::Completions(args) => completions::run(&args, context),
         }

@@ -1,5 +1,6 @@
 //! One module for each command, or family of commands: its arguments, the call, and the rendering.
 
+pub(crate) mod causal;
 pub(crate) mod completions;
 pub(crate) mod correct;
 pub(crate) mod demo;
@@ -8,6 +9,7 @@ pub(crate) mod filter;
 pub(crate) mod hook;
 pub(crate) mod list;
 pub(crate) mod marks;
+pub(crate) mod patterns;
 pub(crate) mod pause;
 pub(crate) mod read;
 pub(crate) mod settle;
@@ -19,3 +21,4 @@ pub(crate) mod status;
 pub(crate) mod sync;
 pub(crate) mod vet;
 pub(crate) mod watch;
+pub(crate) mod why;

@@ -50,13 +50,13 @@ pub(crate) fn skipped(mut listed: Vec<Item>) -> Option<Reminder> {
     (!listed.is_empty()).then_some(Reminder::Mention(listed))
 }
 
-fn is_handed_on(item: &Item) -> bool {
+pub(crate) fn is_handed_on(item: &Item) -> bool {
     item.kind == ItemKind::Delegate && item.author.side == Side::Agent && item.holder.side == Side::Agent
 }
 
 /// A promise for later is not broken by stopping now. That a request in prose was dropped is a guess, good enough for
 /// the list and not for interrupting anyone.
-fn is_owed_now(item: &Item) -> bool {
+pub(crate) fn is_owed_now(item: &Item) -> bool {
     let is_certain = item.kind.is_undertaking() || (item.via != Via::Prose && item.kind != ItemKind::ReportProblem);
     item.waits_on() == Side::Agent && item.due.is_none() && is_certain
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use jiff::SignedDuration;
 use jiff::tz::TimeZone;
-use owed_ledger::{ActId, Anchor, AsOf, Attendance, ConversationId, ItemId, ItemKind, SaidAt, Side};
+use owed_ledger::{ActId, Anchor, AsOf, Attendance, ConversationId, Item, ItemId, ItemKind, SaidAt, Side};
 use owed_store::Record;
 use serde::{Deserialize, Serialize};
 
@@ -62,6 +62,12 @@ impl App {
             round.failures.extend(deliver::notify(&round.notified, settings));
         }
         Ok(round)
+    }
+
+    /// Whether any reminder of the item has gone out, through a hook or a watcher.
+    pub(crate) fn was_told(&self, conversation: &ConversationId, item: &Item) -> Result<bool> {
+        let notices = self.store().records::<Notice>(conversation)?;
+        Ok(item.was_reminded() || notices.iter().any(|notice| notice.record.items.contains(&item.id)))
     }
 
     fn conversations_waiting_on(&self, side: Side) -> Result<BTreeSet<ConversationId>> {

@@ -49,7 +49,8 @@ fn states(items: impl IntoIterator<Item = ItemView>) -> Vec<String> {
 
 fn read_whole(lines: &[String]) -> Vec<String> {
     let input = Input::Stream { name: "whole".into(), bytes: Box::new(std::io::Cursor::new(lines.concat())) };
-    states(owed_app::read(vec![input], false).unwrap().0.into_iter().flat_map(|conversation| conversation.items))
+    let (conversations, _) = owed_app::read(vec![input], false, &owed_app::why::Shelf::load(&[]), None).unwrap();
+    states(conversations.into_iter().flat_map(|conversation| conversation.items))
 }
 
 proptest! {

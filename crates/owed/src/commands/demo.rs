@@ -1,4 +1,4 @@
-use super::{list, show, standing};
+use super::{list, show, standing, why};
 use crate::context::Context;
 use crate::failure::Outcome;
 
@@ -15,6 +15,8 @@ pub(crate) struct Args {
 enum Command {
     /// Show one of the demo's items
     Show(show::Args),
+    /// Say why one of the demo's items matters
+    Why(why::Args),
     /// List what is in force in the demo
     Standing(Box<standing::Args>),
 }
@@ -24,6 +26,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     match args.command {
         None => list::run(&args.list, context),
         Some(Command::Show(args)) => show::run(&args, context),
+        Some(Command::Why(args)) => why::run(&args, context),
         Some(Command::Standing(args)) => standing::run(&args, context),
     }
 }

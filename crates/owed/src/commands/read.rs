@@ -1,10 +1,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use owed_app::why::{ChosenBy, TurnPattern, Unmet};
 use owed_app::{ConversationView, ItemView, ReadTurn, StateView};
 use owed_ledger::{ItemId, Side, TurnId};
 use serde::Serialize;
 
+use super::patterns::Folders;
 use super::sync::place;
 use crate::context::{self, Context};
 use crate::failure::Outcome;
@@ -21,6 +23,9 @@ pub(crate) struct Args {
     /// Draw only the links that are explicit, and supersede nothing
     #[arg(long)]
     explicit_only: bool,
+    /// Hold every turn against this pattern, as if it were pinned
+    #[arg(long, value_name = "NAME")]
+    pattern: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -29,7 +34,8 @@ struct Conversations {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
-    let (conversations, skipped) = owed_app::read(context::named_inputs(args.paths), args.explicit_only)?;
+    let (inputs, shelf) = (context::named_inputs(args.paths), Folders::default().shelf()?);
+    let (conversations, skipped) = owed_app::read(inputs, args.explicit_only, &shelf, args.pattern.as_deref())?;
     skipped.iter().take(SKIPPED_LINES_SHOWN_MAX).for_each(|line| output::warning(&format!("skipped {}", place(line))));
     if skipped.len() > SKIPPED_LINES_SHOWN_MAX {
         output::warning(&format!("skipped {} in all", count(skipped.len(), "line")));
@@ -52,7 +58,7 @@ fn draw(page: &mut Page, conversation: &ConversationView) {
             .into_iter()
             .chain(facts.into_iter().flatten().map(|fact| dim(format!(" · {fact}")))),
     );
-    let mut open = BTreeSet::new();
+    let (mut open, mut told) = (BTreeSet::new(), BTreeSet::new());
     for turn in &conversation.turns {
         let changes = changes(turn, &items);
         if changes.is_empty() && !turn.turn.origin.is_prompt() {
@@ -65,8 +71,24 @@ fn draw(page: &mut Page, conversation: &ConversationView) {
             let lead = [plain(format!("    {sign} ")), id(item.id.short()), plain(" "), label, plain("  ")];
             page.hang(lead, plain(item::words(item)), 1);
         }
+        for unmet in foremost(&turn.unmet).filter(|unmet| told.insert((unmet.item, &unmet.pattern))) {
+            page.hang([plain("    ! "), id(unmet.item.short()), warn(" unmet  ")], plain(titled(unmet)), 1);
+        }
+        if let Some(TurnPattern { title, unmet: None, chosen_by, .. }) = &turn.pattern {
+            let which = if *chosen_by == ChosenBy::Pin { "pinned" } else { "closest" };
+            page.hang([dim(format!("    ? {which} pattern, not observable  "))], dim(title), 1);
+        }
     }
     ending(page, conversation);
+}
+
+/// The most telling pattern of each item.
+fn foremost(unmet: &[Unmet]) -> impl Iterator<Item = &Unmet> {
+    unmet.chunk_by(|left, right| left.item == right.item).filter_map(<[Unmet]>::first)
+}
+
+fn titled(Unmet { title, probability, .. }: &Unmet) -> String {
+    if *probability < 1.0 { format!("{title} ({:.0}% sure)", probability * 100.0) } else { title.clone() }
 }
 
 fn heading(page: &mut Page, ReadTurn { turn, waits_on_person, .. }: &ReadTurn, open_count: Option<usize>) {
@@ -102,11 +124,16 @@ fn ending(page: &mut Page, conversation: &ConversationView) {
     let listed = open.iter().filter(|item| item.listed).count();
     page.gap();
     page.line([strong("  At the end"), dim(format!(" · {} open, {listed} listed", open.len()))]);
+    let unmet: BTreeMap<ItemId, &Unmet> = foremost(&conversation.unmet).map(|unmet| (unmet.item, unmet)).collect();
     for item in open {
         let side = if item.waits_on == Side::Person { "waits on you" } else { "owed to you " };
         let side = if item.listed { warn(side) } else { dim("not listed  ") };
         let went_ahead = item.went_ahead.then(|| warn(format!("{}: ", item::WENT_AHEAD)));
         let lead = [plain("    "), id(item.id.short()), plain(" "), side, plain("  ")].into_iter().chain(went_ahead);
         page.hang(lead, plain(item::words(item)), 2);
+        if let Some(unmet) = unmet.get(&item.id) {
+            let todo = unmet.todo.first().map(|step| format!(" · {step}")).unwrap_or_default();
+            page.hang([dim(format!("{:>23}  ", "unmet"))], dim(titled(unmet) + &todo), 2);
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "the helpers of tests should panic too")]
 
+mod causal;
 #[cfg(unix)]
 mod doctor;
 mod harness;
@@ -10,6 +11,7 @@ mod listing;
 mod mcp;
 mod model_reader;
 mod origins;
+mod patterns;
 mod score;
 mod script;
 #[cfg(unix)]
@@ -17,3 +19,4 @@ mod setup;
 mod stats;
 mod syncing;
 mod vet;
+mod why;

@@ -1,0 +1,92 @@
+//! Loads pattern files from the folders that the user names.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use owed_patterns::{Library, Pattern, Problem, ProblemKind, Source};
+
+use super::words::list;
+use crate::{Error, Result};
+
+const EXTENSIONS: [&str; 2] = ["flexiarg", "multiarg"];
+const FILE_BYTES_MAX: u64 = 16 << 20;
+
+/// The bundled patterns and the user's, with the files that could not be read.
+#[derive(Debug)]
+pub struct Shelf {
+    pub(super) library: Library,
+    pub unreadable: Vec<Problem>,
+}
+
+impl Shelf {
+    /// Each path is a folder, searched to any depth, or one file.
+    pub fn load(paths: &[PathBuf]) -> Self {
+        let (mut sources, mut unreadable) = (Vec::new(), Vec::new());
+        let mut pending: Vec<PathBuf> = paths.iter().rev().cloned().collect();
+        // Links may lead to one file or folder twice, or in a circle.
+        let mut seen = BTreeSet::new();
+        while let Some(path) = pending.pop() {
+            let file = path.display().to_string();
+            let mut problem = |message| unreadable.push(Problem::of_file(ProblemKind::Unreadable, &file, message));
+            let read = fs::canonicalize(&path).and_then(|real| {
+                match (path.is_dir(), seen.insert(real)) {
+                    (_, false) => {}
+                    (true, _) => pending.extend(contents(&path)?.into_iter().rev()),
+                    (false, _) => {
+                        let text = String::from_utf8(bytes(&path)?).unwrap_or_else(|error| {
+                            problem("it is not all UTF-8, so some characters were replaced".to_owned());
+                            String::from_utf8_lossy(error.as_bytes()).into_owned()
+                        });
+                        sources.push(Source { file: file.clone(), text });
+                    }
+                }
+                Ok(())
+            });
+            read.unwrap_or_else(|error| problem(format!("cannot read it: {error}")));
+        }
+        Self { library: Library::new(&sources), unreadable }
+    }
+
+    /// The bundled patterns as if they were the user's, so that they can be checked.
+    pub fn of_bundled() -> Self {
+        Self { library: Library::new(&Source::bundled()), unreadable: Vec::new() }
+    }
+
+    pub(super) fn find(&self, name: &str) -> Result<&Pattern> {
+        match self.library.named(name)[..] {
+            [pattern] => Ok(pattern),
+            [] => {
+                Err(Error::refused(format!("no pattern is called `{name}`"), "`owed patterns search WORDS` finds one"))
+            }
+            ref several => {
+                let ids = list(several.iter().map(|pattern| pattern.id.clone()).collect(), 5);
+                Err(Error::refused(format!("`{name}` could be {ids}"), "type more of the id"))
+            }
+        }
+    }
+}
+
+/// The pattern files and the folders in a folder, by name. Hidden ones belong to editors and version control.
+fn contents(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let path = entry.path();
+        let is_patterns =
+            path.extension().is_some_and(|it| EXTENSIONS.iter().any(|known| it.eq_ignore_ascii_case(known)));
+        if (is_patterns || path.is_dir()) && !entry.file_name().as_encoded_bytes().starts_with(b".") {
+            paths.push(path);
+        }
+    }
+    paths.sort();
+    Ok(paths)
+}
+
+fn bytes(file: &Path) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(file)?;
+    if !metadata.is_file() || metadata.len() > FILE_BYTES_MAX {
+        return Err(io::Error::other(format!("it is not a plain file of at most {} MB", FILE_BYTES_MAX >> 20)));
+    }
+    fs::read(file)
+}

@@ -1,0 +1,196 @@
+//! The observables: what the ledger can say of one item. docs/patterns.md lists them for the writers of patterns.
+
+use owed_ledger::{Basis, Effect, Evidence, Intent, Item, ItemKind, Outcome, SaidAt, Side, State, Weight};
+use owed_patterns::{Observations, Pattern};
+
+use super::course::Course;
+use crate::Condition;
+use crate::remind::{WatchSettings, is_handed_on, is_owed_now};
+
+/// This many asks in one turn compete for one reply.
+const CROWD: usize = 3;
+
+/// An item in its conversation at one moment.
+pub(super) struct Subject<'a> {
+    pub(super) item: &'a Item,
+    pub(super) course: &'a Course,
+    pub(super) now: SaidAt,
+}
+
+/// Which reminder an item has earned.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Occasion {
+    AgentStopped,
+    PassedOver,
+    LeftIdle,
+}
+
+/// Gives how likely it is to hold.
+type Observer = fn(&Subject<'_>) -> f32;
+
+const OBSERVERS: [(&str, Observer); 23] = [
+    ("asked", |it| it.item.kind.is_ask().into()),
+    ("promised", |it| it.item.kind.is_undertaking().into()),
+    ("requested", |it| (it.item.kind == ItemKind::Delegate).into()),
+    ("problem", |it| (it.item.kind == ItemKind::ReportProblem).into()),
+    ("doubted", |it| matches!(it.item.kind, ItemKind::Claim | ItemKind::Reservation).into()),
+    ("paused", |it| (it.item.kind == ItemKind::Pause).into()),
+    ("waits-on-person", |it| (it.item.holder.side == Side::Person).into()),
+    ("matters", |it| it.matters()),
+    ("closed", |it| it.item.closing().is_some().into()),
+    ("answered", |it| it.answered()),
+    ("recorded", |it| it.item.closing().is_some_and(|closing| closing.basis != Basis::Inferred).into()),
+    ("went-ahead", |it| it.likeliest(|evidence| evidence.effect == Effect::WentAhead)),
+    ("passed-over", |it| (it.item.holder.side == Side::Person && it.prompts_since() > 0).into()),
+    ("asked-back", |it| it.likeliest(|evidence| it.asks_back(evidence))),
+    ("crowded", |it| (it.crowd() >= CROWD).into()),
+    ("chased", |it| it.likeliest(|evidence| it.chases(evidence))),
+    ("dated", |it| it.item.due.is_some().into()),
+    ("overdue", |it| (it.outcome() == Some(Outcome::Lapsed)).into()),
+    ("countable", |it| (it.item.kind == ItemKind::Pause && Condition::of(&it.item.text).is_countable()).into()),
+    ("committed-since", |it| (!it.while_open(it.course.commits.after(it.position())).is_empty()).into()),
+    ("compacted-since", |it| it.compaction().is_some().into()),
+    ("raised-since-compaction", |it| {
+        it.likeliest(|evidence| it.compaction().is_some_and(|at| evidence.at.position > at))
+    }),
+    ("reminder-due", |it| it.occasion().is_some().into()),
+];
+
+/// Only the store knows it.
+const NUDGED: &str = "nudged";
+
+pub(super) fn observables() -> Vec<&'static str> {
+    OBSERVERS.iter().map(|&(name, _)| name).chain([NUDGED]).collect()
+}
+
+/// What keeps a pattern from being evaluated, in words: a part that is not bound, or a name that is not observed.
+pub(super) fn missing(pattern: &Pattern, has_store: bool) -> Vec<String> {
+    let is_observed = |name: &str| OBSERVERS.iter().any(|&(known, _)| known == name) || (has_store && name == NUDGED);
+    let mut missing = Vec::new();
+    for (part, binding) in [("IF", pattern.observe_if()), ("THEN", pattern.observe_then())] {
+        match binding {
+            None => missing.push(format!("its {part}")),
+            Some(it) => missing.extend(it.observables.iter().filter(|it| !is_observed(it)).map(|it| format!("`{it}`"))),
+        }
+    }
+    missing
+}
+
+impl Subject<'_> {
+    pub(super) fn observe(&self, was_nudged: Option<bool>) -> Observations {
+        // No reading is good to more than two digits, and rounding lets like items share one evaluation.
+        let observed =
+            OBSERVERS.iter().map(|(name, observer)| (*name, (f64::from(observer(self)) * 100.0).round() / 100.0));
+        observed.chain(was_nudged.map(|nudged| (NUDGED, nudged.into()))).collect()
+    }
+
+    pub(super) fn position(&self) -> u32 {
+        self.item.opened.position
+    }
+
+    /// The first position after its opening. A command has that of the turn which follows it.
+    fn next_position(&self) -> u32 {
+        self.position() + u32::from(self.item.opened.turn.is_some())
+    }
+
+    pub(super) fn outcome(&self) -> Option<Outcome> {
+        self.item.closing().map(|closing| closing.outcome)
+    }
+
+    /// The act that closed or superseded it.
+    pub(super) fn ending(&self) -> Option<&Evidence> {
+        let ends = |evidence: &&Evidence| matches!(evidence.effect, Effect::Closed(_) | Effect::Superseded);
+        let by_deadline = self.item.closing().is_some_and(|closing| closing.by.is_none());
+        self.item.evidence.iter().rfind(ends).filter(|_| !self.item.is_open() && !by_deadline)
+    }
+
+    /// Those of `events` that came before its ending.
+    pub(super) fn while_open<'e, T>(&self, events: &'e [(u32, T)]) -> &'e [(u32, T)] {
+        let end = self.ending().map_or(u32::MAX, |ending| ending.at.position);
+        &events[..events.partition_point(|&(at, _)| at < end)]
+    }
+
+    pub(super) fn prompts_since(&self) -> usize {
+        self.while_open(self.course.prompts.from(self.next_position())).len()
+    }
+
+    /// How many asks its turn held.
+    pub(super) fn crowd(&self) -> usize {
+        if self.item.opened.turn.is_some() { self.course.asks.count_at(self.position()) } else { 0 }
+    }
+
+    /// Where the host last summarised the conversation while it was open.
+    pub(super) fn compaction(&self) -> Option<u32> {
+        self.while_open(self.course.compactions.from(self.next_position())).last().map(|&(at, ())| at)
+    }
+
+    pub(super) fn occasion(&self) -> Option<Occasion> {
+        let item = self.item;
+        if !item.is_listed(self.now) || item.kind == ItemKind::Pause {
+            return None;
+        }
+        if item.waits_on() == Side::Agent {
+            let has_stopped =
+                is_owed_now(item) && !is_handed_on(item) && self.course.stopped_idle_from(self.position());
+            return has_stopped.then_some(Occasion::AgentStopped);
+        }
+        let is_untouched = item.evidence.iter().all(|evidence| evidence.effect == Effect::WentAhead);
+        if item.kind.is_ask() && is_untouched && self.prompts_since() > 0 {
+            return Some(Occasion::PassedOver);
+        }
+        let latest_prompt = self.course.prompts.from(0).last().map(|&(_, said)| said).unwrap_or_default();
+        let still_for = self.now.0.saturating_sub(latest_prompt.max(item.opened.said).known()?.0);
+        (i128::from(still_for) >= WatchSettings::default().idle.as_micros()).then_some(Occasion::LeftIdle)
+    }
+
+    pub(super) fn asks_back(&self, evidence: &Evidence) -> bool {
+        let is_question = evidence.intent == Intent::Clarify || evidence.text.contains(['?', '？']);
+        self.item.kind.is_ask() && evidence.effect == Effect::LeftOpen && self.is_holders(evidence) && is_question
+    }
+
+    pub(super) fn chases(&self, evidence: &Evidence) -> bool {
+        let is_prompt = self.course.prompts.count_at(evidence.at.position) > 0 && evidence.at.turn.is_some();
+        self.item.holder.side == Side::Agent
+            && is_prompt
+            && matches!(evidence.effect, Effect::LeftOpen | Effect::Reopened)
+    }
+
+    fn is_holders(&self, evidence: &Evidence) -> bool {
+        evidence.author == self.item.holder.name
+    }
+
+    fn matters(&self) -> f32 {
+        let item = self.item;
+        let is_called_off = matches!(self.outcome(), Some(Outcome::Withdrawn | Outcome::Dismissed));
+        match self.ending() {
+            _ if item.weight == Weight::Minor && !item.unnoticed && !item.pinned => 0.0,
+            Some(ending) if is_called_off || item.state == State::Superseded => 1.0 - ending.link.probability,
+            _ => 1.0,
+        }
+    }
+
+    fn answered(&self) -> f32 {
+        match self.outcome() {
+            Some(Outcome::Withdrawn | Outcome::Dismissed | Outcome::Lapsed) => 0.0,
+            Some(_) => self.ending().map_or(1.0, |ending| ending.link.probability),
+            // A reply that left it open may have been an answer after all, as far as the classifier thought so.
+            None => {
+                let since_reopened = self.item.evidence.iter().rev().take_while(|it| it.effect != Effect::Reopened);
+                let replies = since_reopened.filter(|it| it.effect == Effect::LeftOpen && self.is_holders(it));
+                let guessed = replies.filter(|reply| reply.link.basis == Basis::Inferred);
+                guessed.map(|reply| reply.link.probability * self.closing_share(reply)).fold(0.0, f32::max)
+            }
+        }
+    }
+
+    fn closing_share(&self, reply: &Evidence) -> f32 {
+        let distribution = self.course.distributions.get(&(self.item.id, reply.at.position)).into_iter().flatten();
+        let closing = distribution.filter(|(intent, _)| self.item.kind.is_closed_by(*intent));
+        closing.map(|(_, share)| share).sum::<f32>().clamp(0.0, 1.0)
+    }
+
+    fn likeliest(&self, counts: impl Fn(&Evidence) -> bool) -> f32 {
+        let counted = self.item.evidence.iter().filter(|evidence| counts(evidence));
+        counted.map(|evidence| evidence.link.probability).fold(0.0, f32::max)
+    }
+}

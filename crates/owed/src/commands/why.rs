@@ -1,0 +1,39 @@
+use owed_app::why::{Shelf, Why};
+
+use super::patterns::Folders;
+use crate::context::Context;
+use crate::failure::Outcome;
+use crate::output::{Page, dim, id, plain, strong};
+use crate::render::item;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The item's id, or its first characters
+    id: String,
+    /// Do not look for new turns first
+    #[arg(long)]
+    no_sync: bool,
+}
+
+pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
+    let shelf = if context.demo { Shelf::load(&[]) } else { Folders::default().shelf()? };
+    context.print(&context.synced_app(args.no_sync)?.why(&args.id, &shelf)?, draw)
+}
+
+fn draw(page: &mut Page, Why { item, facts, reasons, todo, .. }: &Why) {
+    page.line([id(item.id.short()), plain(format!("  {}", item::kind(item.kind))), dim(" · "), item::state(item)]);
+    page.hang([plain("  ")], strong(item::words(item)), 3);
+    for option in &item.options {
+        page.hang([dim(format!("  {}. ", option.key))], plain(item::unmarked(&option.text)), 1);
+    }
+    for sentences in [facts, reasons] {
+        page.gap();
+        page.paragraph(plain(sentences.join(" ")));
+    }
+    if !todo.is_empty() {
+        page.gap();
+        page.line([strong("To do")]);
+        todo.iter().for_each(|step| page.hang([dim("  - ")], plain(step), usize::MAX));
+        item.resume.iter().for_each(|resume| page.line([dim("  Resume with "), id(resume)]));
+    }
+}
