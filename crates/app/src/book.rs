@@ -3,13 +3,14 @@
 //! A checkpoint holds the fold up to the last confirmed turn. What lies beyond it, the provisional turns and the
 //! latest commands, is folded on a copy each time, so that it can be replaced without touching the past.
 
+mod elsewhere;
 mod save;
 mod tail;
 
 use std::collections::{BTreeSet, HashSet};
 
 use owed_ledger::{ActId, AsOf, Conversation, ConversationId, Entry, Ledger, RecordedAt, SaidAt, Turn};
-use owed_store::{Error as StoreError, Record, Update};
+use owed_store::{Elsewhere, Error as StoreError, Record, Update};
 
 use self::save::Checkpoint;
 pub(crate) use self::tail::Source;
@@ -24,6 +25,7 @@ pub(crate) struct Book<'a> {
     app: &'a App,
     about: Conversation,
     is_new: bool,
+    elsewhere: Option<Elsewhere>,
     recorded: RecordedAt,
     /// `None` when the conversation must be folded again from its first turn.
     checkpoint: Option<Checkpoint>,
@@ -42,11 +44,17 @@ pub(crate) struct Book<'a> {
 impl<'a> Book<'a> {
     /// Opens the conversation, or starts it. `about` replaces what was known of it.
     pub(crate) fn open(app: &'a App, about: &Conversation) -> Result<Self> {
-        let (head, saved) = {
+        let (mut head, saved) = {
             let store = app.store();
             (store.head(&about.id)?, store.checkpoint::<(Checkpoint, Tail)>(&about.id)?)
         };
-        let history = app.history(&about.id, AsOf::LATEST);
+        let about = &match &mut head {
+            Some(head) => elsewhere::own_head(app, head, about)?,
+            None if app.is_barred(about)? => return Err(crate::scope::barred(about)),
+            None => about.clone(),
+        };
+        let history = app.own_history(&about.id);
+        let mut uncached = Vec::new();
         let (checkpoint, tail) = match (&head, saved) {
             (None, _) => (Some(Checkpoint::new(about)), Tail::default()),
             (Some(head), Some((checkpoint, tail))) => {
@@ -54,10 +62,16 @@ impl<'a> Book<'a> {
                     head.reader == owed_readers::VERSION && head.conversation.attendance == about.attendance;
                 (read_alike.then_some(checkpoint), tail)
             }
-            (Some(_), None) => (None, Tail::of(history.turns()?)),
+            (Some(_), None) => {
+                let turns = history.turns()?;
+                uncached.extend(turns.iter().filter(|(turn, _)| !turn.provisional).map(|(turn, _)| turn.id.clone()));
+                (None, Tail::of(turns))
+            }
         };
         let recorded = app.recorded_now();
         let mut update = Update::new(about.id.clone(), head.as_ref().map_or(0, |head| head.revision), recorded);
+        uncached.iter().for_each(|turn| update.confirm_turn(turn));
+        let elsewhere = head.as_ref().and_then(|head| head.elsewhere);
         let known = head.map(|head| head.conversation);
         let about = known.as_ref().map_or_else(|| about.clone(), |known| completed(about, known));
         if known.as_ref() != Some(&about) {
@@ -67,6 +81,7 @@ impl<'a> Book<'a> {
             app,
             about,
             is_new: known.is_none(),
+            elsewhere,
             recorded,
             checkpoint,
             tail,
@@ -116,6 +131,7 @@ impl<'a> Book<'a> {
     }
 
     pub(crate) fn judge(&mut self, verdict: Verdict) -> Result<()> {
+        self.check_is_read_here()?;
         self.checkpoint = None;
         self.append(&verdict)?;
         self.verdicts.push(verdict);
@@ -141,11 +157,15 @@ impl<'a> Book<'a> {
             Some(checkpoint) => checkpoint.end(),
             None => self.stored_turns()?.iter().map(|(turn, _)| turn).fold(Default::default(), later),
         };
-        Ok(self.newly_confirmed().chain(self.tail.turns()).fold(stored, later))
+        let own = self.newly_confirmed().chain(self.tail.turns()).fold(stored, later);
+        match self.elsewhere.filter(|elsewhere| elsewhere.leads) {
+            Some(_) => Ok(own.max(self.app.history(&self.about.id, AsOf::LATEST).end()?)),
+            None => Ok(own),
+        }
     }
 
     fn stored_turns(&self) -> Result<Vec<(Turn, RecordedAt)>> {
-        let mut turns = self.app.history(&self.about.id, AsOf::LATEST).turns()?;
+        let mut turns = self.app.own_history(&self.about.id).turns()?;
         turns.retain(|(turn, _)| !turn.provisional);
         Ok(turns)
     }

@@ -4,6 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use owed_ledger::{Attendance, Conversation, ConversationId, Format};
+use owed_store::Head;
 
 use crate::{App, Result, gate};
 
@@ -47,6 +48,6 @@ impl App {
                 && host.is_none_or(|host| host == conversation.format)
                 && folders.is_some_and(|(here, there)| here.starts_with(Path::new(there)))
         };
-        Ok(self.store().heads()?.into_iter().map(|head| head.conversation).rfind(is_here))
+        Ok(self.store().heads()?.into_iter().filter(Head::is_here).map(|head| head.conversation).rfind(is_here))
     }
 }

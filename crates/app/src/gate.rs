@@ -15,8 +15,13 @@ impl App {
     ///
     /// Take `context.end(now)` when something is shown; `utterances_after` and `person` then give the replies to it.
     pub fn context(&self, conversation: &Conversation) -> Result<Context> {
-        let turns = self.history(&conversation.id, AsOf::LATEST).turns()?.into_iter().map(|(turn, _)| turn);
-        let channel = if conversation.format == Format::Native { Channel::Relayed } else { Channel::Host };
+        // Imported and pulled turns can be cited, but only those read here from a host's file speak for the person.
+        let id = &conversation.id;
+        let is_first_hand = self.is_first_hand(id)?;
+        let history = if is_first_hand { self.own_history(id) } else { self.history(id, AsOf::LATEST) };
+        let turns = history.turns()?.into_iter().map(|(turn, _)| turn);
+        let is_hosts = is_first_hand && conversation.format != Format::Native;
+        let channel = if is_hosts { Channel::Host } else { Channel::Relayed };
         Ok(Context::new(turns.collect(), channel))
     }
 

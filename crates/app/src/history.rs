@@ -1,31 +1,61 @@
 //! A conversation put together from its records alone, as of any time on both clocks.
 
+mod recording;
+
 use std::collections::BTreeSet;
 
-use owed_ledger::{ActId, AsOf, ConversationId, Entry, Ledger, RecordedAt, SaidAt, Turn};
-use owed_store::Record;
+use owed_ledger::{ActId, AsOf, Conversation, ConversationId, Entry, Ledger, RecordedAt, SaidAt, Turn};
+use owed_store::{Record, StoreId};
 
+use self::recording::Times;
 use crate::fold::precedes;
-use crate::records::{Command, Entries, Turns, Undo, Verdict};
+use crate::records::{About, Command, Entries, Turns, Undo, Verdict};
 use crate::{App, Result};
 
 pub(crate) struct History<'a> {
     app: &'a App,
     conversation: &'a ConversationId,
     as_of: AsOf,
+    /// Whose recording to follow, if not the leading one.
+    recording: Option<StoreId>,
 }
 
 impl App {
     pub(crate) fn history<'a>(&'a self, conversation: &'a ConversationId, as_of: AsOf) -> History<'a> {
-        History { app: self, conversation, as_of }
+        History { app: self, conversation, as_of, recording: None }
+    }
+
+    /// As this store has recorded it, which is not at all if only others have.
+    pub(crate) fn own_history<'a>(&'a self, conversation: &'a ConversationId) -> History<'a> {
+        let own = self.store().id();
+        self.history(conversation, AsOf::LATEST).recorded_by(own)
     }
 }
 
 impl History<'_> {
+    pub(crate) fn recorded_by(self, store: StoreId) -> Self {
+        Self { recording: Some(store), ..self }
+    }
+
+    pub(crate) fn about(&self) -> Result<Option<Conversation>> {
+        let newest = self.recorded::<About>()?.pop();
+        Ok(newest.map(|(About(about), _)| Conversation { id: self.conversation.clone(), ..about }))
+    }
+
+    /// How many turns there are, and the latest of their times.
+    pub(crate) fn end(&self) -> Result<(u32, SaidAt)> {
+        let mut times = Vec::new();
+        for (record, _) in self.recorded::<Times>()? {
+            times.truncate(record.first as usize);
+            times.extend(record.turns.iter().map(|turn| turn.at.unwrap_or_default()));
+        }
+        Ok((times.len() as u32, times.into_iter().fold(SaidAt::default(), SaidAt::max)))
+    }
+
     /// Every known turn, with when it was recorded.
     pub(crate) fn turns(&self) -> Result<Vec<(Turn, RecordedAt)>> {
         let mut turns = Vec::new();
-        for (record, recorded) in self.known::<Turns<'_>>()? {
+        for (record, recorded) in self.recorded::<Turns<'_>>()? {
             turns.truncate(record.first as usize);
             turns.extend(record.turns.into_iter().map(|turn| (turn.into_owned(), recorded)));
         }
@@ -35,7 +65,7 @@ impl History<'_> {
     /// The newest known reading of each turn.
     pub(crate) fn entries(&self) -> Result<Vec<Entry>> {
         let mut entries: Vec<Entry> = Vec::new();
-        for (record, _) in self.known::<Entries>()? {
+        for (record, _) in self.recorded::<Entries>()? {
             entries.truncate(entries.partition_point(|entry| entry.position < record.first));
             entries.extend(record.entries);
         }
@@ -52,16 +82,7 @@ impl History<'_> {
 
     /// The entries of turns and commands, in the order in which the kernel takes them.
     pub(crate) fn entries_with_commands(&self) -> Result<Vec<Entry>> {
-        let mut commands = self.commands()?.into_iter().map(|command| command.entry).peekable();
-        let mut merged = Vec::new();
-        for entry in self.entries()? {
-            while let Some(command) = commands.next_if(|command| precedes(command, entry.position, entry.said)) {
-                merged.push(command);
-            }
-            merged.push(entry);
-        }
-        merged.extend(commands);
-        Ok(merged)
+        Ok(with_commands(self.entries()?, self.commands()?.into_iter().map(|command| command.entry)))
     }
 
     /// The ledger, and when the conversation was last spoken in. No reader runs.
@@ -81,7 +102,37 @@ impl History<'_> {
 
     fn known<R: Record>(&self) -> Result<Vec<(R, RecordedAt)>> {
         let records = self.app.store().records::<R>(self.conversation)?;
+        let known = records.into_iter().filter(|stored| stored.recorded <= self.as_of.recorded);
+        Ok(known.map(|stored| (stored.record, stored.recorded)).collect())
+    }
+
+    /// The known records of one recording. Each builds on those before it.
+    fn recorded<R: Record>(&self) -> Result<Vec<(R, RecordedAt)>> {
+        let store = self.recording.map_or_else(|| self.leading_store(), Ok)?;
+        let records = self.app.store().records_by::<R>(self.conversation, store)?;
         let known = records.into_iter().take_while(|stored| stored.recorded <= self.as_of.recorded);
         Ok(known.map(|stored| (stored.record, stored.recorded)).collect())
     }
+
+    fn leading_store(&self) -> Result<StoreId> {
+        let mut elsewhere = self.app.store().elsewhere(self.conversation)?;
+        if elsewhere.is_some() && self.as_of.recorded != AsOf::LATEST.recorded {
+            elsewhere = self.app.survey(self.conversation, self.as_of.recorded)?;
+        }
+        Ok(elsewhere.filter(|elsewhere| elsewhere.leads).map_or_else(|| self.app.store().id(), |leading| leading.store))
+    }
+}
+
+/// Puts commands in their place among the entries of turns.
+pub(crate) fn with_commands(entries: Vec<Entry>, commands: impl Iterator<Item = Entry>) -> Vec<Entry> {
+    let mut commands = commands.peekable();
+    let mut merged = Vec::new();
+    for entry in entries {
+        while let Some(command) = commands.next_if(|command| precedes(command, entry.position, entry.said)) {
+            merged.push(command);
+        }
+        merged.push(entry);
+    }
+    merged.extend(commands);
+    merged
 }

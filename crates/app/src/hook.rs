@@ -35,11 +35,18 @@ impl App {
         if payload.agent_id.is_some() {
             return Ok(Reply::default());
         }
+        let named = Conversation { folder: payload.cwd.clone(), ..Conversation::new(payload.session_id.clone(), host) };
+        if self.is_barred(&named)? || payload.transcript_path.as_ref().is_some_and(|path| self.scope.excludes(path)) {
+            return Ok(Reply::default());
+        }
         self.sync_transcript(payload)?;
-        let conversation = match self.store().head(&payload.session_id)? {
-            Some(head) => head.conversation,
-            None => Conversation { folder: payload.cwd.clone(), ..Conversation::new(payload.session_id.clone(), host) },
-        };
+        let conversation = self.store().head(&named.id)?.map_or(named, |head| head.conversation);
+        // The agent may have left the excluded folder that it started in.
+        if self.scope.excludes_conversation(&conversation)
+            || self.was_passed_over(payload.transcript_path.as_deref())?
+        {
+            return Ok(Reply::default());
+        }
         let reminder = match moment {
             Moment::Start => return Ok(Reply::context(self.brief(&conversation)?)),
             Moment::Other => None,

@@ -13,6 +13,7 @@ pub mod doctor;
 mod environment;
 mod error;
 mod fold;
+pub mod forget;
 pub mod gate;
 mod history;
 pub mod hook;
@@ -24,6 +25,7 @@ mod quote;
 mod read;
 mod records;
 pub mod remind;
+mod scope;
 mod settings;
 mod settle;
 pub mod setup;
@@ -31,18 +33,19 @@ mod show;
 mod standing;
 mod stats;
 mod sync;
+pub mod team;
 pub mod vet;
 mod view;
 mod when;
 pub mod why;
 
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use jiff::Timestamp;
 use owed_ledger::{RecordedAt, SaidAt};
-use owed_store::Store;
+use owed_store::{Owner, Store};
 
 pub use correct::Correction;
 pub use current::Whereabouts;
@@ -54,6 +57,7 @@ pub use owed_store::SkippedLine;
 pub use pause::Condition;
 pub use quote::quote_up_to;
 pub use read::{ActView, ConversationView, ReadTurn, read};
+pub use scope::Scope;
 pub use settings::Settings;
 pub use settle::{Answer, Undone, Verb};
 pub use show::{Detail, EvidenceView};
@@ -69,6 +73,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct App {
     store: Mutex<Store>,
     clock: Box<dyn Fn() -> Timestamp + Send + Sync>,
+    scope: Scope,
+    owner: OnceLock<Owner>,
 }
 
 impl App {
@@ -98,7 +104,12 @@ impl App {
     }
 
     fn new(store: Store) -> Self {
-        Self { store: Mutex::new(store), clock: Box::new(Timestamp::now) }
+        Self {
+            store: Mutex::new(store),
+            clock: Box::new(Timestamp::now),
+            scope: Scope::default(),
+            owner: OnceLock::new(),
+        }
     }
 
     fn said_now(&self) -> SaidAt {

@@ -20,6 +20,8 @@ const DIGEST_SPAN: SignedDuration = SignedDuration::from_hours(30 * 24);
 pub struct Query {
     /// Every item in any state, not only the listed ones.
     pub all: bool,
+    /// This person's items, in place of your own.
+    pub person: Option<String>,
     pub as_of: Option<Timestamp>,
     pub known_at: Option<Timestamp>,
     pub filter: Filter,
@@ -54,6 +56,12 @@ impl App {
         };
         let mut items = self.views(copies, query);
         items.retain(|item| query.all || item.listed);
+        let mut owners = self.owners();
+        items.iter_mut().try_for_each(|item| owners.attribute(item))?;
+        items.retain(|item| match &query.person {
+            Some(name) => item.person.as_ref() == Some(name),
+            None => query.all || item.yours,
+        });
         Ok(items)
     }
 

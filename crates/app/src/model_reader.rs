@@ -125,7 +125,7 @@ impl<'a> Batch<'a> {
         let marks = self.app.store().all_records::<CaughtUp>()?.into_iter();
         let marks = marks.filter(|stored| stored.record.model == self.model_name);
         let caught_up: BTreeSet<_> = marks.map(|stored| (stored.conversation, stored.record.last_at)).collect();
-        let heads = self.app.store().heads()?.into_iter().rev();
+        let heads = self.app.store().heads()?.into_iter().rev().filter(Head::leads_here);
         Ok(heads.filter(|head| !caught_up.contains(&(head.conversation.id.clone(), head.last_at))).collect())
     }
 

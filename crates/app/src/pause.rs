@@ -106,7 +106,7 @@ impl App {
 
     fn prompts_since(&self, start: SaidAt) -> Result<usize> {
         let heads = self.store().heads()?;
-        let counts = heads.iter().filter(|head| head.last_at > start).map(|head| {
+        let counts = heads.iter().filter(|head| head.is_here() && head.last_at > start).map(|head| {
             let entries = self.history(&head.conversation.id, AsOf::LATEST).entries()?;
             Ok(entries.iter().filter(|entry| entry.origin.is_prompt() && entry.said > start).count())
         });

@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use owed_models::Backend;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::model_reader::ReaderSettings;
 use crate::{Environment, Error, Result};
@@ -16,6 +17,11 @@ pub struct Settings {
     folders: Vec<PathBuf>,
     /// Folders of patterns, beside the bundled ones. Relative to the home folder.
     pattern_folders: Vec<PathBuf>,
+    /// These two are the [`crate::Scope`]'s, and only checked here.
+    #[serde(rename = "exclude")]
+    _exclude: Vec<PathBuf>,
+    #[serde(rename = "team")]
+    _team: crate::team::TeamSettings,
     pub(crate) model: Option<Backend>,
     pub(crate) model_reader: ReaderSettings,
     pub watch: crate::remind::WatchSettings,
@@ -23,15 +29,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn load(path: &Path) -> Result<Self> {
-        let parsed = match fs::read_to_string(path) {
-            // The message quotes the faulty line, where someone may have put a key.
-            Ok(text) => {
-                toml::from_str(&text).map_err(|error| owed_transcripts::redact(&error.to_string()).into_owned())
-            }
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
-            Err(error) => Err(error.to_string()),
-        };
-        parsed.map_err(|cause| Error::Settings { path: path.to_owned(), cause })
+        load(path)
     }
 
     /// Every folder that a plain `owed sync` looks in.
@@ -44,6 +42,25 @@ impl Settings {
     }
 }
 
-fn under_home(folders: &[PathBuf], environment: &Environment) -> Vec<PathBuf> {
+pub(crate) fn under_home(folders: &[PathBuf], environment: &Environment) -> Vec<PathBuf> {
     folders.iter().map(|folder| environment.home.join(folder.strip_prefix("~").unwrap_or(folder))).collect()
+}
+
+pub(crate) fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+    let parsed = match fs::read_to_string(path) {
+        Ok(text) => toml::from_str(&text).map_err(|error| without_secrets(&error.to_string())),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(T::default()),
+        Err(error) => Err(error.to_string()),
+    };
+    parsed.map_err(|cause| Error::Settings { path: path.to_owned(), cause })
+}
+
+/// A parser's message quotes the faulty line, where someone may have put a key or a server's URL, whole or broken.
+fn without_secrets(message: &str) -> String {
+    let cut = |line: &str| {
+        let lower = line.to_ascii_lowercase();
+        let starts = ["postgres", "://", "password", "| url"].map(|sign| Some(lower.find(sign)? + sign.len()));
+        starts.into_iter().flatten().min().map_or_else(|| line.to_owned(), |start| format!("{}…", &line[..start]))
+    };
+    owed_transcripts::redact(message).lines().map(cut).collect::<Vec<_>>().join("\n")
 }

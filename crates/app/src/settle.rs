@@ -87,6 +87,7 @@ impl App {
             let store = self.store();
             (store.all_records::<Command>()?, store.all_records::<Verdict>()?, store.all_records::<Undo>()?)
         };
+        let (commands, verdicts) = (self.made_by_me(commands)?, self.made_by_me(verdicts)?);
         let undone: BTreeSet<ActId> = undos.iter().map(|undo| undo.record.undoes).collect();
         let commands = commands.into_iter().filter(|stored| stored.record.entry.origin.is_prompt());
         let corrections = verdicts.into_iter().filter(|stored| stored.record.reading.by == ReadBy::Person);

@@ -31,7 +31,7 @@ impl App {
             None => self.store().standings(query.filter.select())?,
         };
         let filter = &query.filter;
-        let mut standings = merge::standings(copies);
+        let mut standings = merge::standings(self.owners().mine(copies, |held| &held.conversation.id)?);
         standings.retain(|Held { value, conversation, .. }| {
             let at = timestamp(value.since.said);
             value.state == StandingState::InForce

@@ -53,6 +53,7 @@ impl App {
         let zone = TimeZone::system();
         let mut weeks: BTreeMap<Date, Week> = BTreeMap::new();
         let copies = self.store().items(Select::All)?;
+        let copies = self.owners().mine(copies, |held| &held.conversation.id)?;
         for held in merge::items(copies) {
             let counts = filter.matches_project(held.conversation.folder.as_deref()) && wanted_an_answer(&held.value);
             if let Some(week) = monday(held.value.opened.said, &zone).filter(|_| counts) {
@@ -76,7 +77,8 @@ impl App {
 
     /// Each once, though a provisional turn, a resume and a second reading all record it again.
     fn brackets(&self, filter: &Filter) -> Result<Vec<Bracket>> {
-        let mut heads = self.store().heads()?;
+        let heads = self.store().heads()?;
+        let mut heads = self.owners().mine(heads, |head| &head.conversation.id)?;
         heads.retain(|head| filter.matches_project(head.conversation.folder.as_deref()));
         let conversations: HashSet<_> = heads.into_iter().map(|head| head.conversation.id).collect();
         let records = self.store().all_records::<Brackets>()?.into_iter();

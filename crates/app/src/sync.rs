@@ -42,6 +42,7 @@ impl App {
     /// A file that fails is reported and costs no other. Only the store's own failure ends the sync.
     pub fn sync(&self, inputs: Vec<Input>, report: &(dyn Fn(Step) + Sync)) -> Result<Synced> {
         let (mut candidates, failures) = candidates(inputs);
+        self.note_exclusions()?;
         let stamps = self.store().stamps()?;
         candidates
             .retain(|candidate| candidate.stamp.is_none() || candidate.stamp.as_ref() != stamps.get(&candidate.name));
@@ -84,6 +85,9 @@ impl App {
 
     pub(crate) fn sync_file(&self, candidate: Candidate, added: &mut Synced, report: &dyn Fn(Step)) -> Result<()> {
         let (path, stamp) = (candidate.name.clone(), candidate.stamp.clone());
+        if self.scope.excludes(&path) {
+            return Ok(());
+        }
         let mut progress =
             Progress { path: path.clone(), stamp: None, cursor: None, from_start: true, skipped: Vec::new() };
         let cursor = self.store().cursor(&path)?;
@@ -92,10 +96,18 @@ impl App {
             let source = Source { path: &path, resumed: transcript.resumed() };
             progress.from_start = !source.resumed;
             added.files += 1;
-            while let Some(batch) = transcript.next_batch()? {
+            let mut has_barred = false;
+            while let Some(mut batch) = transcript.next_batch()? {
                 progress.cursor = Some(serde_json::to_string(&batch.cursor).map_err(owed_store::Error::from)?);
                 progress.skipped = skipped_lines(&path, &batch).collect();
-                retrying(|| self.record_batch(&batch, source, &progress, added))?;
+                retrying(|| {
+                    has_barred |= self.drop_barred(&mut batch)?;
+                    if has_barred {
+                        // A cursor holds words of the transcript, and so may the reason for skipping a line.
+                        (progress.cursor, progress.skipped) = (None, Vec::new());
+                    }
+                    self.record_batch(&batch, source, &progress, added)
+                })?;
                 progress.from_start = false;
                 report(Step::Read(batch.bytes));
             }
@@ -121,7 +133,8 @@ impl App {
     }
 
     /// After an upgrade, the better readers go over the stored turns, whether or not the transcripts still exist.
-    fn read_again_if_outdated(&self) -> Result<()> {
+    /// It also rebuilds the caches of conversations that records have arrived for.
+    pub(crate) fn read_again_if_outdated(&self) -> Result<()> {
         let outdated = self.store().read_before(owed_readers::VERSION)?;
         in_parallel(outdated, |id| {
             retrying(|| {

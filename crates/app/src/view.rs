@@ -40,6 +40,14 @@ pub struct ItemView {
     pub folder: Option<String>,
     /// The host's command that resumes the conversation.
     pub resume: Option<String>,
+    /// Where its conversation is read, and for whom. `None` outside a store.
+    pub machine: Option<String>,
+    pub person: Option<String>,
+    /// It is not another person's.
+    pub yours: bool,
+    /// This store reads its conversation.
+    #[serde(skip)]
+    pub is_here: bool,
     /// When it was said or, where the host records no times, first seen; then its place in the conversation.
     #[serde(skip)]
     pub(crate) order: (SaidAt, u32),
@@ -102,6 +110,10 @@ impl ItemView {
             project: conversation.project().map(str::to_owned),
             folder: conversation.folder.clone(),
             resume: owed_transcripts::resume_command(conversation),
+            machine: None,
+            person: None,
+            yours: true,
+            is_here: true,
             order: (item.opened.said.known().unwrap_or(SaidAt(item.opened.recorded.0)), item.rank),
             turn: item.opened.turn,
             text: item.text,

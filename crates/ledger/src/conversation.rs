@@ -41,6 +41,11 @@ impl Conversation {
         Self { id, format, folder: None, title: None, attendance: Attendance::default(), parent: None }
     }
 
+    /// A subagent's parent. A fork has a parent too, but a life of its own.
+    pub fn spawned_by(&self) -> Option<&ConversationId> {
+        self.parent.as_ref().filter(|_| self.attendance == Attendance::Subagent)
+    }
+
     /// The last part of the folder's path, whichever platform wrote it.
     pub fn project(&self) -> Option<&str> {
         self.folder.as_deref()?.rsplit(['/', '\\']).find(|part| !part.is_empty())

@@ -6,8 +6,8 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    causal, completions, correct, demo, doctor, hook, list, marks, patterns, pause, read, settle, setup, show,
-    standing, stats, status, sync, vet, watch, why,
+    causal, completions, correct, demo, doctor, forget, hook, list, marks, patterns, pause, read, settle, setup, show,
+    standing, stats, status, sync, transfer, vet, watch, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -66,6 +66,12 @@ enum Command {
     Sync(sync::Args),
     /// Show the ledger of some transcripts turn by turn, without storing anything
     Read(read::Args),
+    /// Write the whole ledger to a file, for `owed import`
+    Export(transfer::ExportArgs),
+    /// Add another store's export to this one
+    Import(transfer::ImportArgs),
+    /// Remove a conversation or a project for good
+    Forget(forget::Args),
     /// Add hooks, the MCP server and skills to Claude Code, Codex and Gemini CLI
     Setup(setup::Args),
     /// Check the store, the transcripts and the hosts, and say what to fix
@@ -127,6 +133,9 @@ impl Cli {
             Command::Vet(args) => vet::run(&args, context),
             Command::Sync(args) => sync::run(args, context),
             Command::Read(args) => read::run(args, context),
+            Command::Export(args) => transfer::export(&args, context),
+            Command::Import(args) => transfer::import(&args, context),
+            Command::Forget(args) => forget::run(&args, context),
             Command::Setup(args) => setup::run(&args, context),
             Command::Doctor => doctor::run(context),
             Command::Mcp => crate::mcp::run(context),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use owed_app::{App, Environment, Error, Input, Settings, Step, Synced};
+use owed_app::{App, Environment, Error, Input, Scope, Settings, Step, Synced};
 use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};
@@ -42,7 +42,8 @@ impl Context {
             return Ok(App::demo()?);
         }
         let path = self.store_path()?;
-        App::open(&path, App::PATIENCE).map_err(|error| match &error {
+        let scope = Scope::of_process()?;
+        App::open(&path, App::PATIENCE).map(|app| app.with_scope(scope)).map_err(|error| match &error {
             Error::Store(cause) => {
                 Failure::new(format!("cannot use the store {}: {cause}", path.display()), error.hint())
             }

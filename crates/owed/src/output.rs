@@ -32,6 +32,11 @@ pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
     write(io::stdout(), &line)
 }
 
+/// Standard output for data in bulk, unless it is a terminal, which such data must not drive.
+pub(crate) fn bulk() -> Option<impl Write> {
+    (!io::IsTerminal::is_terminal(&io::stdout())).then(|| io::BufWriter::new(io::stdout().lock()))
+}
+
 /// Text of our own making, such as a completion script.
 pub(crate) fn verbatim(text: &str) -> io::Result<()> {
     write(io::stdout(), text)

@@ -1,32 +1,64 @@
--- `records` is the ledger. Every other table is a cache of it, or says how far a transcript has been read.
+-- `records` and `tombstones` are the ledger. The other tables are caches, or say what has been read, and from where.
+
+CREATE TABLE notes (
+    name TEXT PRIMARY KEY,
+    body TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+INSERT INTO notes VALUES ('id', json_quote(lower(hex(randomblob(8)))));
+
+-- The other stores that records have come from.
+CREATE TABLE stores (
+    id      INTEGER PRIMARY KEY,
+    machine TEXT NOT NULL,
+    person  TEXT NOT NULL,
+    -- Of the record that brought these names.
+    tick    INTEGER NOT NULL
+) STRICT;
 
 CREATE TABLE conversations (
-    key      INTEGER PRIMARY KEY,
-    id       TEXT NOT NULL UNIQUE,
+    key       INTEGER PRIMARY KEY,
+    id        TEXT NOT NULL UNIQUE,
     -- Rises with every update, so that a writer can tell that it worked from stale state.
-    revision INTEGER NOT NULL,
-    reader   INTEGER NOT NULL,
-    last_at  INTEGER NOT NULL,
-    folder   TEXT,
-    about    TEXT NOT NULL
+    revision  INTEGER NOT NULL DEFAULT 0,
+    -- The highest among its records.
+    tick      INTEGER NOT NULL DEFAULT 0,
+    reader    INTEGER NOT NULL DEFAULT 0,
+    last_at   INTEGER NOT NULL DEFAULT 0,
+    folder    TEXT,
+    about     TEXT NOT NULL,
+    elsewhere TEXT NOT NULL DEFAULT 'null'
 ) STRICT;
 
 CREATE INDEX conversations_by_folder ON conversations (folder, last_at);
 
 CREATE TABLE records (
-    seq          INTEGER PRIMARY KEY,
+    -- The order of arrival here. Never used twice, since a push goes on from it.
+    seq          INTEGER PRIMARY KEY AUTOINCREMENT,
     conversation INTEGER NOT NULL,
     kind         TEXT NOT NULL,
+    -- The order in every store: the time, raised above all that the writer knew of the conversation.
+    tick         INTEGER NOT NULL,
+    -- The store that wrote it.
+    store        INTEGER NOT NULL,
+    -- 0 written here, 1 imported, 2 pulled.
+    route        INTEGER NOT NULL DEFAULT 0,
     recorded_at  INTEGER NOT NULL,
     body         TEXT NOT NULL
 ) STRICT;
 
-CREATE INDEX records_by_kind ON records (kind, conversation);
+CREATE UNIQUE INDEX records_by_kind ON records (kind, conversation, tick, store);
+
+CREATE TABLE tombstones (
+    seq          INTEGER PRIMARY KEY,
+    conversation TEXT NOT NULL UNIQUE
+) STRICT;
 
 CREATE TRIGGER records_are_never_changed BEFORE UPDATE ON records
 BEGIN SELECT RAISE(ABORT, 'records only grow'); END;
 
 CREATE TRIGGER records_are_never_removed BEFORE DELETE ON records
+WHEN NOT EXISTS (SELECT 1 FROM tombstones t JOIN conversations c ON c.id = t.conversation WHERE c.key = OLD.conversation)
 BEGIN SELECT RAISE(ABORT, 'records only grow'); END;
 
 CREATE TABLE checkpoints (
@@ -74,4 +106,11 @@ CREATE TABLE skipped_lines (
     line   INTEGER NOT NULL,
     reason TEXT NOT NULL,
     PRIMARY KEY (path, line)
+) STRICT, WITHOUT ROWID;
+
+-- The files that each conversation was read from.
+CREATE TABLE conversation_sources (
+    conversation INTEGER NOT NULL,
+    path         TEXT NOT NULL,
+    PRIMARY KEY (conversation, path)
 ) STRICT, WITHOUT ROWID;

@@ -4,7 +4,11 @@
 
 mod check;
 mod error;
+mod forget;
+mod identity;
+mod note;
 mod open;
+mod parcel;
 mod query;
 mod record;
 mod source;
@@ -13,6 +17,8 @@ mod update;
 use rusqlite::Connection;
 
 pub use error::Error;
+pub use identity::{Elsewhere, Owner, StoreId};
+pub use parcel::{Outgoing, Parcel, Route};
 pub use query::{Head, Held, Select};
 pub use record::{Record, Stored};
 pub use source::{Progress, SkippedLine};
@@ -22,4 +28,5 @@ pub use update::Update;
 #[derive(Debug)]
 pub struct Store {
     connection: Connection,
+    id: StoreId,
 }

@@ -29,13 +29,18 @@ impl Store {
         }
         // Transcripts can be read again after a power cut; `commit_durably` is for what cannot.
         connection.pragma_update(None, "synchronous", "NORMAL")?;
-        Ok(Self { connection })
+        Self::identified(connection)
     }
 
     pub fn in_memory() -> Result<Self, Error> {
         let mut connection = Connection::open_in_memory()?;
         migrate(&mut connection)?;
-        Ok(Self { connection })
+        Self::identified(connection)
+    }
+
+    fn identified(connection: Connection) -> Result<Self, Error> {
+        let id: String = connection.query_row("SELECT body FROM notes WHERE name = 'id'", [], |row| row.get(0))?;
+        Ok(Self { connection, id: serde_json::from_str(&id)? })
     }
 }
 

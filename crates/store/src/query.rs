@@ -5,7 +5,7 @@ use rusqlite::{Params, Row, params, params_from_iter};
 use serde::de::DeserializeOwned;
 
 use crate::update::turn_hash;
-use crate::{Error, Store};
+use crate::{Elsewhere, Error, Store};
 
 /// Where a conversation stands.
 #[derive(Debug, Clone, PartialEq)]
@@ -15,6 +15,19 @@ pub struct Head {
     /// The version of the reader that its caches come from.
     pub reader: u32,
     pub last_at: SaidAt,
+    pub elsewhere: Option<Elsewhere>,
+}
+
+impl Head {
+    /// Whether this store's recording is the one that speaks for it.
+    pub fn leads_here(&self) -> bool {
+        self.elsewhere.is_none_or(|elsewhere| !elsewhere.leads)
+    }
+
+    /// Whether this store has a recording of it, and not only other stores' recordings.
+    pub fn is_here(&self) -> bool {
+        self.elsewhere.is_none_or(|elsewhere| elsewhere.is_also_here)
+    }
 }
 
 /// An item or a standing as one conversation has it. Resumed and forked conversations each hold a copy.
@@ -100,14 +113,19 @@ impl Store {
     }
 
     fn select_heads(&self, clause: &str, params: impl Params) -> Result<Vec<Head>, Error> {
-        self.select(&format!("SELECT about, revision, reader, last_at FROM conversations {clause}"), params, |row| {
-            Ok(Head {
-                conversation: json(row, 0)?,
-                revision: row.get(1)?,
-                reader: row.get(2)?,
-                last_at: SaidAt(row.get(3)?),
-            })
-        })
+        self.select(
+            &format!("SELECT about, revision, reader, last_at, elsewhere FROM conversations {clause}"),
+            params,
+            |row| {
+                Ok(Head {
+                    conversation: json(row, 0)?,
+                    revision: row.get(1)?,
+                    reader: row.get(2)?,
+                    last_at: SaidAt(row.get(3)?),
+                    elsewhere: json(row, 4)?,
+                })
+            },
+        )
     }
 
     pub(crate) fn select<T>(

@@ -5,7 +5,7 @@ use rusqlite::{Params, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Error, Store};
+use crate::{Error, Route, Store, StoreId};
 
 /// Something that the store keeps for good, as JSON. Every later release must be able to read it, so a field may be
 /// added with a default, and none may be renamed.
@@ -18,12 +18,40 @@ pub struct Stored<R> {
     pub conversation: ConversationId,
     pub recorded: RecordedAt,
     pub record: R,
+    /// The store that wrote it.
+    pub store: StoreId,
+    /// With `store`, it orders a conversation's records alike everywhere, each after all that its writer had seen.
+    pub tick: i64,
+    /// It was written here, and neither imported nor pulled.
+    pub is_local: bool,
 }
 
 impl Store {
     /// One conversation's records of one kind, oldest first.
     pub fn records<R: Record>(&self, conversation: &ConversationId) -> Result<Vec<Stored<R>>, Error> {
         self.select_records("AND c.id = ?2", params![R::KIND, conversation.as_str()])
+    }
+
+    /// Those of [`Self::records`] that one store wrote.
+    pub fn records_by<R: Record>(
+        &self,
+        conversation: &ConversationId,
+        store: StoreId,
+    ) -> Result<Vec<Stored<R>>, Error> {
+        self.select_records("AND c.id = ?2 AND r.store = ?3", params![R::KIND, conversation.as_str(), store.0])
+    }
+
+    /// Each store's newest record of one kind in a conversation, among those recorded by `known_at`.
+    pub fn newest_records<R: Record>(
+        &self,
+        conversation: &ConversationId,
+        known_at: RecordedAt,
+    ) -> Result<Vec<Stored<R>>, Error> {
+        let condition = "AND c.id = ?2 AND (r.tick, r.store) IN (
+            SELECT max(tick), store FROM records
+            WHERE kind = ?1 AND conversation = (SELECT key FROM conversations WHERE id = ?2) AND recorded_at <= ?3
+            GROUP BY store)";
+        self.select_records(condition, params![R::KIND, conversation.as_str(), known_at.0])
     }
 
     /// Every conversation's records of one kind, oldest first.
@@ -38,12 +66,27 @@ impl Store {
 
     fn select_records<R: Record>(&self, condition: &str, params: impl Params) -> Result<Vec<Stored<R>>, Error> {
         let sql = format!(
-            "SELECT c.id, r.recorded_at, r.body FROM records r JOIN conversations c ON c.key = r.conversation
-             WHERE r.kind = ?1 {condition} ORDER BY r.seq"
+            "SELECT c.id, r.recorded_at, r.body, r.store, r.tick, r.route
+             FROM records r JOIN conversations c ON c.key = r.conversation
+             WHERE r.kind = ?1 {condition} ORDER BY r.tick, r.store"
         );
-        self.select(&sql, params, |row| {
-            let record = crate::query::json(row, 2)?;
-            Ok(Stored { conversation: ConversationId(row.get(0)?), recorded: RecordedAt(row.get(1)?), record })
-        })
+        let records = self.select(&sql, params, |row| {
+            let is_local = row.get::<_, i64>(5)? == Route::Written as i64;
+            let record = match crate::query::json(row, 2) {
+                // A newer release may have written it. It is kept, and must not cost the records around it.
+                Err(_) if !is_local => return Ok(None),
+                record => record?,
+            };
+            let (conversation, recorded) = (ConversationId(row.get(0)?), RecordedAt(row.get(1)?));
+            Ok(Some(Stored {
+                conversation,
+                recorded,
+                record,
+                store: StoreId(row.get(3)?),
+                tick: row.get(4)?,
+                is_local,
+            }))
+        })?;
+        Ok(records.into_iter().flatten().collect())
     }
 }

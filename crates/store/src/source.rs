@@ -67,6 +67,11 @@ impl Store {
             .flatten())
     }
 
+    /// Makes the next sync open the files that were passed over, which are those without a cursor.
+    pub fn reconsider_sources(&self) -> Result<(), Error> {
+        Ok(self.connection.execute_batch("DELETE FROM sources WHERE cursor IS NULL")?)
+    }
+
     pub fn skipped_lines(&self) -> Result<Vec<SkippedLine>, Error> {
         self.select("SELECT path, line, reason FROM skipped_lines ORDER BY path, line", [], |row| {
             Ok(SkippedLine { path: row.get(0)?, line: row.get::<_, i64>(1)?.cast_unsigned(), reason: row.get(2)? })

@@ -5,7 +5,7 @@ use rusqlite::{OptionalExtension, Transaction, TransactionBehavior, params};
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Error, Progress, Record, Store};
+use crate::{Elsewhere, Error, Progress, Record, Store, StoreId};
 
 /// New records for one conversation, with the changes to its caches that follow from them.
 #[derive(Debug)]
@@ -31,6 +31,7 @@ struct NewHead {
     reader: u32,
     last_at: SaidAt,
     checkpoint: String,
+    elsewhere: Option<Elsewhere>,
 }
 
 impl Update {
@@ -68,7 +69,28 @@ impl Update {
     ) -> Result<(), Error> {
         let folder = about.folder.clone().filter(|_| about.attendance != Attendance::Subagent);
         let (about, checkpoint) = (serde_json::to_string(about)?, serde_json::to_string(checkpoint)?);
-        self.head = Some(NewHead { about, folder, reader, last_at, checkpoint });
+        self.head = Some(NewHead { about, folder, reader, last_at, checkpoint, elsewhere: None });
+        Ok(())
+    }
+
+    pub fn appends<R: Record>(&self) -> bool {
+        self.records.iter().any(|&(kind, _)| kind == R::KIND)
+    }
+
+    /// Call it after [`Self::set_head`].
+    pub fn set_elsewhere(&mut self, elsewhere: Elsewhere) {
+        if let Some(head) = &mut self.head {
+            head.folder.take_if(|_| !elsewhere.is_also_here);
+            head.elsewhere = Some(elsewhere);
+        }
+    }
+
+    /// Empties the caches for another store's recording, whose items and standings are put next.
+    pub fn yield_caches(&mut self, about: &Conversation, last_at: SaidAt) -> Result<(), Error> {
+        if let Some(head) = &mut self.head {
+            (head.about, head.last_at) = (serde_json::to_string(about)?, last_at);
+        }
+        (self.items, self.standings, self.removed, self.clears_caches) = (Vec::new(), Vec::new(), Vec::new(), true);
         Ok(())
     }
 
@@ -95,12 +117,17 @@ impl Update {
         self.removed.push(("standings", id));
     }
 
-    fn write(&self, transaction: &Transaction<'_>) -> Result<(), Error> {
-        let key = self.write_head(transaction)?;
-        let mut insert = transaction
-            .prepare_cached("INSERT INTO records (conversation, kind, recorded_at, body) VALUES (?1, ?2, ?3, ?4)")?;
-        for (kind, body) in &self.records {
-            insert.execute(params![key, kind, self.recorded.0, body])?;
+    fn write(&self, transaction: &Transaction<'_>, store: StoreId, source: Option<&str>) -> Result<(), Error> {
+        let (key, last_tick) = self.write_head(transaction)?;
+        let mut insert = transaction.prepare_cached(
+            "INSERT INTO records (conversation, kind, tick, store, recorded_at, body) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+        )?;
+        for (tick, (kind, body)) in (last_tick + 1 - self.records.len() as i64..).zip(&self.records) {
+            insert.execute(params![key, kind, tick, store.0, self.recorded.0, body])?;
+        }
+        if let Some(path) = source {
+            let sql = "INSERT OR IGNORE INTO conversation_sources VALUES (?1, ?2)";
+            transaction.prepare_cached(sql)?.execute(params![key, path])?;
         }
         let mut insert = transaction.prepare_cached("INSERT OR IGNORE INTO turn_ids VALUES (?1, ?2)")?;
         for hash in &self.turn_hashes {
@@ -125,30 +152,38 @@ impl Update {
         Ok(())
     }
 
-    /// Takes the next revision, and returns the conversation's key.
-    fn write_head(&self, transaction: &Transaction<'_>) -> Result<i64, Error> {
+    /// Takes the next revision, and a tick for each record. Returns the conversation's key and its last tick.
+    fn write_head(&self, transaction: &Transaction<'_>) -> Result<(i64, i64), Error> {
         let id = self.conversation.as_str();
         if self.revision == 0 && self.head.is_some() {
             transaction
-                .prepare_cached("INSERT OR IGNORE INTO conversations VALUES (NULL, ?1, 0, 0, 0, NULL, '')")?
+                .prepare_cached(
+                    "INSERT OR IGNORE INTO conversations (id, about)
+                     SELECT ?1, '' WHERE ?1 NOT IN (SELECT conversation FROM tombstones)",
+                )?
                 .execute([id])?;
         }
-        let key: i64 = transaction
-            .prepare_cached("UPDATE conversations SET revision = ?2 + 1 WHERE id = ?1 AND revision = ?2 RETURNING key")?
-            .query_row(params![id, self.revision], |row| row.get(0))
+        let (key, tick): (i64, i64) = transaction
+            .prepare_cached(
+                "UPDATE conversations SET revision = ?2 + 1, tick = max(tick, ?3) + ?4
+                 WHERE id = ?1 AND revision = ?2 RETURNING key, tick",
+            )?
+            .query_row(params![id, self.revision, self.recorded.0, self.records.len() as i64], |row| row.try_into())
             .optional()?
             .ok_or(Error::Conflict)?;
         if let Some(head) = &self.head {
+            let elsewhere = serde_json::to_string(&head.elsewhere)?;
             transaction
                 .prepare_cached(
-                    "UPDATE conversations SET about = ?2, reader = ?3, last_at = ?4, folder = ?5 WHERE key = ?1",
+                    "UPDATE conversations SET about = ?2, reader = ?3, last_at = ?4, folder = ?5, elsewhere = ?6
+                     WHERE key = ?1",
                 )?
-                .execute(params![key, head.about, head.reader, head.last_at.0, head.folder])?;
+                .execute(params![key, head.about, head.reader, head.last_at.0, head.folder, elsewhere])?;
             transaction
                 .prepare_cached("INSERT OR REPLACE INTO checkpoints VALUES (?1, ?2)")?
                 .execute(params![key, head.checkpoint])?;
         }
-        Ok(key)
+        Ok((key, tick))
     }
 }
 
@@ -157,7 +192,7 @@ impl Store {
     pub fn commit(&mut self, updates: &[Update], progress: Option<&Progress>) -> Result<(), Error> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         for update in updates {
-            update.write(&transaction)?;
+            update.write(&transaction, self.id, progress.map(|progress| progress.path.as_str()))?;
         }
         if let Some(progress) = progress {
             progress.write(&transaction)?;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
-use owed_ledger::{AsOf, Conversation, ItemId, NeedsHistory, ReadBy, Reading, RecordedAt, SaidAt, Turn, TurnId};
+use owed_ledger::{Conversation, ItemId, NeedsHistory, ReadBy, Reading, RecordedAt, SaidAt, Turn, TurnId};
 use owed_readers::Mode;
 use owed_store::{Error as StoreError, Update};
 use serde::{Deserialize, Serialize};
@@ -52,8 +52,8 @@ impl Pass {
 }
 
 impl Book<'_> {
-    /// The update to commit, and the fold as it will then stand, less the items that closed earlier.
-    pub(crate) fn close(mut self) -> Result<(Update, Fold)> {
+    /// Closes the book on this store's own recording.
+    pub(super) fn close_own(mut self) -> Result<(Update, Fold)> {
         if self.turns_changed {
             self.tail.recorded = self.recorded;
         }
@@ -72,7 +72,7 @@ impl Book<'_> {
     }
 
     fn fold_again(&mut self) -> Result<Pass> {
-        let history = self.app.history(&self.about.id, AsOf::LATEST);
+        let history = self.app.own_history(&self.about.id);
         let mut start = Checkpoint::new(&self.about);
         let commands = history.commands()?.into_iter().filter(|command| !self.undone.contains(&command.id));
         start.fold.commands.extend(commands.map(|command| command.entry));

@@ -41,7 +41,7 @@ impl Args {
             since: past(self.since)?,
             until: past(self.before)?,
         };
-        Ok(Query { all: false, as_of: past(self.as_of)?, known_at: past(self.known_at)?, filter })
+        Ok(Query { all: false, person: None, as_of: past(self.as_of)?, known_at: past(self.known_at)?, filter })
     }
 
     /// Whether anything may have been filtered out.

@@ -9,8 +9,8 @@ use std::{env, panic, thread};
 
 use clap::ValueEnum;
 use jiff::Timestamp;
-use owed_app::App;
 use owed_app::hook::{self, Fault, Fired, Payload, Trace};
+use owed_app::{App, Scope};
 use owed_ledger::Format;
 use serde_json::Value;
 
@@ -89,7 +89,8 @@ fn answer(host: Format, store: &Path) -> Result<(String, Option<Value>), Failure
     let read = io::stdin().take(PAYLOAD_BYTES_MAX).read_to_end(&mut input);
     read.map_err(|error| Failure::new(format!("cannot read the payload: {error}"), "run `owed setup` again"))?;
     let payload = Payload::parse(&input)?;
-    let reply = App::open(store, hook::PATIENCE)?.hook(host, &payload, env::var_os(hook::RUN_VARIABLE).is_some())?;
+    let app = App::open(store, hook::PATIENCE)?.with_scope(Scope::of_process()?);
+    let reply = app.hook(host, &payload, env::var_os(hook::RUN_VARIABLE).is_some())?;
     let json = reply.to_json(host, &payload.hook_event_name);
     Ok((payload.hook_event_name, json))
 }

@@ -18,6 +18,9 @@ pub(crate) struct Args {
     /// Every item in any state, listed or not
     #[arg(long, short)]
     all: bool,
+    /// Another person's items, on a shared ledger
+    #[arg(long, value_name = "NAME")]
+    person: Option<String>,
     #[command(flatten)]
     filter: filter::Args,
 }
@@ -35,14 +38,14 @@ impl Args {
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let app = context.synced_app(args.filter.no_sync)?;
-    let query = Query { all: args.all, ..args.filter.query(&app)? };
+    let query = Query { all: args.all, person: args.person.clone(), ..args.filter.query(&app)? };
     let is_new = app.is_empty()?;
     if is_new {
         render::no_transcripts()?;
     }
     context.print(&Items { items: app.list(&query)? }, |page, Items { items }| match items.is_empty() {
         true if is_new => {}
-        true if args.filter.narrows() || args.all => page.line([plain("No item matches.")]),
+        true if args.filter.narrows() || args.all || args.person.is_some() => page.line([plain("No item matches.")]),
         true => page.line([plain("Nothing waits on you, and nothing is owed to you.")]),
         false => draw(page, items, args, query.now(&app), context),
     })
@@ -50,7 +53,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
 
 fn draw(page: &mut Page, items: &[ItemView], args: &Args, now: Timestamp, context: &Context) {
     let program = context.program();
-    for (side, heading) in [(Side::Person, "Waiting on you"), (Side::Agent, "Owed to you")] {
+    let whom = args.person.as_deref().unwrap_or(if items.iter().all(|item| item.yours) { "you" } else { "people" });
+    for (side, heading) in [(Side::Person, format!("Waiting on {whom}")), (Side::Agent, format!("Owed to {whom}"))] {
         let digest = if args.full || args.all { Digest::full(items, side) } else { Digest::short(items, side) };
         if digest.conversations.is_empty() && digest.left_out == 0 {
             continue;
@@ -74,7 +78,12 @@ fn draw(page: &mut Page, items: &[ItemView], args: &Args, now: Timestamp, contex
 
 fn conversation_line(page: &mut Page, item: &ItemView) {
     let name = item.project.as_deref().unwrap_or(item.conversation.as_str());
+    let whose = item.person.as_ref().zip(item.machine.as_ref()).filter(|_| !item.is_here);
+    let whose = whose.map(|(person, machine)| format!("{person} on {machine}"));
+    let resume = item.resume.iter().filter(|_| item.yours);
     page.line(
-        [plain("  "), strong(name)].into_iter().chain(item.resume.iter().map(|resume| dim(format!(" · {resume}")))),
+        [plain("  "), strong(name)]
+            .into_iter()
+            .chain(whose.iter().chain(resume).map(|words| dim(format!(" · {words}")))),
     );
 }

@@ -5,6 +5,7 @@
 mod causal;
 #[cfg(unix)]
 mod doctor;
+mod forgetting;
 mod harness;
 mod hooks;
 mod listing;
@@ -18,5 +19,6 @@ mod script;
 mod setup;
 mod stats;
 mod syncing;
+mod transfer;
 mod vet;
 mod why;

@@ -1,0 +1,80 @@
+use std::io;
+use std::path::Path;
+
+use owed_app::Caller;
+use owed_app::forget::{Forgetting, Target};
+
+use crate::context::Context;
+use crate::failure::{Failure, Outcome};
+use crate::output::{self, Page, dim, plain, strong};
+use crate::render::{count, time};
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "The hosts' own transcripts are left as they are.")]
+pub(crate) struct Args {
+    /// A conversation's id, or its first six characters or more
+    #[arg(required_unless_present = "project", conflicts_with = "project")]
+    conversation: Option<String>,
+    /// Every conversation of yours in the project with this name, or under this path
+    #[arg(long, short, value_name = "NAME|PATH")]
+    project: Option<String>,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
+    let app = context.synced_app(false)?;
+    let forgetting = match args.project.as_deref() {
+        Some(path) if path.contains(['/', '\\']) || path == "." => {
+            let path = Path::new(path);
+            app.to_forget(Target::Folder(&path.canonicalize().unwrap_or_else(|_| path.to_owned())))?
+        }
+        Some(name) => app.to_forget(Target::Project(name))?,
+        None => app.to_forget(Target::Conversation(args.conversation.as_deref().unwrap_or_default()))?,
+    };
+    if !args.yes {
+        confirm(&forgetting)?;
+    }
+    app.forget(&forgetting)?;
+    context.print(&forgetting, |page, forgetting| {
+        page.line([plain(format!("Forgot {}.", count(forgetting.conversations.len(), "conversation")))]);
+        if args.yes {
+            draw(page, forgetting);
+        }
+        if args.project.is_some() {
+            page.paragraph(dim(
+                "To keep its later conversations out too, add its folder to `exclude` in the settings.",
+            ));
+        }
+    })
+}
+
+fn confirm(forgetting: &Forgetting) -> Result<(), Failure> {
+    let mut page = Page::new();
+    page.line([strong("To be removed for good, here and from every store that shares them:")]);
+    draw(&mut page, forgetting);
+    let can_ask = Caller::of_process() == Caller::Person;
+    if can_ask {
+        page.line([plain("Forget? This cannot be undone. [y/N]")]);
+    }
+    output::notice(&page);
+    let mut answer = String::new();
+    if can_ask && io::stdin().read_line(&mut answer).is_ok() && ["y", "yes"].contains(&&*answer.trim().to_lowercase()) {
+        return Ok(());
+    }
+    Err(Failure::new("nothing was forgotten", "answer yes at a terminal, or add --yes"))
+}
+
+fn draw(page: &mut Page, Forgetting { conversations, repeated_in }: &Forgetting) {
+    for doomed in conversations {
+        let facts = [doomed.title.clone(), doomed.folder.clone(), doomed.last_at.map(|at| time::local(at).to_string())];
+        let facts: Vec<_> = facts.into_iter().flatten().chain([count(doomed.items, "item")]).collect();
+        page.line([plain(format!("  {}  ", doomed.id)), dim(facts.join(" · "))]);
+    }
+    for other in repeated_in {
+        page.paragraph(plain(format!(
+            "{other} repeats some of those turns and stays; `owed forget {other}` removes it."
+        )));
+    }
+}

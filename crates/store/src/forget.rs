@@ -1,0 +1,67 @@
+//! The one way in which records leave a store.
+
+use owed_ledger::ConversationId;
+use rusqlite::{OptionalExtension, Transaction, TransactionBehavior};
+
+use crate::{Error, Store, note};
+
+/// Every table with a `conversation` column that holds the conversation's key.
+const TABLES: [&str; 6] = ["records", "checkpoints", "turn_ids", "items", "standings", "conversation_sources"];
+/// True while the file may still hold the bytes of something that was removed.
+const NEEDS_SCRUBBING: &str = "needs-scrubbing";
+
+impl Store {
+    /// Leaves a tombstone for each conversation, removes those that are here, and counts them. Then [`Self::scrub`].
+    pub fn forget(&mut self, conversations: &[ConversationId]) -> Result<usize, Error> {
+        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let mut removed = 0;
+        for conversation in conversations {
+            removed += usize::from(remove(&transaction, conversation.as_str())?);
+        }
+        if removed > 0 {
+            note::write(&transaction, NEEDS_SCRUBBING, &true)?;
+        }
+        transaction.commit()?;
+        Ok(removed)
+    }
+
+    /// If anything was removed, writes the file anew and empties its log, so that no free page keeps a copy.
+    pub fn scrub(&self) -> Result<(), Error> {
+        if self.note(NEEDS_SCRUBBING)? != Some(true) {
+            return Ok(());
+        }
+        self.connection.execute_batch("VACUUM")?;
+        if self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
+            return Err(Error::Busy);
+        }
+        self.set_note(NEEDS_SCRUBBING, &false)
+    }
+
+    pub fn is_forgotten(&self, conversation: &ConversationId) -> Result<bool, Error> {
+        let sql = "SELECT 1 FROM tombstones WHERE conversation = ?1";
+        Ok(self.connection.prepare_cached(sql)?.exists([conversation.as_str()])?)
+    }
+
+    /// The forgotten conversations, oldest first, less the first `skip` of them.
+    pub fn tombstones(&self, skip: usize) -> Result<Vec<ConversationId>, Error> {
+        let sql = "SELECT conversation FROM tombstones ORDER BY seq LIMIT -1 OFFSET ?1";
+        self.select(sql, [skip as i64], |row| Ok(ConversationId(row.get(0)?)))
+    }
+}
+
+fn remove(transaction: &Transaction<'_>, id: &str) -> Result<bool, Error> {
+    transaction.execute("INSERT OR IGNORE INTO tombstones (conversation) VALUES (?1)", [id])?;
+    let key =
+        transaction.query_row("SELECT key FROM conversations WHERE id = ?1", [id], |row| row.get(0)).optional()?;
+    let Some(key): Option<i64> = key else { return Ok(false) };
+    // A cursor holds the words of a reply that is still being written.
+    for table in ["sources", "skipped_lines"] {
+        let paths = "SELECT path FROM conversation_sources WHERE conversation = ?1";
+        transaction.execute(&format!("DELETE FROM {table} WHERE path IN ({paths})"), [key])?;
+    }
+    for table in TABLES {
+        transaction.execute(&format!("DELETE FROM {table} WHERE conversation = ?1"), [key])?;
+    }
+    transaction.execute("DELETE FROM conversations WHERE key = ?1", [key])?;
+    Ok(true)
+}
