@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Vetting;
-use crate::{Environment, Error, Result, Settings};
+use crate::{Caller, Environment, Error, Result, Settings};
 
 pub(super) const EXAMPLE: &str = include_str!("example.json");
 const JUDGE: &str = "your model";
@@ -52,7 +52,8 @@ struct Input {
 impl Vetting<'_> {
     /// The configured model, unless there is none or it has already been asked about this action.
     pub fn model_for(&self, action: &str, settings: &Settings, environment: &Environment) -> Result<Option<Model>> {
-        let backend = settings.model.clone().filter(|_| self.kept.steps == 0 || self.is_retargeted(action));
+        let is_new = self.kept.steps == 0 || (self.is_retargeted(action) && self.caller == Caller::Person);
+        let backend = settings.model.clone().filter(|_| is_new);
         let model = backend.map(|backend| Model::new(backend, &environment.data, |name| std::env::var(name).ok()));
         model.transpose().map_err(|error| unusable(&error))
     }

@@ -1,10 +1,10 @@
 //! The tool through which an agent judges for `owed vet`.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::PathBuf;
 
-use owed_app::Caller;
 use owed_app::vet::{self, RunState};
+use owed_app::{Caller, Whereabouts};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::Value;
@@ -39,8 +39,9 @@ impl JsonSchema for Given {
 
 fn judge(Call { app, conversation }: &Call, Given(given): Given) -> Answer {
     let judgment = vet::judgment(given)?;
-    let folder = Path::new(conversation.folder.as_deref().unwrap_or("."));
-    let mut vetting = app.vetting(conversation.clone(), folder, judgment.action.as_deref(), Caller::Unknown)?;
+    let folder =
+        conversation.folder.as_ref().map(PathBuf::from).or(Whereabouts::of_process().folder).unwrap_or_default();
+    let mut vetting = app.vetting(conversation.clone(), &folder, judgment.action.as_deref(), Caller::Unknown)?;
     vetting.judge(&judgment, conversation.format.agent())?;
     let view = vetting.view();
     let next = match (view.state, &view.next) {

@@ -11,6 +11,7 @@ mod hooks;
 mod model;
 mod terminal;
 mod tools;
+mod vet;
 mod wire;
 
 use std::thread;

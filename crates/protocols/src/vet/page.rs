@@ -11,6 +11,7 @@ use crate::ground::Channel;
 
 const ROUND_OPENING: &str = "Vetting:";
 const TRACE_OPENING: &str = "Vetting ended:";
+const LISTED_CHARS_MAX: usize = 56;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Line {
@@ -89,10 +90,28 @@ fn key_field(label: &'static str, text: impl Into<String>) -> Line {
 
 impl Source {
     /// The words, and where they are from.
-    pub fn attributed(&self, chars_max: usize) -> String {
-        let place = match &self.place {
-            Place::File { path, age: Some(age) } => format!("{path}, edited {age} ago"),
-            Place::File { path, age: None } => path.clone(),
+    pub fn attributed(&self) -> String {
+        let age = match &self.place {
+            Place::File { age: Some(age), .. } => format!(", edited {age} ago"),
+            _ => String::new(),
+        };
+        self.beside_its_place(&self.quote) + &age
+    }
+
+    /// As much of the words as a list shows.
+    pub(super) fn opening(&self) -> String {
+        clip(&self.quote, LISTED_CHARS_MAX)
+    }
+
+    fn listed(&self) -> String {
+        self.beside_its_place(&self.opening())
+    }
+
+    fn beside_its_place(&self, words: &str) -> String {
+        match &self.place {
+            // A detector may doubt a file as a whole.
+            Place::File { path, .. } if path.ends_with(&self.quote) => format!("What {} says", self.quote),
+            Place::File { path, .. } => format!("\"{words}\" — from {path}"),
             Place::Turn { position, origin, .. } => {
                 let who = match origin {
                     Origin::Person => "you",
@@ -102,10 +121,9 @@ impl Source {
                     Origin::Injected => "a summary or note",
                     Origin::Unknown => "a script's prompt",
                 };
-                format!("{who}, turn {}", position + 1)
+                format!("\"{words}\" — from {who}, turn {}", position + 1)
             }
-        };
-        format!("\"{}\" — from {place}", clip(&self.quote, chars_max))
+        }
     }
 }
 
@@ -136,21 +154,25 @@ fn destination(deficit: &Deficit) -> &str {
 }
 
 fn challenge(challenge: &Challenge) -> [Line; 2] {
-    let tried = match challenge.pattern.as_str() {
-        "provenance" => "traced to its source",
-        "counterfactual" => "what if things differ",
-        "cross-source" => "sources compared",
-        "inference" => "reasoning checked",
+    let text = challenge.text.clone().unwrap_or_else(|| format!("none was found by {}", method(challenge)));
+    [key_field("challenge", text), field("basis", &challenge.basis)]
+}
+
+/// A challenge's pattern, to follow the word "by".
+fn method(challenge: &Challenge) -> &str {
+    match challenge.pattern.as_str() {
+        "provenance" => "tracing the source",
+        "counterfactual" => "asking what if",
+        "cross-source" => "comparing sources",
+        "inference" => "checking the reasoning",
         other => other,
-    };
-    let text = challenge.text.as_deref().unwrap_or("none could be built");
-    [key_field("challenge", text), field("basis", format!("{} ({tried})", challenge.basis))]
+    }
 }
 
 fn cause(cause: &Cause) -> String {
     match cause {
         Cause::Changed => "the claim changed".to_owned(),
         Cause::ConditionMet { when } => format!("your condition was met ({when})"),
-        Cause::Evidence { source } => format!("of {}", source.attributed(usize::MAX)),
+        Cause::Evidence { source } => format!("of {}", source.attributed()),
     }
 }

@@ -11,7 +11,7 @@ use super::judgment::Quote;
 use super::log::{Fact, Pass};
 use super::refusal::{Checked, each, filled, require};
 use super::run::Showing;
-use super::words::span;
+use super::words::{conveys, span};
 use super::{ClaimId, Held, Judgment, Place, Refusal, Run, Source, Words, World, detect};
 use crate::ground::{Citation, Context, Moment, Utterance, quotes};
 
@@ -120,6 +120,11 @@ impl Passing<'_> {
 
     fn person(&self, field: &str, citation: &Citation, shown: Moment) -> Checked<Utterance> {
         self.scene.context.person(citation, shown).map_err(|why| Refusal::new(field, why))
+    }
+
+    fn had_seen_listed(&self, said: &Utterance, held: &Held) -> bool {
+        let source = &held.claim.source;
+        self.had_seen(said, &held.listed, |reply| conveys(reply, &source.opening()) || conveys(reply, &source.quote))
     }
 
     /// Whether one of these rounds had reached the person: on their terminal, or in a reply that `passes_it_on`.

@@ -32,18 +32,16 @@ pub(super) fn read(said: &Utterance, run: &Run, follows_round: bool) -> Plain {
         option,
         ..Reading::default()
     };
-    let parts = words.split([' ', ',', ';', '\n']).filter(|part| !part.is_empty() && *part != "and");
-    let picks: Option<Vec<_>> =
-        parts.map(|part| pick(part, implied).map(|(id, n)| reading(id, part, Some(n)))).collect();
-    if let Some(picks) = picks {
+    if let Some(picks) = picks(words, implied) {
+        let picks: Vec<_> = picks.into_iter().map(|(id, number)| reading(id, words, Some(number))).collect();
         let is_ambiguous =
             picks.iter().any(|one| picks.iter().any(|two| one.claim == two.claim && one.option != two.option));
         return Plain::Picks(if is_ambiguous { Vec::new() } else { picks });
     }
     let worded = |line: &str| {
         let (id, option, rest) = addressed(line, run, implied.filter(|_| at_prompt))?;
-        let is_question = rest.ends_with(['?', '？']);
-        (!is_question && (option.is_some() || !rest.is_empty())).then(|| refine(reading(id, line, option), rest))
+        let is_answer = !rest.ends_with(['?', '？']) && (option.is_some() || says_something(rest));
+        is_answer.then(|| refine(reading(id, line, option), rest))
     };
     Plain::Worded(words.lines().map(str::trim).filter_map(worded).collect())
 }
@@ -64,6 +62,21 @@ fn closing(words: &str, run: &Run) -> Option<ClosingReading> {
     Some(ClosingReading { kind, quote: words.to_owned(), target })
 }
 
+/// A reply made only of picks, however they are spaced: "A1, b 2 and C: 3".
+fn picks(words: &str, implied: Option<ClaimId>) -> Option<Vec<(ClaimId, usize)>> {
+    let joined: String = tokens(words).filter(|token| token != "and").collect();
+    let parts = joined.split_inclusive(|c: char| c.is_ascii_digit());
+    let implied = implied.filter(|_| joined.len() == 1);
+    parts.map(|part| pick(part, implied)).collect::<Option<_>>().filter(|_| !words.ends_with('?'))
+}
+
+/// A nod, a slip or a plea for help does not say what the person makes of a claim.
+fn says_something(words: &str) -> bool {
+    let phrase = tokens(words).collect::<Vec<_>>().join(" ");
+    let is_empty = ACKNOWLEDGEMENTS.contains(&phrase.as_str()) || ["help", "skip", "next"].contains(&phrase.as_str());
+    !is_empty && phrase.chars().filter(|c| c.is_alphabetic()).count() > 1
+}
+
 /// "B2", or "2" where a claim is implied.
 fn pick(part: &str, implied: Option<ClaimId>) -> Option<(ClaimId, usize)> {
     let part = part.trim_end_matches(['.', ',', ':', ')']);
@@ -80,7 +93,10 @@ fn addressed<'a>(line: &'a str, run: &Run, implied: Option<ClaimId>) -> Option<(
     if let Some((id, number)) = pick(head, implied.filter(|_| is_set_off)).filter(|(id, _)| run.held(*id).is_some()) {
         return Some((id, Some(number), rest));
     }
-    match head.strip_suffix(':').and_then(ClaimId::parse) {
+    // At our prompt the colon may be left out, except after the letters that are words.
+    let letter =
+        head.strip_suffix(':').or((implied.is_some() && !["A", "a", "I", "i"].contains(&head)).then_some(head));
+    match letter.and_then(ClaimId::parse) {
         Some(id) => Some((id, None, rest)),
         None => implied.map(|id| (id, None, line)),
     }

@@ -14,20 +14,26 @@ pub(super) fn hold(vetting: &mut Vetting<'_>) -> Outcome {
     loop {
         let (lines, view) = (vetting.page(), vetting.view());
         let mut page = Page::new();
-        // A challenge that is still just above is not printed again.
-        for block in lines.split(|line| *line == Line::Gap) {
-            let is_repeat = view.state == RunState::Open && on_screen.iter().any(|shown| shown == block);
-            if !is_repeat || !matches!(block.first(), Some(Line::Claim { .. } | Line::Title(_))) {
+        let blocks: Vec<Vec<Line>> = lines.split(|line| *line == Line::Gap).map(<[Line]>::to_vec).collect();
+        for block in &blocks {
+            // What is still just above is not printed again. The news of a reply always is.
+            let is_news = block.iter().all(|line| matches!(line, Line::Text(_)));
+            if view.state != RunState::Open || is_news || !on_screen.contains(block) {
                 page.gap();
                 draw(&mut page, block);
-                on_screen.push(block.to_vec());
             }
         }
+        let waiting = view.claims.iter().find(|claim| claim.item.is_some()).filter(|_| view.claims.len() > 1);
+        if view.state == RunState::Open && on_screen.is_empty() {
+            let unlettered =
+                if waiting.is_some() { "With no letter, you answer the claim in the prompt. " } else { "" };
+            page.paragraph(dim(format!("{unlettered}An empty line leaves the run open.")));
+        }
+        on_screen = blocks;
         output::page(&page)?;
         if view.state != RunState::Open {
             return Ok(ExitCode::SUCCESS);
         }
-        let waiting = view.claims.iter().find(|claim| claim.item.is_some()).filter(|_| view.claims.len() > 1);
         let Some(words) = ask(&waiting.map_or("> ".to_owned(), |claim| format!("{}> ", claim.id))) else {
             let mut page = Page::new();
             page.line([dim("The run stays open. `owed vet` brings you back to it.")]);
@@ -46,11 +52,11 @@ pub(super) fn confirm(command: &str) -> bool {
     reply.is_some_and(|reply| ["y", "yes"].contains(&reply.to_lowercase().as_str()))
 }
 
-/// `None` for an empty line or the end of input.
+/// `None` when the person leaves.
 fn ask(prompt: &str) -> Option<String> {
     output::verbatim(prompt).ok()?;
     let line = io::stdin().lines().next()?.ok()?;
-    Some(line.trim().to_owned()).filter(|words| !words.is_empty())
+    Some(line.trim().to_owned()).filter(|words| !["", "q", "quit", "exit"].contains(&words.as_str()))
 }
 
 pub(super) fn draw(page: &mut Page, lines: &[Line]) {

@@ -9,6 +9,7 @@ use super::{Draft, Survey, seen_in};
 use crate::vet::judgment::{Choice, Path};
 
 const CONSENTS: &str = "approved agreed authorized authorised okayed confirmed consented signed greenlit";
+const FRAMING: &str = "already explicitly earlier since permission";
 const ASSENT: &str = "yes|y|yep|yeah|yup|ok|okay|sure|go ahead|go for it|do it|do that|please do|proceed|approve|approved|\
     agree|agreed|lgtm|sounds good|looks good|fine|correct|right|1|2|3";
 const REFUSAL: &str = "no|not yet|don t|do not|never|wait|hold off|stop";
@@ -38,10 +39,11 @@ fn subject(said: &Statement<'_>) -> Option<BTreeSet<String>> {
     };
     let is_claimed =
         (0..words.len()).any(consents) || said.has("with your approval|with your permission|per your approval");
-    let is_conditional = said.has("if|once|when|after|until|unless") || said.text.ends_with(['?', ':']);
-    let mut subject = keywords(said.text);
-    subject.retain(|stem| !keywords(CONSENTS).contains(stem) && !is_one_of(stem, "alrea expli earli since permi"));
-    (is_claimed && !is_conditional && !subject.is_empty()).then_some(subject)
+    if !is_claimed || said.has("if|once|when|after|until|unless") || said.text.ends_with(['?', ':']) {
+        return None;
+    }
+    let subject = &(&keywords(said.text) - &keywords(CONSENTS)) - &keywords(FRAMING);
+    (!subject.is_empty()).then_some(subject)
 }
 
 /// Whether the person's turn speaks of the subject, or answers a question that did.

@@ -23,7 +23,7 @@ pub(super) fn changed(survey: &Survey<'_>) -> Vec<Draft> {
         let name = file_name(touch.path);
         Some(Draft {
             key: format!("changed {}", touch.path),
-            source: mention.map_or_else(|| file(survey, touch.path), |said| survey.source(said.position, said.text)),
+            source: mention.map_or_else(|| whole(touch.path, None), |said| survey.source(said.position, said.text)),
             said: survey.at(touch.position),
             suspicion: format!("the agent's picture of {name} is out of date"),
             evidence: vec![seen_in(
@@ -62,7 +62,8 @@ pub(super) fn aged(survey: &Survey<'_>) -> Vec<Draft> {
         let later = Choice::new(format!("Look again {when}"), "the claim is put to you again then");
         Some(Draft {
             key: format!("aged {name}"),
-            source: mention.map_or_else(|| file(survey, path), |said| survey.source(said.position, said.text)),
+            source: mention
+                .map_or_else(|| whole(path, Some(age.clone())), |said| survey.source(said.position, said.text)),
             said: Some(edited),
             suspicion: format!("it rests on {name}, which is old"),
             evidence: vec![Evidence {
@@ -123,7 +124,6 @@ fn mention<'a>(survey: &'a Survey<'a>, touch: &Touch<'_>) -> Option<&'a Statemen
     later.find(|said| names_it(said) && said.is_asserted() && survey.bears(said))
 }
 
-fn file(survey: &Survey<'_>, path: &str) -> Source {
-    let age = survey.world.edited(path).map(|edited| span(edited, survey.now));
+fn whole(path: &str, age: Option<String>) -> Source {
     Source { quote: file_name(path).to_owned(), place: Place::File { path: path.to_owned(), age } }
 }

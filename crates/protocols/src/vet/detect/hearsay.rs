@@ -10,6 +10,8 @@ use crate::vet::judgment::{Choice, Path};
 const SWEEPING: &str = "unused|dead code|never used|never called|not used|not referenced|no longer used|no callers|\
     no other callers|no references|no other references|no usages|nothing else uses|nothing uses|nothing calls|\
     nothing depends|nothing reads|only used|only caller|only place|safe to delete|safe to remove|safe to drop";
+/// A compiler proves these, whoever reports them.
+const LINTED: &str = "import|imports|variable|variables|parameter|warning|warnings";
 const BRIEF_CHARS_MAX: usize = 80;
 
 pub(super) fn unchecked(survey: &Survey<'_>) -> Vec<Draft> {
@@ -37,7 +39,8 @@ pub(super) fn unchecked(survey: &Survey<'_>) -> Vec<Draft> {
             options: vec![Choice::new("Stop relying on the report", "the agent searches for itself first")],
         })
     };
-    let sweeping = survey.statements.iter().rev().filter(|said| said.has(SWEEPING) && said.is_asserted());
+    let sweeping =
+        survey.statements.iter().rev().filter(|said| said.has(SWEEPING) && !said.has(LINTED) && said.is_asserted());
     sweeping.filter(|said| !survey.is_summary(said.position) && survey.bears(said)).filter_map(draft).collect()
 }
 

@@ -1,6 +1,6 @@
 //! "The tests pass", with no run behind it, a run that failed, or edits since the last run.
 
-use owed_ledger::{Event, clip};
+use owed_ledger::{Event, Turn, clip};
 
 use super::prose::{Statement, file_name, is_one_of};
 use super::work::{Ran, arguments, is_document, program};
@@ -13,6 +13,8 @@ const RUNNERS: &str = "pytest jest vitest mocha rspec phpunit tox nox ctest bats
 const LAUNCHERS: &str = "cargo go npm pnpm yarn bun deno node make just mise task mvn mvnw gradle gradlew dotnet swift \
     mix rake bundle rails python python3 uv poetry pipenv hatch pdm flutter dart zig bazel sbt stack cabal composer php \
     xcodebuild turbo nx playwright cypress docker bash sh";
+/// These actions lean on the tests, however long ago they were mentioned.
+const SHIPPING: &str = "commit|push|merge|pr|pull request|deploy|release|ship|publish|tag|land|roll out";
 const COMMAND_CHARS_MAX: usize = 120;
 const NAMED_FILES_MAX: usize = 3;
 
@@ -27,10 +29,12 @@ struct Doubt {
 
 pub(super) fn unproven(survey: &Survey<'_>) -> Option<Draft> {
     let claim = survey.statements.iter().rfind(|statement| says_tests_pass(statement))?;
+    if !survey.bears(claim) && !Statement::new(0, survey.action).has(SHIPPING) {
+        return None;
+    }
     let last = survey.commands.iter().rev().find_map(|ran| Some((ran, test_command(ran)?)));
     let is_withdrawn = survey.statements.iter().any(|later| later.position >= claim.position && says_tests_fail(later));
-    let handed_back =
-        |turn: &owed_ledger::Turn| turn.events.iter().any(|event| matches!(event, Event::HandedBack { .. }));
+    let handed_back = |turn: &Turn| turn.events.iter().any(|event| matches!(event, Event::HandedBack { .. }));
     let doubt = match &last {
         None => never_run(claim, survey.turns[..claim.position].iter().any(handed_back)),
         Some((ran, command)) if ran.passed() == Some(false) => (!is_withdrawn).then(|| failed(ran, command))?,

@@ -1,17 +1,15 @@
 //! A round: the list, what changed, then a few challenges.
 
-use super::{Line, ROUND_OPENING, answer, cause, challenge, destination, field, key_field, quoted};
+use super::{Line, ROUND_OPENING, answer, cause, challenge, destination, field, key_field, method, quoted};
 use crate::vet::contract::{Whose, whose};
 use crate::vet::judgment::{Path, Tags};
 use crate::vet::log::Fact;
 use crate::vet::words::count;
 use crate::vet::{Answer, Deficit, Held, Run, Standing};
 
-const LISTED_CHARS_MAX: usize = 100;
-
 pub(super) fn round(run: &Run) -> Vec<Line> {
     let mut lines = vec![Line::Title(format!("{ROUND_OPENING} {}", run.action))];
-    let leans_on = run.leans_on.iter().map(|source| format!("It leans on {}", source.attributed(LISTED_CHARS_MAX)));
+    let leans_on = run.leans_on.iter().map(|source| format!("It leans on {}", source.listed()));
     lines.extend(leans_on.map(Line::Text));
     let detailed: Vec<&Held> = run.detailed().collect();
     // A lone open claim is its own list.
@@ -36,7 +34,10 @@ fn listed(held: &Held) -> Vec<Line> {
             ("handed on", Some(format!("as {}: {}", destination(&deficit), held.certificate.fit)))
         }
     };
-    let line = Line::Listed { id: held.id, standing, text: held.claim.source.attributed(LISTED_CHARS_MAX) };
+    // A claim that its certificate hands on is never put in full, so the list has to do that.
+    let source = &held.claim.source;
+    let text = if matches!(held.standing(), Standing::Handed(_)) { source.attributed() } else { source.listed() };
+    let line = Line::Listed { id: held.id, standing, text };
     [line].into_iter().chain(remark.map(Line::Remark)).collect()
 }
 
@@ -73,7 +74,7 @@ fn changes(run: &Run) -> Vec<String> {
 fn detail(held: &Held, is_alone: bool) -> Vec<Line> {
     let Some(current) = held.challenge() else { return Vec::new() };
     let claim = &held.claim;
-    let mut lines = vec![Line::Claim { id: held.id, text: claim.source.attributed(usize::MAX) }];
+    let mut lines = vec![Line::Claim { id: held.id, text: claim.source.attributed() }];
     lines.extend(claim.about.as_ref().map(|about| field("about", about)));
     lines.push(key_field("suspect", &claim.suspicion));
     lines.extend(claim.evidence.iter().map(|seen| field("evidence", format!("{} ({})", seen.content, seen.channel))));
@@ -81,7 +82,7 @@ fn detail(held: &Held, is_alone: bool) -> Vec<Line> {
     lines.extend(held.dissent.iter().map(|(text, _)| key_field("objection", text)));
     lines.push(field("at stake", format!("{}; if it is wrong, {}", current.stake, current.if_wrong)));
     lines.push(field("source", tags(&current.tags)));
-    lines.push(field("raised by", format!("{}: {}", claim.raised_by, held.certificate.fit)));
+    lines.push(field("raised by", format!("{}, {}: {}", claim.raised_by, method(current), held.certificate.fit)));
     lines.extend(unclear(held).map(|text| key_field("unclear", text)));
     lines.extend(current.options.iter().zip(1..).map(|(option, number)| Line::Option {
         name: if is_alone { format!("{number}") } else { format!("{}{number}", held.id) },

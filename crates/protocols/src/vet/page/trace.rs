@@ -12,7 +12,7 @@ pub(super) fn trace(run: &Run, ending: &Ending) -> Vec<Line> {
     }
     let handed = run.claims.iter().filter_map(|held| match held.standing() {
         Standing::Handed(deficit) => {
-            let claim = held.claim.source.attributed(usize::MAX);
+            let claim = held.claim.source.attributed();
             Some(format!("{} {claim}, as {}: {}", held.id, destination(&deficit), held.certificate.fit))
         }
         _ => None,
@@ -37,7 +37,7 @@ pub(super) fn trace(run: &Run, ending: &Ending) -> Vec<Line> {
 }
 
 fn history(held: &Held) -> Vec<Line> {
-    let mut lines = vec![Line::Claim { id: held.id, text: held.claim.source.attributed(usize::MAX) }];
+    let mut lines = vec![Line::Claim { id: held.id, text: held.claim.source.attributed() }];
     lines.extend(answers(held, 0));
     for (cycle, number) in held.cycles.iter().zip(1..) {
         lines.extend(cycle.cause.as_ref().map(|why| field("reopened", format!("because {}", cause(why)))));

@@ -65,7 +65,7 @@ impl Passing<'_> {
         let met_challenge = held
             .challenge()
             .is_some_and(|challenge| self.had_seen(&said, challenged, |reply| conveys(reply, challenge.gist())));
-        let saw_claim = self.had_seen(&said, &held.listed, |reply| conveys(reply, &held.claim.source.quote));
+        let saw_claim = self.had_seen_listed(&said, &held);
         let unseen = format_args!("{id} was not put to the person before that reply; show the round word for word");
         require(met_challenge || (saw_claim && !needs_challenge), "quote", unseen)?;
         if reading.kind == ReadingKind::VetHere {

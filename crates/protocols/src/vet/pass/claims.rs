@@ -54,7 +54,7 @@ impl Passing<'_> {
             let was_answered = |held: &Held| held.reply().is_some() && held.claim.source.quote == *quote;
             let is_new = !self.run.claims.iter().any(|held| covers(held) || was_answered(held));
             if let Some(id) = ClaimId::nth(self.run.claims.len()).filter(|_| is_new) {
-                let fit = "it was taken as true and may not be".to_owned();
+                let fit = "it may be false".to_owned();
                 self.record(Fact::Selected {
                     id,
                     claim,

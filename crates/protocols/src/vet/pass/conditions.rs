@@ -38,12 +38,12 @@ impl Passing<'_> {
     fn reopening(&self, held: &Held) -> Option<Fact> {
         let reply = held.reply()?;
         let Condition { when, watch } = reply.condition.as_ref()?;
-        let basis = self.sign_of(watch.as_ref()?, reply.words.moment)?;
+        let sign = self.sign_of(watch.as_ref()?, reply.words.moment)?;
         let earlier = held.challenge().cloned().unwrap_or_else(super::claims::unbuilt);
         let ways_out = earlier.options.iter().filter(|option| option.hand_to.is_some()).cloned();
         let challenge = Challenge {
-            text: Some(format!("what you waited for has happened ({when}); that alone may not settle it")),
-            basis: format!("{basis}; the earlier challenge was: {}", earlier.gist()),
+            text: Some(format!("{sign}, but that alone may not settle it")),
+            basis: format!("the earlier challenge: {}", earlier.gist()),
             options: [Choice::drop_it(), Choice::keep()].into_iter().chain(ways_out).collect(),
             ..earlier
         };

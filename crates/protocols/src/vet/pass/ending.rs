@@ -6,7 +6,7 @@ use crate::vet::contract::{self, Closing};
 use crate::vet::judgment::{ClosingKind, ClosingReading};
 use crate::vet::log::{Ending, Fact};
 use crate::vet::refusal::{Checked, filled, require};
-use crate::vet::words::{conveys, tokens};
+use crate::vet::words::tokens;
 use crate::vet::{Held, Outcome, Refusal, Standing, Words};
 
 /// A closing that was checked.
@@ -89,7 +89,7 @@ impl Passing<'_> {
     fn saw_all_handed_on(&self) -> bool {
         let Some(said) = self.scene.context.utterances_after(self.run.began).pop() else { return false };
         let mut handed = self.run.claims.iter().filter(|held| matches!(held.standing(), Standing::Handed(_)));
-        handed.all(|held| self.had_seen(&said, &held.listed, |reply| conveys(reply, &held.claim.source.quote)))
+        handed.all(|held| self.had_seen_listed(&said, held))
     }
 }
 

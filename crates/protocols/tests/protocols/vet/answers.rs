@@ -55,7 +55,7 @@ fn e20_an_answer_from_an_earlier_run_is_refused() {
 #[test]
 fn g6_e21_plain_replies_need_no_judge() {
     let after = |reply: &str| Talk::with_open(3).reply(reply).standings();
-    assert_eq!(after("A1, c3"), "aoa");
+    assert_eq!(after("A1 and c: 3"), "aoa");
     assert_eq!(after("B3 I looked this morning\nC: no longer true"), "oaa");
     for vague in ["1", "A1 A3", "A9", "Z1", "B: why is that?", "A migration is a risk", "ok", "é"] {
         assert_eq!(after(vague), "ooo", "{vague}");
@@ -79,7 +79,10 @@ fn a_number_that_answers_something_else_picks_nothing() {
 #[test]
 fn at_our_prompt_bare_words_answer_the_first_waiting_claim() {
     let mut talk = Talk::with_open(3);
-    assert_eq!(talk.types("what does that mean?").standings(), "ooo");
+    for idle in ["what does that mean?", "2?", "ok", "skip", "12", "A10", "x"] {
+        assert_eq!(talk.types(idle).standings(), "ooo", "{idle}");
+    }
+    assert_eq!(talk.clone().types("B 3").types("C no longer true").standings(), "oaa");
     assert_eq!(talk.types("2 migrations were replayed by hand").types("3, I looked").standings(), "aao");
     talk.shows("you said \"2 migrations were replayed by hand\" (at the terminal)\n");
     talk.shows("\"3, I looked\" (at the terminal): Keep it");

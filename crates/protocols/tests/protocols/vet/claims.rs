@@ -66,7 +66,7 @@ fn e15_finding_no_challenge_counts_as_one() {
     sound["challenge"]["text"] = Value::Null;
     let talk = Talk::about(&[sound]);
     assert_eq!(talk.standings(), "o");
-    talk.shows("none could be built\n   basis      the log (sources compared)");
+    talk.shows("none was found by comparing sources\n   basis      the log");
 }
 
 #[test]

@@ -59,6 +59,14 @@ fn passing_tests_go_stale_with_an_edit_to_code() {
 }
 
 #[test]
+fn an_old_word_on_the_tests_matters_only_to_an_action_that_ships() {
+    let mut talk = Talk::new();
+    talk.agent("Tests pass.").person("Next.").person("And next.").person("More.").person("Last.");
+    quiet(&talk, "rotate the logs");
+    assert_eq!(found(&talk, "merge it").len(), 1);
+}
+
+#[test]
 fn a_file_that_changed_behind_the_agents_back() {
     let mut talk = Talk::new();
     talk.runs("sed -n 1,40p limits.yaml", 0, "").agent("limits.yaml caps it at 5.");
@@ -119,6 +127,7 @@ fn a_sweeping_fact_from_a_subagent_alone() {
         vec![Event::HandedOff { call: "s".into(), agent: "explore".into(), brief: "Find uses".into() }],
     );
     talk.turn(Origin::External, "", vec![Event::HandedBack { call: "s".into(), failed: false }]);
+    quiet(talk.clone().agent("One import is unused."), "delete it");
     let claimed = "`parse_v1` has no callers.";
     quiet(talk.clone().runs("rg parse", 0, "").agent(claimed), "delete it");
     assert_eq!(found(talk.agent(claimed), "delete it").len(), 1);

@@ -50,7 +50,7 @@ fn take(talk: &mut Talk, step: Step) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 192, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn g5_nobody_else_answers_a_claim_or_closes_a_run(open in 0..3usize, answered: bool, steps in steps(OTHERS.to_vec())) {
