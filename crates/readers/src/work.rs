@@ -29,7 +29,7 @@ impl Work {
         }
         // The host's own records say when a task or a hand-off ends.
         let is_held = |scene: &Scene, item: &Item| is_agent && scene.holds(item) && item.via != Via::Tool;
-        scene.open().filter(|item| is_held(scene, item)).for_each(|item| self.touched.note(scene, item));
+        scene.open().filter(|item| is_held(scene, item)).for_each(|item| self.touched.note(scene, document, item));
         for item in scene.open() {
             let verdict = if scene.has_linked(item) {
                 None

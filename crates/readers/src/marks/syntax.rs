@@ -80,6 +80,9 @@ pub(super) fn pointers(document: &Document) -> Vec<Pointer> {
     let mut pointers: Vec<Pointer> = Vec::new();
     for (index, line) in document.lines.iter().enumerate().filter(|(_, line)| line.kind.is_prose()) {
         let text = &document.text[line.range.clone()];
+        if !text.contains(':') && text.is_ascii() {
+            continue;
+        }
         // Every mark lies outside ASCII, and its typeable form opens with a bracket.
         let starts = text.bytes().enumerate().filter(|(_, byte)| matches!(byte, b'[' | 0xE3 | 0xF0));
         for (at, _) in starts {

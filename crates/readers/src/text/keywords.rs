@@ -55,7 +55,11 @@ impl Keywords {
 
     /// Whether any of them occurs in `text`.
     pub(crate) fn occur_in(&self, text: &str) -> bool {
-        stems(words(text), |_| true).any(|stem| self.0.binary_search(&stem).is_ok())
+        self.occur_among(words(text))
+    }
+
+    pub(super) fn occur_among<'a>(&self, words: impl Iterator<Item = (&'a str, u64)>) -> bool {
+        stems(words, |_| true).any(|stem| self.0.contains(&stem))
     }
 
     /// Whether the two have at least half of the shorter in common, and more than one word if it has more.

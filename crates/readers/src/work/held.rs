@@ -21,14 +21,14 @@ const DELIVERY_BYTES_MIN: usize = 300;
 pub(super) struct Touched(Vec<ItemId>);
 
 impl Touched {
-    pub(super) fn note(&mut self, scene: &Scene, item: &Item) {
+    pub(super) fn note(&mut self, scene: &Scene, reply: &Document, item: &Item) {
         if item.kind.is_ask() || self.has(item) {
             return;
         }
         let about = Keywords::telling(&item.text);
         // "Fix it" and "Shall I do that?" have no words of their own to look for.
         let is_vague = || Keywords::of(&item.text).len() < 2 || Document::parse(&item.text).has(Cue::AsDescribed);
-        if about.occur_in(&scene.turn.text) || deeds(scene).any(|deed| about.occur_in(deed)) || is_vague() {
+        if reply.mentions(&about) || deeds(scene).any(|deed| about.occur_in(deed)) || is_vague() {
             remember(&mut self.0, item.id, TOUCHED_MAX);
         }
     }
