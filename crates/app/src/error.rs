@@ -14,6 +14,8 @@ pub enum Error {
     Settings { path: PathBuf, cause: String },
     #[error("no item has the id `{0}`")]
     NoSuchItem(String),
+    #[error("no conversation or item has the id `{0}`")]
+    NoSuchConversation(String),
     #[error("`{prefix}` is the start of several ids: {}", ids.join(", "))]
     AmbiguousId { prefix: String, ids: Vec<String> },
     /// The request was understood and not carried out.
@@ -35,7 +37,7 @@ impl Error {
             Self::Transcript(_) => "check the path; docs/transcripts.md describes the formats",
             Self::NoHome => "set HOME, or name a store with --store or OWED_STORE",
             Self::Settings { .. } => "mend that file; docs/commands.md lists the settings",
-            Self::NoSuchItem(_) => "`owed list --all` shows every item with its id",
+            Self::NoSuchItem(_) | Self::NoSuchConversation(_) => "`owed list --all` shows every item with its id",
             Self::AmbiguousId { .. } => "type more of the id",
             Self::Refused { hint, .. } => hint,
         }

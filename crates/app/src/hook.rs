@@ -1,5 +1,6 @@
 //! What owed does when a host calls it: read that one conversation, record what the payload adds, and perhaps speak.
 
+mod answers;
 mod brief;
 mod payload;
 mod reply;
@@ -47,8 +48,16 @@ impl App {
         {
             return Ok(Reply::default());
         }
-        let reminder = match moment {
-            Moment::Start => return Ok(Reply::context(self.brief(&conversation)?)),
+        let reply = self.react(host, payload, &conversation, is_run)?;
+        let can_tell = !matches!(moment, Moment::Other) && !is_run;
+        // Last, since an answer that is claimed must also be printed.
+        let answers = if can_tell { self.claim_answers(&conversation.id)? } else { None };
+        Ok(reply.telling(answers, matches!(moment, Moment::Stop)))
+    }
+
+    fn react(&self, host: Format, payload: &Payload, conversation: &Conversation, is_run: bool) -> Result<Reply> {
+        let reminder = match payload.moment()? {
+            Moment::Start => return Ok(Reply::context(self.brief(conversation)?)),
             Moment::Other => None,
             Moment::Prompt => {
                 let text = payload.prompt.as_deref().unwrap_or_default();
@@ -61,7 +70,7 @@ impl App {
                 if origin != Origin::Unknown {
                     return Ok(Reply::default());
                 }
-                self.hear(&conversation, self.heard(payload, origin, Turn::PERSON, &prompt_words(text)))?;
+                self.hear(conversation, self.heard(payload, origin, Turn::PERSON, &prompt_words(text)))?;
                 self.remind(&conversation.id, occasion(payload, text), remind::skipped)?
             }
             Moment::Stop => {
@@ -70,7 +79,7 @@ impl App {
                 let is_written =
                     host == Format::GeminiCli && payload.transcript_path.as_deref().is_some_and(Path::is_file);
                 let reply = self.heard(payload, Origin::Assistant, host.agent(), text).filter(|_| !is_written);
-                let waits_on_person = self.hear(&conversation, reply)?;
+                let waits_on_person = self.hear(conversation, reply)?;
                 let stop = Stop {
                     waits_on_person,
                     has_background_work: payload.has_background_work(),

@@ -4,6 +4,7 @@
 //! a replay of them.
 
 pub mod agent;
+mod answer;
 mod book;
 pub mod causal;
 mod correct;
@@ -34,10 +35,12 @@ mod standing;
 mod stats;
 mod sync;
 pub mod team;
+pub mod timeline;
 pub mod vet;
 mod view;
 mod when;
 pub mod why;
+pub mod words;
 
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -47,6 +50,7 @@ use jiff::Timestamp;
 use owed_ledger::{RecordedAt, SaidAt};
 use owed_store::{Owner, Store};
 
+pub use answer::{ANSWER_CHARS_MAX, Response};
 pub use correct::Correction;
 pub use current::Whereabouts;
 pub use environment::{Caller, Environment};
@@ -101,6 +105,11 @@ impl App {
     /// Whether no conversation has been synced yet.
     pub fn is_empty(&self) -> Result<bool> {
         Ok(self.store().is_empty()?)
+    }
+
+    /// Changes whenever anything is recorded, by any process.
+    pub fn version(&self) -> Result<i64> {
+        Ok(self.store().record_count()?)
     }
 
     fn new(store: Store) -> Self {

@@ -149,6 +149,11 @@ impl<'a> Digest<'a> {
         })
     }
 
+    /// The newest `count` of `items`.
+    pub fn first(items: &'a [ItemView], side: Side, count: usize) -> Self {
+        Self::select(items, side, |_, shown, _| shown < count)
+    }
+
     pub fn full(items: &'a [ItemView], side: Side) -> Self {
         Self::select(items, side, |_, _, _| true)
     }

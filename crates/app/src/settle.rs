@@ -11,6 +11,7 @@ use owed_store::Select;
 use owed_transcripts::redact;
 use serde::Serialize;
 
+use crate::book::Book;
 use crate::correct::settling_intent;
 use crate::records::{Command, Undo, Verdict};
 use crate::show::{id_prefix, only};
@@ -47,6 +48,17 @@ impl App {
     ///
     /// Dismissing also takes the id of a standing, and withdraws it.
     pub fn settle(&self, ids: &[String], verb: &Verb, caller: Caller) -> Result<Vec<ItemView>> {
+        self.settle_and(ids, verb, caller, |_, _| Ok(()))
+    }
+
+    /// As [`Self::settle`]. `also` gets the command's id, and adds to the same change.
+    pub(crate) fn settle_and(
+        &self,
+        ids: &[String],
+        verb: &Verb,
+        caller: Caller,
+        also: impl Fn(&mut Book<'_>, ActId) -> Result<()>,
+    ) -> Result<Vec<ItemView>> {
         let (mut items, mut conversations, mut acts) = (Vec::<Item>::new(), BTreeSet::new(), Vec::new());
         let command_id = self.new_id(&ids.join(" "));
         for id in ids {
@@ -77,7 +89,7 @@ impl App {
         let summary = format!("{} {}", verb.name(), ids.join(" "));
         let command = Command::new(command_id, summary, caller.origin(), caller.name(), acts);
         let check = |ledgers: &[Ledger]| items.iter().try_for_each(|item| took_effect(item.id, ledgers));
-        self.amend(&conversations, |book| book.command(command.clone()), check)?;
+        self.amend(&conversations, |book| book.command(command.clone()).and_then(|()| also(book, command_id)), check)?;
         items.iter().map(|item| self.item(&item.id.to_string())).collect()
     }
 

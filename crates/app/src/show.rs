@@ -103,7 +103,7 @@ pub(crate) fn only<T>(prefix: &str, mut matches: Vec<T>, id: impl Fn(&T) -> Stri
 }
 
 impl EvidenceView {
-    fn new(Evidence { at, author, intent, text, link, effect }: Evidence) -> Self {
+    pub(crate) fn new(Evidence { at, author, intent, text, link, effect }: Evidence) -> Self {
         Self {
             number: at.turn.as_ref().map(|_| at.position + 1),
             turn: at.turn,

@@ -6,8 +6,8 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    causal, completions, correct, demo, doctor, forget, hook, list, marks, patterns, pause, read, settle, setup, show,
-    standing, stats, status, sync, transfer, vet, watch, why,
+    causal, completions, correct, demo, doctor, forget, hook, list, marks, patterns, pause, read, report, serve,
+    settle, setup, show, standing, stats, status, sync, transfer, vet, watch, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -54,6 +54,10 @@ enum Command {
     Standing(standing::Args),
     /// Count how your questions have fared, week by week
     Stats(stats::Args),
+    /// Serve the inbox as a page for your browser
+    Serve(serve::Args),
+    /// Write a conversation and its items as one HTML file
+    Report(report::Args),
     /// Print one line for a status line or a shell prompt
     Status(status::Args),
     /// Remind you of what you have left waiting, and wake idle agents
@@ -129,6 +133,8 @@ impl Cli {
             Command::Pause(args) => pause::run(&args, context),
             Command::Hook(args) => Ok(hook::run(Ok(args), context)),
             Command::Stats(args) => stats::run(&args, context),
+            Command::Serve(args) => serve::run(&args, context),
+            Command::Report(args) => report::run(args, context),
             Command::Marks => marks::run(context),
             Command::Vet(args) => vet::run(&args, context),
             Command::Sync(args) => sync::run(args, context),

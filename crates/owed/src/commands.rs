@@ -13,6 +13,8 @@ pub(crate) mod marks;
 pub(crate) mod patterns;
 pub(crate) mod pause;
 pub(crate) mod read;
+pub(crate) mod report;
+pub(crate) mod serve;
 pub(crate) mod settle;
 pub(crate) mod setup;
 pub(crate) mod show;

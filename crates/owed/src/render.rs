@@ -1,19 +1,14 @@
 //! Words and layouts that several commands share.
 
 pub(crate) mod item;
-pub(crate) mod time;
 
 use std::path::Path;
 
 use owed_app::Error;
+pub(crate) use owed_app::words::{count, time};
 
 use crate::context::usual_folders;
 use crate::output::{self, Page, id, plain};
-
-/// "1 turn", "2 turns".
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
 
 /// `text`, with `~` for the home folder in any path.
 pub(crate) fn with_tilde(text: &str, home: &Path) -> String {

@@ -24,6 +24,13 @@ impl Reply {
         Self { for_agent: reminder.for_agent(), sends_back, for_person: reminder.for_person() }
     }
 
+    /// Puts the person's answers first. An agent that was about to stop goes on, to act on them.
+    pub(super) fn telling(self, answers: Option<String>, is_stopping: bool) -> Self {
+        let Some(answers) = answers else { return self };
+        let for_agent = [answers].into_iter().chain(self.for_agent).collect::<Vec<_>>().join("\n\n");
+        Self { for_agent: Some(for_agent), sends_back: is_stopping, ..self }
+    }
+
     /// `None` when there is nothing to say.
     pub fn to_json(&self, host: Format, event: &str) -> Option<Value> {
         let mut fields = Map::new();

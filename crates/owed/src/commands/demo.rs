@@ -1,4 +1,4 @@
-use super::{list, show, standing, why};
+use super::{list, serve, show, standing, why};
 use crate::context::Context;
 use crate::failure::Outcome;
 
@@ -8,6 +8,12 @@ pub(crate) struct Args {
     command: Option<Command>,
     #[command(flatten)]
     list: list::Args,
+    /// Serve the demo as a page for your browser
+    #[arg(long)]
+    serve: bool,
+    /// The page's port; 0 takes any that is free
+    #[arg(long, requires = "serve")]
+    port: Option<u16>,
 }
 
 /// The demo keeps nothing, so it has only the commands that look.
@@ -24,6 +30,7 @@ enum Command {
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let context = &context.for_demo();
     match args.command {
+        None if args.serve => serve::run(&serve::Args { port: args.port }, context),
         None => list::run(&args.list, context),
         Some(Command::Show(args)) => show::run(&args, context),
         Some(Command::Why(args)) => why::run(&args, context),

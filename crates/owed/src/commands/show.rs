@@ -1,6 +1,5 @@
 use jiff::Timestamp;
-use owed_app::{Detail, EvidenceView, ItemView, StateView, TurnView};
-use owed_ledger::{Basis, Effect};
+use owed_app::{Detail, EvidenceView, ItemView, StateView, TurnView, words};
 
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -89,27 +88,11 @@ fn excerpt(page: &mut Page, turn: &TurnView, item: &ItemView) {
 }
 
 fn explain(page: &mut Page, evidence: &EvidenceView) {
-    let effect = match evidence.effect {
-        Effect::Closed(outcome) => format!("closed it as {}", outcome.name()),
-        Effect::LeftOpen => format!("left it open ({})", evidence.intent),
-        Effect::NotTheirs => "could not close it: it is not theirs to close".to_owned(),
-        Effect::ChildOpen => "could not close it: a part that was handed on is still open".to_owned(),
-        Effect::WentAhead => item::WENT_AHEAD.to_owned(),
-        Effect::Superseded => "superseded it".to_owned(),
-        Effect::Snoozed => "snoozed it".to_owned(),
-        Effect::Reminded => "sent a reminder".to_owned(),
-        Effect::Escalated => "passed it to you".to_owned(),
-        Effect::Reopened => "reopened it".to_owned(),
-    };
+    let effect = words::effect(evidence);
     let place = evidence.number.map(|number| format!("#{number}")).or_else(|| evidence.at.map(time::local));
     page.line([dim(format!("  {} ", place.unwrap_or_default())), plain(format!("{} {effect}", evidence.author))]);
     if !evidence.text.is_empty() {
         page.hang([dim("  │ ")], plain(item::unmarked(&evidence.text)), LINES_BESIDE);
     }
-    let basis = match evidence.link {
-        Basis::Explicit => "explicit".to_owned(),
-        Basis::Inferred => format!("inferred, {:.0}% sure", evidence.probability * 100.0),
-        Basis::Manual => "manual".to_owned(),
-    };
-    page.hang([plain("    ")], dim(format!("{basis}: {}", evidence.reason)), usize::MAX);
+    page.hang([plain("    ")], dim(words::basis(evidence)), usize::MAX);
 }

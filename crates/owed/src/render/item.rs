@@ -1,8 +1,10 @@
 //! How an item reads on a terminal.
 
 use jiff::Timestamp;
-use owed_app::{ItemView, StateView};
-use owed_ledger::{Basis, ItemKind, Outcome, Side, Turn};
+use owed_app::ItemView;
+use owed_app::words::{LEFT_UNDONE, next_move, parties};
+pub(crate) use owed_app::words::{WENT_AHEAD, kind, unmarked, words};
+use owed_ledger::Outcome;
 
 use super::time;
 use crate::output::{Page, Span, dim, good, id, plain, warn};
@@ -12,34 +14,13 @@ const OPTIONS_MAX: usize = 5;
 /// Where the words of a listed item begin: after its id and its age.
 const MARGIN: &str = "                ";
 
-pub(crate) const WENT_AHEAD: &str = "went ahead without an answer";
-
-/// The everyday word for a kind of item.
-pub(crate) fn kind(kind: ItemKind) -> &'static str {
-    match kind {
-        ItemKind::AskAction | ItemKind::Clarify => "question",
-        ItemKind::Offer => "choice",
-        ItemKind::Propose => "proposal",
-        ItemKind::Delegate => "request",
-        ItemKind::ReportProblem => "problem",
-        ItemKind::Verify => "check",
-        other => other.name(),
-    }
-}
-
 pub(crate) fn state(item: &ItemView) -> Span<'static> {
-    match (item.state, item.outcome, item.snoozed_until) {
-        (StateView::Closed, Some(outcome), _) => {
-            let chosen =
-                if item.chosen.is_empty() { String::new() } else { format!(" (option {})", item.chosen.join(", ")) };
-            let inferred = if item.link == Some(Basis::Inferred) { ", inferred" } else { "" };
-            let text = format!("{}{chosen}{inferred}", outcome.name());
-            if outcome == Outcome::Lapsed { warn(text) } else { good(text) }
-        }
-        (StateView::Superseded, ..) => dim("superseded"),
-        (_, _, Some(until)) => dim(format!("snoozed until {}", time::local(until))),
-        _ if item.listed => warn("open"),
-        _ => dim("open, not listed"),
+    let text = owed_app::words::state(item);
+    match item.outcome {
+        Some(Outcome::Lapsed) => warn(text),
+        Some(_) => good(text),
+        None if item.listed => warn(text),
+        None => dim(text),
     }
 }
 
@@ -58,45 +39,11 @@ pub(crate) fn row(page: &mut Page, item: &ItemView, now: Timestamp, with_state: 
         (with_state || !item.kind.is_ask()).then(|| dim(parties(item))),
         item.due.map(|due| dim(format!("due {}", time::local(due)))),
         item.went_ahead.then(|| warn(WENT_AHEAD)),
-        (item.escalated && item.listed).then(|| warn("left undone after a reminder")),
+        (item.escalated && item.listed).then(|| warn(LEFT_UNDONE)),
         next_move(item).map(|name| plain(format!("next move: {name}"))),
     ];
     let notes: Vec<Span<'_>> = notes.into_iter().flatten().flat_map(|note| [dim(" · "), note]).skip(1).collect();
     if !notes.is_empty() {
         page.line([plain(MARGIN)].into_iter().chain(notes));
-    }
-}
-
-/// The item's text, less the options that it repeats.
-pub(crate) fn words(item: &ItemView) -> String {
-    let start = item.options.first().and_then(|first| {
-        let opening: String = first.text.chars().take(20).collect();
-        item.text.rfind(&opening).and_then(|start| item.text[..start].rfind('\n'))
-    });
-    unmarked(start.map_or(&item.text, |start| &item.text[..start]))
-}
-
-/// Markdown's bold markers are noise on a terminal.
-pub(crate) fn unmarked(text: &str) -> String {
-    text.replace("**", "")
-}
-
-/// Who must act, where that is not plain from the heading: the work is between agents, or was handed on.
-fn next_move(item: &ItemView) -> Option<&str> {
-    let between_agents = item.waits_on == Side::Agent && item.kind == ItemKind::Delegate && item.author != Turn::PERSON;
-    item.next_move.as_deref().filter(|&name| !item.escalated && (between_agents || name != item.holder))
-}
-
-/// "promise by claude", "request to reviewer".
-fn parties(item: &ItemView) -> String {
-    let word = kind(item.kind);
-    match item.waits_on {
-        _ if item.kind == ItemKind::Pause => "reminders are off until then".to_owned(),
-        _ if item.kind.is_gate() => word.to_owned(),
-        _ if item.kind == ItemKind::Agreement => format!("agreed with {}", item.holder),
-        _ if item.kind.is_undertaking() => format!("{word} by {}", item.holder),
-        Side::Agent if item.author == Turn::PERSON => format!("your {word} to {}", item.holder),
-        Side::Agent => format!("{word} from {} to {}", item.author, item.holder),
-        Side::Person => format!("{word} from {}", item.author),
     }
 }

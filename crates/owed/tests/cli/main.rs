@@ -12,9 +12,12 @@ mod listing;
 mod mcp;
 mod model_reader;
 mod origins;
+mod page;
+mod page_guards;
 mod patterns;
 mod score;
 mod script;
+mod served;
 #[cfg(unix)]
 mod setup;
 mod stats;

@@ -1,3 +1,5 @@
+//! Times and lengths of time.
+
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -6,7 +8,7 @@ const HOUR: i64 = 60 * MINUTE;
 const DAY: i64 = 24 * HOUR;
 
 /// A length of time in at most four characters: "25m", "3h", "11mo".
-pub(crate) fn length(seconds: i64) -> String {
+pub fn length(seconds: i64) -> String {
     match seconds {
         ..MINUTE => format!("{}s", seconds.max(0)),
         MINUTE..HOUR => format!("{}m", seconds / MINUTE),
@@ -20,10 +22,10 @@ pub(crate) fn length(seconds: i64) -> String {
 }
 
 /// Empty where the host records no times.
-pub(crate) fn age(at: Option<Timestamp>, now: Timestamp) -> String {
+pub fn age(at: Option<Timestamp>, now: Timestamp) -> String {
     at.map(|at| length(now.as_second() - at.as_second())).unwrap_or_default()
 }
 
-pub(crate) fn local(at: Timestamp) -> String {
+pub fn local(at: Timestamp) -> String {
     at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }

@@ -1,0 +1,104 @@
+//! Passes on what the person answered on the page, once.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use owed_ledger::{ActId, ConversationId, Item, Outcome};
+use owed_store::{Record, Select};
+use owed_transcripts::OWN_OPENING;
+use serde::{Deserialize, Serialize};
+
+use crate::answer::Answered;
+use crate::book::Book;
+use crate::quote::{bullet, quote, quote_up_to};
+use crate::records::Undo;
+use crate::{ANSWER_CHARS_MAX, App, Result, merge};
+
+/// Once a hook has this much to say, further answers wait for the next.
+const BYTES_ENOUGH: usize = 2000;
+
+/// An agent was told of the answers that these commands gave.
+#[derive(Debug, Serialize, Deserialize)]
+struct PassedOn {
+    commands: Vec<ActId>,
+}
+
+impl Record for PassedOn {
+    const KIND: &'static str = "passed-on";
+}
+
+impl App {
+    /// What to tell the agent, if anything. Of several hooks that race, one gets it.
+    pub(super) fn claim_answers(&self, conversation: &ConversationId) -> Result<Option<String>> {
+        // Nearly always there is nothing to say, and then nothing is written.
+        if self.answers_due(conversation)?.0.is_empty() {
+            return Ok(None);
+        }
+        let claimed = RefCell::new(String::new());
+        let claim = |book: &mut Book<'_>| {
+            let (commands, lines) = self.answers_due(conversation)?;
+            claimed.replace(lines);
+            book.append(&PassedOn { commands })
+        };
+        self.amend(&[conversation.clone()].into(), claim, |_| Ok(()))?;
+        let opening =
+            "The person has answered on owed's page. Each item is quoted from this conversation, then their answer.";
+        Ok(Some(claimed.into_inner())
+            .filter(|lines| !lines.is_empty())
+            .map(|lines| format!("{OWN_OPENING} {opening}{lines}")))
+    }
+
+    /// Looks through every conversation's answers, since this one may have resumed the one that was answered.
+    fn answers_due(&self, conversation: &ConversationId) -> Result<(Vec<ActId>, String)> {
+        let (mut commands, mut lines) = (Vec::new(), String::new());
+        for answered in self.answers_in_force()? {
+            let copies = self.store().items(Select::IdPrefix(&answered.item.to_string()))?;
+            if lines.len() < BYTES_ENOUGH
+                && copies.iter().any(|copy| copy.conversation.id == *conversation)
+                && let Some(line) = merge::items(copies).pop().and_then(|held| line(&held.value, &answered.words))
+            {
+                commands.push(answered.command);
+                lines += &line;
+            }
+        }
+        Ok((commands, lines))
+    }
+
+    /// Each item's latest answer, unless it was passed on; oldest first.
+    fn answers_in_force(&self) -> Result<Vec<Answered>> {
+        let store = self.store();
+        let mut answers: Vec<_> = store.all_records::<Answered>()?.into_iter().map(|stored| stored.record).collect();
+        if answers.is_empty() {
+            return Ok(answers);
+        }
+        let undone: BTreeSet<_> = store.all_records::<Undo>()?.into_iter().map(|undo| undo.record.undoes).collect();
+        let told: BTreeSet<_> =
+            store.all_records::<PassedOn>()?.into_iter().flat_map(|told| told.record.commands).collect();
+        let mut seen = BTreeSet::new();
+        answers.reverse();
+        answers.retain(|answer| {
+            !undone.contains(&answer.command) && seen.insert(answer.item) && !told.contains(&answer.command)
+        });
+        answers.reverse();
+        Ok(answers)
+    }
+}
+
+/// `None` if the item has since been reopened, or settled in another way.
+fn line(item: &Item, words: &str) -> Option<String> {
+    let closing =
+        item.closing().filter(|closing| closing.at.turn.is_none() && closing.outcome != Outcome::Dismissed)?;
+    let chosen = item.options.iter().find(|option| closing.chosen.contains(&option.key));
+    let verdict = match (chosen, closing.outcome) {
+        (Some(option), _) => Some(format!("option {}", quote(&format!("{}. {}", option.key, option.text)))),
+        (None, Outcome::Accepted) => Some("yes".to_owned()),
+        (None, Outcome::Declined) => Some("no".to_owned()),
+        (None, _) => None,
+    };
+    let words = (!words.is_empty()).then(|| quote_up_to(words, ANSWER_CHARS_MAX));
+    Some(format!(
+        "\n{}\n  Their answer: {}",
+        bullet(item),
+        verdict.into_iter().chain(words).collect::<Vec<_>>().join(", ")
+    ))
+}

@@ -1,0 +1,103 @@
+//! The everyday words for views, so that the terminal and the page say the same.
+
+pub mod time;
+
+use owed_ledger::{Basis, Effect, ItemKind, Side, Turn};
+
+use crate::{EvidenceView, ItemView, StateView};
+
+pub const WENT_AHEAD: &str = "went ahead without an answer";
+pub const LEFT_UNDONE: &str = "left undone after a reminder";
+
+/// "1 turn", "2 turns".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn state(item: &ItemView) -> String {
+    match (item.state, item.outcome, item.snoozed_until) {
+        (StateView::Closed, Some(outcome), _) => {
+            let chosen =
+                if item.chosen.is_empty() { String::new() } else { format!(" (option {})", item.chosen.join(", ")) };
+            let inferred = if item.link == Some(Basis::Inferred) { ", inferred" } else { "" };
+            format!("{}{chosen}{inferred}", outcome.name())
+        }
+        (StateView::Superseded, ..) => "superseded".to_owned(),
+        (_, _, Some(until)) => format!("snoozed until {}", time::local(until)),
+        _ if item.listed => "open".to_owned(),
+        _ => "open, not listed".to_owned(),
+    }
+}
+
+/// What the evidence's author did to the item.
+pub fn effect(evidence: &EvidenceView) -> String {
+    match evidence.effect {
+        Effect::Closed(outcome) => format!("closed it as {}", outcome.name()),
+        Effect::LeftOpen => format!("left it open ({})", evidence.intent),
+        Effect::NotTheirs => "could not close it: it is not theirs to close".to_owned(),
+        Effect::ChildOpen => "could not close it: a part that was handed on is still open".to_owned(),
+        Effect::WentAhead => WENT_AHEAD.to_owned(),
+        Effect::Superseded => "superseded it".to_owned(),
+        Effect::Snoozed => "snoozed it".to_owned(),
+        Effect::Reminded => "sent a reminder".to_owned(),
+        Effect::Escalated => "passed it to you".to_owned(),
+        Effect::Reopened => "reopened it".to_owned(),
+    }
+}
+
+/// How the evidence's link is known, and why.
+pub fn basis(evidence: &EvidenceView) -> String {
+    let basis = match evidence.link {
+        Basis::Explicit => "explicit".to_owned(),
+        Basis::Inferred => format!("inferred, {:.0}% sure", evidence.probability * 100.0),
+        Basis::Manual => "manual".to_owned(),
+    };
+    format!("{basis}: {}", evidence.reason)
+}
+
+/// The everyday word for a kind of item.
+pub fn kind(kind: ItemKind) -> &'static str {
+    match kind {
+        ItemKind::AskAction | ItemKind::Clarify => "question",
+        ItemKind::Offer => "choice",
+        ItemKind::Propose => "proposal",
+        ItemKind::Delegate => "request",
+        ItemKind::ReportProblem => "problem",
+        ItemKind::Verify => "check",
+        other => other.name(),
+    }
+}
+
+/// The item's text, less the options that it repeats.
+pub fn words(item: &ItemView) -> String {
+    let start = item.options.first().and_then(|first| {
+        let opening: String = first.text.chars().take(20).collect();
+        item.text.rfind(&opening).and_then(|start| item.text[..start].rfind('\n'))
+    });
+    unmarked(start.map_or(&item.text, |start| &item.text[..start]))
+}
+
+/// Markdown's bold markers are noise in a line of plain text.
+pub fn unmarked(text: &str) -> String {
+    text.replace("**", "")
+}
+
+/// Who must act, where that is not plain from the heading: the work is between agents, or was handed on.
+pub fn next_move(item: &ItemView) -> Option<&str> {
+    let between_agents = item.waits_on == Side::Agent && item.kind == ItemKind::Delegate && item.author != Turn::PERSON;
+    item.next_move.as_deref().filter(|&name| !item.escalated && (between_agents || name != item.holder))
+}
+
+/// "promise by claude", "request to reviewer".
+pub fn parties(item: &ItemView) -> String {
+    let word = kind(item.kind);
+    match item.waits_on {
+        _ if item.kind == ItemKind::Pause => "reminders are off until then".to_owned(),
+        _ if item.kind.is_gate() => word.to_owned(),
+        _ if item.kind == ItemKind::Agreement => format!("agreed with {}", item.holder),
+        _ if item.kind.is_undertaking() => format!("{word} by {}", item.holder),
+        Side::Agent if item.author == Turn::PERSON => format!("your {word} to {}", item.holder),
+        Side::Agent => format!("{word} from {} to {}", item.author, item.holder),
+        Side::Person => format!("{word} from {}", item.author),
+    }
+}

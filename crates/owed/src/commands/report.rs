@@ -1,0 +1,62 @@
+use std::fs;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use owed_app::When;
+use owed_ledger::ConversationId;
+use serde::Serialize;
+
+use crate::context::Context;
+use crate::failure::{Failure, Outcome};
+use crate::output::{self, plain};
+
+const NAME_CHARS_MAX: usize = 16;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// A conversation's id or one of its items', or its first characters [default: the latest conversation]
+    id: Option<String>,
+    /// The file to write [default: standard output, or at a terminal owed-ID.html]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The conversation as it stood then
+    #[arg(long, value_name = "WHEN")]
+    as_of: Option<When>,
+    /// Do not look for new turns first
+    #[arg(long)]
+    no_sync: bool,
+}
+
+#[derive(Serialize)]
+struct Written<'a> {
+    conversation: &'a ConversationId,
+    file: String,
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Outcome {
+    let app = context.synced_app(args.no_sync)?;
+    let conversation = match &args.id {
+        Some(id) => app.find_conversation(id)?,
+        None => app.conversations()?.into_iter().next().map(|latest| latest.conversation).ok_or_else(|| {
+            Failure::new("there is no conversation to report on", "`owed sync PATH` reads transcripts from anywhere")
+        })?,
+    };
+    let timeline = app.timeline(conversation, args.as_of.map(|when| when.before(app.now())).transpose()?)?;
+    let (html, conversation) = (owed_web::report(&timeline)?, &timeline.conversation.id);
+    if args.output.is_none() && !context.json && !io::stdout().is_terminal() {
+        output::verbatim(&html)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let path = args.output.unwrap_or_else(|| file_name(conversation));
+    let file = path.display().to_string();
+    fs::write(path, html)
+        .map_err(|error| Failure::new(format!("cannot write {file}: {error}"), "name another with --output"))?;
+    context.print(&Written { conversation, file }, |page, written| page.line([plain(&written.file)]))
+}
+
+/// An id comes from a transcript, so it may hold anything.
+fn file_name(conversation: &ConversationId) -> PathBuf {
+    let safe = conversation.as_str().chars().filter(char::is_ascii_alphanumeric).take(NAME_CHARS_MAX);
+    format!("owed-{}.html", safe.collect::<String>()).into()
+}

@@ -1,0 +1,131 @@
+//! The page's views and answers, without a browser, and `owed report`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::harness::Home;
+use crate::script::{Host, Script};
+use crate::served::Served;
+
+pub(crate) const QUESTION: &str = "Should I drop the old column?";
+
+pub(crate) fn asking(words: &str) -> (Home, Script) {
+    let (home, mut script) = (Home::new(), Script::new(Host::ClaudeCode, "c"));
+    script.person("Tidy the schema.").agent(words).save(&home);
+    (home, script)
+}
+
+pub(crate) fn id(home: &Home, words: &str) -> String {
+    home.item(words)["id"].as_str().unwrap().to_owned()
+}
+
+fn hook(home: &Home, script: &Script, event: &str) -> Value {
+    let payload =
+        json!({"hook_event_name": event, "session_id": script.id, "transcript_path": home.path(script.file())});
+    serde_json::from_str(&home.feed(&["hook", "claude-code"], &payload.to_string()).stdout).unwrap_or_default()
+}
+
+fn told(home: &Home, script: &Script) -> String {
+    let reply = hook(home, script, "UserPromptSubmit");
+    reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned()
+}
+
+#[test]
+fn an_answer_is_the_persons_and_reaches_the_agent_once() {
+    let (home, script) = asking(QUESTION);
+    let served = Served::new(&home);
+    served.act(&format!("do=no&id={}&words=Keep+%22it%22%0Auntil+May", id(&home, QUESTION)));
+    let item = home.item(QUESTION);
+    assert_eq!((&item["outcome"], &item["link"]), (&json!("declined"), &json!("manual")));
+    assert!(served.page("/").contains("All clear"));
+
+    assert_eq!(told(&home, &Script::new(Host::ClaudeCode, "another")), "");
+    let context = told(&home, &script);
+    assert!(context.ends_with(&format!("\"{QUESTION}\"\n  Their answer: no, \"Keep 'it' until May\"")), "{context}");
+    assert_eq!(told(&home, &script), "");
+}
+
+#[test]
+fn an_agent_that_stops_is_sent_on_with_the_chosen_option_even_after_a_resume() {
+    let (home, script) = asking("I see two ways:\n\n1. Add an index\n2. Cache the results\n\nWhich one do you want?");
+    let served = Served::new(&home);
+    let id = id(&home, "Which one");
+    assert_eq!(served.post(&format!("do=option:3&id={id}")).status, 409);
+    served.act(&format!("do=option:2&id={id}"));
+    let mut resumed = script.resumed("later");
+    resumed.save(&home);
+    let reply = hook(&home, &resumed, "Stop");
+    assert_eq!(reply["decision"], "block");
+    assert!(reply["reason"].as_str().unwrap().contains("Their answer: option \"2. Cache the results\""), "{reply}");
+    assert_eq!(told(&home, &script), "");
+}
+
+#[test]
+fn an_answer_that_was_taken_back_is_not_passed_on() {
+    let (home, script) = asking(QUESTION);
+    let (served, id) = (Served::new(&home), id(&home, QUESTION));
+    for way_back in ["undo", "reopen"] {
+        served.act(&format!("do=no&id={id}"));
+        served.act(&format!("do={way_back}&id={id}"));
+        assert!(served.page("/").contains(QUESTION));
+        assert!(!told(&home, &script).contains("Their answer"), "after {way_back}");
+    }
+    served.act(&format!("do=reply&id={id}&words=Ask+finance"));
+    let context = told(&home, &script);
+    assert!(context.contains("Their answer: \"Ask finance\"") && !context.contains("answer: no"), "{context}");
+}
+
+#[test]
+fn the_inbox_is_searched_and_filtered() {
+    let home = Home::new();
+    let served = Served::by(&home, &["demo", "--serve"]);
+    let has = |path: &str| ["total_float", "trigram"].map(|words| served.page(path).contains(words));
+    assert_eq!(has("/"), [true, true]);
+    assert_eq!(has("/?q=TRIGRAM"), [false, true]);
+    assert_eq!(has("/?project=billing-api"), [true, false]);
+    let snoozed = home.items(&["demo", "--text", "trigram"]).remove(0);
+    served.act(&format!("do=snooze:1d&id={}", snoozed["id"].as_str().unwrap()));
+    assert_eq!([has("/"), has("/?show=snoozed"), has("/?show=all")], [[true, false], [false, true], [true, true]]);
+    assert!(served.page("/stats").contains("<title>Accepted: 3</title>"));
+}
+
+#[test]
+fn a_long_conversation_is_paged_and_can_be_seen_as_it_stood() {
+    let home = Home::new();
+    let turn = |number: i64| {
+        let (origin, text) = match number {
+            2 => ("assistant", QUESTION.to_owned()),
+            3 => ("person", "no".to_owned()),
+            _ => (if number % 2 == 0 { "assistant" } else { "person" }, format!("Line {number}.")),
+        };
+        let at = jiff::Timestamp::from_second(86_400 + 60 * number).unwrap();
+        format!("{}\n", json!({"conversation": "long", "origin": origin, "text": text, "at": at}))
+    };
+    home.text(&["sync", home.append("long.jsonl", (1..=300).map(turn).collect::<String>()).to_str().unwrap()]);
+    let (served, id) = (Served::new(&home), id(&home, QUESTION));
+    let latest = served.page("/conversations/long");
+    assert!(latest.contains("Line 300.") && latest.contains("?turn=200#") && !latest.contains("Line 200."));
+    let first = served.page(&format!("/conversations/long?item={id}"));
+    assert!(first.contains("you closed it as declined") && first.contains("settled dot full up"), "{first}");
+    let then = served.page("/conversations/long?as-of=1970-01-02T00:02:30Z");
+    assert!(then.contains("yours dot down") && !then.contains("id=\"turn-3\""), "{then}");
+
+    served.act(&format!("do=unanswered&id={id}"));
+    assert_ne!(home.item(QUESTION)["state"], "closed");
+    served.act(&format!("do=answered-by&id={id}&words=5"));
+    assert_eq!(home.item(QUESTION)["state"], "closed");
+    assert_eq!(served.send("GET", &served.with_token("/conversations/none"), &[], "").status, 404);
+    assert_eq!(served.send("GET", &served.with_token("/conversations/long?as-of=soon"), &[], "").status, 400);
+}
+
+#[test]
+fn a_report_is_one_file_that_asks_for_nothing() {
+    let (home, _) = asking(QUESTION);
+    assert_eq!(home.text(&["report", &id(&home, QUESTION), "-o", "talk.html"]), "talk.html\n");
+    let html = fs::read_to_string(home.path("talk.html")).unwrap();
+    assert!(html.contains("Tidy the schema.") && html.contains(QUESTION));
+    assert!(["<script", "<form", "href=", "src="].iter().all(|reference| !html.contains(reference)));
+    assert_eq!(home.text(&["report"]), html);
+    assert_eq!(home.run(&["report", "nothing"]).status, 1);
+}

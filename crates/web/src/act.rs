@@ -1,0 +1,93 @@
+//! The one route that changes anything. Whoever has the token is the person.
+
+use std::sync::Arc;
+
+use axum::Form;
+use axum::extract::State;
+use owed_app::{App, Caller, Correction, Response, Verb, When};
+use owed_ledger::Intent;
+use serde::Deserialize;
+
+use crate::page::Notice;
+use crate::problem::Problem;
+use crate::server::Site;
+
+const RELOAD: &str = "load the page again";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Request {
+    /// A verb, and after a colon whatever its button adds: `option:2`.
+    #[serde(rename = "do")]
+    verb: String,
+    id: String,
+    words: String,
+}
+
+pub(crate) async fn carry_out(State(site): State<Arc<Site>>, Form(request): Form<Request>) -> Result<Notice, Problem> {
+    site.work(move |site| {
+        let notice = request.carry_out(&site.app)?;
+        site.live.announce(&site.app);
+        Ok(notice)
+    })
+    .await
+}
+
+impl Request {
+    fn carry_out(&self, app: &App) -> Result<Notice, Problem> {
+        let (item, words) = (self.id.clone(), self.words.trim());
+        match self.verb.split_once(':').unwrap_or((&self.verb, "")) {
+            ("yes", _) => self.answer(app, Response::Yes, "you answered yes"),
+            ("no", _) => self.answer(app, Response::No, "you answered no"),
+            ("option", key) => self.answer(app, Response::Option(key.to_owned()), &format!("you chose option {key}")),
+            ("reply", _) => self.answer(app, Response::Words, "you answered"),
+            ("done", _) => {
+                let verb = Verb::Close { answer: None, chosen: Vec::new(), note: Some(words.to_owned()) };
+                self.settle(app, &verb, "marked as done")
+            }
+            ("dismiss", _) => self.settle(app, &Verb::Dismiss, "dismissed"),
+            ("reopen", _) => self.settle(app, &Verb::Reopen, "back in the inbox"),
+            ("snooze", length) => {
+                let when: When = length.parse().map_err(|expected| Problem::bad_request(expected, RELOAD))?;
+                let until = when.after(app.now())?;
+                self.settle(
+                    app,
+                    &Verb::Snooze(until),
+                    &format!("snoozed until {}", owed_app::words::time::local(until)),
+                )
+            }
+            ("unanswered", _) => correct(app, &Correction::Unanswered { item }),
+            ("answered-by", _) => {
+                let number = words.trim_start_matches('#').parse();
+                let number =
+                    number.map_err(|_| Problem::bad_request("that is no turn's number", "give one such as 12"))?;
+                correct(app, &Correction::AnsweredBy { item, number, intent: None })
+            }
+            ("means", _) => {
+                let intent = Intent::from_name(words).ok_or_else(|| Problem::bad_request("no such intent", RELOAD))?;
+                correct(app, &Correction::Means { item, intent })
+            }
+            ("undo", _) => Ok(Notice { message: format!("undone: {}", app.undo()?.undone), ..Notice::default() }),
+            _ => Err(Problem::bad_request("the request does not say what to do", RELOAD)),
+        }
+    }
+
+    fn answer(&self, app: &App, response: Response, message: &str) -> Result<Notice, Problem> {
+        let item = app.answer(&self.id, response, &self.words)?;
+        Ok(Notice { hint: format!("{} hears of it at its next hook", item.author), ..undoable(message) })
+    }
+
+    fn settle(&self, app: &App, verb: &Verb, message: &str) -> Result<Notice, Problem> {
+        app.settle(std::slice::from_ref(&self.id), verb, Caller::Person)?;
+        Ok(undoable(message))
+    }
+}
+
+fn correct(app: &App, correction: &Correction) -> Result<Notice, Problem> {
+    app.correct(correction, Caller::Person)?;
+    Ok(undoable("corrected, and the conversation was read again"))
+}
+
+fn undoable(message: &str) -> Notice {
+    Notice { message: message.to_owned(), can_undo: true, ..Notice::default() }
+}

@@ -1,0 +1,104 @@
+//! What waits on the person and what is owed to them, across all conversations.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::{self, State};
+use jiff::Timestamp;
+use owed_app::{Digest, Filter, ItemView, Query};
+use owed_ledger::Side;
+use serde::{Deserialize, Serialize};
+
+use crate::card::Card;
+use crate::page::{self, INBOX, Page, Shown, encoded};
+use crate::server::Site;
+
+/// How many items each side shows at first, and how many "Show more" adds.
+const ITEMS_PER_STEP: usize = 30;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Search {
+    q: String,
+    project: String,
+    show: Scope,
+    more: u16,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Scope {
+    #[default]
+    Open,
+    Snoozed,
+    All,
+}
+
+#[derive(Template)]
+#[template(path = "inbox.html")]
+struct Inbox<'a> {
+    search: &'a Search,
+    projects: BTreeSet<String>,
+    sections: Vec<Section<'a>>,
+    is_new: bool,
+    now: Timestamp,
+}
+
+struct Section<'a> {
+    heading: &'static str,
+    count: usize,
+    digest: Digest<'a>,
+}
+
+pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): extract::Query<Search>) -> Shown {
+    page::show(site, move |Site { app, .. }| {
+        let mut items = app.list(&search.query())?;
+        items.retain(|item| search.show != Scope::Snoozed || (item.snoozed_until.is_some() && item.outcome.is_none()));
+        let count = |side| items.iter().filter(|item| item.waits_on == side).count();
+        let shown = (usize::from(search.more) + 1) * ITEMS_PER_STEP;
+        let sections = [(Side::Person, "Waiting on you"), (Side::Agent, "Owed to you")]
+            .map(|(side, heading)| Section { heading, count: count(side), digest: Digest::first(&items, side, shown) });
+        let conversations = app.conversations()?;
+        let inbox = Inbox {
+            search: &search,
+            projects: conversations
+                .iter()
+                .filter_map(|summary| summary.conversation.project())
+                .map(str::to_owned)
+                .collect(),
+            sections: sections.into_iter().filter(|section| section.count > 0).collect(),
+            is_new: conversations.is_empty(),
+            now: app.now(),
+        };
+        let title = match count(Side::Person) {
+            waiting @ 1.. if search.show == Scope::Open => format!("({waiting}) Inbox"),
+            _ => "Inbox".to_owned(),
+        };
+        Page::new(title, INBOX, &inbox)
+    })
+    .await
+}
+
+impl Search {
+    fn query(&self) -> Query {
+        let given = |words: &str| Some(words.trim().to_owned()).filter(|words| !words.is_empty());
+        let filter = Filter { text: given(&self.q), project: given(&self.project), ..Filter::default() };
+        Query { all: self.show != Scope::Open, filter, ..Query::default() }
+    }
+
+    fn narrows(&self) -> bool {
+        !self.q.is_empty() || !self.project.is_empty() || self.show != Scope::Open
+    }
+
+    fn more_url(&self) -> String {
+        let more = Self { more: self.more.saturating_add(1), ..self.clone() };
+        format!("/?{}", serde_urlencoded::to_string(more).unwrap_or_default())
+    }
+}
+
+impl Inbox<'_> {
+    fn card<'a>(&self, item: &'a ItemView) -> Card<'a> {
+        Card { item, now: self.now }
+    }
+}

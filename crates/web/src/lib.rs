@@ -1,0 +1,18 @@
+//! The page of `owed`. It renders the app's views and decides nothing; docs/page.md describes it.
+
+mod act;
+mod card;
+mod conversation;
+mod guard;
+mod inbox;
+mod item;
+mod live;
+mod markdown;
+mod page;
+mod problem;
+mod server;
+mod stats;
+
+pub use conversation::report;
+pub use live::Refresh;
+pub use server::Server;

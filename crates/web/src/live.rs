@@ -1,0 +1,75 @@
+//! Keeps the store fresh, and tells open pages when to fetch themselves again.
+
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use axum::extract::State;
+use axum::response::sse::{Event, Sse};
+use futures_util::{Stream, stream};
+use owed_app::App;
+use tokio::sync::watch;
+
+use crate::server::Site;
+
+const REST_MIN: Duration = Duration::from_secs(1);
+const REST_MAX: Duration = Duration::from_secs(10);
+/// A rest is this many times as long as the refresh before it, so a large history does not keep a core busy.
+const REST_PER_WORK: u32 = 30;
+
+/// Reads what is new into the store. Returns what went wrong, for the page to show.
+pub type Refresh = Box<dyn FnMut(&App) -> Vec<String> + Send>;
+
+#[derive(Default)]
+pub(crate) struct Live {
+    version: watch::Sender<String>,
+    warnings: Mutex<Vec<String>>,
+}
+
+impl Live {
+    pub(crate) fn version(&self) -> String {
+        self.version.borrow().clone()
+    }
+
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The minute counts too, since ages grow and snoozes end with nothing recorded.
+    pub(crate) fn announce(&self, app: &App) {
+        let Ok(records) = app.version() else { return };
+        let version = format!("{records}.{}.{}", app.now().as_second() / 60, self.warnings().len());
+        self.version.send_if_modified(|known| std::mem::replace(known, version.clone()) != version);
+    }
+}
+
+/// Refreshes once, and then goes on in a thread.
+pub(crate) fn keep_fresh(site: Arc<Site>, mut refresh: Refresh) {
+    let mut round = move || {
+        let warnings = refresh(&site.app);
+        *site.live.warnings.lock().unwrap_or_else(PoisonError::into_inner) = warnings;
+        site.live.announce(&site.app);
+    };
+    round();
+    thread::spawn(move || {
+        let mut rest = REST_MIN;
+        loop {
+            thread::sleep(rest);
+            let started = Instant::now();
+            round();
+            rest = (started.elapsed() * REST_PER_WORK).clamp(REST_MIN, REST_MAX);
+        }
+    });
+}
+
+/// The present version at once, and then each new one.
+pub(crate) async fn events(State(site): State<Arc<Site>>) -> Sse<impl Stream<Item = Result<Event, Infallible>>> {
+    let mut versions = site.live.version.subscribe();
+    versions.mark_changed();
+    Sse::new(stream::unfold(versions, async |mut versions| {
+        versions.changed().await.ok()?;
+        let event = Event::default().data(versions.borrow_and_update().as_str());
+        Some((Ok(event), versions))
+    }))
+}

@@ -1,0 +1,54 @@
+//! A request that could not be met, as a page that names the cause and the next step.
+
+use std::fmt::Display;
+
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use owed_app::Error;
+
+use crate::page::Notice;
+
+#[derive(Debug)]
+pub(crate) struct Problem {
+    status: StatusCode,
+    message: String,
+    hint: String,
+}
+
+impl Problem {
+    pub(crate) fn new(status: StatusCode, message: impl Display, hint: &str) -> Self {
+        Self { status, message: message.to_string(), hint: hint.to_owned() }
+    }
+
+    pub(crate) fn bad_request(message: impl Display, hint: &str) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, message, hint)
+    }
+
+    pub(crate) fn internal(cause: impl Display) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, cause, "this is a defect in owed; nothing was lost")
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        let status = match error {
+            Error::NoSuchItem(_) | Error::NoSuchConversation(_) => StatusCode::NOT_FOUND,
+            Error::Refused { .. } | Error::AmbiguousId { .. } => StatusCode::CONFLICT,
+            _ => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        Self::new(status, &error, error.hint())
+    }
+}
+
+impl From<askama::Error> for Problem {
+    fn from(error: askama::Error) -> Self {
+        Self::internal(error)
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let notice = Notice { message: self.message, hint: self.hint, is_problem: true, can_undo: false };
+        (self.status, notice).into_response()
+    }
+}

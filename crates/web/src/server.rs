@@ -1,0 +1,84 @@
+//! The listener and its routes.
+
+use std::io;
+use std::net::{Ipv4Addr, TcpListener};
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::middleware::from_fn_with_state;
+use axum::routing::{get, post};
+use owed_app::App;
+
+use crate::guard::{self, BODY_BYTES_MAX, Guard};
+use crate::live::{self, Live, Refresh};
+use crate::page::STYLE;
+use crate::problem::Problem;
+use crate::{act, conversation, inbox, item, stats};
+
+const SCRIPT: &str = include_str!("../assets/page.js");
+const ICON: &str = include_str!("../assets/icon.svg");
+
+/// A port on loopback, and the token that opens it.
+pub struct Server {
+    listener: TcpListener,
+    guard: Guard,
+}
+
+/// What every request shares.
+pub(crate) struct Site {
+    pub(crate) app: App,
+    pub(crate) live: Live,
+}
+
+impl Server {
+    /// Port 0 takes any that is free. Requests wait until [`Self::run`].
+    pub fn bind(port: u16) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
+        Ok(Self { guard: Guard::new(listener.local_addr()?.port())?, listener })
+    }
+
+    /// With its token.
+    pub fn url(&self) -> String {
+        self.guard.url()
+    }
+
+    /// Serves until the process ends, calling `refresh` before the first request and every so often after it.
+    pub fn run(self, app: App, refresh: Refresh) -> io::Result<()> {
+        let site = Arc::new(Site { app, live: Live::default() });
+        live::keep_fresh(Arc::clone(&site), refresh);
+        self.listener.set_nonblocking(true)?;
+        let routes = routes().with_state(site).layer(from_fn_with_state(Arc::new(self.guard), guard::check));
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        runtime.block_on(async { axum::serve(tokio::net::TcpListener::from_std(self.listener)?, routes).await })
+    }
+}
+
+fn routes() -> Router<Arc<Site>> {
+    let asset = |kind: &'static str, text: &'static str| get(move || async move { ([(CONTENT_TYPE, kind)], text) });
+    Router::new()
+        .route("/", get(inbox::show))
+        .route("/items/{id}", get(item::show))
+        .route("/conversations", get(conversation::list))
+        .route("/conversations/{id}", get(conversation::show))
+        .route("/stats", get(stats::show))
+        .route("/act", post(act::carry_out))
+        .route("/events", get(live::events))
+        .route("/page.css", asset("text/css; charset=utf-8", STYLE))
+        .route("/page.js", asset("text/javascript; charset=utf-8", SCRIPT))
+        .route("/icon.svg", asset("image/svg+xml", ICON))
+        .fallback(async || Problem::new(StatusCode::NOT_FOUND, "there is no such page", "go back to the inbox"))
+        .layer(DefaultBodyLimit::max(BODY_BYTES_MAX))
+}
+
+impl Site {
+    /// The app blocks, so its calls get a thread of their own.
+    pub(crate) async fn work<T: Send + 'static>(
+        self: Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T, Problem> + Send + 'static,
+    ) -> Result<T, Problem> {
+        tokio::task::spawn_blocking(move || work(&self)).await.map_err(Problem::internal)?
+    }
+}

@@ -1,0 +1,102 @@
+//! The weekly figures, as charts and as a table.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::State;
+use owed_app::words::time;
+use owed_app::{Filter, Week};
+
+use crate::page::{self, Page, STATS, Shown};
+use crate::server::Site;
+
+const WEEKS_DRAWN_MAX: usize = 26;
+/// As many dates as fit under a chart on a phone.
+const LABELS_MAX: usize = 5;
+/// In pixels. Widths are percentages, so that a chart fills any screen and its words keep their size.
+const BASELINE: f64 = 160.0;
+const BAR_HEIGHT_MAX: f64 = 140.0;
+
+/// A name, the class that colours it, and its figure for a week.
+type Series = (&'static str, &'static str, fn(&Week) -> usize);
+
+const OUTCOMES: [Series; 5] = [
+    ("Accepted", "settled", |week| week.accepted),
+    ("Declined", "declined", |week| week.declined),
+    ("Other answer", "theirs", |week| week.answered),
+    ("Not recorded", "faded", |week| week.not_recorded),
+    ("Unanswered", "yours", |week| week.unanswered),
+];
+const WAIT: [Series; 1] =
+    [("Median wait", "theirs", |week| week.median_seconds_to_answer.unwrap_or_default().try_into().unwrap_or(0))];
+const BRACKETS: [Series; 3] = [
+    ("Reused labels", "faded", |week| week.brackets.labels),
+    ("Verbatim quotes", "settled", |week| week.brackets.quotes),
+    ("Paraphrases", "theirs", |week| week.brackets.paraphrases),
+];
+
+#[derive(Template)]
+#[template(path = "stats.html")]
+struct Figures<'a> {
+    weeks: &'a [Week],
+    charts: Vec<Chart>,
+}
+
+struct Chart {
+    title: &'static str,
+    series: &'static [Series],
+    bars: Vec<Bar>,
+    width: f64,
+}
+
+struct Bar {
+    centre: f64,
+    top: f64,
+    date: Option<String>,
+    total: String,
+    pieces: Vec<Piece>,
+}
+
+struct Piece {
+    class: &'static str,
+    top: f64,
+    height: f64,
+    title: String,
+}
+
+pub(crate) async fn show(State(site): State<Arc<Site>>) -> Shown {
+    page::show(site, |Site { app, .. }| {
+        let weeks = app.stats(&Filter::default())?.weeks;
+        let recent = &weeks[weeks.len().saturating_sub(WEEKS_DRAWN_MAX)..];
+        let number = |count: usize| count.to_string();
+        let charts = [
+            Chart::new("How the questions put to you fared", &OUTCOMES, recent, number),
+            Chart::new("Median time to your answer", &WAIT, recent, |seconds| time::length(seconds as i64)),
+            Chart::new("What agents put in brackets after their marks", &BRACKETS, recent, number),
+        ];
+        Page::new("Stats", STATS, &Figures { weeks: &weeks, charts: charts.into_iter().flatten().collect() })
+    })
+    .await
+}
+
+impl Chart {
+    /// `None` when every figure is zero.
+    fn new(title: &'static str, series: &'static [Series], weeks: &[Week], text: fn(usize) -> String) -> Option<Self> {
+        let total = |week: &Week| series.iter().map(|(.., of)| of(week)).sum::<usize>();
+        let highest = weeks.iter().map(total).max().filter(|&highest| highest > 0)?;
+        let slot = 100.0 / weeks.len().max(LABELS_MAX) as f64;
+        let bar = |(index, week): (usize, &Week)| {
+            let (mut top, mut pieces) = (BASELINE, Vec::new());
+            for &(name, class, of) in series.iter().filter(|(.., of)| of(week) > 0) {
+                let height = BAR_HEIGHT_MAX * of(week) as f64 / highest as f64;
+                top -= height;
+                pieces.push(Piece { class, top, height, title: format!("{name}: {}", text(of(week))) });
+            }
+            let date =
+                (index % weeks.len().div_ceil(LABELS_MAX) == 0).then(|| week.week.strftime("%-d %b").to_string());
+            let total = if pieces.is_empty() { String::new() } else { text(total(week)) };
+            Bar { centre: slot * (index as f64 + 0.5), top, date, total, pieces }
+        };
+        Some(Self { title, series, bars: weeks.iter().enumerate().map(bar).collect(), width: slot * 0.6 })
+    }
+}
