@@ -8,6 +8,8 @@ pub enum Error {
     Store(#[from] StoreError),
     #[error(transparent)]
     Transcript(#[from] owed_transcripts::Error),
+    #[error(transparent)]
+    Run(#[from] owed_runner::Error),
     #[error("cannot tell where your home folder is")]
     NoHome,
     #[error("cannot read the settings in {}: {cause}", path.display())]
@@ -35,6 +37,7 @@ impl Error {
             }
             Self::Store(_) => "check that file and its folder, or name another with --store or OWED_STORE",
             Self::Transcript(_) => "check the path; docs/transcripts.md describes the formats",
+            Self::Run(error) => error.hint(),
             Self::NoHome => "set HOME, or name a store with --store or OWED_STORE",
             Self::Settings { .. } => "mend that file; docs/commands.md lists the settings",
             Self::NoSuchItem(_) | Self::NoSuchConversation(_) => "`owed list --all` shows every item with its id",

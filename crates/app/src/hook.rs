@@ -26,7 +26,7 @@ use crate::{App, Result};
 pub const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Set for the agents of `owed run`, which the engine checks itself and so are never nudged.
-pub const RUN_VARIABLE: &str = "OWED_RUN";
+pub const RUN_VARIABLE: &str = owed_runner::RUN_VARIABLE;
 
 impl App {
     /// `is_run` says that the agent belongs to an `owed run`.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use owed_ledger::{
-    Act, ActId, Anchor, ConversationId, Effect, Entry, Intent, Item, ItemId, Ledger, Link, Origin, ReadBy, RecordedAt,
-    SaidAt, Side, StandingState, Via,
+    Act, ActId, Anchor, ConversationId, Effect, Entry, Intent, Item, ItemId, ItemKind, Ledger, Link, Origin, ReadBy,
+    RecordedAt, SaidAt, Side, StandingState, Via,
 };
 use owed_store::Select;
 use owed_transcripts::redact;
@@ -228,6 +228,10 @@ pub(crate) fn took_effect(id: ItemId, ledgers: &[Ledger]) -> Result<()> {
             Some(Effect::ChildOpen) => Err(Error::refused(
                 format!("part of {short} was handed on and is still open"),
                 "settle that part first; `owed list --all` shows it",
+            )),
+            Some(Effect::LeftOpen) if item.kind == ItemKind::Reservation => Err(Error::refused(
+                format!("{short} is a run's question, which only your answer ends"),
+                format!("`owed run answer {short} yes`, or `no`"),
             )),
             Some(Effect::LeftOpen) => Err(Error::refused(
                 format!("{short} is a {}, which only its own protocol or condition ends", item.kind.name()),

@@ -6,8 +6,8 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    causal, completions, correct, demo, doctor, forget, hook, list, marks, patterns, pause, read, report, serve,
-    settle, setup, show, standing, stats, status, sync, transfer, vet, watch, why,
+    causal, completions, correct, demo, doctor, forget, hook, list, marks, patterns, pause, plan, read, report, run,
+    serve, settle, setup, show, standing, stats, status, sync, transfer, vet, watch, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -58,6 +58,10 @@ enum Command {
     Serve(serve::Args),
     /// Write a conversation and its items as one HTML file
     Report(report::Args),
+    /// Cut a goal into checked units, and take the plan for an unattended run
+    Plan(plan::Args),
+    /// Run a taken plan on a branch of its own, and report once
+    Run(run::Args),
     /// Print one line for a status line or a shell prompt
     Status(status::Args),
     /// Remind you of what you have left waiting, and wake idle agents
@@ -128,6 +132,8 @@ impl Cli {
             Command::Correct(args) => correct::run(args, context),
             Command::Undo => settle::undo(context),
             Command::Standing(args) => standing::run(&args, context),
+            Command::Plan(args) => plan::run(&args, context),
+            Command::Run(args) => run::run(args, context),
             Command::Status(args) => status::run(&args, context),
             Command::Watch(args) => watch::run(&args, context),
             Command::Pause(args) => pause::run(&args, context),

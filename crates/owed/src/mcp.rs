@@ -4,6 +4,7 @@
 
 mod call;
 mod items;
+mod plan;
 mod tool;
 mod vet;
 
@@ -21,7 +22,7 @@ use self::tool::Tool;
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
 
-const TOOLS: &[fn() -> Vec<Tool>] = &[items::tools, vet::tools];
+const TOOLS: &[fn() -> Vec<Tool>] = &[items::tools, vet::tools, plan::tools];
 
 struct Server {
     context: Context,

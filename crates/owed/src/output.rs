@@ -57,6 +57,13 @@ pub(crate) fn notice(page: &Page) {
     let _ = write(anstream::stderr(), page.as_str());
 }
 
+/// Waits for the person's words. `None` when they leave.
+pub(crate) fn ask(prompt: &str) -> Option<String> {
+    verbatim(prompt).ok()?;
+    let line = io::stdin().lines().next()?.ok()?;
+    Some(line.trim().to_owned()).filter(|words| !["", "q", "quit", "exit"].contains(&words.as_str()))
+}
+
 fn aside(label: Span<'_>, message: &str) {
     let mut page = Page::new();
     let mut lines = message.lines();

@@ -1,6 +1,8 @@
 //! Words and layouts that several commands share.
 
 pub(crate) mod item;
+pub(crate) mod outline;
+pub(crate) mod run;
 
 use std::path::Path;
 

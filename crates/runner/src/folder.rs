@@ -28,6 +28,15 @@ impl Folder {
         Self(data.join("runs").join(plan))
     }
 
+    /// Records can come from other machines, and a taking there is no leave to run commands here.
+    pub fn mark_taken_here(&self) -> Result<(), Error> {
+        Ok(self.create("taken").map(drop)?)
+    }
+
+    pub fn was_taken_here(&self) -> bool {
+        self.0.join("taken").exists()
+    }
+
     pub fn lock(&self) -> Result<Lock, Error> {
         let file = self.create("lock")?;
         if !within(LOCK_PATIENCE, || file.try_lock().is_ok()) {
@@ -56,6 +65,10 @@ impl Folder {
 
     pub(crate) fn is_cancelled(&self) -> bool {
         self.0.join("cancel").exists()
+    }
+
+    pub(crate) fn worktree(&self) -> PathBuf {
+        self.0.join("worktree")
     }
 
     pub(crate) fn path(&self) -> &Path {

@@ -18,7 +18,7 @@ pub use folder::{Folder, Lock};
 pub use git::Repository;
 pub use progress::Progress;
 pub use report::{Ask, CheckReport, Report, State, UnitReport, Verdict};
-pub use runner::run;
+pub use runner::{run, tidy};
 
 /// Holds the plan's id for every program that a run starts.
 pub const RUN_VARIABLE: &str = "OWED_RUN";

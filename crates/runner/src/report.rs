@@ -14,6 +14,8 @@ pub struct Report {
     pub state: State,
     /// The gravest of all verdicts. There is none until the run has finished.
     pub verdict: Option<Verdict>,
+    /// Whether a new runner would find anything to do.
+    pub can_resume: bool,
     pub repository: String,
     pub branch: String,
     pub start: String,

@@ -15,12 +15,9 @@ pub fn run<E: From<Error>>(
     lock: &Lock,
     record: &mut dyn FnMut(&Event) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (branch, path) = (branch(progress.id), lock.folder.path().join("worktree"));
+    tidy(progress, lock, record)?;
     let repository = Repository::around(progress.plan.start.repository.as_ref())?;
-    if let Some(worktree) = Worktree::left_at(&repository, &path, &branch) {
-        Runner { progress, lock, worktree, record }.leave()?;
-    }
-    let worktree = Worktree::create(&repository, &path, &branch, progress.head())?;
+    let worktree = Worktree::create(&repository, &lock.folder.worktree(), &branch(progress.id), progress.head())?;
     let mut runner = Runner { progress, lock, worktree, record };
     runner.record(Event::Started)?;
     let ending = match runner.work_through() {
@@ -30,6 +27,17 @@ pub fn run<E: From<Error>>(
     };
     runner.record(ending)?;
     runner.leave()
+}
+
+/// Sets aside what an interrupted runner left, and frees the branch.
+pub fn tidy<E: From<Error>>(
+    progress: &mut Progress<'_>,
+    lock: &Lock,
+    record: &mut dyn FnMut(&Event) -> Result<(), E>,
+) -> Result<(), E> {
+    let repository = Repository::around(progress.plan.start.repository.as_ref())?;
+    let left = Worktree::left_at(&repository, &lock.folder.worktree(), &branch(progress.id));
+    left.map_or(Ok(()), |worktree| Runner { progress, lock, worktree, record }.leave())
 }
 
 struct Runner<'a, 'plan, E> {

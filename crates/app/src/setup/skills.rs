@@ -12,6 +12,7 @@ macro_rules! skill {
 pub(super) const SKILLS: &[(&str, &str)] = &[
     // One line for each folder in plugin/skills.
     skill!("owed"),
+    skill!("owed-plan"),
     skill!("vet"),
 ];
 

@@ -11,6 +11,7 @@ use crate::failure::Failure;
 /// What a tool works with.
 pub(super) struct Call {
     pub(super) app: App,
+    pub(super) context: Context,
     /// The caller's conversation, just synced.
     pub(super) conversation: Conversation,
 }
@@ -20,7 +21,7 @@ impl Call {
     pub(super) fn open(context: &Context, clues: &Clues) -> Result<Self, Failure> {
         let app = context.app()?;
         let conversation = app.calling_conversation(clues, &usual_folders()?)?;
-        Ok(Self { app, conversation })
+        Ok(Self { app, context: context.clone(), conversation })
     }
 }
 

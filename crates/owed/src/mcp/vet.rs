@@ -37,7 +37,7 @@ impl JsonSchema for Given {
     }
 }
 
-fn judge(Call { app, conversation }: &Call, Given(given): Given) -> Answer {
+fn judge(Call { app, conversation, .. }: &Call, Given(given): Given) -> Answer {
     let judgment = vet::judgment(given)?;
     let folder =
         conversation.folder.as_ref().map(PathBuf::from).or(Whereabouts::of_process().folder).unwrap_or_default();

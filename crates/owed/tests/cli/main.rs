@@ -15,6 +15,12 @@ mod origins;
 mod page;
 mod page_guards;
 mod patterns;
+#[cfg(target_os = "linux")]
+mod plan;
+#[cfg(target_os = "linux")]
+mod project;
+#[cfg(target_os = "linux")]
+mod run;
 mod score;
 mod script;
 mod served;

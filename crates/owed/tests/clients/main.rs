@@ -9,6 +9,7 @@ mod client;
 mod harness;
 mod hooks;
 mod model;
+mod plans;
 mod terminal;
 mod tools;
 mod vet;

@@ -9,7 +9,7 @@ use self::hearing::Hearing;
 use super::contract::{Next, Relay, next, relay};
 use super::lines::lines;
 use super::settled::Settled;
-use super::{Draft, Outline, Refusal, Said, Setback, Sheet, Start, StoredPlan};
+use super::{Draft, Outline, Place, Refusal, Said, Setback, Sheet, Start, StoredPlan};
 use crate::ground::{Context, Moment};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,6 +121,10 @@ impl Planning {
         {
             let subtracted = pass.draft.obligations.iter().filter(|it| it.standing).map(|it| it.text.clone());
             return Ok(Outcome::Relayed { relay, subtracted: subtracted.collect() });
+        }
+        if pass.pointer_unreadable {
+            let place = Place::default().at("replaces");
+            return Err(Refusal { place, message: "the plan that this names cannot be read".to_owned() });
         }
         let hearing = Hearing { context, latest: self.latest(), pass: &pass };
         let stop = hearing.stop()?;

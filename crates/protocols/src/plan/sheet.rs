@@ -51,6 +51,11 @@ pub enum Setback {
 }
 
 impl Sheet {
+    #[must_use]
+    pub fn set_back(self, setback: Setback) -> Self {
+        Self { setback: Some(setback), ..self }
+    }
+
     pub fn status(&self) -> Status {
         self.draft.lower(&self.settled).status()
     }

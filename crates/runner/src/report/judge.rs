@@ -21,6 +21,7 @@ impl Progress<'_> {
             goal: plan.goal.clone(),
             state,
             verdict: verdicts.max().filter(|_| state == State::Finished),
+            can_resume: self.has_work_left(),
             repository: plan.start.repository.clone(),
             branch: branch(self.id),
             start: plan.start.commit.clone(),
@@ -53,9 +54,11 @@ impl Progress<'_> {
             (Some(Verdict::Failed), _) if stretches.is_empty() => (Verdict::Failed, "No work was done on it."),
             (Some(Verdict::Failed), _) => (Verdict::Failed, "A check fails."),
             (Some(Verdict::CannotTell), _) => (Verdict::CannotTell, "A check gave no result."),
+            (_, None | Some(Verdict::NeedsYou)) if self.lacks_a_whole_stretch(unit) => {
+                (Verdict::CannotTell, "The agent did not finish its work.")
+            }
             (_, Some(Verdict::NeedsYou)) => (Verdict::NeedsYou, "It is not done until you have judged it."),
             _ if is_judged_done => (Verdict::Passed, "You judged it done."),
-            _ if self.lacks_a_whole_stretch(unit) => (Verdict::CannotTell, "The agent did not finish its work."),
             _ if !checks_of(unit).any(|check| completes(check.kind)) => {
                 (Verdict::CannotTell, "No check says when it is done.")
             }
@@ -87,13 +90,17 @@ impl Progress<'_> {
         CheckReport { condition: condition.to_owned(), command, pins, verdict, passed_already, ran }
     }
 
-    /// Acceptance counts only while the checks of every unit pass.
+    /// Acceptance counts only once the checks of every unit pass, and nothing fails for want of work that waits.
     fn conditions(&self, units: &[UnitReport]) -> Vec<CheckReport> {
         let holding = units.iter().filter(|unit| unit.checks.iter().all(|it| it.verdict == Verdict::Passed)).count();
+        let waits = |unit: &UnitEntry| self.waits_for_answer(unit) || self.plan.held_back.contains(&unit.reference);
+        let work_waits = self.plan.emission.units.iter().any(waits);
         let reports = self.plan.emission.plan_conditions.iter().filter_map(|it| {
             let mut report = self.check(Check { condition: &it.condition, kind: it.kind, probe: it.probe.as_ref()? });
-            if matches!(it.dischargeable_when.predicate, Predicate::PlanTerminal { units } if units != holding) {
-                report.verdict = report.verdict.max(Verdict::CannotTell);
+            let is_early =
+                matches!(it.dischargeable_when.predicate, Predicate::PlanTerminal { units } if units != holding);
+            if is_early || (work_waits && it.kind == Kind::Completion && report.verdict == Verdict::Failed) {
+                report.verdict = Verdict::CannotTell;
             }
             Some(report)
         });

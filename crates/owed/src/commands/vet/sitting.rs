@@ -1,6 +1,5 @@
 //! Rounds on the person's terminal, and the prompt under them.
 
-use std::io;
 use std::process::ExitCode;
 
 use owed_app::vet::{Line, RunState, Vetting};
@@ -34,7 +33,7 @@ pub(super) fn hold(vetting: &mut Vetting<'_>) -> Outcome {
         if view.state != RunState::Open {
             return Ok(ExitCode::SUCCESS);
         }
-        let Some(words) = ask(&waiting.map_or("> ".to_owned(), |claim| format!("{}> ", claim.id))) else {
+        let Some(words) = output::ask(&waiting.map_or("> ".to_owned(), |claim| format!("{}> ", claim.id))) else {
             let mut page = Page::new();
             page.line([dim("The run stays open. `owed vet` brings you back to it.")]);
             output::page(&page)?;
@@ -48,15 +47,8 @@ pub(super) fn hold(vetting: &mut Vetting<'_>) -> Outcome {
 pub(super) fn confirm(command: &str) -> bool {
     let mut page = Page::new();
     page.line([plain("You wanted to look again once this passes: "), strong(command)]);
-    let reply = output::page(&page).ok().and_then(|()| ask("Run it now? [y/N] "));
+    let reply = output::page(&page).ok().and_then(|()| output::ask("Run it now? [y/N] "));
     reply.is_some_and(|reply| ["y", "yes"].contains(&reply.to_lowercase().as_str()))
-}
-
-/// `None` when the person leaves.
-fn ask(prompt: &str) -> Option<String> {
-    output::verbatim(prompt).ok()?;
-    let line = io::stdin().lines().next()?.ok()?;
-    Some(line.trim().to_owned()).filter(|words| !["", "q", "quit", "exit"].contains(&words.as_str()))
 }
 
 pub(super) fn draw(page: &mut Page, lines: &[Line]) {

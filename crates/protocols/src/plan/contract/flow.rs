@@ -61,10 +61,16 @@ const SCHEME: &str = "owed-plan:";
 impl Locator {
     /// Finds the locator in a navigation block, or in any text that holds one.
     pub fn find(text: &str) -> Option<Self> {
-        let (_, rest) = text.split_once(SCHEME)?;
-        let word = rest.split_whitespace().next().unwrap_or_default().trim_end_matches(['`', '"', '\'', '.', ',', ')']);
+        let mut words = text.split(SCHEME).skip(1).filter_map(|rest| rest.split(char::is_whitespace).next());
+        let word = words.find(|word| !word.is_empty())?.trim_end_matches(['`', '"', '\'', '.', ',', ')']);
         let (conversation, record) = word.rsplit_once('/').unwrap_or((word, ""));
         Some(Self { record: record.to_owned(), conversation: conversation.to_owned() })
+    }
+}
+
+impl fmt::Display for Locator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{SCHEME}{}/{}", self.conversation, self.record)
     }
 }
 
@@ -77,13 +83,14 @@ impl Navigation {
 
 impl fmt::Display for Navigation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Locator { record, conversation } = &self.locator;
+        let record = &self.locator.record;
         writeln!(f, "For:     {}", self.purpose)?;
-        writeln!(f, "Plan:    {SCHEME}{conversation}/{record}")?;
+        writeln!(f, "Plan:    {}", self.locator)?;
         if let Some(commit) = &self.anchor {
             writeln!(f, "From:    commit {commit}")?;
         }
-        writeln!(f, "Read:    `owed plan --show {record}` gives the whole plan; `owed run {record}` runs it.")?;
-        write!(f, "Before:  Read the plan and its conversation. Whoever runs it has its authority and no more.")
+        writeln!(f, "Read:    `owed plan --show {record}` gives the whole plan.")?;
+        writeln!(f, "Run:     `owed run {record}`, after reading it and its conversation.")?;
+        write!(f, "         Whoever runs it has its authority and no more.")
     }
 }

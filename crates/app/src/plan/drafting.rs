@@ -1,0 +1,156 @@
+//! The first plan file for a goal: a model's draft, an earlier plan drawn again, or a template.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use owed_ledger::clip;
+use owed_models::Model;
+use owed_protocols::plan::Draft;
+use owed_protocols::plan::contract::Locator;
+use owed_runner::Repository;
+use serde::Serialize;
+
+use super::file::{read, schema, template};
+use crate::{App, Environment, Error, Result, Settings};
+
+const HEADER: &str = "# A draft for `owed plan`. Edit it freely; `owed plan --schema` describes every field.\n\n";
+const FILES_LISTED_MAX: usize = 600;
+const EXCERPTS_MAX: usize = 16;
+const EXCERPT_BYTES_MAX: u64 = 6000;
+const GOAL_CHARS_MAX: usize = 30_000;
+/// The files at a repository's root that say how it is built and tested.
+const TELLING_FILES: [&str; 12] = [
+    "readme.md",
+    "readme",
+    "agents.md",
+    "claude.md",
+    "contributing.md",
+    "makefile",
+    "justfile",
+    "cargo.toml",
+    "package.json",
+    "pyproject.toml",
+    "go.mod",
+    "pom.xml",
+];
+
+#[derive(Debug, Serialize)]
+pub struct Drafted {
+    pub file: PathBuf,
+    /// It has blanks that the person must fill in.
+    pub is_template: bool,
+}
+
+#[derive(Serialize)]
+struct Input {
+    goal: String,
+    files: Vec<String>,
+    excerpts: Vec<(String, String)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    earlier: Option<Draft>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fault: Option<String>,
+}
+
+impl App {
+    /// Writes a new plan file in `folder`. `on_call` runs before a model is asked.
+    ///
+    /// A goal that holds a navigation block is drawn from that plan, and never afresh.
+    pub fn draft_plan(
+        &self,
+        goal: &str,
+        folder: &Path,
+        environment: &Environment,
+        on_call: &dyn Fn(),
+    ) -> Result<Drafted> {
+        let (repository, goal) = (Repository::around(folder)?, goal.trim());
+        if goal.is_empty() {
+            return Err(Error::refused("the goal is too thin to plan: it is empty", "say what you want done"));
+        }
+        let draft = if Locator::find(goal).is_some() {
+            let mut taken = self.taken(goal)?;
+            taken.plan.draft.replaces = Some(taken.id);
+            taken.plan.draft
+        } else if let Some(backend) = Settings::load(&environment.settings)?.model {
+            on_call();
+            let input = Input::of(goal, &repository)?;
+            let model = Model::new(backend, &environment.data, |name| std::env::var(name).ok());
+            model
+                .and_then(|model| ask(&model, input))
+                .map_err(|error| Error::refused(error.to_string(), error.hint()))?
+        } else {
+            return Ok(Drafted { file: create(folder, &template(goal))?, is_template: true });
+        };
+        let text = toml::to_string(&draft).map_err(|error| Error::refused(error.to_string(), "try again"))?;
+        Ok(Drafted { file: create(folder, &format!("{HEADER}{text}"))?, is_template: false })
+    }
+
+    /// As [`Self::draft_plan`], for a goal in a file.
+    pub fn draft_plan_from(
+        &self,
+        file: &Path,
+        folder: &Path,
+        environment: &Environment,
+        on_call: &dyn Fn(),
+    ) -> Result<Drafted> {
+        self.draft_plan(&read(file)?, folder, environment, on_call)
+    }
+}
+
+/// A malformed draft goes back once. If it is still malformed, the person gets the file and the faulty line.
+fn ask(model: &Model, input: Input) -> Result<Draft, owed_models::Error> {
+    let ask = |input: &Input| model.ask::<Draft>(include_str!("drafting.md"), input, &schema());
+    let draft = ask(&input)?;
+    match draft.validate() {
+        Ok(()) => Ok(draft),
+        Err(refusal) => {
+            let fault = format!("{}: {refusal}", refusal.place.0.join("."));
+            ask(&Input { earlier: Some(draft), fault: Some(fault), ..input })
+        }
+    }
+}
+
+impl Input {
+    fn of(goal: &str, repository: &Repository) -> Result<Self> {
+        let mut files = repository.files(".")?;
+        let is_telling = |path: &&String| TELLING_FILES.contains(&path.to_lowercase().as_str()) || goal.contains(*path);
+        let excerpts = files
+            .iter()
+            .filter(is_telling)
+            .filter_map(|path| Some((path.clone(), excerpt(&repository.root.join(path))?)));
+        let excerpts = excerpts.take(EXCERPTS_MAX).collect();
+        files.sort_by_key(|path| path.matches('/').count());
+        files.truncate(FILES_LISTED_MAX);
+        Ok(Self { goal: clip(goal, GOAL_CHARS_MAX), files, excerpts, earlier: None, fault: None })
+    }
+}
+
+/// A link may lead out of the repository, so none is followed.
+fn excerpt(path: &Path) -> Option<String> {
+    let mut bytes = Vec::new();
+    path.symlink_metadata().ok().filter(|metadata| metadata.is_file())?;
+    File::open(path).ok()?.take(EXCERPT_BYTES_MAX).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Never overwrites a file.
+fn create(folder: &Path, text: &str) -> Result<PathBuf> {
+    let mut number = 1;
+    loop {
+        let path =
+            folder.join(if number == 1 { "owed-plan.toml".to_owned() } else { format!("owed-plan-{number}.toml") });
+        match OpenOptions::new()
+            .write(true)
+            .create_new(true)
+            .open(&path)
+            .and_then(|mut file| file.write_all(text.as_bytes()))
+        {
+            Ok(()) => return Ok(path),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
+            Err(error) => {
+                return Err(Error::refused(format!("cannot write {}: {error}", path.display()), "try another folder"));
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! A draft as TOML, with errors that point at the line.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use owed_ledger::clip;
+use owed_protocols::plan::{Draft, Place};
+use owed_transcripts::redact;
+use serde_json::Value;
+use toml::de::{DeTable, DeValue};
+
+use crate::{Error, Result};
+
+const TEXT_BYTES_MAX: u64 = 256 * 1024;
+const LINE_CHARS_MAX: usize = 160;
+/// The values that are executed or matched, and so cannot be stored in redacted form.
+const EXACT_KEYS: [&str; 5] = ["run", "command", "setup", "target", "pins"];
+
+/// The JSON Schema of a plan file.
+pub fn schema() -> schemars::Schema {
+    schemars::schema_for!(Draft)
+}
+
+/// A commented plan file, with blanks to fill in.
+pub fn template(goal: &str) -> String {
+    include_str!("template.toml").replacen("goal = \"\"", &format!("goal = {}", toml::Value::from(goal)), 1)
+}
+
+pub(super) struct DraftText {
+    name: String,
+    text: String,
+}
+
+impl DraftText {
+    pub(super) fn new(name: String, text: &str) -> Self {
+        Self { name, text: plain(text) }
+    }
+
+    pub(super) fn read(path: &Path) -> Result<Self> {
+        Ok(Self { name: path.display().to_string(), text: read(path)? })
+    }
+
+    /// The draft, with any secret in its prose redacted.
+    pub(super) fn parse(&self) -> Result<Draft> {
+        let syntax = |error: toml::de::Error| self.fault_at(error.span().map_or(0, |span| span.start), error.message());
+        let draft: Draft = toml::from_str(&self.text).map_err(syntax)?;
+        let unsound = |error: serde_json::Error| self.fault_at(0, &error.to_string());
+        let mut draft = serde_json::to_value(draft).map_err(unsound)?;
+        let mut pending = vec![(Place::default(), false, &mut draft)];
+        while let Some((place, is_exact, value)) = pending.pop() {
+            match value {
+                Value::String(text) if is_exact && redact(text) != *text => {
+                    return Err(self.fault_in(&place, "this looks like a secret; pass it in an environment variable"));
+                }
+                Value::String(text) => *text = redact(text).into_owned(),
+                Value::Array(values) => {
+                    pending.extend(values.iter_mut().enumerate().map(|(at, value)| (place.at(at), is_exact, value)));
+                }
+                Value::Object(fields) => {
+                    pending
+                        .extend(fields.iter_mut().map(|(key, it)| (place.at(key), EXACT_KEYS.contains(&&**key), it)));
+                }
+                Value::Null | Value::Bool(_) | Value::Number(_) => {}
+            }
+        }
+        serde_json::from_value(draft).map_err(unsound)
+    }
+
+    /// Points at the value, or at the nearest thing around it that the text has.
+    pub(super) fn fault_in(&self, place: &Place, message: &str) -> Error {
+        let root = DeTable::parse(&self.text).map(|table| DeValue::Table(table.into_inner()));
+        let (mut value, mut offset) = (root.as_ref().ok(), 0);
+        for step in &place.0 {
+            let inner =
+                value.and_then(|value| step.parse::<usize>().map_or_else(|_| value.get(step), |at| value.get(at)));
+            offset = inner.map_or(offset, |inner| inner.span().start);
+            value = inner.map(toml::Spanned::get_ref);
+        }
+        self.fault_at(offset, message)
+    }
+
+    fn fault_at(&self, offset: usize, message: &str) -> Error {
+        let number = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+        let line = redact(self.text.lines().nth(number - 1).unwrap_or_default());
+        let reason =
+            format!("{}:{number}: {}\n{number:>5} | {}", self.name, redact(message), clip(&line, LINE_CHARS_MAX));
+        Error::refused(reason, "mend that and try again; `owed plan --schema` describes every field")
+    }
+}
+
+pub(super) fn read(path: &Path) -> Result<String> {
+    let mut text = String::new();
+    let length = File::open(path).and_then(|file| file.take(TEXT_BYTES_MAX + 1).read_to_string(&mut text));
+    if length.map_err(|error| unreadable(path, &error))? as u64 > TEXT_BYTES_MAX {
+        let reason = format!("{} is over {} KB", path.display(), TEXT_BYTES_MAX / 1024);
+        return Err(Error::refused(reason, "shorten it; a plan is read on one sheet"));
+    }
+    Ok(plain(&text))
+}
+
+pub(super) fn unreadable(path: &Path, error: &io::Error) -> Error {
+    Error::refused(format!("cannot read {}: {error}", path.display()), "check the path, and that the file is UTF-8")
+}
+
+/// Without what a Windows editor adds.
+fn plain(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+}

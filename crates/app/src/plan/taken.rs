@@ -1,0 +1,147 @@
+//! Storing a taken plan, finding it again, and telling whether it is still what was taken.
+
+use std::path::{Path, PathBuf};
+
+use owed_ledger::{ActId, Anchor, ConversationId};
+use owed_protocols::plan::contract::{Locator, Navigation};
+use owed_protocols::plan::{Setback, Step, StoredPlan};
+use owed_runner::{Folder, Repository};
+use owed_store::{Error as StoreError, Record};
+use serde::{Deserialize, Serialize};
+
+use super::file::DraftText;
+use super::{Desk, PlanStep};
+use crate::{App, Environment, Error, Result};
+
+#[derive(Debug, Serialize, Deserialize)]
+struct PlanRecord {
+    /// The digest of `body`.
+    id: String,
+    /// The plan's JSON, kept as text so that its digest outlives any change to our types.
+    body: String,
+    file: Option<PathBuf>,
+}
+
+impl Record for PlanRecord {
+    const KIND: &'static str = "plan";
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Taken {
+    pub id: String,
+    pub conversation: ConversationId,
+    pub file: Option<PathBuf>,
+    pub plan: StoredPlan,
+}
+
+impl Taken {
+    pub fn navigation(&self) -> Navigation {
+        self.plan.navigation(Locator { record: self.id.clone(), conversation: self.conversation.to_string() })
+    }
+
+    pub(crate) fn folder(&self, environment: &Environment) -> Folder {
+        Folder::new(&environment.data, &self.id)
+    }
+}
+
+impl PlanRecord {
+    /// `None` unless the record is whole and unaltered.
+    fn open(self, conversation: ConversationId) -> Option<Taken> {
+        let plan = serde_json::from_str(&self.body).ok().filter(|_| digest(&self.body) == self.id)?;
+        Some(Taken { id: self.id, conversation, file: self.file, plan })
+    }
+}
+
+fn digest(body: &str) -> String {
+    ActId::of(Anchor::default(), &[body]).to_string()
+}
+
+impl App {
+    /// The plan that `name` stands for: the start of its id, or any text with its navigation block.
+    pub fn taken(&self, name: &str) -> Result<Taken> {
+        let (locator, name) = (Locator::find(name), name.trim());
+        let is_named = |taken: &Taken| match &locator {
+            Some(locator) => taken.navigation().locator == *locator,
+            None => !name.is_empty() && taken.id.starts_with(name),
+        };
+        let mut named: Vec<_> = self.all_taken()?.into_iter().filter(is_named).collect();
+        if named.len() > 1 {
+            return Err(Error::AmbiguousId {
+                prefix: name.to_owned(),
+                ids: named.into_iter().map(|it| it.id).collect(),
+            });
+        }
+        let name = locator.map_or_else(|| owed_ledger::clip(name, 40), |locator| locator.record);
+        named.pop().ok_or_else(|| {
+            let reason = format!("this store holds no taken plan `{name}`, or it was altered after its taking");
+            Error::refused(reason, "check the id and --store; `owed plan` takes a plan")
+        })
+    }
+
+    /// The plan with this name, or else the one taken last in the repository around `folder`.
+    pub fn taken_or_latest(&self, name: Option<&str>, folder: &Path) -> Result<Taken> {
+        if let Some(name) = name {
+            return self.taken(name);
+        }
+        let root = Repository::around(folder)?.root;
+        let latest = self.all_taken()?.into_iter().rfind(|taken| Path::new(&taken.plan.start.repository) == root);
+        latest.ok_or_else(|| {
+            Error::refused("no plan has been taken in this repository", "start with `owed plan \"the goal\"`")
+        })
+    }
+
+    /// Refuses a plan that no longer is the person's word.
+    pub(crate) fn check_stands(&self, taken: &Taken, environment: &Environment) -> Result<()> {
+        let Taken { id, file, plan, .. } = taken;
+        if let Some(later) = self.all_taken()?.iter().find(|later| later.plan.start.replaces.as_ref() == Some(id)) {
+            return Err(Error::refused(
+                format!("plan {id} was replaced"),
+                format!("`owed run {}` runs the later one", later.id),
+            ));
+        }
+        if !taken.folder(environment).was_taken_here() {
+            let hint = format!("to take it here: owed plan {}", taken.navigation().locator);
+            return Err(Error::refused(format!("plan {id} was not taken on this machine"), hint));
+        }
+        let Some(file) = file.as_deref().filter(|file| file.exists()) else { return Ok(()) };
+        match DraftText::read(file).and_then(|text| text.parse()) {
+            Ok(draft) if draft.proposes_same_as(&plan.draft) => Ok(()),
+            _ => Err(Error::refused(
+                format!("{} has changed since you took it, so it does not run", file.display()),
+                format!("take it again with `owed plan {}`, or undo the change", file.display()),
+            )),
+        }
+    }
+
+    /// Writes the plan to a new record, and reads it back through its locator.
+    pub(super) fn store_plan(
+        &self,
+        desk: &Desk,
+        plan: &StoredPlan,
+        environment: &Environment,
+    ) -> Result<Result<Taken, Setback>> {
+        let body = serde_json::to_string(plan).map_err(StoreError::from)?;
+        let record = PlanRecord { id: digest(&body), body, file: desk.file.clone() };
+        Folder::new(&environment.data, &record.id).mark_taken_here()?;
+        self.write(std::slice::from_ref(&desk.conversation), |book| book.append(&record), |_| Ok(()))?;
+        let stored = self
+            .store()
+            .records::<PlanRecord>(&desk.conversation.id)?
+            .into_iter()
+            .rfind(|it| it.record.id == record.id);
+        let taken = stored.and_then(|stored| stored.record.open(stored.conversation));
+        Ok(taken.filter(|taken| taken.navigation().is_recorded(taken.plan == *plan)).ok_or_else(|| Setback::BadWrite {
+            record: record.id,
+            missing: "the whole plan could not be read back from it".to_owned(),
+        }))
+    }
+
+    /// Oldest first. A record whose taking did not close is no plan.
+    pub(crate) fn all_taken(&self) -> Result<Vec<Taken>> {
+        let steps = self.store().all_records::<PlanStep>()?.into_iter();
+        let closed: Vec<_> =
+            steps.filter_map(|it| if let Step::Taken(id) = it.record.step { Some(id) } else { None }).collect();
+        let records = self.store().all_records::<PlanRecord>()?.into_iter().filter(|it| closed.contains(&it.record.id));
+        Ok(records.filter_map(|stored| stored.record.open(stored.conversation)).collect())
+    }
+}

@@ -1,0 +1,170 @@
+//! `plan`: the sheet, the prompt below it, and the handoff.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+use owed_app::plan::{self, Desk, Drafted, Planned, SheetView, Taken};
+use owed_app::{App, Caller, Environment};
+
+use super::run::{self, here};
+use crate::context::Context;
+use crate::failure::{Failure, Outcome};
+use crate::output::{self, Page, dim, id, plain};
+use crate::render::outline;
+
+#[derive(Debug, clap::Args)]
+#[group(multiple = false)]
+pub(crate) struct Args {
+    /// The goal in words, or a plan's .toml file [default: the plan that waits in this repository]
+    #[arg(value_name = "GOAL|FILE")]
+    goal: Option<String>,
+    /// Read the goal from a file
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    /// Show a taken plan [default: the latest in this repository]
+    #[arg(long, value_name = "PLAN", num_args = 0..=1)]
+    show: Option<Option<String>>,
+    /// Print the JSON Schema of a plan file
+    #[arg(long)]
+    schema: bool,
+}
+
+pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
+    if args.schema {
+        output::verbatim(&format!("{:#}\n", plan::schema().as_value()))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let (app, environment, folder) = (context.app()?, Environment::of_process()?, here()?);
+    if let Some(name) = &args.show {
+        return context.print(&app.taken_or_latest(name.as_deref(), &folder)?, draw_taken);
+    }
+    let asking = || say(dim("Asking the model for a draft…"));
+    let drafted = match (args.goal.as_deref(), &args.from) {
+        (Some(file), _) if is_plan_file(file) => Drafted { file: file.into(), is_template: false },
+        (Some(file), _) if Path::new(file).is_file() => {
+            app.draft_plan_from(file.as_ref(), &folder, &environment, &asking)?
+        }
+        (Some(goal), _) => app.draft_plan(goal, &folder, &environment, &asking)?,
+        (None, Some(file)) => app.draft_plan_from(file, &folder, &environment, &asking)?,
+        (None, None) => {
+            let none =
+                || Failure::new("no plan waits in this repository", "give a goal in quotes, or a plan's .toml file");
+            return converse(&app, &app.open_desk(&folder)?.ok_or_else(none)?, &environment, context);
+        }
+    };
+    if drafted.is_template {
+        return context.print(&drafted, draw_template);
+    }
+    converse(&app, &Desk::of_file(&drafted.file, &folder)?, &environment, context)
+}
+
+/// A goal may well end in a file's name.
+fn is_plan_file(words: &str) -> bool {
+    words.ends_with(".toml") && (!words.contains(' ') || fs::exists(words).unwrap_or_default())
+}
+
+/// Shows sheet after sheet, until the person takes one or leaves.
+fn converse(app: &App, desk: &Desk, environment: &Environment, context: &Context) -> Outcome {
+    let is_attended = Caller::of_process() == Caller::Person && io::stdout().is_terminal() && !context.json;
+    let mut planned = app.show_plan(desk, environment)?;
+    loop {
+        let sheet = match planned {
+            Planned::Sheet(sheet) => sheet,
+            Planned::Stopped => return Ok(ExitCode::SUCCESS),
+            Planned::Taken { taken, keeps_start } => return hand_off(app, &taken, keeps_start, environment, context),
+        };
+        context.print(&sheet, |page, sheet| outline::draw(page, &sheet.sheet))?;
+        let next = if is_attended { ask(app, desk, &sheet, environment)? } else { None };
+        let Some(next) = next else {
+            let file = desk.file.as_deref().map(|file| format!(" {}", nearby(file))).unwrap_or_default();
+            say(dim(format!("Nothing was taken. To take it, run `owed plan{file}` at a terminal.")));
+            return Ok(ExitCode::SUCCESS);
+        };
+        planned = next;
+    }
+}
+
+/// `None` when the person leaves.
+fn ask(app: &App, desk: &Desk, sheet: &SheetView, environment: &Environment) -> Result<Option<Planned>, Failure> {
+    output::notice(&replies(sheet));
+    loop {
+        let Some(words) = output::ask("> ").filter(|words| words != "no") else {
+            return Ok(None);
+        };
+        let planned = match (words.as_str(), &desk.file) {
+            ("edit", Some(file)) => edit(file).and_then(|()| Ok(app.show_plan(desk, environment)?)),
+            _ => app.reply_to_plan(desk, sheet, &words, Caller::of_process(), environment).map_err(Failure::from),
+        };
+        match planned {
+            Ok(planned) => return Ok(Some(planned)),
+            Err(failure) => output::error(&failure.message, &failure.hint),
+        }
+    }
+}
+
+fn replies(sheet: &SheetView) -> Page {
+    let is_ready = sheet.blockers.is_empty();
+    let replies = [
+        (is_ready, "take", "take the plan and start the run"),
+        (is_ready, "keep", "take the plan, and start the run yourself later"),
+        (sheet.file.is_some(), "edit", "change it in your editor"),
+        (!sheet.status.fit_settled, "accept UNIT WHY", "take a unit that may not fit, and say what is uncertain"),
+        (true, "done when WORDS", "say when the whole goal is done; or `open` to judge it later, or `waive`"),
+        (true, "Enter", "leave it for now"),
+    ];
+    let mut page = Page::new();
+    page.line([]);
+    for (_, words, effect) in replies.into_iter().filter(|&(applies, ..)| applies) {
+        page.hang([id(format!("  {words:15} "))], plain(effect), usize::MAX);
+    }
+    page
+}
+
+fn edit(file: &Path) -> Result<(), Failure> {
+    let editor = ["VISUAL", "EDITOR"].iter().find_map(|name| env::var(name).ok().filter(|editor| !editor.is_empty()));
+    // The variable may hold arguments, as in `code --wait`.
+    let line = format!("{} \"$1\"", editor.as_deref().unwrap_or("vi"));
+    match Command::new("sh").args(["-c", &line, "sh"]).arg(file).status() {
+        Ok(status) if status.success() => Ok(()),
+        _ => Err(Failure::new("the editor failed", "set EDITOR, or edit the file and run `owed plan` again")),
+    }
+}
+
+fn hand_off(app: &App, taken: &Taken, keeps_start: bool, environment: &Environment, context: &Context) -> Outcome {
+    let handoff = match (taken.plan.emission.units.is_empty(), keeps_start) {
+        (true, _) => Some("The plan has no units, so nothing was started.".to_owned()),
+        (_, true) => Some(format!("You kept the start. `owed run {}` starts it.", taken.id)),
+        _ => None,
+    };
+    context.print(taken, |page, taken| {
+        page.line([]);
+        draw_taken(page, taken);
+        page.gap();
+        page.paragraph(plain(handoff.as_deref().unwrap_or("The run starts now.")));
+    })?;
+    if handoff.is_some() { Ok(ExitCode::SUCCESS) } else { run::in_foreground(app, taken, environment, false, context) }
+}
+
+fn draw_taken(page: &mut Page, taken: &Taken) {
+    taken.navigation().to_string().lines().for_each(|line| page.line([plain(line)]));
+    page.gap();
+    outline::draw(page, &taken.plan.trace(&taken.id));
+}
+
+fn draw_template(page: &mut Page, drafted: &Drafted) {
+    let file = nearby(&drafted.file);
+    page.line([plain(format!("Wrote {file}. Fill in its blanks, then run ")), id(format!("owed plan {file}"))]);
+    page.paragraph(dim("To have it drafted for you, use /owed-plan in your agent, or set a [model] in the settings."));
+}
+
+fn nearby(file: &Path) -> String {
+    file.strip_prefix(here().unwrap_or_default()).unwrap_or(file).display().to_string()
+}
+
+fn say(words: output::Span<'_>) {
+    let mut page = Page::new();
+    page.line([words]);
+    output::notice(&page);
+}

@@ -1,0 +1,169 @@
+//! `run`, and its `status`, `cancel`, `resume` and `answer`.
+
+use std::env;
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
+
+use clap::{Subcommand, ValueEnum};
+use owed_app::plan::Taken;
+use owed_app::run::Answerer;
+use owed_app::{App, Caller, Environment};
+use owed_runner::{Event, Report, State, Verdict};
+
+use crate::context::Context;
+use crate::failure::{Failure, Outcome};
+use crate::output::{self, Page, plain};
+use crate::render::{self, outline};
+
+const BLOCK_BYTES_MAX: u64 = 1 << 20;
+
+#[derive(Debug, clap::Args)]
+#[command(
+    args_conflicts_with_subcommands = true,
+    after_help = "Exit status: 0 passed, 3 failed, 4 cannot tell, 5 needs you, 6 stopped or not started, 7 running."
+)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+    #[command(flatten)]
+    start: Start,
+    /// Print the report as Markdown, with the diffs
+    #[arg(long, global = true)]
+    markdown: bool,
+}
+
+#[derive(Debug, Subcommand)]
+enum Action {
+    /// Show how far a run is, or its report
+    Status(Named),
+    /// Stop a run, and keep what it has finished
+    Cancel(Named),
+    /// Take a run up where it stopped
+    Resume(Start),
+    /// Settle something that a run left for you to judge
+    Answer {
+        /// The id that the report or the list gives
+        item: String,
+        reply: Reply,
+        /// Words to keep with it; an agent that asked gets them
+        words: Vec<String>,
+    },
+}
+
+#[derive(Debug, clap::Args)]
+struct Named {
+    /// The plan's id or navigation block, or - to read it from standard input [default: the latest taken here]
+    plan: Option<String>,
+}
+
+#[derive(Debug, clap::Args)]
+struct Start {
+    #[command(flatten)]
+    named: Named,
+    /// Go on in the background
+    #[arg(long)]
+    detach: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
+enum Reply {
+    Yes,
+    No,
+}
+
+pub(crate) fn run(args: Args, context: &Context) -> Outcome {
+    let (app, environment) = (&context.app()?, &Environment::of_process()?);
+    let (report, is_asked_for) = match args.action.unwrap_or(Action::Resume(args.start)) {
+        Action::Resume(Start { named, detach: false }) => {
+            return in_foreground(app, &named.find(app)?, environment, args.markdown, context);
+        }
+        Action::Resume(Start { named, detach: true }) => {
+            let taken = named.find(app)?;
+            in_background(app, &taken, environment, context)?;
+            (app.run_report(&taken, environment)?, false)
+        }
+        Action::Status(named) => (app.run_report(&named.find(app)?, environment)?, true),
+        Action::Cancel(named) => (app.cancel_run(&named.find(app)?, environment)?, false),
+        Action::Answer { item, reply, words } => {
+            let taken =
+                app.answer_run(&item, reply == Reply::Yes, Answerer::Caller(Caller::of_process(), &words.join(" ")))?;
+            (app.run_report(&taken, environment)?, false)
+        }
+    };
+    print(&report, args.markdown, context)?;
+    Ok(if is_asked_for { exit_status(&report) } else { ExitCode::SUCCESS })
+}
+
+pub(super) fn in_foreground(
+    app: &App,
+    taken: &Taken,
+    environment: &Environment,
+    markdown: bool,
+    context: &Context,
+) -> Outcome {
+    let show = |event: &Event| {
+        let mut page = Page::new();
+        match event {
+            Event::Finished | Event::Cancelled | Event::SetupFailed { .. } => page.line([]),
+            _ => render::run::progress(event).into_iter().for_each(|line| page.line(line)),
+        }
+        output::notice(&page);
+    };
+    let report = app.run_plan(taken, environment, &show)?;
+    print(&report, markdown, context)?;
+    Ok(exit_status(&report))
+}
+
+pub(crate) fn in_background(
+    app: &App,
+    taken: &Taken,
+    environment: &Environment,
+    context: &Context,
+) -> Result<(), Failure> {
+    let lost =
+        |error| Failure::new(format!("cannot start a run from here: {error}"), format!("run `owed run {}`", taken.id));
+    let mut runner = Command::new(env::current_exe().map_err(lost)?);
+    runner.args(["run", &taken.id, "--store"]).arg(context.store_path()?);
+    Ok(app.start_plan(taken, environment, runner)?)
+}
+
+pub(crate) fn here() -> Result<PathBuf, Failure> {
+    env::current_dir()
+        .map_err(|error| Failure::new(format!("cannot tell which folder this is: {error}"), "go to your repository"))
+}
+
+impl Named {
+    fn find(self, app: &App) -> Result<Taken, Failure> {
+        let mut name = self.plan;
+        if let Some(name) = name.as_mut().filter(|name| *name == "-") {
+            name.clear();
+            let read = io::stdin().take(BLOCK_BYTES_MAX).read_to_string(name);
+            read.map_err(|error| {
+                Failure::new(format!("cannot read the block: {error}"), "give the plan's id instead")
+            })?;
+        }
+        Ok(app.taken_or_latest(name.as_deref(), &here()?)?)
+    }
+}
+
+fn print(report: &Report, markdown: bool, context: &Context) -> Outcome {
+    context.print(report, |page, report| match markdown {
+        true => {
+            outline::markdown(&render::run::outline(report, true)).lines().for_each(|line| page.line([plain(line)]))
+        }
+        false => outline::draw(page, &render::run::outline(report, false)),
+    })
+}
+
+/// 1 and 2 are taken: they say that the command itself failed, or was used wrongly.
+fn exit_status(report: &Report) -> ExitCode {
+    ExitCode::from(match (report.verdict, report.state) {
+        (Some(Verdict::Passed), _) => 0,
+        (Some(Verdict::Failed), _) => 3,
+        (Some(Verdict::CannotTell), _) => 4,
+        (Some(Verdict::NeedsYou), _) => 5,
+        (None, State::Running) => 7,
+        (None, _) => 6,
+    })
+}
