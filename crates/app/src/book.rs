@@ -11,6 +11,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use owed_ledger::{ActId, AsOf, Conversation, ConversationId, Entry, Ledger, RecordedAt, SaidAt, Turn};
 use owed_store::{Elsewhere, Error as StoreError, Record, Update};
+use owed_transcripts::{Fork, Part};
 
 use self::save::Checkpoint;
 pub(crate) use self::tail::Source;
@@ -93,6 +94,17 @@ impl<'a> Book<'a> {
             undone: Vec::new(),
             update,
         })
+    }
+
+    /// Where `part` differs from the turns here, if it shares their id only because it opens alike.
+    pub(crate) fn fork(&self, part: &Part) -> Result<Option<Fork>> {
+        match part.unnamed_after {
+            Some(before) if before < self.end()?.0 as usize => {
+                let known = self.app.history(&self.about.id, AsOf::LATEST).turns()?;
+                Ok(part.fork(known.iter().skip(before).map(|(turn, _)| turn)))
+            }
+            _ => Ok(None),
+        }
     }
 
     /// Takes the next turns of a transcript, leaving out those it has. Returns how many are new.

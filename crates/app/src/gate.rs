@@ -20,7 +20,7 @@ impl App {
         let is_first_hand = self.is_first_hand(id)?;
         let history = if is_first_hand { self.own_history(id) } else { self.history(id, AsOf::LATEST) };
         let turns = history.turns()?.into_iter().map(|(turn, _)| turn);
-        let is_hosts = is_first_hand && conversation.format != Format::Native;
+        let is_hosts = is_first_hand && conversation.format.is_hosts_own();
         let channel = if is_hosts { Channel::Host } else { Channel::Relayed };
         Ok(Context::new(turns.collect(), channel))
     }

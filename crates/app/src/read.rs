@@ -8,6 +8,7 @@ use owed_ledger::{
 };
 use owed_readers::Mode;
 use owed_store::{Held, SkippedLine};
+use owed_transcripts::{Fork, Part, Transcript};
 use serde::Serialize;
 
 use crate::fold::Fold;
@@ -119,9 +120,20 @@ struct Gathered {
 impl Gathered {
     fn add(&mut self, candidate: Candidate) -> Result<()> {
         let name = candidate.name.clone();
-        let Some(mut transcript) = candidate.open(None)? else { return Ok(()) };
+        candidate.read_apart(None, |transcript| self.take(&name, transcript))
+    }
+
+    fn fork(&self, part: &Part) -> Option<Fork> {
+        let (_, known, _) = &self.conversations[*self.places.get(&part.conversation.id)?];
+        part.fork(known.iter().skip(part.unnamed_after?))
+    }
+
+    fn take(&mut self, name: &str, mut transcript: Transcript) -> Result<Option<Fork>> {
         while let Some(batch) = transcript.next_batch()? {
-            self.skipped.extend(crate::sync::skipped_lines(&name, &batch));
+            if let Some(fork) = batch.parts.iter().find_map(|part| self.fork(part)) {
+                return Ok(Some(fork));
+            }
+            self.skipped.extend(crate::sync::skipped_lines(name, &batch));
             for part in batch.parts {
                 let place = *self.places.entry(part.conversation.id.clone()).or_insert(self.conversations.len());
                 if place == self.conversations.len() {
@@ -139,7 +151,7 @@ impl Gathered {
                 }
             }
         }
-        Ok(())
+        Ok(None)
     }
 }
 

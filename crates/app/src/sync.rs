@@ -10,7 +10,7 @@ use std::thread;
 
 use owed_ledger::{Conversation, ConversationId};
 use owed_store::{Progress, SkippedLine};
-use owed_transcripts::Batch;
+use owed_transcripts::{Batch, Fork};
 use serde::Serialize;
 
 pub(crate) use self::candidate::{Candidate, candidates};
@@ -92,15 +92,14 @@ impl App {
             Progress { path: path.clone(), stamp: None, cursor: None, from_start: true, skipped: Vec::new() };
         let cursor = self.store().cursor(&path)?;
         progress.cursor = cursor.as_ref().map(serde_json::to_string).transpose().map_err(owed_store::Error::from)?;
-        if let Some(mut transcript) = candidate.open(cursor)? {
+        candidate.read_apart(cursor, |mut transcript| {
             let source = Source { path: &path, resumed: transcript.resumed() };
             progress.from_start = !source.resumed;
-            added.files += 1;
             let mut has_barred = false;
             while let Some(mut batch) = transcript.next_batch()? {
                 progress.cursor = Some(serde_json::to_string(&batch.cursor).map_err(owed_store::Error::from)?);
                 progress.skipped = skipped_lines(&path, &batch).collect();
-                retrying(|| {
+                let fork = retrying(|| {
                     has_barred |= self.drop_barred(&mut batch)?;
                     if has_barred {
                         // A cursor holds words of the transcript, and so may the reason for skipping a line.
@@ -108,18 +107,33 @@ impl App {
                     }
                     self.record_batch(&batch, source, &progress, added)
                 })?;
+                if fork.is_some() {
+                    return Ok(fork);
+                }
                 progress.from_start = false;
                 report(Step::Read(batch.bytes));
             }
-        }
+            added.files += 1;
+            Ok(None)
+        })?;
         Ok(self.store().commit(&[], Some(&Progress { stamp, skipped: Vec::new(), ..progress }))?)
     }
 
-    fn record_batch(&self, batch: &Batch, source: Source<'_>, progress: &Progress, added: &mut Synced) -> Result<()> {
+    /// Records nothing if the batch turns out to be of another conversation than its id says.
+    fn record_batch(
+        &self,
+        batch: &Batch,
+        source: Source<'_>,
+        progress: &Progress,
+        added: &mut Synced,
+    ) -> Result<Option<Fork>> {
         let mut updates = Vec::new();
         let mut in_batch = Synced { skipped: progress.skipped.len(), ..Synced::default() };
         for part in batch.parts.iter().filter(|part| !is_our_own(&part.conversation)) {
             let mut book = Book::open(self, &part.conversation)?;
+            if let Some(fork) = book.fork(part)? {
+                return Ok(Some(fork));
+            }
             let new_turns = book.receive(&part.turns, source)?;
             if new_turns > 0 {
                 in_batch.turns += new_turns;
@@ -129,7 +143,7 @@ impl App {
         }
         self.store().commit(&updates, Some(progress))?;
         added.merge(in_batch);
-        Ok(())
+        Ok(None)
     }
 
     /// After an upgrade, the better readers go over the stored turns, whether or not the transcripts still exist.

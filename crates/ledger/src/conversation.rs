@@ -21,6 +21,17 @@ pub enum Format {
     ClaudeCode,
     Codex,
     GeminiCli,
+    #[serde(rename = "opencode")]
+    OpenCode,
+    #[serde(rename = "specstory")]
+    SpecStory,
+    #[serde(rename = "chatgpt-export")]
+    ChatGpt,
+    #[serde(rename = "claude-ai-export")]
+    ClaudeAi,
+    #[serde(rename = "messages-array")]
+    Messages,
+    Pasted,
     Native,
 }
 
@@ -58,17 +69,30 @@ impl Format {
             Self::ClaudeCode => "claude-code",
             Self::Codex => "codex",
             Self::GeminiCli => "gemini-cli",
+            Self::OpenCode => "opencode",
+            Self::SpecStory => "specstory",
+            Self::ChatGpt => "chatgpt-export",
+            Self::ClaudeAi => "claude-ai-export",
+            Self::Messages => "messages-array",
+            Self::Pasted => "pasted",
             Self::Native => "native",
         }
+    }
+
+    /// Whether a host writes it as the conversation goes on, as opposed to a copy that anyone may have made.
+    pub fn is_hosts_own(self) -> bool {
+        matches!(self, Self::ClaudeCode | Self::Codex | Self::GeminiCli | Self::OpenCode)
     }
 
     /// The author of the assistant's turns, unless the transcript names one.
     pub fn agent(self) -> &'static str {
         match self {
-            Self::ClaudeCode => "claude",
+            Self::ClaudeCode | Self::ClaudeAi => "claude",
             Self::Codex => "codex",
             Self::GeminiCli => "gemini",
-            Self::Native => "agent",
+            Self::OpenCode => "opencode",
+            Self::ChatGpt => "chatgpt",
+            Self::SpecStory | Self::Messages | Self::Pasted | Self::Native => "agent",
         }
     }
 }

@@ -4,7 +4,10 @@ use std::fmt;
 use owed_ledger::{Conversation, ConversationId, Event, Turn};
 use serde::{Deserialize, Serialize};
 
-use crate::Cursor;
+use crate::{Cursor, text};
+
+/// A batch ends once it holds about this much.
+pub(crate) const BATCH_BYTES_MAX: usize = 1 << 20;
 
 /// What a stretch of a transcript held.
 #[derive(Debug, Clone)]
@@ -24,11 +27,26 @@ pub struct Part {
     /// As known so far: a title, for one, may come late.
     pub conversation: Conversation,
     pub turns: Vec<Turn>,
+    /// If the conversation is named after its opening, which another file may share: how many turns came before these.
+    pub unnamed_after: Option<usize>,
+}
+
+/// The turn at which a file parts from another that opens alike. See [`Transcript::forked`](crate::Transcript::forked).
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Fork(pub(crate) u64);
+
+impl Part {
+    /// Where these turns differ from those `known` under the conversation's id, given from [`Self::unnamed_after`] on.
+    pub fn fork<'a>(&self, known: impl IntoIterator<Item = &'a Turn>) -> Option<Fork> {
+        let differ = |(turn, known): &(&Turn, &Turn)| (&turn.id, &turn.text) != (&known.id, &known.text);
+        let (turn, _) = self.unnamed_after.and_then(|_| self.turns.iter().zip(known).find(differ))?;
+        Some(Fork([self.conversation.id.as_str(), turn.id.as_str(), &turn.text].into_iter().fold(0, text::hash)))
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Skipped {
-    /// Counted from 1.
+    /// Counted from 1. In a database, the number of the message's row.
     pub line: u64,
     pub reason: SkipReason,
 }
@@ -42,6 +60,8 @@ pub enum SkipReason {
     UnknownOrigin,
     MissingField,
     BadReading,
+    UnknownRole,
+    MissingId,
 }
 
 impl fmt::Display for SkipReason {
@@ -54,6 +74,10 @@ impl fmt::Display for SkipReason {
                 f.write_str("`origin` is not person, assistant, external, peer, injected or unknown")
             }
             Self::MissingField => f.write_str("a turn needs an `origin` and a `text`, both strings"),
+            Self::UnknownRole => {
+                f.write_str("a message's role is not user, human, assistant, system, developer or tool")
+            }
+            Self::MissingId => f.write_str("a conversation without its id"),
             Self::BadReading => {
                 f.write_str("`reading` has an unknown intent, a missing field or an offset outside the text")
             }
@@ -70,13 +94,18 @@ pub(crate) struct Sink {
     pub(crate) weight: usize,
     /// Marks every turn pushed from now on.
     pub(crate) provisional: bool,
+    pub(crate) fork: Fork,
 }
 
 impl Sink {
-    pub(crate) fn push(&mut self, conversation: &Conversation, mut turn: Turn) {
+    pub(crate) fn push(&mut self, conversation: &Conversation, mut turn: Turn) -> &mut Turn {
         turn.provisional = self.provisional;
         self.weight += weight(&turn);
-        self.part(conversation).turns.push(turn);
+        self.part(conversation).turns.push_mut(turn)
+    }
+
+    pub(crate) fn note_unnamed(&mut self, conversation: &Conversation, turns_before: usize) {
+        self.part(conversation).unnamed_after.get_or_insert(turns_before);
     }
 
     /// Brings what the batch says of a conversation up to date.
@@ -91,7 +120,7 @@ impl Sink {
     fn part(&mut self, conversation: &Conversation) -> &mut Part {
         let place = self.places.get(&conversation.id).copied().unwrap_or_else(|| {
             self.places.insert(conversation.id.clone(), self.parts.len());
-            self.parts.push(Part { conversation: conversation.clone(), turns: Vec::new() });
+            self.parts.push(Part { conversation: conversation.clone(), turns: Vec::new(), unnamed_after: None });
             self.parts.len() - 1
         });
         &mut self.parts[place]

@@ -9,7 +9,7 @@ use crate::thread::{Draft, remember, take_first};
 
 /// The most calls remembered while their results are awaited.
 const AWAITED_MAX: usize = 128;
-const QUESTIONS_MAX: usize = 32;
+pub(crate) const QUESTIONS_MAX: usize = 32;
 const COMMITS_MAX: usize = 100;
 
 /// How to read a call's result.
@@ -157,6 +157,21 @@ pub(crate) fn task_status(status: &str) -> Option<TaskStatus> {
 pub(crate) fn result(call: String, failed: bool, exit_status: Option<i32>, output: &str) -> Draft {
     let result = ToolResult { call, failed, exit_status, output: text::output_end(output) };
     Draft::event(Origin::External, Event::Result(result))
+}
+
+/// As [`result`], with the commits that the output reports.
+pub(crate) fn command_result(
+    call: String,
+    failed: bool,
+    exit_status: Option<i32>,
+    output: &str,
+    may_commit: bool,
+) -> Draft {
+    let mut draft = result(call, failed, exit_status, output);
+    if may_commit {
+        draft.events.extend(commits(output).map(Event::Commit));
+    }
+    draft
 }
 
 /// Whether a command's output can report new commits, as opposed to quoting old ones.

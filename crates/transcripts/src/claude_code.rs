@@ -1,11 +1,13 @@
 //! Claude Code: one record a line, with a reply spread over several.
 
-use owed_ledger::{Attendance, Conversation, ConversationId, Format};
+use owed_ledger::{Attendance, Conversation, ConversationId, Format, Origin};
 use serde::{Deserialize, Serialize};
 
 use self::record::Record;
 use self::session::Session;
 use crate::batch::Sink;
+use crate::calls::Calls;
+use crate::thread::Draft;
 use crate::{SkipReason, json, text};
 
 mod prompts;
@@ -59,6 +61,13 @@ enum TitleSource {
     Summary,
     Model,
     Person,
+}
+
+/// The turn for a prompt that was copied without its record's flags.
+pub(crate) fn read_prompt(text: &str) -> Option<Draft> {
+    let words = prompts::words([text].into_iter());
+    prompts::carried(&Record::default(), &words)
+        .or_else(|| prompts::read(&words, Origin::Person, &mut Calls::default()))
 }
 
 pub(crate) fn is_kind(kind: &str) -> bool {

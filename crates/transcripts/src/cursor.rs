@@ -1,10 +1,12 @@
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::lines::Position;
 use crate::parser::Parser;
 
 /// Raise this when a parser's state or output changes, so that every transcript is read again.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Where the reading of a file stopped. The text in it is redacted.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,15 +16,27 @@ pub struct Cursor {
     position: Position,
     /// The parser as JSON, so that a cursor of any version deserializes.
     parser: String,
+    /// Of a database, the sessions that need no reading unless they change.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    sessions: BTreeSet<u64>,
 }
 
 impl Cursor {
     pub(crate) fn new(position: Position, parser: &Parser) -> Self {
-        Self { version: VERSION, position, parser: serde_json::to_string(parser).unwrap_or_default() }
+        let parser = serde_json::to_string(parser).unwrap_or_default();
+        Self { version: VERSION, position, parser, sessions: BTreeSet::new() }
+    }
+
+    pub(crate) fn of_sessions(sessions: BTreeSet<u64>) -> Self {
+        Self { version: VERSION, sessions, ..Self::default() }
     }
 
     pub(crate) fn restore(self) -> Option<(Position, Parser)> {
         let parser = serde_json::from_str(&self.parser).ok().filter(|_| self.version == VERSION)?;
-        Some((self.position, parser))
+        (!matches!(parser, Parser::Undecided)).then_some((self.position, parser))
+    }
+
+    pub(crate) fn into_sessions(self) -> Option<BTreeSet<u64>> {
+        (self.version == VERSION).then_some(self.sessions)
     }
 }

@@ -6,16 +6,23 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::json::{self, Raw, Str};
-use crate::lines::Lines;
+use crate::lines::{Framing, Lines, WHOLE_BYTES_MAX};
 use crate::parser::Parser;
 use crate::source::ZSTD_MAGIC;
-use crate::{Error, LINE_BYTES_MAX, claude_code, codex, gemini_cli, native};
+use crate::{Error, claude_code, codex, gemini_cli, messages, native, pasted, specstory};
 
 /// A file is no transcript if this many lines pass without a record of any format.
 const FOREIGN_LINES_MAX: usize = 50;
-const FIRST_LOOK_BYTES: usize = 4096;
+pub(crate) const FIRST_LOOK_BYTES: usize = 4096;
 /// How far into a Gemini CLI document its first keys lie.
-pub(crate) const DOCUMENT_LEAD_BYTES: usize = 512;
+const GEMINI_LEAD_BYTES: usize = 512;
+/// Keys that come early in each kind of export.
+const EXPORT_KEYS: &[&[&str]] = &[
+    &["\"mapping\"", "\"create_time\""],
+    &["\"chat_messages\""],
+    &["\"info\"", "\"ses_"],
+    &["\"messages\"", "\"role\""],
+];
 
 /// The fields that tell the formats apart.
 #[derive(Default, Deserialize)]
@@ -36,56 +43,128 @@ struct Probe<'a> {
     kind: Str<'a>,
     origin: Str<'a>,
     text: Raw<'a>,
+    mapping: Raw<'a>,
+    #[serde(rename = "current_node")]
+    current_node: Raw<'a>,
+    #[serde(rename = "create_time")]
+    create_time: Raw<'a>,
+    #[serde(rename = "chat_messages")]
+    chat_messages: Raw<'a>,
+    info: Raw<'a>,
+    messages: Raw<'a>,
 }
 
-/// Chooses a parser without consuming anything. A stream has no `path`, and cannot grow.
+/// Chooses a parser and a framing, and loses no record. A stream has no `path`, and cannot grow.
 pub(crate) fn detect(name: &str, path: Option<&Path>, lines: &mut Lines) -> Result<Parser, Error> {
     let start = lines.peek(FIRST_LOOK_BYTES).map_err(Error::io(name))?;
-    if start.starts_with(b"\xff\xfe") || start.starts_with(b"\xfe\xff") {
-        return Err(Error::Utf16 { name: name.to_owned() });
-    }
-    if is_document(start) {
-        return detect_document(name, path, lines);
-    }
-    let foreign = || Error::NotATranscript { name: name.to_owned() };
-    let mut wanted = FIRST_LOOK_BYTES;
-    loop {
-        let start = lines.peek(wanted).map_err(Error::io(name))?;
-        let mut records = records(start);
-        if let Some(parser) = records.by_ref().take(FOREIGN_LINES_MAX).find_map(|line| recognize(line, path)) {
-            return Ok(parser);
-        }
-        if records.next().is_some() || start.len() > LINE_BYTES_MAX {
-            return Err(foreign());
-        }
-        if start.len() < wanted {
-            return is_unfinished(start, path.is_some()).then_some(Parser::Undecided).ok_or_else(foreign);
-        }
-        wanted = (start.len() * 4).min(LINE_BYTES_MAX + 1);
+    let lead = lead(start);
+    if is_wide(start) {
+        Err(Error::Utf16 { name: name.to_owned() })
+    } else if specstory::recognizes(&lead) {
+        lines.framing = Framing::Text;
+        Ok(Parser::SpecStory(Box::default()))
+    } else if is_wrapped(&lead) {
+        Err(Error::Wrapped { name: name.to_owned() })
+    } else if spans_lines(&lead) || is_gemini_document(&lead) {
+        lines.framing = Framing::Objects;
+        detect_by_first_record(name, path, &lead, lines)
+    } else if !lead.starts_with('{') && is_pasted(lines).map_err(Error::io(name))? {
+        lines.framing = Framing::Text;
+        Ok(Parser::Pasted(pasted::Parser::default()))
+    } else {
+        detect_by_lines(name, path, &lead, lines)
     }
 }
 
-/// Whether a file that starts so is one of Gemini CLI's documents, as opposed to its logs.
-pub(crate) fn is_document(start: &[u8]) -> bool {
-    let lead = json::repair(&start[..start.len().min(DOCUMENT_LEAD_BYTES)]);
-    let object = lead.split(['}', '[']).next().unwrap_or_default();
+/// The first words of a file.
+pub(crate) fn lead(start: &[u8]) -> String {
+    json::repair(&start[..start.len().min(FIRST_LOOK_BYTES)]).into_owned()
+}
+
+/// Whether a `.json` file that starts so is worth opening.
+pub(crate) fn may_be_document(lead: &str) -> bool {
+    is_gemini_document(lead) || may_be_export(lead)
+}
+
+fn may_be_export(lead: &str) -> bool {
+    let has_keys = EXPORT_KEYS.iter().any(|keys| keys.iter().all(|key| lead.contains(key)));
+    lead.starts_with(['{', '[']) && has_keys || lead.starts_with('[') && lead.contains("\"role\"")
+}
+
+/// Whether a document follows the first line of a code fence or a comment.
+fn is_wrapped(lead: &str) -> bool {
+    let is_wrapper = |line: &str| ["```", "//", "/*", "#"].iter().any(|opening| line.starts_with(opening));
+    lead.split_once('\n').is_some_and(|(first, rest)| is_wrapper(first) && spans_lines(rest) && may_be_document(rest))
+}
+
+/// As opposed to one of its logs.
+fn is_gemini_document(lead: &str) -> bool {
+    let object = lead[..lead.floor_char_boundary(GEMINI_LEAD_BYTES)].split(['}', '[']).next().unwrap_or_default();
     let has = |key: &str| object.contains(key);
     object.starts_with('{') && has("\"projectHash\"") && (has("\"messages\"") || has("\n"))
 }
 
-fn detect_document(name: &str, path: Option<&Path>, lines: &mut Lines) -> Result<Parser, Error> {
-    let document = lines.peek(LINE_BYTES_MAX + 1).map_err(Error::io(name))?;
-    if document.len() > LINE_BYTES_MAX {
-        return Err(Error::TooLarge { name: name.to_owned() });
+/// Whether the text is an array of objects, or opens with an object that is laid out over several lines.
+fn spans_lines(lead: &str) -> bool {
+    match lead.strip_prefix('[') {
+        Some(elements) => elements.trim_start().starts_with('{'),
+        None => {
+            // In a log, a line that was cut after a comma is followed by another record.
+            let is_continued = |(first, rest): (&str, &str)| match first.trim_end().chars().last() {
+                Some('[') => true,
+                Some('{' | ',') => !rest.starts_with('{'),
+                _ => false,
+            };
+            lead.starts_with('{') && lead.split_once('\n').is_some_and(is_continued)
+        }
     }
-    if let Some(parser) = recognize(document, path) {
-        lines.join();
+}
+
+/// In UTF-16, every other byte of plain text is zero.
+fn is_wide(start: &[u8]) -> bool {
+    matches!(start, [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..] | [0, 0, 0xfe, 0xff, ..])
+}
+
+fn is_pasted(lines: &mut Lines) -> std::io::Result<bool> {
+    Ok(pasted::recognizes(&String::from_utf8_lossy(json::trim(lines.peek(WHOLE_BYTES_MAX)?))))
+}
+
+fn detect_by_lines(name: &str, path: Option<&Path>, lead: &str, lines: &mut Lines) -> Result<Parser, Error> {
+    let foreign = || Error::NotATranscript { name: name.to_owned() };
+    let mut wanted = FIRST_LOOK_BYTES;
+    loop {
+        let start = lines.peek(wanted).map_err(Error::io(name))?;
+        if let Some(parser) = records(start).take(FOREIGN_LINES_MAX).find_map(|line| recognize(line, path)) {
+            return Ok(parser);
+        }
+        if records(start).nth(FOREIGN_LINES_MAX).is_some() {
+            return Err(foreign());
+        }
+        if start.len() < wanted && !may_be_export(lead) {
+            return is_unfinished(start, path.is_some()).then_some(Parser::Undecided).ok_or_else(foreign);
+        }
+        if start.len() < wanted || start.len() >= WHOLE_BYTES_MAX {
+            return if lead.starts_with('{') {
+                detect_by_first_record(name, path, lead, lines)
+            } else {
+                Err(foreign())
+            };
+        }
+        wanted = (start.len() * 4).min(WHOLE_BYTES_MAX);
+    }
+}
+
+fn detect_by_first_record(name: &str, path: Option<&Path>, lead: &str, lines: &mut Lines) -> Result<Parser, Error> {
+    let may_grow = path.is_some() && (is_gemini_document(lead) || lead.starts_with('{') && !may_be_export(lead));
+    let first = lines.preview().map_err(Error::io(name))?;
+    let record = first.bytes.ok_or_else(|| Error::TooLarge { name: name.to_owned() })?;
+    if let Some(parser) = recognize(record, path) {
         return Ok(parser);
     }
-    match serde_json::from_str::<IgnoredAny>(&json::repair(document)) {
-        Err(cause) if cause.is_eof() && path.is_some() => Ok(Parser::Undecided),
-        Err(cause) => Err(Error::Damaged { name: name.to_owned(), cause }),
-        Ok(_) => Err(Error::NotATranscript { name: name.to_owned() }),
+    match serde_json::from_str::<IgnoredAny>(&json::repair(record)) {
+        Err(cause) if cause.is_eof() && may_grow => Ok(Parser::Undecided),
+        Err(cause) if may_be_document(lead) => Err(Error::Damaged { name: name.to_owned(), cause }),
+        _ => Err(Error::NotATranscript { name: name.to_owned() }),
     }
 }
 
@@ -124,8 +203,14 @@ fn recognize(line: &[u8], path: Option<&Path>) -> Option<Parser> {
         Some(Parser::ClaudeCode(Box::new(claude_code::Parser::new(file.split('.').next().unwrap_or_default()))))
     } else if !probe.session_id.is_empty() && probe.project_hash.is_present() {
         Some(Parser::GeminiCli(Box::new(gemini_cli::Parser::new(&probe.session_id, probe.kind == "subagent", path))))
+    } else if probe.mapping.is_present() && (probe.current_node.is_present() || probe.create_time.is_present()) {
+        Some(Parser::ChatGpt)
+    } else if probe.chat_messages.is_present() {
+        Some(Parser::ClaudeAi)
+    } else if probe.messages.is_present() && probe.info.object::<Probe>().id.starts_with("ses") {
+        Some(Parser::OpenCode)
     } else {
-        None
+        messages::recognizes(&json::parse(&line)).then(|| Parser::Messages(messages::Parser::default()))
     }
 }
 

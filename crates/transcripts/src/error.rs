@@ -4,15 +4,23 @@ use std::io;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
-        "{name} is not a transcript: the formats read are Claude Code, Codex, Gemini CLI and owed's own JSON Lines"
+        "{name} is not a transcript: the formats read are Claude Code, Codex, Gemini CLI, OpenCode, SpecStory, ChatGPT \
+         and claude.ai exports, message arrays, a chat with lines that open `User:` and `Assistant:`, and owed's own \
+         JSON Lines"
     )]
     NotATranscript { name: String },
-    #[error("{name} is encoded as UTF-16: save it as UTF-8")]
+    #[error("{name} is encoded as UTF-16 without a byte-order mark, or as UTF-32: save it as UTF-8")]
     Utf16 { name: String },
-    #[error("{name} is one JSON document of more than {} MiB, the most that is read", crate::LINE_BYTES_MAX >> 20)]
+    #[error("{name} opens with a JSON record of more than {} MiB, the most that is read", crate::LINE_BYTES_MAX >> 20)]
     TooLarge { name: String },
+    #[error("{name} has a code fence or a comment before its JSON: keep only the JSON")]
+    Wrapped { name: String },
     #[error("{name} is a damaged JSON document: {cause}")]
     Damaged { name: String, cause: serde_json::Error },
+    #[error("{name} opens like another conversation and then differs: give it a name, or save it as a file")]
+    Alike { name: String },
+    #[error("cannot read the database {name}: {cause}")]
+    Database { name: String, cause: rusqlite::Error },
     #[error("cannot read {name}: {cause}")]
     Io { name: String, cause: io::Error },
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use owed_ledger::{Anchor, Attendance, Conversation, ConversationId, Event, Format, Origin, SaidAt, Turn, TurnId};
+use owed_ledger::{Attendance, Conversation, ConversationId, Event, Format, Origin, SaidAt, Turn, TurnId};
 use serde::{Deserialize, Serialize};
 
 use crate::batch::Sink;
@@ -154,7 +154,7 @@ impl Parser {
     }
 
     fn stamp(&self, id: String, at: Option<SaidAt>) -> Stamp {
-        Stamp { anchor: Anchor::of(&["gemini-cli", self.thread.conversation.id.as_str(), &id]), id: TurnId(id), at }
+        Stamp::within(&self.thread.conversation, id, at)
     }
 }
 

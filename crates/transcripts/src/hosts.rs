@@ -8,10 +8,15 @@ use std::{fs, io};
 
 use owed_ledger::{Attendance, Conversation, Format};
 
-use crate::detect::{DOCUMENT_LEAD_BYTES, is_document};
+use crate::detect::{self, FIRST_LOOK_BYTES};
+use crate::opencode::database;
+use crate::source::{Source, archive};
+use crate::specstory;
 
 /// Of a project's folder in here, only `chats` holds transcripts.
 const GEMINI_PROJECTS: &str = ".gemini/tmp";
+/// Any of these shows that a folder named `opencode` is where that host keeps its data.
+const OPENCODE_OWN: &[&str] = &["opencode.db", "auth.json", "log", "storage"];
 /// Folders beside transcripts that hold none.
 const OTHER_FOLDERS: &[&str] = &["tool-results", "memory", "file-history", "node_modules", ".git"];
 /// Logs that look like transcripts by their names.
@@ -30,11 +35,13 @@ pub fn host_folders(home: &Path, var: impl Fn(&str) -> Option<OsString>) -> Vec<
     let claude = setting("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude"));
     let codex = setting("CODEX_HOME").unwrap_or_else(|| home.join(".codex"));
     let gemini = setting("GEMINI_CLI_HOME").unwrap_or_else(|| home.to_owned());
+    let data = setting("XDG_DATA_HOME").unwrap_or_else(|| home.join(".local/share"));
     vec![
         (Format::ClaudeCode, claude.join("projects")),
         (Format::Codex, codex.join("sessions")),
         (Format::Codex, codex.join("archived_sessions")),
         (Format::GeminiCli, gemini.join(GEMINI_PROJECTS)),
+        (Format::OpenCode, data.join("opencode")),
     ]
 }
 
@@ -55,11 +62,18 @@ pub fn find(folder: &Path) -> Found {
     found
 }
 
+/// The file beside a transcript that may hold its latest changes: the write-ahead log of OpenCode's database.
+pub fn companion(path: &Path) -> Option<PathBuf> {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("db")).then(|| database::write_ahead_log(path))
+}
+
 fn list(folder: &Path, folders: &mut Vec<PathBuf>, files: &mut Vec<PathBuf>) -> io::Result<()> {
     if folder.parent().is_some_and(|parent| parent.ends_with(GEMINI_PROJECTS)) {
         folders.extend(Some(folder.join("chats")).filter(|chats| chats.is_dir()));
         return Ok(());
     }
+    // OpenCode's own folder also holds its keys, and whole checkouts.
+    let is_opencodes = folder.ends_with("opencode") && OPENCODE_OWN.iter().any(|name| folder.join(name).exists());
     let first = folders.len();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
@@ -67,6 +81,9 @@ fn list(folder: &Path, folders: &mut Vec<PathBuf>, files: &mut Vec<PathBuf>) -> 
         let mut kind = entry.file_type()?;
         if kind.is_symlink() {
             kind = fs::metadata(&path).map_or(kind, |target| target.file_type());
+        }
+        if is_opencodes && !database::is_named(&name) {
+            continue;
         }
         if kind.is_dir() && !OTHER_FOLDERS.contains(&name.as_str()) {
             folders.push(path);
@@ -83,16 +100,20 @@ fn is_candidate(path: &Path, name: &str) -> bool {
     let name = name.strip_suffix(".zst").unwrap_or(name);
     match name.rsplit_once('.') {
         Some((_, "jsonl" | "ndjson")) => !OTHER_FILES.contains(&name),
-        Some((stem, "json")) => !stem.ends_with(".meta") && may_be_document(path),
-        _ => false,
+        Some((_, "json")) if archive::holds_conversations(name) => true,
+        Some((stem, "json")) => !stem.ends_with(".meta") && opens(path, detect::may_be_document),
+        Some((_, "md")) => opens(path, specstory::recognizes),
+        Some((_, "zip")) => fs::File::open(path).is_ok_and(archive::is_export),
+        _ => database::is_named(name),
     }
 }
 
-/// Most `.json` files are something else. One that cannot be read is kept, so that opening it says why.
-fn may_be_document(path: &Path) -> bool {
-    let mut start = Vec::with_capacity(DOCUMENT_LEAD_BYTES);
-    let read = fs::File::open(path).and_then(|file| file.take(DOCUMENT_LEAD_BYTES as u64).read_to_end(&mut start));
-    read.is_err() || is_document(&start)
+/// Most files with these endings are something else. One that cannot be read is kept, so that opening it says why.
+fn opens(path: &Path, is_wanted: fn(&str) -> bool) -> bool {
+    let mut start = Vec::with_capacity(FIRST_LOOK_BYTES);
+    let source = fs::File::open(path).and_then(Source::file);
+    source.and_then(|source| source.take(FIRST_LOOK_BYTES as u64).read_to_end(&mut start)).is_err()
+        || is_wanted(&detect::lead(&start))
 }
 
 /// The shell command that takes the person back into a conversation.
@@ -101,7 +122,10 @@ pub fn resume_command(conversation: &Conversation) -> Option<String> {
         Format::ClaudeCode => "claude --resume",
         Format::Codex => "codex resume",
         Format::GeminiCli => "gemini --resume",
-        Format::Native => return None,
+        Format::OpenCode => "opencode --session",
+        Format::SpecStory | Format::ChatGpt | Format::ClaudeAi | Format::Messages | Format::Pasted | Format::Native => {
+            return None;
+        }
     };
     let id = conversation.id.as_str();
     // No quoting keeps a host from taking an id that starts with a dash for an option.

@@ -1,6 +1,7 @@
 //! JSON as hosts write it: sometimes damaged, and of no promised shape.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
@@ -13,6 +14,7 @@ mod lenient;
 pub(crate) use lenient::{Content, Flag, FromText, Int, List, Object, Raw, Str};
 
 pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
+const REPLACEMENT_DIGITS: &str = "fffd";
 /// How far into a line [`leading_kind`] looks.
 const LEAD_BYTES_MAX: usize = 1024;
 
@@ -31,19 +33,42 @@ pub fn repair(line: &[u8]) -> Cow<'_, str> {
     let line = trim(line);
     let mut text = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed);
     let mut from = 0;
-    while let Some(found) = ESCAPE.find(&text.as_bytes()[from..]) {
-        let start = from + found;
-        let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-        let is_escape = || text[..start].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 0;
+    while let Some(digits) = lone_surrogate(text.as_bytes(), from) {
+        from = digits.end;
+        text.to_mut().replace_range(digits, REPLACEMENT_DIGITS);
+    }
+    text
+}
+
+/// As [`repair`], for a record too long to copy. There is no room for `�`, so an invalid byte becomes `?`.
+pub(crate) fn repair_in_place(record: &mut [u8]) {
+    let mut from = 0;
+    while let Err(error) = str::from_utf8(&record[from..]) {
+        from += error.valid_up_to();
+        record[from] = b'?';
+    }
+    from = 0;
+    while let Some(digits) = lone_surrogate(record, from) {
+        from = digits.end;
+        record[digits].copy_from_slice(REPLACEMENT_DIGITS.as_bytes());
+    }
+}
+
+/// The digits of the next escape of half a surrogate pair.
+fn lone_surrogate(text: &[u8], mut from: usize) -> Option<Range<usize>> {
+    let unit =
+        |at: usize| u16::from_str_radix(str::from_utf8(text.get(at..at + 6)?.strip_prefix(b"\\u")?).ok()?, 16).ok();
+    loop {
+        let start = from + ESCAPE.find(&text[from..])?;
+        let is_escape = || text[..start].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0;
         from = start + 2;
         match unit(start) {
             Some(0xd800..=0xdfff) if !is_escape() => {}
             Some(0xd800..=0xdbff) if matches!(unit(start + 6), Some(0xdc00..=0xdfff)) => from = start + 12,
-            Some(0xd800..=0xdfff) => text.to_mut().replace_range(from..from + 4, "fffd"),
+            Some(0xd800..=0xdfff) => return Some(from..from + 4),
             _ => {}
         }
     }
-    text
 }
 
 /// The objects on a line: nearly always one.
@@ -64,6 +89,21 @@ pub(crate) fn each<'a, T: Deserialize<'a>>(
     outcome
 }
 
+/// Reads every element of an array, however many, and returns the first failure.
+pub(crate) fn each_element<'a>(
+    array: Raw<'a>,
+    mut read: impl FnMut(Raw<'a>) -> Result<(), SkipReason>,
+) -> Result<(), SkipReason> {
+    let mut rest = array.json().strip_prefix('[').ok_or(SkipReason::Malformed)?;
+    let mut outcome = Ok(());
+    loop {
+        let mut elements = serde_json::Deserializer::from_str(rest).into_iter();
+        let Some(Ok(element)) = elements.next() else { return outcome };
+        outcome = outcome.and(read(element));
+        rest = rest[elements.byte_offset()..].trim_start().trim_start_matches(',');
+    }
+}
+
 /// Parses JSON that a host put inside a string. Anything but an object gives the default.
 pub(crate) fn parse<'a, T: Deserialize<'a> + Default>(text: &'a str) -> T {
     records(text).next().and_then(Result::ok).unwrap_or_default()
@@ -82,7 +122,8 @@ pub(crate) fn leading_kind(object: &[u8]) -> Option<(&str, &[u8])> {
 
 /// Whether a line looks like exactly one whole record.
 pub(crate) fn is_single(line: &[u8]) -> bool {
-    line.trim_ascii_end().ends_with(b"}") && SEAM.find(line).is_none()
+    let line = line.trim_ascii_end();
+    line.ends_with(b"}") && SEAM.find(line).is_none() && memchr::memchr(b'\r', line).is_none()
 }
 
 /// A block of content whose only wanted field is its text.

@@ -12,6 +12,8 @@
 
 mod batch;
 mod calls;
+mod chatgpt;
+mod claude_ai;
 mod claude_code;
 mod codex;
 mod cursor;
@@ -21,20 +23,27 @@ mod gemini_cli;
 mod hosts;
 mod json;
 mod lines;
+mod messages;
+mod naming;
 mod native;
+mod opencode;
 mod parser;
+mod pasted;
 mod prompt;
+mod records;
 mod redact;
 mod source;
+mod specstory;
 mod text;
 mod thread;
 mod time;
 mod transcript;
+mod tree;
 
-pub use batch::{Batch, Part, SkipReason, Skipped};
+pub use batch::{Batch, Fork, Part, SkipReason, Skipped};
 pub use cursor::{Cursor, VERSION};
 pub use error::Error;
-pub use hosts::{Found, find, host_folders, resume_command};
+pub use hosts::{Found, companion, find, host_folders, resume_command};
 pub use json::repair as repair_json;
 pub use lines::LINE_BYTES_MAX;
 pub use prompt::{OWN_OPENING, prompt_anchor, prompt_origin, prompt_words};

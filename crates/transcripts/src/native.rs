@@ -1,20 +1,17 @@
 //! The native format: JSON Lines, one turn a line.
 
-use owed_ledger::{Anchor, Commit, Conversation, ConversationId, Event, Format, Origin, Reading, TurnId};
+use owed_ledger::{Commit, Conversation, ConversationId, Event, Format, Origin, Reading};
 use serde::{Deserialize, Serialize};
 
 use crate::batch::Sink;
 use crate::json::{List, Raw, Str};
-use crate::thread::{Draft, Stamp};
+use crate::naming::Naming;
+use crate::thread::Draft;
 use crate::{SkipReason, redact, text, time};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Parser {
-    /// The conversation of the turns that name none.
-    unnamed: Option<String>,
-    turns: u64,
-    /// A hash of every turn so far. It names turns that have no id, so those of two files cannot displace each other.
-    history: u64,
+    naming: Naming,
 }
 
 #[derive(Default, Deserialize)]
@@ -47,32 +44,14 @@ impl Parser {
         };
         let origin = origin_named(origin).ok_or(SkipReason::UnknownOrigin)?;
         let reading = reading(record.reading, words)?;
-        let (named, id, at) = (record.conversation.id(), record.id.id(), time::said_at(record.at));
-        let words = redact(words).into_owned();
-
-        self.turns += 1;
-        let parts = [
-            named.as_deref().unwrap_or_default(),
-            id.as_deref().unwrap_or_default(),
-            origin.name(),
-            &record.author,
-            &words,
-        ];
-        self.history = parts.into_iter().fold(self.history ^ at.unwrap_or_default().0.cast_unsigned(), text::hash);
-        let conversation = match named {
-            Some(name) => text::name(&name),
-            None => self.unnamed.get_or_insert_with(|| format!("{:016x}", self.history)).clone(),
-        };
-        let id = id.map_or_else(|| format!("{}-{:08x}", self.turns, self.history >> 32), |id| text::name(&id));
-
-        let stamp = Stamp { anchor: Anchor::of(&["native", &conversation, &id]), id: TurnId(id), at };
-        let conversation = Conversation::new(ConversationId(conversation), Format::Native);
+        let named = ConversationId(text::name(&record.conversation.id().unwrap_or_default()));
         let events = record.commits.0.iter().filter_map(|&raw| commit(raw)).collect();
-        let draft = Draft { origin, author: record.author.filled().map(text::name), text: words, events };
-        let mut turn = draft.into_turn(stamp, &conversation);
+        let draft =
+            Draft { origin, author: record.author.filled().map(text::name), text: redact(words).into_owned(), events };
+        let (id, at) = (record.id.id(), time::said_at(record.at));
+        let turn = self.naming.add(Conversation::new(named, Format::Native), id.as_deref(), at, draft, sink);
         turn.to = record.to.filled().map(text::name);
         turn.reading = reading;
-        sink.push(&conversation, turn);
         Ok(())
     }
 }

@@ -119,6 +119,14 @@ pub(crate) fn machine_origin(words: &str) -> Option<Origin> {
         .map(|&(_, origin)| origin)
 }
 
+/// The turn for a text that its host gives the origin `recorded`, unless it has no words.
+pub(crate) fn read(text: &str, recorded: Origin) -> Option<Draft> {
+    let words = prompt_words(text);
+    let origin = machine_origin(&words).unwrap_or(recorded);
+    let keep = if origin.is_prompt() || origin == Origin::Peer { text::speech } else { text::note };
+    (!words.is_empty()).then(|| Draft::new(origin, keep(&words)))
+}
+
 /// The person's turn for a slash command as it was typed. A path is no command.
 pub(crate) fn slash_command(words: &str) -> Option<Draft> {
     let (first, arguments) = words.split_once(char::is_whitespace).unwrap_or((words, ""));
@@ -131,14 +139,6 @@ pub(crate) fn command(name: &str, arguments: &str) -> Draft {
 }
 
 /// Removes every closed `<tag>…</tag>`.
-pub(crate) fn without_element(mut text: &str, tag: &str) -> String {
-    let (open, close) = (format!("<{tag}>"), format!("</{tag}>"));
-    let mut kept = String::new();
-    while let Some((before, rest)) = text.split_once(&open)
-        && let Some((_, after)) = rest.split_once(&close)
-    {
-        kept.push_str(before);
-        text = after;
-    }
-    (kept + text).trim().to_owned()
+pub(crate) fn without_element(text: &str, tag: &str) -> String {
+    text::without_spans(text, &format!("<{tag}>"), &format!("</{tag}>"))
 }

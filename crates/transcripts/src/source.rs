@@ -1,16 +1,34 @@
-//! The bytes of a transcript, decompressed if need be.
+//! The bytes of a transcript: unpacked and turned into UTF-8, if need be.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+pub(crate) mod archive;
+
 pub(crate) const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+const UTF16_MARKS: [&[u8]; 2] = [b"\xff\xfe", b"\xfe\xff"];
+
+/// The largest transcript that we know of has 771 MB.
+const FILE_BYTES_MAX: u64 = 16 << 30;
+/// Transcripts pack to between a fifth and a thirtieth. What unpacks to more than this many times its size is a bomb.
+const EXPANSION_MAX: u64 = 200;
+/// So much may always come out, since a small file can pack very well.
+const EXPANSION_FREE_BYTES: u64 = 32 << 20;
+/// The decoder holds a window of two to this power in memory. Only `--long` and `--ultra` ask for more.
+const ZSTD_WINDOW_LOG_MAX: u32 = 25;
 
 pub(crate) struct Source {
     input: Input,
-    /// Bytes read from the disk since [`Self::take_progress`].
-    progress: Arc<AtomicU64>,
+    /// Bytes read from the disk.
+    taken: Arc<AtomicU64>,
+    /// Of those, how many [`Self::take_progress`] has reported.
+    reported: u64,
+    given: u64,
 }
 
 enum Input {
@@ -25,39 +43,62 @@ struct Counted<R> {
 
 impl Source {
     pub(crate) fn file(mut file: File) -> io::Result<Self> {
-        if !file.metadata()?.is_file() {
+        let metadata = file.metadata()?;
+        if !metadata.is_file() {
             return Self::stream(file);
         }
-        let compressed = magic(&mut file)? == ZSTD_MAGIC;
+        check_size(metadata.len())?;
+        let magic = magic(&mut file)?;
         file.rewind()?;
-        if compressed {
+        if magic == ZSTD_MAGIC || UTF16_MARKS.iter().any(|mark| magic.starts_with(mark)) {
             return Self::stream(file);
         }
-        let progress = Arc::default();
-        Ok(Self { input: Input::Seekable(Counted { inner: file, count: Arc::clone(&progress) }), progress })
+        let taken = Arc::default();
+        let file = Counted { inner: file, count: Arc::clone(&taken) };
+        let input = if magic == ZIP_MAGIC { decoded(archive::conversations(file)?) } else { Input::Seekable(file) };
+        Ok(Self { input, taken, reported: 0, given: 0 })
     }
 
     pub(crate) fn stream(mut input: impl Read + Send + 'static) -> io::Result<Self> {
         let magic = magic(&mut input)?;
+        if magic == ZIP_MAGIC {
+            return Err(io::Error::other("a zip archive cannot be read from a pipe, so name its file"));
+        }
         let compressed = magic == ZSTD_MAGIC;
-        let progress = Arc::default();
-        let input = Counted { inner: io::Cursor::new(magic).chain(input), count: Arc::clone(&progress) };
-        let input: Box<dyn Read + Send> =
-            if compressed { Box::new(zstd::Decoder::new(input)?) } else { Box::new(input) };
-        Ok(Self { input: Input::Stream(input), progress })
+        let taken = Arc::default();
+        let input = Counted { inner: io::Cursor::new(magic).chain(input), count: Arc::clone(&taken) };
+        let input = if compressed {
+            let mut decoder = zstd::Decoder::new(input)?;
+            decoder.window_log_max(ZSTD_WINDOW_LOG_MAX)?;
+            decoded(decoder)
+        } else {
+            decoded(input)
+        };
+        Ok(Self { input, taken, reported: 0, given: 0 })
     }
 
     /// Moves on by `bytes`, perhaps past the end.
     pub(crate) fn skip(&mut self, bytes: u64) -> io::Result<()> {
         match &mut self.input {
-            Input::Seekable(file) => file.inner.seek(SeekFrom::Current(bytes.try_into().map_err(io::Error::other)?))?,
+            Input::Seekable(file) => file.seek(SeekFrom::Current(bytes.try_into().map_err(io::Error::other)?))?,
             Input::Stream(_) => io::copy(&mut self.take(bytes), &mut io::sink())?,
         };
         Ok(())
     }
 
-    pub(crate) fn take_progress(&self) -> u64 {
-        self.progress.swap(0, Ordering::Relaxed)
+    pub(crate) fn take_progress(&mut self) -> u64 {
+        let taken = self.taken.load(Ordering::Relaxed);
+        taken - std::mem::replace(&mut self.reported, taken)
+    }
+
+    fn count(&mut self, read: usize) -> io::Result<usize> {
+        self.given += read as u64;
+        check_size(self.given)?;
+        if self.given > EXPANSION_FREE_BYTES + self.taken.load(Ordering::Relaxed) * EXPANSION_MAX {
+            let cause = format!("it unpacks to over {EXPANSION_MAX} times its size; if it is genuine, unpack it first");
+            return Err(io::Error::other(cause));
+        }
+        Ok(read)
     }
 }
 
@@ -72,7 +113,7 @@ impl Read for Source {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 // A compressed file that is still being written ends inside a frame.
                 Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(0),
-                read => return read,
+                read => return self.count(read?),
             }
         }
     }
@@ -84,6 +125,23 @@ impl<R: Read> Read for Counted<R> {
         self.count.fetch_add(read as u64, Ordering::Relaxed);
         Ok(read)
     }
+}
+
+impl<R: Seek> Seek for Counted<R> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.inner.seek(to)
+    }
+}
+
+fn decoded(input: impl Read + Send + 'static) -> Input {
+    Input::Stream(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(input)))
+}
+
+fn check_size(bytes: u64) -> io::Result<()> {
+    if bytes > FILE_BYTES_MAX {
+        return Err(io::Error::other(format!("it is larger than {} GiB, the most that is read", FILE_BYTES_MAX >> 30)));
+    }
+    Ok(())
 }
 
 fn magic(input: &mut impl Read) -> io::Result<Vec<u8>> {

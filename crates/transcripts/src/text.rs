@@ -15,6 +15,9 @@ const NAME_BYTES_MAX: usize = 512;
 /// Of the end of a tool's output.
 const OUTPUT_BYTES_MAX: usize = 300;
 
+/// A passage that grows past this loses its middle. Far more stays than a turn keeps, for redaction's sake.
+const PASSAGE_BYTES_MAX: usize = 16 * SPEECH_BYTES_MAX;
+
 /// Redacts and trims `text`. Past `bytes_max` its middle goes, since a request is at one end of a pasted log.
 pub(crate) fn keep(text: &str, bytes_max: usize) -> String {
     let text = redact(text.trim());
@@ -74,6 +77,47 @@ pub(crate) fn opens_with(text: &str, tag: &str) -> bool {
     text.strip_prefix('<')
         .and_then(|rest| rest.strip_prefix(tag))
         .is_some_and(|rest| rest.starts_with(['>', ' ', '\n']))
+}
+
+/// Removes every stretch from an `open` to the next `close`.
+pub(crate) fn without_spans(mut text: &str, open: &str, close: &str) -> String {
+    let mut kept = String::new();
+    while let Some((before, rest)) = text.split_once(open)
+        && let Some((_, after)) = rest.split_once(close)
+    {
+        kept.push_str(before);
+        text = after;
+    }
+    (kept + text).trim().to_owned()
+}
+
+/// Trims a passage, and drops the Markdown rule that parts it from the next.
+pub(crate) fn without_rule(passage: &str) -> &str {
+    passage.trim().strip_suffix("\n---").unwrap_or(passage).trim()
+}
+
+pub(crate) fn paragraphs(blocks: impl Iterator<Item = impl AsRef<str>>) -> String {
+    let mut passage = String::new();
+    for block in blocks.filter(|block| !block.as_ref().trim().is_empty()) {
+        append_line(&mut passage, block.as_ref().trim());
+        passage.push('\n');
+    }
+    passage
+}
+
+pub(crate) fn append_line(passage: &mut String, line: &str) {
+    if passage.len() > PASSAGE_BYTES_MAX {
+        let end = PASSAGE_BYTES_MAX / 4;
+        passage.replace_range(passage.floor_char_boundary(end)..passage.floor_char_boundary(passage.len() - end), "");
+    }
+    passage.push_str(line);
+    passage.push('\n');
+}
+
+/// Calls `read` with each line of some text, whichever way they end, and without the spaces at its end.
+pub(crate) fn each_line(bytes: &[u8], read: impl FnMut(&str)) {
+    let text = String::from_utf8_lossy(bytes);
+    text.trim_start_matches('\u{feff}').trim_end_matches(['\n', '\r']).split('\r').map(str::trim_end).for_each(read);
 }
 
 pub(crate) fn hash(seed: u64, text: &str) -> u64 {

@@ -4,7 +4,7 @@ use owed_ledger::{Anchor, Attendance, Conversation, Event, Origin, SaidAt, Turn,
 use serde::{Deserialize, Serialize};
 
 use crate::batch::{Sink, weight};
-use crate::text::SPEECH_BYTES_MAX;
+use crate::text::{self, SPEECH_BYTES_MAX};
 
 /// The most turns that wait for a reply to end.
 const HELD_MAX: usize = 16;
@@ -37,6 +37,13 @@ pub(crate) struct Thread {
     busy: bool,
 }
 
+impl Stamp {
+    /// For a turn of which no other conversation has a copy.
+    pub(crate) fn within(conversation: &Conversation, id: String, at: Option<SaidAt>) -> Self {
+        Self { anchor: Anchor::of(&[conversation.format.name(), conversation.id.as_str(), &id]), id: TurnId(id), at }
+    }
+}
+
 impl Draft {
     pub(crate) fn new(origin: Origin, text: String) -> Self {
         Self { origin, author: None, text, events: Vec::new() }
@@ -44,6 +51,12 @@ impl Draft {
 
     pub(crate) fn event(origin: Origin, event: Event) -> Self {
         Self::new(origin, String::new()).with(event)
+    }
+
+    /// The model's turn, unless it has nothing in it.
+    pub(crate) fn reply(words: &str, events: Vec<Event>) -> Option<Self> {
+        let reply = Self { events, ..Self::new(Origin::Assistant, text::speech(words)) };
+        (!reply.text.is_empty() || !reply.events.is_empty()).then_some(reply)
     }
 
     pub(crate) fn with(mut self, event: Event) -> Self {

@@ -11,11 +11,17 @@ use crate::json::{Raw, Str};
 /// As seconds this is the year 5138, and as milliseconds 1973, so a larger count is in a finer unit.
 const SECONDS_MAX: f64 = 1e11;
 
+/// No spelling of a time is longer.
+pub(crate) const TEXT_BYTES_MAX: usize = 64;
+
 /// Reads a string or a number.
 pub(crate) fn said_at(value: Raw) -> Option<SaidAt> {
-    let text = value.get::<Str>();
-    let text = text.or(value.json()).trim();
-    if text.is_empty() {
+    parse(value.get::<Str>().or(value.json()))
+}
+
+pub(crate) fn parse(text: &str) -> Option<SaidAt> {
+    let text = text.trim();
+    if text.is_empty() || text.len() > TEXT_BYTES_MAX {
         return None;
     }
     let instant = text.parse().ok().or_else(|| since_epoch(text)).or_else(|| loosely(text))?;

@@ -4,12 +4,19 @@ use std::collections::BTreeMap;
 use std::fs::{self, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
-use owed_transcripts::{Cursor, Transcript};
+use owed_transcripts::{Cursor, Fork, Transcript};
 use serde::Serialize;
 
 use crate::{Error, Result};
+
+/// A stream up to this size is kept, so that it can be read again like a file.
+const HELD_BYTES_MAX: u64 = 16 << 20;
+
+/// How many other files, each sharing a longer opening with it than the last, a file is told from.
+const FORKS_MAX: usize = 1000;
 
 pub enum Input {
     /// A file that must be a transcript, or a folder to search.
@@ -43,6 +50,9 @@ enum Bytes {
     Named(PathBuf),
     Found(PathBuf),
     Stream(Box<dyn Read + Send>),
+    Held(Arc<[u8]>),
+    /// A stream that was too long to hold.
+    Spent,
 }
 
 pub(crate) fn candidates(inputs: Vec<Input>) -> (Vec<Candidate>, Vec<Failure>) {
@@ -104,19 +114,52 @@ impl Candidate {
     pub(crate) fn found(file: PathBuf) -> io::Result<Self> {
         let metadata = fs::metadata(&file)?;
         let name = file.to_string_lossy().into_owned();
-        Ok(Self { name, stamp: stamp(&metadata), size: metadata.len(), bytes: Bytes::Found(file) })
+        let companion = owed_transcripts::companion(&file).and_then(|companion| stamp(&fs::metadata(companion).ok()?));
+        let stamp = stamp(&metadata).map(|own| own + &companion.map(|other| format!(" {other}")).unwrap_or_default());
+        Ok(Self { name, stamp, size: metadata.len(), bytes: Bytes::Found(file) })
     }
 
     /// `None` for a file that merely lies among transcripts.
-    pub(crate) fn open(self, cursor: Option<Cursor>) -> Result<Option<Transcript>> {
-        Ok(Some(match self.bytes {
-            Bytes::Named(file) => Transcript::open(&file, cursor)?,
-            Bytes::Stream(bytes) => Transcript::from_reader(&self.name, bytes)?,
-            Bytes::Found(file) => match Transcript::open(&file, cursor) {
+    fn open(&mut self, cursor: Option<Cursor>) -> Result<Option<Transcript>> {
+        Ok(Some(match &mut self.bytes {
+            Bytes::Named(file) => Transcript::open(file, cursor)?,
+            Bytes::Found(file) => match Transcript::open(file, cursor) {
                 Err(owed_transcripts::Error::NotATranscript { .. }) => return Ok(None),
                 opened => opened?,
             },
+            Bytes::Held(bytes) => Transcript::from_reader(&self.name, io::Cursor::new(Arc::clone(bytes)))?,
+            Bytes::Stream(stream) => {
+                let mut rest = std::mem::replace(stream, Box::new(io::empty()));
+                let mut start = Vec::new();
+                let read = (&mut rest).take(HELD_BYTES_MAX).read_to_end(&mut start);
+                let read = read.map_err(|cause| owed_transcripts::Error::Io { name: self.name.clone(), cause })?;
+                let start: Arc<[u8]> = start.into();
+                let has_ended = (read as u64) < HELD_BYTES_MAX;
+                self.bytes = if has_ended { Bytes::Held(Arc::clone(&start)) } else { Bytes::Spent };
+                let rest = rest.take(if has_ended { 0 } else { u64::MAX });
+                Transcript::from_reader(&self.name, io::Cursor::new(start).chain(rest))?
+            }
+            Bytes::Spent => return Err(self.alike().into()),
         }))
+    }
+
+    /// Has `read` go through the file, and start over each time that it finds another file's turns under its id.
+    pub(crate) fn read_apart(
+        mut self,
+        mut cursor: Option<Cursor>,
+        mut read: impl FnMut(Transcript) -> Result<Option<Fork>>,
+    ) -> Result<()> {
+        let mut fork = Fork::default();
+        for _ in 0..FORKS_MAX {
+            let Some(transcript) = self.open(cursor.take())? else { return Ok(()) };
+            let Some(next) = read(transcript.forked(fork))? else { return Ok(()) };
+            fork = next;
+        }
+        Err(self.alike().into())
+    }
+
+    fn alike(&self) -> owed_transcripts::Error {
+        owed_transcripts::Error::Alike { name: self.name.clone() }
     }
 }
 

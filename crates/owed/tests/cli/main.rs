@@ -6,6 +6,7 @@ mod causal;
 #[cfg(unix)]
 mod doctor;
 mod forgetting;
+mod formats;
 mod harness;
 mod hooks;
 mod listing;

@@ -134,9 +134,6 @@ fn command_result(call: String, arguments: &Arguments, output: &str) -> Draft {
     // Newer clients mention the exit status only when it is not 0.
     let stated = output.rsplit_once("\nExit Code: ").and_then(|(_, rest)| rest.lines().next()?.parse().ok());
     let exit_status = stated.or((!arguments.is_background.0).then_some(0));
-    let mut draft = calls::result(call, exit_status.is_some_and(|status| status != 0), exit_status, output);
-    if calls::may_commit(&arguments.command) {
-        draft.events.extend(calls::commits(output).map(Event::Commit));
-    }
-    draft
+    let failed = exit_status.is_some_and(|status| status != 0);
+    calls::command_result(call, failed, exit_status, output, calls::may_commit(&arguments.command))
 }

@@ -70,6 +70,10 @@ impl<T> List<Object<T>> {
 }
 
 impl<'a> Raw<'a> {
+    pub(crate) fn new(json: &'a str) -> Self {
+        Self(json)
+    }
+
     pub(crate) fn json(self) -> &'a str {
         self.0
     }

@@ -1,10 +1,8 @@
-use std::io::{self, Read};
-
 use insta::assert_snapshot;
-use owed_transcripts::{Error, LINE_BYTES_MAX, Transcript};
+use owed_transcripts::Error;
 use serde_json::json;
 
-use crate::support::{Stored, jsonl, read_bytes, try_read};
+use crate::support::{jsonl, read_bytes, try_read};
 use crate::write::claude::*;
 use crate::write::with;
 
@@ -71,21 +69,11 @@ fn other_files_are_refused_by_name() {
         let error = try_read("notes.jsonl", other).unwrap_err().to_string();
         assert!(error.contains("notes.jsonl is not a transcript") && error.contains("Claude Code, Codex"), "{error}");
     }
-    assert!(matches!(try_read("wide.jsonl", b"\xff\xfe{\0"), Err(Error::Utf16 { .. })));
+    assert!(matches!(try_read("wide.jsonl", b"{\0\"\0"), Err(Error::Utf16 { .. })));
     assert!(matches!(
         try_read("broken.zst", b"\x28\xb5\x2f\xfd\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"),
         Err(Error::Io { .. })
     ));
-}
-
-#[test]
-fn an_overlong_line_is_passed_over() {
-    let long = io::repeat(b'x').take(LINE_BYTES_MAX as u64 + 1);
-    let input =
-        io::Cursor::new(typed("before") + "\n").chain(long).chain(io::Cursor::new(format!("\n{}", typed("after"))));
-    let mut stored = Stored::default();
-    stored.take(Transcript::from_reader("long", input).unwrap()).unwrap();
-    assert_eq!(stored.dialogue(), "person you: before\nperson you: after\nline 2 skipped: longer than 64 MiB\n");
 }
 
 #[test]

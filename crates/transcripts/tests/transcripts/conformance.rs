@@ -32,6 +32,25 @@ fn read(path: &str) -> Stored {
 
 #[test]
 #[ignore = "needs OWED_SHARED"]
+fn conformance_exports_are_found_and_read_whole() {
+    for format in [Format::OpenCode, Format::SpecStory, Format::ChatGpt, Format::ClaudeAi, Format::Messages] {
+        let files = find(&shared(&format!("conversations/{}", format.name()))).files;
+        assert!(!files.is_empty(), "{format:?}");
+        for path in files {
+            let stored = read_bytes(fs::read(&path).unwrap());
+            assert_eq!((stored.conversation().format, &stored.skipped[..]), (format, &[][..]), "{path:?}");
+            for origin in [Origin::Person, Origin::Assistant] {
+                assert!(stored.turns().any(|turn| turn.origin == origin), "{path:?}");
+            }
+            assert!(stored.turns().all(|turn| turn.at.is_some()), "{path:?}");
+            let ids: BTreeSet<_> = stored.turns().map(|turn| &turn.id).collect();
+            assert_eq!(ids.len(), stored.turns().count(), "{path:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs OWED_SHARED"]
 fn conformance_every_file_reads_the_same_in_pieces() {
     for (format, path) in real_files() {
         let bytes = fs::read(&path).unwrap();

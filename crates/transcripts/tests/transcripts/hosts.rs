@@ -10,7 +10,13 @@ fn variables_move_the_usual_folders() {
         [("CODEX_HOME", "/codex"), ("CLAUDE_CONFIG_DIR", "")].iter().find(|set| set.0 == name).map(|set| set.1.into())
     };
     let folders: Vec<_> = host_folders(Path::new("/home"), var).into_iter().map(|(_, folder)| folder).collect();
-    let expected = ["/home/.claude/projects", "/codex/sessions", "/codex/archived_sessions", "/home/.gemini/tmp"];
+    let expected = [
+        "/home/.claude/projects",
+        "/codex/sessions",
+        "/codex/archived_sessions",
+        "/home/.gemini/tmp",
+        "/home/.local/share/opencode",
+    ];
     assert_eq!(folders, expected.map(PathBuf::from));
 }
 
@@ -18,9 +24,17 @@ fn variables_move_the_usual_folders() {
 fn find_leaves_out_what_is_no_conversation() {
     let home = tempfile::tempdir().unwrap();
     let document = [".gemini/tmp/shop/chats/session-1.json"];
-    let logs = ["p/a/subagents/agent-1.jsonl", "p/a b.JSONL", "sessions/rollout.jsonl.zst"];
-    let others =
-        [".gemini/tmp/shop/logs/a.jsonl", "history.jsonl", "p/a/tool-results/a.jsonl", "p/index.json", "p/notes.md"];
+    let logs =
+        ["opencode/opencode-beta.db", "p/a/subagents/agent-1.jsonl", "p/a b.JSONL", "sessions/rollout.jsonl.zst"];
+    let others = [
+        ".gemini/tmp/shop/logs/a.jsonl",
+        "history.jsonl",
+        "p/a/tool-results/a.jsonl",
+        "p/index.json",
+        "p/notes.md",
+        "opencode/auth.json",
+        "opencode/a.jsonl",
+    ];
     for (names, content) in [(&document[..], "{\n\"projectHash\": \"ab12\""), (&logs, ""), (&others, "{}")] {
         for path in names.iter().map(|name| home.path().join(name)) {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -40,6 +54,7 @@ fn an_id_stays_one_argument_of_the_resume_command() {
     let command = |id: &str, format| resume_command(&Conversation::new(id.into(), format));
     assert_eq!(command("a-1", Format::Codex).unwrap(), "codex resume a-1");
     assert_eq!(command("it's $(x)", Format::ClaudeCode).unwrap(), r"claude --resume 'it'\''s $(x)'");
+    assert_eq!(command("ses_1", Format::OpenCode).unwrap(), "opencode --session ses_1");
     assert_eq!(command("--help", Format::GeminiCli), None);
     assert_eq!(command("a-1", Format::Native), None);
 }

@@ -66,6 +66,16 @@ fn native_records() -> Vec<Value> {
     vec![turn(None, "person"), turn(Some("a"), "assistant"), turn(Some("b"), "peer"), turn(None, "boss")]
 }
 
+/// A log of each format, with every kind of record in it.
+pub(crate) fn logs() -> [Vec<Value>; 4] {
+    [
+        claude::session(claude_records()),
+        [vec![codex::meta("t1", json!({}))], codex_records()].concat(),
+        [vec![gemini::header()], gemini_records()].concat(),
+        native_records(),
+    ]
+}
+
 /// One host's records in any order, after a first one that shows the format.
 fn transcript() -> impl Strategy<Value = Vec<Value>> {
     let after = |first: Value, records| {

@@ -25,14 +25,14 @@ impl Stored {
     }
 
     pub(crate) fn take(&mut self, mut transcript: Transcript) -> Result<(), Error> {
-        let mut had_provisional = false;
+        let mut ended = BTreeSet::new();
         while let Some(batch) = transcript.next_batch()? {
-            assert!(!had_provisional, "only the final batch has provisional turns");
             let ids: BTreeSet<_> = batch.parts.iter().map(|part| &part.conversation.id).collect();
             assert_eq!(ids.len(), batch.parts.len(), "one part for each conversation");
             for part in batch.parts {
                 assert!(part.turns.is_sorted_by_key(|turn| turn.provisional), "provisional turns come last");
-                had_provisional |= part.turns.iter().any(|turn| turn.provisional);
+                assert!(!ended.contains(&part.conversation.id), "nothing follows a provisional turn");
+                ended.extend(part.turns.iter().any(|turn| turn.provisional).then(|| part.conversation.id.clone()));
                 let entry = self.conversations.entry(part.conversation.id.clone());
                 let (conversation, turns) = entry.or_insert_with(|| (part.conversation.clone(), Vec::new()));
                 *conversation = part.conversation;

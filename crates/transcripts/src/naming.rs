@@ -1,0 +1,49 @@
+//! Ids for conversations and turns that come without any. They derive from what was said, not from how it was saved.
+
+use owed_ledger::{Anchor, Conversation, ConversationId, SaidAt, Turn, TurnId};
+use serde::{Deserialize, Serialize};
+
+use crate::batch::Sink;
+use crate::text;
+use crate::thread::{Draft, Stamp};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Naming {
+    /// The conversation of the turns that name none, and how many they are.
+    unnamed: Option<(ConversationId, usize)>,
+    turns: u64,
+    /// A hash of every turn so far.
+    history: u64,
+}
+
+impl Naming {
+    /// For a later conversation of one file, which may open as an earlier one did.
+    pub(crate) fn numbered(place: u64) -> Self {
+        Self { history: place, ..Self::default() }
+    }
+
+    /// Adds a turn to `conversation`, whose id is empty if the file gives none.
+    pub(crate) fn add<'s>(
+        &mut self,
+        mut conversation: Conversation,
+        id: Option<&str>,
+        at: Option<SaidAt>,
+        draft: Draft,
+        sink: &'s mut Sink,
+    ) -> &'s mut Turn {
+        let author = draft.author.as_deref().unwrap_or_default();
+        let parts = [conversation.id.as_str(), id.unwrap_or_default(), draft.origin.name(), author, &draft.text];
+        self.history = parts.into_iter().fold(self.history ^ at.unwrap_or_default().0.cast_unsigned(), text::hash);
+        self.turns += 1;
+        if conversation.id.as_str().is_empty() {
+            let first = || (ConversationId(format!("{:016x}", self.history ^ sink.fork.0)), 0);
+            let (unnamed, turns) = self.unnamed.get_or_insert_with(first);
+            conversation.id.clone_from(unnamed);
+            sink.note_unnamed(&conversation, *turns);
+            *turns += 1;
+        }
+        let id = id.map_or_else(|| format!("{}-{:08x}", self.turns, self.history >> 32), text::name);
+        let anchor = Anchor::of(&[conversation.format.name(), conversation.id.as_str(), &id]);
+        sink.push(&conversation, draft.into_turn(Stamp { anchor, id: TurnId(id), at }, &conversation))
+    }
+}
