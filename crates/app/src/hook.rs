@@ -7,6 +7,7 @@ mod reply;
 mod trace;
 
 use std::path::Path;
+use std::sync::PoisonError;
 use std::time::Duration;
 
 use owed_ledger::{ActId, Anchor, Conversation, Format, Origin, Turn, TurnId};
@@ -91,6 +92,11 @@ impl App {
             }
         };
         Ok(reminder.map(Reply::reminding).unwrap_or_default())
+    }
+
+    /// Closes the store without waiting for the disk, which a hook has no time for.
+    pub fn close_in_haste(self) -> Result<()> {
+        Ok(self.store.into_inner().unwrap_or_else(PoisonError::into_inner).close_in_haste()?)
     }
 
     /// Reads what is new in this conversation alone, so a hook never waits for the whole history.

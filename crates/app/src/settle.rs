@@ -219,7 +219,7 @@ pub(crate) fn took_effect(id: ItemId, ledgers: &[Ledger]) -> Result<()> {
                 format!(
                     "{short} waits on the person, and only they can answer it, at a terminal or in the conversation"
                 ),
-                format!("without a terminal, `owed dismiss {short}` and `owed snooze {short}` still work"),
+                "if that is you, run this again at a terminal; if you are an agent, ask them",
             )),
             Some(Effect::NotTheirs) => Err(Error::refused(
                 format!("{short} is for {} to settle", item.holder.name),

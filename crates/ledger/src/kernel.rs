@@ -4,13 +4,13 @@ mod opening;
 mod parties;
 mod settling;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
 use self::parties::{Parties, UNNAMED_AGENT};
 use crate::rules::Speaker;
-use crate::{AsOf, Basis, Entry, Intent, Item, ItemId, Origin, SaidAt, Standing};
+use crate::{Act, AsOf, Basis, Entry, Intent, Item, ItemId, Link, Origin, SaidAt, Standing};
 
 /// The items and standings of one conversation, after some number of entries.
 ///
@@ -33,14 +33,16 @@ use crate::{AsOf, Basis, Entry, Intent, Item, ItemId, Origin, SaidAt, Standing};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Ledger {
     items: BTreeMap<ItemId, Item>,
-    /// The items that are open, and those that are superseded, each by when it was opened. They keep the cost of an
-    /// entry independent of how many items have been settled.
+    /// The items that are open, and the superseded ones that a turn can still settle, each by when it was opened. They
+    /// keep the cost of an entry independent of how many items have been settled.
     open: Vec<ItemId>,
     superseded: Vec<ItemId>,
+    /// The latest superseded items that never needed an answer. Older ones fade: only a command reaches them.
+    fading: VecDeque<ItemId>,
     standings: BTreeMap<ItemId, Standing>,
     parties: Parties,
     opened_count: u32,
-    /// Closed items have been taken out.
+    /// Closed or faded items have been taken out.
     compacted: bool,
 }
 
@@ -54,9 +56,9 @@ pub struct Changes {
     pub touched: BTreeSet<ItemId>,
 }
 
-/// The entry reverses something that [`Ledger::compact`] took out. Fold again from the first entry.
+/// The entry bears on something that [`Ledger::compact`] took out. Fold again from the first entry.
 #[derive(Debug, thiserror::Error, PartialEq, Eq)]
-#[error("the entry reverses an item that this ledger no longer holds")]
+#[error("the entry bears on an item that this ledger no longer holds")]
 pub struct NeedsHistory;
 
 impl Ledger {
@@ -71,17 +73,21 @@ impl Ledger {
 
     /// Folds one more entry. On an error the ledger is unchanged.
     pub fn apply(&mut self, entry: &Entry) -> Result<Changes, NeedsHistory> {
-        let reversals = entry.acts.iter().filter(|act| act.intent == Intent::Reversal);
-        if self.compacted && reversals.flat_map(|act| &act.links).any(|link| !self.items.contains_key(&link.target)) {
+        let needs_history = |act: &Act, link: &Link| {
+            let by_command = link.basis == Basis::Manual && !self.standings.contains_key(&link.target);
+            (by_command || act.intent == Intent::Reversal) && !self.items.contains_key(&link.target)
+        };
+        if self.compacted && entry.acts.iter().any(|act| act.links.iter().any(|link| needs_history(act, link))) {
             return Err(NeedsHistory);
         }
         Ok(self.fold(entry))
     }
 
-    /// Takes out the closed items, which only a reversal can change, so that a saved ledger stays small.
+    /// Takes out the closed and faded items, which only a reversal or a command can change, so that a saved ledger stays small.
     pub fn compact(&mut self, keep: &BTreeSet<ItemId>) {
         let count = self.items.len();
-        self.items.retain(|id, item| item.closing().is_none() || keep.contains(id));
+        let needed: BTreeSet<ItemId> = self.open.iter().chain(&self.superseded).chain(keep).copied().collect();
+        self.items.retain(|id, _| needed.contains(id));
         self.compacted |= self.items.len() < count;
     }
 
@@ -90,9 +96,9 @@ impl Ledger {
         self.items.get(&id)
     }
 
-    /// The item, if it is open or superseded.
+    /// The item, if it is open, or superseded and not faded.
     pub fn unsettled(&self, id: ItemId) -> Option<&Item> {
-        self.item(id).filter(|item| item.closing().is_none())
+        self.item(id).filter(|item| item.is_open() || self.place_among(&self.superseded, item).is_ok())
     }
 
     /// Every item that the ledger still holds, oldest first.
@@ -107,7 +113,7 @@ impl Ledger {
         self.open.iter().filter_map(|id| self.items.get(id))
     }
 
-    /// The superseded items, oldest first.
+    /// The superseded items that have not faded, oldest first.
     pub fn superseded(&self) -> impl DoubleEndedIterator<Item = &Item> + Clone {
         self.superseded.iter().filter_map(|id| self.items.get(id))
     }
@@ -143,6 +149,11 @@ impl Ledger {
             self.update_open(&mut changes, |item| std::mem::take(&mut item.unnoticed));
         }
         changes
+    }
+
+    /// Where the item is in one of the two indexes, or where it would go.
+    fn place_among(&self, index: &[ItemId], item: &Item) -> Result<usize, usize> {
+        index.binary_search_by_key(&Some(item.rank), |id| self.items.get(id).map(|item| item.rank))
     }
 
     fn lapse(&mut self, now: SaidAt, changes: &mut Changes) {

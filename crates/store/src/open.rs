@@ -1,10 +1,11 @@
 //! Creating, checking and migrating a store.
 
-use std::fs::{DirBuilder, OpenOptions};
+use std::fs::{self, DirBuilder, OpenOptions};
 use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
 use crate::{Error, Store};
@@ -14,6 +15,9 @@ const MIGRATIONS: &[&str] = &[include_str!("../migrations/0001-ledger.sql")];
 
 /// "owed" in ASCII, in the file's header.
 const APPLICATION_ID: i64 = 0x6f77_6564;
+
+/// Whoever opens the store next reads all of a log that was left behind.
+const LOG_BYTES_LEFT_MAX: u64 = 1 << 20;
 
 impl Store {
     /// Opens the store, creating or migrating it as needed. Waits up to `patience` whenever another process writes.
@@ -36,6 +40,15 @@ impl Store {
         let mut connection = Connection::open_in_memory()?;
         migrate(&mut connection)?;
         Self::identified(connection)
+    }
+
+    /// For a process that must end quickly. Closing normally moves the log into the file, which waits for the disk
+    /// several times; this leaves that to a later process, unless the log has grown long.
+    pub fn close_in_haste(self) -> Result<(), Error> {
+        let log = self.connection.path().and_then(|path| fs::metadata(format!("{path}-wal")).ok());
+        let is_short = log.is_some_and(|log| log.len() < LOG_BYTES_LEFT_MAX);
+        self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_short)?;
+        Ok(())
     }
 
     fn identified(connection: Connection) -> Result<Self, Error> {

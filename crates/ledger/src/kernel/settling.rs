@@ -3,11 +3,12 @@
 use super::{Changes, Ledger};
 use crate::rules::{self, Speaker};
 use crate::{
-    Act, Basis, Closing, Effect, Entry, Evidence, Intent, ItemId, Link, Outcome, Place, StandingState, State, Weight,
-    clip,
+    Act, Basis, Closing, Effect, Entry, Evidence, Intent, Item, ItemId, Link, Outcome, Place, Side, StandingState,
+    State, Via, Weight, clip,
 };
 
 const EVIDENCE_CHARS_MAX: usize = 200;
+const FADING_MAX: usize = 24;
 
 impl Ledger {
     pub(super) fn bear(&mut self, entry: &Entry, act: &Act, link: Link, speaker: &Speaker, changes: &mut Changes) {
@@ -18,7 +19,9 @@ impl Ledger {
             standing.state = state;
             changes.touched.insert(id);
         }
-        let Some(effect) = self.items.get(&id).and_then(|item| rules::effect(item, act.intent, &link, speaker)) else {
+        let reaches_all = link.basis == Basis::Manual || act.intent == Intent::Reversal;
+        let item = if reaches_all { self.item(id) } else { self.unsettled(id) };
+        let Some(effect) = item.and_then(|item| rules::effect(item, act.intent, &link, speaker)) else {
             return;
         };
         let claims_done = matches!(effect, Effect::Closed(Outcome::Kept | Outcome::Answered));
@@ -37,6 +40,7 @@ impl Ledger {
             Effect::Superseded => {
                 changes.superseded.push(id);
                 self.transition(id, State::Superseded, evidence, changes);
+                self.start_fading(id);
             }
             Effect::WentAhead => {
                 self.transition(id, State::Open, evidence, changes);
@@ -110,9 +114,10 @@ impl Ledger {
     }
 
     fn transition(&mut self, id: ItemId, state: State, evidence: Evidence, changes: &mut Changes) {
-        let Some(rank) = self.items.get(&id).map(|item| item.rank) else { return };
-        for (index, belongs) in [(&mut self.open, State::Open), (&mut self.superseded, State::Superseded)] {
-            let place = index.binary_search_by_key(&Some(rank), |id| self.items.get(id).map(|item| item.rank));
+        let Some(item) = self.items.get(&id) else { return };
+        let places = [&self.open, &self.superseded].map(|index| self.place_among(index, item));
+        let indexes = [(&mut self.open, State::Open), (&mut self.superseded, State::Superseded)];
+        for ((index, belongs), place) in indexes.into_iter().zip(places) {
             match (place, state == belongs) {
                 (Ok(place), false) => drop(index.remove(place)),
                 (Err(place), true) => index.insert(place, id),
@@ -121,6 +126,19 @@ impl Ledger {
         }
         self.items.entry(id).and_modify(|item| item.state = state);
         self.note(id, evidence, changes);
+    }
+
+    /// A question that needed the person's answer, and anything marked, can be answered however late.
+    fn start_fading(&mut self, id: ItemId) {
+        let needed_answer =
+            |item: &Item| item.kind.is_ask() && item.holder.side == Side::Person && item.weight == Weight::Needed;
+        if self.item(id).is_some_and(|item| item.via != Via::Mark && !needed_answer(item)) {
+            self.fading.push_back(id);
+        }
+        if self.fading.len() > FADING_MAX {
+            let faded = self.fading.pop_front();
+            self.superseded.retain(|&id| Some(id) != faded);
+        }
     }
 
     fn note(&mut self, id: ItemId, evidence: Evidence, changes: &mut Changes) {

@@ -178,3 +178,20 @@ fn prioritizing_a_minor_item_puts_it_on_the_list() {
     talk.say(BUILDER, on(Prioritize, id("it")));
     assert!(talk.item(id("it")).is_worth_raising());
 }
+
+#[test]
+fn old_courtesies_fade_from_a_saved_ledger_and_needed_questions_do_not() {
+    let mut talk = Talk::default();
+    for number in 0..100 {
+        let weight = if number == 0 { Weight::Needed } else { Weight::Minor };
+        talk.say(BUILDER, Act { via: Via::Prose, weight, ..opens(Offer, &number.to_string()) });
+        talk.say(BUILDER, on(Supersede, id(&number.to_string())));
+    }
+    let mut saved = talk.ledger.clone();
+    saved.compact(&Default::default());
+    assert!(saved.items().len() < 30 && saved.unsettled(id("0")).is_some() && saved.unsettled(id("99")).is_some());
+
+    assert!(talk.say(PERSON, on(Disagree, id("1"))).closed.is_empty(), "as in the saved ledger, which lacks it");
+    talk.command(PERSON, Disagree, id("1"));
+    assert_eq!(talk.outcome(id("1")), Some(Outcome::Declined));
+}

@@ -3,16 +3,14 @@
 use std::io::{self, Read};
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
-use std::{env, panic, thread};
+use std::{env, panic, process, thread};
 
 use clap::ValueEnum;
 use jiff::Timestamp;
 use owed_app::hook::{self, Fault, Fired, Payload, Trace};
 use owed_app::{App, Scope};
 use owed_ledger::Format;
-use serde_json::Value;
 
 use crate::context::Context;
 use crate::failure::Failure;
@@ -49,48 +47,69 @@ pub(crate) fn run(args: Result<Args, clap::Error>, context: &Context) -> ExitCod
         return ExitCode::SUCCESS;
     };
     let host = args.as_ref().ok().map(|args| args.host.format());
-    let answered = match (host, args) {
-        (Some(host), _) => guarded(host, &store),
-        (None, args) => {
-            let error = args.err().map(|error| error.to_string()).unwrap_or_default();
-            let cause = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
-            Err(Failure::new(format!("the hook's command line is wrong: {cause}"), "run `owed setup` again"))
-        }
-    };
-    let (trace, at) = (Trace::beside(&store), Timestamp::now());
-    let host = host.map_or("unknown", Format::name).to_owned();
-    // If even these fail, there is nobody left to tell.
-    let _ = match answered {
-        Ok((event, reply)) => {
-            reply.as_ref().map_or(Ok(()), output::json).and(trace.note_fired(&Fired { host, event, at }))
-        }
-        // Not on standard error, which Gemini CLI would take for the hook's reply.
-        Err(Failure { message, hint }) => trace.note_fault(&Fault { host, error: message, hint, at }),
-    };
+    let log = Log { trace: Trace::beside(&store), host: host.map_or("unknown", Format::name) };
+    end_on_panic_or_hang(&log);
+    match args.map_err(wrong_usage).and_then(|args| answer(args.host.format(), &store)) {
+        Ok(event) => log.fired(event),
+        Err(failure) => log.fault(failure),
+    }
     ExitCode::SUCCESS
 }
 
-/// Answers on another thread, so that neither a panic nor a hang can reach the host.
-fn guarded(host: Format, store: &Path) -> Result<(String, Option<Value>), Failure> {
-    let (sender, receiver) = mpsc::channel();
-    let (panicked, store) = (sender.clone(), store.to_owned());
-    panic::set_hook(Box::new(move |panic| {
-        let place = panic.location().map(ToString::to_string).unwrap_or_default();
-        let _ = panicked.send(Err(Failure::new(format!("owed crashed at {place}"), "please report this")));
-    }));
-    thread::Builder::new().spawn(move || sender.send(answer(host, &store)))?;
-    receiver.recv_timeout(DEADLINE).unwrap_or_else(|_: RecvTimeoutError| {
-        Err(Failure::new("the hook ran out of time", "run `owed sync` once, so that hooks have less to read"))
-    })
+/// Faults go here and not to standard error, which Gemini CLI would take for the hook's reply. If even this fails,
+/// there is nobody left to tell.
+#[derive(Clone)]
+struct Log {
+    trace: Trace,
+    host: &'static str,
 }
 
-fn answer(host: Format, store: &Path) -> Result<(String, Option<Value>), Failure> {
+impl Log {
+    fn fired(&self, event: String) {
+        let _ = self.trace.note_fired(&Fired { host: self.host.to_owned(), event, at: Timestamp::now() });
+    }
+
+    fn fault(&self, Failure { message, hint }: Failure) {
+        let _ =
+            self.trace.note_fault(&Fault { host: self.host.to_owned(), error: message, hint, at: Timestamp::now() });
+    }
+
+    fn give_up(&self, failure: Failure) -> ! {
+        self.fault(failure);
+        process::exit(0)
+    }
+}
+
+fn end_on_panic_or_hang(log: &Log) {
+    let (on_panic, on_hang) = (log.clone(), log.clone());
+    panic::set_hook(Box::new(move |panic| {
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        on_panic.give_up(Failure::new(format!("owed crashed at {place}"), "please report this"))
+    }));
+    thread::spawn(move || {
+        thread::sleep(DEADLINE);
+        on_hang
+            .give_up(Failure::new("the hook ran out of time", "run `owed sync` once, so that hooks have less to read"))
+    });
+}
+
+fn wrong_usage(error: clap::Error) -> Failure {
+    let error = error.to_string();
+    let cause = error.lines().next().unwrap_or_default().trim_start_matches("error: ");
+    Failure::new(format!("the hook's command line is wrong: {cause}"), "run `owed setup` again")
+}
+
+/// Returns the event's name.
+fn answer(host: Format, store: &Path) -> Result<String, Failure> {
     let mut input = Vec::new();
     let read = io::stdin().take(PAYLOAD_BYTES_MAX).read_to_end(&mut input);
     read.map_err(|error| Failure::new(format!("cannot read the payload: {error}"), "run `owed setup` again"))?;
     let payload = Payload::parse(&input)?;
     let app = App::open(store, hook::PATIENCE)?.with_scope(Scope::of_process()?);
     let reply = app.hook(host, &payload, env::var_os(hook::RUN_VARIABLE).is_some())?;
-    let json = reply.to_json(host, &payload.hook_event_name);
-    Ok((payload.hook_event_name, json))
+    if let Some(json) = reply.to_json(host, &payload.hook_event_name) {
+        output::json(&json)?;
+    }
+    app.close_in_haste()?;
+    Ok(payload.hook_event_name)
 }

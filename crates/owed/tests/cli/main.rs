@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "the helpers of tests should panic too")]
 
 mod causal;
+mod crashes;
 #[cfg(unix)]
 mod doctor;
 mod forgetting;

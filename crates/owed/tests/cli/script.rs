@@ -122,9 +122,13 @@ impl Script {
 
     /// Appends what is new to the file in the host's usual folder.
     pub(crate) fn save(&mut self, home: &Home) -> PathBuf {
-        let lines: String = self.records[self.saved..].iter().map(|record| format!("{record}\n")).collect();
-        self.saved = self.records.len();
-        home.append(self.file(), lines)
+        home.append(self.file(), self.unsaved())
+    }
+
+    /// The lines written since the last call.
+    pub(crate) fn unsaved(&mut self) -> String {
+        let start = std::mem::replace(&mut self.saved, self.records.len());
+        self.records[start..].iter().map(|record| format!("{record}\n")).collect()
     }
 
     pub(crate) fn file(&self) -> String {
