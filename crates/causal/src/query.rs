@@ -92,6 +92,7 @@ impl Report {
     /// intervention, however it was put.
     pub fn abduction_changed(&self) -> Option<bool> {
         Some(match (self.answer, self.without_abduction?) {
+            (Answer::Impossible, _) => return None,
             (Answer::Chance(with), Answer::Chance(without)) => with.differs_from(without),
             (with, without) => with != without,
         })

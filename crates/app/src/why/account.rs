@@ -163,9 +163,11 @@ fn ending(subject: &Subject<'_>) -> String {
     let (place, sure, reason) = (at(&ending.at), sureness(ending.link.probability.into()), &ending.link.reason);
     match &item.state {
         State::Closed(closing) if closing.basis == Basis::Inferred => {
-            format!("It reads as {}{place}{later}{sure}: {reason}.", closing.outcome.name())
+            // The kernel marks even a plain answer as inferred when it cannot tell who sent it.
+            let doubt = if sure.is_empty() { ", in a prompt that a script may have sent" } else { "" };
+            format!("It reads as {}{place}{later}{sure}: {reason}{doubt}.", closing.outcome.name())
         }
         State::Closed(closing) => format!("It was {}{place}{later}.", closing.outcome.name()),
-        _ => format!("It was never settled, and left the list{place}{later}: {reason}{sure}."),
+        _ => format!("Nothing read as settling it, and it was superseded{place}{later}: {reason}{sure}."),
     }
 }

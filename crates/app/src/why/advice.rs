@@ -73,7 +73,8 @@ fn at_stake(finding: &Finding) -> Vec<&ProblemView> {
 
 fn unanswered(finding: &Finding) -> Option<String> {
     let titles: Vec<String> = at_stake(finding).iter().map(|problem| titled(&problem.title)).collect();
-    (!titles.is_empty()).then(|| format!("That leaves {}, above it, unanswered here.", list(titles, TITLES_MAX)))
+    let subject = if titles.len() == 1 { "problem above it goes" } else { "problems above it go" };
+    (!titles.is_empty()).then(|| format!("The {subject} unanswered here: {}.", list(titles, TITLES_MAX)))
 }
 
 /// In the pattern's own words, or else by what the cone says.

@@ -65,7 +65,7 @@ fn a_question_that_was_passed_over_is_unmet_until_it_is_answered() {
       ],
       [
         "By the record, the pattern “Every question gets an answer” is unmet.",
-        "That leaves “Work does not stall unseen” and “You can look away”, above it, unanswered here.",
+        "The problems above it go unanswered here: “Work does not stall unseen” and “You can look away”.",
         "Had it been met, the work could have gone on, or been dropped on purpose.",
         "No reminder has gone out; with reminders on, you would have been told when your next message passed it by."
       ],
