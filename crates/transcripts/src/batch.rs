@@ -55,6 +55,7 @@ pub struct Skipped {
 #[serde(rename_all = "kebab-case")]
 pub enum SkipReason {
     TooLong,
+    TooMany,
     Malformed,
     UnknownKind,
     UnknownOrigin,
@@ -68,6 +69,7 @@ impl fmt::Display for SkipReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::TooLong => write!(f, "longer than {} MiB", crate::LINE_BYTES_MAX >> 20),
+            Self::TooMany => write!(f, "more than {} messages in one record", crate::json::ELEMENTS_MAX),
             Self::Malformed => f.write_str("not a whole JSON record"),
             Self::UnknownKind => f.write_str("a kind of record that this version does not know"),
             Self::UnknownOrigin => {

@@ -1,12 +1,10 @@
 //! A conversation of ChatGPT's export.
 
-use std::collections::BTreeMap;
-
 use owed_ledger::{Conversation, ConversationId, Event, Format, Origin, ToolCall};
 use serde::Deserialize;
 
 use crate::batch::Sink;
-use crate::json::{Flag, List, Raw, Str};
+use crate::json::{Fields, Flag, List, Raw, Str};
 use crate::thread::Draft;
 use crate::tree::{self, Node};
 use crate::{SkipReason, prompt, text, time};
@@ -60,10 +58,10 @@ struct Detail<'a> {
 }
 
 pub(crate) fn read(record: &Record, sink: &mut Sink) -> Result<(), SkipReason> {
-    let mapping: BTreeMap<String, Raw> = record.mapping.object();
-    if mapping.is_empty() {
+    if !record.mapping.json().starts_with('{') {
         return Err(SkipReason::UnknownKind);
     }
+    let Fields(mapping) = serde_json::from_str(record.mapping.json()).map_err(|_| SkipReason::TooMany)?;
     let entries: Vec<(&String, Entry)> = mapping.iter().map(|(id, entry)| (id, entry.object())).collect();
     let nodes = entries.iter().map(|(id, entry)| {
         let message: Message = entry.message.object();

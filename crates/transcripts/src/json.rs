@@ -11,7 +11,7 @@ use crate::SkipReason;
 
 mod lenient;
 
-pub(crate) use lenient::{Content, Flag, FromText, Int, List, Object, Raw, Str};
+pub(crate) use lenient::{Content, ELEMENTS_MAX, Fields, Flag, FromText, Int, List, Object, Raw, Str};
 
 pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
 const REPLACEMENT_DIGITS: &str = "fffd";
@@ -89,19 +89,23 @@ pub(crate) fn each<'a, T: Deserialize<'a>>(
     outcome
 }
 
-/// Reads every element of an array, however many, and returns the first failure.
+/// Reads every element of an array, and returns the first failure.
 pub(crate) fn each_element<'a>(
     array: Raw<'a>,
     mut read: impl FnMut(Raw<'a>) -> Result<(), SkipReason>,
 ) -> Result<(), SkipReason> {
     let mut rest = array.json().strip_prefix('[').ok_or(SkipReason::Malformed)?;
     let mut outcome = Ok(());
-    loop {
+    for place in 0.. {
         let mut elements = serde_json::Deserializer::from_str(rest).into_iter();
-        let Some(Ok(element)) = elements.next() else { return outcome };
+        let Some(Ok(element)) = elements.next() else { break };
+        if place == ELEMENTS_MAX {
+            return Err(SkipReason::TooMany);
+        }
         outcome = outcome.and(read(element));
         rest = rest[elements.byte_offset()..].trim_start().trim_start_matches(',');
     }
+    outcome
 }
 
 /// Parses JSON that a host put inside a string. Anything but an object gives the default.

@@ -74,7 +74,12 @@ pub(crate) fn recognizes(record: &Record) -> bool {
     let is_message = |message: &Record| {
         origin_of(&message.role).is_some() && (message.content.is_present() || message.tool_calls.is_present())
     };
-    is_message(record) || record.messages.get::<List<Raw>>().0.iter().any(|message| is_message(&message.object()))
+    let mut is_found = is_message(record);
+    _ = json::each_element(record.messages, |message| {
+        is_found = is_found || is_message(&message.object());
+        Ok(())
+    });
+    is_found
 }
 
 fn origin_of(role: &str) -> Option<Origin> {

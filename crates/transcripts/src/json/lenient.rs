@@ -1,6 +1,7 @@
 //! Field types that take any JSON value. One of the wrong shape reads as empty, so it costs that field alone.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -11,7 +12,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 /// A longer array makes its record malformed, since each element costs far more memory than its two bytes.
-const ELEMENTS_MAX: usize = 100_000;
+pub(crate) const ELEMENTS_MAX: usize = 100_000;
 
 #[derive(Default)]
 pub(crate) struct Str<'a>(pub(crate) Option<Cow<'a, str>>);
@@ -26,6 +27,10 @@ pub(crate) struct Object<T>(pub(crate) Option<T>);
 
 /// An array's elements, which should be lenient too.
 pub(crate) struct List<T>(pub(crate) Vec<T>);
+
+/// An object's fields, of which it may have as many as an array has elements.
+#[derive(Default)]
+pub(crate) struct Fields<'a>(pub(crate) BTreeMap<String, Raw<'a>>);
 
 /// A message's content: a string, or blocks. A string is read as one block.
 pub(crate) struct Content<T>(pub(crate) Vec<T>);
@@ -152,6 +157,19 @@ impl<'de, T: Deserialize<'de>> Shape<'de> for Object<T> {
     }
 }
 
+impl<'de: 'a, 'a> Shape<'de> for Fields<'a> {
+    fn object<A: MapAccess<'de>>(mut object: A) -> Result<Self, A::Error> {
+        let mut fields = BTreeMap::new();
+        while let Some((name, value)) = object.next_entry()? {
+            if fields.len() == ELEMENTS_MAX {
+                return Err(A::Error::custom("too many fields"));
+            }
+            fields.insert(name, value);
+        }
+        Ok(Self(fields))
+    }
+}
+
 impl<'de, T: Deserialize<'de>> Shape<'de> for List<T> {
     fn array<A: SeqAccess<'de>>(mut array: A) -> Result<Self, A::Error> {
         let mut elements = Vec::new();
@@ -233,6 +251,7 @@ macro_rules! deserialize_by_shape {
 
 deserialize_by_shape! {
     ['de: 'a, 'a] Str<'a>;
+    ['de: 'a, 'a] Fields<'a>;
     ['de] Flag;
     ['de] Int;
     ['de, T: Deserialize<'de>] Object<T>;

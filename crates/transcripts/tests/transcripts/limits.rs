@@ -25,6 +25,13 @@ fn a_record_that_stays_too_long_is_passed_over() {
 }
 
 #[test]
+fn a_record_of_too_many_messages_is_reported() {
+    let mapping: Vec<_> = (0..=100_000).map(|id| format!("\"{id}\":0")).collect();
+    let stored = read_bytes(format!(r#"[{{"current_node": "0", "mapping": {{{}}}}}]"#, mapping.join(",")));
+    assert_eq!(stored.dialogue(), "line 1 skipped: more than 100000 messages in one record\n");
+}
+
+#[test]
 fn a_bomb_is_refused() {
     let pack = |text: &str| zstd::encode_all(text.as_bytes(), 1).unwrap();
     let bomb = [pack(&format!("[{}", turn("Hi.", ""))), pack(&" ".repeat(1 << 20)).repeat(1000)].concat();
