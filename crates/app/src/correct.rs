@@ -103,7 +103,7 @@ impl App {
     fn quoted(&self, words: &str, intent: Intent) -> Result<Draft> {
         let words = words.trim();
         let heads = self.store().heads()?;
-        for conversation in heads.into_iter().rev().map(|head| head.conversation.id) {
+        for conversation in heads.into_iter().rev().filter(owed_store::Head::is_here).map(|head| head.conversation.id) {
             let turns = self.history(&conversation, AsOf::LATEST).turns()?;
             let said = turns.iter().enumerate().rev().find_map(|(position, (turn, _))| {
                 Some((position, turn.text.find(words).filter(|_| turn.is_speech() && !words.is_empty())?))

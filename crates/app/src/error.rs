@@ -6,6 +6,8 @@ use owed_store::Error as StoreError;
 pub enum Error {
     #[error("cannot use the store: {0}")]
     Store(#[from] StoreError),
+    #[error("cannot use the shared ledger: {0}")]
+    Team(#[from] owed_team::Error),
     #[error(transparent)]
     Transcript(#[from] owed_transcripts::Error),
     #[error(transparent)]
@@ -36,6 +38,7 @@ impl Error {
                 "move the file aside and keep it; `owed sync` then starts a new store"
             }
             Self::Store(_) => "check that file and its folder, or name another with --store or OWED_STORE",
+            Self::Team(error) => error.hint(),
             Self::Transcript(_) => "check the path; docs/transcripts.md describes the formats",
             Self::Run(error) => error.hint(),
             Self::NoHome => "set HOME, or name a store with --store or OWED_STORE",

@@ -45,7 +45,7 @@ impl Condition {
 }
 
 /// Pauses belong to no host's conversation, so they have one of their own.
-fn pauses_id() -> ConversationId {
+pub(crate) fn pauses_id() -> ConversationId {
     "owed pause".into()
 }
 

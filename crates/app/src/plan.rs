@@ -116,7 +116,7 @@ impl App {
         let repository = Repository::around(folder)?;
         let steps = self.store().all_records::<PlanStep>()?;
         let mut closed = Vec::new();
-        for stored in steps.into_iter().rev() {
+        for stored in steps.into_iter().filter(|stored| stored.is_local).rev() {
             let PlanStep { step, file } = stored.record;
             match step {
                 Step::Taken(_) => closed.push(stored.conversation),
@@ -209,7 +209,9 @@ impl App {
 
     /// The desk's state, and how many steps led to it.
     fn planning(&self, desk: &Desk) -> Result<(Planning, usize)> {
-        let steps = self.store().records::<PlanStep>(&desk.conversation.id)?;
+        let mut steps = self.store().records::<PlanStep>(&desk.conversation.id)?;
+        // A sheet that was shown on another machine has not been seen here.
+        steps.retain(|stored| stored.is_local);
         let count = steps.len();
         Ok((Planning::replay(steps.into_iter().map(|stored| stored.record.step)), count))
     }

@@ -25,12 +25,19 @@ pub struct Scope {
 impl Scope {
     /// Without a home there are no settings, and nothing is excluded.
     pub fn of_process() -> Result<Self> {
-        let Ok(environment) = Environment::of_process() else { return Ok(Self::default()) };
-        let scope: Self = load(&environment.settings)?;
-        let mut exclude = under_home(&scope.exclude, &environment);
+        let mut scope = Self::default();
+        if let Ok(environment) = Environment::of_process() {
+            scope = load(&environment.settings)?;
+            scope.exclude = under_home(&scope.exclude, &environment);
+        }
         // Hosts record a folder with its links resolved.
-        exclude.extend(exclude.clone().iter().filter_map(|folder| folder.canonicalize().ok()));
-        Ok(Self { exclude, ..scope })
+        scope.exclude.extend(scope.exclude.clone().iter().filter_map(|folder| folder.canonicalize().ok()));
+        Ok(Self { team: scope.team.with_environment(), ..scope })
+    }
+
+    /// The excluded folders, for telling later whether they have changed.
+    pub(crate) fn excluded(&self) -> Vec<String> {
+        self.exclude.iter().map(|folder| folder.display().to_string()).collect()
     }
 
     pub(crate) fn excludes(&self, path: impl AsRef<Path>) -> bool {
@@ -84,7 +91,7 @@ impl App {
     /// Once a folder is no longer excluded, the files that were passed over must be opened again.
     pub(crate) fn note_exclusions(&self) -> Result<()> {
         let store = self.store();
-        let excluded: Vec<_> = self.scope.exclude.iter().map(|folder| folder.display().to_string()).collect();
+        let excluded = self.scope.excluded();
         if store.note::<Vec<String>>(EXCLUDED)?.unwrap_or_default() != excluded {
             store.reconsider_sources()?;
             store.set_note(EXCLUDED, &excluded)?;

@@ -67,7 +67,7 @@ impl App {
         self.view(value, &conversation)
     }
 
-    fn view(&self, item: Item, conversation: &Conversation) -> Result<ItemView> {
+    pub(crate) fn view(&self, item: Item, conversation: &Conversation) -> Result<ItemView> {
         let mut view = ItemView::new(item, conversation, self.said_now());
         self.owners().attribute(&mut view)?;
         Ok(view)

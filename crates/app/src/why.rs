@@ -70,7 +70,7 @@ impl App {
             patterns,
             reminded_if_on,
             observed,
-            item: ItemView::new(item, &conversation, now),
+            item: self.view(item, &conversation)?,
         })
     }
 

@@ -6,11 +6,12 @@ use std::collections::{BTreeSet, HashMap};
 use jiff::SignedDuration;
 use jiff::tz::TimeZone;
 use owed_ledger::{ActId, Anchor, AsOf, Attendance, ConversationId, Item, ItemId, ItemKind, SaidAt, Side};
-use owed_store::Record;
+use owed_store::{Head, Record};
 use serde::{Deserialize, Serialize};
 
 use super::{Stop, WatchSettings, at_stop, deliver};
 use crate::book::Book;
+use crate::team::Link;
 use crate::{App, ItemView, Query, Result};
 
 /// How long after each notice of an item the next may come. After the last there are no more.
@@ -38,8 +39,19 @@ pub struct Round {
 }
 
 impl App {
-    /// Sync first. However many watchers run, each reminder is claimed in the store by one.
+    /// Sync first. However many watchers run, each reminder is claimed by one: on the server, then in the store.
     pub fn watch(&self, settings: &WatchSettings) -> Result<Round> {
+        let mut link = self.link()?;
+        link.exchange()?;
+        let mut round = self.send_reminders(settings, &mut link)?;
+        if !round.notified.is_empty() || !round.woken.is_empty() {
+            link.exchange()?;
+        }
+        round.failures.extend(link.exchanged.warning);
+        Ok(round)
+    }
+
+    fn send_reminders(&self, settings: &WatchSettings, link: &mut Link<'_>) -> Result<Round> {
         let mut round = Round::default();
         let local = self.now().to_zoned_datetime(TimeZone::system()).time();
         if settings.quiet_hours.is_some_and(|hours| hours.contain(local)) || self.is_paused()? {
@@ -47,7 +59,7 @@ impl App {
         }
         if !settings.wake.is_empty() {
             for conversation in self.conversations_waiting_on(Side::Agent)? {
-                self.wake(&conversation, settings, &mut round)?;
+                self.wake(&conversation, settings, link, &mut round)?;
             }
         }
         let mut waiting = self.list(&Query::default())?;
@@ -55,7 +67,7 @@ impl App {
         let mut by_conversation: HashMap<ConversationId, Vec<ItemView>> = HashMap::new();
         waiting.into_iter().for_each(|item| by_conversation.entry(item.conversation.clone()).or_default().push(item));
         for (conversation, items) in by_conversation {
-            round.notified.extend(self.claim_notices(&conversation, &items, settings.idle)?);
+            round.notified.extend(self.claim_notices(&conversation, &items, settings.idle, link)?);
         }
         round.notified.sort_by_key(|item| std::cmp::Reverse((item.order, item.id)));
         if !round.notified.is_empty() {
@@ -76,12 +88,22 @@ impl App {
     }
 
     /// An idle agent is treated as one that has just stopped: nudged once, and then its items go to the person.
-    fn wake(&self, conversation: &ConversationId, settings: &WatchSettings, round: &mut Round) -> Result<()> {
-        let Some(head) = self.store().head(conversation)? else { return Ok(()) };
+    fn wake(
+        &self,
+        conversation: &ConversationId,
+        settings: &WatchSettings,
+        link: &mut Link<'_>,
+        round: &mut Round,
+    ) -> Result<()> {
+        let Some(head) = self.store().head(conversation)?.filter(Head::is_here) else { return Ok(()) };
         let reminded =
             self.listed_in(conversation)?.iter().filter_map(|item| Some(item.evidence.last()?.at.said)).max();
-        let still_for = self.since(head.last_at.max(reminded.unwrap_or_default()));
+        let still_since = head.last_at.max(reminded.unwrap_or_default());
+        let still_for = self.since(still_since);
         if !(settings.idle..WAKE_WITHIN).contains(&still_for) || head.conversation.attendance == Attendance::Subagent {
+            return Ok(());
+        }
+        if !link.claim(conversation, &["wake", &still_since.0.to_string()])? {
             return Ok(());
         }
         let stop = Stop { waits_on_person: self.hear(&head.conversation, None)?, ..Stop::default() };
@@ -102,22 +124,33 @@ impl App {
         conversation: &ConversationId,
         items: &[ItemView],
         idle: SignedDuration,
+        link: &mut Link<'_>,
     ) -> Result<Vec<ItemView>> {
-        let due = || -> Result<Vec<ItemView>> {
+        // Each with the number of notices that it has had.
+        let due = |items: &[ItemView]| -> Result<Vec<(ItemView, usize)>> {
             let notices = self.store().records::<Notice>(conversation)?;
-            let is_due = |item: &&ItemView| {
+            let if_due = |item: &ItemView| {
                 let earlier = notices.iter().filter(|notice| notice.record.items.contains(&item.id));
                 let ages: Vec<_> = earlier.map(|notice| self.since(SaidAt(notice.recorded.0))).collect();
-                is_due(self.since(item.order.0), &ages, idle)
+                is_due(self.since(item.order.0), &ages, idle).then(|| (item.clone(), ages.len()))
             };
-            Ok(items.iter().filter(is_due).cloned().collect())
+            Ok(items.iter().filter_map(if_due).collect())
         };
-        if due()?.is_empty() || self.since(self.last_prompt(conversation)?) < idle {
+        let candidates = due(items)?;
+        if candidates.is_empty() || self.since(self.last_prompt(conversation)?) < idle {
             return Ok(Vec::new());
+        }
+        let mut won = Vec::new();
+        for (item, notices) in candidates {
+            let is_ours = link.claim(conversation, &[&item.id.to_string(), &notices.to_string()])?;
+            won.extend(is_ours.then_some(item));
+        }
+        if won.is_empty() {
+            return Ok(won);
         }
         let claimed = RefCell::new(Vec::new());
         let claim = |book: &mut Book<'_>| {
-            claimed.replace(due()?);
+            claimed.replace(due(&won)?.into_iter().map(|(item, _)| item).collect());
             book.append(&Notice { items: claimed.borrow().iter().map(|item| item.id).collect() })
         };
         self.amend(&[conversation.clone()].into(), claim, |_| Ok(()))?;

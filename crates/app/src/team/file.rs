@@ -7,7 +7,7 @@ use owed_ledger::ConversationId;
 use owed_store::{Parcel, Route};
 use serde::{Deserialize, Serialize};
 
-use super::Arrived;
+use super::{Arrived, Cargo};
 use crate::{App, Error, Result};
 
 const VERSION: u32 = 1;
@@ -73,7 +73,7 @@ impl App {
     }
 
     fn import_lines(&self, mut file: impl BufRead, imported: &mut Imported) -> Result<()> {
-        let (mut parcels, mut tombstones, mut bytes) = (Vec::new(), Vec::new(), 0);
+        let (mut cargo, mut bytes) = (Vec::new(), 0);
         let (mut number, mut count) = (1, 0);
         let fault = loop {
             number += 1;
@@ -81,9 +81,9 @@ impl App {
                 Ok(Some(Line::Record(parcel))) => {
                     (count, bytes) = (count + 1, bytes + parcel.body.get().len());
                     imported.people.insert(parcel.person.clone());
-                    parcels.push(parcel);
+                    cargo.push(Cargo::Record(parcel));
                 }
-                Ok(Some(Line::Forgotten(conversation))) => tombstones.push(conversation),
+                Ok(Some(Line::Forgotten(conversation))) => cargo.push(Cargo::Forgotten(conversation)),
                 Ok(Some(Line::End { records })) if records != count => {
                     break Some(format!("it should hold {records} records, and holds {count}"));
                 }
@@ -96,11 +96,11 @@ impl App {
                 Err(error) => break Some(error.to_string()),
             }
             if bytes >= PAGE_BYTES {
-                self.take_in(&parcels, &tombstones, Route::Imported, &mut imported.arrived)?;
-                (parcels, tombstones, bytes) = Default::default();
+                self.take_in(std::mem::take(&mut cargo), Route::Imported, &mut imported.arrived)?;
+                bytes = 0;
             }
         };
-        self.take_in(&parcels, &tombstones, Route::Imported, &mut imported.arrived)?;
+        self.take_in(cargo, Route::Imported, &mut imported.arrived)?;
         fault.map_or(Ok(()), |fault| {
             let hint = "the lines before it were imported; export it again, and importing that adds the rest";
             Err(Error::refused(format!("cannot read the export at line {number}: {fault}"), hint))

@@ -5,5 +5,6 @@
 mod clocks;
 mod correcting;
 mod desk;
+mod gates;
 mod settling;
 mod watching;

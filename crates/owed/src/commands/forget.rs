@@ -42,6 +42,9 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         if args.yes {
             draw(page, forgetting);
         }
+        if app.has_team() {
+            page.paragraph(plain("The next `owed sync` removes the shared copies."));
+        }
         if args.project.is_some() {
             page.paragraph(dim(
                 "To keep its later conversations out too, add its folder to `exclude` in the settings.",

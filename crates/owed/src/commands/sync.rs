@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use owed_app::team::Exchanged;
 use owed_app::{App, Environment, ModelReport, Settings, SkippedLine, Synced};
 use serde::Serialize;
 
@@ -26,6 +27,8 @@ struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     model: Option<ModelReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    team: Option<Exchanged>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     skipped_lines: Option<Vec<SkippedLine>>,
 }
 
@@ -34,12 +37,14 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let is_usual = args.paths.is_empty();
     let inputs = if is_usual { context::usual_inputs()? } else { context::named_inputs(args.paths) };
     let synced = context::sync(&app, inputs)?;
+    synced.failures.iter().for_each(|failure| output::error(&failure.error, &failure.hint));
+    let model = if context.demo { None } else { read_with_model(&app)? };
+    let team = app.exchange()?;
+    team.iter().filter_map(|team| team.warning.as_deref()).for_each(output::warning);
     if is_usual && app.is_empty()? {
         render::no_transcripts()?;
     }
-    synced.failures.iter().for_each(|failure| output::error(&failure.error, &failure.hint));
-    let model = if context.demo { None } else { read_with_model(&app)? };
-    let report = Report { synced, model, skipped_lines: args.skipped.then(|| app.skipped_lines()).transpose()? };
+    let report = Report { synced, model, team, skipped_lines: args.skipped.then(|| app.skipped_lines()).transpose()? };
     context.print(&report, draw)?;
     Ok(if report.synced.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -54,17 +59,22 @@ fn read_with_model(app: &App) -> Result<Option<ModelReport>, owed_app::Error> {
     Ok(report)
 }
 
-fn draw(page: &mut Page, Report { synced, model, skipped_lines }: &Report) {
+fn draw(page: &mut Page, Report { synced, model, team, skipped_lines }: &Report) {
+    let moved = team.as_ref().filter(|team| team.pushed + team.pulled.records + team.pulled.forgotten > 0);
     if synced.turns > 0 {
         let (turns, conversations) =
             (count(synced.turns, "new turn"), count(synced.conversations.len(), "conversation"));
         page.line([plain(format!("Read {turns} in {conversations}."))]);
-    } else if synced.failures.is_empty() {
+    } else if synced.failures.is_empty() && moved.is_none() {
         page.line([plain("Nothing new.")]);
     }
     if let Some(model) = model.as_ref().filter(|model| model.turns > 0) {
         let more = if model.more { " `owed sync` again reads more." } else { "" };
         page.line([plain(format!("The model read {}.", count(model.turns, "turn"))), dim(more)]);
+    }
+    if let Some(Exchanged { pushed, pulled, .. }) = moved {
+        page.line([plain(format!("Pushed {} and pulled {}.", count(*pushed, "record"), pulled.records))]);
+        super::transfer::draw_forgotten(page, pulled);
     }
     match skipped_lines {
         Some(lines) if lines.is_empty() => page.line([plain("No line has been skipped.")]),

@@ -28,25 +28,28 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let mut settings = Settings::load(&Environment::of_process()?.settings)?.watch;
     settings.idle = args.idle.unwrap_or(settings.idle);
     if args.once {
-        return round(&settings, context, true);
+        return round(&settings, context, true, &mut Vec::new());
     }
     // A store that cannot be opened at all should end the watch; one that is busy later should not.
     context.app()?;
     let mut page = Page::new();
     page.line([dim(format!("Watching. You will hear of what has waited for {:#}.", settings.idle))]);
     output::notice(&page);
+    let mut warned = Vec::new();
     loop {
-        if let Err(failure) = round(&settings, context, false) {
+        if let Err(failure) = round(&settings, context, false, &mut warned) {
             output::warning(&failure.message);
         }
         thread::sleep(INTERVAL);
     }
 }
 
-fn round(settings: &WatchSettings, context: &Context, always_print: bool) -> Outcome {
+/// `warned` holds the last round's warnings, so that a server that stays down is mentioned once.
+fn round(settings: &WatchSettings, context: &Context, always_print: bool, warned: &mut Vec<String>) -> Outcome {
     let app = context.synced_app(false)?;
     let round = app.watch(settings)?;
-    round.failures.iter().for_each(|failure| output::warning(failure));
+    round.failures.iter().filter(|failure| !warned.contains(failure)).for_each(|failure| output::warning(failure));
+    warned.clone_from(&round.failures);
     if !always_print && round.notified.is_empty() && round.woken.is_empty() {
         return Ok(std::process::ExitCode::SUCCESS);
     }

@@ -30,6 +30,8 @@ mod served;
 mod setup;
 mod stats;
 mod syncing;
+#[cfg(target_os = "linux")]
+mod team;
 mod transfer;
 mod vet;
 mod why;

@@ -31,7 +31,7 @@ fn claims(home: &Home) -> Vec<Value> {
 
 /// Runs the command on a terminal, types the lines, and returns the screen.
 #[cfg(target_os = "linux")]
-fn at_terminal(home: &Home, arguments: &str, typed: &str) -> String {
+pub(crate) fn at_terminal(home: &Home, arguments: &str, typed: &str) -> String {
     let mut script = home.command("script");
     script.env("NO_COLOR", "1").env("COLUMNS", "100");
     let ran = home.finish(script.args(["-qec", &format!("{OWED} {arguments}"), "/dev/null"]), typed);
