@@ -22,6 +22,8 @@ pub(super) struct Waiting {
     pub(super) at: Option<SaidAt>,
     hash: u64,
     while_busy: bool,
+    /// The agent has written since, so the message was typed without sight of its latest words.
+    overtaken: bool,
     delivered: bool,
 }
 
@@ -42,7 +44,8 @@ impl Waiting {
         let origin = machine_origin(&words).unwrap_or(origin);
         let kept = if origin == Origin::Person { text::speech(&words) } else { text::note(&words) };
         let Stamp { id, at, .. } = stamp;
-        Self { words: kept, origin, id, at, hash: text::hash(0, &words), while_busy: true, delivered: false }
+        let hash = text::hash(0, &words);
+        Self { words: kept, origin, id, at, hash, while_busy: true, overtaken: false, delivered: false }
     }
 }
 
@@ -53,6 +56,10 @@ impl Queue {
             self.removed.retain(|&hash| hash != waiting.hash);
             remember(&mut self.waiting, Waiting { while_busy, ..waiting }, WAITING_MAX);
         }
+    }
+
+    pub(super) fn note_reply(&mut self) {
+        self.waiting.iter_mut().for_each(|waiting| waiting.overtaken = true);
     }
 
     pub(super) fn dequeue(&mut self) {
@@ -97,7 +104,8 @@ impl Queue {
         Some(Waiting { origin: attached.origin, delivered: false, ..waiting.clone() })
     }
 
-    /// Notes an ordinary prompt, and says whether it had waited while the agent was busy.
+    /// Notes an ordinary prompt, and says whether the agent went on while it waited. One that waited only for the
+    /// stop hooks is an ordinary reply.
     pub(super) fn arrived(&mut self, words: &str, is_typed: bool) -> bool {
         let hash = text::hash(0, words);
         let mut arrived = take_first(&mut self.waiting, |waiting| waiting.hash == hash);
@@ -114,7 +122,7 @@ impl Queue {
             self.attached.clear();
         }
         self.leaving = self.leaving.saturating_sub(usize::from(arrived.is_some())).min(self.waiting.len());
-        arrived.is_some_and(|waiting| waiting.while_busy)
+        arrived.is_some_and(|waiting| waiting.while_busy && waiting.overtaken)
     }
 
     /// What the person has typed and the agent has not yet been given.

@@ -15,6 +15,8 @@ use crate::{prompt_anchor, text, time};
 /// How many prompts back a rewind is noticed.
 const REWIND_PROMPTS_MAX: usize = 32;
 const WAKE_UPS_MAX: usize = 8;
+/// The words of a prompt that is only a pasted image.
+const IMAGE: &str = "[Image]";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Session {
@@ -90,6 +92,7 @@ impl Session {
             self.thread.close(sink);
             self.message = text::name(&message.id);
         }
+        self.queue.note_reply();
         let mut events = Vec::new();
         for block in message.blocks("tool_use") {
             if let Some(prompt) = tools::scheduled_prompt(block) {
@@ -117,7 +120,8 @@ impl Session {
             // Words beside a result are the person's comment on allowing the call.
             drafts.extend(prompts::read(&words, prompts::recorded_origin(record), &mut self.calls));
         } else {
-            drafts.extend(self.prompt_draft(record, &words, &stamp.id));
+            let is_only_image = words.is_empty() && message.blocks("image").next().is_some();
+            drafts.extend(self.prompt_draft(record, if is_only_image { IMAGE } else { &words }, &stamp.id));
         }
         for (place, draft) in drafts.into_iter().enumerate() {
             let id = if place == 0 { stamp.id.clone() } else { TurnId(format!("{}.{place}", stamp.id)) };

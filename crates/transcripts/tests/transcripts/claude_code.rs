@@ -80,6 +80,7 @@ fn the_person_speaks_inside_wrappers() {
         user("<bash-input>git status</bash-input>"),
         user("[Request interrupted by user for tool use]"),
         user(json!([{"type": "text", "text": "[Image: source: a.png]"}, {"type": "image"}, {"type": "text", "text": "Like this."}])),
+        user(json!([{"type": "image"}])),
         user("Implement the following plan: first tests, then code."),
         with(user("From the desktop."), json!({"promptSource": "sdk", "origin": {"kind": "human"}})),
     ]), @"
@@ -89,6 +90,7 @@ fn the_person_speaks_inside_wrappers() {
     person you: [shell git status]
     person you: [interrupted]
     person you: Like this.
+    person you: [Image]
     person you: Implement the following plan: first tests, then code.
     person you: From the desktop.
     ");
@@ -130,6 +132,7 @@ fn a_queued_message_is_provisional_until_it_leaves_the_queue() {
         says("m1", "Working."),
         queue("enqueue", Some("<task-notification>done</task-notification>")),
         queue("enqueue", Some("And the docs.")),
+        says("m1", "Finished."),
         stop(),
         queue("dequeue", None),
         user("And the docs."),
@@ -137,11 +140,25 @@ fn a_queued_message_is_provisional_until_it_leaves_the_queue() {
         queue("remove", None),
         queue("enqueue", Some("And the changelog.")),
     ]), @"
-    assistant claude: Working. [stopped]
+    assistant claude: Working.⏎⏎Finished. [stopped]
     person you: And the docs. [queued]
     assistant claude: On it. (provisional)
     external tool: <task-notification>done</task-notification> (provisional)
     person you: And the changelog. [queued] (provisional)
+    ");
+}
+
+#[test]
+fn a_message_that_waited_only_for_the_stop_hooks_is_an_ordinary_reply() {
+    assert_snapshot!(dialogue([
+        says("m1", "Shall I push?"),
+        queue("enqueue", Some("yes")),
+        queue("dequeue", None),
+        stop(),
+        user("yes"),
+    ]), @"
+    assistant claude: Shall I push? [stopped]
+    person you: yes
     ");
 }
 
