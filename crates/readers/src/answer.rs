@@ -39,8 +39,8 @@ pub(crate) fn opening_stance(document: &Document) -> Option<Intent> {
     stance(document, document.sentences.first()?)
 }
 
-/// The keys of the item's options that the sentence picks.
-pub(crate) fn picks(document: &Document, sentence: &Sentence, item: &Item) -> Vec<String> {
+/// The numbers and letters that the sentence uses as a choice.
+pub(crate) fn keys(document: &Document, sentence: &Sentence) -> Vec<String> {
     let (words, hits) = (document.words_of(sentence), document.hits_of(sentence));
     let picked = words.iter().enumerate().filter_map(|(at, word)| {
         let key = option_key(&document.text[word.range.clone()])?;
@@ -54,7 +54,12 @@ pub(crate) fn picks(document: &Document, sentence: &Sentence, item: &Item) -> Ve
         (!is_a_word && (is_picked || (word.start >= Start::Clause && (stands_alone || is_joined || is_judged))))
             .then_some(key)
     });
-    let picked: Vec<String> = picked.collect();
+    picked.collect()
+}
+
+/// The keys of the item's options that the sentence picks.
+pub(crate) fn picks(document: &Document, sentence: &Sentence, item: &Item) -> Vec<String> {
+    let picked = keys(document, sentence);
     let count = item.options.len();
     let is_named = |place: usize| {
         let ordinal = [Cue::First, Cue::Second, Cue::Third].get(place);

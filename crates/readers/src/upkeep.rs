@@ -68,8 +68,10 @@ fn asked_again(scene: &Scene, item: &Item) -> Option<(f32, &'static str)> {
     }
     let about = Keywords::of_item(item);
     let repeats = |ask: &Act| {
-        let again = ask.options.iter().map(|option| option.text.as_str()).chain([ask.text.as_str()]);
-        ask.text == item.text || about.resemble(&Keywords::of_all(again))
+        let again = Keywords::of_all(ask.options.iter().map(|option| option.text.as_str()).chain([ask.text.as_str()]));
+        // "Shall I remove them?" repeats only what was just asked: later, "them" is something else.
+        let is_telling = about.shared(&again) > 1 || scene.history.age(item) <= 1;
+        ask.text == item.text || (about.resemble(&again) && is_telling)
     };
     if asks.clone().any(|ask| (ask.weight == Weight::Needed || item.weight == Weight::Minor) && repeats(ask)) {
         return Some((0.85, ASKED_AGAIN));

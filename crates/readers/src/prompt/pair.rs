@@ -113,7 +113,12 @@ impl<'a, 's> Pair<'a, 's> {
     /// A reply that opens with a number or a letter, to options that were not laid out as a list.
     pub(super) fn by_key(&self) -> Option<Answer> {
         let alone = option_key(self.turn.text.trim().trim_end_matches(['.', ')']));
-        let key = alone.or_else(|| self.turn.lines.first()?.key.clone())?;
+        let in_passing = || {
+            let first = self.parts.first().filter(|first| !first.is_question() && self.asked().has(Cue::Either))?;
+            let key = answer::keys(&first.words, first.words.sentences.first()?).into_iter().next()?;
+            first.words.text.starts_with(&key).then_some(key)
+        };
+        let key = alone.or_else(|| self.turn.lines.first()?.key.clone()).or_else(in_passing)?;
         let is_a_list = key == "1" && self.parts.iter().filter(|part| part.key().is_some()).count() > 1;
         (!is_a_list)
             .then(|| self.answer(None, Some(Intent::Approve), 0.8, "the reply opens with a choice").choosing([key]))
@@ -131,8 +136,8 @@ impl<'a, 's> Pair<'a, 's> {
     /// A statement or an instruction in the ask's own words.
     pub(super) fn by_words(&self) -> Option<Answer> {
         let is_complaint = |part: &Part| self.item.kind == ItemKind::Offer && part.intent == Intent::ReportProblem;
-        let shared =
-            |part: &Part| if part.is_question() || is_complaint(part) { 0 } else { part.keywords.shared(&self.about) };
+        let can_answer = |part: &&Part| !part.is_question() && !is_complaint(part) && !self.is_background(part);
+        let shared = |part: &Part| Some(part).filter(can_answer).map_or(0, |part| part.keywords.shared(&self.about));
         let most = self.parts.iter().map(shared).max().filter(|&most| most > 0)?;
         let (index, part) = self.find(|part| shared(part) == most)?;
         // The more that is said, the more words are shared by chance.
@@ -160,7 +165,8 @@ impl<'a, 's> Pair<'a, 's> {
             return Some(self.answer(None, None, 0.75, "you pasted something right after it"));
         }
         let rule = |applies: bool, fits: &dyn Fn(&Part) -> bool, probability: f32, reason: &str| {
-            let (index, _) = self.find(|part| applies && !part.is_question() && fits(part))?;
+            let (index, _) =
+                self.find(|part| applies && !part.is_question() && !self.is_background(part) && fits(part))?;
             Some(self.answer(Some(index), None, probability, reason))
         };
         let reports = |part: &Part| {
@@ -171,6 +177,7 @@ impl<'a, 's> Pair<'a, 's> {
         let decides = |part: &Part| part.directs() && self.decides(part);
         let states = |part: &Part| !part.directs() && (self.said() <= BRIEF_KEYWORDS_MAX || self.is_on_topic(part));
         let counters = |part: &Part| part.directs() && self.is_on_topic(part) && self.item.weight == Weight::Needed;
+        let opines = |part: &Part| part.words.has(Cue::Opinion) && self.is_opening(part);
         let is_choice = self.asked().has(Cue::Either) || !self.item.options.is_empty();
         let is_open_to_change = self.asked().has(Cue::AsDescribed) || (is_question && is_choice);
         rule(self.asked().has(Cue::WhatNext), &|part| part.directs(), 0.8, "it asked what to do, and you said")
@@ -185,17 +192,22 @@ impl<'a, 's> Pair<'a, 's> {
                     "it offered a choice, and you decided",
                 )
             })
+            .or_else(|| rule(is_question && is_choice, &opines, 0.65, "it offered a choice, and you gave your view"))
             .or_else(|| rule(is_open_to_change, &counters, 0.65, "you proposed another way"))
     }
 
     /// A question back or a remark on the same matter. It leaves the ask open.
     pub(super) fn discussion(&self) -> Option<Answer> {
         let first = self.parts.first().filter(|_| !self.turns_aside())?;
-        let on_topic = first.keywords.shared(self.topic());
-        let reason = match first.keywords.len() {
-            _ if first.is_question() => "you asked back",
-            said if said > 1 && on_topic * 2 >= said => "you talked it over",
-            _ => return None,
+        let stays = |part: &Part| part.keywords.shared(self.topic()) * 2 >= part.keywords.len().max(2);
+        let remarks =
+            |part: &Part| !part.directs() && (stays(part) || self.is_on_topic(part) && self.said_on_topic() > 2);
+        let reason = if first.is_question() {
+            "you asked back"
+        } else if stays(first) || self.parts.iter().take(OPENING_PARTS).any(remarks) {
+            "you talked it over"
+        } else {
+            return None;
         };
         Some(self.answer(Some(0), Some(Intent::Qualify), 0.6, reason))
     }
@@ -245,12 +257,30 @@ impl<'a, 's> Pair<'a, 's> {
         self.parts.iter().map(|part| part.keywords.len()).sum()
     }
 
+    /// How many of them the agent's reply has too.
+    fn said_on_topic(&self) -> usize {
+        self.parts.iter().map(|part| part.keywords.shared(self.topic())).sum()
+    }
+
     /// Whether an instruction is put as the outcome of a choice: "let's …", or "ok, …" on the same matter.
     fn decides(&self, part: &Part) -> bool {
-        let is_opening = self.parts.iter().take(OPENING_PARTS).any(|opening| opening.range == part.range);
-        is_opening
+        self.is_opening(part)
             && (part.words.has(Cue::Lets)
                 || (self.parts[0].words.has(Cue::Okay) && self.is_on_topic(part) && !part.words.has(Cue::CanYou)))
+    }
+
+    fn is_opening(&self, part: &Part) -> bool {
+        self.parts.iter().take(OPENING_PARTS).any(|opening| opening.range == part.range)
+    }
+
+    /// Whether it only gives the grounds for a question back or for a new subject, as a quotation does.
+    fn is_background(&self, part: &Part) -> bool {
+        let first = &self.parts[0];
+        // "That breaks the rewind, I guess?" thinks aloud, and what follows it may well be the answer.
+        let asks = first.is_question() && (first.words.has(Cue::Question) || first.words.has(Cue::OpenQuestion));
+        let is_quoted = asks && first.words.text.trim_end().ends_with(':');
+        let takes_a_side = part.stance.is_some() || part.directs() || part.words.has(Cue::Opinion);
+        part.range != first.range && (is_quoted || ((asks || self.turns_aside()) && !takes_a_side))
     }
 
     fn is_a_list(&self) -> bool {

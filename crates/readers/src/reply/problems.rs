@@ -58,9 +58,11 @@ fn weight(document: &Document, index: usize) -> Option<Weight> {
 
 /// Whether it is the first sentence under a heading such as "Known issues".
 fn opens_defects(document: &Document, index: usize) -> bool {
-    let is_title = |title: &Sentence| document.words_beyond(title, &[Cue::Defects]).next().is_none();
+    let is_title =
+        |title: &Sentence| document.leads_in(title) || document.words_beyond(title, &[Cue::Defects]).next().is_none();
     let before = index.checked_sub(1).map(|before| &document.sentences[before]);
     before.is_some_and(|title| {
-        title.has(Cue::Defects) && title.line + 1 == document.sentences[index].line && is_title(title)
+        let is_above = title.line + 1 == document.sentences[index].line;
+        title.has(Cue::Defects) && !title.has(Cue::Mended) && is_above && is_title(title)
     })
 }

@@ -223,3 +223,71 @@ fn only_rules_and_permissions_that_outlast_the_task_stand() {
     grant (InForce): you can run the tests without asking
     ");
 }
+
+#[test]
+fn the_grounds_for_a_question_back_are_no_answer() {
+    assert_snapshot!(each_answer("Want me to merge the two billing queues?", &[
+        "what does the worker do? The billing queues are both empty today.",
+        "explain this:\nmerge the billing queues to halve the polling",
+        "btw the logo is blurry. It shows above the billing queues.",
+        "what does the worker do? Anyway, please merge the billing queues.",
+    ]), @r"
+    what does the worker do? The billing queues are both empty today. -> open
+    explain this: merge the billing queues to halve the polling -> open
+    btw the logo is blurry. It shows above the billing queues. -> open
+    what does the worker do? Anyway, please merge the billing queues. -> accepted, inferred
+    ");
+}
+
+#[test]
+fn asking_for_an_explanation_is_not_saying_what_comes_next() {
+    assert_snapshot!(each_answer("What should I work on next?", &[
+        "can you explain the cache layout",
+        "can you add a cache",
+    ]), @r"
+    can you explain the cache layout -> open
+    can you add a cache -> answered, inferred
+    ");
+}
+
+#[test]
+fn an_offer_that_names_a_review_asks_for_no_view() {
+    assert_snapshot!(each_answer("Shall I put the branch up for review?", &["the linter has a new complaint"]), @"the linter has a new complaint -> open");
+}
+
+#[test]
+fn a_view_or_a_number_answers_an_either_or() {
+    assert_snapshot!(each_answer("Is polling acceptable, or does it have to be instant?", &[
+        "honestly I feel like our customers would hate waiting around for a spinner every morning",
+        "2 does sound safer to me, though we may revisit",
+        "2 builds went red overnight on the release machine in the basement",
+    ]), @r"
+    honestly I feel like our customers would hate waiting around for a spinner every morning -> answered, inferred
+    2 does sound safer to me, though we may revisit -> accepted, inferred
+    2 builds went red overnight on the release machine in the basement -> open
+    ");
+}
+
+#[test]
+fn an_offer_stays_listed_only_if_it_was_passed_over() {
+    let is_listed_after = |reply: &str, prompt: &str| {
+        let talk = talk().agent(reply).you(prompt).agent("Noted.").you("bump the version").agent("Bumped.");
+        talk.you("tag it").ledger.items()[0].is_open()
+    };
+    let offer = "The importer trims whitespace before hashing rows. Want me to document that quirk?";
+    assert!(is_listed_after(offer, "rename the billing module"));
+    assert!(!is_listed_after(offer, "That surprises me. The importer was hashing raw rows last year."));
+    assert!(!is_listed_after("Want me to create a commit with the new parser?", "rename the billing module"));
+}
+
+#[test]
+fn one_shared_word_does_not_repeat_an_old_offer() {
+    let talk = talk().agent("Want me to remove the legacy symlink?").you("bump the version").agent("Bumped.");
+    let talk = talk.you("list the stale branches").agent("There are two. Want me to remove them?");
+    assert!(talk.ledger.items()[0].is_open());
+}
+
+#[test]
+fn an_image_answers_a_request() {
+    assert_snapshot!(each_answer("Please send a screenshot of the dialog.", &["[Image]"]), @"[Image] -> answered, inferred");
+}

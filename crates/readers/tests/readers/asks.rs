@@ -155,3 +155,28 @@ fn asking_again_supersedes() {
     * offer (open): Shall I rename the billing module now?
     ");
 }
+
+#[test]
+fn a_question_that_the_agent_frames_for_itself_is_no_ask() {
+    assert_snapshot!(each_reply(&[
+        "The real question is: can the cache outlive a deploy? It lives in memory, so it cannot.",
+        "The key question: do you need it to outlive a deploy? It lives in memory today.",
+    ]), @r"
+    
+    * clarify (open): The key question: do you need it to outlive a deploy?
+    ");
+}
+
+#[test]
+fn asks_and_gaps_without_the_usual_wording() {
+    assert_snapshot!(each_reply(&[
+        "Should the export be:\n\nA) One file\nB) A file for each month\nC) Something else?",
+        "The build is installed. Ready for you to re-run the import.",
+        "**Not yet implemented** (it needs a newer driver):\n- Duplex printing",
+        "Known issues, now fixed:\n- Duplex printing",
+    ]), @r"
+    * offer (open): Should the export be: One file; A file for each month; Something else [A] [B] [C]
+    * ask-action (open): Ready for you to re-run the import.
+    * report-problem (open): Duplex printing
+    ");
+}

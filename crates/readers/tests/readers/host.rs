@@ -37,6 +37,19 @@ fn a_yes_in_a_dialog_answers_nothing_else() {
 }
 
 #[test]
+fn a_yes_in_a_dialog_is_the_option_of_its_own_question() {
+    let options = [("1", "No"), ("2", "Yes")].map(|(key, text)| Choice { key: key.to_owned(), text: text.to_owned() });
+    let questions = ["Keep the header?", "Keep the footer?"]
+        .map(|text| Question { text: text.to_owned(), options: options.to_vec() });
+    let closed = Event::DialogClosed { call: "c".to_owned(), answers: vec![Some("Yes".to_owned()), None] };
+    let talk = talk().calls(Event::Dialog { call: "c".to_owned(), questions: questions.to_vec() });
+    assert_snapshot!(talk.says(Origin::Person, "Yes", [closed]).items(), @r"
+    - clarify (answered 2): Keep the header? [1] [2]
+    * clarify (open): Keep the footer? [1] [2]
+    ");
+}
+
+#[test]
 fn a_plan_waits_for_its_decision() {
     let plan = |call: &str, text: &str| Event::Plan { call: call.to_owned(), text: text.to_owned() };
     let decided = |call: &str, approved| [Event::PlanDecided { call: call.to_owned(), approved }];

@@ -71,6 +71,10 @@ fn question(document: &Document, index: usize, is_last_word: bool, at_end: bool)
         return at_end.then_some(Form::Closer);
     }
     let is_addressed = sentence.has(Cue::Addressed);
+    let ends_reply = index + 1 == document.sentences.len();
+    if sentence.has(Cue::Framing) && !is_addressed && !ends_reply {
+        return None;
+    }
     if !is_last_word {
         return (is_addressed && is_plain).then_some(Form::Question);
     }
@@ -84,9 +88,7 @@ fn question(document: &Document, index: usize, is_last_word: bool, at_end: bool)
                 || (at_end && ends_line_or_reply(document, index))
                 || sentence.has(Cue::Questions)
         }
-        LineKind::Heading => {
-            has_options || (is_addressed && (at_end || !list.is_empty())) || index + 1 == document.sentences.len()
-        }
+        LineKind::Heading => has_options || (is_addressed && (at_end || !list.is_empty())) || ends_reply,
         _ => is_addressed && at_end,
     };
     (is_asked || is_among_questions(document, sentence)).then_some(Form::Question)
