@@ -4,7 +4,7 @@ use crate::harness::{Home, OWED, shared};
 
 /// A little short of the figures in `docs/reading.md`.
 const AT_LEAST: [(&str, f64); 3] = [("ask_recall", 0.93), ("ask_precision", 0.92), ("outcome_accuracy", 0.84)];
-const FALSE_ANSWERS_MAX: f64 = 0.28;
+const FALSE_ANSWERS_MAX: f64 = 0.2;
 
 #[test]
 #[ignore = "needs OWED_SHARED"]
