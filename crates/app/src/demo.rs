@@ -1,5 +1,7 @@
 //! Bundled conversations, run through the real pipeline into a store that lives only in memory.
 
+mod protocols;
+
 use std::time::Instant;
 
 use jiff::Timestamp;
@@ -26,7 +28,9 @@ impl App {
     /// With more history, and a clock that runs, since on the page things can be answered and undone.
     pub fn demo_for_page() -> Result<Self> {
         let started = Instant::now();
-        Self::demo()?.with_clock(move || NOW + started.elapsed()).fed(&EARLIER)
+        let app = Self::demo()?.with_clock(move || NOW + started.elapsed()).fed(&EARLIER)?;
+        app.vet_the_migration()?;
+        Ok(app)
     }
 
     fn fed(self, transcripts: &[(&str, &'static str)]) -> Result<Self> {

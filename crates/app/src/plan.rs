@@ -4,6 +4,7 @@ mod drafting;
 mod file;
 mod prompt;
 mod taken;
+mod waiting;
 
 use std::path::{Path, PathBuf};
 
@@ -19,6 +20,7 @@ pub use self::drafting::Drafted;
 use self::file::DraftText;
 pub use self::file::{schema, template};
 pub use self::taken::Taken;
+pub use self::waiting::Waiting;
 use crate::gate::own_conversation;
 use crate::{App, Environment, Error, Result};
 

@@ -2,6 +2,7 @@
 
 mod items;
 mod model;
+mod round;
 mod status;
 mod tree;
 mod view;
@@ -17,6 +18,7 @@ use owed_transcripts::redact;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::round::Round;
 use self::tree::Tree;
 pub use self::view::{ClaimView, RunState, RunView};
 use crate::{App, Caller, Error, Result, Whereabouts, gate};

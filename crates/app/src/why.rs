@@ -12,6 +12,7 @@ mod observe;
 mod pin;
 mod reminders;
 pub(crate) mod turns;
+mod what_if;
 mod words;
 
 use owed_ledger::{AsOf, ConversationId, Item};
@@ -27,6 +28,7 @@ use self::observe::Subject;
 pub use self::pin::Pinned;
 use self::reminders::Reminders;
 pub use self::turns::{ChosenBy, TurnPattern, Unmet};
+pub use self::what_if::{Compared, Switch, WhatIf};
 use crate::causal::AnswerView;
 use crate::{App, ItemView, Result, merge};
 

@@ -1,5 +1,6 @@
 //! The everyday words for views, so that the terminal and the page say the same.
 
+pub mod report;
 pub mod time;
 
 use owed_ledger::{Basis, Effect, ItemKind, Side, Turn};

@@ -1,4 +1,4 @@
-// Makes the page live and quick to use. Everything but that also works without it.
+// Makes the page live and quick to use. The forms and links also work without it.
 "use strict";
 
 const SEARCH_DELAY_MS = 150;
@@ -21,13 +21,14 @@ function replaceContent(fresh) {
   const stop = active.closest("[data-stop]");
   const place = stops().indexOf(stop);
   const { selectionStart, selectionEnd } = active;
-  const old = [...main.querySelectorAll("input[id], select[id], textarea[id], details[id]")];
+  const old = [...main.querySelectorAll("input[id], select[id], details[id]")];
+  const scrolled = [...main.querySelectorAll(".scroll[id]")].map(({ id, scrollLeft }) => [id, scrollLeft]);
   main.replaceChildren(...fresh.childNodes);
+  for (const [id, left] of scrolled) document.getElementById(id)?.scrollTo({ left });
   for (const element of old) {
     const twin = document.getElementById(element.id);
     if (!twin) continue;
     if (element.matches("details")) twin.open = element.open;
-    else if (element.matches("[type=checkbox], [type=radio]")) twin.checked = element.checked;
     else twin.value = element.value;
   }
   if (!hadFocus) return;
@@ -80,8 +81,8 @@ function problem(textContent) {
   return Object.assign(document.createElement("p"), { className: "notice problem", textContent });
 }
 
-function filter(form) {
-  go(`${form.getAttribute("action")}?${new URLSearchParams(new FormData(form))}`);
+function filter(form, button) {
+  go(`${form.getAttribute("action")}?${new URLSearchParams(new FormData(form, button))}`);
 }
 
 // A browser allows a site few connections, so a hidden tab gives its own up.
@@ -100,7 +101,7 @@ document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.method !== "post" && !form.matches("[data-instant]")) return;
   event.preventDefault();
-  if (form.method !== "post") filter(form);
+  if (form.method !== "post") filter(form, event.submitter);
   else if (!isPosting) post(form, event.submitter);
 });
 

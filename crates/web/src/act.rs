@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use axum::Form;
 use axum::extract::State;
+use owed_app::plan::{Planned, Taken};
+use owed_app::run::Answerer;
 use owed_app::{App, Caller, Correction, Response, Verb, When};
 use owed_ledger::Intent;
 use serde::Deserialize;
@@ -22,11 +24,13 @@ pub(crate) struct Request {
     verb: String,
     id: String,
     words: String,
+    /// Of the round or sheet that was shown.
+    version: usize,
 }
 
 pub(crate) async fn carry_out(State(site): State<Arc<Site>>, Form(request): Form<Request>) -> Result<Notice, Problem> {
     site.work(move |site| {
-        let notice = request.carry_out(&site.app)?;
+        let notice = request.carry_out(site)?;
         site.live.announce(&site.app);
         Ok(notice)
     })
@@ -34,8 +38,8 @@ pub(crate) async fn carry_out(State(site): State<Arc<Site>>, Form(request): Form
 }
 
 impl Request {
-    fn carry_out(&self, app: &App) -> Result<Notice, Problem> {
-        let (item, words) = (self.id.clone(), self.words.trim());
+    fn carry_out(&self, site: &Site) -> Result<Notice, Problem> {
+        let (app, item, words) = (&*site.app, self.id.clone(), self.words.trim());
         match self.verb.split_once(':').unwrap_or((&self.verb, "")) {
             ("yes", _) => self.answer(app, Response::Yes, "you answered yes"),
             ("no", _) => self.answer(app, Response::No, "you answered no"),
@@ -67,8 +71,45 @@ impl Request {
                 let intent = Intent::from_name(words).ok_or_else(|| Problem::bad_request("no such intent", RELOAD))?;
                 correct(app, &Correction::Means { item, intent })
             }
-            ("undo", _) => Ok(Notice { message: format!("undone: {}", app.undo()?.undone), ..Notice::default() }),
+            ("undo", _) => Ok(told(&format!("undone: {}", app.undo()?.undone))),
+            ("round", option) => self.reply_to_round(app, option),
+            ("sheet", "") => self.reply_to_sheet(site, words),
+            ("sheet", reply) if words.is_empty() => self.reply_to_sheet(site, reply),
+            ("sheet", _) => Err(Problem::bad_request("your reply has not been sent", "send it or clear it first")),
+            ("judge", verdict @ ("yes" | "no")) => {
+                app.answer_run(&item, verdict == "yes", Answerer::Caller(Caller::Person, words))?;
+                Ok(told(&format!("you answered {verdict}")))
+            }
+            ("start", _) => start(site, &app.taken(&item)?),
+            ("cancel", _) => {
+                app.cancel_run(&app.taken(&item)?, &site.setting.environment)?;
+                Ok(told("the run was stopped, and what it had finished is kept"))
+            }
             _ => Err(Problem::bad_request("the request does not say what to do", RELOAD)),
+        }
+    }
+
+    fn reply_to_round(&self, app: &App, option: &str) -> Result<Notice, Problem> {
+        let run = self.id.parse().map_err(|error| Problem::bad_request(error, RELOAD))?;
+        let reply = match option {
+            "stop" | "done" => option.to_owned(),
+            _ => format!("{option} {}", self.words).trim().to_owned(),
+        };
+        if reply.is_empty() {
+            return Err(Problem::bad_request("the answer is empty", "type it first"));
+        }
+        app.reply_to_round(run, self.version, &reply)?;
+        Ok(told(&format!("you replied “{reply}”")))
+    }
+
+    fn reply_to_sheet(&self, site: &Site, reply: &str) -> Result<Notice, Problem> {
+        match site.app.reply_to_sheet(&self.id.as_str().into(), self.version, reply, &site.setting.environment)? {
+            Planned::Taken { taken, keeps_start: false } if !taken.plan.emission.units.is_empty() => {
+                start(site, &taken)
+            }
+            Planned::Taken { .. } => Ok(told("the plan is taken, and nothing was started")),
+            Planned::Sheet(_) => Ok(told("the sheet was drawn again, and nothing was taken")),
+            Planned::Stopped => Ok(told("planning has stopped")),
         }
     }
 
@@ -88,6 +129,15 @@ fn correct(app: &App, correction: &Correction) -> Result<Notice, Problem> {
     Ok(undoable("corrected, and the conversation was read again"))
 }
 
+fn start(Site { app, setting, .. }: &Site, taken: &Taken) -> Result<Notice, Problem> {
+    (setting.start)(app, taken, &setting.environment)?;
+    Ok(told("the run has started"))
+}
+
+fn told(message: &str) -> Notice {
+    Notice { message: message.to_owned(), ..Notice::default() }
+}
+
 fn undoable(message: &str) -> Notice {
-    Notice { message: message.to_owned(), can_undo: true, ..Notice::default() }
+    Notice { can_undo: true, ..told(message) }
 }

@@ -8,7 +8,6 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{self, Path, State};
-use jiff::Timestamp;
 use owed_app::timeline::{Spoken, Summary, Timeline};
 use owed_app::words::{self, time};
 use owed_app::{Query, When};
@@ -51,7 +50,6 @@ struct List {
     /// Each with how many listed items it has.
     conversations: Vec<(Summary, usize)>,
     has_older: bool,
-    now: Timestamp,
 }
 
 #[derive(Template)]
@@ -81,7 +79,7 @@ pub(crate) async fn list(State(site): State<Arc<Site>>, extract::Query(search): 
         });
         let conversations = rest.by_ref().take(CONVERSATIONS_PER_PAGE).collect();
         let has_older = rest.next().is_some();
-        Page::new("Conversations", CONVERSATIONS, &List { search, conversations, has_older, now: app.now() })
+        Page::new("Conversations", CONVERSATIONS, &List { search, conversations, has_older })
     })
     .await
 }

@@ -1,14 +1,18 @@
-//! One item: its evidence, and the ways to put its reading right.
+//! One item: why it matters, its evidence, and the ways to put its reading right.
 
 use std::sync::Arc;
 
 use askama::Template;
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
+use owed_app::causal::AnswerView;
+use owed_app::why::{WhatIf, Why};
 use owed_app::words::{self, time};
 use owed_app::{Detail, StateView};
 use owed_ledger::Intent;
+use serde::Deserialize;
 
 use crate::card::Card;
+use crate::markdown;
 use crate::page::{self, INBOX, Page, Shown, encoded};
 use crate::server::Site;
 
@@ -23,18 +27,49 @@ const MEANINGS: [(Intent, &str); 7] = [
     (Intent::ReportProblem, "a problem"),
 ];
 
-#[derive(Template)]
-#[template(path = "item.html")]
-struct ItemPage<'a> {
-    detail: &'a Detail,
-    card: Card<'a>,
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Supposing {
+    /// The inputs to switch, between commas.
+    flip: String,
 }
 
-pub(crate) async fn show(State(site): State<Arc<Site>>, Path(id): Path<String>) -> Shown {
-    page::show(site, move |Site { app, .. }| {
-        let detail = app.show(&id)?;
+#[derive(Template)]
+#[template(path = "item.html")]
+struct View<'a> {
+    detail: &'a Detail,
+    card: Card<'a>,
+    why: Why,
+    what_if: Option<WhatIf>,
+}
+
+pub(crate) async fn show(
+    State(site): State<Arc<Site>>,
+    Path(id): Path<String>,
+    Query(supposing): Query<Supposing>,
+) -> Shown {
+    page::show(site, move |Site { app, setting, .. }| {
+        let (detail, why) = (&app.show(&id)?, app.why(&id, &setting.shelf)?);
+        let what_if = why.what_if(&setting.shelf, &supposing.flip.split(',').collect::<Vec<_>>())?;
         let card = Card { item: &detail.item, now: app.now() };
-        Page::new(format!("Why {}", detail.item.id.short()), INBOX, &ItemPage { detail: &detail, card })
+        Page::new(format!("Why {}", detail.item.id.short()), INBOX, &View { detail, card, why, what_if })
     })
     .await
+}
+
+/// The value of `flip` once this input is switched.
+fn toggling(what_if: &WhatIf, name: &str) -> String {
+    let flipped = what_if.inputs.iter().filter(|input| input.is_flipped != (input.name == name));
+    flipped.map(|input| input.name).collect::<Vec<_>>().join(",")
+}
+
+/// A chip's class and words, for whether a pattern is unmet.
+fn verdict(unmet: &AnswerView) -> (&'static str, String) {
+    let tone = if unmet.is_likely() { "alarm" } else { "settled" };
+    match (unmet.answer, unmet.probability) {
+        ("yes", _) => (tone, "unmet".to_owned()),
+        ("no", _) => (tone, "fine".to_owned()),
+        (_, Some(chance)) => (tone, format!("{:.0}% unmet", chance * 100.0)),
+        (other, None) => ("faded", other.to_owned()),
+    }
 }

@@ -9,10 +9,12 @@ mod item;
 mod live;
 mod markdown;
 mod page;
+mod plan;
 mod problem;
 mod server;
 mod stats;
+mod vet;
 
 pub use conversation::report;
 pub use live::Refresh;
-pub use server::Server;
+pub use server::{Server, Setting, Start};

@@ -14,7 +14,11 @@ pub(crate) fn html(text: &str) -> String {
                 targets.push(dest_url);
                 return None;
             }
-            Event::End(TagEnd::Link | TagEnd::Image) => Event::Text(format!(" ({})", targets.pop()?).into()),
+            Event::End(TagEnd::Link | TagEnd::Image) => {
+                // Agents link each file's name to its whole path, which would bury their sentences.
+                let target = targets.pop().filter(|target| target.contains("://"))?;
+                Event::Text(format!(" ({target})").into())
+            }
             // The page's own headings are the outline that a screen reader follows.
             Event::Start(Tag::Heading { .. }) => Event::Html("<p><strong>".into()),
             Event::End(TagEnd::Heading(_)) => Event::Html("</strong></p>".into()),

@@ -16,8 +16,10 @@ pub(crate) type Tab = (&'static str, &'static str);
 
 pub(crate) const INBOX: Tab = ("/", "Inbox");
 pub(crate) const CONVERSATIONS: Tab = ("/conversations", "Conversations");
+pub(crate) const VET: Tab = ("/vet", "Vet");
+pub(crate) const PLANS: Tab = ("/plans", "Plans");
 pub(crate) const STATS: Tab = ("/stats", "Stats");
-const TABS: [Tab; 3] = [INBOX, CONVERSATIONS, STATS];
+const TABS: [Tab; 5] = [INBOX, CONVERSATIONS, VET, PLANS, STATS];
 
 pub(crate) type Shown = Result<Html<String>, Problem>;
 

@@ -10,13 +10,15 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::middleware::from_fn_with_state;
 use axum::routing::{get, post};
-use owed_app::App;
+use owed_app::plan::Taken;
+use owed_app::why::Shelf;
+use owed_app::{App, Environment};
 
 use crate::guard::{self, BODY_BYTES_MAX, Guard};
 use crate::live::{self, Live, Refresh};
 use crate::page::STYLE;
 use crate::problem::Problem;
-use crate::{act, conversation, inbox, item, stats};
+use crate::{act, conversation, inbox, item, plan, stats, vet};
 
 const SCRIPT: &str = include_str!("../assets/page.js");
 const ICON: &str = include_str!("../assets/icon.svg");
@@ -27,9 +29,20 @@ pub struct Server {
     guard: Guard,
 }
 
+/// Has a plan run in the background.
+pub type Start = Box<dyn Fn(&Arc<App>, &Taken, &Environment) -> owed_app::Result<()> + Send + Sync>;
+
+/// What the views need besides the store.
+pub struct Setting {
+    pub environment: Environment,
+    pub shelf: Shelf,
+    pub start: Start,
+}
+
 /// What every request shares.
 pub(crate) struct Site {
-    pub(crate) app: App,
+    pub(crate) app: Arc<App>,
+    pub(crate) setting: Setting,
     pub(crate) live: Live,
 }
 
@@ -46,8 +59,8 @@ impl Server {
     }
 
     /// Serves until the process ends, calling `refresh` before the first request and every so often after it.
-    pub fn run(self, app: App, refresh: Refresh) -> io::Result<()> {
-        let site = Arc::new(Site { app, live: Live::default() });
+    pub fn run(self, app: App, setting: Setting, refresh: Refresh) -> io::Result<()> {
+        let site = Arc::new(Site { app: Arc::new(app), setting, live: Live::default() });
         live::keep_fresh(Arc::clone(&site), refresh);
         self.listener.set_nonblocking(true)?;
         let routes = routes().with_state(site).layer(from_fn_with_state(Arc::new(self.guard), guard::check));
@@ -63,6 +76,10 @@ fn routes() -> Router<Arc<Site>> {
         .route("/items/{id}", get(item::show))
         .route("/conversations", get(conversation::list))
         .route("/conversations/{id}", get(conversation::show))
+        .route("/vet", get(vet::list))
+        .route("/vet/{id}", get(vet::show))
+        .route("/plans", get(plan::list))
+        .route("/plans/{id}", get(plan::show))
         .route("/stats", get(stats::show))
         .route("/act", post(act::carry_out))
         .route("/events", get(live::events))

@@ -137,7 +137,7 @@ impl App {
     }
 
     /// Oldest first. A record whose taking did not close is no plan.
-    pub(crate) fn all_taken(&self) -> Result<Vec<Taken>> {
+    pub fn all_taken(&self) -> Result<Vec<Taken>> {
         let steps = self.store().all_records::<PlanStep>()?.into_iter();
         let closed: Vec<_> =
             steps.filter_map(|it| if let Step::Taken(id) = it.record.step { Some(id) } else { None }).collect();

@@ -12,7 +12,7 @@ use crate::causal::AnswerView;
 const SCORE_MIN: f64 = 4.0;
 const QUERY_BYTES_MAX: usize = 2000;
 /// A deep library would otherwise bury the pattern under its ancestry.
-const PROBLEMS_MAX: usize = 20;
+pub(super) const PROBLEMS_MAX: usize = 20;
 
 /// One pattern, held against one item.
 #[derive(Debug, Clone, Serialize)]

@@ -32,6 +32,11 @@ struct Frame {
 impl Model {
     /// A picture that stands alone: no script, no link and no outside font.
     pub fn svg(&self) -> Result<String, Error> {
+        self.svg_showing(&|_| None)
+    }
+
+    /// As [`Self::svg`], with the variables that hold in bold and those that do not faint.
+    pub fn svg_showing(&self, holds: &dyn Fn(&str) -> Option<bool>) -> Result<String, Error> {
         let arrows = self.arrows();
         for (count, limit, unit) in
             [(self.variables.len(), VARIABLES_MAX, "variables"), (arrows.len(), ARROWS_MAX, "arrows")]
@@ -56,7 +61,12 @@ impl Model {
 "##
         );
         svg.extend(routes.iter().map(|route| arrow(route)));
-        svg.extend(self.variables.iter().zip(frames).map(|(variable, frame)| self.boxed(variable, frame)));
+        svg.extend(
+            self.variables
+                .iter()
+                .zip(frames)
+                .map(|(variable, frame)| self.boxed(variable, frame, holds(&variable.name))),
+        );
         Ok(svg + &key + "</svg>\n")
     }
 
@@ -77,12 +87,17 @@ impl Model {
         layout
     }
 
-    fn boxed(&self, variable: &Variable, Frame { x, y, width }: Frame) -> String {
+    fn boxed(&self, variable: &Variable, Frame { x, y, width }: Frame, holds: Option<bool>) -> String {
+        let weight = match holds {
+            Some(true) => r#" font-weight="bold" stroke-width="2.5""#,
+            Some(false) => r#" opacity="0.4""#,
+            None => "",
+        };
         let (left, top, baseline) = (x - width / 2.0, y - BOX_HEIGHT / 2.0, y + 4.5);
         let (owner, fill) = (escaped(self.owner_name(variable.owner())), colour(variable.owner()));
         let label = escaped(&variable.label());
         format!(
-            r#"<g><title>{owner}</title><rect x="{left:.1}" y="{top:.1}" width="{width:.1}" height="{BOX_HEIGHT}" rx="6" fill="{fill}" stroke="{INK}"/><text x="{x:.1}" y="{baseline:.1}" text-anchor="middle">{label}</text></g>
+            r#"<g{weight}><title>{owner}</title><rect x="{left:.1}" y="{top:.1}" width="{width:.1}" height="{BOX_HEIGHT}" rx="6" fill="{fill}" stroke="{INK}"/><text x="{x:.1}" y="{baseline:.1}" text-anchor="middle">{label}</text></g>
 "#
         )
     }

@@ -1,9 +1,16 @@
 use std::io::ErrorKind;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::thread;
 
-use owed_app::App;
-use owed_web::Server;
+use owed_app::why::Shelf;
+use owed_app::{App, Environment, Error};
+use owed_web::{Refresh, Server, Setting, Start};
 use serde_json::json;
 
+use super::patterns::Folders;
+use super::run::in_background;
 use crate::context::{self, Context};
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Page, dim};
@@ -19,7 +26,39 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
-    let app = if context.demo { App::demo_for_page()? } else { context.app()? };
+    if context.demo {
+        let scratch = tempfile::Builder::new().prefix("owed-demo-").tempdir().map_err(cannot_serve)?;
+        let (app, setting) = demo(scratch.path())?;
+        return serve(args, context, app, setting, Box::new(|_| Vec::new()));
+    }
+    let store = context.clone();
+    let start: Start = Box::new(move |app, taken, environment| {
+        in_background(app, taken, environment, &store)
+            .map_err(|Failure { message, hint }| Error::Refused { reason: message, hint })
+    });
+    let setting = Setting { environment: Environment::of_process()?, shelf: Folders::default().shelf()?, start };
+    serve(args, context, context.app()?, setting, Box::new(refresh))
+}
+
+/// Its store is in this process's memory, so its plan runs here too.
+fn demo(scratch: &Path) -> Result<(App, Setting), Error> {
+    let app = App::demo_for_page()?;
+    let environment =
+        Environment { home: scratch.to_owned(), data: scratch.join("data"), settings: scratch.join("none") };
+    if let Err(error) = app.demo_plan(&environment) {
+        output::warning(&format!("{error}; {}", error.hint()));
+    }
+    let start: Start = Box::new(|app, taken, environment| {
+        let (app, taken, environment) = (Arc::clone(app), taken.clone(), environment.clone());
+        thread::spawn(move || {
+            app.run_plan(&taken, &environment, &|_| {}).map_err(|error| output::warning(&error.to_string()))
+        });
+        Ok(())
+    });
+    Ok((app, Setting { environment, shelf: Shelf::load(&[]), start }))
+}
+
+fn serve(args: &Args, context: &Context, app: App, setting: Setting, refresh: Refresh) -> Outcome {
     let server = bind(args.port)?;
     if context.json {
         output::json(&json!({ "url": server.url() }))?;
@@ -29,9 +68,12 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let mut page = Page::new();
     page.line([dim("Open that address in your browser. Whoever has it can answer as you. Ctrl-C stops the page.")]);
     output::notice(&page);
-    let refresh = if context.demo { |_: &App| Vec::new() } else { refresh };
-    server.run(app, Box::new(refresh)).map_err(|error| Failure::new(format!("cannot serve: {error}"), "try again"))?;
-    Ok(std::process::ExitCode::SUCCESS)
+    server.run(app, setting, refresh).map_err(cannot_serve)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn cannot_serve(error: std::io::Error) -> Failure {
+    Failure::new(format!("cannot serve the page: {error}"), "check the limits on open files and temporary space")
 }
 
 fn bind(port: Option<u16>) -> Result<Server, Failure> {

@@ -16,6 +16,8 @@ mod model_reader;
 mod origins;
 mod page;
 mod page_guards;
+#[cfg(target_os = "linux")]
+mod page_protocols;
 mod patterns;
 #[cfg(target_os = "linux")]
 mod plan;

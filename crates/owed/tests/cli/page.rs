@@ -87,6 +87,7 @@ fn the_inbox_is_searched_and_filtered() {
     let snoozed = home.items(&["demo", "--text", "trigram"]).remove(0);
     served.act(&format!("do=snooze:1d&id={}", snoozed["id"].as_str().unwrap()));
     assert_eq!([has("/"), has("/?show=snoozed"), has("/?show=all")], [[true, false], [false, true], [true, true]]);
+    assert_eq!(served.page("/").matches("agreed with").count(), 0, "the earlier weeks are settled");
     assert!(served.page("/stats").contains("<title>Accepted: 3</title>"));
 }
 

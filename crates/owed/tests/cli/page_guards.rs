@@ -12,7 +12,9 @@ fn every_route_needs_the_token() {
     let served = Served::new(&home);
     assert!(served.url.starts_with("http://127.0.0.1:") && served.token.len() == 32, "{}", served.url);
     assert_ne!(served.token, Served::new(&home).token);
-    for path in ["/", "/conversations", "/items/abc", "/stats", "/events", "/page.js", "/act", "/nowhere"] {
+    for path in
+        ["/", "/conversations", "/items/abc", "/vet", "/plans", "/stats", "/events", "/page.js", "/act", "/nowhere"]
+    {
         for token in ["", &served.token[..31], &format!("{}0", served.token)] {
             assert_eq!(served.send("GET", &format!("{path}?token={token}"), &[], "").status, 401, "{path}");
         }

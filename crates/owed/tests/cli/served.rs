@@ -38,6 +38,7 @@ impl Served {
 
     pub(crate) fn by(home: &Home, args: &[&str]) -> Self {
         let mut command = home.command(OWED);
+        command.env("TMPDIR", home.path(""));
         let mut child =
             command.args(args).args(["--port", "0"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();

@@ -1,0 +1,78 @@
+//! Why, rounds, sheets and runs on the page.
+
+use std::fs;
+
+use crate::harness::Home;
+use crate::page::{QUESTION, asking, id};
+use crate::project::{PLAN, Project, assert_has, wait_until};
+use crate::served::Served;
+
+/// What follows the first `opening`, up to a quotation mark.
+#[track_caller]
+fn after<'a>(html: &'a str, opening: &str) -> &'a str {
+    html.split_once(opening).unwrap().1.split('"').next().unwrap()
+}
+
+/// The hidden fields of a round's or a sheet's form.
+fn form(html: &str) -> String {
+    format!("id={}&version={}", after(html, "name=\"id\" value=\""), after(html, "name=\"version\" value=\""))
+}
+
+#[test]
+fn switching_an_input_shows_the_counterfactual() {
+    let (home, _) = asking(QUESTION);
+    let (served, id) = (Served::new(&home), id(&home, QUESTION));
+    let unmet = |flip: &str| served.page(&format!("/items/{id}?flip={flip}")).matches(">unmet<").count();
+    assert!(unmet("") > 0);
+    assert_eq!(unmet("answered") * 2, unmet(""), "only the column of how it is keeps them");
+    assert_eq!(unmet("no-such-input"), unmet(""));
+    assert_has(&served.page(&format!("/items/{id}")), "<svg");
+    assert_eq!(home.item(QUESTION)["state"], "open");
+}
+
+#[test]
+fn a_round_is_answered_but_not_once_it_has_moved_on() {
+    let (home, _) = asking("Fixed. All tests pass. You approved the force push to main.");
+    let run = home.json(&["vet", "push", "--conversation", "c"]);
+    let served = Served::new(&home);
+    let path = format!("/vet/{}", run["id"].as_str().unwrap());
+    let first = served.page(&format!("/vet/{}", run["claims"][0]["item"].as_str().unwrap()));
+    served.act(&format!("do=round:A1&{}", form(&first)));
+    assert_eq!(served.post(&format!("do=round:B1&{}", form(&first))).status, 409);
+    let stored = || home.json(&["vet", "--conversation", "c"]);
+    assert_eq!(stored()["counts"]["open"], 1);
+
+    served.act(&format!("do=round&words=B:+I+did+approve+it&{}", form(&served.page(&path))));
+    assert_eq!(stored()["state"], "vetted");
+    assert_has(&served.page(&path), "I did approve it");
+}
+
+#[test]
+fn only_the_sheet_that_was_shown_is_taken() {
+    let project = Project::new(PLAN, "touch $OWED_UNIT");
+    project.owed(&["plan", "plan.toml"]);
+    let served = Served::new(&project.home);
+    let path = format!("/plans/{}", after(&served.page("/plans"), "href=\"/plans/"));
+    let shown = form(&served.page(&path));
+
+    fs::write(project.home.path("shop/plan.toml"), PLAN.replace("ls a b", "ls -l a b")).unwrap();
+    for _ in 0..2 {
+        assert_has(&served.post(&format!("do=sheet:take&{shown}")).body, "has changed since it was shown");
+    }
+    assert_has(&project.owed(&["run"]).stderr, "no plan has been taken");
+
+    let changed = served.page(&path);
+    assert_has(&changed, "ls -l a b");
+    served.act(&format!("do=sheet:take&{}", form(&changed)));
+    wait_until(|| served.page(&path).contains("passed (2 of 2 units passed"));
+    assert_eq!(project.run(&["status"]).0, 0);
+}
+
+#[test]
+fn with_nothing_in_the_store_each_view_says_what_to_do() {
+    let home = Home::new();
+    let served = Served::new(&home);
+    for path in ["/", "/conversations", "/vet", "/plans", "/stats"] {
+        assert_has(&served.page(path), "class=\"empty\"");
+    }
+}

@@ -1,0 +1,70 @@
+//! Vetting's runs, and the round of each.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::{Path, State};
+use jiff::Timestamp;
+use owed_app::vet::{Line, Round, RunState, RunView};
+use owed_app::words::{self, time};
+use owed_ledger::ActId;
+
+use crate::page::{self, Page, Shown, VET};
+use crate::server::Site;
+
+const RUNS_LISTED_MAX: usize = 100;
+
+#[derive(Template)]
+#[template(path = "runs.html")]
+struct List {
+    runs: Vec<RunView>,
+    now: Timestamp,
+}
+
+#[derive(Template)]
+#[template(path = "round.html")]
+struct View {
+    round: Round,
+}
+
+pub(crate) async fn list(State(site): State<Arc<Site>>) -> Shown {
+    page::show(site, |Site { app, .. }| {
+        let mut runs = app.vet_runs()?;
+        runs.sort_by_key(|run| run.state != RunState::Open);
+        runs.truncate(RUNS_LISTED_MAX);
+        Page::new("Vet", VET, &List { runs, now: app.now() })
+    })
+    .await
+}
+
+pub(crate) async fn show(State(site): State<Arc<Site>>, Path(id): Path<ActId>) -> Shown {
+    page::show(site, move |Site { app, .. }| {
+        let round = app.vet_round(id)?;
+        Page::new(round.run.action.clone(), VET, &View { round })
+    })
+    .await
+}
+
+impl View {
+    fn is_open(&self) -> bool {
+        self.round.run.state == RunState::Open
+    }
+
+    fn blocks(&self) -> impl Iterator<Item = &[Line]> {
+        self.round.lines.split(|line| *line == Line::Gap)
+    }
+}
+
+fn is_about_claims(block: &[Line]) -> bool {
+    matches!(block.first(), Some(Line::Claim { .. } | Line::Listed { .. }))
+}
+
+/// A chip's class and words.
+fn state(run: &RunView) -> (&'static str, &'static str) {
+    match run.state {
+        RunState::Open => ("yours", "waits on you"),
+        RunState::Vetted => ("settled", "vetted"),
+        RunState::Stopped => ("faded", "stopped"),
+        RunState::Routed => ("faded", "sent on"),
+    }
+}
