@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::iter::successors;
 
 use jiff::{SignedDuration, Timestamp};
-use owed_ledger::{AsOf, ConversationId, Item, ItemId, Ledger, RecordedAt, SaidAt, Side};
+use owed_ledger::{AsOf, ConversationId, Item, ItemId, ItemKind, Ledger, RecordedAt, SaidAt, Side};
 use owed_store::{Held, Select};
 
 use crate::{App, ItemView, Result, merge};
@@ -159,24 +159,21 @@ impl<'a> Digest<'a> {
     }
 
     fn select(items: &'a [ItemView], side: Side, fits: impl Fn(&ItemView, usize, usize) -> bool) -> Self {
-        let mut conversations: Vec<Vec<&ItemView>> = Vec::new();
-        let mut places: HashMap<&ConversationId, usize> = HashMap::new();
-        let (mut shown, mut left_out) = (0, 0);
-        for item in items.iter().filter(|item| item.waits_on == side) {
-            let place = places.get(&item.conversation).copied();
-            if !fits(item, shown, place.map_or(0, |place| conversations[place].len())) {
-                left_out += 1;
-                continue;
-            }
-            shown += 1;
-            if let Some(place) = place {
-                conversations[place].push(item);
-            } else {
-                places.insert(&item.conversation, conversations.len());
-                conversations.push(vec![item]);
+        let mut candidates: Vec<&ItemView> = items.iter().filter(|item| item.waits_on == side).collect();
+        let count = candidates.len();
+        // Nobody is held up by a problem as they are by a question, so problems get the room that is left.
+        candidates.sort_by_key(|item| item.kind == ItemKind::ReportProblem);
+        let mut by_conversation: HashMap<&ConversationId, Vec<&ItemView>> = HashMap::new();
+        let mut shown = 0;
+        for item in candidates {
+            if fits(item, shown, by_conversation.get(&item.conversation).map_or(0, Vec::len)) {
+                by_conversation.entry(&item.conversation).or_default().push(item);
+                shown += 1;
             }
         }
-        conversations.iter_mut().for_each(|items| items.reverse());
-        Self { conversations, left_out }
+        let mut conversations: Vec<Vec<&ItemView>> = by_conversation.into_values().collect();
+        conversations.iter_mut().for_each(|items| items.sort_by_key(|item| (item.order, item.id)));
+        conversations.sort_by_key(|items| Reverse(items.last().map(|item| (item.order, item.id))));
+        Self { conversations, left_out: count - shown }
     }
 }

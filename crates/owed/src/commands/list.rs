@@ -68,7 +68,7 @@ fn draw(page: &mut Page, items: &[ItemView], args: &Args, now: Timestamp, contex
         }
         if digest.left_out > 0 {
             page.gap();
-            page.line([dim(format!("  and {} older; `{program} --full` lists them", digest.left_out))]);
+            page.line([dim(format!("  and {} more; `{program} --full` lists them", digest.left_out))]);
         }
     }
     page.gap();

@@ -71,9 +71,18 @@ fn months_of_history_give_a_short_recent_list_and_a_count_of_the_rest() {
     }
     let list = home.text(&[]);
     assert_eq!(list.matches("Question").count(), 7);
-    assert!(list.contains("Question 119?") && list.contains("and 113 older"), "{list}");
+    assert!(list.contains("Question 119?") && list.contains("and 113 more"), "{list}");
     assert_eq!(home.text(&["--full"]).matches("Question").count(), 120);
     assert_eq!(home.items(&["--since", "2026-06-19", "--before", "2026-06-20"])[0]["text"], "Question 118?");
+}
+
+#[test]
+fn problems_do_not_crowd_out_a_question() {
+    let home = Home::new();
+    let reply = "🈸 Deploy?\n\n㊩ The cache leaks.\n\n㊩ Login is slow.\n\n㊩ A test is flaky.";
+    Script::new(Host::Codex, "c").person("Hi").agent(reply).save(&home);
+    let list = home.text(&[]);
+    assert!(list.contains("Deploy?") && list.contains("and 1 more"), "{list}");
 }
 
 #[test]
