@@ -23,6 +23,8 @@ use self::tree::Tree;
 pub use self::view::{ClaimView, RunState, RunView};
 use crate::{App, Caller, Error, Result, Whereabouts, gate};
 
+const CLAIM_SHAPE: &str = include_str!("vet/claim.json");
+
 /// One pass of one run.
 #[derive(Debug, Serialize, Deserialize)]
 struct Step {
@@ -70,7 +72,14 @@ pub fn judgment(mut given: Value) -> Result<Judgment> {
         }
     }
     serde_path_to_error::deserialize(given).map_err(|error| {
-        let hint = format!("nothing was changed; a claim looks like this: {}", model::EXAMPLE.replace('\n', ""));
+        let place = error.path().to_string();
+        let shape =
+            match ["claims", "revisions", "answers", "closing"].into_iter().find(|field| place.starts_with(field)) {
+                Some("claims" | "revisions") => format!("a claim looks like {}", CLAIM_SHAPE.replace('\n', "")),
+                Some("answers") => r#"an answer looks like {"claim": "A", "quote": "the person's words"}"#.to_owned(),
+                _ => "the vet skill describes the JSON".to_owned(),
+            };
+        let hint = format!("nothing was changed; {shape}");
         Error::refused(format!("the judgment is malformed at {error}"), hint)
     })
 }
@@ -230,10 +239,12 @@ impl Kept {
     }
 }
 
-/// The runs, in the order that they began.
+/// The runs made here, in the order that they began. An imported one vets nothing.
 fn replay(steps: Vec<Stored<Step>>) -> Vec<Kept> {
     let mut runs: Vec<Kept> = Vec::new();
-    for Stored { conversation, record: Step { run, folder, pass }, .. } in steps {
+    for Stored { conversation, record: Step { run, folder, pass }, .. } in
+        steps.into_iter().filter(|step| step.is_local)
+    {
         let index = runs.iter().rposition(|kept| kept.id == run).unwrap_or_else(|| {
             runs.push(Kept::new(run, conversation, folder));
             runs.len() - 1

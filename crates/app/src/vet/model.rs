@@ -15,7 +15,6 @@ use serde_json::{Value, json};
 use super::Vetting;
 use crate::{Caller, Environment, Error, Result, Settings};
 
-pub(super) const EXAMPLE: &str = include_str!("example.json");
 const JUDGE: &str = "your model";
 
 const TURN_CHARS_MAX: usize = 3000;

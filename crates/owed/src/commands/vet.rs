@@ -16,7 +16,7 @@ use crate::output::{self, Page, dim};
 const JUDGMENT_BYTES_MAX: u64 = 256 * 1024;
 
 #[derive(Debug, clap::Args)]
-#[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+#[command(disable_help_subcommand = true)]
 pub(crate) struct Args {
     #[command(subcommand)]
     command: Option<Command>,

@@ -79,9 +79,14 @@ fn an_agent_judges_and_the_person_answers_in_the_conversation() {
     write_row(&home, "one", "3", &json!("2"));
     assert!(mcp.call("vet", &json!({})).unwrap().contains("1 answered, 0 open, 0 handed on; 1 unmet condition"));
     assert_eq!(claims(&home)[0]["outcome"], "answered");
+    assert!(home.items(&[]).iter().all(|item| item["waits_on"] != "person"), "the round left no question behind");
     assert!(home.text(&["vet", "status", "MIGRATE", "--since", "1h"]).contains("does not show that they are true"));
     assert_eq!(home.run(&["vet", "status", "deploy"]).status, 1);
     assert_eq!(home.run(&["vet", "status", "--since", "2999-01-01"]).status, 1);
+    assert_eq!(home.run(&["vet", "--json", "status", "--since", "1h"]).status, 0);
+    home.append("ledger.jsonl", home.text(&["export"]));
+    home.text(&["--store", "second.db", "import", "ledger.jsonl"]);
+    assert_eq!(home.run(&["--store", "second.db", "vet", "status"]).status, 1, "an imported run vets nothing");
     home.append("other/.git", "");
     assert_eq!(home.finish(home.command(OWED).current_dir(home.path("other")).args(["vet", "status"]), "").status, 1);
 }
