@@ -55,6 +55,8 @@ pub struct Vetting<'a> {
     kept: Kept,
     tree: Tree<'a>,
     caller: Caller,
+    /// When it was taken up here. Looking at an old trace starts nothing.
+    was_open: bool,
 }
 
 /// Reads a judgment, with its secrets redacted as those of the turns that it quotes are.
@@ -124,7 +126,7 @@ impl App {
             }
         };
         let tree = Tree::new(&kept.folder, conversation.folder.as_deref());
-        Ok(Vetting { app: self, conversation, kept, tree, caller })
+        Ok(Vetting { app: self, conversation, was_open: kept.is_open(), kept, tree, caller })
     }
 
     /// A line for the agent's brief, so that it carries on after a restart or a compaction.
@@ -182,8 +184,10 @@ impl<'a> Vetting<'a> {
         RunView::of(&self.kept)
     }
 
-    pub fn conversation(&self) -> &Conversation {
-        &self.conversation
+    /// The goal to plan, if the run has just ended and the person sent it on to planning.
+    pub fn goal_to_plan(&self) -> Option<&str> {
+        let run = &self.kept.run;
+        run.next().filter(|(target, _)| self.was_open && *target == "plan").map(|_| run.action())
     }
 
     fn is_retargeted(&self, action: &str) -> bool {

@@ -60,6 +60,11 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     converse(&app, &Desk::of_file(&drafted.file, &folder)?, &environment, context)
 }
 
+/// As `owed plan GOAL`.
+pub(super) fn start(goal: String, context: &Context) -> Outcome {
+    run(&Args { goal: Some(goal), from: None, show: None, schema: false }, context)
+}
+
 /// A goal may well end in a file's name.
 fn is_plan_file(words: &str) -> bool {
     words.ends_with(".toml") && (!words.contains(' ') || fs::exists(words).unwrap_or_default())

@@ -66,7 +66,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     }
     vetting.judge(&judgment, "a judgment file")?;
     if caller == Caller::Person {
-        return sitting::hold(&mut vetting);
+        let status = sitting::hold(&mut vetting)?;
+        return vetting.goal_to_plan().map_or(Ok(status), |goal| super::plan::start(goal.to_owned(), context));
     }
     context.print(&vetting.view(), |page, _| sitting::draw(page, &vetting.page()))
 }

@@ -65,7 +65,7 @@ fn an_agent_judges_and_the_person_answers_in_the_conversation() {
     let mut mcp = Mcp::claude(&home, "one");
     let round = mcp.call("vet", &judgment).unwrap();
     assert!(round.contains("from docs/runbook.md, edited 13 months ago"), "{round}");
-    agent_says(&home, "2", &round);
+    agent_says(&home, "2", &format!("```{}```", round.split("```").nth(1).unwrap()));
 
     let answer = |quote: &str| json!({"answers": [{"claim": "A", "quote": quote}]});
     assert!(mcp.call("vet", &answer("yes it holds")).unwrap_err().contains("was not said"));
@@ -159,6 +159,23 @@ fn a_stopped_run_fails_the_status_and_its_claims_lapse() {
     assert!(screen.contains("The action changed") && screen.contains("left unanswered"), "{screen}");
     assert_eq!(claims(&home)[0]["outcome"], "lapsed");
     assert_eq!(home.run(&["vet", "status"]).status, 1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn routing_to_plan_starts_it_once() {
+    let (home, judgment) = staging();
+    assert!(home.command("git").args(["init", "--quiet"]).status().unwrap().success());
+    let screen = at_terminal(&home, "vet --judgment claims.json", "plan\n");
+    assert!(screen.contains("Left for plan") && screen.contains("Fill in its blanks"), "{screen}");
+    assert!(!at_terminal(&home, "vet", "").contains("Fill in its blanks"));
+
+    write_row(&home, "one", "1", &json!("Migrate it."));
+    let mut mcp = Mcp::claude(&home, "one");
+    agent_says(&home, "2", &mcp.call("vet", &judgment).unwrap());
+    write_row(&home, "one", "3", &json!("plan"));
+    let routed = mcp.call("vet", &json!({})).unwrap();
+    assert!(routed.split_once("as `draft`").unwrap().1.contains("migrate the production database"), "{routed}");
 }
 
 #[test]

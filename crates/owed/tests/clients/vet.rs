@@ -18,8 +18,7 @@ fn staging_judgment() -> Value {
 fn relay() -> Step {
     decide(|request: &Request| {
         let news = request.news();
-        let page = news.find("\nVetting").map_or("The tool failed.", |start| &news[start..]);
-        say(&format!("```{page}\n```"))
+        say(&format!("```\nVetting{}```", news.rsplit("```\nVetting").next().unwrap().split("```").next().unwrap()))
     })
 }
 
