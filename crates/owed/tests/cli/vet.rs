@@ -140,7 +140,7 @@ fn the_staging_database_is_vetted_at_a_terminal() {
     let (home, _) = staging();
     home.append("bin/make", "#!/bin/sh\necho no difference\n");
     assert!(home.command("chmod").args(["+x", "bin/make"]).status().unwrap().success());
-    assert!(at_terminal(&home, "vet --judgment claims.json", "\n").contains("The run stays open"));
+    assert!(at_terminal(&home, "vet --judgment claims.json", "quit\n").contains("The run stays open"));
 
     let screen = at_terminal(&home, "vet", "look again once `bin/make` passes\ny\n2, the diff is empty\n");
     for expected in ["no difference", "challenged afresh", "\"2, the diff is empty\" (at the terminal)", "Vetted."] {
