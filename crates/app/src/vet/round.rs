@@ -35,7 +35,8 @@ impl App {
         let kept = Some(self.kept(id)?).filter(|kept| kept.steps == version && kept.is_open()).ok_or_else(changed)?;
         let conversation = self.find_conversation(kept.conversation.as_str())?;
         let tree = Tree::new(&kept.folder, conversation.folder.as_deref());
-        let mut vetting = Vetting { app: self, conversation, kept, tree, caller: Caller::Person };
+        let mut vetting =
+            Vetting { app: self, conversation, was_open: kept.is_open(), kept, tree, caller: Caller::Person };
         let shown = vetting.view();
         // This pass records the showing. It may also find news, which the person has not seen.
         vetting.judge(&Judgment::default(), OWED)?;
