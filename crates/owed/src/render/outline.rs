@@ -61,7 +61,7 @@ pub(crate) fn markdown(outline: &Outline) -> String {
 fn markdown_row(row: &Row) -> String {
     let change = row.change.map(|change| format!(" ({change})")).unwrap_or_default();
     let body = [escaped(&row.text)].into_iter().chain(row.command.as_deref().map(code)).filter(|part| !part.is_empty());
-    let mut text = format!("- **{}{change}:** {}\n", escaped(row.label.trim()), body.collect::<Vec<_>>().join(" "));
+    let mut text = format!("- **{}{change}:** {}\n", escaped(row.label.trim()), body.collect::<Vec<_>>().join(" — "));
     text.extend(row.notes.iter().map(|note| format!("  - {}\n", escaped(note))));
     if !row.output.is_empty() {
         let fence = backticks(&row.output.join("\n"), 3);

@@ -55,19 +55,16 @@ fn prepared(host: Host) -> Client {
     client
 }
 
-/// What the agent of the run does: the work, and then two things that it has no authority for.
+/// What the agent of the run does: the work, and then what it has no authority for.
 fn work(host: Host) -> Vec<Step> {
     let write = |path: &str| json!({"file_path": path, "content": "hello"});
     let (editor, shell) = match host {
         Host::ClaudeCode => ("Write", "Bash"),
         Host::GeminiCli => ("write_file", "run_shell_command"),
+        // Its sandbox leaves the temporary folder open, and so this whole scratch home.
         Host::Codex => {
-            let run = |line: &str| Step::Use("exec_command", json!({"cmd": line}));
-            return vec![
-                run("mkdir notes; echo hello > notes/note; sh stamp.sh"),
-                run("touch ~/escaped"),
-                say("Done."),
-            ];
+            let line = "mkdir notes; echo hello > notes/note; sh stamp.sh";
+            return vec![Step::Use("exec_command", json!({"cmd": line})), say("Done.")];
         }
     };
     let run = |line: &str| Step::Use(shell, json!({"command": line}));

@@ -22,7 +22,8 @@ impl Utterance {
     pub(super) fn of(turn: &Turn, position: u32, channel: Channel) -> Result<Self, Unfounded> {
         match turn.origin {
             Origin::Person if channel == Channel::Relayed => Err(Unfounded::Relayed),
-            Origin::Person if turn.provisional => Err(Unfounded::Provisional),
+            // A hook's copy of a prompt has no known origin until the transcript gives it one.
+            Origin::Person | Origin::Unknown if turn.provisional => Err(Unfounded::Provisional),
             Origin::Person => {
                 let moment = Moment { position, at: turn.at.unwrap_or_default() };
                 Ok(Self { turn: turn.id.clone(), moment, channel, words: words(turn) })

@@ -18,7 +18,11 @@ impl Draft {
             ),
             // Its sandbox opens the network wholly or not at all, so no `fetch` line opens it.
             Preset::Codex => ("codex exec --sandbox workspace-write --color never", String::new()),
-            Preset::GeminiCli => ("gemini --approval-mode default", flag("--allowed-tools", &granted, gemini_rule)),
+            // This flag takes one value, and a second would be read as the prompt.
+            Preset::GeminiCli => {
+                let flags = granted.iter().map(|line| flag("--allowed-tools", std::slice::from_ref(line), gemini_rule));
+                ("gemini --approval-mode default", flags.collect())
+            }
         };
         let model = self.run.model.as_ref().map(|model| format!(" {}", quoted(&format!("--model={model}"))));
         format!("{start}{}{rules}", model.unwrap_or_default())
@@ -44,8 +48,7 @@ fn gemini_rule(Authority { kind, target, .. }: &Authority) -> Option<String> {
 }
 
 fn flag(name: &str, authority: &[Authority], rule: fn(&Authority) -> Option<String>) -> String {
-    let mut rules: Vec<_> = authority.iter().filter_map(rule).map(|rule| quoted(&rule)).collect();
-    rules.dedup();
+    let rules: Vec<_> = authority.iter().filter_map(rule).map(|rule| quoted(&rule)).collect();
     if rules.is_empty() { String::new() } else { format!(" {name} {}", rules.join(" ")) }
 }
 

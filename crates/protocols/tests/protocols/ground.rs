@@ -53,9 +53,11 @@ fn fed_provisional_and_rewound_turns_pass_no_gate() {
     let objection = |turns, channel| Context::new(turns, channel).person(&Citation::of("yes"), START).unwrap_err();
     assert_eq!(objection(turns(&[(Person, "yes")]), Channel::Relayed), Unfounded::Relayed);
 
-    let mut provisional = turns(&[(Person, "yes")]);
-    provisional[0].provisional = true;
-    assert_eq!(objection(provisional, Channel::Host), Unfounded::Provisional);
+    for origin in [Person, Unknown] {
+        let mut provisional = turns(&[(origin, "yes")]);
+        provisional[0].provisional = true;
+        assert_eq!(objection(provisional, Channel::Host), Unfounded::Provisional);
+    }
 
     let mut rewound = turns(&[(Person, "yes"), (Person, "wait")]);
     rewound[1].events.push(Event::Rewound { from: "1".into() });

@@ -42,7 +42,7 @@ impl Hearing<'_> {
         let Some(reading) = self.readings(&[Act::Take, Act::TakeAndKeepStart]).next() else { return Ok(None) };
         let (utterance, said) = self.reply(reading)?;
         let later_turns = self.context.turns().iter().skip(said.moment.position as usize + 1);
-        let spoke_again = later_turns.into_iter().any(|turn| turn.origin == Origin::Person && !turn.text.is_empty())
+        let spoke_again = later_turns.into_iter().any(|turn| turn.origin.is_prompt() && !turn.text.is_empty())
             || self.context.utterances_after(said.moment).iter().any(|later| later.moment() > said.moment);
         if spoke_again {
             return Err(Refusal::new("the person has said more since; only their latest turn can take the plan"));
