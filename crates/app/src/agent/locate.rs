@@ -84,15 +84,18 @@ fn stem(file: &Path) -> Cow<'_, str> {
 }
 
 /// The transcript that records the call.
+///
+/// A note that the call has started can be written before the prompt that led to it, so this waits for the call itself.
 fn await_call(call: &str, files: impl Fn() -> Vec<PathBuf>) -> Option<PathBuf> {
-    let (deadline, quoted) = (Instant::now() + CALL_LAG_MAX, format!("\"{call}\""));
-    loop {
-        let found = live(files()).into_iter().find(|file| tail(file).is_ok_and(|tail| tail.contains(&quoted)));
-        if found.is_some() || Instant::now() >= deadline {
-            return found;
+    let deadline = Instant::now() + CALL_LAG_MAX;
+    let with = |text: String| live(files()).into_iter().find(|file| tail(file).is_ok_and(|tail| tail.contains(&text)));
+    while Instant::now() < deadline {
+        if let Some(file) = with(format!("\"id\":\"{call}\"")) {
+            return Some(file);
         }
         thread::sleep(POLL_INTERVAL);
     }
+    with(format!("\"{call}\""))
 }
 
 /// The files written to lately, the latest first.
