@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
+use clap::error::ErrorKind;
 use clap::{Subcommand, ValueEnum};
 use owed_app::plan::Taken;
 use owed_app::run::Answerer;
@@ -20,7 +21,6 @@ const BLOCK_BYTES_MAX: u64 = 1 << 20;
 
 #[derive(Debug, clap::Args)]
 #[command(
-    args_conflicts_with_subcommands = true,
     after_help = "Exit status: 0 passed, 3 failed, 4 cannot tell, 5 needs you, 6 stopped or not started, 7 running."
 )]
 pub(crate) struct Args {
@@ -73,6 +73,9 @@ enum Reply {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
+    if args.action.is_some() && (args.start.named.plan.is_some() || args.start.detach) {
+        clap::Error::raw(ErrorKind::ArgumentConflict, "put the plan and `--detach` after the command's name\n").exit();
+    }
     let (app, environment) = (&context.app()?, &Environment::of_process()?);
     let (report, is_asked_for) = match args.action.unwrap_or(Action::Resume(args.start)) {
         Action::Resume(Start { named, detach: false }) => {

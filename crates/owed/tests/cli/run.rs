@@ -215,6 +215,8 @@ fn a_failed_setup_or_an_agent_that_cannot_start_costs_nothing() {
     assert_eq!((status, &report["state"]), (6, &json!("setup-failed")));
     project.home.append("ready", "");
     assert_has(&project.owed(&["run", "resume"]).stdout, "Not signed in");
+    assert_has(&project.owed(&["run", "--markdown", "status"]).stdout, "The agent failed before it did anything.");
+    assert_eq!(project.owed(&["run", "abc", "cancel"]).status, 2);
     project.set_agent(HONEST);
     assert_eq!(project.run(&["resume"]).0, 0);
 }

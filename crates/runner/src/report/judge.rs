@@ -4,7 +4,7 @@ use owed_protocols::plan::contract::{Kind, Predicate, ReservedSubject, UnitEntry
 
 use super::{Ask, CheckReport, Report, State, UnitReport, Verdict};
 use crate::progress::{Check, checks_of, question_key};
-use crate::{Ending, Progress, Ran, branch};
+use crate::{Ending, Progress, Ran, Stretch, branch};
 
 impl Progress<'_> {
     pub fn report(&self, has_runner: bool) -> Report {
@@ -52,6 +52,9 @@ impl Progress<'_> {
             _ if self.waits_for_answer(unit) => (Verdict::NeedsYou, "The agent has a question."),
             (_, Some(Verdict::Failed)) => (Verdict::Failed, "You judged it not good enough."),
             (Some(Verdict::Failed), _) if stretches.is_empty() => (Verdict::Failed, "No work was done on it."),
+            (Some(Verdict::Failed), _) if stretches.iter().all(Stretch::is_misfire) => {
+                (Verdict::Failed, "The agent failed before it did anything.")
+            }
             (Some(Verdict::Failed), _) => (Verdict::Failed, "A check fails."),
             (Some(Verdict::CannotTell), _) => (Verdict::CannotTell, "A check gave no result."),
             (_, None | Some(Verdict::NeedsYou)) if self.lacks_a_whole_stretch(unit) => {
