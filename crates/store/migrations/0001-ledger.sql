@@ -61,9 +61,10 @@ CREATE TRIGGER records_are_never_removed BEFORE DELETE ON records
 WHEN NOT EXISTS (SELECT 1 FROM tombstones t JOIN conversations c ON c.id = t.conversation WHERE c.key = OLD.conversation)
 BEGIN SELECT RAISE(ABORT, 'records only grow'); END;
 
+-- Compressed JSON: every hook rewrites one, and pays for each page of it.
 CREATE TABLE checkpoints (
     conversation INTEGER PRIMARY KEY,
-    body         TEXT NOT NULL
+    body         BLOB NOT NULL
 ) STRICT;
 
 -- A hash of each confirmed turn's id.

@@ -7,6 +7,9 @@ use serde::de::DeserializeOwned;
 use crate::update::turn_hash;
 use crate::{Elsewhere, Error, Store};
 
+/// A damaged checkpoint may claim any size.
+const CHECKPOINT_BYTES_MAX: u64 = 1 << 30;
+
 /// Where a conversation stands.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Head {
@@ -74,7 +77,13 @@ impl Store {
     /// The saved state of a conversation's fold, unless it is missing or has another shape.
     pub fn checkpoint<T: DeserializeOwned>(&self, conversation: &ConversationId) -> Result<Option<T>, Error> {
         let sql = "SELECT p.body FROM checkpoints p JOIN conversations c ON c.key = p.conversation WHERE c.id = ?1";
-        Ok(self.select(sql, [conversation.as_str()], |row| Ok(json(row, 0).ok()))?.pop().flatten())
+        let read = |row: &Row<'_>| {
+            let packed = row.get_ref(0).ok()?.as_blob().ok()?;
+            let size = zstd::zstd_safe::get_frame_content_size(packed).ok()??.min(CHECKPOINT_BYTES_MAX);
+            let json = zstd::bulk::decompress(packed, size as usize).ok()?;
+            serde_json::from_str(str::from_utf8(&json).ok()?).ok()
+        };
+        Ok(self.select(sql, [conversation.as_str()], |row| Ok(read(row)))?.pop().flatten())
     }
 
     /// Whether the conversation has a confirmed turn with this id.

@@ -30,7 +30,7 @@ struct NewHead {
     folder: Option<String>,
     reader: u32,
     last_at: SaidAt,
-    checkpoint: String,
+    checkpoint: Vec<u8>,
     elsewhere: Option<Elsewhere>,
 }
 
@@ -68,7 +68,8 @@ impl Update {
         checkpoint: &impl Serialize,
     ) -> Result<(), Error> {
         let folder = about.folder.clone().filter(|_| about.attendance != Attendance::Subagent);
-        let (about, checkpoint) = (serde_json::to_string(about)?, serde_json::to_string(checkpoint)?);
+        let (about, checkpoint) =
+            (serde_json::to_string(about)?, zstd::bulk::compress(&serde_json::to_vec(checkpoint)?, 1)?);
         self.head = Some(NewHead { about, folder, reader, last_at, checkpoint, elsewhere: None });
         Ok(())
     }

@@ -83,7 +83,7 @@ impl Desk {
     pub(crate) fn age_the_readings(&self) {
         let store = rusqlite::Connection::open(self.folder.path().join("owed.db")).unwrap();
         store
-            .execute_batch("UPDATE conversations SET reader = 0; UPDATE checkpoints SET body = '{}'; DELETE FROM items")
+            .execute_batch("UPDATE conversations SET reader = 0; UPDATE checkpoints SET body = x''; DELETE FROM items")
             .unwrap();
     }
 }
