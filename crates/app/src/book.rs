@@ -47,7 +47,7 @@ impl<'a> Book<'a> {
     pub(crate) fn open(app: &'a App, about: &Conversation) -> Result<Self> {
         let (mut head, saved) = {
             let store = app.store();
-            (store.head(&about.id)?, store.checkpoint::<(Checkpoint, Tail)>(&about.id)?)
+            (store.head(&about.id)?, Checkpoint::load(&store, &about.id)?)
         };
         let about = &match &mut head {
             Some(head) => elsewhere::own_head(app, head, about)?,

@@ -63,8 +63,10 @@ BEGIN SELECT RAISE(ABORT, 'records only grow'); END;
 
 -- Compressed JSON: every hook rewrites one, and pays for each page of it.
 CREATE TABLE checkpoints (
-    conversation INTEGER PRIMARY KEY,
-    body         BLOB NOT NULL
+    conversation INTEGER NOT NULL,
+    part         TEXT NOT NULL,
+    body         BLOB NOT NULL,
+    PRIMARY KEY (conversation, part)
 ) STRICT;
 
 -- A hash of each confirmed turn's id.

@@ -74,16 +74,21 @@ impl Store {
         self.select("SELECT id FROM conversations WHERE reader < ?1", [reader], |row| Ok(ConversationId(row.get(0)?)))
     }
 
-    /// The saved state of a conversation's fold, unless it is missing or has another shape.
-    pub fn checkpoint<T: DeserializeOwned>(&self, conversation: &ConversationId) -> Result<Option<T>, Error> {
-        let sql = "SELECT p.body FROM checkpoints p JOIN conversations c ON c.key = p.conversation WHERE c.id = ?1";
+    /// One part of the saved state of a conversation's fold, unless it is missing or has another shape.
+    pub fn checkpoint<T: DeserializeOwned>(
+        &self,
+        conversation: &ConversationId,
+        part: &str,
+    ) -> Result<Option<T>, Error> {
+        let sql = "SELECT p.body FROM checkpoints p JOIN conversations c ON c.key = p.conversation
+                   WHERE c.id = ?1 AND p.part = ?2";
         let read = |row: &Row<'_>| {
             let packed = row.get_ref(0).ok()?.as_blob().ok()?;
             let size = zstd::zstd_safe::get_frame_content_size(packed).ok()??.min(CHECKPOINT_BYTES_MAX);
             let json = zstd::bulk::decompress(packed, size as usize).ok()?;
             serde_json::from_str(str::from_utf8(&json).ok()?).ok()
         };
-        Ok(self.select(sql, [conversation.as_str()], |row| Ok(read(row)))?.pop().flatten())
+        Ok(self.select(sql, [conversation.as_str(), part], |row| Ok(read(row)))?.pop().flatten())
     }
 
     /// Whether the conversation has a confirmed turn with this id.

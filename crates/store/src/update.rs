@@ -17,6 +17,7 @@ pub struct Update {
     records: Vec<(&'static str, String)>,
     turn_hashes: Vec<i64>,
     head: Option<NewHead>,
+    checkpoints: Vec<(&'static str, Vec<u8>)>,
     clears_caches: bool,
     items: Vec<(ItemId, bool, String)>,
     standings: Vec<(ItemId, String)>,
@@ -30,7 +31,6 @@ struct NewHead {
     folder: Option<String>,
     reader: u32,
     last_at: SaidAt,
-    checkpoint: Vec<u8>,
     elsewhere: Option<Elsewhere>,
 }
 
@@ -43,6 +43,7 @@ impl Update {
             records: Vec::new(),
             turn_hashes: Vec::new(),
             head: None,
+            checkpoints: Vec::new(),
             clears_caches: false,
             items: Vec::new(),
             standings: Vec::new(),
@@ -60,17 +61,15 @@ impl Update {
     }
 
     /// A new conversation must have this.
-    pub fn set_head(
-        &mut self,
-        about: &Conversation,
-        reader: u32,
-        last_at: SaidAt,
-        checkpoint: &impl Serialize,
-    ) -> Result<(), Error> {
+    pub fn set_head(&mut self, about: &Conversation, reader: u32, last_at: SaidAt) -> Result<(), Error> {
         let folder = about.folder.clone().filter(|_| about.attendance != Attendance::Subagent);
-        let (about, checkpoint) =
-            (serde_json::to_string(about)?, zstd::bulk::compress(&serde_json::to_vec(checkpoint)?, 1)?);
-        self.head = Some(NewHead { about, folder, reader, last_at, checkpoint, elsewhere: None });
+        self.head = Some(NewHead { about: serde_json::to_string(about)?, folder, reader, last_at, elsewhere: None });
+        Ok(())
+    }
+
+    /// Replaces one named part of the conversation's checkpoint.
+    pub fn put_checkpoint(&mut self, part: &'static str, state: &impl Serialize) -> Result<(), Error> {
+        self.checkpoints.push((part, zstd::bulk::compress(&serde_json::to_vec(state)?, 1)?));
         Ok(())
     }
 
@@ -180,9 +179,11 @@ impl Update {
                      WHERE key = ?1",
                 )?
                 .execute(params![key, head.about, head.reader, head.last_at.0, head.folder, elsewhere])?;
+        }
+        for (part, body) in &self.checkpoints {
             transaction
-                .prepare_cached("INSERT OR REPLACE INTO checkpoints VALUES (?1, ?2)")?
-                .execute(params![key, head.checkpoint])?;
+                .prepare_cached("INSERT OR REPLACE INTO checkpoints VALUES (?1, ?2, ?3)")?
+                .execute(params![key, part, body])?;
         }
         Ok((key, tick))
     }

@@ -3,19 +3,25 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
-use owed_ledger::{Conversation, ItemId, NeedsHistory, ReadBy, Reading, RecordedAt, SaidAt, Turn, TurnId};
+use owed_ledger::{
+    Conversation, ConversationId, ItemId, NeedsHistory, ReadBy, Reading, RecordedAt, SaidAt, Turn, TurnId,
+};
 use owed_readers::Mode;
-use owed_store::{Error as StoreError, Update};
-use serde::{Deserialize, Serialize};
+use owed_store::{Error as StoreError, Store, Update};
 
-use super::Book;
+use super::{Book, Tail};
 use crate::Result;
 use crate::fold::Fold;
 use crate::records::{Bracket, Brackets, Entries, Turns};
 
-#[derive(Serialize, Deserialize)]
+/// A checkpoint is saved in two parts, since a hook's turn changes only the small one.
+const FOLD_PART: &str = "fold";
+const TAIL_PART: &str = "tail";
+
 pub(super) struct Checkpoint {
     fold: Fold,
+    /// The store already has this very fold.
+    is_saved: bool,
     /// The cached items and standings that show the effect of something beyond the checkpoint.
     previewed_items: BTreeSet<ItemId>,
     previewed_standings: BTreeSet<ItemId>,
@@ -24,7 +30,14 @@ pub(super) struct Checkpoint {
 impl Checkpoint {
     pub(super) fn new(about: &Conversation) -> Self {
         let fold = Fold::new(Mode::Full, about.attendance);
-        Self { fold, previewed_items: BTreeSet::new(), previewed_standings: BTreeSet::new() }
+        Self { fold, is_saved: false, previewed_items: BTreeSet::new(), previewed_standings: BTreeSet::new() }
+    }
+
+    pub(super) fn load(store: &Store, conversation: &ConversationId) -> Result<Option<(Self, Tail)>> {
+        let parts = store.checkpoint(conversation, FOLD_PART)?.zip(store.checkpoint(conversation, TAIL_PART)?);
+        Ok(parts.map(|(fold, (previewed_items, previewed_standings, tail))| {
+            (Self { fold, is_saved: true, previewed_items, previewed_standings }, tail)
+        }))
     }
 
     pub(super) fn end(&self) -> (u32, SaidAt) {
@@ -103,6 +116,7 @@ impl Book<'_> {
         for (turn, recorded) in stored.chain(self.newly_confirmed().map(|turn| (turn, self.recorded))) {
             fold_turn(&mut checkpoint.fold, turn, recorded)?;
         }
+        checkpoint.is_saved &= checkpoint.fold.position == first && self.commands.is_empty();
         let mut preview = checkpoint.fold.clone();
         preview.touched.clear();
         for turn in self.tail.turns() {
@@ -133,7 +147,7 @@ impl Book<'_> {
     }
 
     fn cache(self, Pass { checkpoint, preview, .. }: Pass) -> Result<(Update, Fold)> {
-        let Checkpoint { mut fold, previewed_items, previewed_standings } = checkpoint;
+        let Checkpoint { mut fold, is_saved, previewed_items, previewed_standings } = checkpoint;
         let (mut update, ledger) = (self.update, &preview.ledger);
         let touched = &fold.touched | &preview.touched;
         for id in &touched | &previewed_items {
@@ -152,10 +166,13 @@ impl Book<'_> {
         }
         let previewed = preview.touched.iter().copied();
         let previewed_items = previewed.clone().filter(|&id| ledger.item(id).is_some()).collect();
-        let previewed_standings = previewed.filter(|&id| ledger.standing(id).is_some()).collect();
-        fold.ledger.compact(&previewed_items);
-        let checkpoint = Checkpoint { fold, previewed_items, previewed_standings };
-        update.set_head(&self.about, owed_readers::VERSION, preview.clock, &(checkpoint, self.tail))?;
+        let previewed_standings: BTreeSet<ItemId> = previewed.filter(|&id| ledger.standing(id).is_some()).collect();
+        if !is_saved {
+            fold.ledger.compact(&previewed_items);
+            update.put_checkpoint(FOLD_PART, &fold)?;
+        }
+        update.put_checkpoint(TAIL_PART, &(previewed_items, previewed_standings, self.tail))?;
+        update.set_head(&self.about, owed_readers::VERSION, preview.clock)?;
         Ok((update, preview))
     }
 }
