@@ -1,13 +1,17 @@
 //! What owed finds on this machine, and what to fix. It syncs nothing, and no fault keeps it from reporting the rest.
 
 mod host;
+mod kinds;
+mod recover;
 
 use std::path::Path;
 
 use jiff::Timestamp;
 use owed_store::SkippedLine;
+pub use owed_store::copies_beside;
 use serde::Serialize;
 
+pub use self::recover::{Recovered, recover};
 use crate::hook::{self, Trace};
 use crate::setup::Host;
 use crate::{App, Environment, Error, Result, Settings};
@@ -50,6 +54,10 @@ impl Report {
         let mut report = Self { checks: Vec::new() };
         let settings = settings(&mut report.topic("settings"), &environment.settings);
         let skipped = self::store(&mut report.topic("store"), store);
+        for copy in copies_beside(store) {
+            let text = format!("{} holds a copy from a recovery, which `owed forget` does not reach", copy.display());
+            report.topic("store").note(text, "delete that folder once you miss nothing");
+        }
         transcripts(&mut report.topic("transcripts"), &settings, environment, &skipped);
         for host in Host::all(&environment.home) {
             host::examine(&mut report.topic(host.format.name()), &host, environment, store, now);
@@ -104,7 +112,7 @@ fn store(topic: &mut Topic<'_>, path: &Path) -> Vec<SkippedLine> {
         // A lock that outlasts a hook's patience is a fault.
         let app = App::open(path, hook::PATIENCE)?;
         let store = app.store();
-        store.check()?;
+        store.examine(kinds::inspect)?;
         Ok((store.heads()?.len(), store.skipped_lines()?))
     };
     match contents() {

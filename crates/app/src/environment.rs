@@ -38,7 +38,7 @@ impl Environment {
     }
 
     pub fn default_store(&self) -> PathBuf {
-        self.data.join("owed.db")
+        self.data.join(owed_store::FILE_NAME)
     }
 
     /// Where the hosts usually keep transcripts.

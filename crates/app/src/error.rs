@@ -35,7 +35,10 @@ impl Error {
             Self::Store(StoreError::Busy | StoreError::Conflict) => "try again in a moment; nothing was lost",
             Self::Store(StoreError::Full) => "free some disk space and try again; nothing was lost",
             Self::Store(StoreError::Damaged(_)) => {
-                "move the file aside and keep it; `owed sync` then starts a new store"
+                "run `owed doctor --recover`, with the same --store if any; it keeps this file and saves what it can"
+            }
+            Self::Store(StoreError::Sqlite(_)) => {
+                "check the disk's space and the file's permissions; `owed doctor` says more"
             }
             Self::Store(_) => "check that file and its folder, or name another with --store or OWED_STORE",
             Self::Team(error) => error.hint(),

@@ -15,6 +15,7 @@ use owed_transcripts::{prompt_anchor, prompt_origin, prompt_words, redact};
 
 pub use owed_models::INTERNAL_VARIABLE;
 
+pub(crate) use self::answers::PassedOn;
 use self::payload::Moment;
 pub use self::payload::Payload;
 pub use self::reply::Reply;

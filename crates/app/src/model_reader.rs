@@ -45,7 +45,7 @@ pub struct ModelReport {
 
 /// A failure that may lie with the turn.
 #[derive(Debug, Serialize, Deserialize)]
-struct Misread {
+pub(crate) struct Misread {
     /// The id that the verdict would have had.
     verdict: ActId,
     model: String,
@@ -53,7 +53,7 @@ struct Misread {
 
 /// The model had nothing left to read when the conversation stood at `last_at`. Spares later syncs the search.
 #[derive(Debug, Serialize, Deserialize)]
-struct CaughtUp {
+pub(crate) struct CaughtUp {
     last_at: SaidAt,
     model: String,
 }

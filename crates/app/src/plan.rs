@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 pub use self::drafting::Drafted;
 use self::file::DraftText;
 pub use self::file::{schema, template};
+pub(crate) use self::taken::PlanRecord;
 pub use self::taken::Taken;
 pub use self::waiting::Waiting;
 use crate::gate::own_conversation;
@@ -27,7 +28,7 @@ use crate::{App, Environment, Error, Result};
 const FILES_NAMED_MAX: usize = 3;
 
 #[derive(Debug, Serialize, Deserialize)]
-struct PlanStep {
+pub(crate) struct PlanStep {
     step: Step,
     /// The plan's file, if it has one.
     file: Option<PathBuf>,

@@ -16,6 +16,7 @@ use owed_store::Select;
 
 pub(crate) use self::decide::{Reminder, Stop, at_stop, is_handed_on, is_owed_now, skipped};
 pub use self::settings::WatchSettings;
+pub(crate) use self::watch::Notice;
 pub use self::watch::Round;
 use crate::records::Command;
 use crate::{App, Result, merge};

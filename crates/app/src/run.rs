@@ -21,7 +21,7 @@ const START_POLL: Duration = Duration::from_millis(50);
 const START_POLLS_MAX: usize = 200;
 
 #[derive(Debug, Serialize, Deserialize)]
-struct RunEvent {
+pub(crate) struct RunEvent {
     plan: String,
     event: Event,
 }

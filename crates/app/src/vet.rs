@@ -27,7 +27,7 @@ const CLAIM_SHAPE: &str = include_str!("vet/claim.json");
 
 /// One pass of one run.
 #[derive(Debug, Serialize, Deserialize)]
-struct Step {
+pub(crate) struct Step {
     run: ActId,
     /// The project that the action is in.
     folder: PathBuf,

@@ -25,6 +25,7 @@ pub use self::folders::Shelf;
 use self::judge::Judge;
 pub use self::judge::{Finding, ProblemView};
 use self::observe::Subject;
+pub(crate) use self::pin::Pin;
 pub use self::pin::Pinned;
 use self::reminders::Reminders;
 pub use self::turns::{ChosenBy, TurnPattern, Unmet};

@@ -83,7 +83,7 @@ enum Command {
     /// Add hooks, the MCP server and skills to Claude Code, Codex and Gemini CLI
     Setup(setup::Args),
     /// Check the store, the transcripts and the hosts, and say what to fix
-    Doctor,
+    Doctor(doctor::Args),
     /// Serve the ledger to an agent over MCP, on standard input and output
     Mcp,
     /// Print the instruction that teaches an agent to mark its paragraphs
@@ -149,7 +149,7 @@ impl Cli {
             Command::Import(args) => transfer::import(&args, context),
             Command::Forget(args) => forget::run(&args, context),
             Command::Setup(args) => setup::run(&args, context),
-            Command::Doctor => doctor::run(context),
+            Command::Doctor(args) => doctor::run(&args, context),
             Command::Mcp => crate::mcp::run(context),
             Command::Patterns(args) => patterns::run(args, context),
             Command::Causal(args) => causal::run(args, context),

@@ -3,6 +3,7 @@
 //! The store does not interpret records. Each feature defines its own as a [`Record`] type.
 
 mod check;
+mod damage;
 mod error;
 mod forget;
 mod identity;
@@ -11,16 +12,21 @@ mod open;
 mod parcel;
 mod query;
 mod record;
+mod recovery;
+mod salvage;
 mod source;
 mod update;
 
 use rusqlite::Connection;
 
+pub use damage::FILE_NAME;
 pub use error::Error;
 pub use identity::{Elsewhere, Owner, StoreId};
 pub use parcel::{Outgoing, Parcel, Route};
 pub use query::{Head, Held, Select};
 pub use record::{Record, Stored};
+pub use recovery::{Recovery, copies_beside};
+pub use salvage::{Finding, Inspect, Salvaged};
 pub use source::{Progress, SkippedLine};
 pub use update::Update;
 

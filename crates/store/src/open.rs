@@ -11,10 +11,10 @@ use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use crate::{Error, Store};
 
 /// A store's format version is the number of these that it has had. Add to the end, and never edit a released one.
-const MIGRATIONS: &[&str] = &[include_str!("../migrations/0001-ledger.sql")];
+pub(crate) const MIGRATIONS: &[&str] = &[include_str!("../migrations/0001-ledger.sql")];
 
 /// "owed" in ASCII, in the file's header.
-const APPLICATION_ID: i64 = 0x6f77_6564;
+pub(crate) const APPLICATION_ID: i64 = 0x6f77_6564;
 
 /// Whoever opens the store next reads all of a log that was left behind.
 const LOG_BYTES_LEFT_MAX: u64 = 1 << 20;
@@ -23,6 +23,17 @@ impl Store {
     /// Opens the store, creating or migrating it as needed. Waits up to `patience` whenever another process writes.
     pub fn open(path: &Path, patience: Duration) -> Result<Self, Error> {
         create_private(path)?;
+        let file = file_number(path);
+        let store = Self::connect(path, patience);
+        // A recovery replaced the file while we waited for its lock, and the log at this path is the new one's.
+        if file_number(path) != file {
+            drop(store);
+            return Self::open(path, patience);
+        }
+        store.map_err(|error| crate::damage::explain(path, error))
+    }
+
+    fn connect(path: &Path, patience: Duration) -> Result<Self, Error> {
         // Without `SQLITE_OPEN_URI`, so that a path is only ever a path.
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let mut connection = Connection::open_with_flags(path, flags)?;
@@ -72,6 +83,17 @@ fn create_private(path: &Path) -> io::Result<()> {
         folder.recursive(true).create(parent)?;
     }
     file.create(true).append(true).open(path).map(drop)
+}
+
+#[cfg(unix)]
+fn file_number(path: &Path) -> Option<u64> {
+    fs::metadata(path).ok().map(|file| std::os::unix::fs::MetadataExt::ino(&file))
+}
+
+/// Elsewhere, a file that is open cannot be replaced.
+#[cfg(not(unix))]
+fn file_number(_: &Path) -> Option<u64> {
+    None
 }
 
 /// The format version, or why the file must be left alone.

@@ -11,7 +11,7 @@ use crate::{Elsewhere, Error, Owner, Store, StoreId};
 /// A page of parcels ends with the one that takes it past this size.
 const PAGE_BYTES: usize = 1 << 20;
 /// The year 9999 in microseconds, which leaves a tick room to rise.
-const TICK_MAX: i64 = 253_402_207_200_000_000;
+pub(crate) const TICK_MAX: i64 = 253_402_207_200_000_000;
 
 /// One record, whatever its kind. Its conversation, kind, tick and store identify it everywhere.
 #[derive(Debug, Serialize, Deserialize)]

@@ -19,7 +19,7 @@ const BYTES_ENOUGH: usize = 2000;
 
 /// An agent was told of the answers that these commands gave.
 #[derive(Debug, Serialize, Deserialize)]
-struct PassedOn {
+pub(crate) struct PassedOn {
     commands: Vec<ActId>,
 }
 

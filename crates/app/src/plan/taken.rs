@@ -14,7 +14,7 @@ use super::{Desk, PlanStep};
 use crate::{App, Environment, Error, Result};
 
 #[derive(Debug, Serialize, Deserialize)]
-struct PlanRecord {
+pub(crate) struct PlanRecord {
     /// The digest of `body`.
     id: String,
     /// The plan's JSON, kept as text so that its digest outlives any change to our types.

@@ -21,7 +21,7 @@ const WAKE_WITHIN: SignedDuration = SignedDuration::from_hours(24);
 
 /// The person was told of these items.
 #[derive(Debug, Serialize, Deserialize)]
-struct Notice {
+pub(crate) struct Notice {
     items: Vec<ItemId>,
 }
 

@@ -9,7 +9,7 @@ use crate::{App, Error, Result, Whereabouts};
 
 /// The newest one holds, and one with no pattern ends the last.
 #[derive(Debug, Serialize, Deserialize)]
-struct Pin {
+pub(crate) struct Pin {
     pattern: Option<String>,
 }
 

@@ -1,3 +1,5 @@
+mod recover;
+
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -10,7 +12,17 @@ use crate::failure::Outcome;
 use crate::output::{Page, bad, dim, good, plain, strong, warn};
 use crate::render::{count, time, with_tilde};
 
-pub(crate) fn run(context: &Context) -> Outcome {
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// Set a damaged store aside, and start a new one with all that can still be read
+    #[arg(long)]
+    recover: bool,
+}
+
+pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
+    if args.recover {
+        return recover::run(context);
+    }
     let (environment, now) = (Environment::of_process()?, Timestamp::now());
     let report = Report::examine(&environment, &context.store_path()?, now);
     context.print(&report, |page, report| {

@@ -28,7 +28,9 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let forgetting = match args.project.as_deref() {
         Some(path) if path.contains(['/', '\\']) || path == "." => {
             let path = Path::new(path);
-            app.to_forget(Target::Folder(&path.canonicalize().unwrap_or_else(|_| path.to_owned())))?
+            // On Windows, a canonical path has a prefix that no host records.
+            let full = if cfg!(windows) { std::path::absolute(path) } else { path.canonicalize() };
+            app.to_forget(Target::Folder(&full.unwrap_or_else(|_| path.to_owned())))?
         }
         Some(name) => app.to_forget(Target::Project(name))?,
         None => app.to_forget(Target::Conversation(args.conversation.as_deref().unwrap_or_default()))?,
@@ -37,6 +39,9 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         confirm(&forgetting)?;
     }
     app.forget(&forgetting)?;
+    for copy in owed_app::doctor::copies_beside(&context.store_path()?) {
+        output::warning(&format!("{}, from a recovery, may still hold a copy; delete that folder", copy.display()));
+    }
     context.print(&forgetting, |page, forgetting| {
         page.line([plain(format!("Forgot {}.", count(forgetting.conversations.len(), "conversation")))]);
         if args.yes {

@@ -1,0 +1,41 @@
+//! Whether a record has the shape of its kind.
+
+use owed_store::{Finding, Record};
+
+use crate::answer::Answered;
+use crate::hook::PassedOn;
+use crate::model_reader::{CaughtUp, Misread};
+use crate::plan::{PlanRecord, PlanStep};
+use crate::records::{About, Brackets, Command, Entries, Turns, Undo, Verdict};
+use crate::remind::Notice;
+use crate::run::RunEvent;
+use crate::vet;
+use crate::why::Pin;
+
+/// A kind that is not here may be a newer release's, and counts as sound.
+pub(super) fn inspect(kind: &str, json: &str) -> Finding {
+    match kind {
+        About::KIND => serde_json::from_str(json).map_or(Finding::Misshapen, |About(about)| Finding::About(about.id)),
+        Turns::KIND => parse::<Turns<'_>>(json),
+        Entries::KIND => parse::<Entries>(json),
+        Brackets::KIND => parse::<Brackets>(json),
+        Command::KIND => parse::<Command>(json),
+        Verdict::KIND => parse::<Verdict>(json),
+        Undo::KIND => parse::<Undo>(json),
+        vet::Step::KIND => parse::<vet::Step>(json),
+        Pin::KIND => parse::<Pin>(json),
+        PlanStep::KIND => parse::<PlanStep>(json),
+        PlanRecord::KIND => parse::<PlanRecord>(json),
+        RunEvent::KIND => parse::<RunEvent>(json),
+        Answered::KIND => parse::<Answered>(json),
+        PassedOn::KIND => parse::<PassedOn>(json),
+        Misread::KIND => parse::<Misread>(json),
+        CaughtUp::KIND => parse::<CaughtUp>(json),
+        Notice::KIND => parse::<Notice>(json),
+        _ => Finding::Sound,
+    }
+}
+
+fn parse<R: Record>(json: &str) -> Finding {
+    serde_json::from_str::<R>(json).map_or(Finding::Misshapen, |_| Finding::Sound)
+}
