@@ -67,8 +67,7 @@ impl App {
         self.check_stands(taken, environment)?;
         drop(folder.lock()?);
         let ((log_path, log), events_before) = (folder.log()?, self.events(taken)?.len());
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut runner, 0);
+        detach(&mut runner);
         let mut child = runner.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).spawn().map_err(RunError::Io)?;
         for _ in 0..START_POLLS_MAX {
             thread::sleep(START_POLL);
@@ -184,6 +183,19 @@ impl App {
             ledgers.first().map(drop).ok_or_else(forgotten)
         })
     }
+}
+
+/// Keeps the terminal's Ctrl-C and its closing from reaching the process.
+#[cfg(unix)]
+fn detach(process: &mut Process) {
+    std::os::unix::process::CommandExt::process_group(process, 0);
+}
+
+/// Gives the process a hidden console of its own, so that ours may be interrupted or closed.
+#[cfg(windows)]
+fn detach(process: &mut Process) {
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    std::os::windows::process::CommandExt::creation_flags(process, CREATE_NO_WINDOW);
 }
 
 fn item_of(taken: &Taken, ask: &str) -> ItemId {

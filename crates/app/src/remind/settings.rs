@@ -36,7 +36,7 @@ impl Default for WatchSettings {
 
 impl WatchSettings {
     pub(super) fn uses_desktop(&self) -> bool {
-        self.desktop.unwrap_or(self.command.is_empty() && self.webhook.is_none())
+        self.desktop.unwrap_or(cfg!(unix) && self.command.is_empty() && self.webhook.is_none())
     }
 }
 

@@ -130,7 +130,7 @@ fn replies(sheet: &SheetView) -> Page {
 fn edit(file: &Path) -> Result<(), Failure> {
     let editor = ["VISUAL", "EDITOR"].iter().find_map(|name| env::var(name).ok().filter(|editor| !editor.is_empty()));
     // The variable may hold arguments, as in `code --wait`.
-    let line = format!("{} \"$1\"", editor.as_deref().unwrap_or("vi"));
+    let line = format!("{} \"$1\"", editor.as_deref().unwrap_or(if cfg!(windows) { "notepad" } else { "vi" }));
     match Command::new("sh").args(["-c", &line, "sh"]).arg(file).status() {
         Ok(status) if status.success() => Ok(()),
         _ => Err(Failure::new("the editor failed", "set EDITOR, or edit the file and run `owed plan` again")),
