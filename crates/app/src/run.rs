@@ -51,11 +51,15 @@ impl App {
         self.check_stands(taken, environment)?;
         let lock = taken.folder(environment).lock()?;
         let mut progress = self.progress(taken)?;
+        let record = &mut |event: &Event| {
+            let asks = if *event == Event::Finished { self.opening_asks(taken)? } else { None };
+            self.record_event(taken, event, asks).map(|()| on_event(event))
+        };
         if progress.has_work_left() {
-            owed_runner::run(&mut progress, &lock, &mut |event| {
-                let asks = if *event == Event::Finished { self.opening_asks(taken)? } else { None };
-                self.record_event(taken, event, asks).map(|()| on_event(event))
-            })?;
+            owed_runner::run(&mut progress, &lock, record)?;
+        } else {
+            // Its runner may have died between finishing and freeing the branch.
+            owed_runner::tidy(&mut progress, &lock, record)?;
         }
         drop(lock);
         self.run_report(taken, environment)

@@ -3,6 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -11,7 +12,7 @@ use crate::Error;
 const POLL: Duration = Duration::from_millis(20);
 /// A look at the lock holds it for an instant, which must not turn a runner away.
 const LOCK_PATIENCE: Duration = Duration::from_millis(300);
-const CANCEL_PATIENCE: Duration = Duration::from_secs(30);
+const ENDING_PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone)]
 pub struct Folder(PathBuf);
@@ -21,6 +22,8 @@ pub struct Folder(PathBuf);
 pub struct Lock {
     pub(crate) folder: Folder,
     _file: File,
+    /// A second lock, which the runner's programs inherit. They can outlive it for a moment, and the next runner waits.
+    pub(crate) programs: Arc<File>,
 }
 
 impl Folder {
@@ -38,13 +41,16 @@ impl Folder {
     }
 
     pub fn lock(&self) -> Result<Lock, Error> {
-        let file = self.create("lock")?;
+        let (file, programs) = (self.create("lock")?, self.create("programs")?);
         if !within(LOCK_PATIENCE, || file.try_lock().is_ok()) {
             return Err(Error::AlreadyRunning);
         }
         // A request left for an earlier runner is spent.
         fs::remove_file(self.0.join("cancel")).ok();
-        Ok(Lock { folder: self.clone(), _file: file })
+        if !within(ENDING_PATIENCE, || programs.try_lock().is_ok()) {
+            return Err(Error::StillEnding);
+        }
+        Ok(Lock { folder: self.clone(), _file: file, programs: Arc::new(programs) })
     }
 
     pub fn is_running(&self) -> bool {
@@ -55,7 +61,7 @@ impl Folder {
     /// Asks the runner to stop, and waits for it. Returns whether it has.
     pub fn cancel(&self) -> Result<bool, Error> {
         self.create("cancel")?;
-        Ok(within(CANCEL_PATIENCE, || !self.is_running()))
+        Ok(within(ENDING_PATIENCE, || !self.is_running()))
     }
 
     /// Where a runner in the background writes its progress.

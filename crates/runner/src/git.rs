@@ -1,13 +1,14 @@
 //! The person's repository, which is only read, and the run's worktree, which is the only place written to.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
 use owed_transcripts::redact;
 
-use crate::{Change, Error};
+use crate::{Change, Error, Lock};
 
 /// These would point git at the person's own checkout.
 pub(crate) const GIT_VARIABLES: [&str; 5] =
@@ -20,6 +21,8 @@ type Result<T> = std::result::Result<T, Error>;
 #[derive(Debug, Clone)]
 pub struct Repository {
     pub root: PathBuf,
+    /// A lock for git to hold while it runs.
+    lock: Option<Arc<File>>,
 }
 
 pub(crate) struct Worktree {
@@ -50,6 +53,10 @@ fn output(mut git: Command, args: &[&str]) -> Result<String> {
     }
 }
 
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
 /// A glob also stands for everything in the folders that it matches.
 fn pathspecs<'a>(magic: &'a str, paths: &'a [&str]) -> impl Iterator<Item = String> + 'a {
     let paths = paths.iter().map(|path| path.trim_start_matches("./").trim_end_matches('/'));
@@ -58,10 +65,14 @@ fn pathspecs<'a>(magic: &'a str, paths: &'a [&str]) -> impl Iterator<Item = Stri
 }
 
 impl Repository {
+    pub fn at(root: PathBuf) -> Self {
+        Self { root, lock: None }
+    }
+
     pub fn around(folder: &Path) -> Result<Self> {
         match output(git(folder), &["rev-parse", "--show-toplevel"]) {
             Err(Error::Git { .. }) => Err(Error::NoRepository(folder.display().to_string())),
-            root => Ok(Self { root: root?.into() }),
+            root => Ok(Self::at(root?.into())),
         }
     }
 
@@ -82,21 +93,62 @@ impl Repository {
         Ok(output(git, &["--"])?.split_terminator('\0').map(str::to_owned).collect())
     }
 
+    pub(crate) fn under(self, lock: &Lock) -> Self {
+        Self { lock: Some(Arc::clone(&lock.programs)), ..self }
+    }
+
+    /// Removes the lock files that a killed git has left on the run's worktree and branch.
+    pub(crate) fn unlock(&self, worktree: &Path, branch: &str) -> Result<()> {
+        let shared = self.shared_folder()?;
+        let folders = self.folders_about(worktree)?.into_iter().chain([shared.join(format!("refs/{branch}/aside"))]);
+        let files =
+            folders.flat_map(|folder| entries(&folder)).chain([shared.join(format!("refs/heads/{branch}.lock"))]);
+        for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "lock")) {
+            fs::remove_file(file).ok();
+        }
+        Ok(())
+    }
+
+    /// By hand, since git gives up on a worktree that it made only half of. In this order, whatever an interruption
+    /// leaves is found again, and is not taken for a whole worktree.
+    pub(crate) fn remove_worktree(&self, path: &Path) -> Result<()> {
+        fs::create_dir_all(path)?;
+        fs::remove_file(path.join(".git")).ok();
+        for folder in self.folders_about(path)? {
+            fs::remove_file(folder.join("gitdir"))?;
+            fs::remove_dir_all(folder)?;
+        }
+        Ok(fs::remove_dir_all(path)?)
+    }
+
+    /// The folders in which git keeps what it knows of the worktree at `path`, which must exist.
+    fn folders_about(&self, path: &Path) -> Result<Vec<PathBuf>> {
+        let path = path.canonicalize()?;
+        let named_in = |folder: &Path| {
+            folder.join(fs::read_to_string(folder.join("gitdir")).ok()?.trim_end()).parent()?.canonicalize().ok()
+        };
+        let folders = entries(&self.shared_folder()?.join("worktrees"));
+        Ok(folders.filter(|folder| named_in(folder).as_ref() == Some(&path)).collect())
+    }
+
+    fn shared_folder(&self) -> Result<PathBuf> {
+        Ok(self.root.join(self.run(&["rev-parse", "--git-common-dir"])?))
+    }
+
+    fn git_in(&self, folder: &Path) -> Command {
+        let mut git = git(folder);
+        if let Some(lock) = self.lock.as_ref().and_then(|lock| lock.try_clone().ok()) {
+            git.stdin(lock);
+        }
+        git
+    }
+
     fn commit(&self, name: &str) -> Option<String> {
         self.run(&["rev-parse", "--verify", "--quiet", &format!("{name}^{{commit}}")]).ok()
     }
 
     fn run(&self, args: &[&str]) -> Result<String> {
-        output(git(&self.root), args)
-    }
-
-    fn remove_worktree(&self, path: &Path) -> Result<()> {
-        if path.exists() {
-            fs::remove_dir_all(path)?;
-        }
-        // This fails only if git knows of no worktree there.
-        self.run(&["worktree", "remove", "--force", "--force", &path.to_string_lossy()]).ok();
-        Ok(())
+        output(self.git_in(&self.root), args)
     }
 }
 
@@ -113,6 +165,8 @@ impl Worktree {
             return Err(Error::BranchMoved { branch: branch.to_owned(), commit: commit.to_owned() });
         }
         repository.remove_worktree(path)?;
+        // The folder shows the next runner that there may be something to tidy.
+        fs::create_dir(path)?;
         // Git refuses if the person has the branch checked out.
         repository.run(&["worktree", "add", "--quiet", "-B", branch, &path.to_string_lossy(), commit])?;
         Self::left_at(repository, path, branch).ok_or_else(|| Error::NoRepository(path.display().to_string()))
@@ -192,7 +246,7 @@ impl Worktree {
     }
 
     fn git(&self) -> Command {
-        let mut git = git(&self.path);
+        let mut git = self.repository.git_in(&self.path);
         git.args(["--git-dir", &self.git_folder, "--work-tree", "."]);
         git
     }

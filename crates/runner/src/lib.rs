@@ -35,6 +35,8 @@ pub enum Error {
     BranchMoved { branch: String, commit: String },
     #[error("this plan is already running")]
     AlreadyRunning,
+    #[error("a program that an interrupted run started is still at work")]
+    StillEnding,
     #[error("cannot use the run's folder: {0}")]
     Io(#[from] io::Error),
 }
@@ -48,6 +50,7 @@ impl Error {
             Self::Git { .. } => "mend that and try again; finished work is kept",
             Self::BranchMoved { .. } => "rename it with `git branch -m`, and the run will make its own again",
             Self::AlreadyRunning => "`owed run status` shows how far it is; `owed run cancel` stops it",
+            Self::StillEnding => "it is probably git with a large checkout; try again when it has ended",
             Self::Io(_) => "check the space and permissions of your data folder; finished work is kept",
         }
     }

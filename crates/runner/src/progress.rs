@@ -80,7 +80,10 @@ impl<'a> Progress<'a> {
                 (self.state, self.inherited) = (State::Running, self.stretches.len());
                 (self.closing, self.working_on, self.failed_setup) = (None, None, None);
             }
-            Event::Salvaged { commit } => self.salvaged.push(commit),
+            Event::Salvaged { commit } => {
+                self.salvaged.push(commit);
+                self.working_on = None;
+            }
             Event::Closing => self.closing = Some(Vec::new()),
             Event::Checked { command, commit, ran } => {
                 self.spent += Duration::from_millis(ran.milliseconds);

@@ -16,7 +16,7 @@ pub fn run<E: From<Error>>(
     record: &mut dyn FnMut(&Event) -> Result<(), E>,
 ) -> Result<(), E> {
     tidy(progress, lock, record)?;
-    let repository = Repository::around(progress.plan.start.repository.as_ref())?;
+    let repository = Repository::around(progress.plan.start.repository.as_ref())?.under(lock);
     let worktree = Worktree::create(&repository, &lock.folder.worktree(), &branch(progress.id), progress.head())?;
     let mut runner = Runner { progress, lock, worktree, record };
     runner.record(Event::Started)?;
@@ -35,9 +35,16 @@ pub fn tidy<E: From<Error>>(
     lock: &Lock,
     record: &mut dyn FnMut(&Event) -> Result<(), E>,
 ) -> Result<(), E> {
-    let repository = Repository::around(progress.plan.start.repository.as_ref())?;
-    let left = Worktree::left_at(&repository, &lock.folder.worktree(), &branch(progress.id));
-    left.map_or(Ok(()), |worktree| Runner { progress, lock, worktree, record }.leave())
+    let (path, branch) = (lock.folder.worktree(), branch(progress.id));
+    if !path.exists() {
+        return Ok(());
+    }
+    let repository = Repository::around(progress.plan.start.repository.as_ref())?.under(lock);
+    repository.unlock(&path, &branch)?;
+    match Worktree::left_at(&repository, &path, &branch) {
+        Some(worktree) => Runner { progress, lock, worktree, record }.leave(),
+        None => Ok(repository.remove_worktree(&path)?),
+    }
 }
 
 struct Runner<'a, 'plan, E> {
@@ -146,10 +153,13 @@ impl<E: From<Error>> Runner<'_, '_, E> {
         Ok(None)
     }
 
-    /// Sets aside whatever is not yet on the branch, and removes the worktree.
+    /// Sets aside the work of an unfinished stretch, and removes the worktree.
     fn leave(mut self) -> Result<(), E> {
         let head = self.progress.head().to_owned();
-        if let Some(commit) = self.worktree.snapshot(&head, "Work of an interrupted stretch")? {
+        // Between stretches, what differs is a check's litter or a checkout that was cut short.
+        if self.progress.working_on.is_some()
+            && let Some(commit) = self.worktree.snapshot(&head, "Work of an interrupted stretch")?
+        {
             self.worktree.set_aside(&commit)?;
             self.record(Event::Salvaged { commit })?;
         }
@@ -158,7 +168,7 @@ impl<E: From<Error>> Runner<'_, '_, E> {
     }
 
     fn shell(&self, line: &str, time: std::time::Duration, task: Option<(&str, &str)>) -> Result<Ran, Halt<E>> {
-        let shell = Shell { plan: self.progress.id, folder: &self.lock.folder, worktree: &self.worktree.path };
+        let shell = Shell { plan: self.progress.id, lock: self.lock, worktree: &self.worktree.path };
         shell.run(line, time, task).map_err(Error::Io)?.ok_or_else(|| Halt::Ended(Box::new(Event::Cancelled)))
     }
 

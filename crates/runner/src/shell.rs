@@ -10,7 +10,7 @@ use owed_process::{End, Limits};
 use owed_transcripts::redact;
 
 use crate::git::GIT_VARIABLES;
-use crate::{Ending, Folder, RUN_VARIABLE, Ran};
+use crate::{Ending, Lock, RUN_VARIABLE, Ran};
 
 /// A program that prints more is ended.
 const OUTPUT_BYTES_MAX: u64 = 64 << 20;
@@ -31,35 +31,37 @@ const HOST_VARIABLES: [&str; 8] = [
 ];
 
 /// Runs `$1` on the input in `$2`. Standard input is a pipe that only the runner holds open, so when the runner dies,
-/// even by `kill -9`, the watcher's `read` returns and it ends the group.
-const TETHER: &str = r#"exec 3<&0 <"$2"
+/// even by `kill -9`, the watcher's `read` returns and it ends the group. Standard output arrives as the lock that the
+/// watcher holds until then.
+const TETHER: &str = r#"exec 3<&0 <"$2" 4>&1 >&2
 ( (trap '' TERM; read -r _ <&3; kill -s TERM 0; sleep 1; kill -s KILL 0) >/dev/null 2>&1 & )
-exec sh -c "$1" 3<&-"#;
+exec sh -c "$1" 3<&- 4>&-"#;
 
 pub(crate) struct Shell<'a> {
     pub(crate) plan: &'a str,
-    pub(crate) folder: &'a Folder,
+    pub(crate) lock: &'a Lock,
     pub(crate) worktree: &'a Path,
 }
 
 impl Shell<'_> {
     /// `None` if the run was cancelled. `task` is an agent's unit and brief.
     pub(crate) fn run(&self, line: &str, time: Duration, task: Option<(&str, &str)>) -> io::Result<Option<Ran>> {
-        if self.folder.is_cancelled() {
+        let folder = &self.lock.folder;
+        if folder.is_cancelled() {
             return Ok(None);
         }
-        let (input, mut output) = (self.folder.path().join("input"), tempfile::tempfile_in(self.folder.path())?);
+        let (input, mut output) = (folder.path().join("input"), tempfile::tempfile_in(folder.path())?);
         File::create(&input)?.write_all(task.map_or("", |(_, brief)| brief).as_bytes())?;
         let (tether, _held_open) = io::pipe()?;
         let mut command = Command::new("sh");
         command.args(["-c", TETHER, "sh", line]).arg(&input).current_dir(self.worktree);
-        command.stdin(tether).stdout(output.try_clone()?).stderr(output.try_clone()?);
+        command.stdin(tether).stdout(self.lock.programs.try_clone()?).stderr(output.try_clone()?);
         for name in GIT_VARIABLES.iter().chain(&HOST_VARIABLES) {
             command.env_remove(name);
         }
         command.env(RUN_VARIABLE, self.plan).envs(task.map(|(unit, _)| ("OWED_UNIT", unit)));
 
-        let (started, is_cancelled) = (Instant::now(), &|| self.folder.is_cancelled());
+        let (started, is_cancelled) = (Instant::now(), &|| folder.is_cancelled());
         let limits = Limits { time, outputs: &[&output], output_bytes: OUTPUT_BYTES_MAX, is_cancelled };
         let ending = match owed_process::run(command, &limits)? {
             End::Exited(status) => status.code().map_or(Ending::Killed, Ending::Exited),

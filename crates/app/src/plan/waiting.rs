@@ -69,7 +69,7 @@ impl App {
         let (count, file) = (steps.len(), steps.last().and_then(|stored| stored.record.file.clone()));
         let planning = super::Planning::replay(steps.into_iter().map(|stored| stored.record.step));
         let Some((sheet, head)) = planning.latest().zip(self.store().head(conversation)?) else { return Ok(None) };
-        let repository = Repository { root: sheet.start.repository.clone().into() };
+        let repository = Repository::at(sheet.start.repository.clone().into());
         if !repository.root.is_dir() || file.as_ref().is_some_and(|file| !file.exists()) {
             return Ok(None);
         }

@@ -116,6 +116,15 @@ impl Project {
         self.command(OWED).arg("run").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
     }
 
+    /// Those whose ids are noted in ~/child.
+    #[track_caller]
+    pub(crate) fn wait_for_children_to_die(&self) {
+        let is_dead =
+            |id: &str| fs::read_to_string(format!("/proc/{id}/stat")).map_or(true, |stat| stat.contains(") Z"));
+        assert_ne!(self.read("child"), "");
+        wait_until(|| self.read("child").lines().all(is_dead));
+    }
+
     /// A file of the home, or nothing.
     pub(crate) fn read(&self, name: &str) -> String {
         fs::read_to_string(self.home.path(name)).unwrap_or_default()

@@ -1,7 +1,5 @@
 //! `owed run`, with agents that are honest, idle, cheating, hung and killed.
 
-use std::fs;
-
 use serde_json::{Value, json};
 
 use crate::harness::OWED;
@@ -10,6 +8,13 @@ use crate::project::{PLAN, Project, assert_has, wait_until};
 const HONEST: &str = "touch $OWED_UNIT";
 /// Hangs with a child of its own, whose id it notes in ~/child.
 const HANG: &str = "{ sleep 600 & echo $! >> ~/child; wait; }";
+/// Kills a runner that `crash` started.
+const FATAL: &str = "touch half; kill -9 $(cat ~/runner); sleep 600";
+
+fn crash(project: &Project) {
+    let line = format!("echo $$ > ~/runner; exec '{OWED}' run");
+    project.home.finish(project.command("sh").args(["-c", &line]), "");
+}
 
 fn verdicts(report: &Value) -> Vec<&str> {
     report["units"].as_array().unwrap().iter().map(|unit| unit["verdict"].as_str().unwrap()).collect()
@@ -17,12 +22,6 @@ fn verdicts(report: &Value) -> Vec<&str> {
 
 fn files_on_branch(project: &Project, report: &Value) -> String {
     project.git(&format!("diff --name-only main {}", report["branch"].as_str().unwrap()))
-}
-
-fn wait_for_children_to_die(project: &Project) {
-    let is_dead = |id: &str| fs::read_to_string(format!("/proc/{id}/stat")).map_or(true, |stat| stat.contains(") Z"));
-    assert_ne!(project.read("child"), "");
-    wait_until(|| project.read("child").lines().all(is_dead));
 }
 
 #[test]
@@ -103,7 +102,7 @@ fn a_hung_agent_is_ended_with_its_group_and_time_is_bounded() {
     assert_eq!((status, &report["units"][0]["stretches"][0]["agent"]["ending"]["kind"]), (3, &json!("timed-out")));
     assert_eq!(project.read("calls"), "a\n");
     assert_has(report["left_undone"][1].as_str().unwrap(), "Unit b: the run's 3s were used up");
-    wait_for_children_to_die(&project);
+    project.wait_for_children_to_die();
 }
 
 #[test]
@@ -117,7 +116,7 @@ fn a_hung_check_cannot_tell_and_a_flood_is_cut_off() {
     let agent = &report["units"][0]["stretches"][0]["agent"];
     assert!(agent["ending"]["kind"] == "flooded" && agent["output"].as_str().unwrap().len() <= 4000);
     assert_eq!(report["conditions"][0]["verdict"], "cannot-tell", "acceptance waits for every unit");
-    wait_for_children_to_die(&project);
+    project.wait_for_children_to_die();
 }
 
 #[test]
@@ -129,7 +128,7 @@ fn after_a_crash_a_run_resumes_without_redoing_finished_units() {
     assert_eq!((status, &report["working_on"]), (7, &json!("b")));
     assert_has(&project.owed(&["run"]).stderr, "already running");
     runner.kill().and_then(|()| runner.wait()).unwrap();
-    wait_for_children_to_die(&project);
+    project.wait_for_children_to_die();
     let (status, report) = project.run(&["status"]);
     assert_eq!((status, &report["state"]), (6, &json!("interrupted")));
 
@@ -144,9 +143,8 @@ fn after_a_crash_a_run_resumes_without_redoing_finished_units() {
 
 #[test]
 fn cancelling_an_interrupted_run_frees_its_branch() {
-    let project = Project::taken(PLAN, "touch half; kill -9 $(cat ~/runner); sleep 600");
-    let line = format!("echo $$ > ~/runner; exec '{OWED}' run");
-    project.home.finish(project.command("sh").args(["-c", &line]), "");
+    let project = Project::taken(PLAN, FATAL);
+    crash(&project);
     let report = project.run(&["cancel"]).1;
     assert_eq!((&report["state"], report["salvaged"].as_array().unwrap().len()), (&json!("cancelled"), 1));
     assert_eq!(project.git("worktree list").lines().count(), 1);
@@ -160,7 +158,7 @@ fn a_run_in_the_background_is_cancelled_and_never_overwrites_the_persons_commits
     wait_until(|| !project.read("child").is_empty());
     let report = project.run(&["cancel"]).1;
     assert_eq!(report["state"], "cancelled");
-    wait_for_children_to_die(&project);
+    project.wait_for_children_to_die();
 
     project.set_agent(HONEST);
     project.git(&format!("switch --quiet {}", report["branch"].as_str().unwrap()));
@@ -219,4 +217,20 @@ fn a_failed_setup_or_an_agent_that_cannot_start_costs_nothing() {
     assert_eq!(project.owed(&["run", "abc", "cancel"]).status, 2);
     project.set_agent(HONEST);
     assert_eq!(project.run(&["resume"]).0, 0);
+}
+
+#[test]
+fn a_run_resumes_after_its_git_was_killed_too() {
+    let project = Project::taken(PLAN, FATAL);
+    crash(&project);
+    let branch = project.run(&["status"]).1["branch"].as_str().unwrap().to_owned();
+    for lock in ["worktrees/worktree/HEAD", &format!("refs/heads/{branch}")] {
+        project.home.append(format!("shop/.git/{lock}.lock"), "");
+    }
+    crash(&project);
+    assert_eq!(project.read("calls"), "a\na\n");
+    // As `git worktree add` leaves it for an instant.
+    std::fs::write(project.home.path("shop/.git/worktrees/worktree/commondir"), "").unwrap();
+    project.set_agent(HONEST);
+    assert_eq!((project.run(&["resume"]).0, project.git("worktree list").lines().count()), (0, 1));
 }
