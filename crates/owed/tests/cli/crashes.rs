@@ -1,85 +1,71 @@
-//! Syncs and hooks are killed and starved of space at random points. The ledger must come out as if none had been.
+//! Seeded simulations in which commands are killed and starved of space. All must end as if none had been.
+//!
+//! `OWED_SEEDS=100..400` tries more seeds. A seed fixes what is done, though not how far a process gets before it dies.
 
 #![cfg(unix)]
 
-use std::process::Stdio;
-use std::time::Duration;
-use std::{fs, thread};
+mod ledger;
+#[cfg(target_os = "linux")]
+mod runs;
 
-use serde_json::{Value, json};
+use std::ops::Range;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
 
 use crate::harness::{Home, OWED};
-use crate::script::{HOSTS, Script};
 
-const STEPS: usize = 14;
-
-/// One file's history: a step adds to it, and may then copy it elsewhere, or cut it short and write it again.
-fn change(script: &mut Script, homes: [&Home; 2], step: usize, random: &mut fastrand::Rng) {
-    for number in 0..random.usize(1..40) {
-        script.person(["yes", "no, leave it", "Look at the logs."][random.usize(..3)]).runs("ls");
-        script.agent(&format!("Should I rename module {step}-{number}?"));
-    }
-    let accident = random.u8(..5);
-    let lines = script.unsaved();
-    for home in homes {
-        let file = home.append(script.file(), &lines);
-        let bytes = fs::read(&file).unwrap();
-        match accident {
-            0 => drop(
-                home.append(format!(".claude/projects/copy-{step}/{}", file.file_name().unwrap().display()), bytes),
-            ),
-            1 => {
-                fs::write(&file, &bytes[..bytes.len() / 2]).unwrap();
-                home.text(&["sync"]);
-                fs::write(&file, bytes).unwrap();
-            }
-            _ => {}
-        }
-    }
+/// Runs the simulation with each seed, on a thread whose name says which.
+pub(crate) fn for_each_seed(usual: Range<u64>, simulate: impl Fn(&mut Rng) + Sync) {
+    let seeds = std::env::var("OWED_SEEDS").map_or(usual, |seeds| {
+        let (first, end) = seeds.split_once("..").expect("OWED_SEEDS is a range, such as 0..100");
+        first.parse().unwrap()..end.parse().unwrap()
+    });
+    let fails = |&seed: &u64| {
+        let (named, run) =
+            (thread::Builder::new().name(format!("seed {seed}")), || simulate(&mut Rng::with_seed(seed)));
+        thread::scope(|scope| named.spawn_scoped(scope, run).unwrap().join().is_err())
+    };
+    assert_eq!(seeds.filter(fails).collect::<Vec<_>>(), [0; 0], "these seeds failed");
 }
 
-fn interrupt(home: &Home, script: &Script, random: &mut fastrand::Rng) {
-    let payload =
-        json!({"hook_event_name": "SessionEnd", "session_id": script.id, "transcript_path": home.path(script.file())});
-    let input = home.path("payload.json");
-    fs::write(&input, payload.to_string()).unwrap();
-    // Past the size limit a write fails, as it does on a full disk.
-    let limit = if random.bool() { random.u32(8..600).to_string() } else { "unlimited".to_owned() };
-    let arguments = if random.bool() { "sync" } else { "hook claude-code" };
+/// `owed`, perhaps with a limit on the size of files. Past it a write fails, as on a full disk.
+pub(crate) fn starved(home: &Home, args: &[&str], random: &mut Rng) -> Command {
+    let blocks = if random.u8(..3) == 0 { random.u32(8..800).to_string() } else { "unlimited".to_owned() };
     let mut command = home.command("/bin/sh");
-    command.args(["-c", &format!("trap '' XFSZ; ulimit -f {limit}; exec \"$0\" {arguments}"), OWED]);
-    let mut child =
-        command.stdin(fs::File::open(input).unwrap()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    thread::sleep(Duration::from_micros(random.u64(..60_000)));
-    child.kill().unwrap();
-    child.wait().unwrap();
+    command.args(["-c", &format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" \"$@\""), OWED]).args(args);
+    command
 }
 
-fn ledger(home: &Home) -> Vec<Value> {
-    let mut items = home.items(&["--all"]);
-    // A command is said when it is recorded.
-    items.iter_mut().filter(|item| item["link"] == "manual").for_each(|item| item["closed_at"] = Value::Null);
-    items
-}
-
-#[test]
-fn interruptions_change_nothing_and_lose_no_command() {
-    let mut random = fastrand::Rng::with_seed(2000);
-    let (quiet, troubled) = (Home::new(), Home::new());
-    let mut scripts = HOSTS.map(|host| Script::new(host, &format!("{host:?}")));
-    for step in 0..STEPS {
-        let script = &mut scripts[step % 2];
-        change(script, [&quiet, &troubled], step, &mut random);
-        (0..3).for_each(|_| interrupt(&troubled, script, &mut random));
-        if random.u8(..3) == 0 {
-            for home in [&quiet, &troubled] {
-                let listed = home.items(&["--text", "rename"]);
-                let question = listed.iter().find(|item| item["waits_on"] == "person").unwrap();
-                home.text(&["dismiss", question["id"].as_str().unwrap()]);
-            }
+/// Kills the command at some point within `span`, unless it ends first: either alone, or with its process group.
+pub(crate) fn kill_within(span: Duration, command: &mut Command, random: &mut Rng) -> ExitStatus {
+    let mut child = command.process_group(0).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let (deadline, with_group) = (Instant::now() + span.mul_f64(random.f64()), random.bool());
+    while Instant::now() < deadline {
+        if let Some(status) = child.try_wait().unwrap() {
+            return status;
         }
+        thread::sleep(Duration::from_micros(200));
     }
-    let expected = ledger(&quiet);
-    assert!(expected.iter().any(|item| item["outcome"] == "dismissed"));
-    assert_eq!(ledger(&troubled), expected);
+    if with_group {
+        // Until it is waited for, the child keeps its group's id from being used again.
+        Command::new("/bin/sh").args(["-c", &format!("kill -s KILL -- -{}", child.id())]).status().unwrap();
+    }
+    child.kill().unwrap();
+    child.wait().unwrap()
+}
+
+/// How long it took, so that kills fall within such work on any machine.
+pub(crate) fn timed(work: impl FnOnce()) -> Duration {
+    let started = Instant::now();
+    work();
+    started.elapsed()
+}
+
+/// Commands whose records no transcript could bring back.
+pub(crate) fn settling(id: &str) -> [Vec<&str>; 3] {
+    [vec!["dismiss", id], vec!["snooze", id, "--until", "2999-01-01"], vec!["correct", id, "--is", "report"]]
 }

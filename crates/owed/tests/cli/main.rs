@@ -23,6 +23,8 @@ mod patterns;
 mod plan;
 #[cfg(target_os = "linux")]
 mod project;
+#[cfg(unix)]
+mod recovery;
 #[cfg(target_os = "linux")]
 mod run;
 mod score;
