@@ -6,8 +6,8 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    causal, completions, correct, demo, doctor, forget, hook, list, marks, patterns, pause, plan, read, report, run,
-    serve, settle, setup, show, standing, stats, status, sync, transfer, vet, watch, why,
+    causal, completions, correct, demo, doctor, forget, hook, list, manual, marks, patterns, pause, plan, read, report,
+    run, serve, settle, setup, show, standing, stats, status, sync, transfer, vet, watch, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -98,6 +98,8 @@ enum Command {
     Hook(hook::Args),
     /// Print a completion script for your shell
     Completions(completions::Args),
+    /// Write the manual pages into a folder
+    Manual(manual::Args),
 }
 
 impl Cli {
@@ -155,6 +157,7 @@ impl Cli {
             Command::Causal(args) => causal::run(args, context),
             Command::Demo(args) => demo::run(*args, context),
             Command::Completions(args) => completions::run(&args, context),
+            Command::Manual(args) => manual::run(&args, context),
         }
     }
 }

@@ -9,6 +9,7 @@ pub(crate) mod filter;
 pub(crate) mod forget;
 pub(crate) mod hook;
 pub(crate) mod list;
+pub(crate) mod manual;
 pub(crate) mod marks;
 pub(crate) mod patterns;
 pub(crate) mod pause;
