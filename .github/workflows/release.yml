@@ -1,0 +1,65 @@
+name: Release
+
+# A tag also drafts a release with the archives.
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  archive:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # A binary needs a C library at least as new as the one it was built with.
+          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: macos-15, target: aarch64-apple-darwin }
+          - { runner: macos-15-intel, target: x86_64-apple-darwin }
+          - { runner: windows-2025, target: x86_64-pc-windows-msvc, extension: .exe }
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 60
+    env:
+      RUSTUP_TOOLCHAIN: "1.95"
+      TARGET: ${{ matrix.target }}
+      BINARY: target/${{ matrix.target }}/release/owed${{ matrix.extension }}
+      # So that it runs without the Visual C++ runtime.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET" --no-self-update
+      - run: cargo build --release --locked --package owed --target "$TARGET"
+      - run: .ci/pack "$BINARY" "$TARGET" target/archives
+      - run: .ci/try-archive target/archives/*
+      - uses: actions/upload-artifact@v7
+        with:
+          name: ${{ matrix.target }}
+          path: target/archives/
+          if-no-files-found: error
+
+  draft:
+    if: github.ref_type == 'tag'
+    needs: archive
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          merge-multiple: true
+      - name: Check that the tag names this version
+        run: ls "owed-${GITHUB_REF_NAME#v}"-*
+      - run: sha256sum owed-* >SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes owed-* SHA256SUMS
+        env:
+          GH_TOKEN: ${{ github.token }}
