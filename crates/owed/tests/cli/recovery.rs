@@ -83,7 +83,7 @@ fn a_file_is_known_for_a_store_by_its_rows_or_its_name() {
 }
 
 #[test]
-fn a_record_that_does_not_parse_costs_only_itself() {
+fn a_record_that_does_not_parse_costs_only_itself_and_an_export_brings_it_back() {
     for body in ["'{\"id\": '", "'{}'"] {
         let ledger = Ledger::new();
         ledger.spoil(body, "SELECT min(seq) FROM records WHERE kind = 'verdict'");
@@ -92,6 +92,9 @@ fn a_record_that_does_not_parse_costs_only_itself() {
         assert!(doctor.contains("of the kind `verdict`, does not parse") && doctor.contains("--recover"), "{doctor}");
         assert_eq!(recover(&ledger.home)["lost"], json!({"verdict": 1}));
         assert_eq!(ledger.manual_records_missing(), 1);
+        ledger.home.append("earlier.jsonl", &ledger.export);
+        assert_eq!(ledger.home.json(&["import", "earlier.jsonl"])["records"], 1);
+        assert_eq!(ledger.home.items(&["--all"]), ledger.items);
     }
 }
 
