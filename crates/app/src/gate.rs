@@ -35,6 +35,11 @@ impl App {
             )),
         }
     }
+
+    /// As [`Self::typed`], for the page, where whoever has the token is the person.
+    pub(crate) fn posted(&self, context: &Context, words: &str) -> Utterance {
+        Utterance::posted(context.end(self.said_now()), &redact(words))
+    }
 }
 
 /// Where a run is kept that began outside any host's conversation.

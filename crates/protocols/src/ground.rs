@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::context::Context;
 pub use self::utterance::Utterance;
+pub(crate) use self::utterance::attributed;
 
 /// How a turn reached us, which decides whether its origin can be believed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,6 +19,8 @@ pub enum Channel {
     Host,
     /// Our own prompt.
     Terminal,
+    /// Our own page.
+    Page,
     /// Fed by a program, or imported from another store. It passes no gate, whatever origin it states.
     Relayed,
 }
@@ -73,6 +76,13 @@ pub enum Unfounded {
     Rewound,
     #[error("the person said that before this was shown to them; show it, then wait for their reply")]
     TooEarly,
+}
+
+impl Channel {
+    /// Whether the person spoke to `owed` itself, and not in a conversation.
+    pub fn is_direct(self) -> bool {
+        matches!(self, Self::Terminal | Self::Page)
+    }
 }
 
 impl Citation {

@@ -1,5 +1,6 @@
 //! What the person types below a sheet.
 
+use owed_protocols::ground::Utterance;
 use owed_protocols::plan::{Act, Reading};
 
 use super::{Desk, Planned, SheetView, Submission};
@@ -16,6 +17,16 @@ impl App {
         environment: &Environment,
     ) -> Result<Planned> {
         let typed = self.typed(&self.context(&desk.conversation)?, words, caller)?;
+        self.hear_reply(desk, sheet, typed, environment)
+    }
+
+    pub(super) fn hear_reply(
+        &self,
+        desk: &Desk,
+        sheet: &SheetView,
+        typed: Utterance,
+        environment: &Environment,
+    ) -> Result<Planned> {
         let readings = readings(typed.words())?;
         if self.planning(desk)?.1 != sheet.steps {
             return self.show_plan(desk, environment);

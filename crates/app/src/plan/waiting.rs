@@ -7,7 +7,7 @@ use owed_protocols::plan::Sheet;
 use owed_runner::Repository;
 
 use super::{Desk, PlanStep, Planned, SheetView, view};
-use crate::{App, Caller, Environment, Error, Result};
+use crate::{App, Environment, Error, Result};
 
 /// A sheet that waits for the person.
 #[derive(Debug)]
@@ -58,7 +58,7 @@ impl App {
         self.show_plan(&desk, environment)?;
         match self.latest_sheet(conversation)? {
             Some((_, sheet, view)) if sheet.draft == shown.draft && sheet.start == shown.start => {
-                self.reply_to_plan(&desk, &view, words, Caller::Person, environment)
+                self.hear_reply(&desk, &view, self.posted(&self.context(&desk.conversation)?, words), environment)
             }
             _ => Err(changed()),
         }

@@ -45,7 +45,9 @@ impl App {
         if now.state != shown.state || open(&now) != open(&shown) {
             return Err(changed());
         }
-        vetting.hear(words)
+        let mut context = self.context(&vetting.conversation)?;
+        context.push_typed(self.posted(&context, words));
+        vetting.advance(&context, &Judgment::default(), OWED)
     }
 
     fn kept(&self, id: ActId) -> Result<Kept> {

@@ -45,6 +45,7 @@ fn a_round_is_answered_but_not_once_it_has_moved_on() {
     served.act(&format!("do=round&words=B:+I+did+approve+it&{}", form(&served.page(&path))));
     assert_eq!(stored()["state"], "vetted");
     assert_has(&served.page(&path), "I did approve it");
+    assert_has(stored()["text"].as_str().unwrap(), "(on the page)");
 }
 
 #[test]
@@ -66,6 +67,7 @@ fn only_the_sheet_that_was_shown_is_taken() {
     served.act(&format!("do=sheet:take&{}", form(&changed)));
     wait_until(|| served.page(&path).contains("passed (2 of 2 units passed"));
     assert_eq!(project.run(&["status"]).0, 0);
+    assert_has(&project.owed(&["plan", "--show"]).stdout, "\"take\" (on the page)");
 }
 
 #[test]

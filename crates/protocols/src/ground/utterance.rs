@@ -3,6 +3,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Channel, Moment, Unfounded};
 
+/// For each direct channel: how the ids of its turns start, and how a trace says where they were said.
+const TERMINAL: (&str, &str) = ("terminal-", "at the terminal");
+const PAGE: (&str, &str) = ("page-", "on the page");
+
 /// A turn that is known to be the person's. Whatever only they may settle takes one of these.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Utterance {
@@ -15,8 +19,14 @@ pub struct Utterance {
 impl Utterance {
     /// What was typed at our own prompt. The caller vouches that the person is at it.
     pub fn typed(moment: Moment, words: &str) -> Self {
-        let turn = TurnId(format!("terminal-{}", moment.at.0));
+        let turn = TurnId(format!("{}{}", TERMINAL.0, moment.at.0));
         Self { turn, moment, channel: Channel::Terminal, words: words.trim().to_owned() }
+    }
+
+    /// What was sent from our own page. The caller vouches that the person sent it.
+    pub fn posted(moment: Moment, words: &str) -> Self {
+        let turn = TurnId(format!("{}{}", PAGE.0, moment.at.0));
+        Self { turn, channel: Channel::Page, ..Self::typed(moment, words) }
     }
 
     pub(super) fn of(turn: &Turn, position: u32, channel: Channel) -> Result<Self, Unfounded> {
@@ -51,7 +61,15 @@ impl Utterance {
     /// Where the host records no times, position alone decides.
     pub fn is_after(&self, shown: Moment) -> bool {
         let is_later = self.moment.at.known().is_none_or(|at| at >= shown.at);
-        is_later && (self.channel == Channel::Terminal || self.moment.position >= shown.position)
+        is_later && (self.channel.is_direct() || self.moment.position >= shown.position)
+    }
+}
+
+/// The person's words, and where they said them. A host's ids are long, so its turns go by their numbers.
+pub(crate) fn attributed(quote: &str, turn: &TurnId, moment: Moment) -> String {
+    match [TERMINAL, PAGE].into_iter().find(|(prefix, _)| turn.as_str().starts_with(prefix)) {
+        Some((_, place)) => format!("\"{quote}\" ({place})"),
+        None => format!("\"{quote}\" (turn {})", moment.position + 1),
     }
 }
 

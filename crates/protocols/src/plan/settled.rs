@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use owed_ledger::TurnId;
 use serde::{Deserialize, Serialize};
 
-use crate::ground::Moment;
+use crate::ground::{Moment, attributed};
 
 /// The person's words, checked against the turn that has them.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,12 +72,7 @@ impl Setting {
 }
 
 impl Said {
-    /// The words and their turn. A host's ids are long, so the turn goes by its number.
     pub(super) fn cited(&self) -> String {
-        let place = match self.turn.as_str().starts_with("terminal-") {
-            true => "at the terminal".to_owned(),
-            false => format!("turn {}", self.moment.position + 1),
-        };
-        format!("\"{}\" ({place})", self.quote)
+        attributed(&self.quote, &self.turn, self.moment)
     }
 }

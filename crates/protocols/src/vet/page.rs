@@ -7,7 +7,7 @@ use owed_ledger::{Origin, Turn, clip};
 
 use super::log::{Cause, Reply};
 use super::{Answer, Challenge, ClaimId, Deficit, Place, Run, Source, Words};
-use crate::ground::Channel;
+use crate::ground::attributed;
 
 const ROUND_OPENING: &str = "Vetting:";
 const TRACE_OPENING: &str = "Vetting ended:";
@@ -128,10 +128,7 @@ impl Source {
 }
 
 fn quoted(words: &Words) -> String {
-    match words.channel {
-        Channel::Terminal => format!("\"{}\" (at the terminal)", words.quote),
-        _ => format!("\"{}\" (turn {})", words.quote, words.moment.position + 1),
-    }
+    attributed(&words.quote, &words.turn, words.moment)
 }
 
 fn answer(reply: &Reply) -> String {

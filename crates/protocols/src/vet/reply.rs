@@ -3,7 +3,7 @@
 use super::judgment::{ClosingKind, ClosingReading, LookAgain, Reading, ReadingKind};
 use super::words::tokens;
 use super::{ClaimId, Run};
-use crate::ground::{Channel, Utterance};
+use crate::ground::Utterance;
 
 const ACKNOWLEDGEMENTS: [&str; 9] = ["ok", "okay", "y", "yes", "yep", "fine", "thanks", "go ahead", "looks good"];
 
@@ -17,7 +17,7 @@ pub(super) enum Plain {
 
 /// `follows_round` says that nothing came between the round and this reply, so a bare "2" or "stop" is about it.
 pub(super) fn read(said: &Utterance, run: &Run, follows_round: bool) -> Plain {
-    let (words, at_prompt) = (said.words(), said.channel() == Channel::Terminal);
+    let (words, at_prompt) = (said.words(), said.channel().is_direct());
     let is_to_us = at_prompt || follows_round;
     if let Some(closing) = closing(words, run).filter(|_| is_to_us) {
         return Plain::Closing(closing);

@@ -60,7 +60,7 @@ impl Hearing<'_> {
         if !is_same || lines(draft, start, &shown.settled) != shown.lines {
             return Some(Setback::Changed);
         }
-        if taking.channel == Channel::Terminal {
+        if taking.channel.is_direct() {
             return (!shown.printed).then_some(Setback::Changed);
         }
         // A host folds a tool's result away, so the person sees only what the agent wrote out.
