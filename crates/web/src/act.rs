@@ -91,9 +91,11 @@ impl Request {
 
     fn reply_to_round(&self, app: &App, option: &str) -> Result<Notice, Problem> {
         let run = self.id.parse().map_err(|error| Problem::bad_request(error, RELOAD))?;
-        let reply = match option {
-            "stop" | "done" => option.to_owned(),
-            _ => format!("{option} {}", self.words).trim().to_owned(),
+        let reply = match (option, self.words.trim()) {
+            ("stop" | "done", _) | (_, "") => option.to_owned(),
+            ("", words) => words.to_owned(),
+            // Without the comma, a number would be read as the first of the words.
+            (_, words) => format!("{option}, {words}"),
         };
         if reply.is_empty() {
             return Err(Problem::bad_request("the answer is empty", "type it first"));

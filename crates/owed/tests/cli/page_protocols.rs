@@ -49,6 +49,16 @@ fn a_round_is_answered_but_not_once_it_has_moved_on() {
 }
 
 #[test]
+fn an_option_that_comes_with_words_is_still_chosen() {
+    let (home, _) = crate::vet::staging();
+    let run = home.json(&["vet", "--judgment", "claims.json"]);
+    let served = Served::new(&home);
+    let round = served.page(&format!("/vet/{}", run["id"].as_str().unwrap()));
+    served.act(&format!("do=round:2&words=I+checked&{}", form(&round)));
+    assert_eq!(home.json(&["vet"])["counts"]["unmet"], 1, "option 2 is to look again");
+}
+
+#[test]
 fn only_the_sheet_that_was_shown_is_taken() {
     let project = Project::new(PLAN, "touch $OWED_UNIT");
     project.owed(&["plan", "plan.toml"]);

@@ -11,7 +11,7 @@ use crate::mcp::{Mcp, write_row};
 const SKILL: &str = include_str!("../../../../plugin/skills/vet/SKILL.md");
 
 /// A home with a runbook that was last edited 400 days ago, and the skill's own example in `claims.json`.
-fn staging() -> (Home, Value) {
+pub(crate) fn staging() -> (Home, Value) {
     let home = Home::new();
     let runbook = home.append("docs/runbook.md", "Staging has the same schema as production.\n");
     let edited = SystemTime::now() - Duration::from_hours(400 * 24);
