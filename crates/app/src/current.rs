@@ -27,7 +27,7 @@ impl Whereabouts {
 }
 
 impl App {
-    /// The conversation that the host named, or else the latest one in this folder or one above it. Sync first.
+    /// The conversation that the host named, or else the nearest. Sync first.
     pub fn current_conversation(&self, whereabouts: &Whereabouts) -> Result<Option<Conversation>> {
         if let Some(head) = whereabouts.conversation.as_ref().map(|id| self.store().head(id)).transpose()?.flatten() {
             return Ok(Some(head.conversation));
@@ -35,19 +35,31 @@ impl App {
         self.latest_conversation(whereabouts, None)
     }
 
-    /// The latest conversation in this folder or one above it, of any host unless one is given.
+    /// The latest conversation in this folder, or else in the nearest above it that has one, up to the repository's
+    /// root. It is of any host unless one is given.
     pub(crate) fn latest_conversation(
         &self,
         whereabouts: &Whereabouts,
         host: Option<Format>,
     ) -> Result<Option<Conversation>> {
-        let is_here = |conversation: &Conversation| {
-            let folders = whereabouts.folder.as_ref().zip(conversation.folder.as_ref());
-            conversation.attendance != Attendance::Subagent
+        let Some(here) = whereabouts.folder.as_deref() else { return Ok(None) };
+        let root = repository_of(here);
+        let depth = |conversation: &Conversation| {
+            let there = Path::new(conversation.folder.as_ref()?);
+            let is_meant = conversation.attendance != Attendance::Subagent
                 && !gate::is_own(conversation)
                 && host.is_none_or(|host| host == conversation.format)
-                && folders.is_some_and(|(here, there)| here.starts_with(Path::new(there)))
+                && here.starts_with(there)
+                && root.is_none_or(|root| there.starts_with(root));
+            is_meant.then(|| there.components().count())
         };
-        Ok(self.store().heads()?.into_iter().filter(Head::is_here).map(|head| head.conversation).rfind(is_here))
+        let conversations = self.store().heads()?.into_iter().filter(Head::is_here).map(|head| head.conversation);
+        // Of equals this takes the last, which is the latest.
+        Ok(conversations.filter(|conversation| depth(conversation).is_some()).max_by_key(depth))
     }
+}
+
+/// The root of the repository that holds the folder.
+pub(crate) fn repository_of(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.join(".git").exists())
 }

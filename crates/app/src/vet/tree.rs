@@ -12,6 +12,7 @@ use owed_protocols::vet::World;
 use owed_transcripts::redact;
 
 use crate::When;
+use crate::current::repository_of;
 
 const FILE_BYTES_MAX: u64 = 1 << 20;
 
@@ -32,10 +33,6 @@ pub(super) fn project_of(folder: &Path) -> &Path {
 /// A repository inside another folder is a project of its own.
 pub(super) fn is_within(folder: &Path, project: &Path) -> bool {
     repository_of(folder).map_or_else(|| folder.starts_with(project), |repository| repository == project)
-}
-
-fn repository_of(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|folder| folder.join(".git").exists())
 }
 
 impl Tree<'_> {

@@ -92,6 +92,26 @@ fn an_agent_judges_and_the_person_answers_in_the_conversation() {
 }
 
 #[test]
+fn the_nearest_conversation_is_vetted_and_none_outside_the_repository() {
+    let home = Home::new();
+    for (id, folder) in [("near", "shop"), ("far", "")] {
+        let row = json!({
+            "type": "user", "uuid": id, "sessionId": id, "cwd": home.path(folder), "timestamp": jiff::Timestamp::now(),
+            "message": {"role": "user", "content": "Hello."},
+        });
+        home.append(format!(".claude/projects/shop/{id}.jsonl"), format!("{row}\n"));
+    }
+    let vetted_in = |folder: &str| {
+        let ran = home.finish(home.command(OWED).current_dir(home.path(folder)).args(["vet", "deploy", "--json"]), "");
+        serde_json::from_str::<Value>(&ran.stdout).unwrap()["conversation"].take()
+    };
+    home.append("shop/src/main.rs", "");
+    home.append("other/.git", "");
+    assert_eq!(vetted_in("shop/src"), "near");
+    assert_ne!(vetted_in("other"), "far");
+}
+
+#[test]
 fn a_fed_turn_is_not_the_person() {
     let home = Home::new();
     let feed = |origin: &str, id: u8, text: &str| {
