@@ -8,6 +8,7 @@ use owed_ledger::{ConversationId, Item};
 use owed_store::{Head, Held, Select};
 use serde::Serialize;
 
+use crate::named::with_id;
 use crate::view::timestamp;
 use crate::{App, Error, Result};
 
@@ -81,16 +82,7 @@ impl App {
         let matching = |matches: &dyn Fn(&Head) -> bool| heads.iter().filter(|head| matches(head)).collect::<Vec<_>>();
         let (named, description) = match target {
             Target::Conversation(id) => {
-                let mut named = matching(&|head| head.conversation.id.as_str() == id);
-                if named.is_empty() && id.len() >= ID_CHARS_MIN {
-                    named = matching(&|head| head.conversation.id.as_str().starts_with(id));
-                    named.retain(|head| !head.conversation.spawned_by().is_some_and(|up| up.as_str().starts_with(id)));
-                }
-                if named.len() > 1 {
-                    let ids = named.iter().map(|head| head.conversation.id.to_string()).collect();
-                    return Err(Error::AmbiguousId { prefix: id.to_owned(), ids });
-                }
-                (named, format!("has the id `{id}`"))
+                (Vec::from_iter(with_id(heads, id, ID_CHARS_MIN)?), format!("has the id `{id}`"))
             }
             Target::Project(name) => {
                 (matching(&|head| head.conversation.project() == Some(name)), format!("is in a project named `{name}`"))

@@ -21,6 +21,7 @@ pub mod hook;
 mod list;
 mod merge;
 mod model_reader;
+mod named;
 mod pause;
 pub mod plan;
 mod quote;

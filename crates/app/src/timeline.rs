@@ -7,7 +7,7 @@ use owed_ledger::{AsOf, Attendance, Conversation, ConversationId, Effect, Event,
 use owed_store::{Head, Select};
 
 use crate::view::timestamp;
-use crate::{App, Error, EvidenceView, ItemView, Query, Result, TurnView, merge};
+use crate::{App, EvidenceView, ItemView, Query, Result, TurnView, merge};
 
 #[derive(Debug)]
 pub struct Summary {
@@ -62,23 +62,6 @@ impl App {
         Ok(attended
             .map(|Head { conversation, last_at, .. }| Summary { conversation, last_at: timestamp(last_at) })
             .collect())
-    }
-
-    /// The conversation that `name` stands for: its id, the start of that, or one of its items.
-    pub fn find_conversation(&self, name: &str) -> Result<Conversation> {
-        if let Some(head) = self.store().head(&name.into())? {
-            return Ok(head.conversation);
-        }
-        let mut heads = self.store().heads()?;
-        heads.retain(|head| head.conversation.id.as_str().starts_with(name));
-        match (heads.pop(), self.find(name)) {
-            (_, Ok(found)) => Ok(found.held.conversation),
-            (Some(head), _) if heads.is_empty() => Ok(head.conversation),
-            (Some(_), _) => {
-                Err(Error::refused(format!("several conversations start with `{name}`"), "type more of the id"))
-            }
-            (None, _) => Err(Error::NoSuchConversation(name.to_owned())),
-        }
     }
 
     pub fn timeline(&self, conversation: Conversation, as_of: Option<Timestamp>) -> Result<Timeline> {

@@ -41,20 +41,11 @@ impl App {
 
     fn conversation_meant(&self, id: Option<&str>) -> Result<Conversation> {
         let hint = "name it with --conversation, by its id or by the id of one of its items";
-        let Some(id) = id else {
-            let current = self.current_conversation(&Whereabouts::of_process())?;
-            return current.ok_or_else(|| Error::refused("no conversation was held in this folder", hint));
-        };
-        let mut known: Vec<Conversation> = self.store().heads()?.into_iter().map(|head| head.conversation).collect();
-        let is_whole = known.iter().any(|known| known.id.as_str() == id);
-        known.retain(|known| if is_whole { known.id.as_str() == id } else { known.id.as_str().starts_with(id) });
-        if !known.is_empty() {
-            return crate::show::only(id, known, |known| known.id.to_string());
-        }
-        match self.find(id) {
-            Ok(found) => Ok(found.held.conversation),
-            Err(Error::NoSuchItem(_)) => Err(Error::refused(format!("no conversation has the id `{id}`"), hint)),
-            Err(error) => Err(error),
+        match id {
+            Some(id) => self.find_conversation(id),
+            None => self
+                .current_conversation(&Whereabouts::of_process())?
+                .ok_or_else(|| Error::refused("no conversation was held in this folder", hint)),
         }
     }
 }

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use owed_app::vet::{self, Judgment, Vetting};
 use owed_app::{Caller, Environment, Settings, Whereabouts};
-use owed_ledger::ConversationId;
 use serde_json::{Value, json};
 
 use crate::context::Context;
@@ -25,7 +24,7 @@ pub(crate) struct Args {
     /// Add the claims or readings in this JSON file; - is standard input
     #[arg(long, value_name = "FILE")]
     judgment: Option<PathBuf>,
-    /// The conversation to look through [default: the latest in this folder]
+    /// The conversation to look through, by the start of its id or of an item's [default: the latest in this folder]
     #[arg(long, value_name = "ID")]
     conversation: Option<String>,
     /// Do not ask the configured model
@@ -49,14 +48,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let is_seen = io::stdout().is_terminal() && !context.json;
     let caller = if is_seen { Caller::of_process() } else { Caller::Unknown };
     let mut place = Whereabouts::of_process();
-    if let Some(id) = args.conversation.as_deref().map(ConversationId::from) {
-        place.conversation = Some(id.clone());
-        if app.current_conversation(&place)?.is_none_or(|found| found.id != id) {
-            return Err(Failure::new(
-                format!("no conversation has the id `{id}`"),
-                "`owed list --all --json` shows ids",
-            ));
-        }
+    if let Some(name) = &args.conversation {
+        place.conversation = Some(app.find_conversation(name)?.id);
     }
     let mut vetting = app.vetting_here(&place, judgment.action.as_deref(), caller)?.running_commands(&sitting::confirm);
     if let Some(action) = judgment.action.as_deref().filter(|_| !args.no_model && args.judgment.is_none())

@@ -130,3 +130,20 @@ fn a_report_is_one_file_that_asks_for_nothing() {
     assert_eq!(home.text(&["report"]), html);
     assert_eq!(home.run(&["report", "nothing"]).status, 1);
 }
+
+#[test]
+fn the_start_of_an_id_names_a_conversation_that_has_a_subagent() {
+    let home = Home::new();
+    crate::transfer::asking("7c1e52d0-4b8a", QUESTION).save(&home);
+    let row = json!({
+        "type": "user", "uuid": "brief", "sessionId": "7c1e52d0-4b8a", "isSidechain": true, "agentId": "a1",
+        "message": {"role": "user", "content": "Search the schema."},
+    });
+    home.append(".claude/projects/-src-shop/7c1e52d0-4b8a/subagents/agent-a1.jsonl", format!("{row}\n"));
+    assert!(home.text(&["report", "7c1e52d0-4b8a/agent-a"]).contains("Search the schema."));
+    for name in ["7c1e52d0", &id(&home, QUESTION)] {
+        for command in [&["report"][..], &["patterns", "unpin", "--conversation"], &["vet", "push", "--conversation"]] {
+            assert_eq!(home.json(&[command, &[name]].concat())["conversation"], "7c1e52d0-4b8a", "{command:?}");
+        }
+    }
+}
