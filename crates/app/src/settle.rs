@@ -11,6 +11,7 @@ use owed_store::Select;
 use owed_transcripts::redact;
 use serde::Serialize;
 
+use crate::answer::Answered;
 use crate::book::Book;
 use crate::correct::settling_intent;
 use crate::records::{Command, Undo, Verdict};
@@ -46,21 +47,10 @@ pub struct Undone {
 impl App {
     /// Applies `verb` to all the items or, if one refuses it, to none. Returns them as they then stand.
     ///
-    /// Dismissing also takes the id of a standing, and withdraws it.
+    /// Dismissing also takes the id of a standing, and withdraws it. The person's answer is kept for the agent.
     pub fn settle(&self, ids: &[String], verb: &Verb, caller: Caller) -> Result<Vec<ItemView>> {
-        self.settle_and(ids, verb, caller, |_, _| Ok(()))
-    }
-
-    /// As [`Self::settle`]. `also` gets the command's id, and adds to the same change.
-    pub(crate) fn settle_and(
-        &self,
-        ids: &[String],
-        verb: &Verb,
-        caller: Caller,
-        also: impl Fn(&mut Book<'_>, ActId) -> Result<()>,
-    ) -> Result<Vec<ItemView>> {
         let (mut items, mut conversations, mut acts) = (Vec::<Item>::new(), BTreeSet::new(), Vec::new());
-        let command_id = self.new_id(&ids.join(" "));
+        let (command_id, mut answers) = (self.new_id(&ids.join(" ")), Vec::new());
         for id in ids {
             let (target, intent) = match (self.find(id), verb) {
                 (Ok(found), Verb::Dismiss)
@@ -79,6 +69,9 @@ impl App {
                     let mut item = found.held.value;
                     item.lapse(self.said_now());
                     let target = (item.id, verb.intent_for(&item, self.now())?);
+                    if caller == Caller::Person && self.owners().is_mine(&found.held.conversation.id)? {
+                        answers.extend(Answered::of(command_id, &item, verb)?);
+                    }
                     conversations.extend(found.conversations);
                     items.push(item);
                     target
@@ -89,7 +82,11 @@ impl App {
         let summary = format!("{} {}", verb.name(), ids.join(" "));
         let command = Command::new(command_id, summary, caller.origin(), caller.name(), acts);
         let check = |ledgers: &[Ledger]| items.iter().try_for_each(|item| took_effect(item.id, ledgers));
-        self.amend(&conversations, |book| book.command(command.clone()).and_then(|()| also(book, command_id)), check)?;
+        let edit = |book: &mut Book<'_>| {
+            book.command(command.clone())?;
+            answers.iter().try_for_each(|answer| book.append(answer))
+        };
+        self.amend(&conversations, edit, check)?;
         items.iter().map(|item| self.item(&item.id.to_string())).collect()
     }
 

@@ -122,6 +122,27 @@ impl ItemView {
             options: item.options,
         }
     }
+
+    pub fn is_closed(&self) -> bool {
+        self.state == StateView::Closed
+    }
+
+    /// Whether the next move is yours, and not an agent's or another person's.
+    pub fn awaits_you(&self) -> bool {
+        self.yours && !self.is_closed() && self.waits_on == Side::Person
+    }
+
+    pub fn takes_words(&self) -> bool {
+        self.awaits_you() && !self.escalated && !self.kind.is_gate()
+    }
+
+    pub fn takes_yes_or_no(&self) -> bool {
+        self.takes_words() && self.kind.is_ask() && self.kind != ItemKind::Clarify && self.options.is_empty()
+    }
+
+    pub fn can_be_done(&self) -> bool {
+        !self.is_closed() && !self.kind.is_ask() && (!self.kind.is_gate() || self.kind == ItemKind::Pause)
+    }
 }
 
 impl TurnView {

@@ -3,7 +3,7 @@
 use askama::Template;
 use jiff::Timestamp;
 use owed_app::words::{self, time};
-use owed_app::{ANSWER_CHARS_MAX, ItemView, StateView};
+use owed_app::{ANSWER_CHARS_MAX, ItemView};
 use owed_ledger::{ItemKind, Outcome, Side};
 
 use crate::markdown;
@@ -17,27 +17,6 @@ pub(crate) struct Card<'a> {
 }
 
 impl Card<'_> {
-    fn is_closed(&self) -> bool {
-        self.item.state == StateView::Closed
-    }
-
-    fn takes_words(&self) -> bool {
-        !self.is_closed() && self.item.waits_on == Side::Person && !self.item.escalated && !self.item.kind.is_gate()
-    }
-
-    fn takes_yes_or_no(&self) -> bool {
-        self.takes_words()
-            && self.item.kind.is_ask()
-            && self.item.kind != ItemKind::Clarify
-            && self.item.options.is_empty()
-    }
-
-    fn can_be_done(&self) -> bool {
-        !self.is_closed()
-            && !self.item.kind.is_ask()
-            && (!self.item.kind.is_gate() || self.item.kind == ItemKind::Pause)
-    }
-
     fn alarms(&self) -> impl Iterator<Item = &'static str> {
         let item = self.item;
         [item.went_ahead.then_some(words::WENT_AHEAD), (item.escalated && item.listed).then_some(words::LEFT_UNDONE)]

@@ -1,4 +1,4 @@
-//! Passes on what the person answered on the page, once.
+//! Passes on what the person answered outside the conversation, once.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -17,10 +17,10 @@ use crate::{ANSWER_CHARS_MAX, App, Result, merge};
 /// Once a hook has this much to say, further answers wait for the next.
 const BYTES_ENOUGH: usize = 2000;
 
-/// An agent was told of the answers that these commands gave.
+/// An agent was told of these answers.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct PassedOn {
-    commands: Vec<ActId>,
+    answers: Vec<ActId>,
 }
 
 impl Record for PassedOn {
@@ -36,13 +36,12 @@ impl App {
         }
         let claimed = RefCell::new(String::new());
         let claim = |book: &mut Book<'_>| {
-            let (commands, lines) = self.answers_due(conversation)?;
+            let (answers, lines) = self.answers_due(conversation)?;
             claimed.replace(lines);
-            book.append(&PassedOn { commands })
+            book.append(&PassedOn { answers })
         };
         self.amend(&[conversation.clone()].into(), claim, |_| Ok(()))?;
-        let opening =
-            "The person has answered on owed's page. Each item is quoted from this conversation, then their answer.";
+        let opening = "The person has answered in owed. Each item is quoted from this conversation, then their answer.";
         Ok(Some(claimed.into_inner())
             .filter(|lines| !lines.is_empty())
             .map(|lines| format!("{OWN_OPENING} {opening}{lines}")))
@@ -50,34 +49,35 @@ impl App {
 
     /// Looks through every conversation's answers, since this one may have resumed the one that was answered.
     fn answers_due(&self, conversation: &ConversationId) -> Result<(Vec<ActId>, String)> {
-        let (mut commands, mut lines) = (Vec::new(), String::new());
+        let (mut answers, mut lines) = (Vec::new(), String::new());
         for answered in self.answers_in_force()? {
             let copies = self.store().items(Select::IdPrefix(&answered.item.to_string()))?;
             if lines.len() < BYTES_ENOUGH
                 && copies.iter().any(|copy| copy.conversation.id == *conversation)
                 && let Some(line) = merge::items(copies).pop().and_then(|held| line(&held.value, &answered.words))
             {
-                commands.push(answered.command);
+                answers.push(answered.id());
                 lines += &line;
             }
         }
-        Ok((commands, lines))
+        Ok((answers, lines))
     }
 
-    /// Each item's latest answer, unless it was passed on; oldest first.
+    /// Your latest answer to each item, unless it was passed on; oldest first.
     fn answers_in_force(&self) -> Result<Vec<Answered>> {
-        let store = self.store();
-        let mut answers: Vec<_> = store.all_records::<Answered>()?.into_iter().map(|stored| stored.record).collect();
+        let stored = self.store().all_records::<Answered>()?;
+        let mut answers: Vec<_> = self.made_by_me(stored)?.into_iter().map(|stored| stored.record).collect();
         if answers.is_empty() {
             return Ok(answers);
         }
+        let store = self.store();
         let undone: BTreeSet<_> = store.all_records::<Undo>()?.into_iter().map(|undo| undo.record.undoes).collect();
         let told: BTreeSet<_> =
-            store.all_records::<PassedOn>()?.into_iter().flat_map(|told| told.record.commands).collect();
+            store.all_records::<PassedOn>()?.into_iter().flat_map(|told| told.record.answers).collect();
         let mut seen = BTreeSet::new();
         answers.reverse();
         answers.retain(|answer| {
-            !undone.contains(&answer.command) && seen.insert(answer.item) && !told.contains(&answer.command)
+            !undone.contains(&answer.command) && seen.insert(answer.item) && !told.contains(&answer.id())
         });
         answers.reverse();
         Ok(answers)
@@ -88,17 +88,18 @@ impl App {
 fn line(item: &Item, words: &str) -> Option<String> {
     let closing =
         item.closing().filter(|closing| closing.at.turn.is_none() && closing.outcome != Outcome::Dismissed)?;
-    let chosen = item.options.iter().find(|option| closing.chosen.contains(&option.key));
-    let verdict = match (chosen, closing.outcome) {
-        (Some(option), _) => Some(format!("option {}", quote(&format!("{}. {}", option.key, option.text)))),
-        (None, Outcome::Accepted) => Some("yes".to_owned()),
-        (None, Outcome::Declined) => Some("no".to_owned()),
-        (None, _) => None,
+    let chosen = item.options.iter().filter(|option| closing.chosen.contains(&option.key));
+    let chosen = chosen.map(|option| format!("option {}", quote(&format!("{}. {}", option.key, option.text))));
+    let verdict = match closing.outcome {
+        Outcome::Accepted if closing.chosen.is_empty() => Some("yes".to_owned()),
+        Outcome::Declined => Some("no".to_owned()),
+        Outcome::Deferred => Some("not now".to_owned()),
+        _ => None,
     };
     let words = (!words.is_empty()).then(|| quote_up_to(words, ANSWER_CHARS_MAX));
     Some(format!(
         "\n{}\n  Their answer: {}",
         bullet(item),
-        verdict.into_iter().chain(words).collect::<Vec<_>>().join(", ")
+        verdict.into_iter().chain(chosen).chain(words).collect::<Vec<_>>().join(", ")
     ))
 }

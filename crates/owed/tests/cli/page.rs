@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::harness::Home;
 use crate::script::{Host, Script};
 use crate::served::Served;
+use crate::transfer::{carry, home_of};
 
 pub(crate) const QUESTION: &str = "Should I drop the old column?";
 
@@ -74,6 +75,39 @@ fn an_answer_that_was_taken_back_is_not_passed_on() {
     served.act(&format!("do=reply&id={id}&words=Ask+finance"));
     let context = told(&home, &script);
     assert!(context.contains("Their answer: \"Ask finance\"") && !context.contains("answer: no"), "{context}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_answer_at_the_terminal_reaches_the_agent_of_each_item() {
+    let (home, first) = asking(QUESTION);
+    let mut second = crate::transfer::asking("second", "Shall I rename the cart?");
+    second.save(&home);
+    let ids = [QUESTION, "the cart"].map(|words| id(&home, words)).join(" ");
+    crate::vet::at_terminal(&home, &format!("close {ids} --as deferred --note 'in May'"), "");
+    for script in [first, second] {
+        let context = told(&home, &script);
+        assert_eq!(context.matches("Their answer: not now, \"in May\"").count(), 1, "{context}");
+    }
+}
+
+#[test]
+fn another_persons_answer_never_reaches_your_agent() {
+    let [author, reviewer] = ["author", "reviewer"].map(|person| home_of(person, person));
+    let mut script = crate::transfer::asking("one", QUESTION);
+    script.save(&author);
+    carry(&author, &reviewer);
+    let (served, answer) = (Served::new(&reviewer), format!("do=yes&id={}", id(&author, QUESTION)));
+    assert!(!served.page("/?show=all").contains("value=\"yes\""));
+    assert!(served.post(&answer).body.contains("is for author to answer"));
+
+    // With a copy of the transcript, the item is the reviewer's too.
+    reviewer.append(script.file(), fs::read(author.path(script.file())).unwrap());
+    reviewer.text(&["sync"]);
+    served.act(&answer);
+    carry(&reviewer, &author);
+    assert_eq!(author.item(QUESTION)["state"], "closed");
+    assert!(!told(&author, &script).contains("Their answer"));
 }
 
 #[test]

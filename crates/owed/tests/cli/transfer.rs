@@ -17,7 +17,7 @@ pub(crate) fn asking(id: &str, question: &str) -> Script {
     script
 }
 
-fn carry(from: &Home, to: &Home) -> Value {
+pub(crate) fn carry(from: &Home, to: &Home) -> Value {
     let ran = to.feed(&["import", "-", "--json"], &from.text(&["export"]));
     assert_eq!(ran.status, 0, "{}", ran.stderr);
     serde_json::from_str(&ran.stdout).unwrap()
