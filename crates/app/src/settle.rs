@@ -170,6 +170,14 @@ impl Verb {
             (Self::Reopen, _) if item.is_listed(SaidAt(now.as_microsecond())) => {
                 Err(Error::refused(format!("{id} is already open"), format!("`owed show {id}` shows where it stands")))
             }
+            (Self::Reopen, Some(_)) if item.kind.is_gate() => Err(Error::refused(
+                format!("{id} is a {} that has ended, and cannot be reopened", item.kind.name()),
+                match item.kind {
+                    ItemKind::Claim => "`owed vet ACTION` challenges it afresh".to_owned(),
+                    ItemKind::Reservation => format!("`owed run answer {id} yes`, or `no`, changes your answer"),
+                    _ => "`owed pause CONDITION` starts another".to_owned(),
+                },
+            )),
             (Self::Reopen, _) => Ok(Intent::Reversal),
             (_, Some(closing)) => Err(Error::refused(
                 format!("{id} is already closed ({})", closing.outcome.name()),

@@ -140,6 +140,11 @@ impl ItemView {
         self.takes_words() && self.kind.is_ask() && self.kind != ItemKind::Clarify && self.options.is_empty()
     }
 
+    pub fn can_be_reopened(&self) -> bool {
+        let is_over = self.is_closed() && self.kind.is_gate();
+        self.yours && !self.listed && !is_over
+    }
+
     pub fn can_be_done(&self) -> bool {
         !self.is_closed() && !self.kind.is_ask() && (!self.kind.is_gate() || self.kind == ItemKind::Pause)
     }

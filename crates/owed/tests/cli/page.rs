@@ -111,6 +111,17 @@ fn another_persons_answer_never_reaches_your_agent() {
 }
 
 #[test]
+fn a_pause_that_has_ended_cannot_be_reopened() {
+    let home = Home::new();
+    home.text(&["pause", "until the release"]);
+    home.text(&["pause", "--end"]);
+    let refused = home.run(&["reopen", &id(&home, "the release")]);
+    assert!(refused.status == 1 && refused.stderr.contains("cannot be reopened"), "{refused:?}");
+    let page = Served::new(&home).page("/?show=all");
+    assert!(page.contains("until the release") && !page.contains("Put in the inbox"), "{page}");
+}
+
+#[test]
 fn the_inbox_is_searched_and_filtered() {
     let home = Home::new();
     let served = Served::by(&home, &["demo", "--serve"]);
