@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use crate::Error;
 
+const WORKTREE: &str = "worktree";
 const POLL: Duration = Duration::from_millis(20);
 /// A look at the lock holds it for an instant, which must not turn a runner away.
 const LOCK_PATIENCE: Duration = Duration::from_millis(300);
@@ -38,6 +39,11 @@ impl Folder {
 
     pub fn was_taken_here(&self) -> bool {
         self.0.join("taken").exists()
+    }
+
+    /// Whether `path` is where the agents of a run on this machine work, or once worked.
+    pub fn is_worktree(path: &Path) -> bool {
+        path.ends_with(WORKTREE) && path.parent().is_some_and(|run| Self(run.to_owned()).was_taken_here())
     }
 
     pub fn lock(&self) -> Result<Lock, Error> {
@@ -74,7 +80,7 @@ impl Folder {
     }
 
     pub(crate) fn worktree(&self) -> PathBuf {
-        self.0.join("worktree")
+        self.0.join(WORKTREE)
     }
 
     pub(crate) fn path(&self) -> &Path {

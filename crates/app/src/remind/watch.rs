@@ -5,7 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use jiff::SignedDuration;
 use jiff::tz::TimeZone;
-use owed_ledger::{ActId, Anchor, AsOf, Attendance, ConversationId, Item, ItemId, ItemKind, SaidAt, Side};
+use owed_ledger::{
+    ActId, Anchor, AsOf, Attendance, Conversation, ConversationId, Item, ItemId, ItemKind, SaidAt, Side,
+};
+use owed_runner::Folder;
 use owed_store::{Head, Record};
 use serde::{Deserialize, Serialize};
 
@@ -100,7 +103,7 @@ impl App {
             self.listed_in(conversation)?.iter().filter_map(|item| Some(item.evidence.last()?.at.said)).max();
         let still_since = head.last_at.max(reminded.unwrap_or_default());
         let still_for = self.since(still_since);
-        if !(settings.idle..WAKE_WITHIN).contains(&still_for) || head.conversation.attendance == Attendance::Subagent {
+        if !(settings.idle..WAKE_WITHIN).contains(&still_for) || !may_be_woken(&head.conversation) {
             return Ok(());
         }
         if !link.claim(conversation, &["wake", &still_since.0.to_string()])? {
@@ -165,6 +168,11 @@ impl App {
     fn since(&self, then: SaidAt) -> SignedDuration {
         SignedDuration::from_micros(self.said_now().0.saturating_sub(then.0))
     }
+}
+
+/// A subagent answers to its parent, and a run's agent to the plan.
+fn may_be_woken(Conversation { attendance, folder, .. }: &Conversation) -> bool {
+    *attendance != Attendance::Subagent && !folder.as_ref().is_some_and(|folder| Folder::is_worktree(folder.as_ref()))
 }
 
 /// `notice_ages` are those of the item's earlier notices, oldest first.

@@ -234,3 +234,20 @@ fn a_run_resumes_after_its_git_was_killed_too() {
     project.set_agent(HONEST);
     assert_eq!((project.run(&["resume"]).0, project.git("worktree list").lines().count()), (0, 1));
 }
+
+#[test]
+fn watch_wakes_no_agent_of_a_run() {
+    let project = Project::taken(PLAN, "pwd > ~/worktree; touch $OWED_UNIT");
+    project.run(&[]);
+    let at = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(1);
+    for (id, folder) in [("in-run", project.read("worktree").trim().into()), ("own", project.home.path("shop"))] {
+        let row = json!({
+            "type": "user", "uuid": id, "sessionId": id, "cwd": folder, "timestamp": at, "origin": {"kind": "human"},
+            "message": {"role": "user", "content": "[delegate] Write the migration."},
+        });
+        project.home.append(format!(".claude/projects/shop/{id}.jsonl"), format!("{row}\n"));
+    }
+    project.home.append(".config/owed/settings.toml", "[watch]\ndesktop = false\nwake = ['true']");
+    let round = project.home.json(&["watch", "--once"]);
+    assert_eq!((&round["woken"], &round["failures"]), (&json!(["own"]), &json!([])));
+}
