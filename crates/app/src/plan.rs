@@ -8,7 +8,7 @@ mod waiting;
 
 use std::path::{Path, PathBuf};
 
-use owed_ledger::{ActId, Anchor, Conversation};
+use owed_ledger::{ActId, Anchor, Conversation, ConversationId};
 use owed_protocols::ground::Utterance;
 use owed_protocols::plan::contract::{Relay, Status};
 use owed_protocols::plan::{Draft, Outcome, Outline, Pass, Planning, Reading, Refusal, Setback, Sheet, Start, Step};
@@ -212,11 +212,13 @@ impl App {
 
     /// The desk's state, and how many steps led to it.
     fn planning(&self, desk: &Desk) -> Result<(Planning, usize)> {
-        let mut steps = self.store().records::<PlanStep>(&desk.conversation.id)?;
-        // A sheet that was shown on another machine has not been seen here.
-        steps.retain(|stored| stored.is_local);
-        let count = steps.len();
-        Ok((Planning::replay(steps.into_iter().map(|stored| stored.record.step)), count))
+        Ok(replay(self.steps_here(&desk.conversation.id)?))
+    }
+
+    /// A sheet that was shown on another machine has not been seen here.
+    fn steps_here(&self, desk: &ConversationId) -> Result<Vec<PlanStep>> {
+        let steps = self.store().records::<PlanStep>(desk)?.into_iter();
+        Ok(steps.filter(|stored| stored.is_local).map(|stored| stored.record).collect())
     }
 
     /// `after` is how many steps the desk had when this one was worked out.
@@ -228,6 +230,11 @@ impl App {
         };
         self.write(std::slice::from_ref(&desk.conversation), append, |_| Ok(()))
     }
+}
+
+fn replay(steps: Vec<PlanStep>) -> (Planning, usize) {
+    let count = steps.len();
+    (Planning::replay(steps.into_iter().map(|record| record.step)), count)
 }
 
 fn view(desk: &Desk, planning: &Planning, sheet: &Sheet, steps: usize) -> SheetView {

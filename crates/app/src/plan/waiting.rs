@@ -6,7 +6,7 @@ use owed_ledger::ConversationId;
 use owed_protocols::plan::Sheet;
 use owed_runner::Repository;
 
-use super::{Desk, PlanStep, Planned, SheetView, view};
+use super::{Desk, PlanStep, Planned, SheetView, replay, view};
 use crate::{App, Environment, Error, Result};
 
 /// A sheet that waits for the person.
@@ -65,9 +65,9 @@ impl App {
     }
 
     fn latest_sheet(&self, conversation: &ConversationId) -> Result<Option<(Desk, Sheet, SheetView)>> {
-        let steps = self.store().records::<PlanStep>(conversation)?;
-        let (count, file) = (steps.len(), steps.last().and_then(|stored| stored.record.file.clone()));
-        let planning = super::Planning::replay(steps.into_iter().map(|stored| stored.record.step));
+        let steps = self.steps_here(conversation)?;
+        let file = steps.last().and_then(|step| step.file.clone());
+        let (planning, count) = replay(steps);
         let Some((sheet, head)) = planning.latest().zip(self.store().head(conversation)?) else { return Ok(None) };
         let repository = Repository::at(sheet.start.repository.clone().into());
         if !repository.root.is_dir() || file.as_ref().is_some_and(|file| !file.exists()) {

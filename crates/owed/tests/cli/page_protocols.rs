@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::harness::Home;
+use crate::harness::{Home, OWED};
 use crate::page::{QUESTION, asking, id};
 use crate::project::{PLAN, Project, assert_has, wait_until};
 use crate::served::Served;
@@ -78,6 +78,28 @@ fn only_the_sheet_that_was_shown_is_taken() {
     wait_until(|| served.page(&path).contains("passed (2 of 2 units passed"));
     assert_eq!(project.run(&["status"]).0, 0);
     assert_has(&project.owed(&["plan", "--show"]).stdout, "\"take\" (on the page)");
+}
+
+/// Imports what `owed` did with another data folder, as on another machine with the same paths.
+fn import_from_elsewhere(project: &Project, arguments: &str, typed: &str) {
+    let mut script = project.command("script");
+    let line = format!("'{OWED}' {arguments}; '{OWED}' export ~/elsewhere.jsonl");
+    script.args(["-qec", &line, "/dev/null"]).env("XDG_DATA_HOME", project.home.path("elsewhere"));
+    project.home.finish(&mut script, typed);
+    project.home.text(&["import", "elsewhere.jsonl"]);
+}
+
+#[test]
+fn a_sheet_from_elsewhere_neither_waits_here_nor_blocks_a_taking() {
+    let project = Project::new(PLAN, "touch $OWED_UNIT");
+    import_from_elsewhere(&project, "plan plan.toml", "\n");
+    let served = Served::new(&project.home);
+    assert_has(&served.page("/plans"), "class=\"empty\"");
+
+    project.owed(&["plan", "plan.toml"]);
+    let path = format!("/plans/{}", after(&served.page("/plans"), "href=\"/plans/"));
+    served.act(&format!("do=sheet:keep&{}", form(&served.page(&path))));
+    assert_has(&served.page(&path), "Start the run");
 }
 
 #[test]
