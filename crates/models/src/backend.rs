@@ -58,13 +58,14 @@ struct Table {
 }
 
 #[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 enum Kind {
+    #[serde(rename = "openai")]
     OpenAi,
     Anthropic,
-    Claude,
+    ClaudeCode,
     Codex,
-    Gemini,
+    GeminiCli,
     Command,
 }
 
@@ -79,9 +80,9 @@ impl TryFrom<Table> for Backend {
         let route = match table.backend {
             Kind::OpenAi => table.api(Dialect::OpenAi),
             Kind::Anthropic => table.api(Dialect::Anthropic),
-            Kind::Claude => table.program(Preset::CLAUDE),
+            Kind::ClaudeCode => table.program(Preset::CLAUDE),
             Kind::Codex => table.program(Preset::CODEX),
-            Kind::Gemini => table.program(Preset::GEMINI),
+            Kind::GeminiCli => table.program(Preset::GEMINI),
             Kind::Command if table.name.is_some() => Err("this backend takes no `name`; put it in `command`"),
             Kind::Command => table.program(Preset::NONE),
         }?;

@@ -38,9 +38,9 @@ fn a_command_gets_the_prompt_on_standard_input_in_an_empty_folder_of_its_own() {
 fn presets_turn_off_tools_and_hooks_and_name_the_model() {
     let script = r#"{ printf '<%s>' "$@"; cat .gemini/settings.json; } > ../facts; echo '{"words": 2}' "#;
     for (backend, signs) in [
-        ("claude", ["<--tools><>", "<--safe-mode>"]),
+        ("claude-code", ["<--tools><>", "<--safe-mode>"]),
         ("codex", ["shell_tool=false", "hooks=false"]),
-        ("gemini", [r#""core": []"#, r#""enabled": false"#]),
+        ("gemini-cli", [r#""core": []"#, r#""enabled": false"#]),
     ] {
         let (model, scratch) = scripted(&format!("backend = '{backend}'\nname = 'small'"), script);
         assert_eq!(count(&model, "a b"), Ok(TWO));

@@ -6,7 +6,7 @@ use owed_models::{Backend, Error, Model};
 fn a_mistake_in_the_table_is_named() {
     for (table, sign) in [
         ("backend = 'gpt'", "expected one of `openai`"),
-        ("backend = 'claude'\nkey = 'x'", "unknown field `key`"),
+        ("backend = 'claude-code'\nkey = 'x'", "unknown field `key`"),
         ("backend = 'openai'\nname = 'm'", "needs a `url`"),
         ("backend = 'openai'\nname = 'm'\nurl = 'example.com/v1'", "starts with http"),
         ("backend = 'openai'\nurl = 'https://example.com'", "needs the model's `name`"),
@@ -14,7 +14,7 @@ fn a_mistake_in_the_table_is_named() {
         ("backend = 'anthropic'\nname = 'm'\nkey_env = 'sk-123'", "not the key itself"),
         ("backend = 'codex'\nurl = 'https://example.com'", "takes no `url`"),
         ("backend = 'command'", "needs a `command`"),
-        ("backend = 'gemini'\ntimeout_seconds = 0", "at least 1"),
+        ("backend = 'gemini-cli'\ntimeout_seconds = 0", "at least 1"),
     ] {
         let error = toml::from_str::<Backend>(table).unwrap_err();
         assert!(error.message().contains(sign), "{error}");
