@@ -3,12 +3,13 @@
 use std::fmt;
 use std::time::Duration;
 
+use owed_ledger::Length;
 use serde::Deserialize;
 use ureq::http::Uri;
 
 use crate::preset::Preset;
 
-const TIMEOUT_SECONDS: u16 = 60;
+const TIMEOUT: Length = Length::minutes(1);
 
 /// Which model to ask, and how to reach it.
 #[derive(Debug, Clone, Deserialize)]
@@ -54,7 +55,7 @@ struct Table {
     url: Option<String>,
     key_env: Option<String>,
     command: Option<Vec<String>>,
-    timeout_seconds: Option<u16>,
+    timeout: Option<Length>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -73,10 +74,7 @@ impl TryFrom<Table> for Backend {
     type Error = &'static str;
 
     fn try_from(table: Table) -> Result<Self, Self::Error> {
-        let seconds = table.timeout_seconds.unwrap_or(TIMEOUT_SECONDS);
-        if seconds == 0 {
-            return Err("`timeout_seconds` must be at least 1");
-        }
+        let timeout = table.timeout.unwrap_or(TIMEOUT).duration();
         let route = match table.backend {
             Kind::OpenAi => table.api(Dialect::OpenAi),
             Kind::Anthropic => table.api(Dialect::Anthropic),
@@ -86,7 +84,7 @@ impl TryFrom<Table> for Backend {
             Kind::Command if table.name.is_some() => Err("this backend takes no `name`; put it in `command`"),
             Kind::Command => table.program(Preset::NONE),
         }?;
-        Ok(Self { route, timeout: Duration::from_secs(seconds.into()) })
+        Ok(Self { route, timeout })
     }
 }
 

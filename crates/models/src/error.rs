@@ -37,7 +37,7 @@ impl Error {
             }
             Self::Unauthorized(_) => "check the key in the variable that `key_env` under [model] names",
             Self::RateLimited(_) => "try again later",
-            Self::TimedOut(_) => "raise `timeout_seconds` under [model], or choose a faster model",
+            Self::TimedOut(_) => "raise `timeout` under [model], or choose a faster model",
             Self::Failed(_) => "check the settings under [model]; an agent CLI must be up to date and signed in",
             Self::Refused | Self::Nonsense(_) => "if this keeps happening, choose a stronger model under [model]",
         }

@@ -2,13 +2,14 @@
 
 use jiff::SignedDuration;
 use jiff::civil::Time;
+use owed_ledger::Length;
 use serde::Deserialize;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct WatchSettings {
     /// How long an item and its holder must have been still.
-    pub idle: SignedDuration,
+    pub idle: Length,
     pub(super) quiet_hours: Option<QuietHours>,
     /// Unless set, it is on when there is no command and no webhook.
     desktop: Option<bool>,
@@ -29,12 +30,16 @@ pub(super) struct QuietHours {
 
 impl Default for WatchSettings {
     fn default() -> Self {
-        let idle = SignedDuration::from_mins(10);
+        let idle = Length::minutes(10);
         Self { idle, quiet_hours: None, desktop: None, command: Vec::new(), webhook: None, wake: Vec::new() }
     }
 }
 
 impl WatchSettings {
+    pub(crate) fn idle_time(&self) -> SignedDuration {
+        self.idle.duration().try_into().unwrap_or(SignedDuration::MAX)
+    }
+
     pub(super) fn uses_desktop(&self) -> bool {
         self.desktop.unwrap_or(cfg!(unix) && self.command.is_empty() && self.webhook.is_none())
     }

@@ -70,7 +70,7 @@ impl App {
         let mut by_conversation: HashMap<ConversationId, Vec<ItemView>> = HashMap::new();
         waiting.into_iter().for_each(|item| by_conversation.entry(item.conversation.clone()).or_default().push(item));
         for (conversation, items) in by_conversation {
-            round.notified.extend(self.claim_notices(&conversation, &items, settings.idle, link)?);
+            round.notified.extend(self.claim_notices(&conversation, &items, settings.idle_time(), link)?);
         }
         round.notified.sort_by_key(|item| std::cmp::Reverse((item.order, item.id)));
         if !round.notified.is_empty() {
@@ -103,7 +103,7 @@ impl App {
             self.listed_in(conversation)?.iter().filter_map(|item| Some(item.evidence.last()?.at.said)).max();
         let still_since = head.last_at.max(reminded.unwrap_or_default());
         let still_for = self.since(still_since);
-        if !(settings.idle..WAKE_WITHIN).contains(&still_for) || !may_be_woken(&head.conversation) {
+        if !(settings.idle_time()..WAKE_WITHIN).contains(&still_for) || !may_be_woken(&head.conversation) {
             return Ok(());
         }
         if !link.claim(conversation, &["wake", &still_since.0.to_string()])? {

@@ -140,7 +140,7 @@ impl Subject<'_> {
         }
         let latest_prompt = self.course.prompts.from(0).last().map(|&(_, said)| said).unwrap_or_default();
         let still_for = self.now.0.saturating_sub(latest_prompt.max(item.opened.said).known()?.0);
-        (i128::from(still_for) >= WatchSettings::default().idle.as_micros()).then_some(Occasion::LeftIdle)
+        (i128::from(still_for) >= WatchSettings::default().idle_time().as_micros()).then_some(Occasion::LeftIdle)
     }
 
     pub(super) fn asks_back(&self, evidence: &Evidence) -> bool {

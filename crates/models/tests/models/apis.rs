@@ -111,7 +111,7 @@ fn a_page_that_is_no_api_fails() {
 #[test]
 fn a_silent_server_times_out_and_one_that_hangs_up_is_unreachable() {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let model = model_at("openai", &listener, "timeout_seconds = 1");
+    let model = model_at("openai", &listener, "timeout = '1s'");
     assert_eq!(count(&model, "a b"), Err(Error::TimedOut(Duration::from_secs(1))));
     std::thread::spawn(move || listener.incoming().take(2).for_each(drop));
     assert!(matches!(count(&model, "a b"), Err(Error::Unreachable(_))));

@@ -51,7 +51,7 @@ fn presets_turn_off_tools_and_hooks_and_name_the_model() {
 
 #[test]
 fn a_time_out_ends_the_children_too() {
-    let (model, scratch) = scripted("backend = 'command'\ntimeout_seconds = 1", "sleep 60 & echo $! > ../child; wait");
+    let (model, scratch) = scripted("backend = 'command'\ntimeout = '1s'", "sleep 60 & echo $! > ../child; wait");
     assert_eq!(count(&model, "a b"), Err(Error::TimedOut(Duration::from_secs(1))));
     let is_gone = |_| {
         std::thread::sleep(Duration::from_millis(20));

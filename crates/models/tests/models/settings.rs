@@ -14,7 +14,7 @@ fn a_mistake_in_the_table_is_named() {
         ("backend = 'anthropic'\nname = 'm'\nkey_env = 'sk-123'", "not the key itself"),
         ("backend = 'codex'\nurl = 'https://example.com'", "takes no `url`"),
         ("backend = 'command'", "needs a `command`"),
-        ("backend = 'gemini-cli'\ntimeout_seconds = 0", "at least 1"),
+        ("backend = 'gemini-cli'\ntimeout = '0s'", "write a time such as"),
     ] {
         let error = toml::from_str::<Backend>(table).unwrap_err();
         assert!(error.message().contains(sign), "{error}");

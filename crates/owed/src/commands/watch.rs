@@ -1,9 +1,9 @@
 use std::thread;
 use std::time::Duration;
 
-use jiff::SignedDuration;
 use owed_app::remind::{Round, WatchSettings};
 use owed_app::{Environment, Settings};
+use owed_ledger::Length;
 
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -21,7 +21,7 @@ pub(crate) struct Args {
     once: bool,
     /// How long something must have waited, such as 30s or 2h [default: 10m]
     #[arg(long, value_name = "TIME")]
-    idle: Option<SignedDuration>,
+    idle: Option<Length>,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
@@ -33,7 +33,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     // A store that cannot be opened at all should end the watch; one that is busy later should not.
     context.app()?;
     let mut page = Page::new();
-    page.line([dim(format!("Watching. You will hear of what has waited for {:#}.", settings.idle))]);
+    page.line([dim(format!("Watching. You will hear of what has waited for {}.", settings.idle))]);
     output::notice(&page);
     let mut warned = Vec::new();
     loop {

@@ -1,24 +1,24 @@
 use std::fmt;
 use std::time::Duration;
 
+use owed_ledger::{BadLength, Length};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-const UNITS: [(char, u32); 3] = [('h', 3600), ('m', 60), ('s', 1)];
-const SECONDS_MAX: u32 = 72 * 3600;
+const LONGEST: Length = Length::minutes(72 * 60);
 
 /// A length of time, such as "90s", "30m" or "2h".
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
-pub struct Span(u32);
+pub struct Span(#[schemars(with = "String")] Length);
 
 impl Span {
     pub(super) const fn minutes(minutes: u32) -> Self {
-        Self(minutes * 60)
+        Self(Length::minutes(minutes))
     }
 
     pub fn duration(self) -> Duration {
-        Duration::from_secs(self.0.into())
+        self.0.duration()
     }
 }
 
@@ -26,11 +26,8 @@ impl TryFrom<String> for Span {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let in_unit = |&(unit, size): &(char, u32)| text.strip_suffix(unit)?.parse::<u32>().ok()?.checked_mul(size);
-        let seconds = UNITS.iter().find_map(in_unit).filter(|seconds| (1..=SECONDS_MAX).contains(seconds));
-        seconds
-            .map(Self)
-            .ok_or_else(|| format!("write a time such as \"90s\", \"30m\" or \"2h\", up to {}", Self(SECONDS_MAX)))
+        let length = text.parse().ok().filter(|&length: &Length| length <= LONGEST);
+        length.map(Self).ok_or_else(|| format!("{BadLength}, up to {LONGEST}"))
     }
 }
 
@@ -42,7 +39,6 @@ impl From<Span> for String {
 
 impl fmt::Display for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (unit, size) = UNITS.into_iter().find(|&(_, size)| self.0.is_multiple_of(size)).unwrap_or(('s', 1));
-        write!(f, "{}{unit}", self.0 / size)
+        self.0.fmt(f)
     }
 }
