@@ -20,7 +20,7 @@ pub use self::drafting::Drafted;
 use self::file::DraftText;
 pub use self::file::{schema, template};
 pub(crate) use self::taken::PlanRecord;
-pub use self::taken::Taken;
+pub use self::taken::{Taken, TakenView};
 pub use self::waiting::Waiting;
 use crate::gate::own_conversation;
 use crate::{App, Environment, Error, Result};
@@ -57,6 +57,8 @@ pub enum Planned {
 #[derive(Debug, Serialize)]
 pub struct SheetView {
     pub sheet: Outline,
+    /// In the contract's terms, which `blockers` puts into words.
+    #[serde(skip)]
     pub status: Status,
     /// What stands in the way of taking it.
     pub blockers: Vec<String>,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use owed_ledger::{ActId, Anchor, ConversationId};
 use owed_protocols::plan::contract::{Locator, Navigation};
-use owed_protocols::plan::{Setback, Step, StoredPlan};
+use owed_protocols::plan::{Draft, Outline, Setback, Step, StoredPlan};
 use owed_runner::{Folder, Repository};
 use owed_store::{Error as StoreError, Record};
 use serde::{Deserialize, Serialize};
@@ -26,7 +26,7 @@ impl Record for PlanRecord {
     const KIND: &'static str = "plan";
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone)]
 pub struct Taken {
     pub id: String,
     pub conversation: ConversationId,
@@ -34,7 +34,26 @@ pub struct Taken {
     pub plan: StoredPlan,
 }
 
+/// What is published of a taken plan. The stored form is free to change.
+#[derive(Debug, Serialize)]
+pub struct TakenView<'a> {
+    pub id: &'a str,
+    pub conversation: &'a ConversationId,
+    pub file: Option<&'a Path>,
+    pub goal: &'a str,
+    /// The block that names it in another conversation.
+    pub navigation: String,
+    pub draft: &'a Draft,
+    pub trace: Outline,
+}
+
 impl Taken {
+    pub fn view(&self) -> TakenView<'_> {
+        let Self { id, conversation, file, plan } = self;
+        let (navigation, trace) = (self.navigation().to_string(), plan.trace(id));
+        TakenView { id, conversation, file: file.as_deref(), goal: &plan.goal, navigation, draft: &plan.draft, trace }
+    }
+
     pub fn navigation(&self) -> Navigation {
         self.plan.navigation(Locator { record: self.id.clone(), conversation: self.conversation.to_string() })
     }

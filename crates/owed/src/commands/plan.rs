@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
-use owed_app::plan::{self, Desk, Drafted, Planned, SheetView, Taken};
+use owed_app::plan::{self, Desk, Drafted, Planned, SheetView, Taken, TakenView};
 use owed_app::{App, Caller, Environment};
 
 use super::run::{self, here};
@@ -38,7 +38,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     }
     let (app, environment, folder) = (context.app()?, Environment::of_process()?, here()?);
     if let Some(name) = &args.show {
-        return context.print(&app.taken_or_latest(name.as_deref(), &folder)?, draw_taken);
+        return context.print(&app.taken_or_latest(name.as_deref(), &folder)?.view(), draw_taken);
     }
     let asking = || say(dim("Asking the model for a draft…"));
     let drafted = match (args.goal.as_deref(), &args.from) {
@@ -143,7 +143,7 @@ fn hand_off(app: &App, taken: &Taken, keeps_start: bool, environment: &Environme
         (_, true) => Some(format!("You kept the start. `owed run {}` starts it.", taken.id)),
         _ => None,
     };
-    context.print(taken, |page, taken| {
+    context.print(&taken.view(), |page, taken| {
         page.line([]);
         draw_taken(page, taken);
         page.gap();
@@ -152,10 +152,10 @@ fn hand_off(app: &App, taken: &Taken, keeps_start: bool, environment: &Environme
     if handoff.is_some() { Ok(ExitCode::SUCCESS) } else { run::in_foreground(app, taken, environment, false, context) }
 }
 
-fn draw_taken(page: &mut Page, taken: &Taken) {
-    taken.navigation().to_string().lines().for_each(|line| page.line([plain(line)]));
+fn draw_taken(page: &mut Page, taken: &TakenView<'_>) {
+    taken.navigation.lines().for_each(|line| page.line([plain(line)]));
     page.gap();
-    outline::draw(page, &taken.plan.trace(&taken.id));
+    outline::draw(page, &taken.trace);
 }
 
 fn draw_template(page: &mut Page, drafted: &Drafted) {

@@ -148,6 +148,9 @@ fn a_model_drafts_from_the_repository_and_mends_its_draft_once() {
 fn a_block_runs_from_anywhere_and_an_unreadable_one_is_never_planned_afresh() {
     let project = Project::taken(PLAN, HONEST);
     let block = project.owed(&["plan", "--show"]).stdout;
+    let shown: Value = serde_json::from_str(&project.owed(&["plan", "--show", "--json"]).stdout).unwrap();
+    assert_eq!([&shown["goal"], &shown["draft"]["units"][1]["id"]], ["Make two files", "b"]);
+    assert!(block.starts_with(shown["navigation"].as_str().unwrap()) && shown.get("plan").is_none(), "{shown}");
     let broken = project.owed(&["plan", &block.replace("owed-protocol-", "elsewhere-")]);
     assert_has(&broken.stderr, "holds no taken plan");
     assert_eq!(project.read("shop/owed-plan.toml"), "");
