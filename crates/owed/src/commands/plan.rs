@@ -1,7 +1,7 @@
 //! `plan`: the sheet, the prompt below it, and the handoff.
 
 use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
@@ -17,12 +17,9 @@ use crate::render::outline;
 #[derive(Debug, clap::Args)]
 #[group(multiple = false)]
 pub(crate) struct Args {
-    /// The goal in words, or a plan's .toml file [default: the plan that waits in this repository]
+    /// The goal, in words or in a file, or a plan's .toml file [default: the plan that waits in this repository]
     #[arg(value_name = "GOAL|FILE")]
     goal: Option<String>,
-    /// Read the goal from a file
-    #[arg(long, value_name = "FILE")]
-    from: Option<PathBuf>,
     /// Show a taken plan [default: the latest in this repository]
     #[arg(long, value_name = "PLAN", num_args = 0..=1)]
     show: Option<Option<String>>,
@@ -41,14 +38,13 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         return context.print(&app.taken_or_latest(name.as_deref(), &folder)?.view(), draw_taken);
     }
     let asking = || say(dim("Asking the model for a draft…"));
-    let drafted = match (args.goal.as_deref(), &args.from) {
-        (Some(file), _) if is_plan_file(file) => Drafted { file: file.into(), is_template: false },
-        (Some(file), _) if Path::new(file).is_file() => {
+    let drafted = match args.goal.as_deref() {
+        Some(file) if is_plan_file(file) => Drafted { file: file.into(), is_template: false },
+        Some(file) if Path::new(file).is_file() => {
             app.draft_plan_from(file.as_ref(), &folder, &environment, &asking)?
         }
-        (Some(goal), _) => app.draft_plan(goal, &folder, &environment, &asking)?,
-        (None, Some(file)) => app.draft_plan_from(file, &folder, &environment, &asking)?,
-        (None, None) => {
+        Some(goal) => app.draft_plan(goal, &folder, &environment, &asking)?,
+        None => {
             let none =
                 || Failure::new("no plan waits in this repository", "give a goal in quotes, or a plan's .toml file");
             return converse(&app, &app.open_desk(&folder)?.ok_or_else(none)?, &environment, context);
@@ -62,7 +58,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
 
 /// As `owed plan GOAL`.
 pub(super) fn start(goal: String, context: &Context) -> Outcome {
-    run(&Args { goal: Some(goal), from: None, show: None, schema: false }, context)
+    run(&Args { goal: Some(goal), show: None, schema: false }, context)
 }
 
 /// A goal may well end in a file's name.

@@ -138,7 +138,7 @@ fn a_model_drafts_from_the_repository_and_mends_its_draft_once() {
         format!("[model]\nbackend = 'command'\ncommand = ['sh', '-c', '{model}; true']"),
     );
     project.home.append("goal.md", "Make a");
-    assert_has(&project.owed(&["plan", "--from", "../goal.md"]).stdout, "$ codex exec");
+    assert_has(&project.owed(&["plan", "../goal.md"]).stdout, "$ codex exec");
     assert_has(&project.read("prompts"), "Test with tests/has.sh.");
     assert_has(&project.read("prompts"), "units.0.covers.0: no obligation");
     assert_has(&project.read("shop/owed-plan.toml"), "[[units.checks]]");
