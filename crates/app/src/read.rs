@@ -41,9 +41,7 @@ pub struct ReadTurn {
     pub closed: Vec<ItemId>,
     pub superseded: Vec<ItemId>,
     /// For a prompt, the pattern that fits it and those that are unmet after it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub pattern: Option<TurnPattern>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unmet: Vec<Unmet>,
 }
 
@@ -51,7 +49,7 @@ pub struct ReadTurn {
 pub struct ActView {
     pub id: ActId,
     pub turn: TurnId,
-    pub kind: Intent,
+    pub intent: Intent,
     pub via: Via,
     pub text: String,
     /// In code points of the turn's text.
@@ -210,7 +208,7 @@ impl ActView {
         Self {
             id: act.id,
             turn: turn.clone(),
-            kind: act.intent,
+            intent: act.intent,
             via: act.via,
             text: act.text,
             start,

@@ -39,7 +39,7 @@ const TELLING_FILES: [&str; 12] = [
 pub struct Drafted {
     pub file: PathBuf,
     /// It has blanks that the person must fill in.
-    pub is_template: bool,
+    pub template: bool,
 }
 
 #[derive(Serialize)]
@@ -80,10 +80,10 @@ impl App {
                 .and_then(|model| ask(&model, input))
                 .map_err(|error| Error::refused(error.to_string(), error.hint()))?
         } else {
-            return Ok(Drafted { file: create(folder, &template(goal))?, is_template: true });
+            return Ok(Drafted { file: create(folder, &template(goal))?, template: true });
         };
         let text = toml::to_string(&draft).map_err(|error| Error::refused(error.to_string(), "try again"))?;
-        Ok(Drafted { file: create(folder, &format!("{HEADER}{text}"))?, is_template: false })
+        Ok(Drafted { file: create(folder, &format!("{HEADER}{text}"))?, template: false })
     }
 
     /// As [`Self::draft_plan`], for a goal in a file.

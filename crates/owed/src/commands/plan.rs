@@ -39,7 +39,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     }
     let asking = || say(dim("Asking the model for a draft…"));
     let drafted = match args.goal.as_deref() {
-        Some(file) if is_plan_file(file) => Drafted { file: file.into(), is_template: false },
+        Some(file) if is_plan_file(file) => Drafted { file: file.into(), template: false },
         Some(file) if Path::new(file).is_file() => {
             app.draft_plan_from(file.as_ref(), &folder, &environment, &asking)?
         }
@@ -50,7 +50,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
             return converse(&app, &app.open_desk(&folder)?.ok_or_else(none)?, &environment, context);
         }
     };
-    if drafted.is_template {
+    if drafted.template {
         return context.print(&drafted, draw_template);
     }
     converse(&app, &Desk::of_file(&drafted.file, &folder)?, &environment, context)
