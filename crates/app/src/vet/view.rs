@@ -36,7 +36,7 @@ pub struct ClaimView {
     /// Its ledger item, while it waits.
     pub item: Option<ItemId>,
     /// `open`, `answered` or `handed-on`.
-    pub standing: &'static str,
+    pub state: &'static str,
     pub source: Source,
     pub suspicion: String,
     pub challenge: Option<Challenge>,
@@ -71,7 +71,7 @@ impl ClaimView {
         Self {
             id: held.id,
             item: items::item_of(kept, held),
-            standing: match held.standing() {
+            state: match held.standing() {
                 Standing::Open => "open",
                 Standing::Answered(Answer::Synthesis { .. }) => "answered",
                 Standing::Answered(Answer::Elsewhere { .. }) | Standing::Handed(_) => "handed-on",

@@ -101,7 +101,7 @@ pub(super) struct Obligation {
     pub(super) evidence: Option<String>,
     /// The project asks this of every change, so it belongs to no unit.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub(super) standing: bool,
+    pub(super) always: bool,
     pub(super) out_of_scope: Option<OutOfScope>,
 }
 

@@ -244,7 +244,7 @@ impl Writer<'_> {
                     or_unnamed(&declared.guarded_by),
                     declared.because
                 ));
-            } else if obligation.standing {
+            } else if obligation.always {
                 self.obligation("Always asked", obligation).note("The project asks this of every change.");
             } else if draft.units.iter().all(|unit| !unit.covers.contains(&obligation.id)) {
                 self.obligation("Missed", obligation).warn();

@@ -119,7 +119,7 @@ impl Planning {
         if self.latest().is_none()
             && let Some(relay) = relay(pass.pointer_unreadable, || pass.draft.lower(&Settled::default()))
         {
-            let subtracted = pass.draft.obligations.iter().filter(|it| it.standing).map(|it| it.text.clone());
+            let subtracted = pass.draft.obligations.iter().filter(|it| it.always).map(|it| it.text.clone());
             return Ok(Outcome::Relayed { relay, subtracted: subtracted.collect() });
         }
         if pass.pointer_unreadable {

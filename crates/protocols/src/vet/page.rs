@@ -20,7 +20,7 @@ pub enum Line {
     /// One claim of the list.
     Listed {
         id: ClaimId,
-        standing: &'static str,
+        state: &'static str,
         text: String,
     },
     /// More about the claim just listed.
@@ -65,7 +65,7 @@ pub fn plain_text(lines: &[Line]) -> String {
     };
     let plain = |line: &Line| match line {
         Line::Title(text) | Line::Text(text) | Line::Help(text) => flat(text),
-        Line::Listed { id, standing, text } => format!("{id}  {standing:<9}  {}", flat(text)),
+        Line::Listed { id, state, text } => format!("{id}  {state:<9}  {}", flat(text)),
         Line::Remark(text) => format!("   {}", flat(text)),
         Line::Claim { id, text } => format!("{id}  {}", flat(text)),
         Line::Field { label, text, .. } => format!("   {label:<9}  {}", flat(text)),

@@ -62,9 +62,9 @@ pub(super) fn draw(page: &mut Page, lines: &[Line]) {
             Line::Title(text) => (vec![], strong(text)),
             Line::Text(text) => (vec![], plain(text)),
             Line::Help(text) => (vec![], dim(text)),
-            Line::Listed { id: claim, standing, text } => {
-                let style = if *standing == "waiting" { warn } else { good };
-                (vec![id(format!("{claim}  ")), style(format!("{standing:<9}  "))], plain(text))
+            Line::Listed { id: claim, state, text } => {
+                let style = if *state == "waiting" { warn } else { good };
+                (vec![id(format!("{claim}  ")), style(format!("{state:<9}  "))], plain(text))
             }
             Line::Remark(text) => (vec![plain("   ")], plain(text)),
             Line::Claim { id: claim, text } => (vec![id(format!("{claim}  "))], strong(text)),

@@ -14,7 +14,7 @@ impl Draft {
         };
         Plan {
             candidates: self.obligations.iter().map(Obligation::lower).collect(),
-            host_standing: self.obligations.iter().filter(|it| it.standing).map(Obligation::lower).collect(),
+            host_standing: self.obligations.iter().filter(|it| it.always).map(Obligation::lower).collect(),
             out_of_scope: self.obligations.iter().filter_map(declared).collect(),
             units: self.units.iter().map(|unit| self.lower_unit(unit, settled)).collect(),
             plan_conditions: self.conditions.iter().map(Condition::lower).collect(),

@@ -26,7 +26,7 @@ pub(super) fn round(run: &Run) -> Vec<Line> {
 
 fn listed(held: &Held) -> Vec<Line> {
     let said = held.reply().map(|reply| format!("you said {}", answer(reply)));
-    let (standing, remark) = match held.standing() {
+    let (state, remark) = match held.standing() {
         Standing::Open => ("waiting", None),
         Standing::Answered(Answer::Synthesis { .. }) => ("answered", said),
         Standing::Answered(Answer::Elsewhere { .. }) => ("handed on", said),
@@ -37,7 +37,7 @@ fn listed(held: &Held) -> Vec<Line> {
     // A claim that its certificate hands on is never put in full, so the list has to do that.
     let source = &held.claim.source;
     let text = if matches!(held.standing(), Standing::Handed(_)) { source.attributed() } else { source.listed() };
-    let line = Line::Listed { id: held.id, standing, text };
+    let line = Line::Listed { id: held.id, state, text };
     [line].into_iter().chain(remark.map(Line::Remark)).collect()
 }
 

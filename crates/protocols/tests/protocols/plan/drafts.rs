@@ -74,7 +74,7 @@ fn each_false_flag_is_shown_and_holds_up_a_taking() {
             "No unit covers \"It is fast\"",
         ),
         ("units/0/covers/2", json!("tidy"), "partitioned", "is in two places"),
-        ("obligations/1/standing", json!(true), "partitioned", "is asked of every change"),
+        ("obligations/1/always", json!(true), "partitioned", "is asked of every change"),
         ("units/0/fit", json!("overflows"), "fit_settled", "Unit port does not fit"),
         ("units/0/gaps", json!([]), "obligations_derived", "has no check, gap or reservation"),
         ("units/0/covers", json!(["parses"]), "derivations_bound", "which it does not cover"),
@@ -104,8 +104,8 @@ fn each_false_flag_is_shown_and_holds_up_a_taking() {
 #[test]
 fn a_thin_goal_or_an_unreadable_pointer_ends_before_any_sheet() {
     let mut talk = Talk::new();
-    talk.set("obligations/0/standing", json!(true));
-    talk.set("obligations/1/standing", json!(true));
+    talk.set("obligations/0/always", json!(true));
+    talk.set("obligations/1/always", json!(true));
     let subtracted = vec!["It parses the samples".to_owned(), "It is tidy".to_owned()];
     assert_eq!(talk.pass(&[]), Ok(Outcome::Relayed { relay: Relay::TooThin, subtracted }));
     talk.pointer_unreadable = true;

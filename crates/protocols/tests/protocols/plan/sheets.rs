@@ -18,7 +18,7 @@ fn rich() -> Talk {
             {"id": "fast", "text": "It is fast"},
             {"id": "reads", "text": "Its errors read well"},
             {"id": "shipped", "text": "It is published"},
-            {"id": "linted", "text": "Lints pass", "standing": true},
+            {"id": "linted", "text": "Lints pass", "always": true},
             {"id": "safe", "text": "Main is never pushed to",
              "out_of_scope": {"guarded_by": "branch protection", "because": "a check comes too late"}},
         ],
@@ -103,7 +103,7 @@ fn changes_are_marked_against_the_last_sheet_that_the_person_saw() {
     let mut talk = Talk::shown(&[]);
     talk.person("Use the quick tests.");
     talk.set("units/0/checks/0/run", json!("make quick"));
-    talk.set("obligations/1/standing", json!(true));
+    talk.set("obligations/1/always", json!(true));
     talk.set("units/0/covers", json!(["parses"]));
     talk.set("units/0/gaps", json!([]));
     talk.pass(&[]).unwrap();
