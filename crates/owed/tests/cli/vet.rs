@@ -55,7 +55,7 @@ fn with_no_model_it_finds_claims_and_lists_them() {
     }
     assert_eq!(home.feed(&["vet"], "A2 B2\n").status, 0);
     assert!(claims(&home).iter().all(|claim| claim["state"] == "open"), "a pipe is not the person");
-    assert_eq!(home.run(&["vet", "status"]).status, 1);
+    assert_eq!(home.run(&["vet", "status"]).status, 3);
 }
 
 #[test]
@@ -81,14 +81,14 @@ fn an_agent_judges_and_the_person_answers_in_the_conversation() {
     assert_eq!(claims(&home)[0]["outcome"], "answered");
     assert!(home.items(&[]).iter().all(|item| item["waits_on"] != "person"), "the round left no question behind");
     assert!(home.text(&["vet", "status", "MIGRATE", "--since", "1h"]).contains("does not show that they are true"));
-    assert_eq!(home.run(&["vet", "status", "deploy"]).status, 1);
-    assert_eq!(home.run(&["vet", "status", "--since", "2999-01-01"]).status, 1);
+    assert_eq!(home.run(&["vet", "status", "deploy"]).status, 3);
+    assert_eq!(home.run(&["vet", "status", "--since", "2999-01-01"]).status, 3);
     assert_eq!(home.run(&["vet", "--json", "status", "--since", "1h"]).status, 0);
     home.append("ledger.jsonl", home.text(&["export"]));
     home.text(&["--store", "second.db", "import", "ledger.jsonl"]);
-    assert_eq!(home.run(&["--store", "second.db", "vet", "status"]).status, 1, "an imported run vets nothing");
+    assert_eq!(home.run(&["--store", "second.db", "vet", "status"]).status, 3, "an imported run vets nothing");
     home.append("other/.git", "");
-    assert_eq!(home.finish(home.command(OWED).current_dir(home.path("other")).args(["vet", "status"]), "").status, 1);
+    assert_eq!(home.finish(home.command(OWED).current_dir(home.path("other")).args(["vet", "status"]), "").status, 3);
 }
 
 #[test]
@@ -178,7 +178,7 @@ fn a_stopped_run_fails_the_status_and_its_claims_lapse() {
     let screen = at_terminal(&home, "vet rewrite docs/runbook.md", "stop\n");
     assert!(screen.contains("The action changed") && screen.contains("left unanswered"), "{screen}");
     assert_eq!(claims(&home)[0]["outcome"], "lapsed");
-    assert_eq!(home.run(&["vet", "status"]).status, 1);
+    assert_eq!(home.run(&["vet", "status"]).status, 3);
 }
 
 #[test]

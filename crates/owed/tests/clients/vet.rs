@@ -44,7 +44,7 @@ fn the_staging_database_is_vetted_across_a_compaction() {
     assert!(requests[0].text().contains("Show the round, and stop"), "the skill is loaded");
     assert!(requests[2].news().contains("was not said"), "{}", requests[2].news());
     assert!(requests[3].news().contains("before this was shown"), "{}", requests[3].news());
-    assert_eq!(status(), 1);
+    assert_eq!(status(), 3);
 
     client.model.script([say("<summary>We are vetting a migration.</summary>")]);
     terminal.submit("/compact");

@@ -9,7 +9,11 @@ use crate::failure::Outcome;
 use crate::output::{dim, plain, strong};
 use crate::render::time;
 
+/// 1 and 2 are taken: they say that the command itself failed, or was used wrongly.
+const NOT_VETTED: u8 = 3;
+
 #[derive(Debug, clap::Args)]
+#[command(after_help = "Exit status: 0 vetted, 3 not vetted.")]
 pub(crate) struct Args {
     /// Only count a run whose action has these words
     action: Vec<String>,
@@ -42,5 +46,5 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
         page.paragraph(plain(format!("{} Last changed {}.", run.counts.sentence(), time::local(run.at))));
         page.paragraph(dim(note));
     })?;
-    Ok(if status.run.is_some_and(|run| run.state == RunState::Vetted) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if status.run.is_some_and(|run| run.state == RunState::Vetted) { ExitCode::SUCCESS } else { NOT_VETTED.into() })
 }
