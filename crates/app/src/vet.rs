@@ -79,7 +79,7 @@ pub fn judgment(mut given: Value) -> Result<Judgment> {
             match ["claims", "revisions", "answers", "closing"].into_iter().find(|field| place.starts_with(field)) {
                 Some("claims" | "revisions") => format!("a claim looks like {}", CLAIM_SHAPE.replace('\n', "")),
                 Some("answers") => r#"an answer looks like {"claim": "A", "quote": "the person's words"}"#.to_owned(),
-                _ => "the vet skill describes the JSON".to_owned(),
+                _ => "the owed-vet skill describes the JSON".to_owned(),
             };
         let hint = format!("nothing was changed; {shape}");
         Error::refused(format!("the judgment is malformed at {error}"), hint)

@@ -13,7 +13,7 @@ pub(super) const SKILLS: &[(&str, &str)] = &[
     // One line for each folder in plugin/skills.
     skill!("owed"),
     skill!("owed-plan"),
-    skill!("vet"),
+    skill!("owed-vet"),
 ];
 
 /// Tells our copy from a skill of the person's that has the same name.

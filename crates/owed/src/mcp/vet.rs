@@ -20,7 +20,7 @@ const WAIT: &str = "Then stop and wait. After the person replies, call this agai
 
 pub(super) fn tools() -> Vec<Tool> {
     let description = "Challenge the claims that a risky action leans on. Start with `action`; call again after each \
-                       reply of the person's. The vet skill has the formats.";
+                       reply of the person's. The owed-vet skill has the formats.";
     vec![Tool::new("vet", description, judge)]
 }
 

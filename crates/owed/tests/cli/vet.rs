@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::harness::{Home, OWED};
 use crate::mcp::{Mcp, write_row};
 
-const SKILL: &str = include_str!("../../../../plugin/skills/vet/SKILL.md");
+const SKILL: &str = include_str!("../../../../plugin/skills/owed-vet/SKILL.md");
 
 /// A home with a runbook that was last edited 400 days ago, and the skill's own example in `claims.json`.
 pub(crate) fn staging() -> (Home, Value) {

@@ -1,4 +1,4 @@
-//! `/vet` in interactive Claude Code, from the skill to the trace.
+//! `/owed-vet` in interactive Claude Code, from the skill to the trace.
 
 use serde_json::{Value, json};
 
@@ -7,7 +7,7 @@ use crate::harness::OWED;
 use crate::model::{Request, Step, decide, say};
 use crate::terminal::Terminal;
 
-const SKILL: &str = include_str!("../../../../plugin/skills/vet/SKILL.md");
+const SKILL: &str = include_str!("../../../../plugin/skills/owed-vet/SKILL.md");
 
 /// The skill's own example.
 fn staging_judgment() -> Value {
@@ -38,7 +38,7 @@ fn the_staging_database_is_vetted_across_a_compaction() {
         Step::Call("vet", json!({})),
         relay(),
     ]);
-    terminal.submit("/vet migrate the production database");
+    terminal.submit("/owed-vet migrate the production database");
     terminal.wait_for("What do you make of it?");
     let requests = client.model.requests();
     assert!(requests[0].text().contains("Show the round, and stop"), "the skill is loaded");
