@@ -1,4 +1,4 @@
-//! The tools with which an agent drafts a plan and follows its run. Neither can speak for the person.
+//! The tools with which an agent drafts a plan and follows its run. None can speak for the person.
 
 use owed_app::Environment;
 use owed_app::plan::{Desk, Planned, Taken, template};
@@ -24,7 +24,8 @@ pub(super) fn tools() -> Vec<Tool> {
             "Draft a plan for an unattended run, or pass on what the person said of it. Call it bare for the template.",
             plan,
         ),
-        Tool::new("run", "Get the report of a plan's run, or pass on the person's answer to something it asks.", run),
+        Tool::new("run_status", "Get the report of a plan's run.", run_status).read_only(),
+        Tool::new("run_answer", "Pass on the person's answer to something that a run asks.", run_answer),
     ]
 }
 
@@ -40,19 +41,17 @@ struct Plan {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Run {
+struct RunStatus {
     /// Its id or navigation block; the latest by default.
     plan: Option<String>,
-    answer: Option<Heard>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(inline)]
-struct Heard {
-    item: String,
-    yes: bool,
-    /// The person's words, verbatim.
+struct RunAnswer {
+    id: String,
+    agrees: bool,
+    /// Words of the person's latest turn, verbatim.
     quote: String,
 }
 
@@ -88,16 +87,16 @@ fn hand_off(call: &Call, taken: &Taken, keeps_start: bool, environment: &Environ
     }
 }
 
-fn run(call: &Call, Run { plan, answer }: Run) -> Answer {
-    let taken = match answer {
-        Some(Heard { item, yes, quote }) => {
-            call.app.answer_run(&item, yes, Answerer::Quoted(&call.conversation, &quote))?
-        }
-        None => {
-            let folder = call.conversation.folder.as_ref().map_or_else(here, |folder| Ok(folder.into()))?;
-            call.app.taken_or_latest(plan.as_deref(), &folder)?
-        }
-    };
-    let report = call.app.run_report(&taken, &Environment::of_process()?)?;
+fn run_status(call: &Call, RunStatus { plan }: RunStatus) -> Answer {
+    let folder = call.conversation.folder.as_ref().map_or_else(here, |folder| Ok(folder.into()))?;
+    report(call, &call.app.taken_or_latest(plan.as_deref(), &folder)?)
+}
+
+fn run_answer(call: &Call, RunAnswer { id, agrees, quote }: RunAnswer) -> Answer {
+    report(call, &call.app.answer_run(&id, agrees, Answerer::Quoted(&call.conversation, &quote))?)
+}
+
+fn report(call: &Call, taken: &Taken) -> Answer {
+    let report = call.app.run_report(taken, &Environment::of_process()?)?;
     Ok(format!("{REPORT_NOTE}\n\n{}", markdown(&render::run::outline(&report, false))))
 }

@@ -205,11 +205,12 @@ fn an_agent_drafts_and_only_the_persons_turn_starts_the_run() {
 
     wait_until(|| project.run(&["status"]).0 == 5);
     let item = project.home.item("Both are there\"?")["id"].clone();
-    let answer = |quote: &str| json!({"answer": {"item": item, "yes": true, "quote": quote}});
-    assert_has(&mcp.call("run", &answer("Looks right")).unwrap_err(), "before this was shown");
+    let answer = |quote: &str| json!({"id": item, "agrees": true, "quote": quote});
+    assert_has(&mcp.call("run_answer", &answer("Looks right")).unwrap_err(), "before this was shown");
     say("4", "assistant", "It has run.");
     say("5", "user", "Yes, both are there.");
-    assert_has(&mcp.call("run", &answer("Yes, both are there.")).unwrap(), ": passed (2 of 2");
+    assert_has(&mcp.call("run_answer", &answer("Yes, both are there.")).unwrap(), ": passed (2 of 2");
+    assert_has(&mcp.call("run_status", &json!({})).unwrap(), ": passed (2 of 2");
 }
 
 #[test]
