@@ -2,6 +2,7 @@
 
 mod drafting;
 mod file;
+mod hand_off;
 mod prompt;
 mod taken;
 mod waiting;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use self::drafting::Drafted;
 use self::file::DraftText;
 pub use self::file::{schema, template};
+pub use self::hand_off::HandOff;
 pub(crate) use self::taken::PlanRecord;
 pub use self::taken::{Taken, TakenView};
 pub use self::waiting::Waiting;
@@ -51,7 +53,7 @@ pub struct Desk {
 pub enum Planned {
     Sheet(SheetView),
     Stopped,
-    Taken { taken: Box<Taken>, keeps_start: bool },
+    Taken { taken: Box<Taken>, hand_off: HandOff },
 }
 
 #[derive(Debug, Serialize)]
@@ -202,7 +204,7 @@ impl App {
             Outcome::Taken { plan, keeps_start, sheet } => match self.store_plan(desk, &plan, environment)? {
                 Ok(taken) => {
                     self.record_step(desk, steps, Step::Taken(taken.id.clone()))?;
-                    return Ok(Planned::Taken { taken: Box::new(taken), keeps_start });
+                    return Ok(Planned::Taken { hand_off: HandOff::of(&taken, keeps_start), taken: Box::new(taken) });
                 }
                 Err(setback) => Box::new(sheet.set_back(setback)),
             },

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::Form;
 use axum::extract::State;
-use owed_app::plan::{Planned, Taken};
+use owed_app::plan::{HandOff, Planned, Taken};
 use owed_app::run::Answerer;
 use owed_app::{App, Caller, Correction, Response, Verb, When};
 use owed_ledger::Intent;
@@ -106,10 +106,8 @@ impl Request {
 
     fn reply_to_sheet(&self, site: &Site, reply: &str) -> Result<Notice, Problem> {
         match site.app.reply_to_sheet(&self.id.as_str().into(), self.version, reply, &site.setting.environment)? {
-            Planned::Taken { taken, keeps_start: false } if !taken.plan.emission.units.is_empty() => {
-                start(site, &taken)
-            }
-            Planned::Taken { .. } => Ok(told("the plan is taken, and nothing was started")),
+            Planned::Taken { taken, hand_off: HandOff::Start } => start(site, &taken),
+            Planned::Taken { hand_off: HandOff::Hold(hint), .. } => Ok(Notice { hint, ..told("the plan is taken") }),
             Planned::Sheet(_) => Ok(told("the sheet was drawn again, and nothing was taken")),
             Planned::Stopped => Ok(told("planning has stopped")),
         }

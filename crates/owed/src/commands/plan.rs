@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
-use owed_app::plan::{self, Desk, Drafted, Planned, SheetView, Taken, TakenView};
+use owed_app::plan::{self, Desk, Drafted, HandOff, Planned, SheetView, Taken, TakenView};
 use owed_app::{App, Caller, Environment};
 
 use super::run::{self, here};
@@ -74,7 +74,7 @@ fn converse(app: &App, desk: &Desk, environment: &Environment, context: &Context
         let sheet = match planned {
             Planned::Sheet(sheet) => sheet,
             Planned::Stopped => return Ok(ExitCode::SUCCESS),
-            Planned::Taken { taken, keeps_start } => return hand_off(app, &taken, keeps_start, environment, context),
+            Planned::Taken { taken, hand_off } => return conclude(app, &taken, &hand_off, environment, context),
         };
         context.print(&sheet, |page, sheet| outline::draw(page, &sheet.sheet))?;
         let next = if is_attended { ask(app, desk, &sheet, environment)? } else { None };
@@ -133,19 +133,21 @@ fn edit(file: &Path) -> Result<(), Failure> {
     }
 }
 
-fn hand_off(app: &App, taken: &Taken, keeps_start: bool, environment: &Environment, context: &Context) -> Outcome {
-    let handoff = match (taken.plan.emission.units.is_empty(), keeps_start) {
-        (true, _) => Some("The plan has no units, so nothing was started.".to_owned()),
-        (_, true) => Some(format!("You kept the start. `owed run {}` starts it.", taken.id)),
-        _ => None,
+fn conclude(app: &App, taken: &Taken, hand_off: &HandOff, environment: &Environment, context: &Context) -> Outcome {
+    let next = match hand_off {
+        HandOff::Start => "The run starts now.",
+        HandOff::Hold(reason) => reason,
     };
     context.print(&taken.view(), |page, taken| {
         page.line([]);
         draw_taken(page, taken);
         page.gap();
-        page.paragraph(plain(handoff.as_deref().unwrap_or("The run starts now.")));
+        page.paragraph(plain(next));
     })?;
-    if handoff.is_some() { Ok(ExitCode::SUCCESS) } else { run::in_foreground(app, taken, environment, false, context) }
+    match hand_off {
+        HandOff::Start => run::in_foreground(app, taken, environment, false, context),
+        HandOff::Hold(_) => Ok(ExitCode::SUCCESS),
+    }
 }
 
 fn draw_taken(page: &mut Page, taken: &TakenView<'_>) {

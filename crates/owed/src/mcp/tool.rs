@@ -52,3 +52,8 @@ impl Tool {
 pub(super) fn bounded(text: &str) -> String {
     owed_ledger::clip(text, ANSWER_CHARS_MAX)
 }
+
+/// Whether an answer would reach the model whole.
+pub(super) fn fits(text: &str) -> bool {
+    text.chars().count() <= ANSWER_CHARS_MAX
+}

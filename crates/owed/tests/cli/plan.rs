@@ -214,6 +214,17 @@ fn an_agent_drafts_and_only_the_persons_turn_starts_the_run() {
 }
 
 #[test]
+fn a_sheet_too_long_for_a_tool_is_left_to_the_terminal() {
+    let project = Project::new("", HONEST);
+    let doubt =
+        |number| format!("[[doubts]]\nabout = 'a'\ntext = '{number} {}'\nbecause = 'why'\n", "word ".repeat(190));
+    let draft = format!("{PLAN}{}", (0..40).map(doubt).collect::<String>());
+    let mut mcp = Mcp::connect(project.command(OWED).env("CLAUDE_CODE_SESSION_ID", "one"), "claude-code");
+    assert_has(&mcp.call("plan", &json!({"draft": draft})).unwrap(), "too long to pass on");
+    assert_has(&project.at_terminal("plan", "keep\n").stdout, "You kept the start");
+}
+
+#[test]
 fn the_published_schema_is_current() {
     let printed = crate::harness::Home::new().text(&["plan", "--schema"]);
     let published = fs::read_to_string(in_repository("docs/plan.schema.json")).unwrap();
