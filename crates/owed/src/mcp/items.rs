@@ -30,7 +30,7 @@ pub(super) fn tools() -> Vec<Tool> {
 struct List {
     /// Include other conversations in this folder.
     #[serde(default)]
-    project: bool,
+    whole_folder: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -63,14 +63,15 @@ struct Done {
     note: String,
 }
 
-fn list(call: &Call, List { project }: List) -> Answer {
-    let items = call.app.agent_lists(&call.conversation, project)?;
+fn list(call: &Call, List { whole_folder }: List) -> Answer {
+    let items = call.app.agent_lists(&call.conversation, whole_folder)?;
     if items.is_empty() {
         return Ok("Nothing is open.".to_owned());
     }
     let mut lines = vec![QUOTATION_NOTE.to_owned()];
     lines.extend(items.iter().take(LIST_ITEMS_MAX).map(|item| {
-        let place = if project && item.conversation != call.conversation.id { " (another conversation)" } else { "" };
+        let place =
+            if whole_folder && item.conversation != call.conversation.id { " (another conversation)" } else { "" };
         format!("{}{place}: {}", heading(item), quote_up_to(&item.text, LINE_CHARS_MAX))
     }));
     if items.len() > LIST_ITEMS_MAX {

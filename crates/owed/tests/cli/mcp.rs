@@ -115,7 +115,7 @@ fn agents_that_share_a_folder_keep_to_their_own_items() {
     let promised = Mcp::claude(&home, "one").call("promise", &json!({"text": "Fix the build"})).unwrap();
     let mut other = Mcp::claude(&home, "two");
     assert_eq!(other.call("list", &json!({})).unwrap(), "Nothing is open.");
-    assert!(other.call("list", &json!({"project": true})).unwrap().contains("(another conversation)"));
+    assert!(other.call("list", &json!({"whole_folder": true})).unwrap().contains("(another conversation)"));
     let refusal = other.call("done", &json!({"id": id_in(&promised), "note": "Fixed"})).unwrap_err();
     assert!(refusal.contains("belongs to another conversation"), "{refusal}");
 }
