@@ -2,13 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::iter::successors;
 
 use jiff::{SignedDuration, Timestamp};
-use owed_ledger::{AsOf, ConversationId, Item, ItemId, ItemKind, Ledger, RecordedAt, SaidAt, Side};
+use owed_ledger::{AsOf, ConversationId, Item, ItemKind, Ledger, RecordedAt, SaidAt, Side};
 use owed_store::{Held, Select};
 
-use crate::{App, ItemView, Result, merge};
+use crate::{App, Filter, ItemView, Result, merge};
 
 /// A digest shows no more than this of each side, and of each conversation within it.
 const DIGEST_ITEMS_MAX: usize = 7;
@@ -27,17 +26,6 @@ pub struct Query {
     pub filter: Filter,
 }
 
-/// Words match anywhere, in any letter case.
-#[derive(Debug, Clone, Default)]
-pub struct Filter {
-    pub conversation: Option<ConversationId>,
-    pub project: Option<String>,
-    pub agent: Option<String>,
-    pub text: Option<String>,
-    pub since: Option<Timestamp>,
-    pub until: Option<Timestamp>,
-}
-
 /// The part of a list that fits on a screen, for one side.
 #[derive(Debug)]
 pub struct Digest<'a> {
@@ -54,36 +42,26 @@ impl App {
             None if query.all => self.store().items(query.filter.select())?,
             None => self.store().items_worth_raising(query.filter.select())?,
         };
-        let mut items = self.views(copies, query);
-        items.retain(|item| query.all || item.listed);
-        let mut owners = self.owners();
-        items.iter_mut().try_for_each(|item| owners.attribute(item))?;
+        let (now, held) = (SaidAt(query.now(self).as_microsecond()), merge::items(copies));
+        let mut viewer = self.viewer(held.iter().map(|held| &held.value), now);
+        let mut items = Vec::new();
+        for Held { value, conversation, .. } in held {
+            if (query.all || value.is_listed(now)) && query.filter.admits_item(&value, &conversation) {
+                items.push(viewer.view(value, &conversation)?);
+            }
+        }
         items.retain(|item| match &query.person {
             Some(name) => item.person.as_ref() == Some(name),
             None => query.all || item.yours,
         });
+        items.sort_by_key(|item| Reverse((item.order, item.id)));
         Ok(items)
     }
 
-    fn views(&self, copies: Vec<Held<Item>>, query: &Query) -> Vec<ItemView> {
-        let now = SaidAt(query.now(self).as_microsecond());
-        let Filter { agent, text, since, until, .. } = &query.filter;
-        let items = merge::items(copies);
-        let handed_on = handed_on(&items);
-        let matching = items.into_iter().filter_map(|Held { value, conversation, .. }| {
-            let mut item = ItemView::new(value, &conversation, now);
-            item.next_move = item.next_move.map(|own| handed_on.get(&item.id).cloned().unwrap_or(own));
-            let options = item.options.iter().map(|option| option.text.as_str());
-            let matches = query.filter.matches_project(conversation.folder.as_deref())
-                && mentions([&item.author, &item.holder, conversation.format.name()], agent.as_deref())
-                && mentions(options.chain([item.text.as_str()]), text.as_deref())
-                && since.is_none_or(|since| item.order.0.0 >= since.as_microsecond())
-                && until.is_none_or(|until| item.order.0.0 <= until.as_microsecond());
-            matches.then_some(item)
-        });
-        let mut items: Vec<ItemView> = matching.collect();
-        items.sort_by_key(|item| Reverse((item.order, item.id)));
-        items
+    /// One conversation's items, in any state.
+    pub(crate) fn items_in(&self, conversation: &ConversationId) -> Result<Vec<Item>> {
+        let copies = self.store().items(Select::In(conversation))?;
+        Ok(merge::items(copies).into_iter().map(|held| held.value).collect())
     }
 
     /// What `pick` takes from each conversation's ledger, replayed from the records.
@@ -111,31 +89,6 @@ impl Query {
         let as_of = AsOf { said: SaidAt(micros(self.as_of)), recorded: RecordedAt(micros(self.known_at)) };
         (as_of != AsOf::LATEST).then_some(as_of)
     }
-}
-
-impl Filter {
-    pub(crate) fn select(&self) -> Select<'_> {
-        self.conversation.as_ref().map_or(Select::All, Select::In)
-    }
-
-    pub(crate) fn matches_project(&self, folder: Option<&str>) -> bool {
-        mentions(folder, self.project.as_deref())
-    }
-}
-
-/// For each item with an open child, the holder at the end of the chain.
-fn handed_on(items: &[Held<Item>]) -> HashMap<ItemId, String> {
-    let open = items.iter().map(|held| &held.value).filter(|item| item.is_open());
-    let children: HashMap<ItemId, &Item> = open.filter_map(|item| Some((item.parent?, item))).collect();
-    let last_holder = |child: &Item| {
-        let chain = successors(Some(child), |item| children.get(&item.id).copied());
-        chain.take(children.len()).last().unwrap_or(child).holder.name.clone()
-    };
-    children.iter().map(|(&parent, child)| (parent, last_holder(child))).collect()
-}
-
-pub(crate) fn mentions<'a>(texts: impl IntoIterator<Item = &'a str>, words: Option<&str>) -> bool {
-    words.map(str::to_lowercase).is_none_or(|words| texts.into_iter().any(|text| text.to_lowercase().contains(&words)))
 }
 
 impl<'a> Digest<'a> {

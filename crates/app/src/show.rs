@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use owed_ledger::{AsOf, Basis, Conversation, ConversationId, Effect, Evidence, Intent, Item, Turn, TurnId};
+use owed_ledger::{AsOf, Basis, ConversationId, Effect, Evidence, Intent, Item, Turn, TurnId};
 use owed_store::{Held, Select};
 use serde::Serialize;
 
@@ -65,12 +65,6 @@ impl App {
     pub(crate) fn item(&self, id: &str) -> Result<ItemView> {
         let Held { value, conversation, .. } = self.find(id)?.held;
         self.view(value, &conversation)
-    }
-
-    pub(crate) fn view(&self, item: Item, conversation: &Conversation) -> Result<ItemView> {
-        let mut view = ItemView::new(item, conversation, self.said_now());
-        self.owners().attribute(&mut view)?;
-        Ok(view)
     }
 
     /// Finds an item by the start of its id. Where several match, the one on the list is meant.

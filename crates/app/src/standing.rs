@@ -7,7 +7,6 @@ use owed_ledger::{ConversationId, ItemId, Standing, StandingKind, StandingState,
 use owed_store::Held;
 use serde::Serialize;
 
-use crate::list::mentions;
 use crate::view::timestamp;
 use crate::{App, Query, Result, merge};
 
@@ -30,16 +29,9 @@ impl App {
             Some(as_of) => self.replayed(as_of, |ledger| ledger.standings().cloned().collect())?,
             None => self.store().standings(query.filter.select())?,
         };
-        let filter = &query.filter;
         let mut standings = merge::standings(self.owners().mine(copies, |held| &held.conversation.id)?);
         standings.retain(|Held { value, conversation, .. }| {
-            let at = timestamp(value.since.said);
-            value.state == StandingState::InForce
-                && filter.matches_project(conversation.folder.as_deref())
-                && mentions([conversation.format.name(), &value.author.name], filter.agent.as_deref())
-                && mentions([value.text.as_str()], filter.text.as_deref())
-                && filter.since.is_none_or(|since| at >= Some(since))
-                && filter.until.is_none_or(|until| at <= Some(until))
+            value.state == StandingState::InForce && query.filter.admits_standing(value, conversation)
         });
         standings.sort_by_key(|held| Reverse((held.value.since.said, held.value.since.position)));
         Ok(standings.into_iter().map(StandingView::new).collect())

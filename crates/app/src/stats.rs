@@ -55,7 +55,7 @@ impl App {
         let copies = self.store().items(Select::All)?;
         let copies = self.owners().mine(copies, |held| &held.conversation.id)?;
         for held in merge::items(copies) {
-            let counts = filter.matches_project(held.conversation.folder.as_deref()) && wanted_an_answer(&held.value);
+            let counts = filter.admits_project(&held.conversation) && wanted_an_answer(&held.value);
             if let Some(week) = monday(held.value.opened.said, &zone).filter(|_| counts) {
                 weeks.entry(week).or_default().count(&held.value);
             }
@@ -79,7 +79,7 @@ impl App {
     fn brackets(&self, filter: &Filter) -> Result<Vec<Bracket>> {
         let heads = self.store().heads()?;
         let mut heads = self.owners().mine(heads, |head| &head.conversation.id)?;
-        heads.retain(|head| filter.matches_project(head.conversation.folder.as_deref()));
+        heads.retain(|head| filter.admits_project(&head.conversation));
         let conversations: HashSet<_> = heads.into_iter().map(|head| head.conversation.id).collect();
         let records = self.store().all_records::<Brackets>()?.into_iter();
         let brackets =

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::exchange::Exchanged;
 pub(crate) use self::exchange::Link;
 pub use self::file::{Exported, Imported};
+pub(crate) use self::owner::Owners;
 pub(crate) use self::settings::TeamSettings;
 use crate::{App, Result};
 

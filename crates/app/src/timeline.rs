@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 use owed_ledger::{AsOf, Attendance, Conversation, ConversationId, Effect, Event, Item, Place, SaidAt, Turn, TurnId};
-use owed_store::{Head, Select};
+use owed_store::Head;
 
 use crate::view::timestamp;
-use crate::{App, EvidenceView, ItemView, Query, Result, TurnView, merge};
+use crate::viewer::Viewer;
+use crate::{App, EvidenceView, ItemView, Query, Result, TurnView};
 
 #[derive(Debug)]
 pub struct Summary {
@@ -48,7 +49,7 @@ impl Summary {
     pub fn mentions(&self, words: &str) -> bool {
         let Conversation { id, format, folder, title, .. } = &self.conversation;
         let texts = [folder, title].into_iter().flatten().map(String::as_str).chain([id.as_str(), format.name()]);
-        crate::list::mentions(texts, Some(words.trim()))
+        crate::filter::mentions(texts, Some(words.trim()))
     }
 }
 
@@ -70,10 +71,7 @@ impl App {
         let turns = self.turns_until(&conversation.id, until.unwrap_or(AsOf::LATEST))?;
         let mut items: Vec<Item> = match until {
             Some(as_of) => self.history(&conversation.id, as_of).replay()?.0.items().into_iter().cloned().collect(),
-            None => {
-                let copies = self.store().items(Select::In(&conversation.id))?;
-                merge::items(copies).into_iter().map(|held| held.value).collect()
-            }
+            None => self.items_in(&conversation.id)?,
         };
         items.sort_by_key(|item| (item.opened.position, item.rank));
         let numbers: HashMap<&TurnId, u32> = turns.iter().map(|turn| &turn.id).zip(1..).collect();
@@ -83,7 +81,9 @@ impl App {
             Some(turn) => numbers.get(turn).copied().unwrap_or(last),
             None => place.position.min(last),
         };
-        let items: Vec<Traced> = items.into_iter().map(|item| trace(item, &conversation, now, number)).collect();
+        let mut viewer = self.viewer(&items, now);
+        let items = items.into_iter().map(|item| trace(item, &conversation, &mut viewer, number));
+        let items = items.collect::<Result<Vec<_>>>()?;
         let resume = owed_transcripts::resume_command(&conversation);
         Ok(Timeline { turns: spoken(turns, &items), items, resume, as_of, conversation })
     }
@@ -95,17 +95,22 @@ impl App {
     }
 }
 
-fn trace(item: Item, conversation: &Conversation, now: SaidAt, number: impl Fn(&Place) -> u32) -> Traced {
+fn trace(
+    item: Item,
+    conversation: &Conversation,
+    viewer: &mut Viewer<'_>,
+    number: impl Fn(&Place) -> u32,
+) -> Result<Traced> {
     let ends = |effect| matches!(effect, Effect::Closed(_) | Effect::Superseded);
     let opened = number(&item.opened);
     let evidence =
         item.evidence.iter().map(|evidence| (number(&evidence.at).max(opened), EvidenceView::new(evidence.clone())));
-    Traced {
+    Ok(Traced {
         opened,
         ended_by: item.evidence.iter().rposition(|evidence| ends(evidence.effect)).filter(|_| !item.is_open()),
         evidence: evidence.collect(),
-        item: ItemView::new(item, conversation, now),
-    }
+        item: viewer.view(item, conversation)?,
+    })
 }
 
 fn spoken(turns: Vec<Turn>, items: &[Traced]) -> Vec<Spoken> {

@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 use owed_ledger::{
-    Basis, Choice, Conversation, ConversationId, Item, ItemId, ItemKind, Origin, Outcome, SaidAt, Side, State, Turn,
-    TurnId, Via,
+    Basis, Choice, Conversation, ConversationId, Item, ItemId, ItemKind, Origin, Outcome, Place, SaidAt, Side, State,
+    Turn, TurnId, Via,
 };
 use serde::Serialize;
 
@@ -76,6 +76,11 @@ pub(crate) fn timestamp(said: SaidAt) -> Option<Timestamp> {
     Timestamp::from_microsecond(said.known()?.0).ok()
 }
 
+/// When it was said or, where the host records no times, first seen.
+pub(crate) fn said_or_seen(place: &Place) -> SaidAt {
+    place.said.known().unwrap_or(SaidAt(place.recorded.0))
+}
+
 impl ItemView {
     /// The item as it stands at `now`, when its deadline or its snooze may have passed.
     pub(crate) fn new(mut item: Item, conversation: &Conversation, now: SaidAt) -> Self {
@@ -114,7 +119,7 @@ impl ItemView {
             person: None,
             yours: true,
             is_here: true,
-            order: (item.opened.said.known().unwrap_or(SaidAt(item.opened.recorded.0)), item.rank),
+            order: (said_or_seen(&item.opened), item.rank),
             turn: item.opened.turn,
             text: item.text,
             author: item.author.name,

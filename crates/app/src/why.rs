@@ -17,7 +17,7 @@ mod words;
 
 use owed_ledger::{AsOf, ConversationId, Item};
 use owed_patterns::Library;
-use owed_store::{Held, Select};
+use owed_store::Held;
 use serde::Serialize;
 
 use self::course::Course;
@@ -31,7 +31,7 @@ use self::reminders::Reminders;
 pub use self::turns::{ChosenBy, TurnPattern, Unmet};
 pub use self::what_if::{Compared, Switch, WhatIf};
 use crate::causal::AnswerView;
-use crate::{App, ItemView, Result, merge};
+use crate::{App, ItemView, Result};
 
 #[derive(Debug, Serialize)]
 pub struct Why {
@@ -85,11 +85,6 @@ impl App {
             course.add(&turn, position, entries.next_if(|entry| entry.position == position).as_ref());
         }
         Ok(course)
-    }
-
-    fn items_in(&self, conversation: &ConversationId) -> Result<Vec<Item>> {
-        let copies = self.store().items(Select::In(conversation))?;
-        Ok(merge::items(copies).into_iter().map(|held| held.value).collect())
     }
 }
 

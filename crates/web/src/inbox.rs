@@ -83,7 +83,7 @@ pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): 
 impl Search {
     fn query(&self) -> Query {
         let given = |words: &str| Some(words.trim().to_owned()).filter(|words| !words.is_empty());
-        let filter = Filter { text: given(&self.q), project: given(&self.project), ..Filter::default() };
+        let filter = Filter { text: given(&self.q), project_name: given(&self.project), ..Filter::default() };
         Query { all: self.show != Scope::Open, filter, ..Query::default() }
     }
 

@@ -77,6 +77,7 @@ fn the_list_names_who_holds_the_next_move() {
         desk.write(format!("{turn}\n").as_bytes());
     }
     assert_eq!(desk.item("Ship").next_move.as_deref(), Some("tester"));
+    assert_eq!(desk.app.show(&desk.item("Ship").id.short()).unwrap().item, desk.item("Ship"));
     let refused = desk.settle("Ship", close(None, &[]), Caller::Person).unwrap_err();
     assert!(refused.to_string().ends_with("was handed on and is still open"));
 }

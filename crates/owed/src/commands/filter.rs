@@ -36,6 +36,7 @@ impl Args {
         let filter = Filter {
             conversation: None,
             project: self.project.clone(),
+            project_name: None,
             agent: self.agent.clone(),
             text: self.text.clone(),
             since: past(self.since)?,

@@ -99,6 +99,7 @@ fn another_persons_answer_never_reaches_your_agent() {
     carry(&author, &reviewer);
     let (served, answer) = (Served::new(&reviewer), format!("do=yes&id={}", id(&author, QUESTION)));
     assert!(!served.page("/?show=all").contains("value=\"yes\""));
+    assert!(served.page("/conversations/one").contains("0 listed"));
     assert!(served.post(&answer).body.contains("is for author to answer"));
 
     // With a copy of the transcript, the item is the reviewer's too.
@@ -129,6 +130,7 @@ fn the_inbox_is_searched_and_filtered() {
     assert_eq!(has("/"), [true, true]);
     assert_eq!(has("/?q=TRIGRAM"), [false, true]);
     assert_eq!(has("/?project=billing-api"), [true, false]);
+    assert_eq!(has("/?project=api"), [false, false]);
     let snoozed = home.items(&["demo", "--text", "trigram"]).remove(0);
     served.act(&format!("do=snooze:1d&id={}", snoozed["id"].as_str().unwrap()));
     assert_eq!([has("/"), has("/?show=snoozed"), has("/?show=all")], [[true, false], [false, true], [true, true]]);
