@@ -132,6 +132,10 @@ impl ItemView {
         self.state == StateView::Closed
     }
 
+    pub fn is_snoozed(&self) -> bool {
+        self.snoozed_until.is_some() && !self.is_closed()
+    }
+
     /// Whether the next move is yours, and not an agent's or another person's.
     pub fn awaits_you(&self) -> bool {
         self.yours && !self.is_closed() && self.waits_on == Side::Person

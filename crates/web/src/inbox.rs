@@ -54,7 +54,7 @@ struct Section<'a> {
 pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): extract::Query<Search>) -> Shown {
     page::show(site, move |Site { app, .. }| {
         let mut items = app.list(&search.query())?;
-        items.retain(|item| search.show != Scope::Snoozed || (item.snoozed_until.is_some() && item.outcome.is_none()));
+        items.retain(|item| search.show != Scope::Snoozed || item.is_snoozed());
         let count = |side| items.iter().filter(|item| item.waits_on == side).count();
         let shown = (usize::from(search.more) + 1) * ITEMS_PER_STEP;
         let sections = [(Side::Person, "Waiting on you"), (Side::Agent, "Owed to you")]
@@ -71,7 +71,7 @@ pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): 
             is_new: conversations.is_empty(),
             now: app.now(),
         };
-        let title = match count(Side::Person) {
+        let title = match items.iter().filter(|item| item.is_pending_with(Side::Person)).count() {
             waiting @ 1.. if search.show == Scope::Open => format!("({waiting}) Inbox"),
             _ => "Inbox".to_owned(),
         };

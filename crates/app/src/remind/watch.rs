@@ -5,9 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use jiff::SignedDuration;
 use jiff::tz::TimeZone;
-use owed_ledger::{
-    ActId, Anchor, AsOf, Attendance, Conversation, ConversationId, Item, ItemId, ItemKind, SaidAt, Side,
-};
+use owed_ledger::{ActId, Anchor, AsOf, Attendance, Conversation, ConversationId, Item, ItemId, SaidAt, Side};
 use owed_runner::Folder;
 use owed_store::{Head, Record};
 use serde::{Deserialize, Serialize};
@@ -66,7 +64,7 @@ impl App {
             }
         }
         let mut waiting = self.list(&Query::default())?;
-        waiting.retain(|item| item.waits_on == Side::Person && item.kind != ItemKind::Pause);
+        waiting.retain(|item| item.is_pending_with(Side::Person));
         let mut by_conversation: HashMap<ConversationId, Vec<ItemView>> = HashMap::new();
         waiting.into_iter().for_each(|item| by_conversation.entry(item.conversation.clone()).or_default().push(item));
         for (conversation, items) in by_conversation {

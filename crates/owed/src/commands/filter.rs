@@ -30,6 +30,23 @@ pub(crate) struct Args {
     pub(crate) no_sync: bool,
 }
 
+/// The options of the commands that count.
+#[derive(Debug, clap::Args)]
+pub(crate) struct Project {
+    /// Only projects whose folder has these words in its path
+    #[arg(long, short, value_name = "WORDS")]
+    project: Option<String>,
+    /// Do not look for new turns first
+    #[arg(long)]
+    pub(crate) no_sync: bool,
+}
+
+impl Project {
+    pub(crate) fn filter(&self) -> Filter {
+        Filter { project: self.project.clone(), ..Filter::default() }
+    }
+}
+
 impl Args {
     pub(crate) fn query(&self, app: &App) -> Result<Query, Error> {
         let past = |when: Option<When>| when.map(|when| when.before(app.now())).transpose();

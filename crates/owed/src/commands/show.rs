@@ -13,10 +13,10 @@ const LINES_BESIDE: usize = 3;
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// The item's id, or its first characters
-    id: String,
+    pub(super) id: String,
     /// Do not look for new turns first
     #[arg(long)]
-    no_sync: bool,
+    pub(super) no_sync: bool,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {

@@ -1,5 +1,6 @@
-use owed_app::{Filter, Stats, Week};
+use owed_app::{Stats, Week};
 
+use super::filter::Project;
 use crate::context::Context;
 use crate::failure::Outcome;
 use crate::output::{Page, dim, good, plain, strong, warn};
@@ -7,19 +8,10 @@ use crate::render::{count, time};
 
 const CHART_COLUMNS: usize = 20;
 
-#[derive(Debug, clap::Args)]
-pub(crate) struct Args {
-    /// Only projects whose folder has these words in its path
-    #[arg(long, short, value_name = "WORDS")]
-    project: Option<String>,
-    /// Do not look for new turns first
-    #[arg(long)]
-    no_sync: bool,
-}
+pub(crate) type Args = Project;
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
-    let stats =
-        context.synced_app(args.no_sync)?.stats(&Filter { project: args.project.clone(), ..Filter::default() })?;
+    let stats = context.synced_app(args.no_sync)?.stats(&args.filter())?;
     context.print(&stats, |page, Stats { weeks }| {
         if weeks.is_empty() {
             return page.line([plain("No agent has asked you anything yet.")]);

@@ -1,36 +1,12 @@
-use owed_app::Query;
-use owed_ledger::{ItemKind, Side};
-use serde::Serialize;
-
+use super::filter::Project;
 use crate::context::Context;
 use crate::failure::Outcome;
 use crate::output::plain;
 
-#[derive(Debug, clap::Args)]
-pub(crate) struct Args {
-    /// Only projects whose folder has these words in its path
-    #[arg(long, short, value_name = "WORDS")]
-    project: Option<String>,
-    /// Do not look for new turns first
-    #[arg(long)]
-    no_sync: bool,
-}
-
-#[derive(Serialize)]
-struct Status {
-    waiting_on_you: usize,
-    owed_to_you: usize,
-    paused: bool,
-}
+pub(crate) type Args = Project;
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
-    let app = context.synced_app(args.no_sync)?;
-    let mut query = Query::default();
-    query.filter.project.clone_from(&args.project);
-    let items = app.list(&query)?;
-    let count = |side| items.iter().filter(|item| item.waits_on == side && item.kind != ItemKind::Pause).count();
-    let status =
-        Status { waiting_on_you: count(Side::Person), owed_to_you: count(Side::Agent), paused: app.is_paused()? };
+    let status = context.synced_app(args.no_sync)?.status(args.filter())?;
     context.print(&status, |page, status| {
         let counts = [(status.waiting_on_you, "waiting on you"), (status.owed_to_you, "owed to you")];
         let counts =

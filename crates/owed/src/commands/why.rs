@@ -1,19 +1,11 @@
 use owed_app::why::{Shelf, Why};
 
 use super::patterns::Folders;
+pub(crate) use super::show::Args;
 use crate::context::Context;
 use crate::failure::Outcome;
 use crate::output::{Page, dim, id, plain, strong};
 use crate::render::item;
-
-#[derive(Debug, clap::Args)]
-pub(crate) struct Args {
-    /// The item's id, or its first characters
-    id: String,
-    /// Do not look for new turns first
-    #[arg(long)]
-    no_sync: bool,
-}
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let shelf = if context.demo { Shelf::load(&[]) } else { Folders::default().shelf()? };

@@ -115,6 +115,7 @@ fn another_persons_answer_never_reaches_your_agent() {
 fn a_pause_that_has_ended_cannot_be_reopened() {
     let home = Home::new();
     home.text(&["pause", "until the release"]);
+    assert!(Served::new(&home).page("/").contains("<title>Inbox"), "a pause is not counted as waiting");
     home.text(&["pause", "--end"]);
     let refused = home.run(&["reopen", &id(&home, "the release")]);
     assert!(refused.status == 1 && refused.stderr.contains("cannot be reopened"), "{refused:?}");
