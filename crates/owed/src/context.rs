@@ -55,9 +55,7 @@ impl Context {
     pub(crate) fn synced_app(&self, no_sync: bool) -> Result<App, Failure> {
         let app = self.app()?;
         if !no_sync && !self.demo {
-            for failure in sync(&app, usual_inputs()?)?.failures {
-                output::warning(&failure.error);
-            }
+            sync_usual(&app)?.iter().for_each(|warning| output::warning(warning));
         }
         Ok(app)
     }
@@ -87,6 +85,11 @@ pub(crate) fn usual_folders() -> Result<Vec<PathBuf>, Error> {
 
 pub(crate) fn usual_inputs() -> Result<Vec<Input>, Error> {
     Ok(usual_folders()?.into_iter().map(Input::Usual).collect())
+}
+
+/// Syncs the usual folders, and says what could not be read.
+pub(crate) fn sync_usual(app: &App) -> Result<Vec<String>, Error> {
+    Ok(sync(app, usual_inputs()?)?.failures.into_iter().map(|failure| failure.error).collect())
 }
 
 /// `-` stands for standard input.

@@ -85,8 +85,5 @@ fn bind(port: Option<u16>) -> Result<Server, Failure> {
 }
 
 fn refresh(app: &App) -> Vec<String> {
-    match context::usual_inputs().and_then(|inputs| context::sync(app, inputs)) {
-        Ok(synced) => synced.failures.into_iter().map(|failure| failure.error).collect(),
-        Err(error) => vec![format!("{error}; {}", error.hint())],
-    }
+    context::sync_usual(app).unwrap_or_else(|error| vec![format!("{error}; {}", error.hint())])
 }

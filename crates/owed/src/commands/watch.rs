@@ -5,7 +5,7 @@ use owed_app::remind::{Round, WatchSettings};
 use owed_app::{Environment, Settings};
 use owed_ledger::Length;
 
-use crate::context::Context;
+use crate::context::{Context, sync_usual};
 use crate::failure::Outcome;
 use crate::output::{self, Page, dim, plain};
 use crate::render::{item, time};
@@ -28,7 +28,10 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let mut settings = Settings::load(&Environment::of_process()?.settings)?.watch;
     settings.idle = args.idle.unwrap_or(settings.idle);
     if args.once {
-        return round(&settings, context, true, &mut Vec::new());
+        let mut warnings = Vec::new();
+        let outcome = round(&settings, context, true, &mut warnings);
+        warnings.iter().for_each(|warning| output::warning(warning));
+        return outcome;
     }
     // A store that cannot be opened at all should end the watch; one that is busy later should not.
     context.app()?;
@@ -37,19 +40,22 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     output::notice(&page);
     let mut warned = Vec::new();
     loop {
-        if let Err(failure) = round(&settings, context, false, &mut warned) {
-            output::warning(&failure.message);
+        let mut warnings = Vec::new();
+        if let Err(failure) = round(&settings, context, false, &mut warnings) {
+            warnings.push(failure.message);
         }
+        // What stays wrong from round to round is mentioned once.
+        warnings.iter().filter(|warning| !warned.contains(*warning)).for_each(|warning| output::warning(warning));
+        warned = warnings;
         thread::sleep(INTERVAL);
     }
 }
 
-/// `warned` holds the last round's warnings, so that a server that stays down is mentioned once.
-fn round(settings: &WatchSettings, context: &Context, always_print: bool, warned: &mut Vec<String>) -> Outcome {
-    let app = context.synced_app(false)?;
+fn round(settings: &WatchSettings, context: &Context, always_print: bool, warnings: &mut Vec<String>) -> Outcome {
+    let app = context.app()?;
+    warnings.extend(sync_usual(&app)?);
     let round = app.watch(settings)?;
-    round.failures.iter().filter(|failure| !warned.contains(failure)).for_each(|failure| output::warning(failure));
-    warned.clone_from(&round.failures);
+    warnings.extend(round.failures.iter().cloned());
     if !always_print && round.notified.is_empty() && round.woken.is_empty() {
         return Ok(std::process::ExitCode::SUCCESS);
     }
