@@ -65,6 +65,11 @@ impl App {
             .collect())
     }
 
+    pub fn your_latest_conversation(&self) -> Result<Option<Conversation>> {
+        let yours = self.owners().mine(self.conversations()?, |summary| &summary.conversation.id)?;
+        Ok(yours.into_iter().next().map(|latest| latest.conversation))
+    }
+
     pub fn timeline(&self, conversation: Conversation, as_of: Option<Timestamp>) -> Result<Timeline> {
         let query = Query { as_of, ..Query::default() };
         let (now, until) = (SaidAt(query.now(self).as_microsecond()), query.as_of());

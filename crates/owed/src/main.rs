@@ -6,6 +6,7 @@ mod context;
 mod failure;
 mod mcp;
 mod output;
+mod private;
 mod render;
 
 use std::process::ExitCode;

@@ -1,5 +1,4 @@
-use std::fs;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -10,12 +9,13 @@ use serde::Serialize;
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, plain};
+use crate::private;
 
 const NAME_CHARS_MAX: usize = 16;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// A conversation's id or one of its items', or its first characters [default: the latest conversation]
+    /// A conversation's id or one of its items', or its first characters [default: your latest conversation]
     id: Option<String>,
     /// The file to write [default: standard output, or at a terminal owed-ID.html]
     #[arg(long, short, value_name = "FILE")]
@@ -38,7 +38,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let app = context.synced_app(args.no_sync)?;
     let conversation = match &args.id {
         Some(id) => app.find_conversation(id)?,
-        None => app.conversations()?.into_iter().next().map(|latest| latest.conversation).ok_or_else(|| {
+        None => app.your_latest_conversation()?.ok_or_else(|| {
             Failure::new("there is no conversation to report on", "`owed sync PATH` reads transcripts from anywhere")
         })?,
     };
@@ -50,7 +50,9 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     }
     let path = args.output.unwrap_or_else(|| file_name(conversation));
     let file = path.display().to_string();
-    fs::write(path, html)
+    let opened = private::writing().create(true).truncate(true).open(path);
+    opened
+        .and_then(|mut opened| opened.write_all(html.as_bytes()))
         .map_err(|error| Failure::new(format!("cannot write {file}: {error}"), "name another with --output"))?;
     context.print(&Written { conversation, file }, |page, written| page.line([plain(&written.file)]))
 }

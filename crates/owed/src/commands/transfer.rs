@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use owed_app::team::{Arrived, Exported, Imported};
@@ -10,6 +10,7 @@ use owed_app::team::{Arrived, Exported, Imported};
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Page, dim, plain};
+use crate::private;
 use crate::render::count;
 
 #[derive(Debug, clap::Args)]
@@ -34,7 +35,7 @@ pub(crate) fn export(args: &ExportArgs, context: &Context) -> Outcome {
         app.export(output::bulk().ok_or_else(refusal)?)?;
         return Ok(ExitCode::SUCCESS);
     };
-    let file = create_private(path).map_err(|error| {
+    let file = private::writing().create_new(true).open(path).map_err(|error| {
         Failure::new(format!("cannot create {}: {error}", path.display()), "name a new file in a folder that exists")
     })?;
     let exported = app.export(BufWriter::new(file)).inspect_err(|_| drop(fs::remove_file(path)))?;
@@ -69,12 +70,4 @@ pub(super) fn draw_forgotten(page: &mut Page, arrived: &Arrived) {
         let conversations = count(arrived.forgotten, "conversation");
         page.line([plain(format!("Removed {conversations} that another store had forgotten."))]);
     }
-}
-
-/// An export holds all that the store does, so it is as private.
-fn create_private(path: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create_new(true).open(path)
 }

@@ -100,6 +100,7 @@ fn another_persons_answer_never_reaches_your_agent() {
     let (served, answer) = (Served::new(&reviewer), format!("do=yes&id={}", id(&author, QUESTION)));
     assert!(!served.page("/?show=all").contains("value=\"yes\""));
     assert!(served.page("/conversations/one").contains("0 listed"));
+    assert!(reviewer.run(&["report"]).stderr.contains("no conversation to report on"));
     assert!(served.post(&answer).body.contains("is for author to answer"));
 
     // With a copy of the transcript, the item is the reviewer's too.
@@ -173,6 +174,8 @@ fn a_report_is_one_file_that_asks_for_nothing() {
     let (home, _) = asking(QUESTION);
     assert_eq!(home.text(&["report", &id(&home, QUESTION), "-o", "talk.html"]), "talk.html\n");
     let html = fs::read_to_string(home.path("talk.html")).unwrap();
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(home.path("talk.html")).unwrap()) & 0o077, 0);
     assert!(html.contains("Tidy the schema.") && html.contains(QUESTION));
     assert!(["<script", "<form", "href=", "src="].iter().all(|reference| !html.contains(reference)));
     assert_eq!(home.text(&["report"]), html);
