@@ -144,8 +144,8 @@ fn answer(reply: &Reply) -> String {
 fn destination(deficit: &Deficit) -> &str {
     match deficit {
         Deficit::Suspect => "a claim to vet",
-        Deficit::MissingFact => "a fact to find out (try /inquire)",
-        Deficit::Convention => "a matter of convention or ownership (try /bound)",
+        Deficit::MissingFact => "a fact to find out",
+        Deficit::Convention => "a matter of convention or ownership",
         Deficit::Named(name) => name,
     }
 }

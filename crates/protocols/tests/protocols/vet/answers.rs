@@ -104,7 +104,7 @@ fn e1_e26_only_the_person_names_another_place_for_a_claim() {
     talk.refuses(hand("suspect"), "use the kind vet-here");
     talk.refuses(hand("finance"), "in the person's own words");
     talk.judge(hand("legal")).shows("handed on as legal\n");
-    talk.reply("B: hand it to missing-fact").shows("(try /inquire)");
+    talk.reply("B: hand it to missing-fact").shows("handed on as a fact to find out");
     assert_eq!((talk.run.counts().handed_on, talk.run.next()), (2, None));
 }
 

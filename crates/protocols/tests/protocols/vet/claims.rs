@@ -25,7 +25,7 @@ fn e2_e3_e12_only_one_other_owner_hands_a_claim_on() {
     shared["challenge"]["options"][0]["hand_to"] = json!("missing-fact");
     let mut talk = Talk::about(&[claim(0), handed(1), shared, owned_by(claim(3), &[])]);
     assert_eq!(talk.standings(), "ohoo");
-    talk.shows("it may be a fact to find out (try /inquire), so the challenge is provisional");
+    talk.shows("it may be a fact to find out, so the challenge is provisional");
     talk.shows("it may not belong here");
     assert_eq!(talk.reply("B: that one is settled, I own it").standings(), "oaoo");
 }
