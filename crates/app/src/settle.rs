@@ -1,20 +1,19 @@
-//! Commands that change an item by hand, and undoing them.
+//! Commands that change an item by hand.
 
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use owed_ledger::{
-    Act, ActId, Anchor, ConversationId, Effect, Entry, Intent, Item, ItemId, ItemKind, Ledger, Link, Origin, ReadBy,
+    Act, ActId, Anchor, ConversationId, Effect, Entry, Intent, Item, ItemId, ItemKind, Ledger, Link, Origin,
     RecordedAt, SaidAt, Side, StandingState, Via,
 };
 use owed_store::Select;
 use owed_transcripts::redact;
-use serde::Serialize;
 
 use crate::answer::Answered;
 use crate::book::Book;
 use crate::correct::settling_intent;
-use crate::records::{Command, Undo, Verdict};
+use crate::records::Command;
 use crate::show::{id_prefix, only};
 use crate::{App, Caller, Error, ItemView, Result, merge};
 
@@ -36,12 +35,6 @@ pub enum Answer {
     Accepted,
     Declined,
     Deferred,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Undone {
-    /// The command that no longer holds.
-    pub undone: String,
 }
 
 impl App {
@@ -88,34 +81,6 @@ impl App {
         };
         self.amend(&conversations, edit, check)?;
         items.iter().map(|item| self.item(&item.id.to_string())).collect()
-    }
-
-    /// Voids the latest command or correction that is still in effect, other than an agent's.
-    pub fn undo(&self) -> Result<Undone> {
-        let (commands, verdicts, undos) = {
-            let store = self.store();
-            (store.all_records::<Command>()?, store.all_records::<Verdict>()?, store.all_records::<Undo>()?)
-        };
-        let (commands, verdicts) = (self.made_by_me(commands)?, self.made_by_me(verdicts)?);
-        let undone: BTreeSet<ActId> = undos.iter().map(|undo| undo.record.undoes).collect();
-        let commands = commands.into_iter().filter(|stored| stored.record.entry.origin.is_prompt());
-        let corrections = verdicts.into_iter().filter(|stored| stored.record.reading.by == ReadBy::Person);
-        let mut candidates: Vec<_> = commands
-            .map(|stored| (stored.recorded, stored.record.id, stored.record.summary, stored.conversation))
-            .chain(
-                corrections
-                    .map(|stored| (stored.recorded, stored.record.id, stored.record.summary, stored.conversation)),
-            )
-            .filter(|(_, id, ..)| !undone.contains(id))
-            .collect();
-        candidates.sort_by_key(|&(recorded, ..)| recorded);
-        let Some((_, latest, summary, _)) = candidates.last().cloned() else {
-            let hint = "undo takes back your last close, dismiss, snooze, reopen or correction";
-            return Err(Error::refused("there is nothing to undo", hint));
-        };
-        let conversations = candidates.into_iter().filter(|&(_, id, ..)| id == latest).map(|(.., id)| id).collect();
-        self.amend(&conversations, |book| book.undo(latest), |_| Ok(()))?;
-        Ok(Undone { undone: summary })
     }
 
     /// An id for something that a command makes.

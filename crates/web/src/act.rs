@@ -6,7 +6,7 @@ use axum::Form;
 use axum::extract::State;
 use owed_app::plan::{HandOff, Planned, Taken};
 use owed_app::run::Answerer;
-use owed_app::{App, Caller, Correction, Response, Verb, When};
+use owed_app::{App, Caller, Correction, Response, Undone, Verb, When};
 use owed_ledger::Intent;
 use serde::Deserialize;
 
@@ -71,7 +71,13 @@ impl Request {
                 let intent = Intent::from_name(words).ok_or_else(|| Problem::bad_request("no such intent", RELOAD))?;
                 correct(app, &Correction::Means { item, intent })
             }
-            ("undo", _) => Ok(told(&format!("undone: {}", app.undo()?.undone))),
+            ("undo", change) => {
+                let Undone { undone } = match change {
+                    "" => app.undo()?,
+                    id => app.undo_change(id.parse().map_err(|error| Problem::bad_request(error, RELOAD))?)?,
+                };
+                Ok(told(&format!("undone: {undone}")))
+            }
             ("round", option) => self.reply_to_round(app, option),
             ("sheet", "") => self.reply_to_sheet(site, words),
             ("sheet", reply) if words.is_empty() => self.reply_to_sheet(site, reply),
@@ -115,18 +121,18 @@ impl Request {
 
     fn answer(&self, app: &App, response: Response, message: &str) -> Result<Notice, Problem> {
         let item = app.answer(&self.id, response, &self.words)?;
-        Ok(Notice { hint: format!("{} hears of it at its next hook", item.author), ..undoable(message) })
+        Ok(Notice { hint: format!("{} hears of it at its next hook", item.author), ..undoable(app, message)? })
     }
 
     fn settle(&self, app: &App, verb: &Verb, message: &str) -> Result<Notice, Problem> {
         app.settle(std::slice::from_ref(&self.id), verb, Caller::Person)?;
-        Ok(undoable(message))
+        undoable(app, message)
     }
 }
 
 fn correct(app: &App, correction: &Correction) -> Result<Notice, Problem> {
     app.correct(correction, Caller::Person)?;
-    Ok(undoable("corrected, and the conversation was read again"))
+    undoable(app, "corrected, and the conversation was read again")
 }
 
 fn start(Site { app, setting, .. }: &Site, taken: &Taken) -> Result<Notice, Problem> {
@@ -138,6 +144,7 @@ fn told(message: &str) -> Notice {
     Notice { message: message.to_owned(), ..Notice::default() }
 }
 
-fn undoable(message: &str) -> Notice {
-    Notice { can_undo: true, ..told(message) }
+/// Its button names the change just made, since by the time it is pressed a later one may be an agent's.
+fn undoable(app: &App, message: &str) -> Result<Notice, Problem> {
+    Ok(Notice { undoes: app.latest_change()?, ..told(message) })
 }

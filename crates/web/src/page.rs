@@ -5,6 +5,7 @@ use std::sync::Arc;
 use askama::Template;
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
+use owed_ledger::ActId;
 
 use crate::problem::Problem;
 use crate::server::Site;
@@ -41,7 +42,7 @@ pub(crate) struct Notice {
     pub(crate) message: String,
     pub(crate) hint: String,
     pub(crate) is_problem: bool,
-    pub(crate) can_undo: bool,
+    pub(crate) undoes: Option<ActId>,
 }
 
 impl Page {

@@ -50,6 +50,11 @@ fn an_item_is_answered_by_keys_undone_and_answered_in_words() {
     let item = home.item(QUESTION);
     assert_eq!(item["outcome"], "answered");
     assert_eq!(home.json(&["show", item["id"].as_str().unwrap()])["evidence"][0]["text"], "not before May");
+
+    browser.click(".brand");
+    browser.wait_for("All clear");
+    browser.press("u");
+    browser.wait_for(QUESTION);
 }
 
 #[test]

@@ -125,6 +125,19 @@ fn a_pause_that_has_ended_cannot_be_reopened() {
 }
 
 #[test]
+fn a_notice_undoes_its_own_change_and_not_a_later_one() {
+    let (home, _) = asking(QUESTION);
+    crate::transfer::asking("second", "Shall I rename the cart?").save(&home);
+    let served = Served::new(&home);
+    let notice = served.post(&format!("do=yes&id={}", id(&home, QUESTION))).body;
+    home.text(&["dismiss", &id(&home, "the cart")]);
+    let undo = format!("do=undo:{}", notice.split_once("value=\"undo:").unwrap().1.split('"').next().unwrap());
+    served.act(&undo);
+    assert_eq!([&home.item(QUESTION)["state"], &home.item("the cart")["state"]], ["open", "closed"]);
+    assert_eq!(served.post(&undo).status, 409);
+}
+
+#[test]
 fn the_inbox_is_searched_and_filtered() {
     let home = Home::new();
     let served = Served::by(&home, &["demo", "--serve"]);
