@@ -32,7 +32,7 @@ fn run(program: &Program, prompt: &Prompt, scratch: &Path, timeout: Duration) ->
     command.stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
     let outputs = &[&output, &errors];
     let limits = Limits { time: timeout, outputs, output_bytes: REPLY_BYTES_MAX, is_cancelled: &|| false };
-    Ok(match owed_process::run(command, &limits)? {
+    Ok(match owed_process::run_tethered(command, &limits)? {
         End::Exited(status) if status.success() => Ok(contents(output)?),
         End::Exited(status) => Err(failure(program, status, [contents(output)?, contents(errors)?])),
         End::Flooded => Err(Error::Nonsense("it is too long".to_owned())),

@@ -2,6 +2,9 @@
 //!
 //! Give it files rather than pipes for its streams, so that neither side can ever block on the other.
 
+#[cfg(unix)]
+mod tether;
+
 use std::fs::File;
 use std::io;
 use std::process::{Command, ExitStatus};
@@ -9,6 +12,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
+
+#[cfg(unix)]
+pub use self::tether::Tether;
 
 const POLL: Duration = Duration::from_millis(10);
 
@@ -28,14 +34,30 @@ pub enum End {
     Cancelled,
 }
 
+/// As [`run`], and the group also ends if this process is interrupted or killed.
+pub fn run_tethered(command: Command, limits: &Limits<'_>) -> io::Result<End> {
+    #[cfg(unix)]
+    {
+        let mut tether = Tether::for_group()?;
+        run_telling(command, limits, |group| tether.tie(group))
+    }
+    #[cfg(not(unix))]
+    run(command, limits)
+}
+
 pub fn run(command: Command, limits: &Limits<'_>) -> io::Result<End> {
+    run_telling(command, limits, |_| Ok(()))
+}
+
+/// `started` gets the group's id.
+fn run_telling(command: Command, limits: &Limits<'_>, started: impl FnOnce(u32) -> io::Result<()>) -> io::Result<End> {
     let mut command = CommandWrap::from(command);
     #[cfg(unix)]
     command.wrap(process_wrap::std::ProcessGroup::leader());
     #[cfg(windows)]
     command.wrap(process_wrap::std::JobObject);
     let mut child = command.spawn()?;
-    let end = watch(child.as_mut(), limits);
+    let end = started(child.id()).and_then(|()| watch(child.as_mut(), limits));
     #[cfg(unix)]
     if !matches!(end, Ok(End::Exited(_))) {
         ask_to_end(child.as_mut());

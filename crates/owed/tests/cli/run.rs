@@ -251,3 +251,14 @@ fn watch_wakes_no_agent_of_a_run() {
     let round = project.home.json(&["watch", "--once"]);
     assert_eq!((&round["woken"], &round["failures"]), (&json!(["own"]), &json!([])));
 }
+
+#[test]
+fn a_models_command_does_not_outlive_owed() {
+    let project = Project::new(PLAN, HONEST);
+    let settings = format!("[model]\nbackend = 'command'\ncommand = ['sh', '-c', '{HANG}']");
+    project.home.append(".config/owed/settings.toml", settings);
+    let mut owed = project.command(OWED).args(["plan", "Make a"]).stderr(std::process::Stdio::null()).spawn().unwrap();
+    wait_until(|| !project.read("child").is_empty());
+    owed.kill().and_then(|()| owed.wait()).unwrap();
+    project.wait_for_children_to_die();
+}
