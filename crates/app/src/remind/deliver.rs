@@ -1,11 +1,13 @@
 //! The channels of `owed watch`. Words travel as data: on standard input, in a body, or as one argument.
 
 use std::io::{self, Seek, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use owed_ledger::Conversation;
+use owed_process::{End, Limits};
 use serde_json::json;
 
 use super::WatchSettings;
@@ -39,11 +41,13 @@ pub(super) fn wake(conversation: &Conversation, nudge: &str, words: &[String]) -
     if let Some(folder) = &conversation.folder {
         command.current_dir(folder);
     }
-    let running = start(command, nudge).and_then(|child| outlasts(child, WAKE_WATCHED_FOR));
-    if let Some(mut child) = running.map_err(|error| format!("waking {} failed: {error}", conversation.id))? {
-        thread::spawn(move || child.wait());
-    }
-    Ok(())
+    let failed = |error: io::Error| format!("waking {} failed: {error}", conversation.id);
+    let mut child = give(&mut command, nudge)
+        .and_then(|()| command.spawn())
+        .map_err(|error| failed(cannot_run(&words[0], &error)))?;
+    let (sender, ended) = mpsc::channel();
+    thread::spawn(move || sender.send(child.wait()));
+    ended.recv_timeout(WAKE_WATCHED_FOR).map_or(Ok(()), |status| status.and_then(succeeded).map_err(failed))
 }
 
 fn program(words: &[String]) -> Option<Command> {
@@ -66,33 +70,31 @@ fn desktop(title: &str, body: &str) -> Command {
     command
 }
 
-fn run(command: Command, input: &str) -> io::Result<()> {
-    let Some(mut child) = outlasts(start(command, input)?, TIMEOUT)? else { return Ok(()) };
-    child.kill()?;
-    child.wait()?;
-    Err(io::Error::other(format!("it did not end within {} seconds", TIMEOUT.as_secs())))
+fn run(mut command: Command, input: &str) -> io::Result<()> {
+    let program = command.get_program().display().to_string();
+    give(&mut command, input)?;
+    let limits = Limits { time: TIMEOUT, outputs: &[], output_bytes: 0, is_cancelled: &|| false };
+    match owed_process::run_tethered(command, &limits).map_err(|error| cannot_run(&program, &error))? {
+        End::Exited(status) => succeeded(status),
+        _ => Err(io::Error::other(format!("it did not end within {} seconds", TIMEOUT.as_secs()))),
+    }
 }
 
 /// The input is a nameless file, so a program that never reads it cannot block us.
-fn start(mut command: Command, input: &str) -> io::Result<Child> {
+fn give(command: &mut Command, input: &str) -> io::Result<()> {
     let mut file = tempfile::tempfile()?;
     file.write_all(input.as_bytes())?;
     file.rewind()?;
-    let child = command.stdin(file).stdout(Stdio::null()).spawn();
-    child.map_err(|error| io::Error::other(format!("cannot run {}: {error}", command.get_program().display())))
+    command.stdin(file).stdout(Stdio::null());
+    Ok(())
 }
 
-/// The child, if it is still running after `time`; an error if it failed sooner.
-fn outlasts(mut child: Child, time: Duration) -> io::Result<Option<Child>> {
-    let deadline = Instant::now() + time;
-    while Instant::now() < deadline {
-        match child.try_wait()? {
-            Some(status) if status.success() => return Ok(None),
-            Some(status) => return Err(io::Error::other(format!("it ended with {status}"))),
-            None => thread::sleep(Duration::from_millis(10)),
-        }
-    }
-    Ok(Some(child))
+fn succeeded(status: ExitStatus) -> io::Result<()> {
+    if status.success() { Ok(()) } else { Err(io::Error::other(format!("it ended with {status}"))) }
+}
+
+fn cannot_run(program: &str, error: &io::Error) -> io::Error {
+    io::Error::other(format!("cannot run {program}: {error}"))
 }
 
 /// A webhook's address is its secret, so no error repeats it.
