@@ -1,11 +1,13 @@
 //! Bundled conversations, run through the real pipeline into a store that lives only in memory.
 
 mod protocols;
+mod scratch;
 
 use std::time::Instant;
 
 use jiff::Timestamp;
 
+pub use self::scratch::Scratch;
 use crate::{App, Input, Result};
 
 const TRANSCRIPTS: [(&str, &str); 3] = [

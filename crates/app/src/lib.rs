@@ -60,6 +60,7 @@ use owed_store::{Owner, Store};
 pub use answer::{ANSWER_CHARS_MAX, Response};
 pub use correct::Correction;
 pub use current::Whereabouts;
+pub use demo::Scratch;
 pub use environment::{Caller, Environment};
 pub use error::Error;
 pub use filter::Filter;

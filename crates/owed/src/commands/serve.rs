@@ -1,11 +1,10 @@
 use std::io::ErrorKind;
-use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::thread;
 
 use owed_app::why::Shelf;
-use owed_app::{App, Environment, Error};
+use owed_app::{App, Environment, Error, Scratch};
 use owed_web::{Refresh, Server, Setting, Start};
 use serde_json::json;
 
@@ -27,8 +26,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     if context.demo {
-        let scratch = tempfile::Builder::new().prefix("owed-demo-").tempdir().map_err(cannot_serve)?;
-        let (app, setting) = demo(scratch.path())?;
+        let scratch = Scratch::new().map_err(cannot_serve)?;
+        let (app, setting) = demo(scratch.environment())?;
         return serve(args, context, app, setting, Box::new(|_| Vec::new()));
     }
     let store = context.clone();
@@ -41,10 +40,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
 }
 
 /// Its store is in this process's memory, so its plan runs here too.
-fn demo(scratch: &Path) -> Result<(App, Setting), Error> {
+fn demo(environment: Environment) -> Result<(App, Setting), Error> {
     let app = App::demo_for_page()?;
-    let environment =
-        Environment { home: scratch.to_owned(), data: scratch.join("data"), settings: scratch.join("none") };
     if let Err(error) = app.demo_plan(&environment) {
         output::warning(&format!("{error}; {}", error.hint()));
     }

@@ -103,6 +103,16 @@ fn a_sheet_from_elsewhere_neither_waits_here_nor_blocks_a_taking() {
 }
 
 #[test]
+fn the_demo_leaves_nothing_behind_even_when_killed() {
+    let home = Home::new();
+    let files = || fs::read_dir(home.path("")).unwrap().count();
+    let served = Served::by(&home, &["demo", "--serve"]);
+    assert_eq!(files(), 1);
+    drop(served);
+    wait_until(|| files() == 0);
+}
+
+#[test]
 fn with_nothing_in_the_store_each_view_says_what_to_do() {
     let home = Home::new();
     let served = Served::new(&home);
