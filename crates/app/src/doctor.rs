@@ -7,6 +7,7 @@ mod recover;
 use std::path::Path;
 
 use jiff::Timestamp;
+use owed_ledger::count;
 use owed_store::SkippedLine;
 pub use owed_store::copies_beside;
 use serde::Serialize;
@@ -156,8 +157,4 @@ fn transcripts(topic: &mut Topic<'_>, settings: &Settings, environment: &Environ
     for SkippedLine { path, line, reason } in skipped.iter().take(EXAMPLES_MAX) {
         topic.add(Status::Note, format!("{path}:{line}: {reason}"));
     }
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -1,6 +1,6 @@
 //! Words from a conversation, put before an agent. They must read as quotation and never as our instruction.
 
-use owed_ledger::{Item, ItemKind, Side, clip};
+use owed_ledger::{Item, ItemKind, Side, clip, one_line};
 
 const QUOTE_CHARS_MAX: usize = 240;
 
@@ -11,7 +11,7 @@ pub(crate) fn quote(words: &str) -> String {
 
 /// A quotation of at most `chars_max` characters.
 pub fn quote_up_to(words: &str, chars_max: usize) -> String {
-    let line = words.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = one_line(words);
     let tame = |character: char| match character {
         '"' | '“' | '”' => Some('\''),
         '<' => Some('‹'),

@@ -3,17 +3,13 @@
 pub mod report;
 pub mod time;
 
+pub use owed_ledger::count;
 use owed_ledger::{Basis, Effect, ItemKind, Side, Turn};
 
 use crate::{EvidenceView, ItemView, StateView};
 
 pub const WENT_AHEAD: &str = "went ahead without an answer";
 pub const LEFT_UNDONE: &str = "left undone after a reminder";
-
-/// "1 turn", "2 turns".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
 
 pub fn state(item: &ItemView) -> String {
     match (item.state, item.outcome, item.snoozed_until) {

@@ -7,6 +7,7 @@ mod progress;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
+use owed_ledger::is_unprintable;
 use serde::Serialize;
 
 pub(crate) use self::page::{Page, Span, bad, dim, good, id, plain, strong, warn};
@@ -22,7 +23,7 @@ pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
     let mut line = String::with_capacity(json.len() + 1);
     for character in json.chars() {
         // JSON itself requires escapes only below U+0020.
-        if is_control(character) {
+        if is_unprintable(character) {
             let _ = write!(line, "\\u{:04x}", u32::from(character));
         } else {
             line.push(character);
@@ -78,9 +79,4 @@ fn write(mut stream: impl Write, text: &str) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result,
     }
-}
-
-/// Control characters, and those that reorder or break the text around them.
-fn is_control(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -3,7 +3,7 @@
 mod context;
 mod utterance;
 
-use owed_ledger::{Origin, SaidAt, TurnId};
+use owed_ledger::{Origin, SaidAt, TurnId, one_line};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -106,7 +106,6 @@ pub fn may_ground(origin: Origin) -> bool {
 /// assert!(!quotes("Yes, it holds.", " "));
 /// ```
 pub fn quotes(text: &str, quote: &str) -> bool {
-    let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let quote = squeezed(quote);
-    !quote.is_empty() && squeezed(text).contains(&quote)
+    let quote = one_line(quote);
+    !quote.is_empty() && one_line(text).contains(&quote)
 }

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use owed_ledger::{Attendance, Conversation, Format};
+use owed_ledger::{Attendance, Conversation, Format, shell_word};
 
 use crate::detect::{self, FIRST_LOOK_BYTES};
 use crate::opencode::database;
@@ -132,6 +132,5 @@ pub fn resume_command(conversation: &Conversation) -> Option<String> {
     if conversation.attendance == Attendance::Subagent || id.starts_with('-') || id.contains(char::is_control) {
         return None;
     }
-    let is_plain = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
-    Some(if is_plain { format!("{command} {id}") } else { format!("{command} '{}'", id.replace('\'', r"'\''")) })
+    Some(format!("{command} {}", shell_word(id)))
 }

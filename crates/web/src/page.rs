@@ -5,7 +5,7 @@ use std::sync::Arc;
 use askama::Template;
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
-use owed_ledger::ActId;
+use owed_ledger::{ActId, is_unprintable};
 
 use crate::problem::Problem;
 use crate::server::Site;
@@ -76,11 +76,7 @@ impl IntoResponse for Notice {
 
 /// Without control characters, and those that reorder the text around them.
 pub(crate) fn printable(html: &str) -> String {
-    let is_unsafe = |character: char| {
-        (character.is_control() && !matches!(character, '\n' | '\t'))
-            || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    html.replace(is_unsafe, "")
+    html.replace(|character| is_unprintable(character) && !matches!(character, '\n' | '\t'), "")
 }
 
 /// Text as one segment of a path, or one value of a query.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use owed_ledger::Format;
+use owed_ledger::{Format, shell_word};
 use serde::Serialize;
 
 use crate::{Error, Result};
@@ -33,7 +33,7 @@ impl Launch {
     /// A line for a POSIX shell. Codex trusts a hook by this text, so it must not change between releases.
     pub(super) fn hook_command(&self, host: Format) -> String {
         let words = [self.program.as_str(), "hook", host.name()].into_iter().chain(self.store_option());
-        words.map(quoted).collect::<Vec<_>>().join(" ") + GUARD
+        words.map(shell_word).collect::<Vec<_>>().join(" ") + GUARD
     }
 
     pub(super) fn server_arguments(&self) -> Vec<&str> {
@@ -81,10 +81,4 @@ fn full_path(path: &Path) -> Result<String> {
     full.filter(|path| !path.contains(char::is_control)).ok_or_else(|| {
         Error::refused(format!("{} cannot be written into a settings file", path.display()), "use a plainer path")
     })
-}
-
-/// Single quotes mean the same to every shell that a host may use, and no library's release can change them.
-fn quoted(word: &str) -> String {
-    let is_plain = word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

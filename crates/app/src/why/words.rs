@@ -1,12 +1,9 @@
 //! Small pieces of English.
 
-use owed_ledger::{Place, SaidAt, Turn, clip};
+pub(super) use owed_ledger::count;
+use owed_ledger::{Place, SaidAt, Turn, clip, one_line};
 
 const QUOTE_CHARS_MAX: usize = 120;
-
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
 
 pub(super) fn times(number: usize) -> String {
     match number {
@@ -45,7 +42,7 @@ pub(super) fn at(place: &Place) -> String {
 }
 
 pub(super) fn quoted(text: &str) -> String {
-    let line = text.replace("**", "").split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = one_line(&crate::words::unmarked(text));
     format!("“{}”", clip(&line, QUOTE_CHARS_MAX))
 }
 

@@ -4,9 +4,8 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
+use owed_ledger::{is_unprintable, one_line};
 use textwrap::core::display_width;
-
-use super::is_control;
 
 const WIDTH_MIN: usize = 40;
 /// Longer lines are hard to read, however wide the terminal.
@@ -69,7 +68,7 @@ impl Page {
     pub(crate) fn hang<'a>(&mut self, lead: impl IntoIterator<Item = Span<'a>>, body: Span<'_>, lines_max: usize) {
         let mut lead: Vec<Span<'_>> = lead.into_iter().collect();
         let indent: usize = lead.iter().map(|span| display_width(&printable(&span.text))).sum();
-        let words = printable(&body.text).split_whitespace().collect::<Vec<_>>().join(" ");
+        let words = one_line(&printable(&body.text));
         // One column is kept for the ellipsis.
         let width = self.width.saturating_sub(indent + 1).max(WIDTH_MIN / 2);
         let lines =
@@ -94,9 +93,9 @@ impl Page {
 
 /// White space becomes a space, and any other control character a visible stand-in.
 fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_control) {
+    if !text.contains(is_unprintable) {
         return text.into();
     }
     let stand_in = |character: char| if character.is_whitespace() { ' ' } else { char::REPLACEMENT_CHARACTER };
-    text.chars().map(|character| if is_control(character) { stand_in(character) } else { character }).collect()
+    text.chars().map(|character| if is_unprintable(character) { stand_in(character) } else { character }).collect()
 }

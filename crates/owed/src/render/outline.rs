@@ -83,7 +83,7 @@ fn backticks(text: &str, at_least: usize) -> String {
 
 /// One line that shows as it is written: no markup, link or HTML.
 fn escaped(text: &str) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = owed_ledger::one_line(text);
     line.chars()
         .flat_map(|character| "\\`*[<".contains(character).then_some('\\').into_iter().chain([character]))
         .collect()

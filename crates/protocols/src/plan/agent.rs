@@ -2,6 +2,8 @@
 //!
 //! No preset bypasses a permission check, a sandbox or a folder's trust.
 
+use owed_ledger::shell_word;
+
 use super::draft::{Authority, Draft, Power, Preset};
 
 impl Draft {
@@ -24,7 +26,7 @@ impl Draft {
                 ("gemini --approval-mode default", flags.collect())
             }
         };
-        let model = self.run.model.as_ref().map(|model| format!(" {}", quoted(&format!("--model={model}"))));
+        let model = self.run.model.as_ref().map(|model| format!(" --model={}", shell_word(model)));
         format!("{start}{}{rules}", model.unwrap_or_default())
     }
 }
@@ -48,11 +50,6 @@ fn gemini_rule(Authority { kind, target, .. }: &Authority) -> Option<String> {
 }
 
 fn flag(name: &str, authority: &[Authority], rule: fn(&Authority) -> Option<String>) -> String {
-    let rules: Vec<_> = authority.iter().filter_map(rule).map(|rule| quoted(&rule)).collect();
+    let rules: Vec<_> = authority.iter().filter_map(rule).map(|rule| shell_word(&rule)).collect();
     if rules.is_empty() { String::new() } else { format!(" {name} {}", rules.join(" ")) }
-}
-
-fn quoted(word: &str) -> String {
-    let is_plain = word.chars().all(|character| character.is_ascii_alphanumeric() || "-_=.,/:".contains(character));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

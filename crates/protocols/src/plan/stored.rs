@@ -1,5 +1,6 @@
 //! A taken plan: all that a run, or a reader in another conversation, needs.
 
+use owed_ledger::one_line;
 use serde::{Deserialize, Serialize};
 
 use super::contract::{Emission, Locator, Navigation};
@@ -86,7 +87,7 @@ impl StoredPlan {
     }
 
     pub fn navigation(&self, locator: Locator) -> Navigation {
-        let purpose = self.goal.split_whitespace().collect::<Vec<_>>().join(" ");
+        let purpose = one_line(&self.goal);
         Navigation { purpose, locator, anchor: Some(self.start.commit.clone()) }
     }
 

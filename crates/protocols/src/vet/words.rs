@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use owed_ledger::SaidAt;
+pub(super) use owed_ledger::count;
 
 pub(super) const MINUTE: i64 = 60_000_000;
 pub(super) const HOUR: i64 = 60 * MINUTE;
@@ -20,11 +21,6 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = String> {
 pub(super) fn conveys(reply: &str, text: &str) -> bool {
     let (said, meant): (BTreeSet<_>, BTreeSet<_>) = (tokens(reply).collect(), tokens(text).collect());
     100 * meant.intersection(&said).count() >= CONVEYED_PERCENT_MIN * meant.len()
-}
-
-/// "1 claim", "2 claims".
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// The time from `then` to `now`, in its largest sensible unit.

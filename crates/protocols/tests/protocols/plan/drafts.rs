@@ -138,7 +138,7 @@ fn presets_pass_on_the_authority_and_no_more() {
     let expected = [
         r"claude --print --permission-mode dontAsk --allowedTools 'Edit(/src/**)' 'Bash(sh '\''my test'\'' *)' 'WebFetch(domain:docs.example)' --disallowedTools 'Bash(git push *)'",
         "codex exec --sandbox workspace-write --color never",
-        r"gemini --approval-mode default --allowed-tools write_file,replace --allowed-tools 'run_shell_command(sh '\''my test'\'')'",
+        r"gemini --approval-mode default --allowed-tools 'write_file,replace' --allowed-tools 'run_shell_command(sh '\''my test'\'')'",
     ];
     assert_eq!(commands, expected);
 }
