@@ -7,6 +7,7 @@ mod progress;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
+use owed_app::Caller;
 use owed_ledger::is_unprintable;
 use serde::Serialize;
 
@@ -63,6 +64,18 @@ pub(crate) fn ask(prompt: &str) -> Option<String> {
     verbatim(prompt).ok()?;
     let line = io::stdin().lines().next()?.ok()?;
     Some(line.trim().to_owned()).filter(|words| !["", "q", "quit", "exit"].contains(&words.as_str()))
+}
+
+/// Puts a yes-or-no question to the person. Where the caller may be a script or an agent, the answer is no.
+pub(crate) fn confirm(question: &str) -> bool {
+    if Caller::of_process() != Caller::Person {
+        return false;
+    }
+    let mut page = Page::new();
+    page.line([strong(format!("{question} [y/N]"))]);
+    notice(&page);
+    let answer = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+    matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
 }
 
 fn aside(label: Span<'_>, message: &str) {

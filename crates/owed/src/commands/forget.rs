@@ -1,7 +1,5 @@
-use std::io;
 use std::path::Path;
 
-use owed_app::Caller;
 use owed_app::forget::{Forgetting, Target};
 
 use crate::context::Context;
@@ -62,13 +60,8 @@ fn confirm(forgetting: &Forgetting) -> Result<(), Failure> {
     let mut page = Page::new();
     page.line([strong("To be removed for good, here and from every store that shares them:")]);
     draw(&mut page, forgetting);
-    let can_ask = Caller::of_process() == Caller::Person;
-    if can_ask {
-        page.line([plain("Forget? This cannot be undone. [y/N]")]);
-    }
     output::notice(&page);
-    let mut answer = String::new();
-    if can_ask && io::stdin().read_line(&mut answer).is_ok() && ["y", "yes"].contains(&&*answer.trim().to_lowercase()) {
+    if output::confirm("Forget? This cannot be undone.") {
         return Ok(());
     }
     Err(Failure::new("nothing was forgotten", "answer yes at a terminal, or add --yes"))

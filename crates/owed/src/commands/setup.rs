@@ -1,4 +1,3 @@
-use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -44,7 +43,10 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     }
     plan.failures.iter().for_each(|failure| output::error(&failure.error, &failure.hint));
     let reported = plan.failures.len();
-    if !plan.changes.is_empty() && !args.dry_run && (args.yes || confirm()?) {
+    if !plan.changes.is_empty() && !args.dry_run {
+        if !args.yes && !output::confirm("Make these changes?") {
+            return Err(Failure::new("nothing was changed", "answer yes at a terminal, or add --yes"));
+        }
         plan.apply();
     }
     plan.failures[reported..].iter().for_each(|failure| output::error(&failure.error, &failure.hint));
@@ -61,20 +63,6 @@ fn chosen_hosts(args: &Args, home: &Path) -> Result<Vec<Host>, Failure> {
         return Err(Failure::new(message, "name the host that you use, as in `owed setup claude-code`"));
     }
     Ok(hosts)
-}
-
-fn confirm() -> Result<bool, Failure> {
-    if !io::stdin().is_terminal() {
-        return Err(Failure::new(
-            "nothing was changed: there is no terminal to ask at",
-            "add --yes to make the changes",
-        ));
-    }
-    let mut question = Page::new();
-    question.line([strong("Make these changes? [y/N]")]);
-    output::notice(&question);
-    let answer = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
 fn changes(page: &mut Page, plan: &Plan, hosts: &[Host], home: &Path) {

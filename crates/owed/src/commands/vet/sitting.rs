@@ -48,8 +48,7 @@ pub(super) fn hold(vetting: &mut Vetting<'_>) -> Outcome {
 pub(super) fn confirm(command: &str) -> bool {
     let mut page = Page::new();
     page.line([plain("You wanted to look again once this passes: "), strong(command)]);
-    let reply = output::page(&page).ok().and_then(|()| output::ask("Run it now? [y/N] "));
-    reply.is_some_and(|reply| ["y", "yes"].contains(&reply.to_lowercase().as_str()))
+    output::page(&page).is_ok() && output::confirm("Run it now?")
 }
 
 pub(super) fn draw(page: &mut Page, lines: &[Line]) {
