@@ -93,6 +93,13 @@ impl Repository {
         Ok(output(git, &["--"])?.split_terminator('\0').map(str::to_owned).collect())
     }
 
+    /// When the file was last edited, in seconds since the epoch. `None` unless it is as a commit has it.
+    pub fn last_edited(&self, file: &Path) -> Option<i64> {
+        let file = format!(":(literal){}", file.display());
+        self.run(&["status", "--porcelain", "--", &file]).ok().filter(String::is_empty)?;
+        self.run(&["log", "-1", "--no-show-signature", "--format=%at", "--", &file]).ok()?.parse().ok()
+    }
+
     pub(crate) fn under(self, lock: &Lock) -> Self {
         Self { lock: Some(Arc::clone(&lock.programs)), ..self }
     }

@@ -9,6 +9,7 @@ use std::{fs, io};
 use jiff::Timestamp;
 use owed_ledger::SaidAt;
 use owed_protocols::vet::World;
+use owed_runner::Repository;
 use owed_transcripts::redact;
 
 use crate::When;
@@ -44,14 +45,6 @@ impl Tree<'_> {
     fn file(&self, path: &str) -> Option<PathBuf> {
         [&self.start, &self.project].into_iter().map(|folder| folder.join(path)).find(|file| file.is_file())
     }
-
-    fn git(&self, arguments: &[&str], file: &Path) -> Option<String> {
-        let mut git = Command::new("git");
-        git.args(["--literal-pathspecs", "--no-optional-locks", "-c", "core.fsmonitor=false"]).args(arguments);
-        git.arg("--").arg(file).current_dir(&self.project).stdin(Stdio::null());
-        let output = git.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").output().ok()?;
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
-    }
 }
 
 impl World for Tree<'_> {
@@ -69,13 +62,9 @@ impl World for Tree<'_> {
     }
 
     fn edited(&self, path: &str) -> Option<SaidAt> {
-        let file = self.file(path)?;
-        let committed = || {
-            self.git(&["status", "--porcelain"], &file).filter(String::is_empty)?;
-            let seconds = self.git(&["log", "-1", "--no-show-signature", "--format=%at"], &file)?.parse().ok()?;
-            Some(SaidAt(Timestamp::from_second(seconds).ok()?.as_microsecond()))
-        };
-        committed().or_else(|| self.modified(path))
+        let seconds = Repository::at(self.project.clone()).last_edited(&self.file(path)?);
+        let committed = seconds.and_then(|seconds| Timestamp::from_second(seconds).ok());
+        committed.map(|at| SaidAt(at.as_microsecond())).or_else(|| self.modified(path))
     }
 
     fn instant(&self, date: &str) -> Option<SaidAt> {

@@ -112,6 +112,18 @@ fn the_nearest_conversation_is_vetted_and_none_outside_the_repository() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_committed_document_is_as_old_as_its_commit_even_under_a_git_hook() {
+    let (home, _) = staging();
+    let commit = "git init -q && git add docs && git -c user.name=p -c user.email=p@localhost commit -qm Start";
+    assert!(home.command("sh").args(["-c", commit]).status().unwrap().success());
+    let mut vet = home.command(OWED);
+    vet.env("GIT_WORK_TREE", home.path("docs")).args(["vet", "--judgment", "claims.json"]);
+    let round = home.finish(&mut vet, "").stdout;
+    assert!(round.contains("docs/runbook.md") && !round.contains("13 months ago"), "{round}");
+}
+
+#[test]
 fn a_fed_turn_is_not_the_person() {
     let home = Home::new();
     let feed = |origin: &str, id: u8, text: &str| {
