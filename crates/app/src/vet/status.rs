@@ -20,7 +20,6 @@ impl App {
     pub(super) fn runs_in(&self, folder: &Path) -> Result<Vec<Kept>> {
         let mut steps = self.store().all_records::<super::Step>()?;
         steps.retain(|step| tree::is_within(folder, &step.record.folder));
-        // Another person's checkout may have the same path, and their vetting says nothing of yours.
-        Ok(replay(self.made_by_me(steps)?))
+        Ok(replay(steps))
     }
 }

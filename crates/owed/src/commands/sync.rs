@@ -38,7 +38,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let inputs = if is_usual { context::usual_inputs()? } else { context::named_inputs(args.paths) };
     let synced = context::sync(&app, inputs)?;
     synced.failures.iter().for_each(|failure| output::error(&failure.error, &failure.hint));
-    let model = if context.demo { None } else { read_with_model(&app)? };
+    let model = read_with_model(&app)?;
     let team = app.exchange()?;
     team.iter().filter_map(|team| team.warning.as_deref()).for_each(output::warning);
     if is_usual && app.is_empty()? {

@@ -33,8 +33,7 @@ pub(super) fn hold(vetting: &mut Vetting<'_>) -> Outcome {
         if view.state != RunState::Open {
             return Ok(ExitCode::SUCCESS);
         }
-        let reply = output::ask(&waiting.map_or("> ".to_owned(), |claim| format!("{}> ", claim.id)));
-        let Some(words) = reply.filter(|words| !["q", "quit", "exit"].contains(&words.as_str())) else {
+        let Some(words) = output::ask(&waiting.map_or("> ".to_owned(), |claim| format!("{}> ", claim.id))) else {
             let mut page = Page::new();
             page.line([dim("The run stays open. `owed vet` brings you back to it.")]);
             output::page(&page)?;
