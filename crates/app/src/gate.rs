@@ -48,6 +48,7 @@ pub fn own_conversation(run: &str, folder: Option<String>, title: &str) -> Conve
     Conversation { folder, title: Some(title.to_owned()), ..started }
 }
 
+/// Whether it only holds records of ours, and nobody ever spoke in it.
 pub(crate) fn is_own(conversation: &Conversation) -> bool {
-    conversation.id.as_str().starts_with(OWN_PREFIX)
+    conversation.id.as_str().starts_with(OWN_PREFIX) || conversation.id == crate::pause::pauses_id()
 }

@@ -121,6 +121,7 @@ fn a_pause_that_has_ended_cannot_be_reopened() {
     let refused = home.run(&["reopen", &id(&home, "the release")]);
     assert!(refused.status == 1 && refused.stderr.contains("cannot be reopened"), "{refused:?}");
     let page = Served::new(&home).page("/?show=all");
+    assert!(home.run(&["report"]).stderr.contains("no conversation to report on"), "pauses are no conversation");
     assert!(page.contains("until the release") && !page.contains("Put in the inbox"), "{page}");
 }
 
