@@ -4,6 +4,7 @@
 //! a replay of them.
 
 pub mod agent;
+mod amend;
 mod answer;
 mod book;
 pub mod causal;

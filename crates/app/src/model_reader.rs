@@ -10,7 +10,6 @@ use owed_store::{Head, Record};
 use serde::{Deserialize, Serialize};
 
 use self::pending::Pending;
-use crate::book::Book;
 use crate::records::Verdict;
 use crate::{App, Environment, Result, Settings};
 
@@ -138,7 +137,7 @@ impl<'a> Batch<'a> {
             turns.retain(|turn| self.misreads.get(&turn.verdict).is_none_or(|&count| count < MISREADS_MAX));
             if turns.is_empty() && !may_change && head.last_at.known().is_some() {
                 let caught_up = CaughtUp { last_at: head.last_at, model: self.model_name.clone() };
-                return self.record(conversation, |book| book.append(&caught_up));
+                return self.app.amend_one(conversation, |book| book.append(&caught_up));
             }
             if let Some((turn, reading)) = turns.iter().find_map(|turn| Some((turn, self.known.get(&turn.verdict)?))) {
                 self.judge(conversation, turn, reading)?;
@@ -173,7 +172,7 @@ impl<'a> Batch<'a> {
         self.is_over = !is_bad_answer;
         if is_bad_answer || matches!(error, ModelError::TimedOut(_) | ModelError::Failed(_)) {
             let misread = Misread { verdict: turn.verdict, model: self.model_name.clone() };
-            self.record(conversation, |book| book.append(&misread))?;
+            self.app.amend_one(conversation, |book| book.append(&misread))?;
         }
         Ok(())
     }
@@ -181,11 +180,7 @@ impl<'a> Batch<'a> {
     fn judge(&self, conversation: &ConversationId, turn: &Pending, reading: &Reading) -> Result<()> {
         let summary = format!("read by {}", self.model_name);
         let verdict = Verdict { id: turn.verdict, summary, turn: turn.id.clone(), reading: reading.clone() };
-        self.record(conversation, |book| book.judge(verdict.clone()))
-    }
-
-    fn record(&self, conversation: &ConversationId, edit: impl Fn(&mut Book<'_>) -> Result<()>) -> Result<()> {
-        self.app.amend(&BTreeSet::from([conversation.clone()]), edit, |_| Ok(()))
+        self.app.amend_one(conversation, |book| book.judge(verdict.clone()))
     }
 }
 

@@ -121,6 +121,6 @@ impl App {
         let links = pauses.iter().map(|pause| Link::manual(pause.id, reason)).collect();
         let act = Act { links, ..Act::new(id, Intent::Discharge, Via::Tool, "") };
         let command = Command::new(id, "pause --end".to_owned(), origin, author, vec![act]);
-        self.amend(&[pauses_id()].into(), |book| book.command(command.clone()), |_| Ok(()))
+        self.amend_one(&pauses_id(), |book| book.command(command.clone()))
     }
 }

@@ -8,9 +8,6 @@ mod deliver;
 mod settings;
 mod watch;
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
-
 use owed_ledger::{Act, ActId, AsOf, ConversationId, Intent, Item, Link, Origin, Via};
 use owed_store::Select;
 
@@ -46,16 +43,14 @@ impl App {
         if decide(self.listed_in(conversation)?).is_none() || self.is_paused()? {
             return Ok(None);
         }
-        let decided = RefCell::new(None);
-        let log = |book: &mut crate::book::Book<'_>| {
+        self.amend_one(conversation, |book| {
             // Decided again here, where a second hook or watcher that got in first is seen.
             let is_repeat =
                 self.history(conversation, AsOf::LATEST).commands()?.iter().any(|logged| logged.id == occasion);
-            decided.replace(decide(self.listed_in(conversation)?).filter(|_| !is_repeat));
-            decided.borrow().as_ref().map_or(Ok(()), |reminder| book.command(reminder.command(occasion)))
-        };
-        self.amend(&BTreeSet::from([conversation.clone()]), log, |_| Ok(()))?;
-        Ok(decided.into_inner())
+            let decided = decide(self.listed_in(conversation)?).filter(|_| !is_repeat);
+            decided.iter().try_for_each(|reminder| book.command(reminder.command(occasion)))?;
+            Ok(decided)
+        })
     }
 }
 

@@ -1,6 +1,5 @@
 //! Passes on what the person answered outside the conversation, once.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use owed_ledger::{ActId, ConversationId, Item, Outcome};
@@ -9,7 +8,6 @@ use owed_transcripts::OWN_OPENING;
 use serde::{Deserialize, Serialize};
 
 use crate::answer::Answered;
-use crate::book::Book;
 use crate::quote::{bullet, quote, quote_up_to};
 use crate::records::Undo;
 use crate::{ANSWER_CHARS_MAX, App, Result, merge};
@@ -34,17 +32,12 @@ impl App {
         if self.answers_due(conversation)?.0.is_empty() {
             return Ok(None);
         }
-        let claimed = RefCell::new(String::new());
-        let claim = |book: &mut Book<'_>| {
+        let lines = self.amend_one(conversation, |book| {
             let (answers, lines) = self.answers_due(conversation)?;
-            claimed.replace(lines);
-            book.append(&PassedOn { answers })
-        };
-        self.amend(&[conversation.clone()].into(), claim, |_| Ok(()))?;
+            book.append(&PassedOn { answers }).map(|()| lines)
+        })?;
         let opening = "The person has answered in owed. Each item is quoted from this conversation, then their answer.";
-        Ok(Some(claimed.into_inner())
-            .filter(|lines| !lines.is_empty())
-            .map(|lines| format!("{OWN_OPENING} {opening}{lines}")))
+        Ok((!lines.is_empty()).then(|| format!("{OWN_OPENING} {opening}{lines}")))
     }
 
     /// Looks through every conversation's answers, since this one may have resumed the one that was answered.

@@ -1,6 +1,5 @@
 //! One round of `owed watch`: wake idle agents, then tell the person what they have left waiting.
 
-use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 
 use jiff::SignedDuration;
@@ -11,7 +10,6 @@ use owed_store::{Head, Record};
 use serde::{Deserialize, Serialize};
 
 use super::{Stop, WatchSettings, at_stop, deliver};
-use crate::book::Book;
 use crate::team::Link;
 use crate::{App, ItemView, Query, Result};
 
@@ -149,13 +147,11 @@ impl App {
         if won.is_empty() {
             return Ok(won);
         }
-        let claimed = RefCell::new(Vec::new());
-        let claim = |book: &mut Book<'_>| {
-            claimed.replace(due(&won)?.into_iter().map(|(item, _)| item).collect());
-            book.append(&Notice { items: claimed.borrow().iter().map(|item| item.id).collect() })
-        };
-        self.amend(&[conversation.clone()].into(), claim, |_| Ok(()))?;
-        Ok(claimed.into_inner())
+        self.amend_one(conversation, |book| {
+            let claimed: Vec<_> = due(&won)?.into_iter().map(|(item, _)| item).collect();
+            book.append(&Notice { items: claimed.iter().map(|item| item.id).collect() })?;
+            Ok(claimed)
+        })
     }
 
     fn last_prompt(&self, conversation: &ConversationId) -> Result<SaidAt> {

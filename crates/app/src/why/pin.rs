@@ -30,7 +30,7 @@ impl App {
     pub fn pin(&self, name: Option<&str>, conversation: Option<&str>, shelf: &Shelf) -> Result<Pinned> {
         let pin = Pin { pattern: name.map(|name| shelf.find(name)).transpose()?.map(|pattern| pattern.id.clone()) };
         let conversation = self.conversation_meant(conversation)?;
-        self.amend(&[conversation.id.clone()].into(), |book| book.append(&pin), |_| Ok(()))?;
+        self.amend_one(&conversation.id, |book| book.append(&pin))?;
         let project = conversation.project().map(str::to_owned);
         Ok(Pinned { conversation: conversation.id, project, pattern: pin.pattern })
     }
