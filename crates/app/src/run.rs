@@ -4,7 +4,7 @@ use std::process::{Command as Process, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
 
-use owed_ledger::{Act, ActId, Anchor, Conversation, Intent, ItemId, Link, Origin, Via};
+use owed_ledger::{Act, ActId, Anchor, Conversation, Intent, Item, ItemId, Link, Origin, Via};
 use owed_protocols::ground::{Citation, Moment};
 use owed_runner::{Error as RunError, Event, Progress, Report, State};
 use owed_store::Record;
@@ -126,7 +126,7 @@ impl App {
 
     /// Settles a reservation or an agent's question, and returns the plan that it belongs to.
     pub fn answer_run(&self, item: &str, agrees: bool, answerer: Answerer<'_>) -> Result<Taken> {
-        let item = self.find(item)?.held.value;
+        let item = self.find(&self.own_item(item)?.id.to_string())?.held.value;
         let words = match answerer {
             Answerer::Caller(Caller::Person, words) => redact(words).into_owned(),
             Answerer::Caller(Caller::Unknown, _) => {
@@ -134,10 +134,7 @@ impl App {
                 return Err(Error::refused("only the person can answer, and this is not their terminal", hint));
             }
             Answerer::Quoted(conversation, quote) => {
-                let said = self
-                    .context(conversation)?
-                    .person(&Citation::of(quote), Moment { position: 0, at: item.opened.said });
-                said.map_err(|unfounded| Error::refused(unfounded.to_string(), "the item stays open"))?;
+                self.check_quoted(&item, conversation, quote)?;
                 quote.trim().to_owned()
             }
         };
@@ -153,6 +150,23 @@ impl App {
         }
         let id = item.id.short();
         Err(Error::refused(format!("{id} does not come from a run"), format!("`owed close {id}` answers it")))
+    }
+
+    /// An agent passes on only a first answer, and only from the person's latest turn.
+    fn check_quoted(&self, item: &Item, conversation: &Conversation, quote: &str) -> Result<()> {
+        let id = item.id.short();
+        if !item.is_open() {
+            let hint = format!("the person can change it with `owed run answer {id}` at a terminal");
+            return Err(Error::refused(format!("{id} is already answered"), hint));
+        }
+        let context = self.context(conversation)?;
+        let said = context.person(&Citation::of(quote), Moment { position: 0, at: item.opened.said });
+        let said = said.map_err(|unfounded| Error::refused(unfounded.to_string(), "the item stays open"))?;
+        if context.has_prompt_after(said.moment()) {
+            let reason = "the person has said more since; only their latest turn can answer";
+            return Err(Error::refused(reason, "the item stays open; ask them again"));
+        }
+        Ok(())
     }
 
     /// Opens an item for each ask that has no answer yet.

@@ -208,9 +208,15 @@ fn an_agent_drafts_and_only_the_persons_turn_starts_the_run() {
     let answer = |quote: &str| json!({"id": item, "agrees": true, "quote": quote});
     assert_has(&mcp.call("run_answer", &answer("Looks right")).unwrap_err(), "before this was shown");
     say("4", "assistant", "It has run.");
-    say("5", "user", "Yes, both are there.");
+    say("5", "user", "Fine, what next?");
+    say("6", "assistant", "Are both there?");
+    say("7", "user", "Yes, both are there.");
+    assert_has(&mcp.call("run_answer", &answer("Fine")).unwrap_err(), "only their latest turn");
     assert_has(&mcp.call("run_answer", &answer("Yes, both are there.")).unwrap(), ": passed (2 of 2");
-    assert_has(&mcp.call("run_status", &json!({})).unwrap(), ": passed (2 of 2");
+
+    project.at_terminal(&format!("run answer {} no", item.as_str().unwrap()), "");
+    assert_has(&mcp.call("run_answer", &answer("Yes, both are there.")).unwrap_err(), "already answered");
+    assert_has(&mcp.call("run_status", &json!({})).unwrap(), ": failed (2 of 2");
 }
 
 #[test]

@@ -85,6 +85,13 @@ impl Context {
         utterances
     }
 
+    /// Whether any prompt with words came after this one, even one that passes no gate.
+    pub fn has_prompt_after(&self, said: Moment) -> bool {
+        let mut later_turns = self.turns.iter().skip(said.position as usize + 1);
+        later_turns.any(|turn| turn.origin.is_prompt() && !turn.text.is_empty())
+            || self.utterances_after(said).iter().any(|later| later.moment() > said)
+    }
+
     fn utterance(&self, position: usize, shown: Moment) -> Result<Utterance, Unfounded> {
         let utterance = Utterance::of(&self.turns[position], position as u32, self.channel)?;
         if self.rewound.iter().any(|range| range.contains(&position)) {

@@ -41,10 +41,7 @@ impl Hearing<'_> {
     pub(super) fn taking(&self) -> Result<Option<Taking>, Refusal> {
         let Some(reading) = self.readings(&[Act::Take, Act::TakeAndKeepStart]).next() else { return Ok(None) };
         let (utterance, said) = self.reply(reading)?;
-        let later_turns = self.context.turns().iter().skip(said.moment.position as usize + 1);
-        let spoke_again = later_turns.into_iter().any(|turn| turn.origin.is_prompt() && !turn.text.is_empty())
-            || self.context.utterances_after(said.moment).iter().any(|later| later.moment() > said.moment);
-        if spoke_again {
+        if self.context.has_prompt_after(said.moment) {
             return Err(Refusal::new("the person has said more since; only their latest turn can take the plan"));
         }
         let keeps_start = self.readings(&[Act::TakeAndKeepStart]).next().is_some();
