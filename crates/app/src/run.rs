@@ -103,6 +103,7 @@ impl App {
     }
 
     pub fn cancel_run(&self, taken: &Taken, environment: &Environment) -> Result<Report> {
+        taken.check_is_here(environment)?;
         let folder = taken.folder(environment);
         if folder.is_running() {
             if !folder.cancel()? {

@@ -32,6 +32,7 @@ struct Sheet<'a> {
 #[template(path = "run.html")]
 struct Run<'a> {
     report: &'a Report,
+    is_here: bool,
     rows: Rows<'a>,
     as_taken: Rows<'a>,
 }
@@ -44,7 +45,7 @@ struct Rows<'a> {
 
 pub(crate) async fn list(State(site): State<Arc<Site>>) -> Shown {
     page::show(site, |Site { app, setting, .. }| {
-        let latest = app.all_taken()?.into_iter().rev().take(RUNS_LISTED_MAX);
+        let latest = app.taken_here(&setting.environment)?.into_iter().rev().take(RUNS_LISTED_MAX);
         let reports = latest.map(|taken| app.run_report(&taken, &setting.environment)).collect::<Result<_, _>>()?;
         Page::new("Plans", PLANS, &List { waiting: app.waiting_plans()?, reports })
     })
@@ -57,14 +58,20 @@ pub(crate) async fn show(State(site): State<Arc<Site>>, Path(id): Path<String>) 
         if let Some(waiting) = &app.waiting_plan(&id.as_str().into())? {
             return Page::new(&waiting.goal, PLANS, &Sheet { waiting, rows: Rows { outline: &waiting.sheet.sheet } });
         }
-        let latest_there = app.all_taken()?.into_iter().rfind(|taken| taken.conversation.as_str() == id);
+        let latest_there =
+            app.taken_here(&setting.environment)?.into_iter().rfind(|taken| taken.conversation.as_str() == id);
         let taken = latest_there.map_or_else(|| app.taken(&id), Ok)?;
         let report = &app.run_report(&taken, &setting.environment)?;
         let (outline, trace) = (report::outline(report, true), taken.plan.trace(&taken.id));
         Page::new(
             &report.goal,
             PLANS,
-            &Run { report, rows: Rows { outline: &outline }, as_taken: Rows { outline: &trace } },
+            &Run {
+                report,
+                is_here: taken.is_here(&setting.environment),
+                rows: Rows { outline: &outline },
+                as_taken: Rows { outline: &trace },
+            },
         )
     })
     .await
@@ -78,7 +85,7 @@ impl Run<'_> {
     /// The words of the button that starts a runner, if one would find work.
     fn start(&self) -> Option<&'static str> {
         match self.report.state {
-            _ if self.report.units.is_empty() => None,
+            _ if !self.is_here || self.report.units.is_empty() => None,
             RunState::NotStarted => Some("Start the run"),
             RunState::Running => None,
             _ => self.report.can_resume.then_some("Go on with the run"),

@@ -58,6 +58,19 @@ impl Taken {
         self.plan.navigation(Locator { record: self.id.clone(), conversation: self.conversation.to_string() })
     }
 
+    /// Only then can it run here, and only then can we tell whether it is running.
+    pub fn is_here(&self, environment: &Environment) -> bool {
+        self.folder(environment).was_taken_here()
+    }
+
+    pub(crate) fn check_is_here(&self, environment: &Environment) -> Result<()> {
+        if self.is_here(environment) {
+            return Ok(());
+        }
+        let hint = format!("to take it here: owed plan {}", self.navigation().locator);
+        Err(Error::refused(format!("plan {} was not taken on this machine", self.id), hint))
+    }
+
     pub(crate) fn folder(&self, environment: &Environment) -> Folder {
         Folder::new(&environment.data, &self.id)
     }
@@ -97,13 +110,14 @@ impl App {
         })
     }
 
-    /// The plan with this name, or else the one taken last in the repository around `folder`.
-    pub fn taken_or_latest(&self, name: Option<&str>, folder: &Path) -> Result<Taken> {
+    /// The plan with this name, or else the one taken last on this machine in the repository around `folder`.
+    pub fn taken_or_latest(&self, name: Option<&str>, folder: &Path, environment: &Environment) -> Result<Taken> {
         if let Some(name) = name {
             return self.taken(name);
         }
         let root = Repository::around(folder)?.root;
-        let latest = self.all_taken()?.into_iter().rfind(|taken| Path::new(&taken.plan.start.repository) == root);
+        let latest =
+            self.taken_here(environment)?.into_iter().rfind(|taken| Path::new(&taken.plan.start.repository) == root);
         latest.ok_or_else(|| {
             Error::refused("no plan has been taken in this repository", "start with `owed plan \"the goal\"`")
         })
@@ -118,10 +132,7 @@ impl App {
                 format!("`owed run {}` runs the later one", later.id),
             ));
         }
-        if !taken.folder(environment).was_taken_here() {
-            let hint = format!("to take it here: owed plan {}", taken.navigation().locator);
-            return Err(Error::refused(format!("plan {id} was not taken on this machine"), hint));
-        }
+        taken.check_is_here(environment)?;
         let Some(file) = file.as_deref().filter(|file| file.exists()) else { return Ok(()) };
         match DraftText::read(file).and_then(|text| text.parse()) {
             Ok(draft) if draft.proposes_same_as(&plan.draft) => Ok(()),
@@ -155,8 +166,13 @@ impl App {
         }))
     }
 
+    /// The plans taken on this machine, oldest first.
+    pub fn taken_here(&self, environment: &Environment) -> Result<Vec<Taken>> {
+        Ok(self.all_taken()?.into_iter().filter(|taken| taken.is_here(environment)).collect())
+    }
+
     /// Oldest first. A record whose taking did not close is no plan.
-    pub fn all_taken(&self) -> Result<Vec<Taken>> {
+    pub(crate) fn all_taken(&self) -> Result<Vec<Taken>> {
         let steps = self.store().all_records::<PlanStep>()?.into_iter();
         let closed: Vec<_> =
             steps.filter_map(|it| if let Step::Taken(id) = it.record.step { Some(id) } else { None }).collect();

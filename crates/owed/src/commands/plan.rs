@@ -35,7 +35,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     }
     let (app, environment, folder) = (context.app()?, Environment::of_process()?, here()?);
     if let Some(name) = &args.show {
-        return context.print(&app.taken_or_latest(name.as_deref(), &folder)?.view(), draw_taken);
+        return context.print(&app.taken_or_latest(name.as_deref(), &folder, &environment)?.view(), draw_taken);
     }
     let asking = || say(dim("Asking the model for a draft…"));
     let drafted = match args.goal.as_deref() {

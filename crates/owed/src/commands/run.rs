@@ -146,7 +146,7 @@ impl Named {
                 Failure::new(format!("cannot read the block: {error}"), "give the plan's id instead")
             })?;
         }
-        Ok(app.taken_or_latest(name.as_deref(), &here()?)?)
+        Ok(app.taken_or_latest(name.as_deref(), &here()?, &Environment::of_process()?)?)
     }
 }
 

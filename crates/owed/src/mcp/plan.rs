@@ -93,7 +93,7 @@ fn start(call: &Call, taken: &Taken, environment: &Environment) -> String {
 
 fn run_status(call: &Call, RunStatus { plan }: RunStatus) -> Answer {
     let folder = call.conversation.folder.as_ref().map_or_else(here, |folder| Ok(folder.into()))?;
-    report(call, &call.app.taken_or_latest(plan.as_deref(), &folder)?)
+    report(call, &call.app.taken_or_latest(plan.as_deref(), &folder, &Environment::of_process()?)?)
 }
 
 fn run_answer(call: &Call, RunAnswer { id, agrees, quote }: RunAnswer) -> Answer {

@@ -113,6 +113,23 @@ fn the_demo_leaves_nothing_behind_even_when_killed() {
 }
 
 #[test]
+fn a_run_from_elsewhere_is_not_listed_chosen_or_cancelled_here() {
+    let project = Project::new(PLAN, "kill -9 $PPID");
+    let plan = PLAN.replace("sh $HOME/agent.sh", "exec sh $HOME/agent.sh");
+    fs::write(project.home.path("shop/plan.toml"), plan).unwrap();
+    import_from_elsewhere(&project, "plan plan.toml", "take\n");
+    let branch = project.git("branch --list owed/* --format %(refname:short)");
+    let id = branch.trim().strip_prefix("owed/").unwrap();
+    assert_eq!(project.run(&["status", id]).1["state"], "interrupted");
+
+    assert_has(&project.owed(&["run", "cancel", id]).stderr, "not taken on this machine");
+    assert_has(&project.owed(&["run", "status"]).stderr, "no plan has been taken");
+    let served = Served::new(&project.home);
+    assert_has(&served.page("/plans"), "class=\"empty\"");
+    assert!(!served.page(&format!("/plans/{id}")).contains("Go on"));
+}
+
+#[test]
 fn with_nothing_in_the_store_each_view_says_what_to_do() {
     let home = Home::new();
     let served = Served::new(&home);

@@ -171,7 +171,7 @@ fn a_plan_changed_replaced_or_taken_elsewhere_does_not_run() {
     elsewhere
         .env("XDG_DATA_HOME", project.home.path("other"))
         .env("OWED_STORE", project.home.path(".local/share/owed/owed.db"));
-    assert_has(&project.home.finish(elsewhere.arg("run"), "").stderr, "not taken on this machine");
+    assert_has(&project.home.finish(elsewhere.args(["run", &id]), "").stderr, "not taken on this machine");
     fs::write(project.home.path("shop/plan.toml"), PLAN.replace("ls a b", "true")).unwrap();
     assert_has(&project.owed(&["run"]).stderr, "has changed since you took it");
     assert_has(&project.at_terminal("plan plan.toml", "keep\n").stdout, &format!("Replaces        plan {id}"));
