@@ -97,7 +97,7 @@ impl App {
         let has_runner = taken.folder(environment).is_running();
         let mut report = self.progress(taken)?.report(has_runner);
         for ask in &mut report.asks {
-            ask.item = self.item(&item_of(taken, &ask.key).to_string()).ok().map(|item| item.id.short());
+            ask.item = self.item(&item_of(taken, &ask.key).to_string()).ok().map(|item| item.id.to_string());
         }
         Ok(report)
     }

@@ -1,5 +1,6 @@
 //! A run's report, in words.
 
+use owed_ledger::ItemId;
 use owed_protocols::plan::{Outline, Row, Tone};
 use owed_runner::{Ask, CheckReport, Ran, Report, SetAside, State, Stretch, UnitReport, Verdict};
 
@@ -124,7 +125,8 @@ fn ask(ask: &Ask) -> Row {
             Row::new("Answered", text).noting(format!("{} {}", if agrees { "Yes." } else { "No." }, ask.words))
         }
         (None, item) => {
-            let command = item.as_ref().map(|item| format!("owed run answer {item} yes"));
+            let item = item.as_ref().and_then(|item| item.parse::<ItemId>().ok());
+            let command = item.map(|item| format!("owed run answer {} yes", item.short()));
             Row { command, ..Row::new("Yes or no", text).toned(Tone::Warning) }
         }
     }

@@ -33,6 +33,7 @@ fn the_example_is_taken_run_and_judged() {
         (&item["kind"], &item["waits_on"], &item["listed"]),
         (&json!("reservation"), &json!("person"), &json!(true))
     );
+    assert_eq!(project.run(&["status"]).1["asks"][0]["item"], id);
     assert_has(&project.owed(&["run", "answer", id, "yes"]).stderr, "only the person can answer");
     assert_has(&project.at_terminal(&format!("close {id}"), "").stdout, "owed run answer");
     assert_has(&project.at_terminal(&format!("run answer {id} yes it reads well"), "").stdout, "2 of 2 units passed");
