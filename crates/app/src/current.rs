@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 
 use owed_ledger::{Attendance, Conversation, ConversationId, Format};
 use owed_store::Head;
+use owed_transcripts::CONVERSATION_VARIABLES;
 
 use crate::{App, Result, gate};
-
-/// Hosts name the conversation in these, for the programs that they start.
-const CONVERSATION_VARIABLES: [&str; 3] = ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID"];
 
 /// What a process can tell of the conversation that it serves.
 #[derive(Debug, Clone, Default)]

@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use owed_ledger::{Origin, Turn};
+use owed_transcripts::AGENT_VARIABLES;
 
 use crate::{Error, Result};
 
@@ -23,9 +24,6 @@ pub enum Caller {
     /// A script or an agent, for all we know.
     Unknown,
 }
-
-/// Hosts set these for the commands that their agents run, some of which get a terminal.
-const AGENT_VARIABLES: [&str; 3] = ["CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "GEMINI_CLI"];
 
 impl Environment {
     pub fn of_process() -> Result<Self> {

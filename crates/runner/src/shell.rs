@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use owed_process::{End, Limits};
-use owed_transcripts::redact;
+use owed_transcripts::{host_variables, redact};
 
 use crate::git::GIT_VARIABLES;
 use crate::{Ending, Lock, RUN_VARIABLE, Ran};
@@ -17,18 +17,6 @@ const OUTPUT_BYTES_MAX: u64 = 64 << 20;
 const KEPT_BYTES_MAX: usize = 4000;
 /// More is read than is kept, so that a secret which the cut would split is still recognised.
 const READ_BYTES_MAX: u64 = 32_000;
-
-/// A run may be started from inside an agent's conversation, and its own agents are no part of that one.
-const HOST_VARIABLES: [&str; 8] = [
-    "CLAUDECODE",
-    "CLAUDE_CODE_CHILD_SESSION",
-    "CLAUDE_CODE_ENTRYPOINT",
-    "CLAUDE_CODE_SESSION_ATTENDED",
-    "CLAUDE_CODE_SESSION_ID",
-    "CODEX_THREAD_ID",
-    "GEMINI_CLI",
-    "GEMINI_SESSION_ID",
-];
 
 /// Runs `$1` on the input in `$2`. Standard input is a pipe that only the runner holds open, so when the runner dies,
 /// even by `kill -9`, the watcher's `read` returns and it ends the group. Standard output arrives as the lock that the
@@ -56,7 +44,8 @@ impl Shell<'_> {
         let mut command = Command::new("sh");
         command.args(["-c", TETHER, "sh", line]).arg(&input).current_dir(self.worktree);
         command.stdin(tether).stdout(self.lock.programs.try_clone()?).stderr(output.try_clone()?);
-        for name in GIT_VARIABLES.iter().chain(&HOST_VARIABLES) {
+        // A run may be started from inside an agent's conversation, and its own agents are no part of that one.
+        for name in host_variables().chain(GIT_VARIABLES) {
             command.env_remove(name);
         }
         command.env(RUN_VARIABLE, self.plan).envs(task.map(|(unit, _)| ("OWED_UNIT", unit)));

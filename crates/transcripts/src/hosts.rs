@@ -1,4 +1,5 @@
-//! What is known of hosts apart from their records: where they keep transcripts, and how to return to one.
+//! What is known of hosts apart from their records: where they keep things, what they tell programs, and how to
+//! return to a conversation.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -12,6 +13,12 @@ use crate::detect::{self, FIRST_LOOK_BYTES};
 use crate::opencode::database;
 use crate::source::{Source, archive};
 use crate::specstory;
+
+/// Hosts name the conversation in these, for the programs that they start.
+pub const CONVERSATION_VARIABLES: [&str; 3] = ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID"];
+/// Hosts set these for the commands that their agents run, some of which get a terminal.
+pub const AGENT_VARIABLES: [&str; 3] = ["CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "GEMINI_CLI"];
+const OTHER_VARIABLES: [&str; 3] = ["CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ATTENDED"];
 
 /// Of a project's folder in here, only `chats` holds transcripts.
 const GEMINI_PROJECTS: &str = ".gemini/tmp";
@@ -29,20 +36,46 @@ pub struct Found {
     pub unreadable: Vec<(PathBuf, io::Error)>,
 }
 
+/// Where the hosts keep their settings and transcripts, whether or not those places exist.
+#[derive(Debug)]
+pub struct HostHomes {
+    pub claude: PathBuf,
+    /// The file that lists Claude Code's MCP servers. It lies beside the folder, unless that was moved.
+    pub claude_state: PathBuf,
+    pub codex: PathBuf,
+    pub gemini: PathBuf,
+}
+
+impl HostHomes {
+    /// `moved` gives the folder that an environment variable names.
+    pub fn new(home: &Path, moved: impl Fn(&str) -> Option<PathBuf>) -> Self {
+        let claude = moved("CLAUDE_CONFIG_DIR");
+        Self {
+            claude_state: claude.as_deref().unwrap_or(home).join(".claude.json"),
+            claude: claude.unwrap_or_else(|| home.join(".claude")),
+            codex: moved("CODEX_HOME").unwrap_or_else(|| home.join(".codex")),
+            gemini: moved("GEMINI_CLI_HOME").as_deref().unwrap_or(home).join(".gemini"),
+        }
+    }
+}
+
 /// The hosts' usual folders, whether or not they exist. `var` looks up an environment variable.
 pub fn host_folders(home: &Path, var: impl Fn(&str) -> Option<OsString>) -> Vec<(Format, PathBuf)> {
     let setting = |name: &str| var(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let claude = setting("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude"));
-    let codex = setting("CODEX_HOME").unwrap_or_else(|| home.join(".codex"));
-    let gemini = setting("GEMINI_CLI_HOME").unwrap_or_else(|| home.to_owned());
+    let HostHomes { claude, codex, gemini, .. } = HostHomes::new(home, setting);
     let data = setting("XDG_DATA_HOME").unwrap_or_else(|| home.join(".local/share"));
     vec![
         (Format::ClaudeCode, claude.join("projects")),
         (Format::Codex, codex.join("sessions")),
         (Format::Codex, codex.join("archived_sessions")),
-        (Format::GeminiCli, gemini.join(GEMINI_PROJECTS)),
+        (Format::GeminiCli, gemini.join("tmp")),
         (Format::OpenCode, data.join("opencode")),
     ]
+}
+
+/// Every variable by which a program could tell that it runs inside a host's conversation.
+pub fn host_variables() -> impl Iterator<Item = &'static str> {
+    CONVERSATION_VARIABLES.into_iter().chain(AGENT_VARIABLES).chain(OTHER_VARIABLES)
 }
 
 /// The files under `folder` that may be transcripts, sorted. Links are followed, and each folder is entered once.

@@ -43,7 +43,10 @@ mod tree;
 pub use batch::{Batch, Fork, Part, SkipReason, Skipped};
 pub use cursor::{Cursor, VERSION};
 pub use error::Error;
-pub use hosts::{Found, companion, find, host_folders, resume_command};
+pub use hosts::{
+    AGENT_VARIABLES, CONVERSATION_VARIABLES, Found, HostHomes, companion, find, host_folders, host_variables,
+    resume_command,
+};
 pub use json::repair as repair_json;
 pub use lines::LINE_BYTES_MAX;
 pub use prompt::{OWN_OPENING, prompt_anchor, prompt_origin, prompt_words};

@@ -4,6 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use owed_ledger::Format;
+use owed_transcripts::HostHomes;
 
 use super::{Content, Launch, Part, Target, json, skills, toml};
 
@@ -25,16 +26,13 @@ impl Host {
     /// Every host that owed supports, installed or not.
     pub fn all(home: &Path) -> [Self; 3] {
         let moved = |name: &str| env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
-        let claude_moved = moved("CLAUDE_CONFIG_DIR");
-        let claude = claude_moved.clone().unwrap_or_else(|| home.join(".claude"));
-        let codex = moved("CODEX_HOME").unwrap_or_else(|| home.join(".codex"));
-        let gemini = moved("GEMINI_CLI_HOME").as_deref().unwrap_or(home).join(".gemini");
+        let HostHomes { claude, claude_state, codex, gemini } = HostHomes::new(home, moved);
         [
             Self {
                 format: Format::ClaudeCode,
                 title: "Claude Code",
                 hooks_file: claude.join("settings.json"),
-                server_file: claude_moved.as_deref().unwrap_or(home).join(".claude.json"),
+                server_file: claude_state,
                 folder: claude,
                 events: ["SessionStart", "UserPromptSubmit", "Stop"],
                 next_step: "Restart Claude Code. It asks before it first uses each of owed's tools.",
