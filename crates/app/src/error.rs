@@ -12,6 +12,8 @@ pub enum Error {
     Transcript(#[from] owed_transcripts::Error),
     #[error(transparent)]
     Run(#[from] owed_runner::Error),
+    #[error(transparent)]
+    Model(#[from] owed_models::Error),
     #[error("cannot tell where your home folder is")]
     NoHome,
     #[error("cannot read the settings in {}: {cause}", path.display())]
@@ -44,12 +46,18 @@ impl Error {
             Self::Team(error) => error.hint(),
             Self::Transcript(_) => "check the path; docs/transcripts.md describes the formats",
             Self::Run(error) => error.hint(),
+            Self::Model(error) => error.hint(),
             Self::NoHome => "set HOME, or name a store with --store or OWED_STORE",
             Self::Settings { .. } => "mend that file; docs/commands.md lists the settings",
             Self::NoSuchItem(_) | Self::NoSuchConversation(_) => "`owed list --all` shows every item with its id",
             Self::AmbiguousId { .. } => "type more of the id",
             Self::Refused { hint, .. } => hint,
         }
+    }
+
+    /// The cause and the next step on one line, for a warning.
+    pub fn with_hint(&self) -> String {
+        format!("{self}; {}", self.hint())
     }
 
     pub(crate) fn refused(reason: impl Into<String>, hint: impl Into<String>) -> Self {

@@ -22,6 +22,7 @@ mod history;
 pub mod hook;
 mod list;
 mod merge;
+mod model;
 mod model_reader;
 mod named;
 mod pause;

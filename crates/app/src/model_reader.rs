@@ -91,9 +91,9 @@ impl App {
     ) -> Result<Option<ModelReport>> {
         let calls = settings.model_reader.turns_per_sync;
         let Some(backend) = settings.model.as_ref().filter(|_| calls > 0) else { return Ok(None) };
-        let model = match Model::new(backend.clone(), &environment.data, |name| std::env::var(name).ok()) {
+        let model = match crate::model::open(backend, environment) {
             Ok(model) => model,
-            Err(error) => return Ok(Some(ModelReport { warning: Some(warning(&error)), ..ModelReport::default() })),
+            Err(error) => return Ok(Some(ModelReport { warning: Some(error.with_hint()), ..ModelReport::default() })),
         };
         let mut batch = Batch::new(self, model, backend.to_string(), calls, on_call)?;
         for head in batch.conversations()? {
@@ -167,7 +167,7 @@ impl<'a> Batch<'a> {
             Err(error) => error,
         };
         self.report.failed += 1;
-        self.report.warning = Some(warning(&error));
+        self.report.warning = Some(crate::Error::from(error.clone()).with_hint());
         let is_bad_answer = matches!(error, ModelError::Refused | ModelError::Nonsense(_));
         self.is_over = !is_bad_answer;
         if is_bad_answer || matches!(error, ModelError::TimedOut(_) | ModelError::Failed(_)) {
@@ -182,8 +182,4 @@ impl<'a> Batch<'a> {
         let verdict = Verdict { id: turn.verdict, summary, turn: turn.id.clone(), reading: reading.clone() };
         self.app.amend_one(conversation, |book| book.judge(verdict.clone()))
     }
-}
-
-fn warning(error: &ModelError) -> String {
-    format!("{error}; {}", error.hint())
 }

@@ -75,10 +75,7 @@ impl App {
         } else if let Some(backend) = Settings::load(&environment.settings)?.model {
             on_call();
             let input = Input::of(goal, &repository)?;
-            let model = Model::new(backend, &environment.data, |name| std::env::var(name).ok());
-            model
-                .and_then(|model| ask(&model, input))
-                .map_err(|error| Error::refused(error.to_string(), error.hint()))?
+            ask(&crate::model::open(&backend, environment)?, input)?
         } else {
             return Ok(Drafted { file: create(folder, &template(goal))?, template: true });
         };

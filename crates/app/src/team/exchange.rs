@@ -95,7 +95,7 @@ impl Link<'_> {
     fn survive<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
         match result {
             Err(error @ Error::Team(_)) => {
-                (self.server, self.exchanged.warning) = (None, Some(format!("{error}; {}", error.hint())));
+                (self.server, self.exchanged.warning) = (None, Some(error.with_hint()));
                 Ok(None)
             }
             result => result.map(Some),

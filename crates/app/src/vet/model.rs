@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Vetting;
-use crate::{Caller, Environment, Error, Result, Settings};
+use crate::{Caller, Environment, Result, Settings};
 
 const JUDGE: &str = "your model";
 
@@ -52,9 +52,7 @@ impl Vetting<'_> {
     /// The configured model, unless there is none or it has already been asked about this action.
     pub fn model_for(&self, action: &str, settings: &Settings, environment: &Environment) -> Result<Option<Model>> {
         let is_new = self.kept.steps == 0 || (self.is_retargeted(action) && self.caller == Caller::Person);
-        let backend = settings.model.clone().filter(|_| is_new);
-        let model = backend.map(|backend| Model::new(backend, &environment.data, |name| std::env::var(name).ok()));
-        model.transpose().map_err(|error| unusable(&error))
+        settings.model.as_ref().filter(|_| is_new).map(|backend| crate::model::open(backend, environment)).transpose()
     }
 
     /// Takes a pass on the action with the model's claims. Returns why any of them was left out.
@@ -68,7 +66,7 @@ impl Vetting<'_> {
             let proposed = match model.ask::<Proposal>(INSTRUCTIONS, &input, &schemars::schema_for!(Proposal)) {
                 Ok(proposal) => proposal.claims,
                 Err(_) if is_repair => break,
-                Err(error) => return Err(unusable(&error)),
+                Err(error) => return Err(error.into()),
             };
             input.refused.clear();
             for claim in proposed.into_iter().take(CLAIMS_MAX) {
@@ -139,8 +137,4 @@ fn digest(turn: &Turn) -> Option<Value> {
     let tools: Vec<_> = tools.collect();
     let digest = json!({"origin": turn.origin, "text": clip(&turn.text, TURN_CHARS_MAX), "tools": tools});
     (!turn.text.is_empty() || !tools.is_empty()).then_some(digest)
-}
-
-fn unusable(error: &owed_models::Error) -> Error {
-    Error::refused(error.to_string(), error.hint())
 }

@@ -43,7 +43,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
 fn demo(environment: Environment) -> Result<(App, Setting), Error> {
     let app = App::demo_for_page()?;
     if let Err(error) = app.demo_plan(&environment) {
-        output::warning(&format!("{error}; {}", error.hint()));
+        output::warning(&error.with_hint());
     }
     let start: Start = Box::new(|app, taken, environment| {
         let (app, taken, environment) = (Arc::clone(app), taken.clone(), environment.clone());
@@ -82,5 +82,5 @@ fn bind(port: Option<u16>) -> Result<Server, Failure> {
 }
 
 fn refresh(app: &App) -> Vec<String> {
-    context::sync_usual(app).unwrap_or_else(|error| vec![format!("{error}; {}", error.hint())])
+    context::sync_usual(app).unwrap_or_else(|error| vec![error.with_hint()])
 }

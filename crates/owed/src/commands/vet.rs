@@ -55,7 +55,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     if let Some(action) = judgment.action.as_deref().filter(|_| !args.no_model && args.judgment.is_none())
         && let Err(error) = consult(&mut vetting, action)
     {
-        output::warning(&format!("{error}; {}. Going on without the model", error.hint()));
+        output::warning(&format!("{}. Going on without the model", error.with_hint()));
     }
     vetting.judge(&judgment, "a judgment file")?;
     if caller == Caller::Person {
