@@ -36,11 +36,20 @@ pub struct Fragment {
 
 /// The fragments of `text`, in order and without overlap. Pasted and quoted text yields none.
 pub fn classify(text: &str) -> Vec<Fragment> {
+    classify_first(text, usize::MAX)
+}
+
+/// As [`classify`], with no work spent on the lines after the first `count` fragments.
+pub fn classify_first(text: &str, count: usize) -> Vec<Fragment> {
     let mut fragments = Vec::new();
     for line in pasted::own_lines(text) {
+        if fragments.len() >= count {
+            break;
+        }
         for sentence in sentences::split(text, line) {
             clauses::read(text, &sentence, &mut fragments);
         }
     }
+    fragments.truncate(count);
     fragments
 }

@@ -28,7 +28,8 @@ impl Weights<'_> {
     pub(crate) fn weigh(&self, tokens: &[Token], question: bool) -> Distribution {
         let mut scores = [0.0; INTENT_COUNT];
         features::extract(tokens, question, |feature, strength| {
-            for (score, &weight) in scores.iter_mut().zip(self.row(feature).unwrap_or_default()) {
+            let Some(weights) = self.row(feature) else { return };
+            for (score, &weight) in scores.iter_mut().zip(weights) {
                 *score += strength * f32::from(weight.cast_signed());
             }
         });
@@ -48,9 +49,9 @@ impl Weights<'_> {
         if all == 0.0 { 1.0 } else { ((known / all - FOREIGN) / (FAMILIAR - FOREIGN)).clamp(0.0, 1.0) }
     }
 
-    fn row(&self, feature: u32) -> Option<&[u8]> {
-        let row = self.0.get(self.place(feature)?..)?.get(..ROW_BYTES)?;
-        (row[..2] != [0, 0]).then(|| &row[2..])
+    fn row(&self, feature: u32) -> Option<&[u8; INTENT_COUNT]> {
+        let (check, weights) = self.0.get(self.place(feature)?..)?.split_first_chunk()?;
+        weights.first_chunk().filter(|_| *check != [0, 0])
     }
 
     /// The offset of the feature's row, or of the free row where it would go.

@@ -19,6 +19,8 @@ pub struct Batch {
     pub cursor: Cursor,
     /// How much of the file on disk was read for this batch.
     pub bytes: u64,
+    /// The file ends here.
+    pub is_last: bool,
 }
 
 /// The next turns of one conversation. They replace the provisional turns of an earlier reading, even if there are none.

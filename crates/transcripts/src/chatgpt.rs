@@ -4,7 +4,7 @@ use owed_ledger::{Conversation, ConversationId, Event, Format, Origin, ToolCall}
 use serde::Deserialize;
 
 use crate::batch::Sink;
-use crate::json::{Fields, Flag, List, Raw, Str};
+use crate::json::{self, Fields, Flag, List, Raw, Str};
 use crate::thread::Draft;
 use crate::tree::{self, Node};
 use crate::{SkipReason, prompt, text, time};
@@ -61,7 +61,7 @@ pub(crate) fn read(record: &Record, sink: &mut Sink) -> Result<(), SkipReason> {
     if !record.mapping.json().starts_with('{') {
         return Err(SkipReason::UnknownKind);
     }
-    let Fields(mapping) = serde_json::from_str(record.mapping.json()).map_err(|_| SkipReason::TooMany)?;
+    let Fields(mapping) = json::value(record.mapping.json()).ok_or(SkipReason::TooMany)?;
     let entries: Vec<(&String, Entry)> = mapping.iter().map(|(id, entry)| (id, entry.object())).collect();
     let nodes = entries.iter().map(|(id, entry)| {
         let message: Message = entry.message.object();

@@ -7,6 +7,7 @@ use self::record::Record;
 use self::session::Session;
 use crate::batch::Sink;
 use crate::calls::Calls;
+use crate::naming::is_uuid;
 use crate::thread::Draft;
 use crate::{SkipReason, json, text};
 
@@ -160,8 +161,4 @@ impl Parser {
         }
         self.title = Some((source, title));
     }
-}
-
-fn is_uuid(id: &str) -> bool {
-    id.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && id.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
 }

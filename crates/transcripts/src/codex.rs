@@ -59,7 +59,7 @@ impl Parser {
         if is_bookkeeping(line) {
             return Ok(());
         }
-        let line = json::repair(line);
+        let line = json::decode(line);
         json::each(&line, |envelope: Envelope| match &envelope.payload.0 {
             Some(payload) => self.read(&envelope, payload, &line, sink),
             None => self.read_bare(&envelope, &line, sink),

@@ -78,7 +78,7 @@ pub(crate) fn detect(name: &str, path: Option<&Path>, lines: &mut Lines) -> Resu
 
 /// The first words of a file.
 pub(crate) fn lead(start: &[u8]) -> String {
-    json::repair(&start[..start.len().min(FIRST_LOOK_BYTES)]).into_owned()
+    json::decode(&start[..start.len().min(FIRST_LOOK_BYTES)]).into_owned()
 }
 
 /// Whether a `.json` file that starts so is worth opening.
@@ -161,7 +161,7 @@ fn detect_by_first_record(name: &str, path: Option<&Path>, lead: &str, lines: &m
     if let Some(parser) = recognize(record, path) {
         return Ok(parser);
     }
-    match serde_json::from_str::<IgnoredAny>(&json::repair(record)) {
+    match serde_json::from_str::<IgnoredAny>(&json::decode(record)) {
         Err(cause) if cause.is_eof() && may_grow => Ok(Parser::Undecided),
         Err(cause) if may_be_document(lead) => Err(Error::Damaged { name: name.to_owned(), cause }),
         _ => Err(Error::NotATranscript { name: name.to_owned() }),
@@ -176,7 +176,7 @@ fn records(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
 fn is_unfinished(bytes: &[u8], may_grow: bool) -> bool {
     let (whole, last) = bytes.split_at(memchr::memrchr(b'\n', bytes).map_or(0, |newline| newline + 1));
     let is_row = |line: &[u8]| {
-        let line = json::repair(line);
+        let line = json::decode(line);
         let probe: Probe = json::parse(&line);
         !probe.session_id.is_empty() && !probe.r#type.is_empty()
     };
@@ -184,7 +184,7 @@ fn is_unfinished(bytes: &[u8], may_grow: bool) -> bool {
 }
 
 fn is_torn(bytes: &[u8]) -> bool {
-    let record = json::repair(bytes);
+    let record = json::decode(bytes);
     // The parser takes a number cut short for a bad one.
     let record = record.trim_end_matches(['-', '+', '.', 'e', 'E']);
     let ends_early = || serde_json::from_str::<IgnoredAny>(record).is_err_and(|error| error.is_eof());
@@ -192,7 +192,7 @@ fn is_torn(bytes: &[u8]) -> bool {
 }
 
 fn recognize(line: &[u8], path: Option<&Path>) -> Option<Parser> {
-    let line = json::repair(line);
+    let line = json::decode(line);
     let probe: Probe = json::records(&line).next()?.ok()?;
     if !probe.origin.is_empty() && probe.text.is_present() {
         Some(Parser::Native(native::Parser::default()))

@@ -7,9 +7,12 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use serde::Deserialize;
 
+use self::scanner::Scanner;
 use crate::SkipReason;
 
+mod deserializer;
 mod lenient;
+mod scanner;
 
 pub(crate) use lenient::{Content, ELEMENTS_MAX, Fields, Flag, FromText, Int, List, Object, Raw, Str};
 
@@ -28,10 +31,15 @@ pub(crate) fn trim(line: &[u8]) -> &[u8] {
     line[line.iter().take_while(|&&byte| byte == 0).count()..].trim_ascii()
 }
 
-/// Trims a line, and replaces invalid UTF-8 and escapes of half a surrogate pair, which would cost the whole record.
-pub fn repair(line: &[u8]) -> Cow<'_, str> {
+/// Trims a line, and replaces invalid UTF-8, which would cost the whole record.
+pub(crate) fn decode(line: &[u8]) -> Cow<'_, str> {
     let line = trim(line);
-    let mut text = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed);
+    simdutf8::basic::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
+}
+
+/// Makes damaged JSON fit for serde_json, which refuses invalid UTF-8 and escapes of half a surrogate pair.
+pub fn repair(json: &[u8]) -> Cow<'_, str> {
+    let mut text = decode(json);
     let mut from = 0;
     while let Some(digits) = lone_surrogate(text.as_bytes(), from) {
         from = digits.end;
@@ -40,17 +48,12 @@ pub fn repair(line: &[u8]) -> Cow<'_, str> {
     text
 }
 
-/// As [`repair`], for a record too long to copy. There is no room for `�`, so an invalid byte becomes `?`.
-pub(crate) fn repair_in_place(record: &mut [u8]) {
+/// As [`decode`], for a record too long to copy. There is no room for `�`, so an invalid byte becomes `?`.
+pub(crate) fn decode_in_place(record: &mut [u8]) {
     let mut from = 0;
     while let Err(error) = str::from_utf8(&record[from..]) {
         from += error.valid_up_to();
         record[from] = b'?';
-    }
-    from = 0;
-    while let Some(digits) = lone_surrogate(record, from) {
-        from = digits.end;
-        record[digits].copy_from_slice(REPLACEMENT_DIGITS.as_bytes());
     }
 }
 
@@ -73,8 +76,19 @@ fn lone_surrogate(text: &[u8], mut from: usize) -> Option<Range<usize>> {
 
 /// The objects on a line: nearly always one.
 pub(crate) fn records<'a, T: Deserialize<'a>>(line: &'a str) -> impl Iterator<Item = Result<T, SkipReason>> {
-    let values = serde_json::Deserializer::from_str(line).into_iter::<Object<T>>();
-    values.map(|value| value.ok().and_then(|object| object.0).ok_or(SkipReason::Malformed))
+    let mut rest = Some(Scanner::new(line));
+    std::iter::from_fn(move || {
+        let scanner = rest.as_mut()?;
+        scanner.peek()?;
+        let record = Object::deserialize(scanner).inspect_err(|_| rest = None);
+        Some(record.ok().and_then(|object| object.0).ok_or(SkipReason::Malformed))
+    })
+}
+
+/// A text that is exactly one value.
+pub(crate) fn value<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
+    let mut scanner = Scanner::new(text);
+    T::deserialize(&mut scanner).ok().filter(|_| scanner.peek().is_none())
 }
 
 /// Reads every record on a line, and returns the first failure.
@@ -94,16 +108,15 @@ pub(crate) fn each_element<'a>(
     array: Raw<'a>,
     mut read: impl FnMut(Raw<'a>) -> Result<(), SkipReason>,
 ) -> Result<(), SkipReason> {
-    let mut rest = array.json().strip_prefix('[').ok_or(SkipReason::Malformed)?;
+    let mut scanner = Scanner::new(array.json().strip_prefix('[').ok_or(SkipReason::Malformed)?);
     let mut outcome = Ok(());
     for place in 0.. {
-        let mut elements = serde_json::Deserializer::from_str(rest).into_iter();
-        let Some(Ok(element)) = elements.next() else { break };
+        let Ok(element) = scanner.value() else { break };
         if place == ELEMENTS_MAX {
             return Err(SkipReason::TooMany);
         }
-        outcome = outcome.and(read(element));
-        rest = rest[elements.byte_offset()..].trim_start().trim_start_matches(',');
+        outcome = outcome.and(read(Raw::new(element)));
+        scanner.take(b',');
     }
     outcome
 }

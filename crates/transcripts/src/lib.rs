@@ -11,6 +11,7 @@
 //! ```
 
 mod batch;
+mod block;
 mod calls;
 mod chatgpt;
 mod claude_ai;
@@ -49,6 +50,7 @@ pub use hosts::{
 };
 pub use json::repair as repair_json;
 pub use lines::LINE_BYTES_MAX;
+pub use naming::first_uuid;
 pub use prompt::{OWN_OPENING, prompt_anchor, prompt_origin, prompt_words};
 pub use redact::redact;
 pub use transcript::Transcript;

@@ -7,6 +7,8 @@ use crate::batch::Sink;
 use crate::text;
 use crate::thread::{Draft, Stamp};
 
+const UUID_SHAPE: &[u8; 36] = b"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Naming {
     /// The conversation of the turns that name none, and how many they are.
@@ -46,4 +48,15 @@ impl Naming {
         let anchor = Anchor::of(&[conversation.format.name(), conversation.id.as_str(), &id]);
         sink.push(&conversation, draft.into_turn(Stamp { anchor, id: TurnId(id), at }, &conversation))
     }
+}
+
+/// The first part of `name` that is shaped like a UUID.
+pub fn first_uuid(name: &str) -> Option<&str> {
+    (0..name.len()).filter_map(|start| name.get(start..start + UUID_SHAPE.len())).find(|part| is_uuid(part))
+}
+
+pub(crate) fn is_uuid(id: &str) -> bool {
+    let fits = |(byte, &shape): (u8, &u8)| if shape == b'-' { byte == b'-' } else { byte.is_ascii_hexdigit() };
+    // Every record has one, and without an early exit its bytes are checked side by side.
+    id.len() == UUID_SHAPE.len() && id.bytes().zip(UUID_SHAPE).fold(true, |all, pair| all & fits(pair))
 }

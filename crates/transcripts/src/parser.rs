@@ -36,14 +36,14 @@ impl Parser {
         match self {
             Self::Undecided => {}
             Self::ClaudeCode(_) if claude_code::is_bookkeeping(line) => {}
-            Self::ClaudeCode(parser) => json::each(&json::repair(line), |record| parser.read(&record, sink))?,
+            Self::ClaudeCode(parser) => json::each(&json::decode(line), |record| parser.read(&record, sink))?,
             Self::Codex(parser) => parser.read_line(line, sink)?,
-            Self::GeminiCli(parser) => json::each(&json::repair(line), |record| parser.read(&record, sink))?,
-            Self::Native(parser) => json::each(&json::repair(line), |record| parser.read(&record, sink))?,
-            Self::Messages(parser) => json::each(&json::repair(line), |record| parser.read(&record, sink))?,
-            Self::ChatGpt => json::each(&json::repair(line), |record| chatgpt::read(&record, sink))?,
-            Self::ClaudeAi => json::each(&json::repair(line), |record| claude_ai::read(&record, sink))?,
-            Self::OpenCode => json::each(&json::repair(line), |record| opencode::read_export(&record, sink))?,
+            Self::GeminiCli(parser) => json::each(&json::decode(line), |record| parser.read(&record, sink))?,
+            Self::Native(parser) => json::each(&json::decode(line), |record| parser.read(&record, sink))?,
+            Self::Messages(parser) => json::each(&json::decode(line), |record| parser.read(&record, sink))?,
+            Self::ChatGpt => json::each(&json::decode(line), |record| chatgpt::read(&record, sink))?,
+            Self::ClaudeAi => json::each(&json::decode(line), |record| claude_ai::read(&record, sink))?,
+            Self::OpenCode => json::each(&json::decode(line), |record| opencode::read_export(&record, sink))?,
             Self::SpecStory(parser) => text::each_line(line, |line| parser.read(line, sink)),
             Self::Pasted(parser) => text::each_line(line, |line| parser.read(line, sink)),
         }

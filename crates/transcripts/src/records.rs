@@ -63,7 +63,13 @@ impl Records {
             self.parser.describe(&mut sink);
         }
         let cursor = Cursor::new(self.lines.position(), &self.parser);
-        Ok(Some(Batch { parts: sink.into_parts(), skipped, cursor, bytes: self.lines.take_progress() }))
+        Ok(Some(Batch {
+            parts: sink.into_parts(),
+            skipped,
+            cursor,
+            bytes: self.lines.take_progress(),
+            is_last: self.ended,
+        }))
     }
 
     fn read_line(&mut self, sink: &mut Sink) -> Result<Option<Skipped>, Error> {

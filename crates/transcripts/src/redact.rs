@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use self::words::is_word;
+
 mod assignment;
 mod token;
+mod words;
 
 pub(crate) const MASK: &str = "[redacted]";
 pub(crate) const PRIVATE_KEY: &str = "PRIVATE KEY";
@@ -28,18 +31,15 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 /// The byte ranges of the secrets, in order and apart.
 pub(crate) fn secrets(text: &str) -> impl Iterator<Item = Range<usize>> {
     let bytes = text.as_bytes();
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let start = at + bytes[at..].iter().position(|&byte| is_word(byte))?;
-            at = start + run(&bytes[start..], is_word);
-            if may_matter(&bytes[start..at], &bytes[at..])
-                && let Some(secret) = secret_at(text, start + escape_length(&bytes[..start], &bytes[start..at])..at)
-            {
-                at = at.max(secret.end);
-                return Some(secret);
-            }
+    let mut done = 0;
+    words::words(bytes).filter_map(move |word| {
+        let start = word.start.max(done);
+        if start >= word.end || !may_matter(&bytes[start..word.end], &bytes[word.end..]) {
+            return None;
         }
+        let secret = secret_at(text, start + escape_length(&bytes[..start], &bytes[start..word.end])..word.end)?;
+        done = secret.end;
+        Some(secret)
     })
 }
 
@@ -113,19 +113,6 @@ fn url_password(rest: &[u8]) -> Option<Range<usize>> {
     let user = &authority[..memchr::memrchr(b'@', authority)?];
     let password = memchr::memchr(b':', user)? + 1;
     assignment::is_literal(&user[password..]).then_some(start + password..start + user.len())
-}
-
-fn is_word(byte: u8) -> bool {
-    const WORD: [bool; 256] = {
-        let mut table = [false; 256];
-        let mut byte = 0_u8;
-        while byte.is_ascii() {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
-            byte += 1;
-        }
-        table
-    };
-    WORD[usize::from(byte)]
 }
 
 /// How many bytes at the start satisfy `belongs`.

@@ -80,7 +80,7 @@ pub(super) fn pointers(document: &Document) -> Vec<Pointer> {
     let mut pointers: Vec<Pointer> = Vec::new();
     for (index, line) in document.lines.iter().enumerate().filter(|(_, line)| line.kind.is_prose()) {
         let text = &document.text[line.range.clone()];
-        if !text.contains(':') && text.is_ascii() {
+        if text.is_ascii() && !text.contains('[') {
             continue;
         }
         // Every mark lies outside ASCII, and its typeable form opens with a bracket.

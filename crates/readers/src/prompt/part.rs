@@ -29,7 +29,7 @@ pub(super) struct Part<'a> {
 
 pub(super) fn split<'a>(turn: &Document<'a>) -> Vec<Part<'a>> {
     let text = turn.text;
-    let fragments = owed_classifier::classify(&text[..text.floor_char_boundary(CLASSIFIED_BYTES_MAX)]);
+    let fragments = owed_classifier::classify_first(&text[..text.floor_char_boundary(CLASSIFIED_BYTES_MAX)], PARTS_MAX);
     let part = |fragment: owed_classifier::Fragment| {
         let own = &text[fragment.range.clone()];
         let words = turn.part(fragment.range.clone());
@@ -38,7 +38,7 @@ pub(super) fn split<'a>(turn: &Document<'a>) -> Vec<Part<'a>> {
         let distribution = words.language.is_english().then_some(fragment.distribution);
         Part { range: fragment.range, words, keywords: Keywords::telling(own), distribution, intent, stance }
     };
-    fragments.into_iter().take(PARTS_MAX).map(part).collect()
+    fragments.into_iter().map(part).collect()
 }
 
 fn intent(words: &Document, classified: Intent, stance: Option<Intent>) -> Intent {

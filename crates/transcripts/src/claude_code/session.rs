@@ -10,7 +10,7 @@ use crate::batch::Sink;
 use crate::calls::Calls;
 use crate::json::{self, List, Str};
 use crate::thread::{Draft, Stamp, Thread, remember};
-use crate::{prompt_anchor, text, time};
+use crate::{naming, prompt_anchor, text, time};
 
 /// How many prompts back a rewind is noticed.
 const REWIND_PROMPTS_MAX: usize = 32;
@@ -72,12 +72,14 @@ impl Session {
     }
 
     fn stamp(&self, record: &Record) -> Stamp {
+        let is_uuid = naming::is_uuid(&record.uuid);
         let id = match record.uuid.filled() {
+            Some(uuid) if is_uuid => uuid.to_owned(),
             Some(uuid) => text::name(uuid),
             None => format!("{:016x}-{}", text::hash(0, self.thread.conversation.id.as_str()), self.records),
         };
         // Other programs that write this format may number their records, so the time has to keep those apart.
-        let time = if super::is_uuid(&id) { "" } else { record.timestamp.json() };
+        let time = if is_uuid { "" } else { record.timestamp.json() };
         let anchor = self.prompt.unwrap_or_else(|| Anchor::of(&["claude-code", &id, time]));
         Stamp { id: TurnId(id), anchor, at: time::said_at(record.timestamp) }
     }

@@ -62,7 +62,7 @@ pub(super) fn scheduled_prompt<'a>(block: &'a Block) -> Option<&'a str> {
 
 pub(super) fn call(block: &Block, calls: &mut Calls) -> Option<Event> {
     let none = Input::default();
-    let input = block.input.0.as_ref().unwrap_or(&none);
+    let input = block.input.0.as_deref().unwrap_or(&none);
     let call = text::name(&block.id);
     let effect = match &*block.name {
         "AskUserQuestion" => return Some(calls.ask(call, input.questions)),

@@ -216,9 +216,9 @@ impl Tools {
     pub(super) fn late_answers(&mut self, words: &str) -> Option<Draft> {
         const TAG: &str = "send_user_message_question_reply";
         let body = inside(words, TAG).filter(|_| opens_with(words, TAG))?;
-        let mut given: List<Object<LateAnswer>> = serde_json::from_str(body).ok()?;
+        let mut given: List<Object<LateAnswer>> = json::value(body)?;
         if given.0.is_empty() {
-            given.0.push(serde_json::from_str(body).ok()?);
+            given.0.push(json::value(body)?);
         }
         let answer_to = |question: &String| {
             given.objects().find(|given| text::note(&given.question) == *question).map(|given| &*given.answer)

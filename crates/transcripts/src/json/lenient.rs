@@ -9,7 +9,6 @@ use std::ops::Deref;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
 
 /// A longer array makes its record malformed, since each element costs far more memory than its two bytes.
 pub(crate) const ELEMENTS_MAX: usize = 100_000;
@@ -89,7 +88,7 @@ impl<'a> Raw<'a> {
 
     /// Parses the value as a lenient type.
     pub(crate) fn get<T: Deserialize<'a> + Default>(self) -> T {
-        if self.0.is_empty() { T::default() } else { serde_json::from_str(self.0).unwrap_or_default() }
+        super::value(self.0).unwrap_or_default()
     }
 
     /// Parses the value as a struct of lenient fields.
@@ -106,7 +105,7 @@ impl<'a> Raw<'a> {
 
 impl<'de: 'a, 'a> Deserialize<'de> for Raw<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&RawValue>::deserialize(deserializer).map(|raw| Self(raw.get()))
+        deserializer.deserialize_bytes(Lenient(PhantomData))
     }
 }
 
@@ -136,6 +135,12 @@ trait Shape<'de>: Default {
 impl<'de: 'a, 'a> Shape<'de> for Str<'a> {
     fn string(text: Cow<'de, str>) -> Self {
         Self(Some(text))
+    }
+}
+
+impl<'de: 'a, 'a> Shape<'de> for Raw<'a> {
+    fn string(json: Cow<'de, str>) -> Self {
+        if let Cow::Borrowed(json) = json { Self(json) } else { Self::default() }
     }
 }
 
@@ -210,16 +215,16 @@ impl<'de, T: Shape<'de>> Visitor<'de> for Lenient<T> {
         Ok(T::string(Cow::Owned(text.to_owned())))
     }
 
+    fn visit_string<E>(self, text: String) -> Result<T, E> {
+        Ok(T::string(Cow::Owned(text)))
+    }
+
     fn visit_bool<E>(self, flag: bool) -> Result<T, E> {
         Ok(T::flag(flag))
     }
 
     fn visit_i64<E>(self, integer: i64) -> Result<T, E> {
         Ok(T::integer(integer))
-    }
-
-    fn visit_u64<E>(self, integer: u64) -> Result<T, E> {
-        Ok(integer.try_into().map(T::integer).unwrap_or_default())
     }
 
     fn visit_f64<E>(self, _: f64) -> Result<T, E> {

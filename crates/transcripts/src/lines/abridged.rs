@@ -44,9 +44,9 @@ impl Abridged {
         }
     }
 
-    /// The record, unless it is too long even so. It is repaired, which spares the parser a copy.
+    /// The record, unless it is too long even so. It is valid UTF-8, which spares the parser a copy.
     pub(super) fn finish(mut self) -> Option<Vec<u8>> {
-        json::repair_in_place(&mut self.bytes);
+        json::decode_in_place(&mut self.bytes);
         (!self.is_too_long).then_some(self.bytes)
     }
 

@@ -103,7 +103,13 @@ impl Database {
         self.ended = self.pending.is_empty();
         let left = self.bytes / before.max(1) * self.pending.len() as u64;
         let bytes = std::mem::replace(&mut self.bytes, left) - left;
-        Ok(Some(Batch { parts: sink.into_parts(), skipped, cursor: Cursor::of_sessions(self.read.clone()), bytes }))
+        Ok(Some(Batch {
+            parts: sink.into_parts(),
+            skipped,
+            cursor: Cursor::of_sessions(self.read.clone()),
+            bytes,
+            is_last: self.ended,
+        }))
     }
 
     /// Calls `read` with each message's row number, the message, and its parts.
@@ -210,6 +216,6 @@ fn parts(connection: &Connection, message: &str) -> rusqlite::Result<Vec<String>
 
 /// A column's text, if the table has it.
 fn column<'a>(row: &'a Row, name: &str) -> Str<'a> {
-    let text: Option<Cow<str>> = row.get_ref(name).ok().and_then(|value| value.as_bytes().ok()).map(json::repair);
+    let text: Option<Cow<str>> = row.get_ref(name).ok().and_then(|value| value.as_bytes().ok()).map(json::decode);
     Str(text)
 }

@@ -51,6 +51,15 @@ const PREFIXES: &[&str] = &[
     "AGE-SECRET-KEY-",
 ];
 
+/// A bit for each prefix's [`opening`], which rules out most long words at once: every tool call has a long id.
+const OPENINGS: u128 = {
+    let (mut bits, mut rest) = (0, PREFIXES);
+    while let [prefix, others @ ..] = rest {
+        (bits, rest) = (bits | 1 << opening(prefix), others);
+    }
+    bits
+};
+
 /// First words of tokens that go on after a dot: SendGrid, Google OAuth, Vault.
 const DOTTED: &[&str] = &["SG", "ya29", "hvs"];
 
@@ -67,14 +76,16 @@ pub(super) fn length(word: &str, text: &[u8]) -> Option<usize> {
         }
         return (length >= word.len() + BODY_BYTES_MIN).then_some(length);
     }
-    if word.len() <= BODY_BYTES_MIN {
+    if word.len() <= BODY_BYTES_MIN || OPENINGS >> opening(word) & 1 == 0 {
         return None;
     }
-    let body = PREFIXES
-        .iter()
-        .filter(|prefix| prefix.as_bytes()[0] == text[0])
-        .find_map(|prefix| word.strip_prefix(prefix))?;
+    let body = PREFIXES.iter().find_map(|prefix| word.strip_prefix(prefix))?;
     is_random(body).then_some(word.len())
+}
+
+/// A hash of a word's first two bytes, below 128.
+const fn opening(word: &str) -> u8 {
+    (word.as_bytes()[0].wrapping_mul(31) ^ word.as_bytes()[1]) % 128
 }
 
 /// Tells a token's body from a name such as `npm_config_registry_mirror`, which is short words.
