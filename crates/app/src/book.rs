@@ -7,6 +7,7 @@ mod elsewhere;
 mod save;
 mod tail;
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
 
 use owed_ledger::{ActId, AsOf, Conversation, ConversationId, Entry, Ledger, RecordedAt, SaidAt, Turn};
@@ -32,9 +33,7 @@ pub(crate) struct Book<'a> {
     checkpoint: Option<Checkpoint>,
     tail: Tail,
     /// The turns that this change confirms.
-    confirmed: Vec<&'a Turn>,
-    /// Provisional turns that no transcript will now confirm, kept as they are. They precede `confirmed`.
-    promoted: Vec<Turn>,
+    confirmed: Vec<Cow<'a, Turn>>,
     turns_changed: bool,
     commands: Vec<Entry>,
     verdicts: Vec<Verdict>,
@@ -47,7 +46,9 @@ impl<'a> Book<'a> {
     pub(crate) fn open(app: &'a App, about: &Conversation) -> Result<Self> {
         let (mut head, saved) = {
             let store = app.store();
-            (store.head(&about.id)?, Checkpoint::load(&store, &about.id)?)
+            let head = store.head(&about.id)?;
+            let saved = if head.is_some() { Checkpoint::load(&store, &about.id)? } else { None };
+            (head, saved)
         };
         let about = &match &mut head {
             Some(head) => elsewhere::own_head(app, head, about)?,
@@ -87,7 +88,6 @@ impl<'a> Book<'a> {
             checkpoint,
             tail,
             confirmed: Vec::new(),
-            promoted: Vec::new(),
             turns_changed: false,
             commands: Vec::new(),
             verdicts: if known.is_some() { history.verdicts()? } else { Vec::new() },
@@ -117,8 +117,9 @@ impl<'a> Book<'a> {
             }
         }
         let new_count = fresh.iter().filter(|turn| !self.tail.has(&turn.id)).count();
-        if let Some(received) = self.tail.receive(fresh, source) {
-            (self.promoted, self.confirmed, self.turns_changed) = (received.promoted, received.confirmed, true);
+        if let Some(confirmed) = self.tail.receive(fresh, source) {
+            self.confirmed.extend(confirmed);
+            self.turns_changed = true;
         }
         Ok(new_count)
     }
@@ -127,7 +128,7 @@ impl<'a> Book<'a> {
     /// Says whether it is new.
     pub(crate) fn hear(&mut self, turn: Turn) -> bool {
         let Some(promoted) = self.tail.hear(turn) else { return false };
-        self.promoted.extend(promoted);
+        self.confirmed.extend(promoted.into_iter().map(Cow::Owned));
         self.turns_changed = true;
         true
     }
@@ -183,7 +184,7 @@ impl<'a> Book<'a> {
     }
 
     fn newly_confirmed(&self) -> impl Iterator<Item = &Turn> {
-        self.promoted.iter().chain(self.confirmed.iter().copied())
+        self.confirmed.iter().map(Cow::as_ref)
     }
 }
 

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::PoisonError;
 use std::time::Duration;
 
-use owed_ledger::{ActId, Anchor, Conversation, Format, Origin, Turn, TurnId};
+use owed_ledger::{ActId, Anchor, Conversation, ConversationId, Format, Origin, Turn, TurnId};
 use owed_transcripts::{prompt_anchor, prompt_origin, prompt_words, redact};
 
 pub use owed_models::INTERNAL_VARIABLE;
@@ -22,6 +22,7 @@ pub use self::reply::Reply;
 pub use self::trace::{Fault, Fired, Trace};
 use crate::book::{Book, retrying};
 use crate::remind::{self, Stop};
+use crate::sync::Heard;
 use crate::{App, Result};
 
 /// How long a hook waits for another process's write. The transcript still has whatever it then misses.
@@ -42,7 +43,10 @@ impl App {
         if self.is_barred(&named)? || payload.transcript_path.as_ref().is_some_and(|path| self.scope.excludes(path)) {
             return Ok(Reply::default());
         }
-        self.sync_transcript(payload)?;
+        let heard = self.heard(host, payload, moment);
+        // A new conversation has no file yet. No other is read, so a hook never waits for the whole history.
+        let transcript = payload.transcript_path.as_deref().filter(|path| path.is_file());
+        let waits_on_person = transcript.map_or(Ok(None), |file| self.sync_one(file, heard.as_ref()))?;
         let conversation = self.store().head(&named.id)?.map_or(named, |head| head.conversation);
         // The agent may have left the excluded folder that it started in.
         if self.scope.excludes_conversation(&conversation)
@@ -50,47 +54,35 @@ impl App {
         {
             return Ok(Reply::default());
         }
-        let reply = self.react(host, payload, &conversation, is_run)?;
+        let reply = match heard {
+            Some(heard) => {
+                let waits_on_person = waits_on_person.map_or_else(|| self.hear(&conversation, heard.turn), Ok)?;
+                self.react(payload, &conversation.id, waits_on_person, is_run)?
+            }
+            None if moment == Moment::Start => Reply::context(self.brief(&conversation)?),
+            None => Reply::default(),
+        };
         let can_tell = !matches!(moment, Moment::Other) && !is_run;
         // Last, since an answer that is claimed must also be printed.
         let answers = if can_tell { self.claim_answers(&conversation.id)? } else { None };
         Ok(reply.telling(answers, matches!(moment, Moment::Stop)))
     }
 
-    fn react(&self, host: Format, payload: &Payload, conversation: &Conversation, is_run: bool) -> Result<Reply> {
-        let reminder = match payload.moment()? {
-            Moment::Start => return Ok(Reply::context(self.brief(conversation)?)),
-            Moment::Other => None,
-            Moment::Prompt => {
-                let text = payload.prompt.as_deref().unwrap_or_default();
-                // The payload does not say who sent a prompt, so at best it is unknown until the transcript does.
-                let origin = prompt_origin(text).unwrap_or(if payload.is_from_machine() {
-                    Origin::Injected
-                } else {
-                    Origin::Unknown
-                });
-                if origin != Origin::Unknown {
-                    return Ok(Reply::default());
-                }
-                self.hear(conversation, self.heard(payload, origin, Turn::PERSON, &prompt_words(text)))?;
-                self.remind(&conversation.id, occasion(payload, text), remind::skipped)?
-            }
-            Moment::Stop => {
-                let text = payload.reply().unwrap_or_default();
-                // Gemini CLI's file never lags, and its payload repeats every reply since the person's prompt.
-                let is_written =
-                    host == Format::GeminiCli && payload.transcript_path.as_deref().is_some_and(Path::is_file);
-                let reply = self.heard(payload, Origin::Assistant, host.agent(), text).filter(|_| !is_written);
-                let waits_on_person = self.hear(conversation, reply)?;
-                let stop = Stop {
-                    waits_on_person,
-                    has_background_work: payload.has_background_work(),
-                    was_sent_back: payload.stop_hook_active,
-                };
-                self.remind(&conversation.id, occasion(payload, text), |listed| {
-                    remind::at_stop(listed, stop).filter(|_| !is_run)
-                })?
-            }
+    /// The reply to a prompt or a stop, once its turn is recorded.
+    fn react(
+        &self,
+        payload: &Payload,
+        conversation: &ConversationId,
+        waits_on_person: bool,
+        is_run: bool,
+    ) -> Result<Reply> {
+        let reminder = if payload.moment()? == Moment::Prompt {
+            self.remind(conversation, occasion(payload, payload.prompt.as_deref()), remind::skipped)?
+        } else {
+            let (has_background_work, was_sent_back) = (payload.has_background_work(), payload.stop_hook_active);
+            let stop = Stop { waits_on_person, has_background_work, was_sent_back };
+            let decide = |listed| remind::at_stop(listed, stop).filter(|_| !is_run);
+            self.remind(conversation, occasion(payload, payload.reply()), decide)?
         };
         Ok(reminder.map(Reply::reminding).unwrap_or_default())
     }
@@ -100,15 +92,31 @@ impl App {
         Ok(self.store.into_inner().unwrap_or_else(PoisonError::into_inner).close_in_haste()?)
     }
 
-    /// Reads what is new in this conversation alone, so a hook never waits for the whole history.
-    fn sync_transcript(&self, payload: &Payload) -> Result<()> {
-        // A new conversation has no file yet.
-        let Some(file) = payload.transcript_path.as_deref().filter(|path| path.is_file()) else { return Ok(()) };
-        self.sync_one(file)
+    /// For a stop or a prompt that may be the person's, the turn that the transcript may not have yet.
+    fn heard<'a>(&self, host: Format, payload: &'a Payload, moment: Moment) -> Option<Heard<'a>> {
+        let turn = match moment {
+            Moment::Start | Moment::Other => return None,
+            Moment::Prompt => {
+                let text = payload.prompt.as_deref().unwrap_or_default();
+                // The payload does not say who sent a prompt, so at best it is unknown until the transcript does.
+                if prompt_origin(text).is_some() || payload.is_from_machine() {
+                    return None;
+                }
+                self.turn(payload, Origin::Unknown, Turn::PERSON, &prompt_words(text))
+            }
+            Moment::Stop => {
+                // Gemini CLI's file never lags, and its payload repeats every reply since the person's prompt.
+                let is_written =
+                    host == Format::GeminiCli && payload.transcript_path.as_deref().is_some_and(Path::is_file);
+                let reply = payload.reply().filter(|_| !is_written).unwrap_or_default();
+                self.turn(payload, Origin::Assistant, host.agent(), reply)
+            }
+        };
+        Some(Heard { conversation: &payload.session_id, turn })
     }
 
     /// The turn that a payload's words stand for, if there are any.
-    fn heard(&self, payload: &Payload, origin: Origin, author: &str, text: &str) -> Option<Turn> {
+    fn turn(&self, payload: &Payload, origin: Origin, author: &str, text: &str) -> Option<Turn> {
         let now = self.said_now();
         let prompt = payload.prompt_id().map_or_else(|| format!("{}/{}", payload.session_id, now.0), str::to_owned);
         let id = TurnId(format!("{prompt}/{}", if origin == Origin::Assistant { "reply" } else { "prompt" }));
@@ -131,7 +139,7 @@ impl App {
 }
 
 /// The same for two hooks fired by one event, as when both the plugin and the settings install ours.
-fn occasion(payload: &Payload, text: &str) -> ActId {
+fn occasion(payload: &Payload, text: Option<&str>) -> ActId {
     let anchor = Anchor::of(&[payload.session_id.as_str(), payload.prompt_id().unwrap_or_default()]);
-    ActId::of(anchor, &[&payload.hook_event_name, &payload.stop_hook_active.to_string(), text])
+    ActId::of(anchor, &[&payload.hook_event_name, &payload.stop_hook_active.to_string(), text.unwrap_or_default()])
 }

@@ -144,7 +144,11 @@ impl App {
 
     /// Hold it for one call at a time: sync's threads share it.
     fn store(&self) -> MutexGuard<'_, Store> {
-        // A panic rolls back any transaction, so the store is still sound.
-        self.store.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.store)
     }
+}
+
+fn lock(store: &Mutex<Store>) -> MutexGuard<'_, Store> {
+    // A panic rolls back any transaction, so the store is still sound.
+    store.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -69,6 +69,15 @@ pub type ItemId = ActId;
 
 /// Crockford's base 32, which leaves out the letters that are mistaken for digits.
 const ALPHABET: &str = "0123456789abcdefghjkmnpqrstvwxyz";
+/// What each byte is worth as a digit. A hook parses thousands of ids.
+const VALUES: [Option<u8>; 256] = {
+    let (mut values, mut value) = ([None; 256], 0);
+    while value < ALPHABET.len() {
+        values[ALPHABET.as_bytes()[value] as usize] = Some(value as u8);
+        value += 1;
+    }
+    values
+};
 const DIGITS: usize = 12;
 const SHORT_DIGITS: usize = 6;
 const UNUSED_BITS: usize = 64 - 5 * DIGITS;
@@ -96,8 +105,8 @@ impl ActId {
 
 impl fmt::Display for ActId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digit = |place: usize| char::from(ALPHABET.as_bytes()[(self.0 >> (5 * place)) as usize & 31]);
-        f.pad(&(0..DIGITS).rev().map(digit).collect::<String>())
+        let digit = |place: usize| ALPHABET.as_bytes()[(self.0 >> (5 * (DIGITS - 1 - place))) as usize & 31];
+        f.pad(str::from_utf8(&std::array::from_fn::<_, DIGITS, _>(digit)).map_err(|_| fmt::Error)?)
     }
 }
 
@@ -109,7 +118,7 @@ impl FromStr for ActId {
     type Err = BadId;
 
     fn from_str(id: &str) -> Result<Self, BadId> {
-        let bits = id.chars().try_fold(0, |bits: u64, digit| Some(bits << 5 | ALPHABET.find(digit)? as u64));
+        let bits = id.bytes().try_fold(0, |bits: u64, digit| Some(bits << 5 | u64::from(VALUES[usize::from(digit)]?)));
         bits.filter(|_| id.len() == DIGITS).map(Self).ok_or_else(|| BadId(id.to_owned()))
     }
 }

@@ -40,9 +40,11 @@ pub struct Ledger {
     /// The latest superseded items that never needed an answer. Older ones fade: only a command reaches them.
     fading: VecDeque<ItemId>,
     standings: BTreeMap<ItemId, Standing>,
+    /// The latest rules and grants, and the latest agreements and proposals. Older ones hold, but fade likewise.
+    recent_standings: [VecDeque<ItemId>; 2],
     parties: Parties,
     opened_count: u32,
-    /// Closed or faded items have been taken out.
+    /// Closed or faded things have been taken out.
     compacted: bool,
 }
 
@@ -83,12 +85,16 @@ impl Ledger {
         Ok(self.fold(entry))
     }
 
-    /// Takes out the closed and faded items, which only a reversal or a command can change, so that a saved ledger stays small.
+    /// Takes out what is closed or faded, which only a reversal or a command can change, so that a saved ledger is bounded.
     pub fn compact(&mut self, keep: &BTreeSet<ItemId>) {
-        let count = self.items.len();
+        let count = self.items.len() + self.standings.len();
         let needed: BTreeSet<ItemId> = self.open.iter().chain(&self.superseded).chain(keep).copied().collect();
         self.items.retain(|id, _| needed.contains(id));
-        self.compacted |= self.items.len() < count;
+        // Reopening an item withdraws its agreement.
+        let agreements = keep.iter().map(|id| id.agreement());
+        let recent: BTreeSet<ItemId> = self.recent_standings.iter().flatten().copied().chain(agreements).collect();
+        self.standings.retain(|id, _| recent.contains(id) || needed.contains(id));
+        self.compacted |= self.items.len() + self.standings.len() < count;
     }
 
     /// Any item that the ledger still holds. Readers use [`Self::unsettled`], which compaction does not affect.
@@ -118,13 +124,24 @@ impl Ledger {
         self.superseded.iter().filter_map(|id| self.items.get(id))
     }
 
+    /// Any standing that the ledger still holds.
     pub fn standing(&self, id: ItemId) -> Option<&Standing> {
         self.standings.get(&id)
     }
 
-    /// Every standing, in any state and in no useful order.
+    /// Every standing that it still holds, in any state and in no useful order.
     pub fn standings(&self) -> impl Iterator<Item = &Standing> {
         self.standings.values()
+    }
+
+    /// Those that have not faded, which compaction does not affect: rules and grants first, and the newest first.
+    pub fn recent_standings(&self) -> impl Iterator<Item = &Standing> {
+        self.recent_standings.iter().flat_map(|ids| ids.iter().rev()).filter_map(|id| self.standings.get(id))
+    }
+
+    /// Whether the id is that of one of [`Self::recent_standings`].
+    pub fn is_recent_standing(&self, id: ItemId) -> bool {
+        self.recent_standings.iter().any(|ids| ids.contains(&id))
     }
 
     fn fold(&mut self, entry: &Entry) -> Changes {

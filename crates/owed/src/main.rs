@@ -11,6 +11,10 @@ mod render;
 
 use std::process::ExitCode;
 
+/// The system's allocator would take a tenth of a sync's time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     cli::Cli::parse_and_run().unwrap_or_else(|failure| {
         output::error(&failure.message, &failure.hint);

@@ -107,7 +107,7 @@ fn read_commit(scene: &mut Scene, commit: &Commit) {
     let mut act = scene.keyed_act(Intent::Commit, Via::Tool, &format!("commit {}", commit.sha), &text);
     // An offer's work is tracked by its agreement, and a proposal's by its own standing.
     let agreed = scene.history.accepted.iter().flat_map(|&accepted| [accepted.agreement(), accepted]);
-    let carried_out = agreed.filter(|&id| scene.ledger.standing(id).is_some());
+    let carried_out = agreed.filter(|&id| scene.ledger.is_recent_standing(id));
     act.links.extend(carried_out.map(|id| Link::explicit(id, "a commit right after it was accepted")));
     scene.push(act);
 }

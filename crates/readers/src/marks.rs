@@ -14,8 +14,6 @@ use crate::{Bracket, answer, remember};
 const PARAGRAPHS_MAX: usize = 48;
 const SPEAKERS_MAX: usize = 16;
 const SPEECH_CHARS_MAX: usize = 2000;
-/// How many superseded items a quotation is looked for in. Every open item is searched.
-const SUPERSEDED_MAX: usize = 256;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Marks {
@@ -114,7 +112,7 @@ impl Marks {
         let is_specific = !normal.is_empty() && (names_target || normal.contains(' ') || quoted != bracket);
         let occurs_in = |text: &str| is_specific && text.contains(quoted);
         let ledger = scene.ledger;
-        let items = ledger.open().rev().chain(ledger.superseded().rev().take(SUPERSEDED_MAX));
+        let items = ledger.open().rev().chain(ledger.superseded().rev());
         let theirs = items.filter(|item| !scene.wrote(item)).find(|item| occurs_in(&item.text)).map(|item| item.id);
         let other = self.speakers.iter().rfind(|speaker| speaker.name != scene.turn.author);
         let quotes = theirs.is_some() || other.is_some_and(|speaker| occurs_in(&speaker.words));
@@ -124,7 +122,8 @@ impl Marks {
         }
         let labelled = self.paragraphs.iter().rfind(|marked| marked.bracket.as_ref() == Some(&normal));
         let own = || ledger.open().rev().find(|item| occurs_in(&item.text)).map(|item| item.id);
-        let standing = || ledger.standings().find(|standing| occurs_in(&standing.text)).map(|standing| standing.id);
+        let standing =
+            || ledger.recent_standings().find(|standing| occurs_in(&standing.text)).map(|standing| standing.id);
         theirs.or(labelled.map(|marked| marked.act)).or_else(own).or_else(standing)
     }
 

@@ -31,6 +31,7 @@ CREATE TABLE conversations (
 ) STRICT;
 
 CREATE INDEX conversations_by_folder ON conversations (folder, last_at);
+CREATE INDEX conversations_elsewhere ON conversations (id) WHERE elsewhere <> 'null';
 
 CREATE TABLE records (
     -- The order of arrival here. Never used twice, since a push goes on from it.
@@ -44,7 +45,8 @@ CREATE TABLE records (
     -- 0 written here, 1 imported, 2 pulled.
     route        INTEGER NOT NULL DEFAULT 0,
     recorded_at  INTEGER NOT NULL,
-    body         TEXT NOT NULL
+    -- JSON: text, or an LZ4 frame where it is long.
+    body         ANY NOT NULL
 ) STRICT;
 
 CREATE UNIQUE INDEX records_by_kind ON records (kind, conversation, tick, store);
@@ -61,11 +63,10 @@ CREATE TRIGGER records_are_never_removed BEFORE DELETE ON records
 WHEN NOT EXISTS (SELECT 1 FROM tombstones t JOIN conversations c ON c.id = t.conversation WHERE c.key = OLD.conversation)
 BEGIN SELECT RAISE(ABORT, 'records only grow'); END;
 
--- Compressed JSON: every hook rewrites one, and pays for each page of it.
 CREATE TABLE checkpoints (
     conversation INTEGER NOT NULL,
     part         TEXT NOT NULL,
-    body         BLOB NOT NULL,
+    body         ANY NOT NULL,
     PRIMARY KEY (conversation, part)
 ) STRICT;
 
@@ -91,11 +92,13 @@ CREATE INDEX items_worth_raising ON items (id) WHERE worth_raising;
 CREATE TABLE standings (
     conversation INTEGER NOT NULL,
     id           TEXT NOT NULL,
+    -- Higher for a rule, and then for a later one. NULL unless it is in force.
+    rank         INTEGER,
     body         TEXT NOT NULL,
     UNIQUE (id, conversation)
 ) STRICT;
 
-CREATE INDEX standings_by_conversation ON standings (conversation);
+CREATE INDEX standings_by_conversation ON standings (conversation, rank);
 
 CREATE TABLE sources (
     path   TEXT PRIMARY KEY,
@@ -103,6 +106,9 @@ CREATE TABLE sources (
     stamp  TEXT,
     cursor TEXT
 ) STRICT;
+
+-- A sync that finds nothing new reads only this.
+CREATE INDEX sources_by_stamp ON sources (path, stamp);
 
 CREATE TABLE skipped_lines (
     path   TEXT NOT NULL,

@@ -55,7 +55,7 @@ pub(crate) fn inspect_record(
     is_local: bool,
     inspect: Inspect,
 ) -> Result<Finding, Error> {
-    let json = body.as_str().map_err(|error| Error::Damaged(error.to_string()))?;
+    let json = &crate::body::unpack(body)?;
     serde_json::from_str::<IgnoredAny>(json)?;
     match inspect(kind, json) {
         Finding::Misshapen if is_local => Err(Error::Damaged(format!("a `{kind}` record has the wrong shape"))),

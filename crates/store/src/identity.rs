@@ -3,7 +3,7 @@
 use owed_ledger::ConversationId;
 use serde::{Deserialize, Serialize};
 
-use crate::query::json;
+use crate::body::json;
 use crate::{Error, Store};
 
 /// Drawn at random when a store is created.
@@ -51,6 +51,11 @@ impl Store {
     pub fn owner(&self, store: StoreId) -> Result<Option<Owner>, Error> {
         let sql = "SELECT machine, person FROM stores WHERE id = ?1";
         Ok(self.select(sql, [store.0], |row| Ok(Owner { machine: row.get(0)?, person: row.get(1)? }))?.pop())
+    }
+
+    /// Whether any conversation has a recording of another store's.
+    pub fn has_any_elsewhere(&self) -> Result<bool, Error> {
+        Ok(self.connection.prepare_cached("SELECT 1 FROM conversations WHERE elsewhere <> 'null'")?.exists([])?)
     }
 
     pub fn elsewhere(&self, conversation: &ConversationId) -> Result<Option<Elsewhere>, Error> {

@@ -2,6 +2,7 @@
 //!
 //! The store does not interpret records. Each feature defines its own as a [`Record`] type.
 
+mod body;
 mod check;
 mod damage;
 mod error;

@@ -4,7 +4,7 @@ use rusqlite::{Connection, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::query::json;
+use crate::body::json;
 use crate::{Error, Store};
 
 impl Store {

@@ -53,6 +53,13 @@ impl Store {
         Self::identified(connection)
     }
 
+    /// Another connection, which can write and wait for the disk while this one reads. A store in memory has none.
+    pub fn second(&self) -> Result<Option<Self>, Error> {
+        let patience: u32 = self.connection.pragma_query_value(None, "busy_timeout", |row| row.get(0))?;
+        let path = self.connection.path().filter(|path| !path.is_empty());
+        path.map(|path| Self::connect(Path::new(path), Duration::from_millis(patience.into()))).transpose()
+    }
+
     /// For a process that must end quickly. Closing normally moves the log into the file, which waits for the disk
     /// several times; this leaves that to a later process, unless the log has grown long.
     pub fn close_in_haste(self) -> Result<(), Error> {

@@ -5,7 +5,7 @@ use rusqlite::{Transaction, TransactionBehavior, params};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::query::json;
+use crate::body::{Body, json};
 use crate::{Elsewhere, Error, Owner, Store, StoreId};
 
 /// A page of parcels ends with the one that takes it past this size.
@@ -110,7 +110,7 @@ impl Parcel {
                 self.store.0,
                 route as i64,
                 self.recorded_at.0,
-                self.body.get()
+                Body::of(&self.body)?
             ])?;
         if added == 0 {
             return Ok(false);

@@ -4,11 +4,9 @@ use owed_ledger::{Conversation, ConversationId, Item, SaidAt, Standing, TurnId};
 use rusqlite::{Params, Row, params, params_from_iter};
 use serde::de::DeserializeOwned;
 
+use crate::body::json;
 use crate::update::turn_hash;
 use crate::{Elsewhere, Error, Store};
-
-/// A damaged checkpoint may claim any size.
-const CHECKPOINT_BYTES_MAX: u64 = 1 << 30;
 
 /// Where a conversation stands.
 #[derive(Debug, Clone, PartialEq)]
@@ -82,13 +80,7 @@ impl Store {
     ) -> Result<Option<T>, Error> {
         let sql = "SELECT p.body FROM checkpoints p JOIN conversations c ON c.key = p.conversation
                    WHERE c.id = ?1 AND p.part = ?2";
-        let read = |row: &Row<'_>| {
-            let packed = row.get_ref(0).ok()?.as_blob().ok()?;
-            let size = zstd::zstd_safe::get_frame_content_size(packed).ok()??.min(CHECKPOINT_BYTES_MAX);
-            let json = zstd::bulk::decompress(packed, size as usize).ok()?;
-            serde_json::from_str(str::from_utf8(&json).ok()?).ok()
-        };
-        Ok(self.select(sql, [conversation.as_str(), part], |row| Ok(read(row)))?.pop().flatten())
+        Ok(self.select(sql, [conversation.as_str(), part], |row| Ok(json(row, 0).ok()))?.pop().flatten())
     }
 
     /// Whether the conversation has a confirmed turn with this id.
@@ -99,31 +91,48 @@ impl Store {
     }
 
     pub fn items(&self, select: Select<'_>) -> Result<Vec<Held<Item>>, Error> {
-        self.copies("items", select, "true")
+        self.copies("items", select, "")
     }
 
     /// The items that at least one selected copy holds worth raising.
     pub fn items_worth_raising(&self, select: Select<'_>) -> Result<Vec<Held<Item>>, Error> {
-        self.copies("items", select, "worth_raising")
+        self.copies("items", select, "AND worth_raising")
     }
 
     pub fn standings(&self, select: Select<'_>) -> Result<Vec<Held<Standing>>, Error> {
-        self.copies("standings", select, "true")
+        self.copies("standings", select, "")
     }
 
+    /// So many of the standings that the conversation holds in force: its rules first, and the latest first.
+    pub fn foremost_standings(
+        &self,
+        conversation: &ConversationId,
+        count: usize,
+    ) -> Result<Vec<Held<Standing>>, Error> {
+        self.copies(
+            "standings",
+            Select::In(conversation),
+            &format!("AND rank NOT NULL ORDER BY rank DESC LIMIT {count}"),
+        )
+    }
+
+    /// Ordered by id, and then by conversation.
     fn copies<T: DeserializeOwned>(&self, table: &str, select: Select<'_>, also: &str) -> Result<Vec<Held<T>>, Error> {
         let (condition, parameter) = match select {
             Select::All => ("true", None),
             Select::IdPrefix(prefix) => ("id >= ?1 AND id < ?1 || '~'", Some(prefix)),
             Select::In(id) => ("conversation = (SELECT key FROM conversations WHERE id = ?1)", Some(id.as_str())),
         };
+        // By row id, so that no page is read twice.
         let sql = format!(
-            "SELECT t.body, c.about, c.last_at FROM {table} t JOIN conversations c ON c.key = t.conversation
-             WHERE t.id IN (SELECT id FROM {table} WHERE {condition} AND {also}) ORDER BY t.id, c.id"
+            "SELECT t.id, t.body, c.about, c.last_at FROM {table} t CROSS JOIN conversations c ON c.key = t.conversation
+             WHERE t.rowid IN (SELECT rowid FROM {table} WHERE id IN (SELECT id FROM {table} WHERE {condition} {also}))"
         );
-        self.select(&sql, params_from_iter(parameter), |row| {
-            Ok(Held { value: json(row, 0)?, conversation: json(row, 1)?, last_at: SaidAt(row.get(2)?) })
-        })
+        let mut copies: Vec<(String, Held<T>)> = self.select(&sql, params_from_iter(parameter), |row| {
+            Ok((row.get(0)?, Held { value: json(row, 1)?, conversation: json(row, 2)?, last_at: SaidAt(row.get(3)?) }))
+        })?;
+        copies.sort_by_cached_key(|(id, held)| (id.clone(), held.conversation.id.clone()));
+        Ok(copies.into_iter().map(|(_, held)| held).collect())
     }
 
     fn select_heads(&self, clause: &str, params: impl Params) -> Result<Vec<Head>, Error> {
@@ -150,9 +159,4 @@ impl Store {
     ) -> Result<Vec<T>, Error> {
         self.connection.prepare_cached(sql)?.query_and_then(params, read)?.collect()
     }
-}
-
-pub(crate) fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> Result<T, Error> {
-    let text = row.get_ref(column)?.as_str().map_err(|error| Error::Damaged(error.to_string()))?;
-    Ok(serde_json::from_str(text)?)
 }

@@ -72,7 +72,7 @@ impl Store {
         );
         let records = self.select(&sql, params, |row| {
             let is_local = row.get::<_, i64>(5)? == Route::Written as i64;
-            let record = match crate::query::json(row, 2) {
+            let record = match crate::body::json(row, 2) {
                 // A newer release may have written it. It is kept, and must not cost the records around it.
                 Err(_) if !is_local => return Ok(None),
                 record => record?,

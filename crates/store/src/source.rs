@@ -6,7 +6,7 @@ use rusqlite::{Transaction, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::query::json;
+use crate::body::json;
 use crate::{Error, Store};
 
 /// One step through a transcript.
@@ -30,6 +30,12 @@ pub struct SkippedLine {
 }
 
 impl Progress {
+    /// Somewhere in the file, with nothing skipped.
+    pub fn at(path: &str, cursor: Option<&impl Serialize>) -> Result<Self, Error> {
+        let cursor = cursor.map(serde_json::to_string).transpose()?;
+        Ok(Self { path: path.to_owned(), stamp: None, cursor, from_start: true, skipped: Vec::new() })
+    }
+
     pub(crate) fn write(&self, transaction: &Transaction<'_>) -> Result<(), Error> {
         transaction.prepare_cached("INSERT OR REPLACE INTO sources VALUES (?1, ?2, ?3)")?.execute(params![
             self.path,

@@ -1,10 +1,16 @@
 //! Writing. An update is encoded before the store is locked, so that threads do that work in parallel.
 
-use owed_ledger::{Attendance, Conversation, ConversationId, Item, ItemId, RecordedAt, SaidAt, Standing, TurnId};
+use std::collections::BTreeSet;
+
+use owed_ledger::{
+    Attendance, Conversation, ConversationId, Item, ItemId, RecordedAt, SaidAt, Standing, StandingKind, StandingState,
+    TurnId,
+};
 use rusqlite::{OptionalExtension, Transaction, TransactionBehavior, params};
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::body::Body;
 use crate::{Elsewhere, Error, Progress, Record, Store, StoreId};
 
 /// New records for one conversation, with the changes to its caches that follow from them.
@@ -14,13 +20,14 @@ pub struct Update {
     /// The revision that it was computed from: 0 for a new conversation.
     revision: i64,
     recorded: RecordedAt,
-    records: Vec<(&'static str, String)>,
-    turn_hashes: Vec<i64>,
+    records: Vec<(&'static str, Body)>,
+    /// Sorted, so that they are written as the table is ordered.
+    turn_hashes: BTreeSet<i64>,
     head: Option<NewHead>,
-    checkpoints: Vec<(&'static str, Vec<u8>)>,
+    checkpoints: Vec<(&'static str, Body)>,
     clears_caches: bool,
     items: Vec<(ItemId, bool, String)>,
-    standings: Vec<(ItemId, String)>,
+    standings: Vec<(ItemId, Option<i64>, String)>,
     removed: Vec<(&'static str, ItemId)>,
 }
 
@@ -41,7 +48,7 @@ impl Update {
             revision,
             recorded,
             records: Vec::new(),
-            turn_hashes: Vec::new(),
+            turn_hashes: BTreeSet::new(),
             head: None,
             checkpoints: Vec::new(),
             clears_caches: false,
@@ -52,12 +59,12 @@ impl Update {
     }
 
     pub fn append<R: Record>(&mut self, record: &R) -> Result<(), Error> {
-        self.records.push((R::KIND, serde_json::to_string(record)?));
+        self.records.push((R::KIND, Body::of(record)?));
         Ok(())
     }
 
     pub fn confirm_turn(&mut self, turn: &TurnId) {
-        self.turn_hashes.push(turn_hash(turn));
+        self.turn_hashes.insert(turn_hash(turn));
     }
 
     /// A new conversation must have this.
@@ -69,7 +76,7 @@ impl Update {
 
     /// Replaces one named part of the conversation's checkpoint.
     pub fn put_checkpoint(&mut self, part: &'static str, state: &impl Serialize) -> Result<(), Error> {
-        self.checkpoints.push((part, zstd::bulk::compress(&serde_json::to_vec(state)?, 1)?));
+        self.checkpoints.push((part, Body::of(state)?));
         Ok(())
     }
 
@@ -105,7 +112,12 @@ impl Update {
     }
 
     pub fn put_standing(&mut self, standing: &Standing) -> Result<(), Error> {
-        self.standings.push((standing.id, serde_json::to_string(standing)?));
+        let rank = i64::from(standing.kind == StandingKind::Rule) << u32::BITS | i64::from(standing.since.position);
+        self.standings.push((
+            standing.id,
+            (standing.state == StandingState::InForce).then_some(rank),
+            serde_json::to_string(standing)?,
+        ));
         Ok(())
     }
 
@@ -145,9 +157,9 @@ impl Update {
             let mut insert = transaction.prepare_cached("INSERT OR REPLACE INTO items VALUES (?1, ?2, ?3, ?4)")?;
             insert.execute(params![key, id.to_string(), worth_raising, body])?;
         }
-        for (id, body) in &self.standings {
-            let mut insert = transaction.prepare_cached("INSERT OR REPLACE INTO standings VALUES (?1, ?2, ?3)")?;
-            insert.execute(params![key, id.to_string(), body])?;
+        for (id, rank, body) in &self.standings {
+            let mut insert = transaction.prepare_cached("INSERT OR REPLACE INTO standings VALUES (?1, ?2, ?3, ?4)")?;
+            insert.execute(params![key, id.to_string(), rank, body])?;
         }
         Ok(())
     }
@@ -192,12 +204,20 @@ impl Update {
 impl Store {
     /// Writes all of it or none, together with how far the transcript behind it has been read.
     pub fn commit(&mut self, updates: &[Update], progress: Option<&Progress>) -> Result<(), Error> {
+        self.commit_all([(updates, progress)])
+    }
+
+    /// As [`Self::commit`], for several transcripts at once.
+    pub fn commit_all<'a>(
+        &mut self,
+        steps: impl IntoIterator<Item = (&'a [Update], Option<&'a Progress>)>,
+    ) -> Result<(), Error> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        for update in updates {
-            update.write(&transaction, self.id, progress.map(|progress| progress.path.as_str()))?;
-        }
-        if let Some(progress) = progress {
-            progress.write(&transaction)?;
+        for (updates, progress) in steps {
+            for update in updates {
+                update.write(&transaction, self.id, progress.map(|progress| progress.path.as_str()))?;
+            }
+            progress.map_or(Ok(()), |progress| progress.write(&transaction))?;
         }
         Ok(transaction.commit()?)
     }

@@ -72,7 +72,7 @@ impl App {
 
     /// Where a file cannot be read, what is already stored is still worth an answer.
     fn sync_readable(&self, file: &Path) -> Result<()> {
-        match self.sync_one(file) {
+        match self.sync_one(file, None).map(drop) {
             Err(error @ Error::Store(_)) => Err(error),
             _ => Ok(()),
         }

@@ -137,9 +137,9 @@ impl Book<'_> {
     /// `confirmed_count` includes the turns that this change confirms.
     fn record_turns(&mut self, confirmed_count: u32) -> Result<()> {
         let mut turns: Vec<Cow<'_, Turn>> = Vec::new();
-        for turn in self.promoted.iter().chain(self.confirmed.iter().copied()) {
+        for turn in &self.confirmed {
             self.update.confirm_turn(&turn.id);
-            turns.push(Cow::Borrowed(turn));
+            turns.push(Cow::Borrowed(turn.as_ref()));
         }
         let first = confirmed_count - turns.len() as u32;
         turns.extend(self.tail.turns().map(Cow::Borrowed));
@@ -168,7 +168,7 @@ impl Book<'_> {
         let previewed_items = previewed.clone().filter(|&id| ledger.item(id).is_some()).collect();
         let previewed_standings: BTreeSet<ItemId> = previewed.filter(|&id| ledger.standing(id).is_some()).collect();
         if !is_saved {
-            fold.ledger.compact(&previewed_items);
+            fold.ledger.compact(&(&previewed_items | &previewed_standings));
             update.put_checkpoint(FOLD_PART, &fold)?;
         }
         update.put_checkpoint(TAIL_PART, &(previewed_items, previewed_standings, self.tail))?;

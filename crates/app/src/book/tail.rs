@@ -1,5 +1,7 @@
 //! The provisional turns at the end of a conversation, and how later copies replace them. Pure.
 
+use std::borrow::Cow;
+
 use owed_ledger::{Anchor, Origin, RecordedAt, Turn, TurnId};
 use serde::{Deserialize, Serialize};
 
@@ -29,11 +31,6 @@ pub(crate) struct Source<'a> {
     pub(crate) resumed: bool,
 }
 
-pub(super) struct Received<'a> {
-    pub(super) promoted: Vec<Turn>,
-    pub(super) confirmed: Vec<&'a Turn>,
-}
-
 impl Tail {
     /// Recovers the tail from a conversation's stored turns.
     pub(super) fn of(turns: Vec<(Turn, RecordedAt)>) -> Self {
@@ -50,8 +47,8 @@ impl Tail {
         self.written.iter().any(|turn| turn.id == *id)
     }
 
-    /// Takes turns that are not yet confirmed in the store. `None` if they change nothing.
-    pub(super) fn receive<'a>(&mut self, fresh: Vec<&'a Turn>, source: Source<'_>) -> Option<Received<'a>> {
+    /// Takes turns that are not yet confirmed in the store. Returns those that it confirms, or `None` if nothing changes.
+    pub(super) fn receive<'a>(&mut self, fresh: Vec<&'a Turn>, source: Source<'_>) -> Option<Vec<Cow<'a, Turn>>> {
         // A file that carries on decides what became of its own tail. Any other must not cost us words we have.
         let carries_on = source.resumed && source.path == self.path;
         if (fresh.is_empty() && !carries_on) || fresh.iter().copied().eq(&self.written) {
@@ -60,11 +57,11 @@ impl Tail {
         self.drop_heard_among(&fresh);
         let mut replaced = std::mem::take(&mut self.written);
         replaced.retain(|old| !carries_on && fresh.iter().all(|turn| turn.id != old.id));
-        let promoted = replaced.into_iter().map(confirmed).collect();
+        let promoted = replaced.into_iter().map(confirmed).map(Cow::Owned);
         let (written, confirmed): (Vec<&Turn>, _) = fresh.into_iter().partition(|turn| turn.provisional);
         self.written = written.into_iter().cloned().collect();
         source.path.clone_into(&mut self.path);
-        Some(Received { promoted, confirmed })
+        Some(promoted.chain(confirmed.into_iter().map(Cow::Borrowed)).collect())
     }
 
     /// Returns the turns that this promotes, or `None` if the turn is already here.

@@ -1,7 +1,6 @@
 //! What an agent is told when it starts, resumes or comes back from a compaction.
 
 use owed_ledger::{Conversation, ConversationId, Item, Side, StandingKind, StandingState};
-use owed_store::Select;
 use owed_transcripts::OWN_OPENING;
 
 use crate::quote::{bullets, quote};
@@ -33,7 +32,8 @@ impl App {
     }
 
     fn agreed(&self, conversation: &ConversationId) -> Result<String> {
-        let copies = self.store().standings(Select::In(conversation))?;
+        // More than are shown, since a resumed conversation may have withdrawn some.
+        let copies = self.store().foremost_standings(conversation, 4 * SECTION_LINES_MAX)?;
         let mut standings: Vec<_> = merge::standings(copies).into_iter().map(|held| held.value).collect();
         standings.retain(|standing| standing.state == StandingState::InForce);
         // Rules come last, so that a long run of agreements does not push them out.

@@ -1,6 +1,5 @@
 //! From what the person named to the files that may be transcripts.
 
-use std::collections::BTreeMap;
 use std::fs::{self, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -81,23 +80,6 @@ pub(crate) fn candidates(inputs: Vec<Input>) -> (Vec<Candidate>, Vec<Failure>) {
     (candidates, failures)
 }
 
-/// Hosts put the conversation's id in a file's name. Files that share one must be read in order, by one thread.
-pub(super) fn by_conversation(candidates: Vec<Candidate>) -> Vec<Vec<Candidate>> {
-    let mut groups: BTreeMap<String, Vec<Candidate>> = BTreeMap::new();
-    for candidate in candidates {
-        let file_name = candidate.name.rsplit(['/', '\\']).next().unwrap_or_default();
-        groups.entry(first_uuid(file_name).unwrap_or(&candidate.name).to_owned()).or_default().push(candidate);
-    }
-    groups.into_values().collect()
-}
-
-fn first_uuid(name: &str) -> Option<&str> {
-    const SHAPE: &[u8] = b"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
-    let fits = |(&byte, &shape): (&u8, &u8)| if shape == b'-' { byte == b'-' } else { byte.is_ascii_hexdigit() };
-    let start = name.as_bytes().windows(SHAPE.len()).position(|window| window.iter().zip(SHAPE).all(fits))?;
-    name.get(start..start + SHAPE.len())
-}
-
 impl Candidate {
     pub(crate) fn named(file: &Path) -> io::Result<Self> {
         let metadata = fs::metadata(file)?;
@@ -117,6 +99,17 @@ impl Candidate {
         let companion = owed_transcripts::companion(&file).and_then(|companion| stamp(&fs::metadata(companion).ok()?));
         let stamp = stamp(&metadata).map(|own| own + &companion.map(|other| format!(" {other}")).unwrap_or_default());
         Ok(Self { name, stamp, size: metadata.len(), bytes: Bytes::Found(file) })
+    }
+
+    /// A copy, for a file that was found and so can be read twice.
+    pub(super) fn again(&self) -> Option<Self> {
+        let Bytes::Found(file) = &self.bytes else { return None };
+        Some(Self {
+            name: self.name.clone(),
+            stamp: self.stamp.clone(),
+            size: self.size,
+            bytes: Bytes::Found(file.clone()),
+        })
     }
 
     /// `None` for a file that merely lies among transcripts.

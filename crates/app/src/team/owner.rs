@@ -11,6 +11,8 @@ use crate::{App, ItemView, Result};
 pub(crate) struct Owners<'a> {
     app: &'a App,
     known: HashMap<ConversationId, Whose>,
+    /// Most stores hold only their own recordings, and then there is nothing to look up.
+    has_others: Option<bool>,
 }
 
 pub(crate) struct Whose {
@@ -32,7 +34,7 @@ impl App {
     }
 
     pub(crate) fn owners(&self) -> Owners<'_> {
-        Owners { app: self, known: HashMap::new() }
+        Owners { app: self, known: HashMap::new(), has_others: None }
     }
 
     /// Keeps the records that this store wrote, or another under your name.
@@ -68,7 +70,10 @@ impl Owners<'_> {
 
     pub(crate) fn of(&mut self, conversation: &ConversationId) -> Result<&Whose> {
         if !self.known.contains_key(conversation) {
-            let elsewhere = self.app.store().elsewhere(conversation)?.filter(|elsewhere| elsewhere.leads);
+            let has_others = self.has_others.map_or_else(|| self.app.store().has_any_elsewhere(), Ok)?;
+            self.has_others = Some(has_others);
+            let elsewhere = if has_others { self.app.store().elsewhere(conversation)? } else { None };
+            let elsewhere = elsewhere.filter(|elsewhere| elsewhere.leads);
             let other = elsewhere.map(|elsewhere| self.app.store().owner(elsewhere.store)).transpose()?.flatten();
             let owner = other.unwrap_or_else(|| self.app.owner().clone());
             let is_here = elsewhere.is_none_or(|elsewhere| elsewhere.is_also_here);

@@ -7,6 +7,9 @@ use crate::{
     StandingState, State, TEXT_CHARS_MAX, Via, Weight, clip,
 };
 
+/// Of rules and grants, and again of agreements and proposals.
+const RECENT_STANDINGS_MAX: usize = 96;
+
 impl ItemId {
     /// The id of the agreement that accepting this offer opens.
     #[must_use]
@@ -105,6 +108,13 @@ impl Ledger {
 
     fn establish(&mut self, standing: Standing, changes: &mut Changes) {
         changes.touched.insert(standing.id);
+        let is_accepted = matches!(standing.kind, StandingKind::Agreement | StandingKind::Proposal);
+        let recent = &mut self.recent_standings[usize::from(is_accepted)];
+        recent.retain(|&id| id != standing.id);
+        recent.push_back(standing.id);
+        if recent.len() > RECENT_STANDINGS_MAX {
+            recent.pop_front();
+        }
         self.standings.insert(standing.id, standing);
     }
 }

@@ -9,17 +9,20 @@ use crate::{
 
 const EVIDENCE_CHARS_MAX: usize = 200;
 const FADING_MAX: usize = 24;
+/// Every hook loads and saves them.
+const SUPERSEDED_MAX: usize = 256;
 
 impl Ledger {
     pub(super) fn bear(&mut self, entry: &Entry, act: &Act, link: Link, speaker: &Speaker, changes: &mut Changes) {
         let id = link.target;
-        if let Some(standing) = self.standings.get_mut(&id)
+        let reaches_all = link.basis == Basis::Manual || act.intent == Intent::Reversal;
+        if (reaches_all || self.is_recent_standing(id))
+            && let Some(standing) = self.standings.get_mut(&id)
             && let Some(state) = rules::standing_state(standing, act, &link, speaker)
         {
             standing.state = state;
             changes.touched.insert(id);
         }
-        let reaches_all = link.basis == Basis::Manual || act.intent == Intent::Reversal;
         let item = if reaches_all { self.item(id) } else { self.unsettled(id) };
         let Some(effect) = item.and_then(|item| rules::effect(item, act.intent, &link, speaker)) else {
             return;
@@ -128,7 +131,7 @@ impl Ledger {
         self.note(id, evidence, changes);
     }
 
-    /// A question that needed the person's answer, and anything marked, can be answered however late.
+    /// A question that needed the person's answer, and anything marked, fades only once very many have followed it.
     fn start_fading(&mut self, id: ItemId) {
         let needed_answer =
             |item: &Item| item.kind.is_ask() && item.holder.side == Side::Person && item.weight == Weight::Needed;
@@ -138,6 +141,9 @@ impl Ledger {
         if self.fading.len() > FADING_MAX {
             let faded = self.fading.pop_front();
             self.superseded.retain(|&id| Some(id) != faded);
+        }
+        if self.superseded.len() > SUPERSEDED_MAX {
+            self.superseded.remove(0);
         }
     }
 

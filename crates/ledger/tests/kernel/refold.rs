@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use owed_ledger::{
-    Act, AsOf, Entry, Intent, Item, ItemId, Ledger, NeedsHistory, RecordedAt, SaidAt, Standing, State, Via,
+    Act, AsOf, Entry, Intent, Item, ItemId, Ledger, Link, NeedsHistory, RecordedAt, SaidAt, Standing, State, Via,
 };
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -82,5 +82,35 @@ proptest! {
             prop_assert!(refolded.open().eq(in_state(State::Open)));
             prop_assert!(refolded.superseded().eq(in_state(State::Superseded)));
         }
+    }
+}
+
+#[test]
+fn a_saved_ledger_stops_growing_and_a_command_still_reaches_what_has_faded() {
+    let mut acts = Vec::new();
+    for round in 0..300 {
+        let [offer, ask, rule] = ["offer", "ask", "rule"].map(|name| format!("{name} {round:03}"));
+        acts.extend([(BUILDER, opens(Intent::Offer, &offer)), (PERSON, on(Intent::Accept, id(&offer)))]);
+        acts.extend([(BUILDER, on(Intent::Fulfil, id(&offer).agreement())), (PERSON, opens(Intent::Constrain, &rule))]);
+        acts.extend([(BUILDER, opens(Intent::Clarify, &ask)), (BUILDER, on(Intent::Supersede, id(&ask)))]);
+    }
+    let entries: Vec<Entry> = (0..).zip(acts).map(|(position, (who, act))| entry(who, position, act)).collect();
+    let saved = |entries: &[Entry]| {
+        let mut ledger = Ledger::replay(entries, AsOf::LATEST);
+        ledger.compact(&BTreeSet::new());
+        ledger
+    };
+    let sizes =
+        [&entries[..6 * 270], &entries].map(saved).map(|ledger| (ledger.items().len(), ledger.standings().count()));
+    assert_eq!(sizes[0], sizes[1]);
+
+    for (target, intent) in [(id("rule 000"), Intent::Withdraw), (id("ask 000"), Intent::Approve)] {
+        let said = entry(PERSON, 1800, on(intent, target));
+        let act = Act { links: vec![Link::manual(target, "a command")], ..said.acts[0].clone() };
+        let command = Entry { turn: None, acts: vec![act], ..said.clone() };
+        let mut whole = Ledger::replay(&entries, AsOf::LATEST);
+        assert!(whole.apply(&said).unwrap().touched.is_empty());
+        assert_eq!(whole.apply(&command).unwrap().touched, [target].into());
+        assert_eq!(saved(&entries).apply(&command), Err(NeedsHistory));
     }
 }

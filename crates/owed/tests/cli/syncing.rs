@@ -39,6 +39,20 @@ fn a_file_that_is_no_transcript_is_named_and_costs_no_other() {
 }
 
 #[test]
+fn files_that_are_committed_together_may_hold_one_conversation() {
+    let home = Home::new();
+    for number in 0..120 {
+        let turn = |id, text: String| json!({"conversation": (number / 2).to_string(), "id": id, "origin": "assistant", "text": text});
+        let turns = [turn(0, "Hello.".into()), turn(1 + number % 2, format!("🈸 Deploy {number}?"))];
+        home.append(format!(".claude/projects/p/{number:03}.jsonl"), format!("{}\n{}\n", turns[0], turns[1]));
+    }
+    let synced = home.json(&["sync"]);
+    assert_eq!([&synced["files"], &synced["conversations"], &synced["turns"]], [120, 60, 180]);
+    assert_eq!(home.items(&["--all"]).len(), 120);
+    assert_eq!(home.json(&["sync"])["files"], 0);
+}
+
+#[test]
 fn control_characters_never_reach_the_terminal() {
     let home = Home::new();
     let nasty = "\u{1b}]0;title\u{7}\u{9b}2J\u{202e}\r";

@@ -10,7 +10,6 @@ use crate::text::Keywords;
 /// A turn with more fragments than this is a specification, whose "never" is said of the program.
 const BRIEF_PARTS_MAX: usize = 8;
 const ERRAND_PROBABILITY_MIN: f32 = 0.6;
-const STANDINGS_MAX: usize = 256;
 
 pub(super) fn act(scene: &mut Scene, part: &Part, parts: &[Part]) -> Act {
     let is_brief = parts.len() <= BRIEF_PARTS_MAX;
@@ -45,8 +44,7 @@ fn is_errand(part: &Part) -> bool {
 fn called_off(scene: &Scene, part: &Part) -> Option<Link> {
     let is_named = |text: &str| part.keywords.shared(&Keywords::of(text)) * 2 >= part.keywords.len().max(1);
     let mut requests = scene.open().filter(|item| item.kind == ItemKind::Delegate && scene.wrote(item));
-    let standings = scene.ledger.standings().take(STANDINGS_MAX);
-    let mut standings = standings.filter(|standing| standing.state == StandingState::InForce);
+    let mut standings = scene.ledger.recent_standings().filter(|standing| standing.state == StandingState::InForce);
     let request = requests.clone().find(|item| is_named(&item.text)).map(|item| item.id);
     let named = request.or_else(|| standings.find(|standing| is_named(&standing.text)).map(|standing| standing.id));
     if let Some(named) = named {

@@ -92,3 +92,25 @@ fn newer_stores_and_other_files_are_refused_untouched() {
     assert!(matches!(open(&text), Err(Error::Foreign)));
     assert_eq!(contents(), before);
 }
+
+#[test]
+fn a_long_record_is_packed_and_damage_to_it_is_noticed() {
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    struct Long(String);
+    impl Record for Long {
+        const KIND: &'static str = "long";
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let (path, long) = (folder.path().join("owed.db"), Long(format!("Déjà vu. {}", "And again. ".repeat(100_000))));
+    let mut update = note("a", 0, 1).unwrap();
+    update.append(&long).unwrap();
+    open(&path).unwrap().commit(&[update], None).unwrap();
+    assert_eq!(open(&path).unwrap().all_records::<Long>().unwrap()[0].record, long);
+
+    let mut bytes = fs::read(&path).unwrap();
+    assert!(bytes.len() < long.0.len() / 4);
+    let word = bytes.windows(3).position(|bytes| bytes == b"vu.").unwrap();
+    bytes[word] = b'x';
+    fs::write(&path, bytes).unwrap();
+    assert!(matches!(open(&path).unwrap().all_records::<Long>(), Err(Error::Damaged(_))));
+}

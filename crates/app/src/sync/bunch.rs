@@ -1,0 +1,84 @@
+//! Files that one thread reads and commits together. A commit rewrites pages of every index, however little it adds.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use owed_store::{Error as StoreError, Store};
+
+use super::file::{FileSync, Folded};
+use super::{Candidate, Failure, Step, Synced};
+use crate::{App, Error, Result, lock};
+
+const BYTES_MAX: u64 = 32 << 20;
+const FILES_MAX: usize = 256;
+/// Bunches shrink as the work runs out, so that the threads end together.
+const SHARE_OF_REST_MAX: u64 = 12;
+
+#[derive(Default)]
+pub(super) struct Bunch {
+    /// The files of each conversation, in order.
+    groups: Vec<Vec<Candidate>>,
+    bytes: u64,
+}
+
+/// Hosts put the conversation's id in a file's name. Files that share one must be read in order, by one thread.
+pub(super) fn bunches(candidates: Vec<Candidate>) -> Vec<Bunch> {
+    let mut groups: BTreeMap<String, Vec<Candidate>> = BTreeMap::new();
+    let mut rest: u64 = candidates.iter().map(|candidate| candidate.size).sum();
+    for candidate in candidates {
+        let file_name = candidate.name.rsplit(['/', '\\']).next().unwrap_or_default();
+        let key = owed_transcripts::first_uuid(file_name).unwrap_or(&candidate.name);
+        groups.entry(key.to_owned()).or_default().push(candidate);
+    }
+    let mut bunches: Vec<Bunch> = Vec::new();
+    for group in groups.into_values() {
+        let has_room = |bunch: &&mut Bunch| {
+            bunch.bytes < BYTES_MAX.min(rest / SHARE_OF_REST_MAX) && bunch.groups.len() < FILES_MAX
+        };
+        let bunch = match bunches.last_mut().filter(has_room) {
+            Some(bunch) => bunch,
+            None => bunches.push_mut(Bunch::default()),
+        };
+        let bytes: u64 = group.iter().map(|candidate| candidate.size).sum();
+        (bunch.bytes, rest) = (bunch.bytes + bytes, rest - bytes);
+        bunch.groups.push(group);
+    }
+    bunches
+}
+
+impl Bunch {
+    pub(super) fn sync(self, app: &App, writer: &Mutex<Store>, report: &dyn Fn(Step)) -> Result<Synced> {
+        let (mut synced, mut held, mut again) = (Synced::default(), Vec::new(), Vec::new());
+        for group in self.groups {
+            let count = group.len();
+            for (candidate, place) in group.into_iter().zip(1..) {
+                let copy = candidate.again().filter(|_| place == count);
+                let file = FileSync::new(app, writer, report).holding_last(copy.is_some());
+                held.extend(read(file, candidate, &mut synced)?.inspect(|_| again.extend(copy)));
+            }
+        }
+        let committed = lock(writer).commit_all(held.iter().map(|last| (&last.updates[..], Some(&last.progress))));
+        match committed {
+            Ok(()) => held.into_iter().for_each(|last| synced.merge(last.added)),
+            // Another process got in first, or two of these files hold one conversation.
+            Err(StoreError::Conflict) => {
+                for candidate in again {
+                    read(FileSync::new(app, writer, &|_| {}), candidate, &mut synced)?;
+                }
+            }
+            Err(error) => return Err(error.into()),
+        }
+        Ok(synced)
+    }
+}
+
+/// A file that cannot be read costs no other.
+fn read(mut file: FileSync<'_>, candidate: Candidate, synced: &mut Synced) -> Result<Option<Folded>> {
+    let name = candidate.name.clone();
+    match file.read(candidate) {
+        Err(error @ Error::Transcript(_)) => synced.failures.push(Failure::new(name, &error)),
+        result => result?,
+    }
+    synced.merge(file.added);
+    Ok(file.held)
+}

@@ -1,0 +1,136 @@
+//! Reads what is new in one transcript, a batch at a time.
+
+use std::sync::Mutex;
+
+use owed_ledger::{Conversation, ConversationId, Turn};
+use owed_store::{Progress, Store, Update};
+use owed_transcripts::{Batch, Fork};
+
+use super::{Candidate, Step, Synced, skipped_lines};
+use crate::book::{Book, Source, retrying};
+use crate::{App, Result, lock};
+
+/// A hook's turn, which follows all that its conversation's transcript has.
+pub(crate) struct Heard<'a> {
+    pub(crate) conversation: &'a ConversationId,
+    pub(crate) turn: Option<Turn>,
+}
+
+/// A batch that has been folded, and is yet to be committed.
+pub(super) struct Folded {
+    pub(super) updates: Vec<Update>,
+    pub(super) progress: Progress,
+    pub(super) added: Synced,
+}
+
+pub(super) struct FileSync<'a> {
+    app: &'a App,
+    writer: &'a Mutex<Store>,
+    report: &'a dyn Fn(Step),
+    /// Goes in with the last batch, so that the conversation is loaded and saved only once.
+    heard: Option<&'a Heard<'a>>,
+    /// Known once `heard` has gone in.
+    pub(super) waits_on_person: Option<bool>,
+    holds_last: bool,
+    pub(super) held: Option<Folded>,
+    /// By the batches that have been committed.
+    pub(super) added: Synced,
+}
+
+impl<'a> FileSync<'a> {
+    pub(super) fn new(app: &'a App, writer: &'a Mutex<Store>, report: &'a dyn Fn(Step)) -> Self {
+        let added = Synced::default();
+        Self { app, writer, report, heard: None, waits_on_person: None, holds_last: false, held: None, added }
+    }
+
+    pub(super) fn hearing(self, heard: Option<&'a Heard<'a>>) -> Self {
+        Self { heard, ..self }
+    }
+
+    /// Leaves the last batch in `held`, for the caller to commit with those of other files.
+    pub(super) fn holding_last(self, holds_last: bool) -> Self {
+        Self { holds_last, ..self }
+    }
+
+    pub(super) fn read(&mut self, candidate: Candidate) -> Result<()> {
+        let (path, stamp) = (candidate.name.clone(), candidate.stamp.clone());
+        if self.app.scope.excludes(&path) {
+            return Ok(());
+        }
+        let cursor = self.app.store().cursor(&path)?;
+        let passed_over = Progress { stamp: stamp.clone(), ..Progress::at(&path, cursor.as_ref())? };
+        let mut is_transcript = false;
+        candidate.read_apart(cursor, |mut transcript| {
+            is_transcript = true;
+            let source = Source { path: &path, resumed: transcript.resumed() };
+            let (mut from_start, mut has_barred) = (!source.resumed, false);
+            while let Some(mut batch) = transcript.next_batch()? {
+                let fork = retrying(|| {
+                    has_barred |= self.app.drop_barred(&mut batch)?;
+                    // A cursor holds words of the transcript, and so may the reason for skipping a line.
+                    let progress = Progress {
+                        stamp: stamp.clone().filter(|_| batch.is_last),
+                        from_start,
+                        skipped: skipped_lines(&path, &batch).filter(|_| !has_barred).collect(),
+                        ..Progress::at(&path, Some(&batch.cursor).filter(|_| !has_barred))?
+                    };
+                    self.heard.take_if(|_| has_barred);
+                    self.record(&batch, source, progress)
+                })?;
+                if fork.is_some() {
+                    return Ok(fork);
+                }
+                from_start = false;
+                (self.report)(Step::Read(batch.bytes));
+            }
+            Ok(None)
+        })?;
+        if is_transcript {
+            return Ok(());
+        }
+        // With its stamp stored, a file that merely lies among transcripts is not opened again.
+        self.commit(Folded { updates: Vec::new(), progress: passed_over, added: Synced::default() }, true)
+    }
+
+    /// Records nothing if the batch turns out to be of another conversation than its id says.
+    fn record(&mut self, batch: &Batch, source: Source<'_>, progress: Progress) -> Result<Option<Fork>> {
+        let (mut updates, mut waits_on_person) = (Vec::new(), None);
+        let mut added = Synced { files: batch.is_last.into(), skipped: progress.skipped.len(), ..Synced::default() };
+        for part in batch.parts.iter().filter(|part| !is_our_own(&part.conversation)) {
+            let mut book = Book::open(self.app, &part.conversation)?;
+            if let Some(fork) = book.fork(part)? {
+                return Ok(Some(fork));
+            }
+            let new_turns = book.receive(&part.turns, source)?;
+            if new_turns > 0 {
+                added.turns += new_turns;
+                added.conversations.insert(part.conversation.id.clone());
+            }
+            let heard = self.heard.filter(|heard| batch.is_last && *heard.conversation == part.conversation.id);
+            if let Some(turn) = heard.and_then(|heard| heard.turn.clone()) {
+                book.hear(turn);
+            }
+            let (update, fold) = book.close()?;
+            waits_on_person = waits_on_person.or(heard.map(|_| fold.waits_on_person()));
+            updates.push(update);
+        }
+        self.commit(Folded { updates, progress, added }, batch.is_last)?;
+        self.waits_on_person = waits_on_person;
+        Ok(None)
+    }
+
+    fn commit(&mut self, folded: Folded, is_last: bool) -> Result<()> {
+        if is_last && self.holds_last {
+            self.held = Some(folded);
+        } else {
+            lock(self.writer).commit(&folded.updates, Some(&folded.progress))?;
+            self.added.merge(folded.added);
+        }
+        Ok(())
+    }
+}
+
+/// The model reader's conversations quote the person's, and must not be taken for more of them.
+fn is_our_own(conversation: &Conversation) -> bool {
+    conversation.project().is_some_and(|project| project.starts_with(owed_models::OWN_FOLDER_PREFIX))
+}
