@@ -78,7 +78,7 @@ impl World<'_> {
     fn rewrite(&mut self, file: &mut Transcript) {
         let text = String::from_utf8(file.bytes.clone()).unwrap();
         let mut lines: Vec<_> = text.split_inclusive('\n').collect();
-        let start = self.random.usize(1..lines.len());
+        let start = self.random.usize(1..=lines.len());
         lines.drain(start..self.random.usize(start..=lines.len()));
         self.replace(file, lines.concat().replace("the logs", "the traces").into_bytes());
     }
