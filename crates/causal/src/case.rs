@@ -3,11 +3,11 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::de::{MapAccess, Visitor};
+use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::theory::Role;
-use crate::{Error, Formula, Model, Query, Theory};
+use crate::{Error, Formula, Model, Query, TERMS_MAX, Theory};
 
 #[derive(Debug)]
 pub struct Case {
@@ -62,7 +62,7 @@ impl Case {
         for (variable, value) in asked.intervention.into_iter().flat_map(|pairs| pairs.0) {
             query = query.had(variable, value);
         }
-        let mut theory = Theory { name: "the model".to_owned(), file: None, statements: Vec::new() };
+        let mut theory = Theory::new("the model", None);
         model.add_to(&mut theory).map_err(|cause| Error::Syntax { at: theory.place(0), cause })?;
         Ok(Self { model: Model::glue(&[theory])?, query })
     }
@@ -97,6 +97,8 @@ impl<'de, V: Deserialize<'de>> Visitor<'de> for PairsVisitor<V> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Pairs<V>, A::Error> {
-        std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Pairs)
+        let pairs = std::iter::from_fn(|| map.next_entry().transpose()).take(TERMS_MAX + 1);
+        let pairs: Vec<_> = pairs.collect::<Result<_, _>>()?;
+        if pairs.len() > TERMS_MAX { Err(de::Error::custom(Error::TooLarge)) } else { Ok(Pairs(pairs)) }
     }
 }

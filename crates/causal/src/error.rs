@@ -1,5 +1,7 @@
 use std::fmt;
 
+use crate::TERMS_MAX;
+
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum Error {
     #[error("{at}: {cause}")]
@@ -23,6 +25,8 @@ pub enum Error {
     NotAProbability { variable: String, value: f64 },
     #[error("the query sets `{0}` to both true and false")]
     SetTwice(String),
+    #[error("the model has more than {TERMS_MAX} names, numbers and operators, the most that is read")]
+    TooLarge,
     #[error("the query is too large to answer exactly within the budget of {0} diagram nodes")]
     OverBudget(usize),
     #[error("the model has {count} {unit}, and a picture holds at most {limit}")]
@@ -50,6 +54,7 @@ impl Error {
             Self::UnknownVariable(_) => "check its spelling; `owed causal glue` lists the variables",
             Self::NotAProbability { .. } => "use a number from 0 to 1",
             Self::SetTwice(_) => "keep one of the two",
+            Self::TooLarge => "leave out the theories that the question does not depend on",
             Self::OverBudget(_) => "observe or set the variables that many others depend on, or raise --budget",
             Self::TooLargeToDraw { .. } => "draw fewer theories, or write DOT, which has no limit",
         }

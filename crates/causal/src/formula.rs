@@ -1,5 +1,9 @@
 //! The right-hand side of an equation, kept in postfix order so that nothing has to recurse.
 
+use crate::{Error, TERMS_MAX};
+
+const DEPTH_MAX: usize = 100_000;
+
 /// `not` binds tighter than `and`, and `and` than `or`. A number is a coin of its own that is true with that
 /// probability, which makes a mechanism noisy.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,6 +37,10 @@ impl Formula {
         let mut wants_value = true;
         for token in tokens(text) {
             match (wants_value, token) {
+                _ if steps.len() > TERMS_MAX => return Err(Error::TooLarge.to_string()),
+                (true, "(") if outer.len() == DEPTH_MAX => {
+                    return Err(format!("parentheses are nested more than {DEPTH_MAX} deep"));
+                }
                 (true, "not") => group.negated ^= true,
                 (true, "(") => outer.push(std::mem::take(&mut group)),
                 (true, "and" | "or" | ")") => return Err(format!("expected a name before `{token}`")),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::model::{Mechanism, Variable};
 use crate::theory::Role;
-use crate::{Error, Model, Place, Theory};
+use crate::{Error, Model, Place, TERMS_MAX, Theory};
 
 /// A theory's number, and a line in it.
 type Mention = (usize, usize);
@@ -27,6 +27,9 @@ struct Sharer {
 impl Model {
     /// Refuses undeclared sharing, then a second mechanism, then a cycle.
     pub fn glue(theories: &[Theory]) -> Result<Self, Error> {
+        if theories.iter().map(|theory| theory.terms).sum::<usize>() > TERMS_MAX {
+            return Err(Error::TooLarge);
+        }
         let mut gluing = Gluing::declare(theories);
         gluing.check_sharing()?;
         (0..theories.len()).try_for_each(|theory| gluing.define(theory))?;

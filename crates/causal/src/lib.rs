@@ -30,3 +30,6 @@ pub use model::Model;
 pub use probability::Probability;
 pub use query::{Answer, Query, Report};
 pub use theory::Theory;
+
+/// How many declarations, names, numbers and operators a model may have. This bounds its memory.
+const TERMS_MAX: usize = 4_000_000;

@@ -3,7 +3,10 @@
 use std::path::Path;
 
 use crate::formula::{check_name, constant, is_probability};
-use crate::{Error, Formula, Place};
+use crate::{Error, Formula, Place, TERMS_MAX};
+
+/// Each of a theory's variables may be shown with its name.
+const NAME_BYTES_MAX: usize = 4000;
 
 /// Equations, with inputs that have none and an interface of the names that other theories may share.
 #[derive(Debug, Clone, PartialEq)]
@@ -11,6 +14,8 @@ pub struct Theory {
     pub(crate) name: String,
     pub(crate) file: Option<String>,
     pub(crate) statements: Vec<Statement>,
+    /// How many declarations, names, numbers and operators it has.
+    pub(crate) terms: usize,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -30,15 +35,19 @@ pub(crate) enum Role {
 impl Theory {
     /// Reads the theories of one file. Whatever comes before a `theory` line is named after the file.
     pub fn parse(file: &str, text: &str) -> Result<Vec<Self>, Error> {
-        let named = |name: &str| Self { name: name.to_owned(), file: Some(file.to_owned()), statements: Vec::new() };
+        let named = |name: &str| Self::new(name, Some(file));
         let mut theory = named(Path::new(file).file_stem().and_then(|stem| stem.to_str()).unwrap_or(file));
-        let mut theories = Vec::new();
+        let (mut theories, mut earlier_terms) = (Vec::new(), 0);
         for (line, text) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
             let read = match keyword(uncommented(text)) {
                 (None, "") => Ok(()),
                 (Some("theory"), "") => Err("a theory needs a name".to_owned()),
+                (Some("theory"), name) if name.len() > NAME_BYTES_MAX => {
+                    Err(format!("a theory's name has at most {NAME_BYTES_MAX} bytes"))
+                }
                 (Some("theory"), name) => {
-                    theories.push(std::mem::replace(&mut theory, named(name)));
+                    earlier_terms += theory.terms;
+                    theories.extend(Some(std::mem::replace(&mut theory, named(name))).filter(|it| it.terms > 0));
                     Ok(())
                 }
                 (Some("interface"), list) => words(list).try_for_each(|name| theory.add(name, Role::Interface, line)),
@@ -46,10 +55,16 @@ impl Theory {
                 (None, equation) => theory.add_equation(equation, line),
             };
             read.map_err(|cause| Error::Syntax { at: theory.place(line), cause })?;
+            if earlier_terms + theory.terms > TERMS_MAX {
+                return Err(Error::TooLarge);
+            }
         }
-        theories.push(theory);
-        theories.retain(|theory| !theory.statements.is_empty());
+        theories.extend(Some(theory).filter(|it| it.terms > 0));
         Ok(theories)
+    }
+
+    pub(crate) fn new(name: &str, file: Option<&str>) -> Self {
+        Self { name: name.to_owned(), file: file.map(str::to_owned), statements: Vec::new(), terms: 0 }
     }
 
     pub(crate) fn place(&self, line: usize) -> Place {
@@ -63,6 +78,10 @@ impl Theory {
             && !is_probability(prior)
         {
             return Err(format!("`{variable}` is given {prior}, which is not a probability"));
+        }
+        self.terms += if let Role::Equation(formula) = &role { 1 + formula.steps.len() } else { 1 };
+        if self.terms > TERMS_MAX {
+            return Err(Error::TooLarge.to_string());
         }
         self.statements.push(Statement { variable, role, line });
         Ok(())
