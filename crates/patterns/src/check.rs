@@ -109,12 +109,12 @@ fn incomplete(pattern: &Pattern) -> Option<Problem> {
 }
 
 fn bad_bindings<'a>(pattern: &'a Pattern, observables: &'a [&str]) -> impl Iterator<Item = Problem> {
-    let bindings =
-        pattern.directives.iter().filter(|it| [Pattern::OBSERVE_IF, Pattern::OBSERVE_THEN].contains(&&*it.name));
-    bindings.filter_map(move |directive| {
+    let firsts = [Pattern::OBSERVE_IF, Pattern::OBSERVE_THEN].map(|name| (name, pattern.directive(name)));
+    pattern.directives.iter().filter_map(move |directive| {
+        let (_, first) = firsts.into_iter().find(|(name, _)| *name == directive.name)?;
         let cause = match Binding::parse(&directive.value) {
             Err(cause) => cause,
-            Ok(_) if pattern.directive(&directive.name) != Some(&directive.value) => "only the first counts".to_owned(),
+            Ok(_) if first != Some(&directive.value) => "only the first counts".to_owned(),
             Ok(binding) => {
                 let name = binding.observables.into_iter().find(|name| !observables.contains(&name.as_str()))?;
                 format!("`{name}` is not an observable, so it is always unknown")

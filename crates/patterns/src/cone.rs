@@ -28,11 +28,12 @@ impl Library {
         let mut cyclic = Vec::new();
         let mut cut = |cycle: &[usize]| cyclic.push((id(cycle[cycle.len() - 1]), id(cycle[0])));
         self.walk(self.place(&pattern.id), |pattern| &pattern.why.ids, &mut cut);
+        let is_cut: BTreeSet<_> = cyclic.iter().copied().collect();
         let mut cone = Cone { members: vec![Member::new(pattern)], dangling: Vec::new(), cyclic };
         let mut places = BTreeMap::from([(pattern.id.as_str(), 0)]);
         let mut next = 0;
         while let Some(&Member { pattern, .. }) = cone.members.get(next) {
-            for id in pattern.why.ids.iter().filter(|id| !cone.cyclic.contains(&(&pattern.id, id))) {
+            for id in pattern.why.ids.iter().filter(|id| !is_cut.contains(&(&pattern.id, id))) {
                 let Some(problem) = self.get(id) else {
                     cone.dangling.push((&pattern.id, id));
                     continue;

@@ -4,6 +4,8 @@ use crate::{Clause, Directive, Pattern};
 
 /// A longer run of words before a colon is prose.
 const LABEL_CHARS_MAX: usize = 80;
+/// A longer id is cut, since every problem and every variable of the pattern repeats it.
+const ID_BYTES_MAX: usize = 500;
 
 #[derive(Default)]
 struct Draft {
@@ -22,6 +24,7 @@ pub(crate) fn parse(file: &str, text: &str) -> Vec<Pattern> {
         match directive(line) {
             Some(("flexiarg" | "arg", value)) if !value.is_empty() => {
                 let next = value.split_whitespace().next().unwrap_or(value);
+                let next = &next[..next.floor_char_boundary(ID_BYTES_MAX)];
                 patterns.extend(id.replace((next, number)).map(|id| std::mem::take(&mut draft).finish(file, id)));
             }
             Some((name, value)) => {

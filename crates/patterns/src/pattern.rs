@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use owed_causal::Formula;
 use serde::Serialize;
 
@@ -112,17 +114,13 @@ impl<'a> Binding<'a> {
 
 impl Links {
     fn of(name: &str, directives: &[Directive]) -> Self {
-        let mut links = Self::default();
+        let (mut links, mut known) = (Self::default(), BTreeSet::new());
         for directive in directives.iter().filter(|directive| directive.name == name) {
             let ids = leading_ids(&directive.value);
             if ids.is_empty() && directive.value.contains(char::is_alphanumeric) {
                 links.prose.push(directive.value.clone());
             }
-            for id in ids {
-                if !links.ids.iter().any(|known| known == id) {
-                    links.ids.push(id.to_owned());
-                }
-            }
+            links.ids.extend(ids.into_iter().filter(|&id| known.insert(id)).map(str::to_owned));
         }
         links
     }
