@@ -63,6 +63,7 @@ pub enum SkipReason {
     UnknownOrigin,
     MissingField,
     BadReading,
+    LongReading,
     UnknownRole,
     MissingId,
 }
@@ -82,6 +83,9 @@ impl fmt::Display for SkipReason {
                 f.write_str("a message's role is not user, human, assistant, system, developer or tool")
             }
             Self::MissingId => f.write_str("a conversation without its id"),
+            Self::LongReading => {
+                write!(f, "`reading` has more than {} fragments and pointers", crate::native::READING_PARTS_MAX)
+            }
             Self::BadReading => {
                 f.write_str("`reading` has an unknown intent, a missing field or an offset outside the text")
             }

@@ -9,6 +9,9 @@ use crate::naming::Naming;
 use crate::thread::Draft;
 use crate::{SkipReason, redact, text, time};
 
+/// Each fragment costs a pass over the text and over the pointers.
+pub(crate) const READING_PARTS_MAX: usize = 1000;
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Parser {
     naming: Naming,
@@ -75,6 +78,9 @@ fn reading(raw: Raw, words: &str) -> Result<Option<Reading>, SkipReason> {
         return Ok(None);
     }
     let mut reading: Reading = serde_json::from_str(raw.json()).map_err(|_| SkipReason::BadReading)?;
+    if reading.fragments.len() + reading.pointers.len() > READING_PARTS_MAX {
+        return Err(SkipReason::LongReading);
+    }
     // Only the store can say that a person or a model made a reading.
     reading.by = owed_ledger::ReadBy::Feed;
     let length = words.chars().count();

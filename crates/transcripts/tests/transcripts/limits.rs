@@ -32,6 +32,16 @@ fn a_record_of_too_many_messages_is_reported() {
 }
 
 #[test]
+fn a_reading_of_too_many_fragments_is_reported() {
+    let fragments = [r#"{"start": 0, "end": 1, "intent": "approve"}"#; 1001].join(",");
+    let stored = read_bytes(turn("Hi.", "") + &turn("yes", &format!(r#", "reading": {{"fragments": [{fragments}]}}"#)));
+    assert_eq!(
+        stored.dialogue(),
+        "person you: Hi.\nline 2 skipped: `reading` has more than 1000 fragments and pointers\n"
+    );
+}
+
+#[test]
 fn a_bomb_is_refused() {
     let pack = |text: &str| zstd::encode_all(text.as_bytes(), 1).unwrap();
     let bomb = [pack(&format!("[{}", turn("Hi.", ""))), pack(&" ".repeat(1 << 20)).repeat(1000)].concat();
