@@ -20,6 +20,8 @@ const EXCLUDED: &str = "excluded";
 pub struct Scope {
     exclude: Vec<PathBuf>,
     pub(crate) team: TeamSettings,
+    #[serde(flatten)]
+    others: toml::Table,
 }
 
 impl Scope {
@@ -28,6 +30,10 @@ impl Scope {
         let mut scope = Self::default();
         if let Ok(environment) = Environment::of_process() {
             scope = load(&environment.settings)?;
+            if let Some(key) = stray_exclusion(&std::mem::take(&mut scope.others)) {
+                let cause = format!("`{key}` excludes nothing: write `exclude`, above the first [table]");
+                return Err(Error::Settings { path: environment.settings, cause });
+            }
             scope.exclude = under_home(&scope.exclude, &environment);
         }
         // Hosts record a folder with its links resolved.
@@ -47,6 +53,14 @@ impl Scope {
     pub(crate) fn excludes_conversation(&self, conversation: &Conversation) -> bool {
         conversation.folder.as_ref().is_some_and(|folder| self.excludes(folder))
     }
+}
+
+/// A misspelt or misplaced `exclude` is the one mistake that must stop everything, or its folders would be read.
+fn stray_exclusion(table: &toml::Table) -> Option<String> {
+    table.iter().find_map(|(key, value)| match key.to_lowercase().contains("exclu") {
+        true => Some(key.clone()),
+        false => Some(format!("{key}.{}", stray_exclusion(value.as_table()?)?)),
+    })
 }
 
 pub(crate) fn barred(conversation: &Conversation) -> Error {
