@@ -247,3 +247,24 @@ fn a_plan_with_no_units_starts_nothing() {
     assert_has(&project.at_terminal("plan plan.toml", "waive\ntake\n").stdout, "no units, so nothing was started");
     assert_has(&project.owed(&["run"]).stderr, "nothing to run");
 }
+
+#[test]
+fn a_stored_plan_whose_digest_does_not_match_is_refused() {
+    let project = Project::taken(PLAN, "touch $OWED_UNIT");
+    std::fs::remove_file(project.home.path("shop/plan.toml")).unwrap();
+    let store = rusqlite::Connection::open(project.home.path(".local/share/owed/owed.db")).unwrap();
+    store.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false).unwrap();
+    project.home.text(&["export", "ledger.jsonl"]);
+    let export = project.read("ledger.jsonl");
+    let line = export.lines().find(|line| line.contains(r#""kind":"plan","#)).unwrap();
+    let record = &serde_json::from_str::<serde_json::Value>(line).unwrap()["record"]["body"];
+    let run_with = |body: String| {
+        store.execute("UPDATE records SET body = ? WHERE kind = 'plan'", [body]).unwrap();
+        project.owed(&["run", record["id"].as_str().unwrap()])
+    };
+    assert_has(&run_with(record.to_string().replace("ls a b", "true")).stderr, "altered after its taking");
+    assert_eq!(project.read("calls"), "");
+    let unaltered = run_with(record.to_string());
+    assert_eq!(unaltered.status, 0, "{unaltered:?}");
+    assert_eq!(project.read("calls"), "a\nb\n");
+}
