@@ -1,24 +1,23 @@
 //! Theories from the user's files, and answers as plain views.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use owed_causal::{Answer, Case, Probability, Report, Theory};
 pub use owed_causal::{Model, Query};
 use serde::Serialize;
+use serde_json::value::RawValue;
 
-use crate::{Error, Result};
+use crate::{Error, Result, text_file};
 
-const FILE_BYTES_MAX: u64 = 256 << 20;
+const FILE_BYTES_MAX: u64 = 64 << 20;
 
 #[derive(Debug, Serialize)]
-pub struct Glued {
+pub struct Glued<'a> {
     /// Each with its probability, if it has one.
-    pub inputs: BTreeMap<String, Option<f64>>,
+    pub inputs: BTreeMap<&'a str, Option<f64>>,
     /// Each other variable, with the theory that defines it.
-    pub owners: BTreeMap<String, String>,
+    pub owners: BTreeMap<&'a str, &'a str>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -48,7 +47,7 @@ pub fn glue(paths: &[PathBuf]) -> Result<Model> {
     let mut theories = Vec::new();
     for path in paths {
         let text = text_of(path)?;
-        if text.trim_start().starts_with('{') {
+        if is_json(&text) {
             let hint = "JSON holds its own query: pass it to `owed causal query` with no other option";
             return Err(Error::refused(format!("{} is JSON, not a theory", name_of(path)), hint));
         }
@@ -65,25 +64,46 @@ pub fn ask(model: &Model, query: &Query) -> Result<ReportView> {
     Ok(model.report(query)?.into())
 }
 
-/// Answers each line of a file of JSON cases. A bad line costs only its own answer.
-pub fn ask_each(path: &Path, budget: usize) -> Result<Vec<Result<ReportView>>> {
+/// Answers each case in a file of JSON as it comes to it. A bad line costs only its own answer.
+pub fn ask_each<E: From<Error>>(
+    path: &Path,
+    budget: usize,
+    mut take: impl FnMut(Result<ReportView>) -> Result<(), E>,
+) -> Result<(), E> {
     let text = text_of(path)?;
-    if !text.trim_start().is_empty() && !text.trim_start().starts_with('{') {
+    if !text.trim_start().is_empty() && !is_json(&text) {
         let hint = "to ask about theory files, name the variable to ask about with --outcome";
-        return Err(Error::refused(format!("{} is not JSON Lines", name_of(path)), hint));
+        return Err(Error::refused(format!("{} is not JSON Lines", name_of(path)), hint).into());
     }
-    let mut cases: Vec<(usize, &str)> = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).collect();
-    if cases.len() > 1 && serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok() {
-        // One object, laid out over several lines.
-        cases = vec![(1, &text)];
-    }
-    let answer = |(line, json): (usize, &str)| {
+    let damaged = |error| Error::refused(format!("{} is damaged JSON: {error}", name_of(path)), "mend it there");
+    let (mut line, mut counted) = (1, 0);
+    for json in cases(&text).map_err(damaged)? {
+        let start = json.as_ptr().addr() - text.as_ptr().addr();
+        line += text[std::mem::replace(&mut counted, start)..start].matches('\n').count();
         let report = Case::from_json(json).and_then(|Case { model, query }| model.report(&query.within(budget)));
         let placed =
             |error: owed_causal::Error| Error::refused(format!("{}:{line}: {error}", name_of(path)), error.hint());
-        report.map(ReportView::from).map_err(placed)
-    };
-    Ok(cases.into_iter().map(answer).collect())
+        take(report.map(ReportView::from).map_err(placed))?;
+    }
+    Ok(())
+}
+
+fn is_json(text: &str) -> bool {
+    text.trim_start().starts_with(['{', '['])
+}
+
+/// The elements of an array, or objects laid out in any way. Failing those, the lines.
+fn cases(text: &str) -> serde_json::Result<Box<dyn Iterator<Item = &str> + '_>> {
+    if text.trim_start().starts_with('[') {
+        return Ok(Box::new(serde_json::from_str::<Vec<&RawValue>>(text)?.into_iter().map(RawValue::get)));
+    }
+    let objects = || serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
+    let lines = || text.lines().map(str::trim).filter(|line| !line.is_empty());
+    match objects().find_map(Result::err) {
+        None => Ok(Box::new(objects().flatten().map(RawValue::get))),
+        Some(error) if lines().next() == Some("{") => Err(error),
+        Some(_) => Ok(Box::new(lines())),
+    }
 }
 
 fn name_of(path: &Path) -> String {
@@ -91,17 +111,9 @@ fn name_of(path: &Path) -> String {
 }
 
 fn text_of(path: &Path) -> Result<String> {
-    let mut text = String::new();
-    let mut read = |source: &mut dyn Read| source.take(FILE_BYTES_MAX + 1).read_to_string(&mut text);
-    let length = match path == Path::new("-") {
-        true => read(&mut io::stdin()),
-        false => fs::File::open(path).and_then(|mut file| read(&mut file)),
-    };
-    let cannot = |cause: String, hint| Error::refused(format!("cannot read {}: {cause}", name_of(path)), hint);
-    if length.map_err(|error| cannot(error.to_string(), "name a text file in UTF-8"))? as u64 > FILE_BYTES_MAX {
-        return Err(cannot(format!("it is larger than {} MB", FILE_BYTES_MAX >> 20), "split it"));
-    }
-    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+    text_file::read_argument(path, FILE_BYTES_MAX).map_err(|cause| {
+        Error::refused(format!("cannot read {}: {cause}", name_of(path)), "docs/causal.md describes the files")
+    })
 }
 
 impl From<owed_causal::Error> for Error {
@@ -110,12 +122,9 @@ impl From<owed_causal::Error> for Error {
     }
 }
 
-impl Glued {
-    pub fn of(model: &Model) -> Self {
-        Self {
-            inputs: model.inputs().map(|(name, prior)| (name.to_owned(), prior)).collect(),
-            owners: model.owners().map(|(name, owner)| (name.to_owned(), owner.to_owned())).collect(),
-        }
+impl<'a> Glued<'a> {
+    pub fn of(model: &'a Model) -> Self {
+        Self { inputs: model.inputs().collect(), owners: model.owners().collect() }
     }
 }
 

@@ -1,7 +1,7 @@
 //! What owed finds on this machine, and what to fix. It syncs nothing, and no fault keeps it from reporting the rest.
 
 mod host;
-mod kinds;
+pub(crate) mod kinds;
 mod recover;
 
 use std::path::Path;

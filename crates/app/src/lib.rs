@@ -42,6 +42,7 @@ mod stats;
 mod status;
 mod sync;
 pub mod team;
+pub mod text_file;
 pub mod timeline;
 mod undo;
 pub mod vet;

@@ -159,7 +159,7 @@ impl App {
             let (planning, steps) = self.planning(desk)?;
             return Ok(planning.latest().map(|sheet| Planned::Sheet(view(desk, &planning, sheet, steps))));
         }
-        let text = draft.map(|text| DraftText::new("the draft".to_owned(), text));
+        let text = draft.map(|text| DraftText::new("the draft".to_owned(), text)).transpose()?;
         self.pass(desk, Submission { text, readings, ..Submission::default() }, environment).map(Some)
     }
 

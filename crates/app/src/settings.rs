@@ -1,14 +1,17 @@
 //! The person's settings file. Every setting is optional.
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
+use owed_ledger::clip;
 use owed_models::Backend;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::model_reader::ReaderSettings;
-use crate::{Environment, Error, Result};
+use crate::{Environment, Error, Result, text_file};
+
+const FILE_BYTES_MAX: u64 = 1 << 20;
+const LINE_CHARS_MAX: usize = 300;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -47,9 +50,9 @@ pub(crate) fn under_home(folders: &[PathBuf], environment: &Environment) -> Vec<
 }
 
 pub(crate) fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
-    let parsed = match fs::read_to_string(path) {
+    let parsed = match text_file::read(path, FILE_BYTES_MAX) {
         Ok(text) => toml::from_str(&text).map_err(|error| without_secrets(&error.to_string())),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(T::default()),
+        Err(error) if error.is_missing() => Ok(T::default()),
         Err(error) => Err(error.to_string()),
     };
     parsed.map_err(|cause| Error::Settings { path: path.to_owned(), cause })
@@ -62,5 +65,6 @@ fn without_secrets(message: &str) -> String {
         let starts = ["postgres", "://", "password", "| url"].map(|sign| Some(lower.find(sign)? + sign.len()));
         starts.into_iter().flatten().min().map_or_else(|| line.to_owned(), |start| format!("{}…", &line[..start]))
     };
-    owed_transcripts::redact(message).lines().map(cut).collect::<Vec<_>>().join("\n")
+    let shortened = |line: String| if line.len() > LINE_CHARS_MAX { clip(&line, LINE_CHARS_MAX) } else { line };
+    owed_transcripts::redact(message).lines().map(cut).map(shortened).collect::<Vec<_>>().join("\n")
 }

@@ -18,6 +18,7 @@ pub use self::host::Host;
 pub use self::launch::Launch;
 pub(crate) use self::launch::on_path;
 use crate::Failure;
+use crate::text_file::Unreadable;
 
 /// The name of the MCP server in every host's settings.
 const SERVER: &str = "owed";
@@ -93,6 +94,8 @@ enum Obstacle {
     OwnSkill,
     #[error("it is read-only")]
     ReadOnly,
+    #[error(transparent)]
+    Unreadable(#[from] Unreadable),
     #[error(transparent)]
     Io(#[from] std::io::Error),
 }
@@ -172,11 +175,13 @@ impl Target {
     fn failure(&self, obstacle: &Obstacle) -> Failure {
         let path = self.path.display().to_string();
         let hint = match obstacle {
-            Obstacle::Syntax(_) | Obstacle::Shape(_) => "mend the file, then run `owed setup` again",
-            Obstacle::OwnServer | Obstacle::OwnSkill => "rename or remove that one if you want owed's",
-            Obstacle::ReadOnly | Obstacle::Io(_) => {
+            Obstacle::ReadOnly | Obstacle::Io(_) | Obstacle::Unreadable(Unreadable::Io(_)) => {
                 "check its permissions, or make the change where the file comes from"
             }
+            Obstacle::Syntax(_) | Obstacle::Shape(_) | Obstacle::Unreadable(_) => {
+                "mend the file, then run `owed setup` again"
+            }
+            Obstacle::OwnServer | Obstacle::OwnSkill => "rename or remove that one if you want owed's",
         };
         Failure { error: format!("{path} is left untouched: {obstacle}"), path, hint: hint.to_owned() }
     }

@@ -13,7 +13,7 @@ use crate::vet;
 use crate::why::Pin;
 
 /// A kind that is not here may be a newer release's, and counts as sound.
-pub(super) fn inspect(kind: &str, json: &str) -> Finding {
+pub(crate) fn inspect(kind: &str, json: &str) -> Finding {
     match kind {
         About::KIND => serde_json::from_str(json).map_or(Finding::Misshapen, |About(about)| Finding::About(about.id)),
         Turns::KIND => parse::<Turns<'_>>(json),

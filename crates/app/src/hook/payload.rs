@@ -1,12 +1,15 @@
 //! What a host sends. The three hosts' fields do not clash, so one type reads them all.
 
+use std::io::Read;
 use std::path::PathBuf;
 
 use owed_ledger::ConversationId;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::{Error, Result};
+use crate::{Error, Result, text_file};
+
+const BYTES_MAX: u64 = 32 << 20;
 
 /// Events that we have nothing to say to, though the transcript is worth reading then.
 const OTHER_EVENTS: [&str; 14] = [
@@ -56,8 +59,14 @@ pub(super) enum Moment {
 }
 
 impl Payload {
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
-        serde_json::from_str(&owed_transcripts::repair_json(bytes)).map_err(|error| {
+    pub fn read(source: impl Read) -> Result<Self> {
+        let bytes = text_file::bytes(text_file::decoded(source), BYTES_MAX).map_err(|cause| {
+            Error::refused(
+                format!("cannot read the payload: {cause}"),
+                "the next sync reads that turn from the transcript",
+            )
+        })?;
+        serde_json::from_str(&owed_transcripts::repair_json(&bytes)).map_err(|error| {
             // The error's own text may quote the payload, which is not redacted.
             let reason =
                 format!("the payload is not a host's hook input (line {}, column {})", error.line(), error.column());

@@ -12,7 +12,7 @@ use owed_runner::Repository;
 use serde::Serialize;
 
 use super::file::{read, schema, template};
-use crate::{App, Environment, Error, Result, Settings};
+use crate::{App, Environment, Error, Result, Settings, text_file};
 
 const HEADER: &str = "# A draft for `owed plan`. Edit it freely; `owed plan --schema` describes every field.\n\n";
 const FILES_LISTED_MAX: usize = 600;
@@ -127,7 +127,7 @@ impl Input {
 fn excerpt(path: &Path) -> Option<String> {
     let mut bytes = Vec::new();
     path.symlink_metadata().ok().filter(|metadata| metadata.is_file())?;
-    File::open(path).ok()?.take(EXCERPT_BYTES_MAX).read_to_end(&mut bytes).ok()?;
+    text_file::decoded(File::open(path).ok()?).take(EXCERPT_BYTES_MAX).read_to_end(&mut bytes).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 

@@ -1,7 +1,6 @@
 //! A draft as TOML, with errors that point at the line.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::fmt::Display;
 use std::path::Path;
 
 use owed_ledger::clip;
@@ -10,7 +9,7 @@ use owed_transcripts::redact;
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
 
-use crate::{Error, Result};
+use crate::{Error, Result, text_file};
 
 const TEXT_BYTES_MAX: u64 = 256 * 1024;
 const LINE_CHARS_MAX: usize = 160;
@@ -33,8 +32,9 @@ pub(super) struct DraftText {
 }
 
 impl DraftText {
-    pub(super) fn new(name: String, text: &str) -> Self {
-        Self { name, text: plain(text) }
+    pub(super) fn new(name: String, text: &str) -> Result<Self> {
+        let unreadable = |cause| Error::refused(format!("cannot read {name}: {cause}"), "a plan is read on one sheet");
+        Ok(Self { text: text_file::read_from(text.as_bytes(), TEXT_BYTES_MAX).map_err(unreadable)?, name })
     }
 
     pub(super) fn read(path: &Path) -> Result<Self> {
@@ -90,20 +90,9 @@ impl DraftText {
 }
 
 pub(super) fn read(path: &Path) -> Result<String> {
-    let mut text = String::new();
-    let length = File::open(path).and_then(|file| file.take(TEXT_BYTES_MAX + 1).read_to_string(&mut text));
-    if length.map_err(|error| unreadable(path, &error))? as u64 > TEXT_BYTES_MAX {
-        let reason = format!("{} is over {} KB", path.display(), TEXT_BYTES_MAX / 1024);
-        return Err(Error::refused(reason, "shorten it; a plan is read on one sheet"));
-    }
-    Ok(plain(&text))
+    text_file::read(path, TEXT_BYTES_MAX).map_err(|cause| unreadable(path, &cause))
 }
 
-pub(super) fn unreadable(path: &Path, error: &io::Error) -> Error {
-    Error::refused(format!("cannot read {}: {error}", path.display()), "check the path, and that the file is UTF-8")
-}
-
-/// Without what a Windows editor adds.
-fn plain(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+pub(super) fn unreadable(path: &Path, cause: &dyn Display) -> Error {
+    Error::refused(format!("cannot read {}: {cause}", path.display()), "check the path and the file")
 }

@@ -8,8 +8,11 @@ use owed_transcripts::redact;
 use similar::{ChangeTag, TextDiff};
 
 use super::{Action, Obstacle};
+use crate::text_file::{self, Unreadable};
 
 const LINKS_MAX: usize = 40;
+/// Claude Code keeps each project's history beside its servers, so that file can be large.
+const FILE_BYTES_MAX: u64 = 64 << 20;
 
 /// A file's text before and after an edit. `None` stands for no file.
 pub(super) struct Revision {
@@ -17,13 +20,17 @@ pub(super) struct Revision {
     after: Option<String>,
 }
 
+pub(super) fn read(path: &Path) -> Result<String, Unreadable> {
+    text_file::read_verbatim(path, FILE_BYTES_MAX)
+}
+
 /// `None` if `edit` changes nothing. A missing file reads as empty, and a file that is left with nothing is deleted.
 pub(super) fn revise(
     path: &Path,
     edit: impl Fn(&str) -> Result<String, Obstacle>,
 ) -> Result<Option<Revision>, Obstacle> {
-    let before = match fs::read_to_string(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+    let before = match read(path) {
+        Err(error) if error.is_missing() => None,
         read => Some(read?),
     };
     let after = edit(before.as_deref().unwrap_or_default())?;

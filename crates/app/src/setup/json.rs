@@ -7,7 +7,7 @@ use jsonc_parser::{ParseOptions, json};
 use owed_ledger::Format;
 use serde_json::Value;
 
-use super::{Host, Launch, Obstacle, Part, SERVER};
+use super::{Host, Launch, Obstacle, Part, SERVER, file};
 
 /// Well above the time after which a hook gives up by itself.
 const TIMEOUT_SECONDS: u32 = 15;
@@ -37,7 +37,7 @@ pub(super) fn edit(text: &str, part: Part, host: &Host, launch: Option<&Launch>)
 
 /// The file's settings, or null if it cannot be read.
 pub(super) fn read(path: &Path) -> Value {
-    std::fs::read_to_string(path).ok().and_then(|text| parse(&text).ok()?.to_serde_value()).unwrap_or_default()
+    file::read(path).ok().and_then(|text| parse(&text).ok()?.to_serde_value()).unwrap_or_default()
 }
 
 /// How the first hook of ours in the file starts owed.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
-use super::{Launch, Obstacle, SERVER};
+use super::{Launch, Obstacle, SERVER, file};
 
 const SERVERS: &str = "mcp_servers";
 /// Codex starts a server without these unless it is told to pass them on.
@@ -36,7 +36,7 @@ pub(super) fn feature(path: &Path, name: &str) -> Option<bool> {
 }
 
 fn read(path: &Path) -> Option<DocumentMut> {
-    parse(&std::fs::read_to_string(path).ok()?).ok()
+    parse(&file::read(path).ok()?).ok()
 }
 
 /// Only the line of an error is given: the library's full message quotes the file, which may hold keys.

@@ -1,18 +1,20 @@
 //! A whole ledger as JSON Lines: a header, the tombstones, the records, and a last line that shows it to be whole.
 
 use std::collections::BTreeSet;
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 
 use owed_ledger::ConversationId;
-use owed_store::{Parcel, Route};
+use owed_store::{Finding, Parcel, Route};
 use serde::{Deserialize, Serialize};
 
 use super::{Arrived, Cargo};
+use crate::doctor::kinds::inspect;
+use crate::text_file::{self, Unreadable};
 use crate::{App, Error, Result};
 
 const VERSION: u32 = 1;
 /// Far above the largest record, which holds one batch of turns or one conversation's acts.
-const LINE_BYTES_MAX: u64 = 1 << 30;
+const LINE_BYTES_MAX: u64 = 256 << 20;
 /// Enough for the first line, so that a file of another kind is not read whole.
 const HEADER_BYTES_MAX: u64 = 1 << 10;
 /// How much is taken in at once.
@@ -38,6 +40,8 @@ pub struct Imported {
     pub arrived: Arrived,
     /// The other people whose records it holds. Their items are not on your list.
     pub people: BTreeSet<String>,
+    /// How many records this release cannot read. They are kept, since a newer one may have written them.
+    pub unreadable: usize,
 }
 
 impl App {
@@ -63,7 +67,8 @@ impl App {
     }
 
     /// Adds what an export holds and this store does not. What precedes a fault in the file is kept.
-    pub fn import(&self, mut file: impl BufRead) -> Result<Imported> {
+    pub fn import(&self, file: impl Read) -> Result<Imported> {
+        let mut file = BufReader::new(text_file::decoded(file));
         check_header(&mut file)?;
         let mut imported = Imported::default();
         let read = self.import_lines(file, &mut imported);
@@ -79,11 +84,16 @@ impl App {
             number += 1;
             match next_line(&mut file, LINE_BYTES_MAX) {
                 Ok(Some(Line::Record(parcel))) => {
-                    (count, bytes) = (count + 1, bytes + parcel.body.get().len());
+                    (count, bytes) = (count + 1, bytes + size_of::<Cargo>() + parcel.body.get().len());
+                    imported.unreadable +=
+                        usize::from(matches!(inspect(&parcel.kind, parcel.body.get()), Finding::Misshapen));
                     imported.people.insert(parcel.person.clone());
                     cargo.push(Cargo::Record(parcel));
                 }
-                Ok(Some(Line::Forgotten(conversation))) => cargo.push(Cargo::Forgotten(conversation)),
+                Ok(Some(Line::Forgotten(conversation))) => {
+                    bytes += size_of::<Cargo>() + conversation.as_str().len();
+                    cargo.push(Cargo::Forgotten(conversation));
+                }
                 Ok(Some(Line::End { records })) if records != count => {
                     break Some(format!("it should hold {records} records, and holds {count}"));
                 }
@@ -115,7 +125,10 @@ fn check_header(file: &mut impl BufRead) -> Result<()> {
             format!("the export has format version {version}, and this owed knows versions up to {VERSION}"),
             "upgrade owed; nothing was imported",
         )),
-        _ => Err(Error::refused("that is not a file from `owed export`", "`owed sync PATH` reads a transcript")),
+        _ => Err(Error::refused(
+            "that is not a file from `owed export`: its first line is not an export's header",
+            "an export is UTF-8 with one JSON object a line, so do not reformat it; `owed sync PATH` reads a transcript",
+        )),
     }
 }
 
@@ -123,9 +136,11 @@ fn next_line(file: &mut impl BufRead, bytes_max: u64) -> io::Result<Option<Line>
     let mut line = String::new();
     while line.trim().is_empty() {
         line.clear();
-        if file.by_ref().take(bytes_max).read_line(&mut line)? == 0 {
-            return Ok(None);
+        match file.by_ref().take(bytes_max).read_line(&mut line)? as u64 {
+            0 => return Ok(None),
+            length if length == bytes_max => return Err(io::Error::other(Unreadable::TooLarge(bytes_max))),
+            _ => {}
         }
     }
-    Ok(Some(serde_json::from_str(line.trim_start_matches('\u{feff}'))?))
+    Ok(Some(serde_json::from_str(&line)?))
 }

@@ -2,15 +2,17 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{fs, io};
 
 use jiff::Timestamp;
 use owed_ledger::SaidAt;
 use owed_protocols::vet::World;
 use owed_runner::Repository;
 use owed_transcripts::redact;
+
+use crate::text_file;
 
 use crate::When;
 use crate::current::repository_of;
@@ -51,9 +53,8 @@ impl World for Tree<'_> {
     /// Only within the project, so that a judgment cannot be used to probe other files.
     fn text(&self, path: &str) -> Option<String> {
         let file = self.file(path)?.canonicalize().ok()?;
-        let is_allowed =
-            file.starts_with(self.project.canonicalize().ok()?) && file.metadata().ok()?.len() <= FILE_BYTES_MAX;
-        Some(redact(&is_allowed.then(|| fs::read_to_string(&file))?.ok()?).into_owned())
+        let is_allowed = file.starts_with(self.project.canonicalize().ok()?) && file.is_file();
+        Some(redact(&is_allowed.then(|| text_file::read(&file, FILE_BYTES_MAX))?.ok()?).into_owned())
     }
 
     fn modified(&self, path: &str) -> Option<SaidAt> {

@@ -7,10 +7,12 @@ use std::{fs, io};
 use owed_patterns::{Library, Pattern, Problem, ProblemKind, Source};
 
 use super::words::list;
+use crate::text_file::{self, Unreadable};
 use crate::{Error, Result};
 
 const EXTENSIONS: [&str; 2] = ["flexiarg", "multiarg"];
 const FILE_BYTES_MAX: u64 = 16 << 20;
+const LIBRARY_BYTES_MAX: u64 = 64 << 20;
 
 /// The bundled patterns and the user's, with the files that could not be read.
 #[derive(Debug)]
@@ -26,18 +28,27 @@ impl Shelf {
         let mut pending: Vec<PathBuf> = paths.iter().rev().cloned().collect();
         // Links may lead to one file or folder twice, or in a circle.
         let mut seen = BTreeSet::new();
+        let mut total = 0;
         while let Some(path) = pending.pop() {
             let file = path.display().to_string();
             let mut problem = |message| unreadable.push(Problem::of_file(ProblemKind::Unreadable, &file, message));
-            let read = fs::canonicalize(&path).and_then(|real| {
+            let read = fs::canonicalize(&path).map_err(Unreadable::from).and_then(|real| {
                 match (path.is_dir(), seen.insert(real)) {
                     (_, false) => {}
                     (true, _) => pending.extend(contents(&path)?.into_iter().rev()),
+                    (false, _) if !path.is_file() => problem("it is not a plain file".to_owned()),
+                    (false, _) if total > LIBRARY_BYTES_MAX => {
+                        problem(format!("the files before it hold over {}", text_file::size(LIBRARY_BYTES_MAX)));
+                    }
                     (false, _) => {
-                        let text = String::from_utf8(bytes(&path)?).unwrap_or_else(|error| {
-                            problem("it is not all UTF-8, so some characters were replaced".to_owned());
-                            String::from_utf8_lossy(error.as_bytes()).into_owned()
-                        });
+                        let text = match text_file::read(&path, FILE_BYTES_MAX) {
+                            Err(Unreadable::NotUtf8 { repaired, .. }) => {
+                                problem("it is not all UTF-8, so some characters were replaced".to_owned());
+                                repaired
+                            }
+                            text => text?,
+                        };
+                        total += text.len() as u64;
                         sources.push(Source { file: file.clone(), text });
                     }
                 }
@@ -81,12 +92,4 @@ fn contents(folder: &Path) -> io::Result<Vec<PathBuf>> {
     }
     paths.sort();
     Ok(paths)
-}
-
-fn bytes(file: &Path) -> io::Result<Vec<u8>> {
-    let metadata = fs::metadata(file)?;
-    if !metadata.is_file() || metadata.len() > FILE_BYTES_MAX {
-        return Err(io::Error::other(format!("it is not a plain file of at most {} MB", FILE_BYTES_MAX >> 20)));
-    }
-    fs::read(file)
 }

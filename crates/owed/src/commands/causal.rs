@@ -7,7 +7,7 @@ use owed_app::causal::{self, Glued, Query, ReportView};
 use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::output::{self, Page, dim, plain, strong};
 
 #[derive(Debug, clap::Args)]
@@ -83,7 +83,7 @@ fn query(args: QueryArgs, context: &Context) -> Outcome {
 fn query_each(args: &QueryArgs, context: &Context) -> Outcome {
     let mut status = ExitCode::SUCCESS;
     for path in &args.paths {
-        for report in causal::ask_each(path, args.budget)? {
+        causal::ask_each(path, args.budget, |report| {
             match report {
                 Ok(report) => context.print(&report, draw_report)?,
                 Err(error) => {
@@ -92,7 +92,8 @@ fn query_each(args: &QueryArgs, context: &Context) -> Outcome {
                     context.print(&json!({ "error": error.to_string() }), |page, _| page.line([dim("no answer")]))?
                 }
             };
-        }
+            Ok::<(), Failure>(())
+        })?;
     }
     Ok(status)
 }
@@ -107,11 +108,11 @@ fn draw_report(page: &mut Page, report: &ReportView) {
     page.line([strong(report.answer.to_string()), dim(format!(" · {note}"))]);
 }
 
-fn draw_glued(page: &mut Page, glued: &Glued) {
+fn draw_glued(page: &mut Page, glued: &Glued<'_>) {
     let input =
-        |(name, prior): (&String, &Option<f64>)| prior.map_or(name.clone(), |prior| format!("{name} = {prior}"));
+        |(name, prior): (&&str, &Option<f64>)| prior.map_or(name.to_string(), |prior| format!("{name} = {prior}"));
     let mut owned: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    glued.owners.iter().for_each(|(name, owner)| owned.entry(owner).or_default().push(name.clone()));
+    glued.owners.iter().for_each(|(name, owner)| owned.entry(owner).or_default().push(name.to_string()));
     let inputs = ("Inputs".to_owned(), glued.inputs.iter().map(input).collect::<Vec<_>>());
     let groups = owned.into_iter().map(|(owner, names)| (format!("Owned by {owner}"), names));
     for (heading, names) in [inputs].into_iter().chain(groups).filter(|(_, names)| !names.is_empty()) {

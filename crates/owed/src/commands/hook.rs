@@ -1,10 +1,9 @@
 //! A hook never harms the conversation: whatever goes wrong, it ends soon, with status 0 and nothing that blocks.
 
-use std::io::{self, Read};
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
-use std::{env, panic, process, thread};
+use std::{env, io, panic, process, thread};
 
 use clap::ValueEnum;
 use jiff::Timestamp;
@@ -18,7 +17,6 @@ use crate::output;
 
 /// A first reading of a huge transcript that is cut short here carries on at the next hook.
 const DEADLINE: Duration = Duration::from_secs(5);
-const PAYLOAD_BYTES_MAX: u64 = 32 << 20;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -101,10 +99,7 @@ fn wrong_usage(error: clap::Error) -> Failure {
 
 /// Returns the event's name.
 fn answer(host: Format, store: &Path) -> Result<String, Failure> {
-    let mut input = Vec::new();
-    let read = io::stdin().take(PAYLOAD_BYTES_MAX).read_to_end(&mut input);
-    read.map_err(|error| Failure::new(format!("cannot read the payload: {error}"), "run `owed setup` again"))?;
-    let payload = Payload::parse(&input)?;
+    let payload = Payload::read(io::stdin())?;
     let app = App::open(store, hook::PATIENCE)?.with_scope(Scope::of_process()?);
     let reply = app.hook(host, &payload, env::var_os(hook::RUN_VARIABLE).is_some())?;
     if let Some(json) = reply.to_json(host, &payload.hook_event_name) {

@@ -63,7 +63,7 @@ pub(super) fn start(goal: String, context: &Context) -> Outcome {
 
 /// A goal may well end in a file's name.
 fn is_plan_file(words: &str) -> bool {
-    words.ends_with(".toml") && (!words.contains(' ') || fs::exists(words).unwrap_or_default())
+    words.to_ascii_lowercase().ends_with(".toml") && (!words.contains(' ') || fs::exists(words).unwrap_or_default())
 }
 
 /// Shows sheet after sheet, until the person takes one or leaves.

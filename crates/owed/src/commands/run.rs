@@ -1,7 +1,7 @@
 //! `run`, and its `status`, `cancel`, `resume` and `answer`.
 
 use std::env;
-use std::io::{self, Read};
+use std::io;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
@@ -9,7 +9,7 @@ use clap::error::ErrorKind;
 use clap::{Subcommand, ValueEnum};
 use owed_app::plan::Taken;
 use owed_app::run::Answerer;
-use owed_app::{App, Caller, Environment};
+use owed_app::{App, Caller, Environment, text_file};
 use owed_runner::{Event, Report, State, Verdict};
 
 use crate::context::Context;
@@ -140,9 +140,7 @@ impl Named {
     fn find(self, app: &App) -> Result<Taken, Failure> {
         let mut name = self.plan;
         if let Some(name) = name.as_mut().filter(|name| *name == "-") {
-            name.clear();
-            let read = io::stdin().take(BLOCK_BYTES_MAX).read_to_string(name);
-            read.map_err(|error| {
+            *name = text_file::read_from(io::stdin(), BLOCK_BYTES_MAX).map_err(|error| {
                 Failure::new(format!("cannot read the block: {error}"), "give the plan's id instead")
             })?;
         }

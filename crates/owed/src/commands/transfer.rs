@@ -1,7 +1,7 @@
 //! `owed export` and `owed import`.
 
 use std::fs::{self, File};
-use std::io::{self, BufReader, BufWriter};
+use std::io::{self, BufWriter};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -51,9 +51,15 @@ pub(crate) fn import(ImportArgs { file }: &ImportArgs, context: &Context) -> Out
         let opened = File::open(file).map_err(|error| {
             Failure::new(format!("cannot read {}: {error}", file.display()), "check the path and its permissions")
         })?;
-        context.app()?.import(BufReader::new(opened))?
+        context.app()?.import(opened)?
     };
-    context.print(&imported, |page, Imported { arrived, people }| {
+    if imported.unreadable > 0 {
+        let records = count(imported.unreadable, "record");
+        output::warning(&format!(
+            "{records} cannot be read, so items may be missing: the export was edited, or needs a newer owed"
+        ));
+    }
+    context.print(&imported, |page, Imported { arrived, people, .. }| {
         page.line([plain(format!("Imported {}.", count(arrived.records, "new record")))]);
         draw_forgotten(page, arrived);
         if !people.is_empty() {

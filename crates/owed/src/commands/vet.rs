@@ -1,11 +1,11 @@
 mod sitting;
 mod status;
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use owed_app::vet::{self, Judgment, Vetting};
-use owed_app::{Caller, Environment, Settings, Whereabouts};
+use owed_app::{Caller, Environment, Settings, Whereabouts, text_file};
 use serde_json::{Value, json};
 
 use crate::context::Context;
@@ -91,12 +91,9 @@ fn read(path: &Path) -> Result<Value, Failure> {
     let unreadable = |cause: &dyn std::fmt::Display| {
         Failure::new(
             format!("cannot read the judgment {}: {cause}", path.display()),
-            "it is one JSON object, of at most 256 KB; see docs/vet.md",
+            "it is one JSON object; see docs/vet.md",
         )
     };
-    let stream: Box<dyn Read> = match path.to_str() {
-        Some("-") => Box::new(io::stdin()),
-        _ => Box::new(std::fs::File::open(path).map_err(|error| unreadable(&error))?),
-    };
-    serde_json::from_reader(io::BufReader::new(stream.take(JUDGMENT_BYTES_MAX))).map_err(|error| unreadable(&error))
+    let text = text_file::read_argument(path, JUDGMENT_BYTES_MAX).map_err(|error| unreadable(&error))?;
+    serde_json::from_str(&text).map_err(|error| unreadable(&error))
 }

@@ -27,6 +27,8 @@ mod project;
 mod recovery;
 #[cfg(target_os = "linux")]
 mod run;
+#[cfg(target_os = "linux")]
+mod saved;
 mod score;
 mod script;
 mod served;
