@@ -25,7 +25,11 @@ pub struct Host {
 impl Host {
     /// Every host that owed supports, installed or not.
     pub fn all(home: &Path) -> [Self; 3] {
-        let moved = |name: &str| env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from);
+        Self::all_in(home, |name| env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from))
+    }
+
+    /// `moved` gives the folder that an environment variable names.
+    pub fn all_in(home: &Path, moved: impl Fn(&str) -> Option<PathBuf>) -> [Self; 3] {
         let HostHomes { claude, claude_state, codex, gemini } = HostHomes::new(home, moved);
         [
             Self {

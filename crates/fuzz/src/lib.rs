@@ -1,0 +1,70 @@
+//! A target for each parser. `run` drives one with libFuzzer, and `tests/seeded.rs` drives all with damaged seeds.
+
+#![expect(clippy::unwrap_used, reason = "a target reports a finding by panicking")]
+
+mod causal;
+mod hook;
+mod import;
+mod patterns;
+mod plan;
+mod prose;
+mod settings;
+mod transcripts;
+mod vet;
+
+use std::borrow::Cow;
+
+use owed_ledger::{Anchor, Origin, SaidAt, Turn, TurnId};
+use tempfile::NamedTempFile;
+
+pub struct Target {
+    pub name: &'static str,
+    /// Says whether the input was accepted, and panics where a promise is broken.
+    pub feed: fn(&[u8]) -> bool,
+    /// Inputs that are accepted.
+    pub seeds: fn() -> Vec<Vec<u8>>,
+}
+
+pub const TARGETS: [Target; 14] = [
+    transcripts::STREAM,
+    transcripts::ARCHIVE,
+    transcripts::DATABASE,
+    transcripts::LEDGER,
+    prose::PROSE,
+    causal::THEORY,
+    causal::QUERY,
+    patterns::PATTERNS,
+    plan::PLAN,
+    vet::VET,
+    hook::HOOK,
+    import::IMPORT,
+    settings::OURS,
+    settings::HOSTS,
+];
+
+const NOW: SaidAt = SaidAt(1_773_327_600_000_000);
+
+fn seeds(texts: &[&str]) -> Vec<Vec<u8>> {
+    texts.iter().map(|text| text.as_bytes().to_vec()).collect()
+}
+
+fn text(bytes: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(bytes)
+}
+
+/// An input that stands for several texts has a zero byte between them.
+fn parts(bytes: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
+    bytes.split(|&byte| byte == 0).map(text)
+}
+
+fn saved(bytes: &[u8]) -> NamedTempFile {
+    let file = NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    file
+}
+
+fn turn(position: usize, origin: Origin, text: &str) -> Turn {
+    let id = position.to_string();
+    let turn = Turn::new(TurnId(id.clone()), Anchor::of(&[&id]), origin, origin.name(), text);
+    Turn { at: Some(SaidAt(NOW.0 + position as i64)), ..turn }
+}

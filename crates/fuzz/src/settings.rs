@@ -1,0 +1,42 @@
+//! Our settings, and the hosts' that `owed setup` edits.
+
+use std::fs;
+
+use owed_app::Settings;
+use owed_app::setup::{Host, Launch, Plan};
+
+use crate::{Target, saved, seeds};
+
+pub(crate) const OURS: Target =
+    Target { name: "settings", feed: ours, seeds: || seeds(&[include_str!("../seeds/settings.toml")]) };
+pub(crate) const HOSTS: Target = Target { name: "host-settings", feed: hosts, seeds: || seeds(&[JSON, TOML]) };
+
+const JSON: &str = r#"{"mcpServers": {"owed": {"command": "/old/owed", "args": ["mcp"]}}, // a comment
+  "hooks": {"AfterAgent": [{"hooks": [{"command": "owed hook gemini-cli --store 'a b'"}, {"command": "ls"}]}]}}"#;
+const TOML: &str = "model = 'a' # a comment\r\n[features]\r\nhooks = true\r\n[mcp_servers]\r\nb = { args = [1] }\r\n";
+
+fn ours(bytes: &[u8]) -> bool {
+    let file = saved(bytes);
+    let loaded = Settings::load(file.path());
+    loaded.inspect_err(|error| assert!(error.to_string().contains(file.path().to_str().unwrap()))).is_ok()
+}
+
+/// What setup has written, it can read again, and finds nothing more to do in.
+fn hosts(bytes: &[u8]) -> bool {
+    let home = tempfile::tempdir().unwrap();
+    let [_, codex, gemini] = Host::all_in(home.path(), |_| None);
+    let (host, name) = if bytes.starts_with(b"{") { (gemini, "settings.json") } else { (codex, "config.toml") };
+    fs::create_dir(&host.folder).unwrap();
+    fs::write(host.folder.join(name), bytes).unwrap();
+    let (hosts, launch) = ([host], Launch { program: "/bin/owed".to_owned(), store: None });
+    let steps: [&dyn Fn() -> Plan; 2] = [&|| Plan::install(&hosts, &launch), &|| Plan::remove(&hosts)];
+    if !steps[0]().failures.is_empty() {
+        return false;
+    }
+    for step in steps {
+        step().apply();
+        let again = step();
+        assert!(again.changes.is_empty() && again.failures.is_empty(), "{again:?}");
+    }
+    true
+}

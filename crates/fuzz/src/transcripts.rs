@@ -1,0 +1,99 @@
+//! Transcripts: as a stream, in a zip archive, in OpenCode's database, and all the way to a ledger.
+
+use std::io::{Cursor, Write};
+use std::sync::LazyLock;
+
+use owed_app::Input;
+use owed_app::why::Shelf;
+use owed_transcripts::{Error, Transcript};
+use rusqlite::Connection;
+use zip::CompressionMethod::{Deflated, Stored};
+use zip::write::{SimpleFileOptions, ZipWriter};
+
+use crate::{Target, saved, seeds, text};
+
+pub(crate) const STREAM: Target = Target { name: "transcript", feed: stream, seeds: || seeds(&SAMPLES) };
+pub(crate) const ARCHIVE: Target = Target { name: "archive", feed: file, seeds: archives };
+pub(crate) const DATABASE: Target = Target { name: "database", feed: database, seeds: databases };
+pub(crate) const LEDGER: Target = Target { name: "ledger", feed: ledger, seeds: || seeds(&SAMPLES) };
+
+const SAMPLES: [&str; 5] = [
+    include_str!("../../app/demo/billing.jsonl"),
+    include_str!("../../app/demo/search.jsonl"),
+    include_str!("../seeds/native.jsonl"),
+    EXPORT,
+    "User: Tidy it up.\nAssistant: Shall I split it too?\nUser: yes\n",
+];
+const EXPORT: &str =
+    r#"[{"uuid": "c", "chat_messages": [{"uuid": "1", "sender": "assistant", "text": "Shall I split it?"}]}]"#;
+
+const TABLES: &str = "
+    CREATE TABLE session (id, parent_id, title, permission);
+    CREATE TABLE message (id, session_id, time_created, data);
+    CREATE TABLE part (id, message_id, type, data);
+    CREATE TABLE session_message (id, session_id, type, data, seq);";
+/// One row a line: its table, then four columns.
+const ROWS: &str = include_str!("../seeds/opencode.tsv");
+
+fn stream(bytes: &[u8]) -> bool {
+    has_turns(Transcript::from_reader("input", Cursor::new(bytes.to_vec())))
+}
+
+fn file(bytes: &[u8]) -> bool {
+    has_turns(Transcript::open(saved(bytes).path(), None))
+}
+
+/// Most damage to the file stops in SQLite, so an input may also be the rows of a sound one.
+fn database(bytes: &[u8]) -> bool {
+    if bytes.starts_with(b"SQLite") { file(bytes) } else { file(&database_of(&text(bytes))) }
+}
+
+fn ledger(bytes: &[u8]) -> bool {
+    static SHELF: LazyLock<Shelf> = LazyLock::new(|| Shelf::load(&[]));
+    let input = Input::Stream { name: "input".to_owned(), bytes: Box::new(Cursor::new(bytes.to_vec())) };
+    let read = owed_app::read(vec![input], false, &SHELF, None);
+    read.is_ok_and(|(conversations, _)| serde_json::to_string(&conversations).unwrap() != "[]")
+}
+
+fn has_turns(transcript: Result<Transcript, Error>) -> bool {
+    let (Ok(mut transcript), mut turns) = (transcript, 0) else { return false };
+    while let Ok(Some(batch)) = transcript.next_batch() {
+        assert!(batch.parts.iter().all(|part| part.turns.is_sorted_by_key(|turn| turn.provisional)));
+        turns += batch.parts.iter().map(|part| part.turns.len()).sum::<usize>();
+    }
+    turns > 0
+}
+
+fn archives() -> Vec<Vec<u8>> {
+    let archive = |(method, is_large)| {
+        let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+        let options = SimpleFileOptions::default().compression_method(method).large_file(is_large);
+        for name in ["user.json", "export/conversations-000.json", "export/conversations-001.json"] {
+            archive.start_file(name, options).unwrap();
+            archive.write_all(EXPORT.as_bytes()).unwrap();
+        }
+        archive.finish().unwrap().into_inner()
+    };
+    [(Stored, false), (Deflated, true)].map(archive).into()
+}
+
+fn databases() -> Vec<Vec<u8>> {
+    vec![ROWS.into(), database_of(ROWS)]
+}
+
+fn database_of(rows: &str) -> Vec<u8> {
+    let file = saved(b"");
+    let database = Connection::open(file.path()).unwrap();
+    database.execute_batch(&format!("PRAGMA page_size = 512; PRAGMA synchronous = OFF; BEGIN; {TABLES}")).unwrap();
+    for row in rows.lines() {
+        let [table, id, parent, third, data] = row.splitn(5, '\t').collect::<Vec<_>>()[..] else { continue };
+        let values = match table {
+            "session" | "message" | "part" => "?, ?, ?, ?",
+            "session_message" => "?, ?, ?, ?, 0",
+            _ => continue,
+        };
+        database.execute(&format!("INSERT INTO {table} VALUES ({values})"), [id, parent, third, data]).unwrap();
+    }
+    database.execute_batch("COMMIT").unwrap();
+    std::fs::read(file).unwrap()
+}
