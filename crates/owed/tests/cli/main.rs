@@ -10,6 +10,8 @@ mod forgetting;
 mod formats;
 mod harness;
 mod hooks;
+#[cfg(target_os = "linux")]
+mod limits;
 mod listing;
 mod mcp;
 mod model_reader;
