@@ -28,6 +28,8 @@ mod project;
 #[cfg(unix)]
 mod recovery;
 #[cfg(target_os = "linux")]
+mod released;
+#[cfg(target_os = "linux")]
 mod run;
 #[cfg(target_os = "linux")]
 mod saved;
