@@ -14,8 +14,8 @@ const ENDING_CHARS: usize = 48;
 pub(super) struct Tail {
     /// The transcript's last turns, which may still grow.
     written: Vec<Turn>,
-    /// The file that they came from.
-    path: String,
+    /// The file and the reading of it that they came from.
+    source: (String, u32),
     /// Turns from hooks' payloads that the transcript does not have yet.
     heard: Vec<Turn>,
     /// How the transcript's latest speech ends.
@@ -27,7 +27,9 @@ pub(super) struct Tail {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Source<'a> {
     pub(crate) path: &'a str,
-    /// They follow on from the last reading of this file, as opposed to a moved, rewritten or truncated one.
+    /// How often the file has had to be read from its start again, as after it was rewritten or truncated.
+    pub(crate) restarts: u32,
+    /// They follow on from turns that an earlier sync took.
     pub(crate) resumed: bool,
 }
 
@@ -50,8 +52,13 @@ impl Tail {
     /// Takes turns that are not yet confirmed in the store. Returns those that it confirms, or `None` if nothing changes.
     pub(super) fn receive<'a>(&mut self, fresh: Vec<&'a Turn>, source: Source<'_>) -> Option<Vec<Cow<'a, Turn>>> {
         // A file that carries on decides what became of its own tail. Any other must not cost us words we have.
-        let carries_on = source.resumed && source.path == self.path;
-        if (fresh.is_empty() && !carries_on) || fresh.iter().copied().eq(&self.written) {
+        let reading = (source.path.to_owned(), source.restarts);
+        let carries_on = source.resumed && reading == self.source;
+        if fresh.is_empty() && !carries_on {
+            return None;
+        }
+        self.source = reading;
+        if fresh.iter().copied().eq(&self.written) {
             return None;
         }
         self.drop_heard_among(&fresh);
@@ -60,7 +67,6 @@ impl Tail {
         let promoted = replaced.into_iter().map(confirmed).map(Cow::Owned);
         let (written, confirmed): (Vec<&Turn>, _) = fresh.into_iter().partition(|turn| turn.provisional);
         self.written = written.into_iter().cloned().collect();
-        source.path.clone_into(&mut self.path);
         Some(promoted.chain(confirmed.into_iter().map(Cow::Borrowed)).collect())
     }
 

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use owed_ledger::{Conversation, ConversationId, Turn};
 use owed_store::{Progress, Store, Update};
-use owed_transcripts::{Batch, Fork};
+use owed_transcripts::{Batch, Cursor, Fork};
 
 use super::{Candidate, Step, Synced, skipped_lines};
 use crate::book::{Book, Source, retrying};
@@ -57,12 +57,15 @@ impl<'a> FileSync<'a> {
         if self.app.scope.excludes(&path) {
             return Ok(());
         }
-        let cursor = self.app.store().cursor(&path)?;
-        let passed_over = Progress { stamp: stamp.clone(), ..Progress::at(&path, cursor.as_ref())? };
+        let saved: Option<(u32, Cursor)> = self.app.store().cursor(&path)?;
+        let passed_over = Progress { stamp: stamp.clone(), ..Progress::at(&path, saved.as_ref())? };
+        let (restarts, cursor) = saved.unzip();
         let mut is_transcript = false;
         candidate.read_apart(cursor, |mut transcript| {
             is_transcript = true;
-            let source = Source { path: &path, resumed: transcript.resumed() };
+            let resumed = transcript.resumed();
+            let restarts = restarts.map_or(0, |restarts| restarts.wrapping_add((!resumed).into()));
+            let source = Source { path: &path, restarts, resumed };
             let (mut from_start, mut has_barred) = (!source.resumed, false);
             while let Some(mut batch) = transcript.next_batch()? {
                 let fork = retrying(|| {
@@ -72,7 +75,7 @@ impl<'a> FileSync<'a> {
                         stamp: stamp.clone().filter(|_| batch.is_last),
                         from_start,
                         skipped: skipped_lines(&path, &batch).filter(|_| !has_barred).collect(),
-                        ..Progress::at(&path, Some(&batch.cursor).filter(|_| !has_barred))?
+                        ..Progress::at(&path, Some(&(restarts, &batch.cursor)).filter(|_| !has_barred))?
                     };
                     self.heard.take_if(|_| has_barred);
                     self.record(&batch, source, progress)

@@ -39,6 +39,21 @@ fn a_file_that_is_no_transcript_is_named_and_costs_no_other() {
 }
 
 #[test]
+fn a_last_reply_outlives_its_file_being_cut_and_growing_again() {
+    let home = Home::new();
+    let mut script = Script::new(Host::ClaudeCode, "c");
+    let file = script.person("Hi").save(&home);
+    let opening = fs::read(&file).unwrap();
+    script.agent("🈸 Deploy?").save(&home);
+    home.text(&["sync"]);
+
+    fs::write(&file, opening).unwrap();
+    home.text(&["sync"]);
+    script.person("Look at the logs.").save(&home);
+    assert_eq!(home.item("Deploy")["state"], "open");
+}
+
+#[test]
 fn files_that_are_committed_together_may_hold_one_conversation() {
     let home = Home::new();
     for number in 0..120 {
