@@ -7,13 +7,14 @@ mod threads;
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use owed_ledger::ConversationId;
 use owed_store::SkippedLine;
 use owed_transcripts::Batch;
 use serde::Serialize;
 
+use self::bunch::ReadBunch;
 pub(crate) use self::candidate::{Candidate, candidates};
 pub use self::candidate::{Failure, Input};
 use self::file::FileSync;
@@ -51,18 +52,14 @@ impl App {
         candidates
             .retain(|candidate| candidate.stamp.is_none() || candidate.stamp.as_ref() != stamps.get(&candidate.name));
         report(Step::Planned(candidates.iter().map(|candidate| candidate.size).sum()));
-        let synced = Mutex::new(Synced { failures, ..Synced::default() });
+        let mut synced = Synced { failures, ..Synced::default() };
         let bunches = bunch::bunches(candidates);
         let second = if bunches.len() > 1 { self.store().second()?.map(Mutex::new) } else { None };
         let writer = second.as_ref().unwrap_or(&self.store);
-        in_parallel(bunches, |bunch| {
-            let added = bunch.sync(self, writer, report)?;
-            synced.lock().unwrap_or_else(PoisonError::into_inner).merge(added);
-            Ok(())
-        })?;
+        let commit = |bunch: ReadBunch| bunch.commit(self, writer).map(|added| synced.merge(added));
+        in_parallel(bunches, |bunch| bunch.read(self, writer, report), commit)?;
         self.read_again_if_outdated()?;
         self.end_expired_pauses()?;
-        let mut synced = synced.into_inner().unwrap_or_else(PoisonError::into_inner);
         synced.failures.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(synced)
     }
@@ -90,13 +87,14 @@ impl App {
     /// It also rebuilds the caches of conversations that records have arrived for.
     pub(crate) fn read_again_if_outdated(&self) -> Result<()> {
         let outdated = self.store().read_before(owed_readers::VERSION)?;
-        in_parallel(outdated, |id| {
+        let read_again = |id| {
             retrying(|| {
                 let Some(head) = self.store().head(&id)? else { return Ok(()) };
                 let (update, _) = Book::open(self, &head.conversation)?.close()?;
                 Ok(self.store().commit(&[update], None)?)
             })
-        })
+        };
+        in_parallel(outdated, read_again, Ok)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Files that one thread reads and commits together. A commit rewrites pages of every index, however little it adds.
+//! Files that one thread reads, to be committed together. A commit rewrites pages of every index, however little it adds.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -19,6 +19,12 @@ pub(super) struct Bunch {
     /// The files of each conversation, in order.
     groups: Vec<Vec<Candidate>>,
     bytes: u64,
+}
+
+pub(super) struct ReadBunch {
+    synced: Synced,
+    /// Each file's last batch, which is yet to be committed.
+    held: Vec<(Candidate, Folded)>,
 }
 
 /// Hosts put the conversation's id in a file's name. Files that share one must be read in order, by one thread.
@@ -47,22 +53,29 @@ pub(super) fn bunches(candidates: Vec<Candidate>) -> Vec<Bunch> {
 }
 
 impl Bunch {
-    pub(super) fn sync(self, app: &App, writer: &Mutex<Store>, report: &dyn Fn(Step)) -> Result<Synced> {
-        let (mut synced, mut held, mut again) = (Synced::default(), Vec::new(), Vec::new());
+    pub(super) fn read(self, app: &App, writer: &Mutex<Store>, report: &dyn Fn(Step)) -> Result<ReadBunch> {
+        let (mut synced, mut held) = (Synced::default(), Vec::new());
         for group in self.groups {
             let count = group.len();
             for (candidate, place) in group.into_iter().zip(1..) {
                 let copy = candidate.again().filter(|_| place == count);
                 let file = FileSync::new(app, writer, report).holding_last(copy.is_some());
-                held.extend(read(file, candidate, &mut synced)?.inspect(|_| again.extend(copy)));
+                held.extend(copy.zip(read(file, candidate, &mut synced)?));
             }
         }
-        let committed = lock(writer).commit_all(held.iter().map(|last| (&last.updates[..], Some(&last.progress))));
+        Ok(ReadBunch { synced, held })
+    }
+}
+
+impl ReadBunch {
+    pub(super) fn commit(self, app: &App, writer: &Mutex<Store>) -> Result<Synced> {
+        let Self { mut synced, held } = self;
+        let committed = lock(writer).commit_all(held.iter().map(|(_, last)| (&last.updates[..], Some(&last.progress))));
         match committed {
-            Ok(()) => held.into_iter().for_each(|last| synced.merge(last.added)),
+            Ok(()) => held.into_iter().for_each(|(_, last)| synced.merge(last.added)),
             // Another process got in first, or two of these files hold one conversation.
             Err(StoreError::Conflict) => {
-                for candidate in again {
+                for (candidate, _) in held {
                     read(FileSync::new(app, writer, &|_| {}), candidate, &mut synced)?;
                 }
             }

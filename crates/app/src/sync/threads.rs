@@ -1,26 +1,33 @@
 //! Spreads jobs over the cores.
 
 use std::num::NonZero;
-use std::sync::Mutex;
-use std::{iter, panic, thread};
+use std::sync::{Mutex, mpsc};
+use std::{iter, thread};
 
 use crate::Result;
 
 /// Each costs memory, and more would only queue for the store, which takes one writer at a time.
-const THREADS_MAX: usize = 6;
+const THREADS_MAX: usize = 4;
+/// So many results may wait to be finished, which covers the longest wait for the disk.
+const WAITING_MAX: usize = 4;
 
-/// Each thread stops at its first error. A single job starts no thread.
-pub(super) fn in_parallel<T: Send>(jobs: Vec<T>, work: impl Fn(T) -> Result<()> + Sync) -> Result<()> {
+/// The calling thread finishes what the others have worked out, until the first error. A single job starts no thread.
+pub(super) fn in_parallel<T: Send, U: Send>(
+    jobs: Vec<T>,
+    work: impl Fn(T) -> Result<U> + Sync,
+    mut finish: impl FnMut(U) -> Result<()>,
+) -> Result<()> {
     if jobs.len() <= 1 {
-        return jobs.into_iter().try_for_each(work);
+        return jobs.into_iter().try_for_each(|job| finish(work(job)?));
     }
-    // The extra thread has a core while another waits for the disk.
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    let threads = (cores + 1).min(THREADS_MAX).min(jobs.len());
-    let jobs = Mutex::new(jobs.into_iter());
-    let drain = || iter::from_fn(|| jobs.lock().ok()?.next()).try_for_each(&work);
+    let threads = thread::available_parallelism().map_or(1, NonZero::get).min(THREADS_MAX).min(jobs.len());
+    let (jobs, work) = (&Mutex::new(jobs.into_iter()), &work);
     thread::scope(|scope| {
-        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(drain)).collect();
-        workers.into_iter().try_for_each(|worker| worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic)))
+        let (sender, results) = mpsc::sync_channel(WAITING_MAX);
+        for sender in iter::repeat_n(sender, threads) {
+            let mut taken = iter::from_fn(|| jobs.lock().ok()?.next());
+            scope.spawn(move || taken.try_for_each(|job| sender.send(work(job)).ok()));
+        }
+        results.into_iter().try_for_each(|result| finish(result?))
     })
 }
