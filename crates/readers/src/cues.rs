@@ -136,11 +136,15 @@ impl Language {
     const ENGLISH: Self = Self(0);
 
     /// Tells a language by its common words. A few words may fit several, and then `likely` decides.
-    pub(crate) fn of(words: impl DoubleEndedIterator<Item = u64> + Clone, likely: Self) -> Self {
+    pub(crate) fn of(words: impl DoubleEndedIterator<Item = u64>, likely: Self) -> Self {
         const SAMPLE_WORDS: usize = 64;
-        let sample = words.rev().take(SAMPLE_WORDS);
-        let score = |language: &Self| sample.clone().filter(|&word| language.lexicon().is(word, Cue::Common)).count();
-        if likely.is_english() && score(&likely) * 4 >= sample.clone().count() {
+        let mut sample = [0; SAMPLE_WORDS];
+        let count = sample.iter_mut().zip(words.rev()).map(|(slot, word)| *slot = word).count();
+        let score = |language: &Self| {
+            let lexicon = language.lexicon();
+            sample[..count].iter().filter(|&&word| lexicon.is(word, Cue::Common)).count()
+        };
+        if likely.is_english() && score(&likely) * 4 >= count {
             return likely;
         }
         // The last of the best wins.

@@ -1,6 +1,7 @@
 //! JSON in a column: text, or an LZ4 frame where it is long. A sync pays for each page that it writes.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::io::{self, Read, Write};
 
 use lz4_flex::frame::{BlockSize, FrameDecoder, FrameEncoder, FrameInfo};
@@ -24,14 +25,25 @@ pub(crate) enum Body {
 
 impl Body {
     pub(crate) fn of(value: &impl Serialize) -> Result<Self, Error> {
-        let json = serde_json::to_string(value)?;
-        if json.len() < PACKED_BYTES_MIN {
-            return Ok(Self::Text(json));
+        thread_local!(static JSON: RefCell<Vec<u8>> = RefCell::default());
+        JSON.with_borrow_mut(|json| {
+            json.clear();
+            serde_json::to_writer(&mut *json, value)?;
+            if json.len() < PACKED_BYTES_MIN {
+                return Ok(Self::Text(str::from_utf8(json).map_err(damaged)?.to_owned()));
+            }
+            let info = FrameInfo::new().block_size(BlockSize::Max64KB).content_checksum(true);
+            let mut encoder = FrameEncoder::with_frame_info(info, Vec::with_capacity(json.len() / 2));
+            encoder.write_all(json)?;
+            Ok(Self::Packed(encoder.finish().map_err(io::Error::from)?))
+        })
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        match self {
+            Self::Text(json) => json.len(),
+            Self::Packed(frame) => frame.len(),
         }
-        let info = FrameInfo::new().block_size(BlockSize::Max64KB).content_checksum(true);
-        let mut encoder = FrameEncoder::with_frame_info(info, Vec::with_capacity(json.len() / 2));
-        encoder.write_all(json.as_bytes())?;
-        Ok(Self::Packed(encoder.finish().map_err(io::Error::from)?))
     }
 }
 

@@ -19,6 +19,9 @@ pub(crate) const APPLICATION_ID: i64 = 0x6f77_6564;
 /// Whoever opens the store next reads all of a log that was left behind.
 const LOG_BYTES_LEFT_MAX: u64 = 1 << 20;
 
+/// Room for a whole commit and the indexes, so that no page is written or read twice.
+const SECOND_CACHE_KIB: i64 = 8 << 10;
+
 impl Store {
     /// Opens the store, creating or migrating it as needed. Waits up to `patience` whenever another process writes.
     pub fn open(path: &Path, patience: Duration) -> Result<Self, Error> {
@@ -56,8 +59,10 @@ impl Store {
     /// Another connection, which can write and wait for the disk while this one reads. A store in memory has none.
     pub fn second(&self) -> Result<Option<Self>, Error> {
         let patience: u32 = self.connection.pragma_query_value(None, "busy_timeout", |row| row.get(0))?;
-        let path = self.connection.path().filter(|path| !path.is_empty());
-        path.map(|path| Self::connect(Path::new(path), Duration::from_millis(patience.into()))).transpose()
+        let Some(path) = self.connection.path().filter(|path| !path.is_empty()) else { return Ok(None) };
+        let second = Self::connect(Path::new(path), Duration::from_millis(patience.into()))?;
+        second.connection.pragma_update(None, "cache_size", -SECOND_CACHE_KIB)?;
+        Ok(Some(second))
     }
 
     /// For a process that must end quickly. Closing normally moves the log into the file, which waits for the disk

@@ -80,6 +80,12 @@ impl Update {
         Ok(())
     }
 
+    /// Roughly how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        let bodies = self.records.iter().chain(&self.checkpoints).map(|(_, body)| body.bytes());
+        bodies.chain(self.items.iter().map(|(.., body)| body.capacity())).sum()
+    }
+
     pub fn appends<R: Record>(&self) -> bool {
         self.records.iter().any(|&(kind, _)| kind == R::KIND)
     }

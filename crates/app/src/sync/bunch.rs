@@ -3,16 +3,18 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use owed_store::{Error as StoreError, Store};
+use owed_store::{Error as StoreError, Store, Update};
 
 use super::file::{FileSync, Folded};
 use super::{Candidate, Failure, Step, Synced};
 use crate::{App, Error, Result, lock};
 
-const BYTES_MAX: u64 = 32 << 20;
-const FILES_MAX: usize = 256;
+const BYTES_MAX: u64 = 64 << 20;
+const FILES_MAX: usize = 512;
+/// Transcripts that are all dialogue give far more to store than most.
+const HELD_BYTES_MAX: usize = 6 << 20;
 /// Bunches shrink as the work runs out, so that the threads end together.
-const SHARE_OF_REST_MAX: u64 = 12;
+const SHARE_OF_REST_MAX: u64 = 8;
 
 #[derive(Default)]
 pub(super) struct Bunch {
@@ -54,13 +56,19 @@ pub(super) fn bunches(candidates: Vec<Candidate>) -> Vec<Bunch> {
 
 impl Bunch {
     pub(super) fn read(self, app: &App, writer: &Mutex<Store>, report: &dyn Fn(Step)) -> Result<ReadBunch> {
-        let (mut synced, mut held) = (Synced::default(), Vec::new());
+        let (mut synced, mut held, mut held_bytes) = (Synced::default(), Vec::new(), 0);
         for group in self.groups {
             let count = group.len();
             for (candidate, place) in group.into_iter().zip(1..) {
                 let copy = candidate.again().filter(|_| place == count);
                 let file = FileSync::new(app, writer, report).holding_last(copy.is_some());
-                held.extend(copy.zip(read(file, candidate, &mut synced)?));
+                let last = read(file, candidate, &mut synced)?;
+                held_bytes += last.iter().flat_map(|last| &last.updates).map(Update::bytes).sum::<usize>();
+                held.extend(copy.zip(last));
+            }
+            if held_bytes > HELD_BYTES_MAX {
+                synced = ReadBunch { synced, held }.commit(app, writer)?;
+                (held, held_bytes) = (Vec::new(), 0);
             }
         }
         Ok(ReadBunch { synced, held })

@@ -9,7 +9,7 @@ use crate::Result;
 /// Each costs memory, and more would only queue for the store, which takes one writer at a time.
 const THREADS_MAX: usize = 4;
 /// So many results may wait to be finished, which covers the longest wait for the disk.
-const WAITING_MAX: usize = 4;
+const WAITING_MAX: usize = 2;
 
 /// The calling thread finishes what the others have worked out, until the first error. A single job starts no thread.
 pub(super) fn in_parallel<T: Send, U: Send>(

@@ -5,6 +5,16 @@
 const FNV_OFFSET: u64 = 0xcbf2_9ce4_8422_2325;
 const FNV_PRIME: u64 = 0x0100_0000_01b3;
 
+/// Each ASCII letter and digit in lower case, and zero for every other byte.
+const LOWER_CASE: [u8; 256] = {
+    let (mut table, mut byte) = ([0; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = if byte.is_ascii_alphanumeric() { byte.to_ascii_lowercase() } else { 0 };
+        byte += 1;
+    }
+    table
+};
+
 /// The hash that stands for inline code, a quotation or an address: none of them is the writer's own phrasing.
 pub(crate) const LITERAL: u64 = 0;
 
@@ -19,8 +29,8 @@ pub(super) fn word_at(text: &str, start: usize) -> (usize, u64) {
     let mix = |hash: u64, c: char| (hash ^ u64::from(c)).wrapping_mul(FNV_PRIME);
     let (mut end, mut hash) = (start, FNV_OFFSET);
     loop {
-        while let Some(byte) = text.as_bytes().get(end).filter(|byte| byte.is_ascii_alphanumeric()) {
-            hash = mix(hash, char::from(byte.to_ascii_lowercase()));
+        while let Some(lower @ 1..) = text.as_bytes().get(end).map(|&byte| LOWER_CASE[usize::from(byte)]) {
+            hash = mix(hash, char::from(lower));
             end += 1;
         }
         if text.as_bytes().get(end).is_none_or(|&byte| byte.is_ascii() && byte != b'\'') {
@@ -48,8 +58,8 @@ pub(super) fn is_unspaced(c: char) -> bool {
 pub(crate) fn words(text: &str) -> impl Iterator<Item = (&str, u64)> {
     let mut at = 0;
     std::iter::from_fn(move || {
-        at += text.as_bytes()[at..].iter().take_while(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()).count();
-        let start = at + text[at..].find(char::is_alphanumeric)?;
+        at += text.as_bytes()[at..].iter().position(|&byte| LOWER_CASE[usize::from(byte)] != 0 || !byte.is_ascii())?;
+        let start = if text.as_bytes()[at].is_ascii() { at } else { at + text[at..].find(char::is_alphanumeric)? };
         let (end, hash) = word_at(text, start);
         at = end;
         Some((&text[start..end], hash))

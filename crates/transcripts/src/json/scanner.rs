@@ -5,6 +5,8 @@
 
 use std::borrow::Cow;
 
+use wide::u8x16;
+
 use crate::block::{BLOCK_BYTES, Block};
 
 #[derive(Debug, thiserror::Error)]
@@ -47,7 +49,7 @@ impl<'a> Scanner<'a> {
         if self.take(sign) { Ok(()) } else { Err(Malformed) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn string(&mut self) -> Result<Cow<'a, str>> {
         self.expect(b'"')?;
         let start = self.at;
@@ -116,12 +118,17 @@ impl<'a> Scanner<'a> {
     /// Goes past the closing quote, and says whether the string has escapes.
     #[inline(always)]
     fn skip_to_string_end(&mut self) -> Result<bool> {
-        let block = Block::of(&self.text.as_bytes()[self.at..]);
-        let length = block.find(b'"').trailing_zeros();
         // Most strings are keys and ids.
-        if length < block.find(b'\\').trailing_zeros() {
-            self.at += length as usize + 1;
-            return Ok(false);
+        for (&lane, start) in self.text.as_bytes()[self.at..].as_chunks().0.iter().take(3).zip([0, 16, 32]) {
+            let find = |byte| u8x16::from_array(lane).simd_eq(u8x16::splat(byte)).to_bitmask().trailing_zeros();
+            match (find(b'"'), find(b'\\')) {
+                (quote, backslash) if quote < backslash => {
+                    self.at += start + quote as usize + 1;
+                    return Ok(false);
+                }
+                (_, ..16) => break,
+                _ => {}
+            }
         }
         self.skip_to_long_string_end()
     }
@@ -190,6 +197,7 @@ fn escaped(backslashes: u64, first_is_escaped: &mut bool) -> u64 {
 }
 
 /// Half a surrogate pair, as a host leaves when it cuts a text, becomes `�`.
+#[inline(never)]
 fn unescape(mut content: &str) -> Result<String> {
     let mut text = String::with_capacity(content.len());
     while let Some(backslash) = memchr::memchr(b'\\', content.as_bytes()) {
