@@ -79,9 +79,10 @@ impl Session {
             None => format!("{:016x}-{}", text::hash(0, self.thread.conversation.id.as_str()), self.records),
         };
         // Other programs that write this format may number their records, so the time has to keep those apart.
-        let time = if is_uuid { "" } else { record.timestamp.json() };
-        let anchor = self.prompt.unwrap_or_else(|| Anchor::of(&["claude-code", &id, time]));
-        Stamp { id: TurnId(id), anchor, at: time::said_at(record.timestamp) }
+        let at = time::said_at(record.timestamp);
+        let time = || at.filter(|_| !is_uuid).map(|at| at.0.to_string()).unwrap_or_default();
+        let anchor = self.prompt.unwrap_or_else(|| Anchor::of(&["claude-code", &id, &time()]));
+        Stamp { id: TurnId(id), anchor, at }
     }
 
     fn read_reply(&mut self, record: &Record, message: &Message, sink: &mut Sink) {
