@@ -2,6 +2,7 @@
 """Measures owed beside its peers in one run. It needs Linux, npm, and OWED_SHARED for the transcripts."""
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -43,6 +44,13 @@ class Bench:
     def first_sync(self, home: Path) -> Cost:
         return from_nothing(home, [self.owed, "sync"])
 
+    def cold_sync(self, home: Path) -> Cost:
+        """The largest history may not fit in the page cache, so what it is compared with must not be there either."""
+        for transcript in transcripts(home):
+            with transcript.open("rb") as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        return self.first_sync(home)
+
     def sync(self) -> None:
         home = grown(self.folder, self.megabytes)
         runners = {
@@ -64,8 +72,10 @@ class Bench:
 
     def growth(self) -> None:
         homes = {"once": grown(self.folder, self.megabytes), "tenfold": grown(self.folder, 10 * self.megabytes)}
-        syncs = {name: partial(self.first_sync, home) for name, home in homes.items()}
-        show("First sync of ten times the history", race(3, syncs), "once")
+        cached = {"a tenth": grown(self.folder, self.megabytes // 10), "once": homes["once"]}
+        show("First sync", race(5, {name: partial(self.first_sync, home) for name, home in cached.items()}), "a tenth")
+        cold = {name: partial(self.cold_sync, home) for name, home in homes.items()}
+        show("First sync from the disk", race(2, cold), "once")
         show("The list", race(9, {name: partial(run, home, [self.owed]) for name, home in homes.items()}), "once")
         hooks = self.host(homes["once"]).hooks() | self.host(homes["tenfold"]).hooks(", tenfold")
         show("Hooks", race(HOOK_ROUNDS, hooks), "stop")
