@@ -87,7 +87,7 @@ CREATE TABLE items (
 ) STRICT;
 
 CREATE INDEX items_by_conversation ON items (conversation, worth_raising);
-CREATE INDEX items_worth_raising ON items (id) WHERE worth_raising;
+CREATE INDEX items_worth_raising ON items (id) WHERE worth_raising = 1;
 
 CREATE TABLE standings (
     conversation INTEGER NOT NULL,

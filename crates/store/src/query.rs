@@ -96,7 +96,7 @@ impl Store {
 
     /// The items that at least one selected copy holds worth raising.
     pub fn items_worth_raising(&self, select: Select<'_>) -> Result<Vec<Held<Item>>, Error> {
-        self.copies("items", select, "AND worth_raising")
+        self.copies("items", select, "AND worth_raising = 1")
     }
 
     pub fn standings(&self, select: Select<'_>) -> Result<Vec<Held<Standing>>, Error> {

@@ -159,8 +159,8 @@ impl Update {
             let sql = format!("DELETE FROM {table} WHERE conversation = ?1 AND id = ?2");
             transaction.prepare_cached(&sql)?.execute(params![key, id.to_string()])?;
         }
+        let mut insert = transaction.prepare_cached("INSERT OR REPLACE INTO items VALUES (?1, ?2, ?3, ?4)")?;
         for (id, worth_raising, body) in &self.items {
-            let mut insert = transaction.prepare_cached("INSERT OR REPLACE INTO items VALUES (?1, ?2, ?3, ?4)")?;
             insert.execute(params![key, id.to_string(), worth_raising, body])?;
         }
         for (id, rank, body) in &self.standings {

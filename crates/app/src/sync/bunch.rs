@@ -10,7 +10,7 @@ use super::{Candidate, Failure, Step, Synced};
 use crate::{App, Error, Result, lock};
 
 const BYTES_MAX: u64 = 64 << 20;
-const FILES_MAX: usize = 512;
+const FILES_MAX: usize = 192;
 /// Transcripts that are all dialogue give far more to store than most.
 const HELD_BYTES_MAX: usize = 6 << 20;
 /// Bunches shrink as the work runs out, so that the threads end together.

@@ -7,7 +7,7 @@ use std::{iter, thread};
 use crate::Result;
 
 /// Each costs memory, and more would only queue for the store, which takes one writer at a time.
-const THREADS_MAX: usize = 4;
+const THREADS_MAX: usize = 3;
 /// So many results may wait to be finished, which covers the longest wait for the disk.
 const WAITING_MAX: usize = 2;
 
