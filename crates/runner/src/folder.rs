@@ -43,7 +43,8 @@ impl Folder {
 
     /// Whether `path` is where the agents of a run on this machine work, or once worked.
     pub fn is_worktree(path: &Path) -> bool {
-        path.ends_with(WORKTREE) && path.parent().is_some_and(|run| Self(run.to_owned()).was_taken_here())
+        let run = path.parent().filter(|parent| parent.ends_with(WORKTREE)).and_then(Path::parent);
+        run.is_some_and(|run| Self(run.to_owned()).was_taken_here())
     }
 
     pub fn lock(&self) -> Result<Lock, Error> {
@@ -79,8 +80,9 @@ impl Folder {
         self.0.join("cancel").exists()
     }
 
-    pub(crate) fn worktree(&self) -> PathBuf {
-        self.0.join(WORKTREE)
+    /// It has the repository's name, since a conversation is listed under that of its folder.
+    pub(crate) fn worktree(&self, repository: &str) -> PathBuf {
+        self.0.join(WORKTREE).join(Path::new(repository).file_name().unwrap_or(WORKTREE.as_ref()))
     }
 
     pub(crate) fn path(&self) -> &Path {

@@ -17,7 +17,8 @@ pub fn run<E: From<Error>>(
 ) -> Result<(), E> {
     tidy(progress, lock, record)?;
     let repository = Repository::around(progress.plan.start.repository.as_ref())?.under(lock);
-    let worktree = Worktree::create(&repository, &lock.folder.worktree(), &branch(progress.id), progress.head())?;
+    let path = lock.folder.worktree(&progress.plan.start.repository);
+    let worktree = Worktree::create(&repository, &path, &branch(progress.id), progress.head())?;
     let mut runner = Runner { progress, lock, worktree, record };
     runner.record(Event::Started)?;
     let ending = match runner.work_through() {
@@ -35,7 +36,7 @@ pub fn tidy<E: From<Error>>(
     lock: &Lock,
     record: &mut dyn FnMut(&Event) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (path, branch) = (lock.folder.worktree(), branch(progress.id));
+    let (path, branch) = (lock.folder.worktree(&progress.plan.start.repository), branch(progress.id));
     if !path.exists() {
         return Ok(());
     }
