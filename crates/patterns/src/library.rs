@@ -62,15 +62,22 @@ impl Library {
         Some(&self.patterns[self.place(id)?])
     }
 
-    /// The patterns that a person may mean by a name: an id, its last part, or the first words of either.
+    /// The patterns that a person may mean by a name: an id, its last part, a title, or the first words of any.
     pub fn named(&self, name: &str) -> Vec<&Pattern> {
         let fitting = |fits: &dyn Fn(&str) -> bool| {
             let is_meant = |it: &&Pattern| fits(&it.id) || it.id.rsplit('/').next().is_some_and(fits);
             Some(self.patterns().filter(is_meant).collect::<Vec<_>>()).filter(|found| !found.is_empty())
         };
+        let lowered = name.trim().trim_matches(['“', '”']).to_lowercase();
+        let titled = |fits: &dyn Fn(&str) -> bool| {
+            let is_meant = |it: &&Pattern| it.title().to_lowercase().strip_prefix(&lowered).is_some_and(fits);
+            Some(self.patterns().filter(is_meant).collect::<Vec<_>>()).filter(|found| !found.is_empty())
+        };
         (self.get(name).map(|pattern| vec![pattern]))
             .or_else(|| fitting(&|id| id == name))
+            .or_else(|| titled(&str::is_empty))
             .or_else(|| fitting(&|id| id.strip_prefix(name).is_some_and(|rest| rest.starts_with('-'))))
+            .or_else(|| titled(&|rest| rest.starts_with(' ')))
             .unwrap_or_default()
     }
 

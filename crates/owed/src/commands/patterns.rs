@@ -46,7 +46,7 @@ enum Command {
     },
     /// Have `owed why` hold a conversation's items against this pattern first
     Pin {
-        /// The pattern's id, or the first words of its name
+        /// The pattern's id or title, or the first words of either
         pattern: String,
         #[command(flatten)]
         target: Target,
@@ -64,7 +64,7 @@ pub(crate) struct Folders {
 
 #[derive(Debug, clap::Args)]
 struct Named {
-    /// The pattern's id, or the first words of its name
+    /// The pattern's id or title, or the first words of either
     pattern: String,
     #[command(flatten)]
     from: Folders,

@@ -56,3 +56,11 @@ fn a_pattern_is_found_and_shown_and_its_cone_can_be_asked() {
     };
     assert!(ask(&[]).starts_with("yes") && ask(&["--do", "countable"]).starts_with("no"));
 }
+
+#[test]
+fn a_pattern_is_found_by_its_title_in_any_case() {
+    let home = Home::new();
+    for name in ["Every question gets an answer", "every QUESTION"] {
+        assert_eq!(home.json(&["patterns", "show", name])["id"], "owed/answer-your-offers");
+    }
+}
