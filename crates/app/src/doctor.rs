@@ -12,6 +12,7 @@ use owed_store::SkippedLine;
 pub use owed_store::copies_beside;
 use serde::Serialize;
 
+pub use self::kinds::Tally;
 pub use self::recover::{Recovered, recover};
 use crate::hook::{self, Trace};
 use crate::setup::Host;

@@ -1,4 +1,6 @@
-//! Whether a record has the shape of its kind.
+//! The kinds of record: whether one has the shape of its kind, and what it is to the person.
+
+use std::collections::BTreeMap;
 
 use owed_store::{Finding, Record};
 
@@ -11,6 +13,31 @@ use crate::remind::Notice;
 use crate::run::RunEvent;
 use crate::vet;
 use crate::why::Pin;
+
+/// Records, counted by what losing them would cost.
+#[derive(Debug, Default)]
+pub struct Tally {
+    /// Closes, dismissals, snoozes, corrections and the like.
+    pub changes: usize,
+    /// Of vetting, plans and runs.
+    pub steps: usize,
+    /// What was read from transcripts, and our own notes on it.
+    pub pieces: usize,
+}
+
+impl Tally {
+    pub fn of(kinds: &BTreeMap<String, usize>) -> Self {
+        let mut tally = Self::default();
+        for (kind, count) in kinds {
+            *match kind.as_str() {
+                Command::KIND | Verdict::KIND | Undo::KIND | Answered::KIND | Pin::KIND => &mut tally.changes,
+                vet::Step::KIND | PlanStep::KIND | PlanRecord::KIND | RunEvent::KIND => &mut tally.steps,
+                _ => &mut tally.pieces,
+            } += count;
+        }
+        tally
+    }
+}
 
 /// A kind that is not here may be a newer release's, and counts as sound.
 pub(crate) fn inspect(kind: &str, json: &str) -> Finding {

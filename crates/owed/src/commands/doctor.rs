@@ -46,7 +46,10 @@ fn line(page: &mut Page, check: &Check, home: &Path, now: Timestamp) {
         Status::Problem => bad("  problem  "),
     };
     let age = check.at.map(|at| format!(" ({} ago)", time::age(Some(at), now))).unwrap_or_default();
-    page.line([status, plain(with_tilde(&check.text, home)), dim(age)]);
+    let text = with_tilde(&check.text, home);
+    let mut lines = text.lines();
+    page.line([status, plain(lines.next().unwrap_or_default()), dim(age)]);
+    lines.for_each(|line| page.line([plain("           "), plain(line)]));
     if let Some(fix) = &check.fix {
         page.hang([plain("           → ")], plain(fix), usize::MAX);
     }

@@ -106,3 +106,11 @@ fn a_locked_or_damaged_store_does_not_stop_it() {
         assert_eq!(fs::read(home.path(STORE)).unwrap(), bytes);
     }
 }
+
+#[test]
+fn a_settings_error_keeps_its_lines() {
+    let home = Home::new();
+    home.append(".config/owed/settings.toml", "[wach]\n");
+    let told = home.run(&["doctor"]).stdout;
+    assert!(told.lines().any(|line| line.trim() == "1 | [wach]"), "{told}");
+}

@@ -36,7 +36,8 @@ fn a_destroyed_header_costs_nothing_and_no_copy_is_overwritten() {
     assert_eq!(home.json(&["vet"])["state"], "open", "a vetting run still counts as made here");
 
     ledger.damage(|bytes| bytes[..100].fill(8));
-    assert!(home.text(&["doctor", "--recover"]).contains("owed.db.damaged-2"));
+    let told = home.text(&["doctor", "--recover"]);
+    assert!(told.contains("owed.db.damaged-2") && told.contains("and corrections all survived"), "{told}");
     assert!(fs::read(home.path(SET_ASIDE)).unwrap() == damaged);
     assert!(home.run(&["doctor"]).stdout.contains("owed.db.damaged-1 holds a copy"));
     assert!(home.run(&["forget", "talk-0", "--yes"]).stderr.contains("owed.db.damaged-2, from a recovery"));

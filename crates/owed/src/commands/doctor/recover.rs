@@ -1,7 +1,5 @@
-use std::collections::BTreeMap;
-
 use owed_app::Scope;
-use owed_app::doctor::{Recovered, recover};
+use owed_app::doctor::{Recovered, Tally, recover};
 use owed_ledger::ConversationId;
 
 use crate::context::{Context, sync, usual_inputs};
@@ -17,11 +15,12 @@ pub(super) fn run(context: &Context) -> Outcome {
 }
 
 fn draw(page: &mut Page, recovered: &Recovered) {
+    let lost = Tally::of(&recovered.lost);
     let mut row = |label, text: String| page.hang([strong(format!("{label:<11}"))], plain(text), usize::MAX);
     row("Damage", recovered.damage.clone());
-    row("Saved", records(&recovered.saved));
+    row("Saved", records(&Tally::of(&recovered.saved)));
     let more = if recovered.maybe_more_lost { "; more may be lost without a trace" } else { "" };
-    row("Lost", records(&recovered.lost) + more);
+    row("Lost", records(&lost) + more);
     row("Forgotten", count(recovered.forgotten, "conversation"));
     row("Synced", format!("{} from transcripts", count(recovered.synced.turns, "turn")));
     page.line([strong("Set aside  "), plain(recovered.set_aside.display().to_string())]);
@@ -36,14 +35,23 @@ fn draw(page: &mut Page, recovered: &Recovered) {
         &recovered.incomplete,
     );
     page.gap();
+    page.paragraph(match (lost.changes, recovered.maybe_more_lost) {
+        (0, false) => good("Your closes, dismissals, snoozes and corrections all survived."),
+        _ => warn("Some of your closes, dismissals, snoozes or corrections may be lost, so their items may be back."),
+    });
     page.line([good("The store is sound again.")]);
     page.paragraph(dim("`owed forget` does not reach the damaged copy, so delete it once you miss nothing."));
 }
 
-fn records(kinds: &BTreeMap<String, usize>) -> String {
-    let total = count(kinds.values().sum(), "record");
-    let each: Vec<_> = kinds.iter().map(|(kind, number)| format!("{number} {kind}")).collect();
-    if each.is_empty() { total } else { format!("{total}: {}", each.join(", ")) }
+fn records(tally: &Tally) -> String {
+    let parts = [
+        (tally.changes, "change", "made by hand"),
+        (tally.steps, "step", "of vetting, plans or runs"),
+        (tally.pieces, "piece", "of conversations"),
+    ];
+    let counted = parts.into_iter().filter(|&(number, ..)| number > 0);
+    let each: Vec<_> = counted.map(|(number, noun, rest)| format!("{} {rest}", count(number, noun))).collect();
+    if each.is_empty() { "nothing".to_owned() } else { each.join("; ") }
 }
 
 fn conversations(page: &mut Page, heading: &str, ids: &[ConversationId]) {
