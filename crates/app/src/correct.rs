@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use owed_ledger::{
-    AsOf, ConversationId, Fragment, Intent, Item, ItemId, ItemKind, Ledger, ReadBy, Reading, Side, Turn, TurnId,
+    AsOf, ConversationId, Effect, Fragment, Intent, Item, ItemId, ItemKind, Ledger, ReadBy, Reading, Side, Turn, TurnId,
 };
+use serde::Serialize;
 
 use crate::records::Verdict;
 use crate::show::Found;
-use crate::{App, Caller, Error, ItemView, Result};
+use crate::{App, Caller, Error, EvidenceView, ItemView, Result};
 
 #[derive(Debug, Clone)]
 pub enum Correction {
@@ -22,6 +23,18 @@ pub enum Correction {
     Quote { words: String, intent: Intent },
 }
 
+/// How things stand once the conversation has been read again.
+#[derive(Debug, Serialize)]
+pub struct Corrected {
+    /// Those that the corrected turn bears on.
+    pub items: Vec<ItemView>,
+    /// The item that was named, if its words now open none.
+    pub removed: Option<ItemId>,
+    /// The item that was said to be unanswered, if something else now closes it.
+    #[serde(skip)]
+    pub(crate) closed_instead: Option<(ItemId, EvidenceView)>,
+}
+
 /// One turn's present reading, to be edited and stored as the person's.
 struct Draft {
     turn: Turn,
@@ -30,16 +43,16 @@ struct Draft {
 }
 
 impl App {
-    /// Stores the corrected reading, reads the conversation again, and returns the items that the turn now bears on.
-    pub fn correct(&self, correction: &Correction, caller: Caller) -> Result<Vec<ItemView>> {
+    /// Stores the corrected reading, and reads the conversation again.
+    pub fn correct(&self, correction: &Correction, caller: Caller) -> Result<Corrected> {
         let (draft, item, must_close) = match correction {
             Correction::Unanswered { item } => self.unanswered(self.find(item)?)?,
             Correction::AnsweredBy { item, number, intent } => self.answered_by(self.find(item)?, *number, *intent)?,
             Correction::Means { item, intent } => self.means(self.find(item)?, *intent)?,
             Correction::Quote { words, intent } => (self.quoted(words, *intent)?, None, false),
         };
-        let puts_words_in_their_mouth =
-            draft.turn.origin.is_prompt() && !matches!(correction, Correction::Unanswered { .. });
+        let unanswered = item.filter(|_| matches!(correction, Correction::Unanswered { .. }));
+        let puts_words_in_their_mouth = draft.turn.origin.is_prompt() && unanswered.is_none();
         if puts_words_in_their_mouth && caller != Caller::Person {
             return Err(Error::refused("only the person can say what their own words meant", "run this at a terminal"));
         }
@@ -47,29 +60,42 @@ impl App {
             let closing = item.and_then(|id| ledger.item(id)?.closing());
             closing.is_some_and(|closing| closing.at.turn.as_ref() == Some(&draft.turn.id))
         };
-        let check = |ledgers: &[Ledger]| match must_close && !ledgers.iter().any(closes) {
-            true => Err(Error::refused(
+        let check = |ledgers: &[Ledger]| match (ledgers.iter().any(closes), unanswered) {
+            (true, Some(id)) => Err(Error::refused(
+                format!("the host itself recorded how {} ended, so there is no reading to correct", id.short()),
+                format!("`owed reopen {}` puts it back on the list", id.short()),
+            )),
+            (false, _) if must_close => Err(Error::refused(
                 "that turn cannot close the item",
                 "it must follow the item and be its holder's; undo an earlier closing with --unanswered first",
             )),
-            false => Ok(()),
+            _ => Ok(()),
         };
         let fragments = draft.fragments.iter().map(|(_, fragment)| fragment.clone()).collect();
         let reading = Reading { fragments, pointers: Vec::new(), by: ReadBy::Person };
         let summary = item.map_or_else(|| "correct --quote".to_owned(), |id| format!("correct {}", id.short()));
         let verdict = Verdict { id: self.new_id(&summary), summary, turn: draft.turn.id.clone(), reading };
         self.amend(&draft.conversations, |book| book.judge(verdict.clone()), check)?;
-        self.items_of_turn(&draft.conversations, &draft.turn.id, item)
+        let items = self.items_of_turn(&draft.conversations, &draft.turn.id, item)?;
+        let removed = item.filter(|id| matches!(self.find(&id.to_string()), Err(Error::NoSuchItem(_))));
+        Ok(Corrected { items, removed, closed_instead: unanswered.and_then(|id| Some((id, self.closing_of(id)?))) })
+    }
+
+    fn closing_of(&self, id: ItemId) -> Option<EvidenceView> {
+        let item = self.find(&id.to_string()).ok()?.held.value;
+        item.closing()?;
+        item.evidence.into_iter().rfind(|evidence| matches!(evidence.effect, Effect::Closed(_))).map(EvidenceView::new)
     }
 
     fn unanswered(&self, found: Found) -> Result<(Draft, Option<ItemId>, bool)> {
         let item = &found.held.value;
         let Some(closing) = item.closing().filter(|closing| closing.at.turn.is_some()) else {
             let id = item.id.short();
-            return Err(Error::refused(
-                format!("no turn closed {id}"),
-                format!("`owed reopen {id}` puts it back on the list"),
-            ));
+            let hint = match item.is_listed(self.said_now()) {
+                true => "it is open and on the list, so nothing more is needed".to_owned(),
+                false => format!("`owed reopen {id}` puts it back on the list"),
+            };
+            return Err(Error::refused(format!("no turn closed {id}"), hint));
         };
         let mut draft = self.draft(&found, closing.at.position)?;
         draft.fragments.iter_mut().for_each(|(_, fragment)| fragment.answers.retain(|&id| id != item.id));

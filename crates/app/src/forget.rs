@@ -82,7 +82,20 @@ impl App {
         let matching = |matches: &dyn Fn(&Head) -> bool| heads.iter().filter(|head| matches(head)).collect::<Vec<_>>();
         let (named, description) = match target {
             Target::Conversation(id) => {
-                (Vec::from_iter(with_id(heads, id, ID_CHARS_MIN)?), format!("has the id `{id}`"))
+                let named = with_id(heads, id, ID_CHARS_MIN)?;
+                // Whoever names an item may mean only that item, and forgetting cannot be undone.
+                if named.is_none()
+                    && let Ok(found) = self.find(id)
+                {
+                    let conversation = found.held.conversation.id;
+                    return Err(Error::refused(
+                        format!("`{id}` is an item of conversation {conversation}"),
+                        format!(
+                            "`owed forget {conversation}` removes all of that; `owed dismiss {id}` drops only the item"
+                        ),
+                    ));
+                }
+                (Vec::from_iter(named), format!("has the id `{id}`"))
             }
             Target::Project(name) => {
                 (matching(&|head| head.conversation.project() == Some(name)), format!("is in a project named `{name}`"))
@@ -94,7 +107,7 @@ impl App {
             }
         };
         let hint = match named.is_empty() {
-            true => "`owed list --all --json` gives each item's conversation, project and folder",
+            true => "`owed list --all` shows the projects; given an item's id, `owed forget` names its conversation",
             false => "another person's conversation is theirs to forget",
         };
         let mine = self.owners().mine(named, |head| &head.conversation.id)?;

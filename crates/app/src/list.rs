@@ -26,7 +26,14 @@ pub struct Query {
     pub filter: Filter,
 }
 
-/// The part of a list that fits on a screen, for one side.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Section {
+    Listed(Side),
+    /// Settled, snoozed, or never worth raising. Such an item waits on nobody.
+    Unlisted,
+}
+
+/// The part of a section that fits on a screen.
 #[derive(Debug)]
 pub struct Digest<'a> {
     /// By conversation, the latest first; within one, in the order they were said.
@@ -91,11 +98,19 @@ impl Query {
     }
 }
 
+impl Section {
+    pub const ALL: [Self; 3] = [Self::Listed(Side::Person), Self::Listed(Side::Agent), Self::Unlisted];
+
+    pub fn of(item: &ItemView) -> Self {
+        if item.listed_for_owner { Self::Listed(item.waits_on) } else { Self::Unlisted }
+    }
+}
+
 impl<'a> Digest<'a> {
     /// The most recent of `items`, which are newest first.
-    pub fn short(items: &'a [ItemView], side: Side) -> Self {
+    pub fn short(items: &'a [ItemView], section: Section) -> Self {
         let oldest = items.first().map(|newest| SaidAt(newest.order.0.0 - DIGEST_SPAN.as_micros() as i64));
-        Self::select(items, side, |item, shown, shown_of_its_conversation| {
+        Self::select(items, section, |item, shown, shown_of_its_conversation| {
             shown < DIGEST_ITEMS_MAX
                 && shown_of_its_conversation < DIGEST_ITEMS_PER_CONVERSATION_MAX
                 && Some(item.order.0) >= oldest
@@ -103,16 +118,16 @@ impl<'a> Digest<'a> {
     }
 
     /// The newest `count` of `items`.
-    pub fn first(items: &'a [ItemView], side: Side, count: usize) -> Self {
-        Self::select(items, side, |_, shown, _| shown < count)
+    pub fn first(items: &'a [ItemView], section: Section, count: usize) -> Self {
+        Self::select(items, section, |_, shown, _| shown < count)
     }
 
-    pub fn full(items: &'a [ItemView], side: Side) -> Self {
-        Self::select(items, side, |_, _, _| true)
+    pub fn full(items: &'a [ItemView], section: Section) -> Self {
+        Self::select(items, section, |_, _, _| true)
     }
 
-    fn select(items: &'a [ItemView], side: Side, fits: impl Fn(&ItemView, usize, usize) -> bool) -> Self {
-        let mut candidates: Vec<&ItemView> = items.iter().filter(|item| item.waits_on == side).collect();
+    fn select(items: &'a [ItemView], section: Section, fits: impl Fn(&ItemView, usize, usize) -> bool) -> Self {
+        let mut candidates: Vec<&ItemView> = items.iter().filter(|item| Section::of(item) == section).collect();
         let count = candidates.len();
         // Nobody is held up by a problem as they are by a question, so problems get the room that is left.
         candidates.sort_by_key(|item| item.kind == ItemKind::ReportProblem);

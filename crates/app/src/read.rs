@@ -1,6 +1,7 @@
 //! The ledger of some transcripts, turn by turn, without a store.
 
 use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use owed_ledger::{
     Act, ActId, Basis, Choice, Conversation, ConversationId, Format, Intent, Item, ItemId, Ledger, RecordedAt, SaidAt,
@@ -105,6 +106,13 @@ pub fn read(
         view.unmet.retain(|unmet| open.contains(&unmet.item));
     }
     Ok((views, gathered.skipped))
+}
+
+/// Whether a search of this folder finds anything to read.
+pub fn holds_transcript(folder: &Path) -> bool {
+    let is_other =
+        |file: &PathBuf| matches!(Transcript::open(file, None), Err(owed_transcripts::Error::NotATranscript { .. }));
+    !owed_transcripts::find(folder).files.iter().all(is_other)
 }
 
 #[derive(Default)]

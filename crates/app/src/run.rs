@@ -4,7 +4,7 @@ use std::process::{Command as Process, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
 
-use owed_ledger::{Act, ActId, Anchor, Conversation, Intent, Item, ItemId, Link, Origin, Via};
+use owed_ledger::{Act, ActId, Anchor, Conversation, Intent, Item, ItemId, Link, Origin, RecordedAt, Via};
 use owed_protocols::ground::{Citation, Moment};
 use owed_runner::{Error as RunError, Event, Progress, Report, State};
 use owed_store::Record;
@@ -97,7 +97,7 @@ impl App {
         let has_runner = taken.folder(environment).is_running();
         let mut report = self.progress(taken)?.report(has_runner);
         for ask in &mut report.asks {
-            ask.item = self.item(&item_of(taken, &ask.key).to_string()).ok().map(|item| item.id.to_string());
+            ask.item = self.item(&item_of(&taken.id, &ask.key).to_string()).ok().map(|item| item.id.to_string());
         }
         Ok(report)
     }
@@ -141,7 +141,7 @@ impl App {
         };
         for taken in self.all_taken()? {
             let asks = self.progress(&taken)?.report(false).asks;
-            let Some(ask) = asks.into_iter().find(|ask| item_of(&taken, &ask.key) == item.id) else { continue };
+            let Some(ask) = asks.into_iter().find(|ask| item_of(&taken.id, &ask.key) == item.id) else { continue };
             let (id, said) = (self.new_id(&ask.key), format!("{} {words}", if agrees { "Yes." } else { "No." }));
             let act = Act::new(id, Intent::Discharge, Via::Tool, &said)
                 .linked(Link::manual(item.id, "the person answered it"));
@@ -151,6 +151,16 @@ impl App {
         }
         let id = item.id.short();
         Err(Error::refused(format!("{id} does not come from a run"), format!("`owed close {id}` answers it")))
+    }
+
+    /// The item that you last answered for a run, and when.
+    pub(crate) fn latest_run_answer(&self) -> Result<Option<(ItemId, RecordedAt)>> {
+        let events = self.store().all_records::<RunEvent>()?;
+        let answers = self.made_by_me(events)?.into_iter().filter_map(|stored| match &stored.record.event {
+            Event::Answered { ask, .. } => Some((item_of(&stored.record.plan, ask), stored.recorded)),
+            _ => None,
+        });
+        Ok(answers.max_by_key(|&(_, recorded)| recorded))
     }
 
     /// An agent passes on only a first answer, and only from the person's latest turn.
@@ -174,7 +184,7 @@ impl App {
     fn opening_asks(&self, taken: &Taken) -> Result<Option<Command>> {
         let asks = self.progress(taken)?.report(true).asks.into_iter().filter(|ask| ask.agrees.is_none());
         let open = |ask: owed_runner::Ask| {
-            let id = item_of(taken, &ask.key);
+            let id = item_of(&taken.id, &ask.key);
             let text = format!("{} (`owed run answer {} yes`, or `no`)", ask.text, id.short());
             Act::new(id, Intent::Reservation, Via::Tool, &text)
         };
@@ -217,8 +227,8 @@ fn detach(process: &mut Process) {
     std::os::windows::process::CommandExt::creation_flags(process, CREATE_NO_WINDOW);
 }
 
-fn item_of(taken: &Taken, ask: &str) -> ItemId {
-    ActId::of(Anchor::of(&[&taken.id]), &[ask])
+fn item_of(plan: &str, ask: &str) -> ItemId {
+    ActId::of(Anchor::of(&[plan]), &[ask])
 }
 
 /// Its origin is ours and not the person's, so `owed undo` leaves it alone.

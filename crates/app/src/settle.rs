@@ -161,10 +161,11 @@ impl Verb {
 fn closing_intent(item: &Item, answer: Option<Answer>, chosen: &[String]) -> Result<Intent> {
     let id = item.id.short();
     if let Some(key) = chosen.iter().find(|&key| item.options.iter().all(|option| option.key != *key)) {
-        return Err(Error::refused(
-            format!("{id} has no option `{key}`"),
-            format!("`owed show {id}` shows its options"),
-        ));
+        let hint = match item.options.is_empty() {
+            true => format!("it has no options; `owed close {id} --note TEXT` answers in words"),
+            false => format!("`owed show {id}` shows its options"),
+        };
+        return Err(Error::refused(format!("{id} has no option `{key}`"), hint));
     }
     Ok(match (item.kind, answer) {
         (kind, Some(_)) if !kind.is_ask() => {

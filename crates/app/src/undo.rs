@@ -25,11 +25,22 @@ struct Change {
 impl App {
     /// Voids the latest command or correction that is still in effect, other than an agent's.
     pub fn undo(&self) -> Result<Undone> {
-        let hint = "undo takes back your last close, dismiss, snooze, reopen or correction";
-        self.undo_change(self.latest_change()?.ok_or_else(|| Error::refused("there is nothing to undo", hint))?)
+        let latest = self.changes()?.into_iter().max_by_key(|change| change.recorded);
+        // Whoever has just answered a run means that answer, and not some older command.
+        if let Some((item, answered)) = self.latest_run_answer()?
+            && latest.as_ref().is_none_or(|change| change.recorded < answered)
+        {
+            let hint = format!(
+                "`owed run answer {} yes`, or `no`, changes it; `owed reopen ID` puts back what you settled earlier",
+                item.short()
+            );
+            return Err(Error::refused("your last change was an answer to a run, which undo does not take back", hint));
+        }
+        let hint = "undo takes back your last close, dismiss, snooze, reopen, correction or pause";
+        self.undo_change(latest.ok_or_else(|| Error::refused("there is nothing to undo", hint))?.id)
     }
 
-    /// What [`Self::undo`] would take back now.
+    /// Your latest command or correction that is still in effect.
     pub fn latest_change(&self) -> Result<Option<ActId>> {
         Ok(self.changes()?.into_iter().max_by_key(|change| change.recorded).map(|change| change.id))
     }

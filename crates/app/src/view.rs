@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 use owed_ledger::{
-    Basis, Choice, Conversation, ConversationId, Item, ItemId, ItemKind, Origin, Outcome, Place, SaidAt, Side, State,
-    Turn, TurnId, Via,
+    Basis, Choice, Conversation, ConversationId, Format, Item, ItemId, ItemKind, Origin, Outcome, Place, SaidAt, Side,
+    State, Turn, TurnId, Via,
 };
 use serde::Serialize;
 
@@ -24,6 +24,9 @@ pub struct ItemView {
     pub closed_by: Option<TurnId>,
     pub went_ahead: bool,
     pub listed: bool,
+    /// As `listed`, on the list of whoever it belongs to.
+    #[serde(skip)]
+    pub(crate) listed_for_owner: bool,
     /// Its holder was reminded and stopped again, so while it is open it waits on the person.
     pub escalated: bool,
     /// Who must act for it to move: the holder, or whoever an open part of it was handed on to.
@@ -38,6 +41,10 @@ pub struct ItemView {
     pub parent: Option<ItemId>,
     pub project: Option<String>,
     pub folder: Option<String>,
+    /// Its conversation's title, where the source gives one.
+    pub title: Option<String>,
+    #[serde(skip)]
+    pub(crate) format: Format,
     /// The host's command that resumes the conversation.
     pub resume: Option<String>,
     /// Where its conversation is read, and for whom. `None` outside a store.
@@ -106,6 +113,7 @@ impl ItemView {
             closed_by: closing.and_then(|closing| closing.at.turn.clone()),
             went_ahead: item.went_ahead,
             listed: item.is_listed(now),
+            listed_for_owner: item.is_listed(now),
             chosen: closing.map(|closing| closing.chosen.clone()).unwrap_or_default(),
             at: timestamp(item.opened.said),
             closed_at: closing.and_then(|closing| timestamp(closing.at.said)),
@@ -114,6 +122,8 @@ impl ItemView {
             parent: item.parent,
             project: conversation.project().map(str::to_owned),
             folder: conversation.folder.clone(),
+            title: conversation.title.clone(),
+            format: conversation.format,
             resume: owed_transcripts::resume_command(conversation),
             machine: None,
             person: None,

@@ -4,10 +4,11 @@ pub mod report;
 pub mod time;
 
 pub use owed_ledger::count;
-use owed_ledger::{Basis, Effect, ItemKind, Side, Turn};
+use owed_ledger::{Basis, Effect, Format, ItemKind, Side, Turn, clip, one_line};
 
-use crate::{EvidenceView, ItemView, StateView};
+use crate::{Caller, Corrected, EvidenceView, ItemView, Section, StateView};
 
+const QUOTED_CHARS_MAX: usize = 60;
 pub const WENT_AHEAD: &str = "went ahead without an answer";
 pub const LEFT_UNDONE: &str = "left undone after a reminder";
 
@@ -24,6 +25,53 @@ pub fn state(item: &ItemView) -> String {
         _ if item.listed => "open".to_owned(),
         _ => "open, not listed".to_owned(),
     }
+}
+
+/// `whom` is whose list it is.
+pub fn heading(section: Section, whom: &str) -> String {
+    match section {
+        Section::Listed(Side::Person) => format!("Waiting on {whom}"),
+        Section::Listed(Side::Agent) => format!("Owed to {whom}"),
+        Section::Unlisted => "Not on the list".to_owned(),
+    }
+}
+
+/// Where to go and answer: the project, or else the conversation's source and title.
+pub fn place(item: &ItemView) -> String {
+    if let Some(project) = &item.project {
+        return project.clone();
+    }
+    let name = item.title.as_deref().unwrap_or(item.conversation.as_str());
+    let source = match item.format {
+        Format::Native => return name.to_owned(),
+        Format::ClaudeCode => "Claude Code",
+        Format::Codex => "Codex",
+        Format::GeminiCli => "Gemini CLI",
+        Format::OpenCode => "OpenCode",
+        Format::SpecStory => "SpecStory",
+        Format::ChatGpt => "ChatGPT",
+        Format::ClaudeAi => "claude.ai",
+        Format::Messages => "message log",
+        Format::Pasted => "pasted chat",
+    };
+    format!("{source} · {name}")
+}
+
+/// What a correction did that the person may not expect.
+pub fn side_effect(corrected: &Corrected) -> Option<String> {
+    if let Some(id) = corrected.removed {
+        return Some(format!("{} is no longer an item.", id.short()));
+    }
+    let (id, closing) = corrected.closed_instead.as_ref()?;
+    let closer = closing.number.map_or_else(|| "a command".to_owned(), |number| format!("turn #{number}"));
+    let said = clip(&one_line(&closing.text), QUOTED_CHARS_MAX);
+    let said = if said.is_empty() { said } else { format!(" (“{said}”)") };
+    Some(format!("But {closer}{said} now closes it. `owed reopen {}` puts it back on the list.", id.short()))
+}
+
+pub fn author(evidence: &EvidenceView) -> &str {
+    let is_unknown_caller = evidence.turn.is_none() && evidence.author == Caller::Unknown.name();
+    if is_unknown_caller { "a command run outside your terminal" } else { &evidence.author }
 }
 
 /// What the evidence's author did to the item.

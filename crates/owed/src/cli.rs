@@ -48,7 +48,7 @@ enum Command {
     Reopen(settle::Ids),
     /// Put right how a turn was read
     Correct(correct::Args),
-    /// Take back your last close, dismiss, snooze, reopen or correction
+    /// Take back your last close, dismiss, snooze, reopen, correction or pause
     Undo,
     /// List the rules, grants and agreements in force
     Standing(standing::Args),

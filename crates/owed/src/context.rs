@@ -72,6 +72,18 @@ impl Context {
         Ok(ExitCode::SUCCESS)
     }
 
+    /// The demo's ids and the person's are easily taken for each other, so the hint names the right ledger.
+    pub(crate) fn lookup_failure(&self, command: &str, error: Error) -> Failure {
+        let hint = match &error {
+            Error::NoSuchItem(_) if self.demo => "`owed demo --all` shows every item with its id".to_owned(),
+            Error::NoSuchItem(id) if App::demo().is_ok_and(|demo| demo.show(id).is_ok()) => {
+                format!("the demo has it: `owed demo {command} {id}`")
+            }
+            _ => return error.into(),
+        };
+        Failure::new(error.to_string(), hint)
+    }
+
     /// How hints name the program, so that the demo's can be typed as they stand.
     pub(crate) fn program(&self) -> &'static str {
         if self.demo { "owed demo" } else { "owed" }

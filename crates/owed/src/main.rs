@@ -2,12 +2,14 @@
 
 mod cli;
 mod commands;
+mod consent;
 mod context;
 mod failure;
 mod mcp;
 mod output;
 mod private;
 mod render;
+mod slip;
 
 use std::process::ExitCode;
 

@@ -131,8 +131,9 @@ impl Request {
 }
 
 fn correct(app: &App, correction: &Correction) -> Result<Notice, Problem> {
-    app.correct(correction, Caller::Person)?;
-    undoable(app, "corrected, and the conversation was read again")
+    let side_effect = owed_app::words::side_effect(&app.correct(correction, Caller::Person)?);
+    let more = side_effect.map(|sentence| format!(". {}", sentence.trim_end_matches('.'))).unwrap_or_default();
+    undoable(app, &format!("corrected, and the conversation was read again{more}"))
 }
 
 fn start(Site { app, setting, .. }: &Site, taken: &Taken) -> Result<Notice, Problem> {

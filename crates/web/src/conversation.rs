@@ -169,3 +169,8 @@ fn tools(spoken: &Spoken) -> String {
     }
     format!("{}: {}", words::count(spoken.tools.len(), "tool call"), names.join(", "))
 }
+
+/// Whether a file that opens with this text was written by [`report`].
+pub fn is_report(opening: &str) -> bool {
+    opening.starts_with("<!doctype html>") && opening.contains(r#"<meta name="generator" content="owed">"#)
+}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::{self, State};
 use jiff::Timestamp;
-use owed_app::{Digest, Filter, ItemView, Query};
+use owed_app::{Digest, Filter, ItemView, Query, Section, words};
 use owed_ledger::Side;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,7 @@ use crate::card::Card;
 use crate::page::{self, INBOX, Page, Shown, encoded};
 use crate::server::Site;
 
-/// How many items each side shows at first, and how many "Show more" adds.
+/// How many items each section shows at first, and how many "Show more" adds.
 const ITEMS_PER_STEP: usize = 30;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -40,13 +40,13 @@ enum Scope {
 struct Inbox<'a> {
     search: &'a Search,
     projects: BTreeSet<String>,
-    sections: Vec<Section<'a>>,
+    sections: Vec<Headed<'a>>,
     is_new: bool,
     now: Timestamp,
 }
 
-struct Section<'a> {
-    heading: &'static str,
+struct Headed<'a> {
+    heading: String,
     count: usize,
     digest: Digest<'a>,
 }
@@ -55,10 +55,13 @@ pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): 
     page::show(site, move |Site { app, .. }| {
         let mut items = app.list(&search.query())?;
         items.retain(|item| search.show != Scope::Snoozed || item.is_snoozed());
-        let count = |side| items.iter().filter(|item| item.waits_on == side).count();
+        let count = |section| items.iter().filter(|item| Section::of(item) == section).count();
         let shown = (usize::from(search.more) + 1) * ITEMS_PER_STEP;
-        let sections = [(Side::Person, "Waiting on you"), (Side::Agent, "Owed to you")]
-            .map(|(side, heading)| Section { heading, count: count(side), digest: Digest::first(&items, side, shown) });
+        let sections = Section::ALL.map(|section| Headed {
+            heading: words::heading(section, "you"),
+            count: count(section),
+            digest: Digest::first(&items, section, shown),
+        });
         let conversations = app.conversations()?;
         let inbox = Inbox {
             search: &search,

@@ -15,6 +15,6 @@ mod server;
 mod stats;
 mod vet;
 
-pub use conversation::report;
+pub use conversation::{is_report, report};
 pub use live::Refresh;
 pub use server::{Server, Setting, Start};

@@ -72,6 +72,11 @@ impl App {
             let mut taken = self.taken(goal)?;
             taken.plan.draft.replaces = Some(taken.id);
             taken.plan.draft
+        } else if let Some(fault) = as_path(goal, folder) {
+            return Err(Error::refused(
+                fault,
+                "name a plan's .toml file or a goal's file, or say the goal in a few words",
+            ));
         } else if let Some(backend) = Settings::load(&environment.settings)?.model {
             on_call();
             let input = Input::of(goal, &repository)?;
@@ -149,5 +154,19 @@ fn create(folder: &Path, text: &str) -> Result<PathBuf> {
                 return Err(Error::refused(format!("cannot write {}: {error}", path.display()), "try another folder"));
             }
         }
+    }
+}
+
+/// What is wrong with a goal that is only a path. One that names a file has been read before it gets here.
+fn as_path(goal: &str, folder: &Path) -> Option<String> {
+    let is_one_word = !goal.contains(char::is_whitespace) && !goal.contains("://");
+    let has_extension =
+        Path::new(goal).extension().is_some_and(|extension| !extension.is_empty() && extension.is_ascii());
+    match folder.join(goal) {
+        path if path.is_dir() => Some(format!("{goal} is a folder, not a goal")),
+        path if is_one_word && !path.exists() && (has_extension || goal.contains(['/', '\\'])) => {
+            Some(format!("there is no file {goal}"))
+        }
+        _ => None,
     }
 }

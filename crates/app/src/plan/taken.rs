@@ -104,14 +104,30 @@ impl App {
             });
         }
         let name = locator.map_or_else(|| owed_ledger::clip(name, 40), |locator| locator.record);
-        named.pop().ok_or_else(|| {
-            let reason = format!("this store holds no taken plan `{name}`, or it was altered after its taking");
-            Error::refused(reason, "check the id and --store; `owed plan` takes a plan")
-        })
+        match named.pop() {
+            Some(taken) => Ok(taken),
+            None if self.was_altered(&name)? => Err(Error::refused(
+                format!("plan `{name}` was altered after its taking"),
+                "take it again with `owed plan`",
+            )),
+            None => Err(Error::refused(
+                format!("this store holds no taken plan `{name}`"),
+                "check the id and --store; `owed plan` takes a plan",
+            )),
+        }
+    }
+
+    fn was_altered(&self, id: &str) -> Result<bool> {
+        let mut records = self.store().all_records::<PlanRecord>()?.into_iter().map(|stored| stored.record);
+        Ok(records.any(|record| record.id.starts_with(id) && digest(&record.body) != record.id))
     }
 
     /// The plan with this name, or else the one taken last on this machine in the repository around `folder`.
     pub fn taken_or_latest(&self, name: Option<&str>, folder: &Path, environment: &Environment) -> Result<Taken> {
+        if let Some(file) = name.filter(|name| name.to_ascii_lowercase().ends_with(".toml") && !name.contains('\n')) {
+            let hint = format!("take it first with `owed plan {file}`; once taken, it needs no name here");
+            return Err(Error::refused(format!("{file} is a plan's file, and not the id of a taken plan"), hint));
+        }
         if let Some(name) = name {
             return self.taken(name);
         }

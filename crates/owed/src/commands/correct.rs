@@ -1,13 +1,12 @@
 use clap::ArgGroup;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use owed_app::{Caller, Correction};
+use owed_app::{Caller, Correction, words};
 use owed_ledger::Intent;
 
-use super::list::Items;
 use super::settle::confirm;
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
-use crate::output::plain;
+use crate::output::{dim, plain};
 
 #[derive(Debug, clap::Args)]
 #[command(group = ArgGroup::new("subject").required(true).args(["id", "quote"]))]
@@ -49,9 +48,12 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
         (None, Some(words), _, Some(intent)) => Correction::Quote { words, intent },
         (None, ..) => return Err(Failure::new("nothing to correct", "`owed correct --help` has examples")),
     };
-    let items = context.app()?.correct(&correction, Caller::of_process())?;
-    context.print(&Items { items }, |page, Items { items }| {
+    context.print(&context.app()?.correct(&correction, Caller::of_process())?, |page, corrected| {
         page.line([plain("Corrected.")]);
-        confirm(page, items);
+        words::side_effect(corrected).into_iter().for_each(|sentence| page.line([plain(sentence)]));
+        if corrected.items.len() > usize::from(corrected.removed.is_none()) {
+            page.line([dim("The whole turn was read again. It bears on these:")]);
+        }
+        confirm(page, &corrected.items);
     })
 }

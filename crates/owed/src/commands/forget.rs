@@ -2,8 +2,9 @@ use std::path::Path;
 
 use owed_app::forget::{Forgetting, Target};
 
+use crate::consent;
 use crate::context::Context;
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
 use crate::output::{self, Page, dim, plain, strong};
 use crate::render::{count, time};
 
@@ -33,8 +34,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         Some(name) => app.to_forget(Target::Project(name))?,
         None => app.to_forget(Target::Conversation(args.conversation.as_deref().unwrap_or_default()))?,
     };
-    if !args.yes {
-        confirm(&forgetting)?;
+    if !args.yes && !confirm(&forgetting) {
+        return consent::withheld("forgotten");
     }
     app.forget(&forgetting)?;
     for copy in owed_app::doctor::copies_beside(&context.store_path()?) {
@@ -56,15 +57,12 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     })
 }
 
-fn confirm(forgetting: &Forgetting) -> Result<(), Failure> {
+fn confirm(forgetting: &Forgetting) -> bool {
     let mut page = Page::new();
     page.line([strong("To be removed for good, here and from every store that shares them:")]);
     draw(&mut page, forgetting);
     output::notice(&page);
-    if output::confirm("Forget? This cannot be undone.") {
-        return Ok(());
-    }
-    Err(Failure::new("nothing was forgotten", "answer yes at a terminal, or add --yes"))
+    output::confirm("Forget? This cannot be undone.")
 }
 
 fn draw(page: &mut Page, Forgetting { conversations, repeated_in }: &Forgetting) {

@@ -1,13 +1,12 @@
 use jiff::Timestamp;
-use owed_app::{Digest, ItemView, Query};
-use owed_ledger::Side;
+use owed_app::{Digest, ItemView, Query, Section, words};
 use serde::Serialize;
 
 use super::filter;
 use crate::context::Context;
 use crate::failure::Outcome;
 use crate::output::{Page, dim, plain, strong};
-use crate::render::{self, item};
+use crate::render::{self, count, item};
 
 #[derive(Debug, Default, PartialEq, clap::Args)]
 #[group(skip)]
@@ -54,13 +53,13 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
 fn draw(page: &mut Page, items: &[ItemView], args: &Args, now: Timestamp, context: &Context) {
     let program = context.program();
     let whom = args.person.as_deref().unwrap_or(if items.iter().all(|item| item.yours) { "you" } else { "people" });
-    for (side, heading) in [(Side::Person, format!("Waiting on {whom}")), (Side::Agent, format!("Owed to {whom}"))] {
-        let digest = if args.full || args.all { Digest::full(items, side) } else { Digest::short(items, side) };
+    for section in Section::ALL {
+        let digest = if args.full || args.all { Digest::full(items, section) } else { Digest::short(items, section) };
         if digest.conversations.is_empty() && digest.left_out == 0 {
             continue;
         }
         page.gap();
-        page.line([strong(heading)]);
+        page.line([strong(words::heading(section, whom))]);
         for items in &digest.conversations {
             page.gap();
             conversation_line(page, items[0]);
@@ -68,7 +67,12 @@ fn draw(page: &mut Page, items: &[ItemView], args: &Args, now: Timestamp, contex
         }
         if digest.left_out > 0 {
             page.gap();
-            page.line([dim(format!("  and {} more; `{program} --full` lists them", digest.left_out))]);
+            let rest = match digest.conversations.is_empty() {
+                true => count(digest.left_out, "older item"),
+                false => format!("and {} more", digest.left_out),
+            };
+            let them = if digest.left_out == 1 { "it" } else { "them" };
+            page.line([dim(format!("  {rest}; `{program} --full` lists {them}"))]);
         }
     }
     page.gap();
@@ -77,7 +81,7 @@ fn draw(page: &mut Page, items: &[ItemView], args: &Args, now: Timestamp, contex
 }
 
 fn conversation_line(page: &mut Page, item: &ItemView) {
-    let name = item.project.as_deref().unwrap_or(item.conversation.as_str());
+    let name = words::place(item);
     let whose = item.person.as_ref().zip(item.machine.as_ref()).filter(|_| !item.is_here);
     let whose = whose.map(|(person, machine)| format!("{person} on {machine}"));
     let resume = item.resume.iter().filter(|_| item.yours);

@@ -13,6 +13,7 @@ use crate::context::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Page, dim, id, plain};
 use crate::render::outline;
+use crate::slip::resembles;
 
 #[derive(Debug, clap::Args)]
 #[group(multiple = false)]
@@ -43,7 +44,10 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         Some(file) if Path::new(file).is_file() => {
             app.draft_plan_from(file.as_ref(), &folder, &environment, &asking)?
         }
-        Some(goal) => app.draft_plan(goal, &folder, &environment, &asking)?,
+        Some(goal) => {
+            check_is_no_command(goal)?;
+            app.draft_plan(goal, &folder, &environment, &asking)?
+        }
         None => {
             let none =
                 || Failure::new("no plan waits in this repository", "give a goal in quotes, or a plan's .toml file");
@@ -59,6 +63,23 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
 /// As `owed plan GOAL`.
 pub(super) fn start(goal: String, context: &Context) -> Outcome {
     run(&Args { goal: Some(goal), show: None, schema: false }, context)
+}
+
+fn check_is_no_command(goal: &str) -> Result<(), Failure> {
+    let commands = [
+        ("show", "plan --show"),
+        ("list", "plan --show"),
+        ("schema", "plan --schema"),
+        ("help", "plan --help"),
+        ("status", "run status"),
+    ];
+    match commands.into_iter().find(|(word, _)| resembles(goal, word)) {
+        Some((_, meant)) => Err(Failure::new(
+            format!("`{goal}` is neither a command of `owed plan` nor a goal"),
+            format!("did you mean `owed {meant}`? If not, say the goal in a few words"),
+        )),
+        None => Ok(()),
+    }
 }
 
 /// A goal may well end in a file's name.

@@ -1,5 +1,6 @@
-use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use owed_app::When;
@@ -12,6 +13,7 @@ use crate::output::{self, plain};
 use crate::private;
 
 const NAME_CHARS_MAX: usize = 16;
+const OPENING_BYTES: u64 = 256;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -50,11 +52,25 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     }
     let path = args.output.unwrap_or_else(|| file_name(conversation));
     let file = path.display().to_string();
+    if holds_something_else(&path) {
+        let hint = "name another file with --output; to report on a transcript, `owed sync` it first";
+        return Err(Failure::new(format!("{file} exists and is not a report, so it was left as it is"), hint));
+    }
     let opened = private::writing().create(true).truncate(true).open(path);
     opened
         .and_then(|mut opened| opened.write_all(html.as_bytes()))
         .map_err(|error| Failure::new(format!("cannot write {file}: {error}"), "name another with --output"))?;
     context.print(&Written { conversation, file }, |page, written| page.line([plain(&written.file)]))
+}
+
+/// Only an earlier report may be overwritten. A device or a pipe holds nothing.
+fn holds_something_else(path: &Path) -> bool {
+    if !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+        return false;
+    }
+    let mut opening = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(OPENING_BYTES).read_to_end(&mut opening));
+    read.is_err() || !owed_web::is_report(&String::from_utf8_lossy(&opening))
 }
 
 /// An id comes from a transcript, so it may hold anything.

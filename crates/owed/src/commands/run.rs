@@ -16,6 +16,7 @@ use crate::context::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Page, plain};
 use crate::render::{self, outline};
+use crate::slip::resembles;
 
 const BLOCK_BYTES_MAX: u64 = 1 << 20;
 
@@ -76,6 +77,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     if args.action.is_some() && (args.start.named.plan.is_some() || args.start.detach) {
         clap::Error::raw(ErrorKind::ArgumentConflict, "put the plan and `--detach` after the command's name\n").exit();
     }
+    args.start.named.plan.as_deref().map_or(Ok(()), check_is_no_command)?;
     let (app, environment) = (&context.app()?, &Environment::of_process()?);
     let (report, is_asked_for) = match args.action.unwrap_or(Action::Resume(args.start)) {
         Action::Resume(Start { named, detach: false }) => {
@@ -96,6 +98,17 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     };
     print(&report, args.markdown, context)?;
     Ok(if is_asked_for { exit_status(&report) } else { ExitCode::SUCCESS })
+}
+
+fn check_is_no_command(plan: &str) -> Result<(), Failure> {
+    let meant = ["status", "cancel", "resume", "answer"].into_iter().find(|command| resembles(plan, command));
+    match meant.or((plan == "stop").then_some("cancel")) {
+        Some(meant) => Err(Failure::new(
+            format!("`{plan}` is neither a command of `owed run` nor a plan's id"),
+            format!("did you mean `owed run {meant}`?"),
+        )),
+        None => Ok(()),
+    }
 }
 
 pub(super) fn in_foreground(

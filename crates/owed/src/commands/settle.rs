@@ -5,7 +5,7 @@ use owed_app::{Answer, App, Caller, ItemView, Verb, When};
 
 use super::list::Items;
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::output::{Page, dim, id, plain};
 use crate::render::item;
 
@@ -62,6 +62,16 @@ pub(crate) fn dismiss(ids: &Ids, context: &Context) -> Outcome {
 
 pub(crate) fn snooze(args: &SnoozeArgs, context: &Context) -> Outcome {
     let app = context.app()?;
+    if let [ids @ .., last] = &args.ids.ids[..]
+        && !ids.is_empty()
+        && last.parse::<When>().is_ok()
+        && app.show(last).is_err()
+    {
+        let time = if last.contains(' ') { format!("\"{last}\"") } else { last.clone() };
+        let option = if matches!(last.parse(), Ok(When::Distance(_))) { "--for" } else { "--until" };
+        let hint = format!("did you mean `owed snooze {} {option} {time}`?", ids.join(" "));
+        return Err(Failure::new(format!("`{last}` is a time, not an item's id"), hint));
+    }
     settle(&app, &args.ids, &Verb::Snooze(args.until.after(app.now())?), context)
 }
 

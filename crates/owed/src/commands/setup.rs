@@ -5,6 +5,7 @@ use owed_app::Environment;
 use owed_app::setup::{Action, Host, Launch, Part, Plan};
 
 use super::hook::Host as HostName;
+use crate::consent;
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Page, bad, dim, good, plain, strong};
@@ -45,7 +46,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let reported = plan.failures.len();
     if !plan.changes.is_empty() && !args.dry_run {
         if !args.yes && !output::confirm("Make these changes?") {
-            return Err(Failure::new("nothing was changed", "answer yes at a terminal, or add --yes"));
+            return consent::withheld("changed");
         }
         plan.apply();
     }

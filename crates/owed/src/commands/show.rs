@@ -21,7 +21,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let app = context.synced_app(args.no_sync)?;
-    context.print(&app.show(&args.id)?, |page, Detail { item, evidence, turns }| {
+    let detail = app.show(&args.id).map_err(|error| context.lookup_failure("show", error))?;
+    context.print(&detail, |page, Detail { item, evidence, turns }| {
         summary(page, item, app.now());
         if !turns.is_empty() {
             page.gap();
@@ -90,7 +91,10 @@ fn excerpt(page: &mut Page, turn: &TurnView, item: &ItemView) {
 fn explain(page: &mut Page, evidence: &EvidenceView) {
     let effect = words::effect(evidence);
     let place = evidence.number.map(|number| format!("#{number}")).or_else(|| evidence.at.map(time::local));
-    page.line([dim(format!("  {} ", place.unwrap_or_default())), plain(format!("{} {effect}", evidence.author))]);
+    page.line([
+        dim(format!("  {} ", place.unwrap_or_default())),
+        plain(format!("{} {effect}", words::author(evidence))),
+    ]);
     if !evidence.text.is_empty() {
         page.hang([dim("  │ ")], plain(item::unmarked(&evidence.text)), LINES_BESIDE);
     }

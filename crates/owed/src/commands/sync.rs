@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use owed_app::team::Exchanged;
-use owed_app::{App, Environment, ModelReport, Settings, SkippedLine, Synced};
+use owed_app::{App, Environment, ModelReport, Settings, SkippedLine, Synced, holds_transcript};
 use serde::Serialize;
 
 use crate::context::{self, Context};
@@ -35,18 +35,31 @@ struct Report {
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let app = context.app()?;
     let is_usual = args.paths.is_empty();
-    let inputs = if is_usual { context::usual_inputs()? } else { context::named_inputs(args.paths) };
+    let inputs = if is_usual { context::usual_inputs()? } else { context::named_inputs(args.paths.clone()) };
     let synced = context::sync(&app, inputs)?;
     synced.failures.iter().for_each(|failure| output::error(&failure.error, &failure.hint));
     let model = read_with_model(&app)?;
     let team = app.exchange()?;
     team.iter().filter_map(|team| team.warning.as_deref()).for_each(output::warning);
-    if is_usual && app.is_empty()? {
+    let found_none = if is_usual { app.is_empty()? } else { warn_of_empty_folders(&args.paths) == args.paths.len() };
+    if is_usual && found_none {
         render::no_transcripts()?;
     }
     let report = Report { synced, model, team, skipped_lines: args.skipped.then(|| app.skipped_lines()).transpose()? };
-    context.print(&report, draw)?;
+    context.print(&report, |page, report| draw(page, report, found_none))?;
     Ok(if report.synced.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Returns how many there are.
+fn warn_of_empty_folders(paths: &[PathBuf]) -> usize {
+    let empty: Vec<_> = paths.iter().filter(|path| path.is_dir() && !holds_transcript(path)).collect();
+    for folder in &empty {
+        output::warning(&format!(
+            "no transcript in {}; a pasted chat is read only if you name its file",
+            folder.display()
+        ));
+    }
+    empty.len()
 }
 
 fn read_with_model(app: &App) -> Result<Option<ModelReport>, owed_app::Error> {
@@ -59,13 +72,13 @@ fn read_with_model(app: &App) -> Result<Option<ModelReport>, owed_app::Error> {
     Ok(report)
 }
 
-fn draw(page: &mut Page, Report { synced, model, team, skipped_lines }: &Report) {
+fn draw(page: &mut Page, Report { synced, model, team, skipped_lines }: &Report, found_none: bool) {
     let moved = team.as_ref().filter(|team| team.pushed + team.pulled.records + team.pulled.forgotten > 0);
     if synced.turns > 0 {
         let (turns, conversations) =
             (count(synced.turns, "new turn"), count(synced.conversations.len(), "conversation"));
         page.line([plain(format!("Read {turns} in {conversations}."))]);
-    } else if synced.failures.is_empty() && moved.is_none() {
+    } else if synced.failures.is_empty() && moved.is_none() && !found_none {
         page.line([plain("Nothing new.")]);
     }
     if let Some(model) = model.as_ref().filter(|model| model.turns > 0) {

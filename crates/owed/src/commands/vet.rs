@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Page, dim};
+use crate::slip::resembles;
 
 const JUDGMENT_BYTES_MAX: u64 = 256 * 1024;
 
@@ -42,6 +43,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     if let Some(Command::Status(args)) = &args.command {
         return status::run(args, context);
     }
+    check_is_action(&args.action)?;
     let judgment = judgment(args)?;
     let app = context.synced_app(false)?;
     // A round that goes to a pipe or a file has not been shown to anyone.
@@ -63,6 +65,22 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         return vetting.goal_to_plan().map_or(Ok(status), |goal| super::plan::start(goal.to_owned(), context));
     }
     context.print(&vetting.view(), |page, _| sitting::draw(page, &vetting.page()))
+}
+
+/// A word that was meant as a command must not start a run, or rename the open one.
+fn check_is_action(words: &[String]) -> Result<(), Failure> {
+    let [first, rest @ ..] = words else { return Ok(()) };
+    let hint = match first.to_lowercase().as_str() {
+        word if resembles(word, "status") => "did you mean `owed vet status`? If not, put the whole action in quotes",
+        _ if !rest.is_empty() => return Ok(()),
+        "stop" | "done" | "cancel" | "end" | "close" | "abort" | "quit" => {
+            "to end the open run, run `owed vet` at a terminal and reply `stop` or `done`"
+        }
+        "show" | "list" | "resume" | "continue" => "`owed vet` alone shows the run and carries it on",
+        "help" => "did you mean `owed vet --help`?",
+        _ => return Ok(()),
+    };
+    Err(Failure::new(format!("`{first}` is neither a command of `owed vet` nor an action to vet"), hint))
 }
 
 fn consult(vetting: &mut Vetting<'_>, action: &str) -> owed_app::Result<()> {

@@ -9,7 +9,8 @@ use crate::render::item;
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let shelf = if context.demo { Shelf::load(&[]) } else { Folders::default().shelf()? };
-    context.print(&context.synced_app(args.no_sync)?.why(&args.id, &shelf)?, draw)
+    let why = context.synced_app(args.no_sync)?.why(&args.id, &shelf);
+    context.print(&why.map_err(|error| context.lookup_failure("why", error))?, draw)
 }
 
 fn draw(page: &mut Page, Why { item, facts, reasons, todo, .. }: &Why) {

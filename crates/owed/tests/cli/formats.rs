@@ -55,8 +55,10 @@ fn a_folder_search_takes_no_notes_for_chats() {
     let chat = "User: Hi.\nAssistant: 🈸 Deploy?\n";
     home.append("notes/a.txt", chat);
     home.append("notes/a.md", chat);
-    assert_eq!(home.text(&["sync", "notes"]), "Nothing new.\n");
+    let ran = home.run(&["sync", "notes"]);
+    assert!(ran.stdout.is_empty() && ran.stderr.contains("no transcript in notes"), "{ran:?}");
     home.text(&["sync", "notes/a.md"]);
+    assert!(home.text(&[]).contains("  pasted chat · "));
     assert_eq!(home.item("Deploy")["listed"], true);
 }
 
@@ -74,4 +76,17 @@ fn a_change_that_is_only_in_opencodes_log_is_noticed() {
     run("INSERT INTO session_message VALUES ('m2', 'ses_1', 'user', 2, json_object('text', 'yes'))");
     home.text(&["sync"]);
     assert_eq!(home.item("Deploy")["outcome"], "accepted");
+}
+
+#[test]
+fn an_imported_conversation_is_headed_by_its_source_and_title() {
+    let home = Home::new();
+    let messages = [("human", "Hi."), ("assistant", "🈸 Deploy?")]
+        .map(|(sender, text)| json!({"uuid": sender, "sender": sender, "text": text}));
+    let export = json!([{"uuid": "684915fa", "name": "Release day", "chat_messages": messages}]);
+    home.append("export/conversations.json", export.to_string());
+    home.text(&["sync", "export"]);
+    assert_eq!(home.item("Deploy")["title"], "Release day");
+    assert!(home.text(&[]).contains("  claude.ai · Release day\n"));
+    assert_eq!(home.text(&["sync", "export"]), "Nothing new.\n");
 }

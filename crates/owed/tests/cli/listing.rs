@@ -2,7 +2,9 @@ use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::harness::Home;
+use crate::page::{asking, id};
 use crate::script::{Host, Script};
+use crate::served::Served;
 
 #[test]
 fn with_no_transcripts_it_says_where_it_looked() {
@@ -111,4 +113,31 @@ fn without_a_terminal_nobody_answers_for_the_person() {
     assert_eq!(home.items(&["snooze", &id, "--for", "3 days"])[0]["listed"], false);
     home.text(&["undo"]);
     assert_eq!(home.item("Deploy")["listed"], true);
+}
+
+#[test]
+fn what_is_settled_is_shown_apart_and_says_who_settled_it() {
+    let (home, _) = asking("🈸 Deploy?\n\n🈸 Rename it?");
+    let settled = id(&home, "Rename");
+    home.text(&["snooze", &settled]);
+    for all in [home.text(&["--all"]), Served::new(&home).page("/?show=all")] {
+        let (listed, rest) = all.split_once("Not on the list").unwrap();
+        assert!(listed.contains("Deploy") && !listed.contains("Rename") && rest.contains("Rename"), "{all}");
+    }
+    assert!(home.text(&["show", &settled]).contains("a command run outside your terminal snoozed it"));
+}
+
+#[test]
+fn a_side_with_only_old_items_says_so() {
+    let home = Home::new();
+    for (month, text) in [("01", "I'll add a test for the parser later."), ("06", "🈸 Deploy?")] {
+        let at = format!("2026-{month}-01T09:00:00Z");
+        home.append(
+            "chat.jsonl",
+            format!("{}\n", json!({"conversation": month, "origin": "assistant", "text": text, "at": at})),
+        );
+    }
+    home.text(&["sync", "chat.jsonl"]);
+    let list = home.text(&[]);
+    assert!(list.contains("Owed to you\n\n  1 older item; `owed --full` lists it\n"), "{list}");
 }

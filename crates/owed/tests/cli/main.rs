@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "the helpers of tests should panic too")]
 
 mod causal;
+mod correcting;
 mod crashes;
 #[cfg(unix)]
 mod doctor;
@@ -38,6 +39,8 @@ mod script;
 mod served;
 #[cfg(unix)]
 mod setup;
+#[cfg(target_os = "linux")]
+mod slips;
 mod stats;
 mod syncing;
 #[cfg(target_os = "linux")]

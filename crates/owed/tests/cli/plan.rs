@@ -37,7 +37,7 @@ fn the_example_is_taken_run_and_judged() {
     assert_has(&project.owed(&["run", "answer", id, "yes"]).stderr, "only the person can answer");
     assert_has(&project.at_terminal(&format!("close {id}"), "").stdout, "owed run answer");
     assert_has(&project.at_terminal(&format!("run answer {id} yes it reads well"), "").stdout, "2 of 2 units passed");
-    assert_has(&project.owed(&["undo"]).stderr, "nothing to undo");
+    assert_has(&project.owed(&["undo"]).stderr, "undo does not take back");
     assert_eq!((project.run(&["status"]).0, &project.home.item("USAGE.txt")["state"]), (0, &json!("closed")));
     project.at_terminal(&format!("run answer {id} no"), "");
     assert_eq!(project.run(&["status"]).0, 3);

@@ -177,7 +177,11 @@ fn what_rests_on_the_person_waits_while_the_rest_goes_on() {
     assert_eq!(verdicts(&project.run(&[]).1), ["needs-you", "passed"]);
     assert_eq!((project.run(&["resume"]).0, project.read("calls")), (5, "a\nb\n".into()));
     let id = project.home.item("May I paint it?")["id"].as_str().unwrap().to_owned();
+    assert_has(&project.home.json(&["why", &id])["todo"].to_string(), "`owed run answer ID yes`");
+    project.at_terminal("pause 2h", "");
     assert_has(&project.at_terminal(&format!("run answer {id} yes in blue"), "").stdout, "owed run resume");
+    assert_has(&project.owed(&["undo"]).stderr, &format!("`owed run answer {} yes`", &id[..6]));
+    assert_eq!(project.home.json(&["status"])["paused"], true, "undo took back nothing older");
     assert_eq!(project.run(&["resume"]).0, 0);
 }
 
@@ -224,15 +228,21 @@ fn a_run_resumes_after_its_git_was_killed_too() {
     let project = Project::taken(PLAN, FATAL);
     crash(&project);
     let branch = project.run(&["status"]).1["branch"].as_str().unwrap().to_owned();
-    for lock in ["worktrees/worktree/HEAD", &format!("refs/heads/{branch}")] {
+    for lock in ["worktrees/shop/HEAD", &format!("refs/heads/{branch}")] {
         project.home.append(format!("shop/.git/{lock}.lock"), "");
     }
     crash(&project);
     assert_eq!(project.read("calls"), "a\na\n");
     // As `git worktree add` leaves it for an instant.
-    std::fs::write(project.home.path("shop/.git/worktrees/worktree/commondir"), "").unwrap();
+    std::fs::write(project.home.path("shop/.git/worktrees/shop/commondir"), "").unwrap();
     project.set_agent(HONEST);
     assert_eq!((project.run(&["resume"]).0, project.git("worktree list").lines().count()), (0, 1));
+}
+
+#[test]
+fn agents_work_in_a_folder_named_after_the_repository() {
+    let project = Project::taken(PLAN, "basename $PWD > ~/folder; touch $OWED_UNIT");
+    assert_eq!((project.run(&[]).0, project.read("folder")), (0, "shop\n".into()));
 }
 
 #[test]

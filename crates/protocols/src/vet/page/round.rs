@@ -67,6 +67,9 @@ fn changes(run: &Run) -> Vec<String> {
     let mut changes: Vec<String> = run.latest.iter().filter_map(change).collect();
     if changes.is_empty() && run.latest.iter().any(|fact| matches!(fact, Fact::Heard { .. })) {
         changes.push("Your last reply changed nothing.".to_owned());
+        if run.counts().open > 0 {
+            changes.push("A bare yes or a question answers no claim: give an option's number, or a reason.".to_owned());
+        }
     }
     changes
 }
