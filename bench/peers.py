@@ -88,7 +88,7 @@ class Bench:
                 "first sync": partial(self.first_sync, home),
                 "the list": partial(run, home, [self.owed]),
             }
-            show(f"{files} conversations of {turns} turns", race(3, runners), "ccusage")
+            show(f"Files: {files}; turns in each: {turns}", race(3, runners), "ccusage")
             hooks: Runners = {
                 "Python": partial(run, home, PYTHON),
                 **Host(self.owed, home, transcripts(home)[:1]).hooks(),
