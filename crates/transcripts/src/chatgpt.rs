@@ -50,6 +50,7 @@ struct Message<'a> {
 struct Detail<'a> {
     #[serde(borrow)]
     role: Str<'a>,
+    #[serde(deserialize_with = "crate::json::keyword")]
     content_type: Str<'a>,
     parts: List<Raw<'a>>,
     text: Str<'a>,

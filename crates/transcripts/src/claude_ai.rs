@@ -34,7 +34,7 @@ struct Message<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Block<'a> {
-    #[serde(borrow, rename = "type")]
+    #[serde(borrow, rename = "type", deserialize_with = "crate::json::keyword")]
     kind: Str<'a>,
     text: Str<'a>,
     id: Str<'a>,

@@ -46,7 +46,7 @@ pub(crate) struct Record<'a> {
     #[serde(rename = "$rewindTo")]
     rewind_to: Str<'a>,
     id: Str<'a>,
-    #[serde(rename = "type")]
+    #[serde(rename = "type", deserialize_with = "crate::json::keyword")]
     kind: Str<'a>,
     timestamp: Raw<'a>,
     content: Raw<'a>,

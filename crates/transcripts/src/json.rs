@@ -14,7 +14,7 @@ mod deserializer;
 mod lenient;
 mod scanner;
 
-pub(crate) use lenient::{Content, ELEMENTS_MAX, Fields, Flag, FromText, Int, List, Object, Raw, Str};
+pub(crate) use lenient::{Content, ELEMENTS_MAX, Fields, Flag, FromText, Int, List, Object, Raw, Str, keyword};
 
 pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
 const REPLACEMENT_DIGITS: &str = "fffd";

@@ -36,7 +36,7 @@ pub(crate) struct Record<'a> {
     title: Str<'a>,
     id: Raw<'a>,
     role: Str<'a>,
-    #[serde(rename = "type")]
+    #[serde(rename = "type", deserialize_with = "crate::json::keyword")]
     kind: Str<'a>,
     create_time: Raw<'a>,
     created_at: Raw<'a>,

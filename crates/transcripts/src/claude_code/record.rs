@@ -61,7 +61,7 @@ pub(super) struct Message<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Block<'a> {
-    #[serde(borrow, rename = "type")]
+    #[serde(borrow, rename = "type", deserialize_with = "crate::json::keyword")]
     pub(super) kind: Str<'a>,
     pub(super) text: Str<'a>,
     pub(super) id: Str<'a>,

@@ -53,6 +53,13 @@ impl Str<'_> {
     }
 }
 
+/// Reads a field whose values are a host's keywords, in any letter case. A block of an unknown kind is dropped unseen.
+pub(crate) fn keyword<'de: 'a, 'a, D: Deserializer<'de>>(deserializer: D) -> Result<Str<'a>, D::Error> {
+    let word = Str::deserialize(deserializer)?;
+    let is_lower = !word.bytes().any(|byte| byte.is_ascii_uppercase());
+    Ok(if is_lower { word } else { Str(Some(word.to_ascii_lowercase().into())) })
+}
+
 impl Deref for Str<'_> {
     type Target = str;
 

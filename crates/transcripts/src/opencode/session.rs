@@ -28,7 +28,7 @@ pub(super) struct Session {
 pub(super) struct Message<'a> {
     #[serde(borrow)]
     pub(super) id: Str<'a>,
-    #[serde(alias = "role", rename = "type")]
+    #[serde(alias = "role", rename = "type", deserialize_with = "crate::json::keyword")]
     pub(super) kind: Str<'a>,
     time: Raw<'a>,
     text: Str<'a>,
@@ -51,7 +51,7 @@ struct Times<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Part<'a> {
-    #[serde(borrow, rename = "type")]
+    #[serde(borrow, rename = "type", deserialize_with = "crate::json::keyword")]
     kind: Str<'a>,
     text: Str<'a>,
     synthetic: Flag,

@@ -49,6 +49,15 @@ fn the_layout_of_json_changes_nothing() {
     }
 }
 
+#[test]
+fn the_letter_case_of_a_blocks_kind_changes_nothing() {
+    for text in json_samples().iter().map(|records| jsonl(records)) {
+        let shouted =
+            text.replace(r#"type":"text""#, r#"type":"TEXT""#).replace(r#"type":"gemini""#, r#"type":"Gemini""#);
+        assert_eq!(read_bytes(&shouted).conversations, read_bytes(&text).conversations, "{shouted}");
+    }
+}
+
 /// What means something to one parser or another.
 const TOKENS: &[&str] = &[
     "",
