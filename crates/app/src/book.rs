@@ -110,11 +110,9 @@ impl<'a> Book<'a> {
     /// Takes the next turns of a transcript, leaving out those it has. Returns how many are new.
     pub(crate) fn receive(&mut self, turns: &'a [Turn], source: Source<'_>) -> Result<usize> {
         let mut ids = HashSet::with_capacity(turns.len());
-        let mut fresh = Vec::with_capacity(turns.len());
-        for turn in turns {
-            if ids.insert(&turn.id) && (self.is_new || !self.app.store().has_turn(&self.about.id, &turn.id)?) {
-                fresh.push(turn);
-            }
+        let mut fresh: Vec<&Turn> = turns.iter().filter(|turn| ids.insert(&turn.id)).collect();
+        if !self.is_new {
+            self.app.store().retain_unconfirmed(&self.about.id, &mut fresh)?;
         }
         let new_count = fresh.iter().filter(|turn| !self.tail.has(&turn.id)).count();
         if let Some(confirmed) = self.tail.receive(fresh, source) {

@@ -45,7 +45,7 @@ CREATE TABLE records (
     -- 0 written here, 1 imported, 2 pulled.
     route        INTEGER NOT NULL DEFAULT 0,
     recorded_at  INTEGER NOT NULL,
-    -- JSON: text, or an LZ4 frame where it is long.
+    -- JSON: text, or a Zstandard frame where it is long.
     body         ANY NOT NULL
 ) STRICT;
 
@@ -82,12 +82,24 @@ CREATE TABLE items (
     conversation  INTEGER NOT NULL,
     id            TEXT NOT NULL,
     worth_raising INTEGER NOT NULL,
-    body          TEXT NOT NULL,
+    -- NULL if it is on a sheet.
+    body          TEXT,
+    sheet         INTEGER,
+    line          INTEGER,
     UNIQUE (id, conversation)
 ) STRICT;
 
 CREATE INDEX items_by_conversation ON items (conversation, worth_raising);
 CREATE INDEX items_worth_raising ON items (id) WHERE worth_raising = 1;
+
+-- Settled items, one on each line, packed together.
+CREATE TABLE sheets (
+    key          INTEGER PRIMARY KEY,
+    conversation INTEGER NOT NULL,
+    body         ANY NOT NULL
+) STRICT;
+
+CREATE INDEX sheets_by_conversation ON sheets (conversation);
 
 CREATE TABLE standings (
     conversation INTEGER NOT NULL,

@@ -1,21 +1,28 @@
-//! JSON in a column: text, or an LZ4 frame where it is long. A sync pays for each page that it writes.
+//! JSON in a column: text, or a Zstandard frame where it is long. A sync pays for each page that it writes.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::io::{self, Read, Write};
 
-use lz4_flex::frame::{BlockSize, FrameDecoder, FrameEncoder, FrameInfo};
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Row, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use zstd::bulk::{Compressor, Decompressor};
+use zstd::zstd_safe::CParameter;
 
 use crate::Error;
 
 /// Less packs badly, and shares its page with other rows anyway.
 const PACKED_BYTES_MIN: usize = 1024;
-/// A frame can unpack to 255 times its size, so a damaged one could fill the memory.
-const UNPACKED_BYTES_MAX: u64 = 1 << 30;
+/// A damaged frame can claim any size.
+const UNPACKED_BYTES_MAX: usize = 1 << 30;
+/// The fastest level that also packs what does not repeat, as ids.
+const LEVEL: i32 = 1;
+
+thread_local! {
+    static PACKER: RefCell<Packer> = RefCell::default();
+    static UNPACKER: RefCell<Decompressor<'static>> = RefCell::default();
+}
 
 #[derive(Debug)]
 pub(crate) enum Body {
@@ -23,19 +30,36 @@ pub(crate) enum Body {
     Packed(Vec<u8>),
 }
 
+/// What takes longer to set up than a small body takes to pack.
+#[derive(Default)]
+struct Packer {
+    json: Vec<u8>,
+    frame: Vec<u8>,
+    compressor: Compressor<'static>,
+}
+
 impl Body {
     pub(crate) fn of(value: &impl Serialize) -> Result<Self, Error> {
-        thread_local!(static JSON: RefCell<Vec<u8>> = RefCell::default());
-        JSON.with_borrow_mut(|json| {
+        Self::of_lines([value])
+    }
+
+    pub(crate) fn of_lines(values: impl IntoIterator<Item = impl Serialize>) -> Result<Self, Error> {
+        PACKER.with_borrow_mut(|Packer { json, frame, compressor }| {
             json.clear();
-            serde_json::to_writer(&mut *json, value)?;
+            for value in values {
+                serde_json::to_writer(&mut *json, &value)?;
+                json.push(b'\n');
+            }
+            json.pop();
             if json.len() < PACKED_BYTES_MIN {
                 return Ok(Self::Text(str::from_utf8(json).map_err(damaged)?.to_owned()));
             }
-            let info = FrameInfo::new().block_size(BlockSize::Max64KB).content_checksum(true);
-            let mut encoder = FrameEncoder::with_frame_info(info, Vec::with_capacity(json.len() / 2));
-            encoder.write_all(json)?;
-            Ok(Self::Packed(encoder.finish().map_err(io::Error::from)?))
+            frame.clear();
+            frame.reserve(zstd::zstd_safe::compress_bound(json.len()));
+            compressor.set_parameter(CParameter::CompressionLevel(LEVEL))?;
+            compressor.set_parameter(CParameter::ChecksumFlag(true))?;
+            compressor.compress_to_buffer(json, frame)?;
+            Ok(Self::Packed(frame.clone()))
         })
     }
 
@@ -62,9 +86,8 @@ pub(crate) fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> Result<
 
 pub(crate) fn unpack(body: ValueRef<'_>) -> Result<Cow<'_, str>, Error> {
     let ValueRef::Blob(frame) = body else { return body.as_str().map(Cow::Borrowed).map_err(damaged) };
-    let mut json = String::with_capacity(4 * frame.len());
-    FrameDecoder::new(frame).take(UNPACKED_BYTES_MAX).read_to_string(&mut json).map_err(damaged)?;
-    Ok(Cow::Owned(json))
+    let json = UNPACKER.with_borrow_mut(|unpacker| unpacker.decompress(frame, UNPACKED_BYTES_MAX)).map_err(damaged)?;
+    String::from_utf8(json).map(Cow::Owned).map_err(damaged)
 }
 
 fn damaged(cause: impl ToString) -> Error {

@@ -15,6 +15,7 @@ mod query;
 mod record;
 mod recovery;
 mod salvage;
+mod sheet;
 mod source;
 mod update;
 

@@ -1,12 +1,18 @@
 //! Reading the caches.
 
-use owed_ledger::{Conversation, ConversationId, Item, SaidAt, Standing, TurnId};
+use std::collections::HashSet;
+
+use owed_ledger::{Conversation, ConversationId, Item, SaidAt, Standing, Turn};
 use rusqlite::{Params, Row, params, params_from_iter};
 use serde::de::DeserializeOwned;
 
 use crate::body::json;
+use crate::sheet::SheetReader;
 use crate::update::turn_hash;
 use crate::{Elsewhere, Error, Store};
+
+/// The column of [`Store::copies`] that holds the body of an item or a standing.
+const BODY: usize = 6;
 
 /// Where a conversation stands.
 #[derive(Debug, Clone, PartialEq)]
@@ -83,24 +89,28 @@ impl Store {
         Ok(self.select(sql, [conversation.as_str(), part], |row| Ok(json(row, 0).ok()))?.pop().flatten())
     }
 
-    /// Whether the conversation has a confirmed turn with this id.
-    pub fn has_turn(&self, conversation: &ConversationId, turn: &TurnId) -> Result<bool, Error> {
-        let sql =
-            "SELECT 1 FROM turn_ids t JOIN conversations c ON c.key = t.conversation WHERE c.id = ?1 AND t.hash = ?2";
-        Ok(self.connection.prepare_cached(sql)?.exists(params![conversation.as_str(), turn_hash(turn)])?)
+    /// Leaves out the turns that the conversation has confirmed.
+    pub fn retain_unconfirmed(&self, conversation: &ConversationId, turns: &mut Vec<&Turn>) -> Result<(), Error> {
+        let sql = "SELECT hash FROM turn_ids WHERE conversation = (SELECT key FROM conversations WHERE id = ?1)
+                   AND hash IN (SELECT value FROM json_each(?2))";
+        let hashes = serde_json::to_string(&turns.iter().map(|turn| turn_hash(&turn.id)).collect::<Vec<_>>())?;
+        let known = self.select(sql, [conversation.as_str(), &hashes], |row| Ok(row.get(0)?))?;
+        let known: HashSet<i64> = known.into_iter().collect();
+        turns.retain(|turn| !known.contains(&turn_hash(&turn.id)));
+        Ok(())
     }
 
     pub fn items(&self, select: Select<'_>) -> Result<Vec<Held<Item>>, Error> {
-        self.copies("items", select, "")
+        self.item_copies(select, "")
     }
 
     /// The items that at least one selected copy holds worth raising.
     pub fn items_worth_raising(&self, select: Select<'_>) -> Result<Vec<Held<Item>>, Error> {
-        self.copies("items", select, "AND worth_raising = 1")
+        self.item_copies(select, "AND worth_raising = 1")
     }
 
     pub fn standings(&self, select: Select<'_>) -> Result<Vec<Held<Standing>>, Error> {
-        self.copies("standings", select, "")
+        self.copies("standings", select, "", |row| json(row, BODY))
     }
 
     /// So many of the standings that the conversation holds in force: its rules first, and the latest first.
@@ -109,15 +119,26 @@ impl Store {
         conversation: &ConversationId,
         count: usize,
     ) -> Result<Vec<Held<Standing>>, Error> {
-        self.copies(
-            "standings",
-            Select::In(conversation),
-            &format!("AND rank NOT NULL ORDER BY rank DESC LIMIT {count}"),
-        )
+        let foremost = format!("AND rank NOT NULL ORDER BY rank DESC LIMIT {count}");
+        self.copies("standings", Select::In(conversation), &foremost, |row| json(row, BODY))
+    }
+
+    fn item_copies(&self, select: Select<'_>, also: &str) -> Result<Vec<Held<Item>>, Error> {
+        let mut sheets = SheetReader::default();
+        self.copies("items", select, also, |row| match row.get(BODY + 1)? {
+            Some(sheet) => sheets.item(self, sheet, row.get(BODY + 2)?),
+            None => json(row, BODY),
+        })
     }
 
     /// Ordered by id, and then by conversation.
-    fn copies<T: DeserializeOwned>(&self, table: &str, select: Select<'_>, also: &str) -> Result<Vec<Held<T>>, Error> {
+    fn copies<T>(
+        &self,
+        table: &str,
+        select: Select<'_>,
+        also: &str,
+        mut value: impl FnMut(&Row<'_>) -> Result<T, Error>,
+    ) -> Result<Vec<Held<T>>, Error> {
         let (condition, parameter) = match select {
             Select::All => ("true", None),
             Select::IdPrefix(prefix) => ("id >= ?1 AND id < ?1 || '~'", Some(prefix)),
@@ -125,11 +146,11 @@ impl Store {
         };
         // By row id, so that no page is read twice.
         let sql = format!(
-            "SELECT t.id, t.body, c.about, c.last_at FROM {table} t CROSS JOIN conversations c ON c.key = t.conversation
+            "SELECT t.id, c.about, c.last_at, t.* FROM {table} t CROSS JOIN conversations c ON c.key = t.conversation
              WHERE t.rowid IN (SELECT rowid FROM {table} WHERE id IN (SELECT id FROM {table} WHERE {condition} {also}))"
         );
         let mut copies: Vec<(String, Held<T>)> = self.select(&sql, params_from_iter(parameter), |row| {
-            Ok((row.get(0)?, Held { value: json(row, 1)?, conversation: json(row, 2)?, last_at: SaidAt(row.get(3)?) }))
+            Ok((row.get(0)?, Held { value: value(row)?, conversation: json(row, 1)?, last_at: SaidAt(row.get(2)?) }))
         })?;
         copies.sort_by_cached_key(|(id, held)| (id.clone(), held.conversation.id.clone()));
         Ok(copies.into_iter().map(|(_, held)| held).collect())

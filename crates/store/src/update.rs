@@ -11,6 +11,7 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::body::Body;
+use crate::sheet::{self, Sheet};
 use crate::{Elsewhere, Error, Progress, Record, Store, StoreId};
 
 /// New records for one conversation, with the changes to its caches that follow from them.
@@ -27,6 +28,7 @@ pub struct Update {
     checkpoints: Vec<(&'static str, Body)>,
     clears_caches: bool,
     items: Vec<(ItemId, bool, String)>,
+    sheets: Vec<Sheet>,
     standings: Vec<(ItemId, Option<i64>, String)>,
     removed: Vec<(&'static str, ItemId)>,
 }
@@ -53,6 +55,7 @@ impl Update {
             checkpoints: Vec::new(),
             clears_caches: false,
             items: Vec::new(),
+            sheets: Vec::new(),
             standings: Vec::new(),
             removed: Vec::new(),
         }
@@ -83,6 +86,7 @@ impl Update {
     /// Roughly how much memory it holds.
     pub fn bytes(&self) -> usize {
         let bodies = self.records.iter().chain(&self.checkpoints).map(|(_, body)| body.bytes());
+        let bodies = bodies.chain(self.sheets.iter().map(|sheet| sheet.body.bytes()));
         bodies.chain(self.items.iter().map(|(.., body)| body.capacity())).sum()
     }
 
@@ -103,7 +107,8 @@ impl Update {
         if let Some(head) = &mut self.head {
             (head.about, head.last_at) = (serde_json::to_string(about)?, last_at);
         }
-        (self.items, self.standings, self.removed, self.clears_caches) = (Vec::new(), Vec::new(), Vec::new(), true);
+        (self.items, self.sheets, self.standings, self.removed) = Default::default();
+        self.clear_caches();
         Ok(())
     }
 
@@ -115,6 +120,21 @@ impl Update {
     pub fn put_item(&mut self, item: &Item) -> Result<(), Error> {
         self.items.push((item.id, item.is_worth_raising(), serde_json::to_string(item)?));
         Ok(())
+    }
+
+    /// As [`Self::put_item`], in far less room. An item that is put again leaves its old copy behind, so this is not
+    /// for those that provisional turns bear on.
+    pub fn put_lasting_items<'a>(&mut self, items: impl IntoIterator<Item = &'a Item>) -> Result<(), Error> {
+        let (open, mut settled): (Vec<_>, Vec<_>) = items.into_iter().partition(|item| item.is_open());
+        // Neighbours share turns and words.
+        settled.sort_by_key(|item| item.rank);
+        for items in settled.chunks(sheet::ITEMS_MAX) {
+            match items {
+                [only] => self.put_item(only)?,
+                _ => self.sheets.push(Sheet::of(items)?),
+            }
+        }
+        open.into_iter().try_for_each(|item| self.put_item(item))
     }
 
     pub fn put_standing(&mut self, standing: &Standing) -> Result<(), Error> {
@@ -147,19 +167,22 @@ impl Update {
             let sql = "INSERT OR IGNORE INTO conversation_sources VALUES (?1, ?2)";
             transaction.prepare_cached(sql)?.execute(params![key, path])?;
         }
-        let mut insert = transaction.prepare_cached("INSERT OR IGNORE INTO turn_ids VALUES (?1, ?2)")?;
-        for hash in &self.turn_hashes {
-            insert.execute([key, *hash])?;
+        if !self.turn_hashes.is_empty() {
+            let sql = "INSERT OR IGNORE INTO turn_ids SELECT ?1, value FROM json_each(?2)";
+            transaction.prepare_cached(sql)?.execute(params![key, serde_json::to_string(&self.turn_hashes)?])?;
         }
         if self.clears_caches {
-            transaction.execute("DELETE FROM items WHERE conversation = ?1", [key])?;
-            transaction.execute("DELETE FROM standings WHERE conversation = ?1", [key])?;
+            for table in ["items", "sheets", "standings"] {
+                transaction.execute(&format!("DELETE FROM {table} WHERE conversation = ?1"), [key])?;
+            }
         }
         for (table, id) in &self.removed {
             let sql = format!("DELETE FROM {table} WHERE conversation = ?1 AND id = ?2");
             transaction.prepare_cached(&sql)?.execute(params![key, id.to_string()])?;
         }
-        let mut insert = transaction.prepare_cached("INSERT OR REPLACE INTO items VALUES (?1, ?2, ?3, ?4)")?;
+        self.sheets.iter().try_for_each(|sheet| sheet.write(transaction, key))?;
+        let mut insert =
+            transaction.prepare_cached("INSERT OR REPLACE INTO items VALUES (?1, ?2, ?3, ?4, NULL, NULL)")?;
         for (id, worth_raising, body) in &self.items {
             insert.execute(params![key, id.to_string(), worth_raising, body])?;
         }

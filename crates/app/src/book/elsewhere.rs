@@ -68,7 +68,7 @@ impl Book<'_> {
             let entries = with_commands(history.entries()?, commands.map(|command| command.entry).chain(added));
             fold.ledger = Ledger::replay(&entries, AsOf::LATEST);
             update.yield_caches(&history.about()?.unwrap_or_else(|| about.clone()), history.end()?.1)?;
-            fold.ledger.items().into_iter().try_for_each(|item| update.put_item(item))?;
+            update.put_lasting_items(fold.ledger.items())?;
             fold.ledger.standings().try_for_each(|standing| update.put_standing(standing))?;
         }
         update.set_elsewhere(elsewhere);

@@ -150,13 +150,16 @@ impl Book<'_> {
         let Checkpoint { mut fold, is_saved, previewed_items, previewed_standings } = checkpoint;
         let (mut update, ledger) = (self.update, &preview.ledger);
         let touched = &fold.touched | &preview.touched;
+        let mut lasting = Vec::new();
         for id in &touched | &previewed_items {
             match ledger.item(id) {
-                Some(item) => update.put_item(item)?,
+                Some(item) if preview.touched.contains(&id) => update.put_item(item)?,
+                Some(item) => lasting.push(item),
                 None if previewed_items.contains(&id) => update.remove_item(id),
                 None => {}
             }
         }
+        update.put_lasting_items(lasting)?;
         for id in &touched | &previewed_standings {
             match ledger.standing(id) {
                 Some(standing) => update.put_standing(standing)?,

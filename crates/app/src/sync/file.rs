@@ -58,7 +58,6 @@ impl<'a> FileSync<'a> {
             return Ok(());
         }
         let saved: Option<(u32, Cursor)> = self.app.store().cursor(&path)?;
-        let passed_over = Progress { stamp: stamp.clone(), ..Progress::at(&path, saved.as_ref())? };
         let (restarts, cursor) = saved.unzip();
         let mut is_transcript = false;
         candidate.read_apart(cursor, |mut transcript| {
@@ -92,6 +91,8 @@ impl<'a> FileSync<'a> {
             return Ok(());
         }
         // With its stamp stored, a file that merely lies among transcripts is not opened again.
+        let saved: Option<(u32, Cursor)> = self.app.store().cursor(&path)?;
+        let passed_over = Progress { stamp, ..Progress::at(&path, saved.as_ref())? };
         self.commit(Folded { updates: Vec::new(), progress: passed_over, added: Synced::default() }, true)
     }
 

@@ -1,7 +1,7 @@
 use owed_app::{Answer, Caller, Query, Verb};
 use owed_ledger::{Basis, Outcome};
 
-use crate::desk::{Desk, minute};
+use crate::desk::{Desk, line, minute};
 
 fn close(answer: Option<Answer>, chosen: &[&str]) -> Verb {
     Verb::Close { answer, chosen: chosen.iter().map(|&key| key.to_owned()).collect(), note: None }
@@ -80,4 +80,20 @@ fn the_list_names_who_holds_the_next_move() {
     assert_eq!(desk.app.show(&desk.item("Ship").id.short()).unwrap().item, desk.item("Ship"));
     let refused = desk.settle("Ship", close(None, &[]), Caller::Person).unwrap_err();
     assert!(refused.to_string().ends_with("was handed on and is still open"));
+}
+
+#[test]
+fn items_that_were_settled_together_are_found_and_changed_one_by_one() {
+    let desk = Desk::new();
+    let exchange = |number: usize| {
+        line("assistant", &format!("🈸 Deploy build {number}?"), minute(0)) + &line("person", "yes", minute(0))
+    };
+    desk.write((100..250).map(exchange).collect::<String>().as_bytes());
+    let accepted = || desk.all().iter().filter(|item| item.outcome == Some(Outcome::Accepted)).count();
+    assert_eq!(accepted(), 150);
+
+    let reopened = desk.settle("build 170", Verb::Reopen, Caller::Person).unwrap().remove(0);
+
+    assert_eq!((reopened.text.as_str(), reopened.outcome), ("Deploy build 170?", None));
+    assert_eq!(accepted(), 149);
 }
