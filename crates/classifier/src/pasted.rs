@@ -194,7 +194,8 @@ fn opens_with_place(line: &str) -> bool {
 }
 
 fn is_mostly_symbols(line: &str) -> bool {
-    let symbols = line.bytes().filter(|byte| b"{}[]()<>=|\\*+#$%^&~;_-".contains(byte)).count();
+    let is_symbol = |byte: &u8| byte.is_ascii_punctuation() && !b"!\"',./:?@`".contains(byte);
+    let symbols = line.bytes().filter(is_symbol).count();
     let drawn = line.starts_with(|c| ('─'..='▟').contains(&c));
     drawn
         || (symbols >= 3

@@ -12,7 +12,7 @@ use owed_ledger::{Choice, clip};
 pub(crate) use self::keywords::Keywords;
 pub(crate) use self::lines::{Line, LineKind, option_key};
 use self::words::LITERAL;
-pub(crate) use self::words::words;
+pub(crate) use self::words::{place, sieve_bit, words};
 use crate::cues::{Cue, CueSet, Hit, Language};
 
 /// Of a longer text only the start and the end are read: what lies between is pasted or generated.
@@ -74,7 +74,7 @@ impl<'a> Document<'a> {
             sentences::split(text, line.range.clone(), index, &mut words, &mut sentences);
         }
         let language = Language::of(words.iter().map(|word| word.hash), likely);
-        let mut hits = Vec::new();
+        let mut hits = Vec::with_capacity(words.len() / 4);
         for sentence in &mut sentences {
             let first = hits.len();
             language.scan(&words[sentence.words.clone()], &mut hits);
@@ -158,11 +158,15 @@ impl Sentence {
 
 /// The words of `text` in lower case, so that formatting does not tell two copies apart.
 pub(crate) fn normalise(text: &str) -> String {
-    let mut normal = String::with_capacity(text.len());
+    let mut normal = String::with_capacity(text.len() + 1);
     for (word, _) in words(text) {
         normal.push_str(word);
         normal.push(' ');
     }
     normal.pop();
-    normal.to_lowercase()
+    if !normal.is_ascii() {
+        return normal.to_lowercase();
+    }
+    normal.make_ascii_lowercase();
+    normal
 }

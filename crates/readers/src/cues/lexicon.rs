@@ -1,14 +1,17 @@
 //! One language's phrases, indexed by their first word. The build script fills the tables.
 
+use std::hint::select_unpredictable;
+
 use super::{Cue, CueSet, Hit};
-use crate::text::{Start, Word};
+use crate::text::{Start, Word, place, sieve_bit};
 
 include!(concat!(env!("OUT_DIR"), "/lexicons.rs"));
 
 /// The tables refer to each other by index, since the loader would have to patch every pointer at start-up.
 pub(super) struct Lexicon {
-    /// A hash table, at most half full, with linear probing from the hash's upper half.
-    slots: &'static [Option<Entry>],
+    /// A perfect hash table: a word has one place in `seeds`, and the seed there gives its only place here.
+    slots: &'static [Entry],
+    seeds: &'static [u16],
     phrases: &'static [Phrase],
     steps: &'static [Step],
     /// Sets of word hashes, each sorted.
@@ -24,6 +27,8 @@ struct Entry {
     classes: CueSet,
     /// Those that begin with the word.
     phrases: Span,
+    /// All their sieves in one.
+    sieve: u64,
 }
 
 struct Phrase {
@@ -31,6 +36,8 @@ struct Phrase {
     start: Start,
     /// The steps after its first word.
     rest: Span,
+    /// The [`sieve_bit`] of each word that may come second. Most phrases fail there.
+    sieve: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -52,7 +59,8 @@ impl Span {
 
 impl Lexicon {
     pub(super) fn is(&self, word: u64, class: Cue) -> bool {
-        self.entry(word).is_some_and(|entry| entry.classes.contains(class))
+        let entry = self.slot(word);
+        (entry.word == word) & entry.classes.contains(class)
     }
 
     /// Finds every cue in one sentence.
@@ -60,9 +68,15 @@ impl Lexicon {
         // A filler such as "now" passes its place on to the word after it.
         let mut inherited = (0, Start::Sentence);
         for (at, word) in words.iter().enumerate() {
-            let Some(entry) = self.entry(word.hash) else { continue };
+            let entry = self.slot(word.hash);
+            let next = words.get(at + 1).map_or(u64::MAX, |next| sieve_bit(next.hash));
+            // One branch, seldom taken, costs less than two that go either way.
+            if select_unpredictable(entry.word == word.hash, entry.sieve, 0) & next == 0 {
+                continue;
+            }
             let place = if inherited.0 == at { word.start.max(inherited.1) } else { word.start };
-            for phrase in entry.phrases.of(self.phrases).iter().filter(|phrase| phrase.start <= place) {
+            let may_fit = |phrase: &&Phrase| (phrase.start <= place) & (phrase.sieve & next != 0);
+            for phrase in entry.phrases.of(self.phrases).iter().filter(may_fit) {
                 let Some(end) = self.follow(phrase.rest.of(self.steps), words, at + 1) else { continue };
                 hits.push(Hit { cue: phrase.cue, words: at..end });
                 if phrase.cue == Cue::Filler {
@@ -72,9 +86,9 @@ impl Lexicon {
         }
     }
 
-    fn entry(&self, word: u64) -> Option<&Entry> {
-        let slot = |at: usize| self.slots[at & (self.slots.len() - 1)].as_ref();
-        (word >> 32..).map_while(|at| slot(at as usize)).find(|entry| entry.word == word)
+    /// The word's entry, if it has one, and any other if not.
+    fn slot(&self, word: u64) -> &Entry {
+        &self.slots[place(word, self.seeds[place(word, 0, self.seeds.len())], self.slots.len())]
     }
 
     /// Where the steps end, if they fit the words from `at`. Recurses once for each step, and a phrase has only a few.
