@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use owed_ledger::{Conversation, Event, Origin, Turn};
+use owed_ledger::{Anchor, Conversation, Event, Origin, SaidAt, Turn, TurnId};
 use serde::Deserialize;
 
 use super::tools;
@@ -17,6 +17,8 @@ const SHELL_NOTICE: &str = "The following tool was executed by the user";
 pub(super) struct Session {
     thread: Thread,
     ids: BTreeSet<String>,
+    /// A hash of the first turn's time and words, which a fork shares with its original.
+    opening: Option<u64>,
     /// The turns since the last reply that was complete. Their rows may still be edited.
     open: Vec<Turn>,
     is_replying: bool,
@@ -68,7 +70,7 @@ pub(super) struct Part<'a> {
 impl Session {
     pub(super) fn new(conversation: Conversation) -> Self {
         let thread = Thread::new(conversation);
-        Self { thread, ids: BTreeSet::new(), open: Vec::new(), is_replying: false, awaits_shell: false }
+        Self { thread, ids: BTreeSet::new(), opening: None, open: Vec::new(), is_replying: false, awaits_shell: false }
     }
 
     pub(super) fn read(&mut self, message: &Message, parts: &[Raw], sink: &mut Sink) -> Result<(), SkipReason> {
@@ -88,13 +90,21 @@ impl Session {
         }
         for (suffix, draft) in drafts {
             let id = if suffix.is_empty() { id.clone() } else { format!("{id}.{suffix}") };
-            let stamp = Stamp::within(&self.thread.conversation, id, time::said_at(times.created));
+            let stamp = self.stamp(id, &suffix, time::said_at(times.created), &draft);
             self.open.push(self.thread.admit(stamp, draft));
         }
         if is_reply && !self.is_replying {
             self.release(sink);
         }
         Ok(())
+    }
+
+    /// A fork's copies of messages have new ids, and keep their times and their order.
+    fn stamp(&mut self, id: String, suffix: &str, at: Option<SaidAt>, draft: &Draft) -> Stamp {
+        let Some(SaidAt(time)) = at else { return Stamp::within(&self.thread.conversation, id, at) };
+        let opening = *self.opening.get_or_insert_with(|| text::hash(time.cast_unsigned(), &draft.text));
+        let anchor = Anchor::of(&["opencode", &format!("{opening} {time} {}", self.ids.len()), suffix]);
+        Stamp { id: TurnId(id), anchor, at }
     }
 
     /// Gives up the turns that may still change, and says whether the session was at rest.

@@ -83,6 +83,16 @@ fn only_what_the_person_typed_or_chose_is_theirs() {
 }
 
 #[test]
+fn a_fork_shares_its_originals_anchors_and_another_session_none() {
+    let original = export(json!({})).to_string();
+    let fork = original.replace("ses_1", "ses_2").replace(r#""id":"m"#, r#""id":"copy"#);
+    let other = fork.replace("Split it.", "Join it.");
+    let [original, fork, other] = [original, fork, other].map(|session| read_bytes(session).anchors());
+    assert_eq!(fork, original);
+    assert!(other.iter().all(|anchor| !original.contains(anchor)));
+}
+
+#[test]
 fn a_subagent_and_a_script_are_not_the_person() {
     let run = json!({"permission": [{"permission": "question", "pattern": "*", "action": "deny"}]});
     for (more, attendance) in [(json!({"parentID": "ses_0"}), Attendance::Subagent), (run, Attendance::Headless)] {
