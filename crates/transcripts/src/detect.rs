@@ -193,7 +193,7 @@ fn is_torn(bytes: &[u8]) -> bool {
 
 fn recognize(line: &[u8], path: Option<&Path>) -> Option<Parser> {
     let line = json::decode(line);
-    let probe: Probe = json::records(&line).next()?.ok()?;
+    let probe: Probe = json::first(&line)?;
     if !probe.origin.is_empty() && probe.text.is_present() {
         Some(Parser::Native(native::Parser::default()))
     } else if probe.is_codex() {

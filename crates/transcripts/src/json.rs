@@ -74,15 +74,9 @@ fn lone_surrogate(text: &[u8], mut from: usize) -> Option<Range<usize>> {
     }
 }
 
-/// The objects on a line: nearly always one.
-pub(crate) fn records<'a, T: Deserialize<'a>>(line: &'a str) -> impl Iterator<Item = Result<T, SkipReason>> {
-    let mut rest = Some(Scanner::new(line));
-    std::iter::from_fn(move || {
-        let scanner = rest.as_mut()?;
-        scanner.peek()?;
-        let record = Object::deserialize(scanner).inspect_err(|_| rest = None);
-        Some(record.ok().and_then(|object| object.0).ok_or(SkipReason::Malformed))
-    })
+/// The object that a text begins with.
+pub(crate) fn first<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
+    Object::deserialize(&mut Scanner::new(text)).ok()?.0
 }
 
 /// A text that is exactly one value.
@@ -91,14 +85,18 @@ pub(crate) fn value<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
     T::deserialize(&mut scanner).ok().filter(|_| scanner.peek().is_none())
 }
 
-/// Reads every record on a line, and returns the first failure.
+/// Reads every record on a line, which is nearly always one, and returns the first failure.
 pub(crate) fn each<'a, T: Deserialize<'a>>(
     line: &'a str,
     mut read: impl FnMut(T) -> Result<(), SkipReason>,
 ) -> Result<(), SkipReason> {
-    let mut outcome = Ok(());
-    for record in records(line) {
-        outcome = outcome.and(record.and_then(&mut read));
+    let (mut scanner, mut outcome) = (Scanner::new(line), Ok(()));
+    while scanner.peek().is_some() {
+        outcome = outcome.and(match Object::deserialize(&mut scanner) {
+            Ok(Object(Some(record))) => read(record),
+            Ok(Object(None)) => Err(SkipReason::Malformed),
+            Err(_) => return outcome.and(Err(SkipReason::Malformed)),
+        });
     }
     outcome
 }
@@ -123,7 +121,7 @@ pub(crate) fn each_element<'a>(
 
 /// Parses JSON that a host put inside a string. Anything but an object gives the default.
 pub(crate) fn parse<'a, T: Deserialize<'a> + Default>(text: &'a str) -> T {
-    records(text).next().and_then(Result::ok).unwrap_or_default()
+    first(text).unwrap_or_default()
 }
 
 /// An object's `type`, if it comes before any nested object, and the bytes from that nested object on.

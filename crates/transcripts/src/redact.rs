@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use self::words::is_word;
+use self::suspects::Suspects;
 
 mod assignment;
+mod suspects;
 mod token;
-mod words;
 
 pub(crate) const MASK: &str = "[redacted]";
 pub(crate) const PRIVATE_KEY: &str = "PRIVATE KEY";
@@ -30,27 +30,23 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 
 /// The byte ranges of the secrets, in order and apart.
 pub(crate) fn secrets(text: &str) -> impl Iterator<Item = Range<usize>> {
+    secrets_at(text, Suspects::among(text.as_bytes()))
+}
+
+/// Those that these words begin or announce.
+fn secrets_at(text: &str, words: impl Iterator<Item = Range<usize>>) -> impl Iterator<Item = Range<usize>> {
     let bytes = text.as_bytes();
     let mut done = 0;
-    words::words(bytes).filter_map(move |word| {
-        let start = word.start.max(done);
-        if start >= word.end || !may_matter(&bytes[start..word.end], &bytes[word.end..]) {
-            return None;
-        }
+    words.filter_map(move |word| {
+        let start = Some(word.start.max(done)).filter(|&start| start < word.end)?;
         let secret = secret_at(text, start + escape_length(&bytes[..start], &bytes[start..word.end])..word.end)?;
         done = secret.end;
         Some(secret)
     })
 }
 
-/// Rules out most words at a glance: short ones that neither assign a value, nor are an option or a scheme.
-fn may_matter(word: &[u8], rest: &[u8]) -> bool {
-    match rest {
-        _ if word.len() > token::BODY_BYTES_MIN => true,
-        [b' ', next, ..] if is_word(*next) => word.contains(&b'-') || assignment::is_scheme(word),
-        [b' ' | b'"' | b'\'' | b'\\' | b'=' | b':' | b'.', ..] => true,
-        _ => false,
-    }
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
 }
 
 /// How much of `word` is the end of an escape that began `before` it: `\n`, `%3D`, or a terminal's colour code.
@@ -66,7 +62,7 @@ fn escape_length(before: &[u8], word: &[u8]) -> usize {
     }
 }
 
-/// The secret that `word` begins or announces.
+/// The secret that `word` begins or announces. A new rule may need [`Suspects`] to let more words through.
 fn secret_at(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     let after = |found: Range<usize>| word.end + found.start..word.end + found.end;
     let (name, rest) = (&text[word.clone()], &text[word.end..]);

@@ -1,5 +1,7 @@
 //! The records of one conversation, as turns.
 
+use std::borrow::Cow;
+
 use owed_ledger::{Anchor, Attendance, Conversation, Event, Origin, TurnId};
 use serde::{Deserialize, Serialize};
 
@@ -87,7 +89,8 @@ impl Session {
 
     fn read_reply(&mut self, record: &Record, message: &Message, sink: &mut Sink) {
         let stamp = self.stamp(record);
-        let words = message.blocks("text").map(|block| block.text.trim()).collect::<Vec<_>>().join("\n\n");
+        let words = message.blocks("text").map(|block| Cow::Borrowed(block.text.trim()));
+        let words = words.reduce(|all, text| Cow::Owned([all, text].join("\n\n"))).unwrap_or_default();
         if message.model == "<synthetic>" || record.is_api_error_message.0 {
             return self.thread.push(stamp, Draft::new(Origin::Injected, text::note(&words)), sink);
         }

@@ -56,8 +56,8 @@ impl Str<'_> {
 /// Reads a field whose values are a host's keywords, in any letter case. A block of an unknown kind is dropped unseen.
 pub(crate) fn keyword<'de: 'a, 'a, D: Deserializer<'de>>(deserializer: D) -> Result<Str<'a>, D::Error> {
     let word = Str::deserialize(deserializer)?;
-    let is_lower = !word.bytes().any(|byte| byte.is_ascii_uppercase());
-    Ok(if is_lower { word } else { Str(Some(word.to_ascii_lowercase().into())) })
+    let is_plain = !word.bytes().any(|byte| byte.is_ascii_uppercase() | byte.is_ascii_whitespace());
+    Ok(if is_plain { word } else { Str(Some(word.trim().to_ascii_lowercase().into())) })
 }
 
 impl Deref for Str<'_> {

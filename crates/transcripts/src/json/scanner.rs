@@ -30,6 +30,7 @@ impl<'a> Scanner<'a> {
     pub(super) fn peek(&mut self) -> Option<u8> {
         loop {
             match *self.text.as_bytes().get(self.at)? {
+                byte @ b'!'.. => return Some(byte),
                 b' ' | b'\t' | b'\n' | b'\r' => self.at += 1,
                 byte => return Some(byte),
             }
@@ -39,9 +40,12 @@ impl<'a> Scanner<'a> {
     /// Passes over the next token if it is `sign`.
     #[inline]
     pub(super) fn take(&mut self, sign: u8) -> bool {
-        let is_next = self.peek() == Some(sign);
-        self.at += usize::from(is_next);
-        is_next
+        // Hosts write no spaces, and a predicted branch lets the processor read on before this byte has loaded.
+        if self.text.as_bytes().get(self.at) == Some(&sign) || self.peek() == Some(sign) {
+            self.at += 1;
+            return true;
+        }
+        false
     }
 
     #[inline]
@@ -188,11 +192,12 @@ pub(super) fn closer(is_object: bool) -> u8 {
 /// A bit for each of a block's bytes that is escaped. It sets `first_is_escaped` for the next block.
 #[inline(always)]
 fn escaped(backslashes: u64, first_is_escaped: &mut bool) -> u64 {
-    let mut escaping = backslashes & !u64::from(*first_is_escaped);
-    // In a run of backslashes, every second one is itself escaped.
-    while let runs @ 1.. = escaping & escaping << 1 {
-        escaping ^= 1 << runs.trailing_zeros();
-    }
+    const EVEN: u64 = 0x5555_5555_5555_5555;
+    let backslashes = backslashes & !u64::from(*first_is_escaped);
+    // In a run of backslashes every second one escapes, counted from its start. The sum clears the runs that start odd.
+    let odd_starts = backslashes & !(backslashes << 1) & !EVEN;
+    let even_runs = backslashes & backslashes.wrapping_add(odd_starts);
+    let escaping = even_runs & EVEN | backslashes & !even_runs & !EVEN;
     escaping << 1 | u64::from(std::mem::replace(first_is_escaped, escaping >> 63 == 1))
 }
 

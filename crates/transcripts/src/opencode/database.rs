@@ -131,7 +131,7 @@ impl Database {
             let (id, data) = (column(row, "id"), column(row, "data"));
             let parts = if session.is_flat { Vec::new() } else { parts(&snapshot, &id)? };
             let message = match data.0.as_deref() {
-                Some(data) => json::records::<Message>(data).next().unwrap_or(Err(SkipReason::Malformed)),
+                Some(data) => json::first::<Message>(data).ok_or(SkipReason::Malformed),
                 None => Err(SkipReason::TooLong),
             };
             let message = message.map(|mut message| {

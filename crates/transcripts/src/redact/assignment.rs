@@ -64,7 +64,7 @@ pub(super) fn value(name: &str, rest: &str) -> Option<Range<usize>> {
 }
 
 /// Whether a word is one that HTTP puts before a credential.
-pub(super) fn is_scheme(word: &[u8]) -> bool {
+fn is_scheme(word: &[u8]) -> bool {
     matches!(word, b"Bearer" | b"bearer" | b"BEARER" | b"Basic" | b"Token" | b"token")
 }
 
