@@ -169,3 +169,13 @@ fn bad_calls_get_an_error_and_the_server_carries_on() {
     assert!(stranger.call("list", &json!({})).unwrap_err().contains("no conversation"));
     assert_eq!(home.run(&["mcp"]).status, 0);
 }
+
+#[test]
+fn a_huge_message_is_refused_and_the_next_is_answered() {
+    let home = Home::new();
+    exchange(&home, "one", "Looking.");
+    let mut mcp = Mcp::claude(&home, "one");
+    let reply = mcp.request("tools/call", &json!({"name": "promise", "arguments": {"text": "x".repeat(16 << 20)}}));
+    assert_eq!(reply["error"]["message"], "Invalid request");
+    assert_eq!(mcp.call("list", &json!({})).unwrap(), "Nothing is open.");
+}
