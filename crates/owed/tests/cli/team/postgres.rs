@@ -1,4 +1,4 @@
-use std::thread;
+use std::{fs, thread};
 
 use serde_json::{Value, json};
 
@@ -216,4 +216,24 @@ fn tls_is_checked_as_far_as_the_url_asks() {
         assert!(!ran.stderr.contains(PASSWORD) && !ran.stderr.contains("hunter2"));
     }
     assert!(!holds(&home, "s3cret"));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL: .ci/postgres"]
+fn what_a_recovery_lost_comes_back_from_the_server() {
+    let cluster = Cluster::start();
+    let home = member(&cluster, "author", "laptop");
+    asking("one", "Shall I drop the table?").save(&home);
+    home.text(&["dismiss", home.item("drop the table")["id"].as_str().unwrap()]);
+    sync(&home);
+    let (store, dismissal) = (home.path(".local/share/owed/owed.db"), br#""summary":"dismiss"#);
+    let mut bytes = fs::read(&store).unwrap();
+    let at = bytes.windows(dismissal.len()).position(|window| window == dismissal).unwrap();
+    bytes[at] = b'!';
+    fs::write(&store, bytes).unwrap();
+
+    assert_eq!(home.json(&["doctor", "--recover"])["lost"], json!({"command": 1}));
+    assert_eq!(home.item("drop the table")["state"], "open");
+    assert_eq!(sync(&home)["pulled"]["records"], 1);
+    assert_eq!(home.item("drop the table")["outcome"], "dismissed");
 }
