@@ -83,7 +83,7 @@ struct Submission {
 impl Desk {
     /// The plan in `file`, for the repository around `folder`.
     pub fn of_file(file: &Path, folder: &Path) -> Result<Self> {
-        let file = file.canonicalize().map_err(|error| file::unreadable(file, &error))?;
+        let file = dunce::canonicalize(file).map_err(|error| file::unreadable(file, &error))?;
         let repository = Repository::around(folder)?;
         let (root, path) = (repository.root.to_string_lossy(), file.to_string_lossy());
         let id = ActId::of(Anchor::of(&[&root]), &[&path]).to_string();

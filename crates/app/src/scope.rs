@@ -37,7 +37,7 @@ impl Scope {
             scope.exclude = under_home(&scope.exclude, &environment);
         }
         // Hosts record a folder with its links resolved.
-        scope.exclude.extend(scope.exclude.clone().iter().filter_map(|folder| folder.canonicalize().ok()));
+        scope.exclude.extend(scope.exclude.clone().iter().filter_map(|folder| dunce::canonicalize(folder).ok()));
         Ok(Self { team: scope.team.with_environment(), ..scope })
     }
 

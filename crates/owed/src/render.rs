@@ -4,7 +4,7 @@ pub(crate) mod item;
 pub(crate) mod outline;
 pub(crate) mod run;
 
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use owed_app::Error;
 pub(crate) use owed_app::words::{count, time};
@@ -15,7 +15,9 @@ use crate::output::{self, Page, id, plain};
 /// `text`, with `~` for the home folder in any path.
 pub(crate) fn with_tilde(text: &str, home: &Path) -> String {
     let home = home.join("").display().to_string();
-    let shortened = |word: &str| word.strip_prefix(&home).map_or_else(|| word.to_owned(), |rest| format!("~/{rest}"));
+    let shortened = |word: &str| {
+        word.strip_prefix(&home).map_or_else(|| word.to_owned(), |rest| format!("~{MAIN_SEPARATOR}{rest}"))
+    };
     text.split(' ').map(shortened).collect::<Vec<_>>().join(" ")
 }
 

@@ -37,13 +37,13 @@ pub struct Recovery {
 #[derive(Debug)]
 struct Workshop {
     folder: PathBuf,
-    _lock: File,
+    lock: Option<File>,
 }
 
 impl Recovery {
     /// `None` if the store is sound. A newer store, somebody else's file and a store in use are errors.
     pub fn begin(path: &Path, patience: Duration, inspect: Inspect) -> Result<Option<Self>, Error> {
-        let path = path.canonicalize()?;
+        let path = dunce::canonicalize(path)?;
         if path.metadata()?.len() == 0 {
             return Ok(None);
         }
@@ -108,7 +108,7 @@ impl Recovery {
 
 /// The folders in which recoveries, finished or not, have left copies of the store.
 pub fn copies_beside(store: &Path) -> Vec<PathBuf> {
-    let Ok(store) = store.canonicalize() else { return Vec::new() };
+    let Ok(store) = dunce::canonicalize(store) else { return Vec::new() };
     let starts = [SET_ASIDE, WORKSHOP].map(|suffix| side_file(&store, suffix).to_string_lossy().into_owned());
     let entries = store.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
     let mut copies: Vec<_> = entries.map(|entry| entry.path()).collect();
@@ -126,7 +126,7 @@ impl Workshop {
             TryLockError::WouldBlock => Error::Busy,
             TryLockError::Error(error) => error.into(),
         })?;
-        let workshop = Self { folder, _lock: lock };
+        let workshop = Self { folder, lock: Some(lock) };
         unless_missing(fs::remove_dir_all(workshop.draft()))?;
         Ok(workshop)
     }
@@ -142,6 +142,8 @@ impl Workshop {
 
 impl Drop for Workshop {
     fn drop(&mut self) {
+        // Windows may remove no folder with an open file in it.
+        self.lock.take_if(|_| cfg!(windows));
         // The next recovery clears whatever stays.
         fs::remove_dir_all(&self.folder).ok();
     }

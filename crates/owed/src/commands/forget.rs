@@ -1,5 +1,3 @@
-use std::path::Path;
-
 use owed_app::forget::{Forgetting, Target};
 
 use crate::consent;
@@ -26,10 +24,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let app = context.synced_app(false)?;
     let forgetting = match args.project.as_deref() {
         Some(path) if path.contains(['/', '\\']) || path == "." => {
-            let path = Path::new(path);
-            // On Windows, a canonical path has a prefix that no host records.
-            let full = if cfg!(windows) { std::path::absolute(path) } else { path.canonicalize() };
-            app.to_forget(Target::Folder(&full.unwrap_or_else(|_| path.to_owned())))?
+            app.to_forget(Target::Folder(&dunce::canonicalize(path).unwrap_or_else(|_| path.into())))?
         }
         Some(name) => app.to_forget(Target::Project(name))?,
         None => app.to_forget(Target::Conversation(args.conversation.as_deref().unwrap_or_default()))?,
