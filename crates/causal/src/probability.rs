@@ -96,7 +96,17 @@ impl fmt::Display for Probability {
             return write!(f, "{}", (self.value() * 1e6).round() / 1e6);
         }
         // The margin keeps digits that round up to ten from printing as 10.000.
-        let exponent = (self.log10() + 2e-5).floor();
+        let exponent = (self.log10() + 2.2e-5).floor();
         write!(f, "{:.3}e{exponent}", 10f64.powf(self.log10() - exponent))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Probability;
+
+    #[test]
+    fn digits_that_round_up_to_ten_move_the_exponent() {
+        assert_eq!([9.99952e-5, 9.9994e-5].map(|value| Probability::from(value).to_string()), ["1.000e-4", "9.999e-5"]);
     }
 }

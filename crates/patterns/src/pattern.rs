@@ -105,7 +105,10 @@ impl<'a> Binding<'a> {
         let mut observables: Vec<String> = Formula::parse(text)?.names().map(str::to_owned).collect();
         observables.sort();
         observables.dedup();
-        match observables.iter().find(|name| !name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_')) {
+        let is_word = |name: &str| name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_');
+        // The variables that are made for each pattern end so.
+        let is_taken = |name: &str| ["-if", "-then", "-open", "-unmet"].iter().any(|ending| name.ends_with(ending));
+        match observables.iter().find(|name| !is_word(name) || is_taken(name)) {
             Some(name) => Err(format!("`{name}` cannot be the name of an observable")),
             None => Ok(Self { text, observables }),
         }

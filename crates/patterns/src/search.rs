@@ -73,7 +73,9 @@ fn words(text: &str) -> impl Iterator<Item = String> {
 fn stem(word: &str) -> String {
     let mut word = word.to_lowercase();
     for endings in [&["s"][..], &["ing", "ed", "e"]] {
-        let stem = endings.iter().find_map(|ending| word.strip_suffix(ending)).filter(|stem| stem.len() >= 3);
+        let stem = endings.iter().find_map(|ending| word.strip_suffix(ending));
+        // "Pass" is no plural, and "note" must not become a common word.
+        let stem = stem.filter(|stem| stem.len() >= 3 && !word.ends_with("ss") && *stem != "not");
         word.truncate(stem.map_or(word.len(), str::len));
     }
     word

@@ -37,6 +37,10 @@ fn omissions_duplicates_and_bad_bindings_are_reported() {
             "3: @observe-then: `happy` is not an observable, so it is always unknown"
         ]
     );
+    assert_eq!(
+        problems(&pattern("a/b", "@observe-if b-open")),
+        ["2: @observe-if: `b-open` cannot be the name of an observable"]
+    );
     assert_eq!(library("**IF:** Markdown").check(&[])[0].kind, ProblemKind::NoPattern);
 }
 
@@ -63,11 +67,12 @@ fn the_users_pattern_replaces_a_bundled_one() {
 
 #[test]
 fn search_ranks_by_stems_and_reads_chinese() {
-    let library = library(&pattern("a/oil", "@title 给门上油"));
+    let library = library(&(pattern("a/oil", "@title 给门上油") + &pattern("a/jot", "@title Notes on glass")));
     let best = |text| library.search(text).first().map(|(pattern, _)| pattern.id.as_str());
     assert_eq!(best("I paused the reminders temporarily"), Some("owed/countable-re-arm"));
     assert_eq!(best("missing deadlines"), Some("owed/renegotiate-before-the-deadline"));
     assert_eq!(best("上油"), Some("a/oil"));
+    assert_eq!([best("note"), best("glasses")], [Some("a/jot"); 2]);
     assert_eq!(best("is it the zebra"), None);
 }
 
