@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ActId, Intent, ItemId, Origin, RecordedAt, SaidAt, TEXT_CHARS_MAX, Turn, TurnId, clip, is_default};
+use crate::{
+    ActId, Intent, ItemId, ItemKind, Origin, RecordedAt, SaidAt, TEXT_CHARS_MAX, Turn, TurnId, clip, is_default,
+};
 
 /// One turn or one command, as the kernel sees it.
 ///
@@ -144,6 +146,11 @@ impl Act {
             about: None,
             links: Vec::new(),
         }
+    }
+
+    /// Whether it opens an item that waits for an answer.
+    pub fn is_ask(&self) -> bool {
+        ItemKind::opened_by(self.intent).is_some_and(ItemKind::is_ask)
     }
 
     #[must_use]

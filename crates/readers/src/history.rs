@@ -55,7 +55,7 @@ impl History {
         if is_heard(turn) {
             self.last_heard = Some(position);
         }
-        let asks = |act: &Act| ItemKind::opened_by(act.intent).is_some_and(ItemKind::is_ask);
+        let asks = |act: &Act| act.is_ask();
         if !turn.origin.is_prompt() && acts.iter().any(asks) {
             let ending = turn.text.floor_char_boundary(turn.text.len().saturating_sub(REPLY_BYTES_MAX));
             turn.text[ending..].clone_into(&mut self.reply);

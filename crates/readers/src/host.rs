@@ -72,12 +72,21 @@ impl Host {
         }
     }
 
-    /// A question that was skipped or timed out has no answer, and stays open.
+    /// A question that was skipped or timed out has no answer, and stays open. Codex may bring its answer later.
     fn answer(&mut self, scene: &mut Scene, call: &str, answers: &[Option<String>]) {
-        for (item, answer) in self.take(call).into_iter().zip(answers) {
-            let Some((item, answer)) = scene.ledger.unsettled(item).zip(answer.as_ref()) else { continue };
+        let asked: Vec<_> = self.waiting.iter().filter(|(waiting, _)| waiting == call).map(|&(_, item)| item).collect();
+        if asked.iter().zip(answers).all(|(&item, answer)| answer.is_some() || scene.ledger.unsettled(item).is_none()) {
+            self.take(call);
+        }
+        for (item, answer) in asked.into_iter().zip(answers) {
+            let Some((item, answer)) = scene.ledger.unsettled(item).zip(answer.as_deref()) else { continue };
+            let is_label = |words: &str| item.options.iter().any(|option| option.text == words);
+            // Several picks are joined by commas, and a host may leave out the end of a label.
+            let picks: Vec<&str> = if is_label(answer) { vec![answer] } else { answer.split(", ").collect() };
             let is_picked = |label: &str| {
-                answer.split(", ").chain([answer.as_str()]).any(|part| !part.is_empty() && label.starts_with(part))
+                picks
+                    .iter()
+                    .any(|&pick| label == pick || !pick.is_empty() && !is_label(pick) && label.starts_with(pick))
             };
             let chosen = item.options.iter().filter(|option| is_picked(&option.text)).map(|option| option.key.clone());
             let link = Link::explicit(item.id, "it was answered in the dialog").choosing(chosen.collect());

@@ -21,7 +21,7 @@ mod work;
 pub use reader::{Bracket, Mode, Reader, TurnReading};
 
 /// History is read again when this rises.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// Appends to a list that forgets its oldest entry beyond `len_max`.
 fn remember<T>(list: &mut Vec<T>, entry: T, len_max: usize) {

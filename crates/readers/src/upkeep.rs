@@ -61,8 +61,7 @@ pub(crate) fn read(scene: &mut Scene) {
 }
 
 fn asked_again(scene: &Scene, item: &Item) -> Option<(f32, &'static str)> {
-    let mut asks =
-        scene.reading.acts.iter().filter(|act| ItemKind::opened_by(act.intent).is_some_and(ItemKind::is_ask));
+    let mut asks = scene.reading.acts.iter().filter(|act| act.is_ask());
     if !item.kind.is_ask() || !scene.wrote(item) || asks.clone().next().is_none() {
         return None;
     }

@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use owed_ledger::{
-    Commit, Entry, Event, Intent, ItemId, ItemKind, Origin, SaidAt, ToolEffect, ToolResult, Turn, Weight, clip,
-};
+use owed_ledger::{Commit, Entry, Event, Intent, ItemId, Origin, SaidAt, ToolEffect, ToolResult, Turn, Weight, clip};
 
 const WORDS_CHARS_MAX: usize = 400;
 const BRIEF_WORDS_MIN: usize = 5;
@@ -77,7 +75,7 @@ impl Course {
     pub(super) fn add(&mut self, turn: &Turn, position: u32, entry: Option<&Entry>) {
         let acts = entry.map_or(&[][..], |entry| &entry.acts);
         for act in acts {
-            if act.weight == Weight::Needed && ItemKind::opened_by(act.intent).is_some_and(ItemKind::is_ask) {
+            if act.weight == Weight::Needed && act.is_ask() {
                 self.asks.push(position, ());
                 self.has_asked = true;
             }

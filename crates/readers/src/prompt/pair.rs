@@ -116,7 +116,7 @@ impl<'a, 's> Pair<'a, 's> {
         let in_passing = || {
             let first = self.parts.first().filter(|first| !first.is_question() && self.asked().has(Cue::Either))?;
             let key = answer::keys(&first.words, first.words.sentences.first()?).into_iter().next()?;
-            first.words.text.starts_with(&key).then_some(key)
+            first.words.text.get(..key.len())?.eq_ignore_ascii_case(&key).then_some(key)
         };
         let key = alone.or_else(|| self.turn.lines.first()?.key.clone()).or_else(in_passing)?;
         let is_a_list = key == "1" && self.parts.iter().filter(|part| part.key().is_some()).count() > 1;

@@ -13,7 +13,6 @@ use crate::text::{Document, Keywords};
 /// Beyond this a turn is a document that the person brought along.
 const PARTS_MAX: usize = 24;
 const STANCE_PROBABILITY_MIN: f32 = 0.6;
-const CLASSIFIED_BYTES_MAX: usize = 16_384;
 
 pub(super) struct Part<'a> {
     pub(super) range: Range<usize>,
@@ -29,7 +28,7 @@ pub(super) struct Part<'a> {
 
 pub(super) fn split<'a>(turn: &Document<'a>) -> Vec<Part<'a>> {
     let text = turn.text;
-    let fragments = owed_classifier::classify_first(&text[..text.floor_char_boundary(CLASSIFIED_BYTES_MAX)], PARTS_MAX);
+    let fragments = owed_classifier::classify_first(text, PARTS_MAX);
     let part = |fragment: owed_classifier::Fragment| {
         let own = &text[fragment.range.clone()];
         let words = turn.part(fragment.range.clone());

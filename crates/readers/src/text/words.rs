@@ -4,7 +4,7 @@
 
 const FNV_PRIME: u64 = 0x0100_0000_01b3;
 /// Odd, and with no pattern in their bits.
-const SEEDS: [u64; 2] = [0x9e37_79b9_7f4a_7c15, 0xc2b2_ae3d_27d4_eb4f];
+const MIXERS: [u64; 2] = [0x9e37_79b9_7f4a_7c15, 0xc2b2_ae3d_27d4_eb4f];
 
 /// Each ASCII letter and digit in lower case, and zero for every other byte.
 const LOWER_CASE: [u8; 256] = {
@@ -31,7 +31,7 @@ pub(crate) fn sieve_bit(hash: u64) -> u64 {
 
 /// A word's place in a table whose length is a power of two. Each `seed` deals the places anew.
 pub(crate) fn place(hash: u64, seed: u16, length: usize) -> usize {
-    ((hash ^ u64::from(seed)).wrapping_mul(SEEDS[0]) >> 40) as usize & (length - 1)
+    ((hash ^ u64::from(seed)).wrapping_mul(MIXERS[0]) >> 40) as usize & (length - 1)
 }
 
 /// The end and the hash of the word that starts at `start`.
@@ -75,7 +75,7 @@ fn opening(bytes: &[u8]) -> (usize, u64) {
     let lower = packed | each(0x20);
     let others = (packed | !(within(lower, b'a', b'z') | within(packed, b'0', b'9'))) & each(0x80);
     let word = lower & ((others & others.wrapping_neg()) >> 7).wrapping_sub(1);
-    let product = u128::from(word as u64 ^ SEEDS[0]) * u128::from((word >> 64) as u64 ^ SEEDS[1]);
+    let product = u128::from(word as u64 ^ MIXERS[0]) * u128::from((word >> 64) as u64 ^ MIXERS[1]);
     (others.trailing_zeros() as usize / 8, product as u64 ^ (product >> 64) as u64)
 }
 

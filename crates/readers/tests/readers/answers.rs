@@ -291,3 +291,18 @@ fn one_shared_word_does_not_repeat_an_old_offer() {
 fn an_image_answers_a_request() {
     assert_snapshot!(each_answer("Please send a screenshot of the dialog.", &["[Image]"]), @"[Image] -> answered, inferred");
 }
+
+#[test]
+fn a_letter_answers_an_either_or_in_any_case() {
+    for prompt in ["B is better since the table is slow", "b is better since the table is slow"] {
+        let talk = talk().agent("Shall I keep the table, or move to a view?").you(prompt);
+        assert_eq!(talk.ledger.items()[0].evidence[0].link.reason, "the reply opens with a choice");
+    }
+}
+
+#[test]
+fn a_question_after_a_long_paste_is_heard() {
+    let log = "error: connection refused\n".repeat(2000);
+    let items = talk().you(&format!("```\n{log}```\nwhy does the import fail?")).items();
+    assert!(items.contains("(open): why does the import fail?"), "{items}");
+}

@@ -101,3 +101,30 @@ fn a_rewind_supersedes_what_it_undid() {
     - clarify (superseded): Which host?
     ");
 }
+
+#[test]
+fn a_dialog_may_be_answered_one_question_at_a_time() {
+    let closed = |answers: [Option<&str>; 2]| {
+        [Event::DialogClosed { call: "c".to_owned(), answers: answers.map(|answer| answer.map(str::to_owned)).into() }]
+    };
+    let talk = talk().calls(dialog(&["Header colour?", "Footer colour?"]));
+    let talk = talk.says(Origin::Person, "Blue", closed([Some("Blue"), None]));
+    assert_snapshot!(talk.says(Origin::Person, "Red", closed([None, Some("Red")])).items(), @r"
+    - clarify (answered 2): Header colour? [1] [2]
+    - clarify (answered 1): Footer colour? [1] [2]
+    ");
+}
+
+#[test]
+fn a_dialog_answer_picks_no_option_that_merely_begins_alike() {
+    let labels = ["Yes, delete it", "Yes, keep a backup", "Redis", "Redis with a queue"];
+    let options: Vec<_> =
+        (1..).zip(labels).map(|(key, text)| Choice { key: format!("{key}"), text: text.into() }).collect();
+    for (answer, picked) in [("Yes, delete it", "1"), ("Redis", "3"), ("Redis with", "4")] {
+        let questions = vec![Question { text: "Which?".to_owned(), options: options.clone() }];
+        let closed = Event::DialogClosed { call: "c".to_owned(), answers: vec![Some(answer.to_owned())] };
+        let talk =
+            talk().calls(Event::Dialog { call: "c".to_owned(), questions }).says(Origin::Person, answer, [closed]);
+        assert_eq!(talk.ledger.items()[0].closing().unwrap().chosen, [picked]);
+    }
+}
