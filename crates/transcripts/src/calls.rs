@@ -11,6 +11,8 @@ use crate::thread::{Draft, remember, take_first};
 const AWAITED_MAX: usize = 128;
 pub(crate) const QUESTIONS_MAX: usize = 32;
 const COMMITS_MAX: usize = 100;
+const PATHS_MAX: usize = 100;
+const PATCH_HEADINGS: &[&str] = &["Add File: ", "Update File: ", "Delete File: ", "Move to: "];
 
 /// How to read a call's result.
 #[derive(Clone, Serialize, Deserialize)]
@@ -195,4 +197,13 @@ pub(crate) fn commits(output: &str) -> impl Iterator<Item = Commit> {
 /// The number that follows `label` at the start of one of the lines.
 pub(crate) fn number_after(lines: &str, label: &str) -> Option<i32> {
     lines.lines().find_map(|line| line.strip_prefix(label)?.trim().parse().ok())
+}
+
+/// The files that a patch touches. Inside a script, its newlines are escaped.
+pub(crate) fn patched_paths(patch: &str) -> Vec<String> {
+    let path = |section: &str| {
+        let line = PATCH_HEADINGS.iter().find_map(|heading| section.strip_prefix(heading))?;
+        Some(text::name(line.split_once('\n').or_else(|| line.split_once("\\n")).map_or(line, |(path, _)| path)))
+    };
+    patch.split("*** ").skip(1).filter_map(path).take(PATHS_MAX).collect()
 }

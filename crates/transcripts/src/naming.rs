@@ -1,6 +1,6 @@
 //! Ids for conversations and turns that come without any. They derive from what was said, not from how it was saved.
 
-use owed_ledger::{Anchor, Conversation, ConversationId, SaidAt, Turn, TurnId};
+use owed_ledger::{Conversation, ConversationId, SaidAt, Turn};
 use serde::{Deserialize, Serialize};
 
 use crate::batch::Sink;
@@ -45,8 +45,7 @@ impl Naming {
             *turns += 1;
         }
         let id = id.map_or_else(|| format!("{}-{:08x}", self.turns, self.history >> 32), text::name);
-        let anchor = Anchor::of(&[conversation.format.name(), conversation.id.as_str(), &id]);
-        sink.push(&conversation, draft.into_turn(Stamp { anchor, id: TurnId(id), at }, &conversation))
+        sink.push(&conversation, draft.into_turn(Stamp::within(&conversation, id, at), &conversation))
     }
 }
 

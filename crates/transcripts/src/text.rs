@@ -1,4 +1,7 @@
-//! What is kept of a text. Every string that leaves the crate comes through here, and is redacted before it is cut.
+//! What is kept of a text. It is redacted before it is cut.
+//!
+//! Every string that leaves the crate comes through here, except a native turn's text. That is only redacted, so that
+//! the offsets of its reading hold.
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 

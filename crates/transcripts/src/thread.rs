@@ -59,6 +59,11 @@ impl Draft {
         (!reply.text.is_empty() || !reply.events.is_empty()).then_some(reply)
     }
 
+    /// What a host put in the place of the agent's memory of earlier turns.
+    pub(crate) fn summary(words: &str) -> Self {
+        Self::new(Origin::Injected, text::keep(words, text::SUMMARY_BYTES_MAX)).with(Event::Compacted)
+    }
+
     pub(crate) fn with(mut self, event: Event) -> Self {
         self.events.push(event);
         self

@@ -65,7 +65,7 @@ pub(super) fn name_sender(draft: &mut Draft, sender: &Object<Sender>) {
 /// A summary or a plan, which the client carried over from an earlier context.
 pub(super) fn carried(record: &Record, words: &str) -> Option<Draft> {
     if record.is_compact_summary.0 || words.starts_with(SUMMARY_OPENING) {
-        return Some(Draft::new(Origin::Injected, text::keep(words, text::SUMMARY_BYTES_MAX)).with(Event::Compacted));
+        return Some(Draft::summary(words));
     }
     let after_opening = words.strip_prefix(PLAN_OPENING)?;
     let plan =

@@ -20,7 +20,8 @@ pub(super) struct Waiting {
     pub(super) origin: Origin,
     pub(super) id: TurnId,
     pub(super) at: Option<SaidAt>,
-    hash: u64,
+    /// Of the words before redaction.
+    pub(super) hash: u64,
     while_busy: bool,
     /// The agent has written since, so the message was typed without sight of its latest words.
     overtaken: bool,

@@ -90,7 +90,7 @@ impl Session {
     fn read_reply(&mut self, record: &Record, message: &Message, sink: &mut Sink) {
         let stamp = self.stamp(record);
         let words = message.blocks("text").map(|block| Cow::Borrowed(block.text.trim()));
-        let words = words.reduce(|all, text| Cow::Owned([all, text].join("\n\n"))).unwrap_or_default();
+        let words = words.reduce(|all, text| Cow::Owned(all.into_owned() + "\n\n" + &text)).unwrap_or_default();
         if message.model == "<synthetic>" || record.is_api_error_message.0 {
             return self.thread.push(stamp, Draft::new(Origin::Injected, text::note(&words)), sink);
         }
@@ -227,7 +227,7 @@ impl Session {
 
     /// Adds a message that reached the agent in the middle of its work.
     fn deliver(&mut self, waiting: Waiting, sink: &mut Sink) {
-        let is_wake_up = self.wake_ups.contains(&text::hash(0, &waiting.words));
+        let is_wake_up = self.wake_ups.contains(&waiting.hash);
         let origin = if is_wake_up { Origin::Injected } else { waiting.origin };
         let Some(mut draft) = prompts::read_queued(&waiting.words, origin, &mut self.calls) else { return };
         draft.events.extend((draft.origin == Origin::Person).then_some(Event::Queued));

@@ -2,11 +2,8 @@
 
 use serde::Deserialize;
 
+use crate::calls;
 use crate::json::{self, Int, List, Raw, Str, TextBlock};
-use crate::{calls, text};
-
-const PATHS_MAX: usize = 100;
-const PATCH_HEADINGS: &[&str] = &["Add File: ", "Update File: ", "Delete File: ", "Move to: "];
 
 /// A command's output as JSON, or the `metadata` in that.
 #[derive(Default, Deserialize)]
@@ -60,13 +57,4 @@ pub(super) fn scripted_commands(script: &str) -> String {
         }
     };
     script.split("exec_command(").skip(1).filter_map(literal).collect::<Vec<_>>().join("\n")
-}
-
-/// The files that a patch touches. Inside a script, its newlines are escaped.
-pub(super) fn patched_paths(patch: &str) -> Vec<String> {
-    let path = |section: &str| {
-        let line = PATCH_HEADINGS.iter().find_map(|heading| section.strip_prefix(heading))?;
-        Some(text::name(line.split_once('\n').or_else(|| line.split_once("\\n")).map_or(line, |(path, _)| path)))
-    };
-    patch.split("*** ").skip(1).filter_map(path).take(PATHS_MAX).collect()
 }

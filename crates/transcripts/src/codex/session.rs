@@ -274,10 +274,7 @@ impl Session {
         {
             self.thread.discard_reply();
         }
-        self.push(
-            Draft::new(Origin::Injected, text::keep(&summary, text::SUMMARY_BYTES_MAX)).with(Event::Compacted),
-            sink,
-        );
+        self.push(Draft::summary(&summary), sink);
     }
 
     fn read_rollback(&mut self, prompts: i64, sink: &mut Sink) {

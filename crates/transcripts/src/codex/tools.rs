@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use owed_ledger::{Commit, Event, Origin, ToolCall, ToolEffect};
 use serde::{Deserialize, Serialize};
 
-use super::commands::{command_line, command_output, patched_paths, scripted_commands};
+use super::commands::{command_line, command_output, scripted_commands};
 use super::record::{Item, Payload};
 use crate::calls::{self, Awaited, Calls};
 use crate::json::{self, List, Object, Raw, Str};
@@ -98,12 +98,12 @@ impl Tools {
             }
             "apply_patch" => {
                 self.calls.expect(&call, Awaited::Patch);
-                digest(call, ToolEffect::Writes, patched_paths(item.input.or(&arguments.input)))
+                digest(call, ToolEffect::Writes, calls::patched_paths(item.input.or(&arguments.input)))
             }
             "shell" | "shell_command" | "exec_command" | "container.exec" | "exec" => {
                 let given = if arguments.cmd.is_present() { arguments.cmd } else { arguments.command };
                 let command = if name == "exec" { scripted_commands(&item.input) } else { command_line(given) };
-                let paths = patched_paths(item.input.or(&command));
+                let paths = calls::patched_paths(item.input.or(&command));
                 if !paths.is_empty() && (command.is_empty() || command.starts_with("apply_patch")) {
                     self.calls.expect(&call, Awaited::Patch);
                     digest(call, ToolEffect::Writes, paths)

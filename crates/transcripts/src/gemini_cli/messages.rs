@@ -41,9 +41,7 @@ pub(super) fn read(message: &Record, conversation: &mut Conversation) -> Result<
     let content = words(message.content);
     let draft = match &*message.kind {
         "gemini" => return Ok(reply(&content, message)),
-        "user" if is_summary(message) => {
-            Some(Draft::new(Origin::Injected, text::keep(&content, text::SUMMARY_BYTES_MAX)).with(Event::Compacted))
-        }
+        "user" if is_summary(message) => Some(Draft::summary(&content)),
         "user" if text::opens_with(&content, "session_context") => {
             conversation.folder = conversation.folder.take().or_else(|| workspace(&content));
             None
@@ -84,17 +82,9 @@ fn prompt(content: &str) -> Option<Draft> {
 
 /// The model's turn, then one for each of its calls that has ended.
 fn reply(content: &str, message: &Record) -> Vec<Draft> {
-    let mut reply = Draft::new(Origin::Assistant, text::speech(content));
-    let mut results = Vec::new();
-    for call in message.tool_calls.objects() {
-        let (event, result) = tools::read(call);
-        reply.events.extend(event);
-        results.extend(result);
-    }
-    if !reply.text.is_empty() || !reply.events.is_empty() {
-        results.insert(0, reply);
-    }
-    results
+    let (events, results): (Vec<_>, Vec<_>) = message.tool_calls.objects().map(tools::read).unzip();
+    let reply = Draft::reply(content, events.into_iter().flatten().collect());
+    reply.into_iter().chain(results.into_iter().flatten()).collect()
 }
 
 /// The first folder that the opening context lists.

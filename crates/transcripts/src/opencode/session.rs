@@ -131,13 +131,13 @@ impl Session {
                 self.awaits_shell = parts.iter().any(|part| part.synthetic.0 && part.text == SHELL_NOTICE);
                 typed(message, parts)
             }
-            "assistant" if message.summary.get::<Flag>().0 => Some(summary(&words(message, parts))),
+            "assistant" if message.summary.get::<Flag>().0 => Some(Draft::summary(&words(message, parts))),
             "assistant" if follows_notice && let Some(command) = parts.iter().find_map(tools::shell_command) => {
                 Some(shell(&command))
             }
             "assistant" => return Ok(reply(message, parts)),
             "shell" => Some(shell(&message.command)),
-            "compaction" => message.summary.get::<Str>().filled().map(summary),
+            "compaction" => message.summary.get::<Str>().filled().map(Draft::summary),
             "synthetic" | "system" | "skill" => prompt::read(&message.text, Origin::Injected),
             kind if kind.ends_with("-switched") || kind == "idle" => None,
             _ => return Err(SkipReason::UnknownKind),
@@ -159,10 +159,6 @@ fn typed(message: &Message, parts: &[Part]) -> Option<Draft> {
 
 fn shell(command: &str) -> Draft {
     Draft::event(Origin::Person, Event::Shell { command: text::note(command) })
-}
-
-fn summary(words: &str) -> Draft {
-    Draft::new(Origin::Injected, text::keep(words, text::SUMMARY_BYTES_MAX)).with(Event::Compacted)
 }
 
 /// The model's turn, then one for each of its calls that has ended, then the person's interruption.

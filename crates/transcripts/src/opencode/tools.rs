@@ -10,7 +10,6 @@ use crate::{calls, text};
 
 const REFUSAL: &str = "The user rejected permission to use this specific tool call";
 const COMMENT_HEADING: &str = "with the following feedback:";
-const PATCH_HEADINGS: [&str; 3] = ["*** Add File: ", "*** Update File: ", "*** Delete File: "];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -81,10 +80,8 @@ fn event(call: String, name: &str, input: &Input) -> Option<Event> {
         "read" | "list" | "glob" | "grep" | "lsp" | "webfetch" | "websearch" | "codesearch" => ToolEffect::Reads,
         _ => ToolEffect::Other,
     };
-    let patched =
-        input.patch.lines().filter_map(|line| PATCH_HEADINGS.iter().find_map(|heading| line.strip_prefix(heading)));
     let named = [&input.file_path, &input.path, &input.url].into_iter().filter_map(Str::filled);
-    let paths = named.chain(patched).map(text::name).collect();
+    let paths = named.map(text::name).chain(calls::patched_paths(&input.patch)).collect();
     let command = (effect == ToolEffect::Runs).then(|| text::note(&input.command));
     Some(Event::Call(ToolCall { call, name: text::name(name), effect, paths, command, background: false }))
 }

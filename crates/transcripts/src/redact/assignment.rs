@@ -63,7 +63,7 @@ pub(super) fn value(name: &str, rest: &str) -> Option<Range<usize>> {
     (is_secret && !is_code && is_literal(value.as_bytes())).then_some(separator..separator + value.len())
 }
 
-/// Whether a word is one that HTTP puts before a credential.
+/// Whether a word is one that HTTP puts before a credential. `suspect_ends` must let each through.
 fn is_scheme(word: &[u8]) -> bool {
     matches!(word, b"Bearer" | b"bearer" | b"BEARER" | b"Basic" | b"Token" | b"token")
 }

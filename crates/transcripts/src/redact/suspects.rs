@@ -67,7 +67,7 @@ fn suspect_ends(block: &Block, inside: u64) -> u64 {
     let dashes = block.find(b'-');
     let dashed = inside.wrapping_add(dashes & dashes << 1);
 
-    // The rare letters of "basic", "bearer" and "token".
+    // The rare letters of "basic", "bearer" and "token", each moved by its distance from the word's end.
     let letter = |letter| block.bits(|bytes| (bytes | u8x16::splat(0x20)).simd_eq(u8x16::splat(letter)));
     let (b, k) = (letter(b'b'), letter(b'k'));
     let schemes = b << 5 | b << 6 | k << 3;

@@ -248,3 +248,14 @@ fn the_persons_title_beats_the_models() {
     ]));
     assert_eq!((stored.conversation().title.as_deref(), stored.conversation().project()), (Some("Cart"), Some("shop")));
 }
+
+#[test]
+fn a_wake_up_with_a_secret_is_still_not_the_person() {
+    let prompt = "Deploy with DB_PASSWORD=hunter2.";
+    let dialogue = dialogue([
+        calls("m1", "c1", "ScheduleWakeup", json!({"prompt": prompt})),
+        queue("enqueue", Some(prompt)),
+        queue("remove", None),
+    ]);
+    assert!(dialogue.contains("injected host: Deploy with DB_PASSWORD=[redacted]"), "{dialogue}");
+}

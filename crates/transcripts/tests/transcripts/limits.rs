@@ -42,6 +42,15 @@ fn a_reading_of_too_many_fragments_is_reported() {
 }
 
 #[test]
+fn a_reply_of_very_many_blocks_keeps_both_ends() {
+    let blocks: Vec<_> = (0..90_000).map(|number| format!(r#"{{"type":"text","text":"Block {number}."}}"#)).collect();
+    let message = format!(r#"{{"role":"assistant","content":[{}]}}"#, blocks.join(","));
+    let stored = read_bytes(format!(r#"{{"type":"assistant","uuid":"1","sessionId":"s","message":{message}}}"#));
+    let text = &stored.turns().next().unwrap().text;
+    assert!(text.starts_with("Block 0.\n\nBlock 1.") && text.ends_with("Block 89999."));
+}
+
+#[test]
 fn a_bomb_is_refused() {
     let pack = |text: &str| zstd::encode_all(text.as_bytes(), 1).unwrap();
     let bomb = [pack(&format!("[{}", turn("Hi.", ""))), pack(&" ".repeat(1 << 20)).repeat(1000)].concat();
