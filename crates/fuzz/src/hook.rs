@@ -4,7 +4,7 @@ use owed_app::hook::Payload;
 use owed_app::{App, Query};
 use owed_ledger::Format;
 
-use crate::{Target, seeds, text};
+use crate::{Target, seeds};
 
 pub(crate) const HOOK: Target = Target { name: "hook", feed, seeds: || seeds(&[include_str!("../seeds/hooks.jsonl")]) };
 
@@ -13,7 +13,7 @@ fn feed(bytes: &[u8]) -> bool {
     let host = [Format::ClaudeCode, Format::Codex, Format::GeminiCli][bytes.len() % 3];
     for line in bytes.split(|&byte| byte == b'\n').take(16) {
         // A path could name any file of this machine.
-        let Some(payload) = Payload::read(line).ok().filter(|_| !text(line).contains("transcript_path")) else {
+        let Some(payload) = Payload::read(line).ok().filter(|payload| !payload.names_transcript()) else {
             continue;
         };
         if let Ok(reply) = app.hook(host, &payload, false) {

@@ -1,4 +1,4 @@
-//! A target for each parser. `run` drives one with libFuzzer, and `tests/seeded.rs` drives all with damaged seeds.
+//! Targets for the parsers. `run` drives one with libFuzzer, and `tests/seeded.rs` drives all with damaged seeds.
 
 #![expect(clippy::unwrap_used, reason = "a target reports a finding by panicking")]
 

@@ -59,6 +59,10 @@ pub(super) enum Moment {
 }
 
 impl Payload {
+    pub fn names_transcript(&self) -> bool {
+        self.transcript_path.is_some()
+    }
+
     pub fn read(source: impl Read) -> Result<Self> {
         let bytes = text_file::bytes(text_file::decoded(source), BYTES_MAX).map_err(|cause| {
             Error::refused(
