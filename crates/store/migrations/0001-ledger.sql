@@ -82,9 +82,9 @@ CREATE TABLE items (
     conversation  INTEGER NOT NULL,
     id            TEXT NOT NULL,
     worth_raising INTEGER NOT NULL,
-    -- NULL if it is on a sheet.
+    -- NULL if it is in a bundle.
     body          TEXT,
-    sheet         INTEGER,
+    bundle         INTEGER,
     line          INTEGER,
     UNIQUE (id, conversation)
 ) STRICT;
@@ -93,13 +93,13 @@ CREATE INDEX items_by_conversation ON items (conversation, worth_raising);
 CREATE INDEX items_worth_raising ON items (id) WHERE worth_raising = 1;
 
 -- Settled items, one on each line, packed together.
-CREATE TABLE sheets (
+CREATE TABLE bundles (
     key          INTEGER PRIMARY KEY,
     conversation INTEGER NOT NULL,
     body         ANY NOT NULL
 ) STRICT;
 
-CREATE INDEX sheets_by_conversation ON sheets (conversation);
+CREATE INDEX bundles_by_conversation ON bundles (conversation);
 
 CREATE TABLE standings (
     conversation INTEGER NOT NULL,

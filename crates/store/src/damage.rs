@@ -23,9 +23,18 @@ const APPLICATION_ID_AT: usize = 68;
 const PAGES_SEARCHED: u32 = 256;
 
 impl Store {
-    /// [`Self::check`], and then reads every record and cache as a command would. It changes nothing.
+    /// Checks every page, and then reads every record and cache as a command would. It changes nothing.
     pub fn examine(&self, inspect: Inspect) -> Result<(), Error> {
         self.check().and_then(|()| self.read_everything(inspect)).map_err(as_damage)
+    }
+
+    /// It also takes the write lock, and gives it back.
+    fn check(&self) -> Result<(), Error> {
+        let verdict: String = self.connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+        if verdict != "ok" {
+            return Err(Error::Damaged(verdict.lines().last().unwrap_or_default().to_owned()));
+        }
+        Ok(self.connection.execute_batch("BEGIN IMMEDIATE; ROLLBACK")?)
     }
 
     fn read_everything(&self, inspect: Inspect) -> Result<(), Error> {

@@ -5,7 +5,7 @@ use rusqlite::ErrorCode;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("it cannot be opened: {0}")]
-    Open(#[from] io::Error),
+    Open(io::Error),
     #[error("it is not a store of owed's")]
     Foreign,
     #[error("it has format version {found}, and this owed knows versions up to {known}")]
@@ -21,6 +21,12 @@ pub enum Error {
     Conflict,
     #[error("{0}")]
     Sqlite(rusqlite::Error),
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::StorageFull { Self::Full } else { Self::Open(error) }
+    }
 }
 
 impl From<rusqlite::Error> for Error {

@@ -7,7 +7,7 @@ use crate::{Error, Store, note};
 
 /// Every table with a `conversation` column that holds the conversation's key.
 const TABLES: [&str; 7] =
-    ["records", "checkpoints", "turn_ids", "items", "sheets", "standings", "conversation_sources"];
+    ["records", "checkpoints", "turn_ids", "items", "bundles", "standings", "conversation_sources"];
 /// True while the file may still hold the bytes of something that was removed.
 const NEEDS_SCRUBBING: &str = "needs-scrubbing";
 

@@ -3,9 +3,10 @@
 //! The store does not interpret records. Each feature defines its own as a [`Record`] type.
 
 mod body;
-mod check;
+mod bundle;
 mod damage;
 mod error;
+mod files;
 mod forget;
 mod identity;
 mod note;
@@ -15,7 +16,6 @@ mod query;
 mod record;
 mod recovery;
 mod salvage;
-mod sheet;
 mod source;
 mod update;
 
@@ -23,6 +23,7 @@ use rusqlite::Connection;
 
 pub use damage::FILE_NAME;
 pub use error::Error;
+pub use files::create_private_folder;
 pub use identity::{Elsewhere, Owner, StoreId};
 pub use parcel::{Outgoing, Parcel, Route};
 pub use query::{Head, Held, Select};

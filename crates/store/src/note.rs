@@ -4,13 +4,12 @@ use rusqlite::{Connection, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::body::json;
 use crate::{Error, Store};
 
 impl Store {
     /// `None` if it is missing or has another shape.
     pub fn note<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, Error> {
-        Ok(self.select("SELECT body FROM notes WHERE name = ?1", [name], |row| Ok(json(row, 0).ok()))?.pop().flatten())
+        self.select_if_readable("SELECT body FROM notes WHERE name = ?1", [name])
     }
 
     pub fn set_note(&self, name: &str, note: &impl Serialize) -> Result<(), Error> {

@@ -1,13 +1,13 @@
 //! Creating, checking and migrating a store.
 
-use std::fs::{self, DirBuilder, OpenOptions};
 use std::path::Path;
 use std::time::{Duration, Instant};
-use std::{io, thread};
+use std::{fs, thread};
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
+use crate::files::{create_private, side_file};
 use crate::{Error, Store};
 
 /// A store's format version is the number of these that it has had. Add to the end, and never edit a released one.
@@ -68,7 +68,7 @@ impl Store {
     /// For a process that must end quickly. Closing normally moves the log into the file, which waits for the disk
     /// several times; this leaves that to a later process, unless the log has grown long.
     pub fn close_in_haste(self) -> Result<(), Error> {
-        let log = self.connection.path().and_then(|path| fs::metadata(format!("{path}-wal")).ok());
+        let log = self.connection.path().and_then(|path| fs::metadata(side_file(path.as_ref(), "-wal")).ok());
         let is_short = log.is_some_and(|log| log.len() < LOG_BYTES_LEFT_MAX);
         self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_short)?;
         Ok(())
@@ -78,23 +78,6 @@ impl Store {
         let id: String = connection.query_row("SELECT body FROM notes WHERE name = 'id'", [], |row| row.get(0))?;
         Ok(Self { connection, id: serde_json::from_str(&id)? })
     }
-}
-
-/// SQLite gives its side files the mode of the main one, so only that needs to be made here.
-fn create_private(path: &Path) -> io::Result<()> {
-    if path.is_file() {
-        return Ok(());
-    }
-    let (mut folder, mut file) = (DirBuilder::new(), OpenOptions::new());
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-    }
-    if let Some(parent) = path.parent() {
-        folder.recursive(true).create(parent)?;
-    }
-    file.create(true).append(true).open(path).map(drop)
 }
 
 #[cfg(unix)]

@@ -90,7 +90,7 @@ impl Parcel {
     /// Says whether it was added.
     fn write(&self, transaction: &Transaction<'_>, route: Route, own: StoreId) -> Result<bool, Error> {
         let id = self.conversation.as_str();
-        let about = serde_json::to_string(&Conversation::new(self.conversation.clone(), Format::Native))?;
+        let about = unread_about(&self.conversation)?;
         let elsewhere = Elsewhere { store: self.store, turns: 0, leads: true, is_also_here: false };
         transaction
             .prepare_cached(
@@ -139,4 +139,9 @@ impl Parcel {
 fn tick<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<i64, D::Error> {
     let tick = i64::deserialize(deserializer)?;
     if (0..=TICK_MAX).contains(&tick) { Ok(tick) } else { Err(serde::de::Error::custom("its tick is no time")) }
+}
+
+/// Stands for what is known of a conversation until its records have been read.
+pub(crate) fn unread_about(id: &ConversationId) -> Result<String, Error> {
+    Ok(serde_json::to_string(&Conversation::new(id.clone(), Format::Native))?)
 }

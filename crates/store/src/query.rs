@@ -7,12 +7,9 @@ use rusqlite::{Params, Row, params, params_from_iter};
 use serde::de::DeserializeOwned;
 
 use crate::body::json;
-use crate::sheet::SheetReader;
+use crate::bundle::BundleReader;
 use crate::update::turn_hash;
 use crate::{Elsewhere, Error, Store};
-
-/// The column of [`Store::copies`] that holds the body of an item or a standing.
-const BODY: usize = 6;
 
 /// Where a conversation stands.
 #[derive(Debug, Clone, PartialEq)]
@@ -86,7 +83,7 @@ impl Store {
     ) -> Result<Option<T>, Error> {
         let sql = "SELECT p.body FROM checkpoints p JOIN conversations c ON c.key = p.conversation
                    WHERE c.id = ?1 AND p.part = ?2";
-        Ok(self.select(sql, [conversation.as_str(), part], |row| Ok(json(row, 0).ok()))?.pop().flatten())
+        self.select_if_readable(sql, [conversation.as_str(), part])
     }
 
     /// Leaves out the turns that the conversation has confirmed.
@@ -110,7 +107,7 @@ impl Store {
     }
 
     pub fn standings(&self, select: Select<'_>) -> Result<Vec<Held<Standing>>, Error> {
-        self.copies("standings", select, "", |row| json(row, BODY))
+        self.standing_copies(select, "")
     }
 
     /// So many of the standings that the conversation holds in force: its rules first, and the latest first.
@@ -120,21 +117,26 @@ impl Store {
         count: usize,
     ) -> Result<Vec<Held<Standing>>, Error> {
         let foremost = format!("AND rank NOT NULL ORDER BY rank DESC LIMIT {count}");
-        self.copies("standings", Select::In(conversation), &foremost, |row| json(row, BODY))
+        self.standing_copies(Select::In(conversation), &foremost)
+    }
+
+    fn standing_copies(&self, select: Select<'_>, also: &str) -> Result<Vec<Held<Standing>>, Error> {
+        self.copies("standings", "t.body", select, also, |row| json(row, 3))
     }
 
     fn item_copies(&self, select: Select<'_>, also: &str) -> Result<Vec<Held<Item>>, Error> {
-        let mut sheets = SheetReader::default();
-        self.copies("items", select, also, |row| match row.get(BODY + 1)? {
-            Some(sheet) => sheets.item(self, sheet, row.get(BODY + 2)?),
-            None => json(row, BODY),
+        let mut bundles = BundleReader::default();
+        self.copies("items", "t.body, t.bundle, t.line", select, also, |row| match row.get(4)? {
+            Some(bundle) => bundles.item(self, bundle, row.get(5)?),
+            None => json(row, 3),
         })
     }
 
-    /// Ordered by id, and then by conversation.
+    /// Ordered by id, and then by conversation. `value` finds `columns` from the fourth on.
     fn copies<T>(
         &self,
         table: &str,
+        columns: &str,
         select: Select<'_>,
         also: &str,
         mut value: impl FnMut(&Row<'_>) -> Result<T, Error>,
@@ -146,7 +148,8 @@ impl Store {
         };
         // By row id, so that no page is read twice.
         let sql = format!(
-            "SELECT t.id, c.about, c.last_at, t.* FROM {table} t CROSS JOIN conversations c ON c.key = t.conversation
+            "SELECT t.id, c.about, c.last_at, {columns}
+             FROM {table} t CROSS JOIN conversations c ON c.key = t.conversation
              WHERE t.rowid IN (SELECT rowid FROM {table} WHERE id IN (SELECT id FROM {table} WHERE {condition} {also}))"
         );
         let mut copies: Vec<(String, Held<T>)> = self.select(&sql, params_from_iter(parameter), |row| {
@@ -170,6 +173,15 @@ impl Store {
                 })
             },
         )
+    }
+
+    /// One JSON value, unless it is missing or has another shape.
+    pub(crate) fn select_if_readable<T: DeserializeOwned>(
+        &self,
+        sql: &str,
+        params: impl Params,
+    ) -> Result<Option<T>, Error> {
+        Ok(self.select(sql, params, |row| Ok(json(row, 0).ok()))?.pop().flatten())
     }
 
     pub(crate) fn select<T>(

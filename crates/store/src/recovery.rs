@@ -2,7 +2,7 @@
 //!
 //! The new one is built apart and arrives by one rename, so that until then the damaged one says all that it did.
 
-use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,8 +10,9 @@ use std::time::Duration;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
+use crate::files::{create_private_folder, side_file};
 use crate::salvage::layout::Layout;
-use crate::salvage::pages::{Pages, side_file};
+use crate::salvage::pages::Pages;
 use crate::{Error, Inspect, Salvaged, Store, damage};
 
 const WORKSHOP: &str = ".recovering";
@@ -171,13 +172,6 @@ fn copy_readable(mut from: &File, to: &Path) -> io::Result<()> {
         copy.write_all(&block)?;
     }
     copy.sync_all()
-}
-
-fn create_private_folder(path: &Path) -> io::Result<()> {
-    let mut folder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-    folder.recursive(true).create(path)
 }
 
 /// Makes the names in it durable, where the system can.

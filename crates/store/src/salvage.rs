@@ -7,7 +7,7 @@ pub(crate) mod scan;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use owed_ledger::{Conversation, ConversationId, Format};
+use owed_ledger::ConversationId;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, params, params_from_iter};
 
@@ -158,7 +158,7 @@ impl Evidence {
         for found in ticks.query_map([], |row| row.try_into())? {
             let (key, tick): (i64, i64) = found?;
             let Some(id) = self.ids_by_key.get(&key).and_then(Votes::winner) else { continue };
-            let about = serde_json::to_string(&Conversation::new(id.clone(), Format::Native))?;
+            let about = crate::parcel::unread_about(id)?;
             let sql = "INSERT OR IGNORE INTO conversations (key, id, tick, about) VALUES (?1, ?2, ?3, ?4)";
             connection.prepare_cached(sql)?.execute(params![key, id.as_str(), tick, about])?;
         }

@@ -6,7 +6,6 @@ use rusqlite::{Transaction, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::body::json;
 use crate::{Error, Store};
 
 /// One step through a transcript.
@@ -30,7 +29,7 @@ pub struct SkippedLine {
 }
 
 impl Progress {
-    /// Somewhere in the file, with nothing skipped.
+    /// An unfinished step from the file's start, which clears its earlier reports of skipped lines.
     pub fn at(path: &str, cursor: Option<&impl Serialize>) -> Result<Self, Error> {
         let cursor = cursor.map(serde_json::to_string).transpose()?;
         Ok(Self { path: path.to_owned(), stamp: None, cursor, from_start: true, skipped: Vec::new() })
@@ -67,10 +66,7 @@ impl Store {
 
     /// Where to go on from in a file, unless the cursor is missing or has another shape.
     pub fn cursor<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>, Error> {
-        Ok(self
-            .select("SELECT cursor FROM sources WHERE path = ?1", [path], |row| Ok(json(row, 0).ok()))?
-            .pop()
-            .flatten())
+        self.select_if_readable("SELECT cursor FROM sources WHERE path = ?1", [path])
     }
 
     /// Makes the next sync open the files that were passed over, which are those without a cursor.

@@ -11,7 +11,7 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::body::Body;
-use crate::sheet::{self, Sheet};
+use crate::bundle::{self, Bundle};
 use crate::{Elsewhere, Error, Progress, Record, Store, StoreId};
 
 /// New records for one conversation, with the changes to its caches that follow from them.
@@ -28,7 +28,7 @@ pub struct Update {
     checkpoints: Vec<(&'static str, Body)>,
     clears_caches: bool,
     items: Vec<(ItemId, bool, String)>,
-    sheets: Vec<Sheet>,
+    bundles: Vec<Bundle>,
     standings: Vec<(ItemId, Option<i64>, String)>,
     removed: Vec<(&'static str, ItemId)>,
 }
@@ -55,7 +55,7 @@ impl Update {
             checkpoints: Vec::new(),
             clears_caches: false,
             items: Vec::new(),
-            sheets: Vec::new(),
+            bundles: Vec::new(),
             standings: Vec::new(),
             removed: Vec::new(),
         }
@@ -86,7 +86,7 @@ impl Update {
     /// Roughly how much memory it holds.
     pub fn bytes(&self) -> usize {
         let bodies = self.records.iter().chain(&self.checkpoints).map(|(_, body)| body.bytes());
-        let bodies = bodies.chain(self.sheets.iter().map(|sheet| sheet.body.bytes()));
+        let bodies = bodies.chain(self.bundles.iter().map(|bundle| bundle.body.bytes()));
         bodies.chain(self.items.iter().map(|(.., body)| body.capacity())).sum()
     }
 
@@ -107,7 +107,7 @@ impl Update {
         if let Some(head) = &mut self.head {
             (head.about, head.last_at) = (serde_json::to_string(about)?, last_at);
         }
-        (self.items, self.sheets, self.standings, self.removed) = Default::default();
+        (self.items, self.bundles, self.standings, self.removed) = Default::default();
         self.clear_caches();
         Ok(())
     }
@@ -128,10 +128,10 @@ impl Update {
         let (open, mut settled): (Vec<_>, Vec<_>) = items.into_iter().partition(|item| item.is_open());
         // Neighbours share turns and words.
         settled.sort_by_key(|item| item.rank);
-        for items in settled.chunks(sheet::ITEMS_MAX) {
+        for items in settled.chunks(bundle::ITEMS_MAX) {
             match items {
                 [only] => self.put_item(only)?,
-                _ => self.sheets.push(Sheet::of(items)?),
+                _ => self.bundles.push(Bundle::of(items)?),
             }
         }
         open.into_iter().try_for_each(|item| self.put_item(item))
@@ -172,7 +172,7 @@ impl Update {
             transaction.prepare_cached(sql)?.execute(params![key, serde_json::to_string(&self.turn_hashes)?])?;
         }
         if self.clears_caches {
-            for table in ["items", "sheets", "standings"] {
+            for table in ["items", "bundles", "standings"] {
                 transaction.execute(&format!("DELETE FROM {table} WHERE conversation = ?1"), [key])?;
             }
         }
@@ -180,7 +180,7 @@ impl Update {
             let sql = format!("DELETE FROM {table} WHERE conversation = ?1 AND id = ?2");
             transaction.prepare_cached(&sql)?.execute(params![key, id.to_string()])?;
         }
-        self.sheets.iter().try_for_each(|sheet| sheet.write(transaction, key))?;
+        self.bundles.iter().try_for_each(|bundle| bundle.write(transaction, key))?;
         let mut insert =
             transaction.prepare_cached("INSERT OR REPLACE INTO items VALUES (?1, ?2, ?3, ?4, NULL, NULL)")?;
         for (id, worth_raising, body) in &self.items {

@@ -1,6 +1,6 @@
 //! When each hook last fired and failed. It is kept in plain files beside the store, which may be the very fault.
 
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -54,10 +54,7 @@ impl Trace {
     }
 
     fn write(&self, name: &str, note: &impl Serialize) -> io::Result<()> {
-        let mut folder = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        folder.recursive(true).create(&self.folder)?;
+        owed_store::create_private_folder(&self.folder)?;
         // Truncating a file that has contents makes ext4 flush it on closing, which a hook has no time for.
         let path = self.folder.join(name);
         let _ = fs::remove_file(&path);

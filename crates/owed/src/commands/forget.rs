@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use owed_app::forget::{Forgetting, Target};
 
 use crate::consent;
@@ -24,7 +26,10 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let app = context.synced_app(false)?;
     let forgetting = match args.project.as_deref() {
         Some(path) if path.contains(['/', '\\']) || path == "." => {
-            app.to_forget(Target::Folder(&dunce::canonicalize(path).unwrap_or_else(|_| path.into())))?
+            let path = Path::new(path);
+            // On Windows, hosts record a mapped drive or a junction as it is named.
+            let full = if cfg!(windows) { std::path::absolute(path) } else { path.canonicalize() };
+            app.to_forget(Target::Folder(&full.unwrap_or_else(|_| path.to_owned())))?
         }
         Some(name) => app.to_forget(Target::Project(name))?,
         None => app.to_forget(Target::Conversation(args.conversation.as_deref().unwrap_or_default()))?,

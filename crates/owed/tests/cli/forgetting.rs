@@ -56,6 +56,30 @@ fn a_forgotten_conversation_leaves_no_byte_and_never_comes_back() {
     assert_eq!(home.items(&[]), [home.item("rename the cart")]);
 }
 
+/// What is packed cannot be found by its bytes.
+#[test]
+fn no_table_keeps_a_row_of_a_forgotten_conversation() {
+    let home = Home::new();
+    let mut secret = asking("secret-one", "Shall I feed the walrus?");
+    secret.person("yes").agent("🈸 Shall I wash it?").person("no").agent("🈸 Shall I dry it?").person("Never push.");
+    secret.agent("Noted.").person("Thanks.").agent("Bye.").save(&home);
+    home.text(&["dismiss", home.item("dry it")["id"].as_str().unwrap()]);
+    let store = rusqlite::Connection::open(home.path(".local/share/owed/owed.db")).unwrap();
+    let count = |table: &str| {
+        store.query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get::<_, i64>(0)).unwrap()
+    };
+    let sql = "SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c
+               WHERE t.type = 'table' AND c.name = 'conversation' AND c.type = 'INTEGER'";
+    let tables: Vec<String> = store.prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().flatten().collect();
+    home.text(&["undo"]);
+    assert_eq!(count("bundles"), 1, "a second fold replaces the first one's");
+    assert!(tables.iter().all(|table| count(table) > 0), "{tables:?}");
+
+    home.text(&["forget", "secret", "--yes"]);
+
+    assert_eq!(tables.iter().find(|table| count(table) > 0), None);
+}
+
 #[test]
 fn forgetting_a_project_travels_with_an_export() {
     let (old, new) = (home_of("owner", "old"), home_of("owner", "new"));

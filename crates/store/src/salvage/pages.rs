@@ -4,7 +4,9 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use crate::files::side_file;
 
 /// Its lowest bit is set if the checksums read words as big-endian.
 const LOG_MAGIC: u32 = 0x377f_0682;
@@ -93,10 +95,4 @@ impl<'a> Pages<'a> {
 /// The big-endian number at an offset.
 pub(crate) fn word(bytes: &[u8], at: usize) -> Option<u32> {
     bytes.get(at..)?.first_chunk().copied().map(u32::from_be_bytes)
-}
-
-pub(crate) fn side_file(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
 }

@@ -1,0 +1,31 @@
+//! The store's file, and those beside it. Only their owner may read them.
+
+use std::fs::{DirBuilder, OpenOptions};
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub(crate) fn side_file(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// SQLite gives its side files the mode of the main one, so only that needs to be made here.
+pub(crate) fn create_private(path: &Path) -> io::Result<()> {
+    if path.is_file() {
+        return Ok(());
+    }
+    path.parent().map_or(Ok(()), create_private_folder)?;
+    let mut file = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+    file.create(true).append(true).open(path).map(drop)
+}
+
+/// With any folders above it that are missing.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut folder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    folder.recursive(true).create(path)
+}
