@@ -149,7 +149,7 @@ impl App {
     }
 }
 
-fn lock(store: &Mutex<Store>) -> MutexGuard<'_, Store> {
-    // A panic rolls back any transaction, so the store is still sound.
-    store.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    // A panic rolls back any transaction, so a store is still sound.
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,8 +1,8 @@
 //! Reads what is new in transcripts into the store, on several cores.
 
-mod bunch;
 mod candidate;
 mod file;
+mod group;
 mod threads;
 
 use std::collections::BTreeSet;
@@ -14,7 +14,6 @@ use owed_store::SkippedLine;
 use owed_transcripts::Batch;
 use serde::Serialize;
 
-use self::bunch::ReadBunch;
 pub(crate) use self::candidate::{Candidate, candidates};
 pub use self::candidate::{Failure, Input};
 use self::file::FileSync;
@@ -53,11 +52,11 @@ impl App {
             .retain(|candidate| candidate.stamp.is_none() || candidate.stamp.as_ref() != stamps.get(&candidate.name));
         report(Step::Planned(candidates.iter().map(|candidate| candidate.size).sum()));
         let mut synced = Synced { failures, ..Synced::default() };
-        let bunches = bunch::bunches(candidates);
-        let second = if bunches.len() > 1 { self.store().second()?.map(Mutex::new) } else { None };
+        let groups = group::groups(candidates);
+        let second = if groups.len() > 1 { self.store().second()?.map(Mutex::new) } else { None };
         let writer = second.as_ref().unwrap_or(&self.store);
-        let commit = |bunch: ReadBunch| bunch.commit(self, writer).map(|added| synced.merge(added));
-        in_parallel(bunches, |bunch| bunch.read(self, writer, report), commit)?;
+        let commit = |groups| group::commit(groups, self, writer, &mut synced);
+        in_parallel(groups, |group| group.read(self, writer, report), commit)?;
         self.read_again_if_outdated()?;
         self.end_expired_pauses()?;
         synced.failures.sort_by(|a, b| a.path.cmp(&b.path));
@@ -94,7 +93,7 @@ impl App {
                 Ok(self.store().commit(&[update], None)?)
             })
         };
-        in_parallel(outdated, read_again, Ok)
+        in_parallel(outdated, read_again, |_| Ok(()))
     }
 }
 
