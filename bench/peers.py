@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -44,17 +45,10 @@ class Bench:
     def first_sync(self, home: Path) -> Cost:
         return from_nothing(home, [self.owed, "sync"])
 
-    def cold_sync(self, home: Path) -> Cost:
-        """The largest history may not fit in the page cache, so what it is compared with must not be there either."""
-        for transcript in transcripts(home):
-            with transcript.open("rb") as file:
-                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-        return self.first_sync(home)
-
     def sync(self) -> None:
         home = grown(self.folder, self.megabytes)
         runners = {
-            "wc -l": partial(run, home, ["wc", "-l", *transcripts(home)]),
+            "wc -l": partial(count_lines, home),
             "ccusage": partial(run, home, self.ccusage),
             "owed": partial(self.first_sync, home),
         }
@@ -74,8 +68,9 @@ class Bench:
         homes = {"once": grown(self.folder, self.megabytes), "tenfold": grown(self.folder, 10 * self.megabytes)}
         cached = {"a tenth": grown(self.folder, self.megabytes // 10), "once": homes["once"]}
         show("First sync", race(5, {name: partial(self.first_sync, home) for name, home in cached.items()}), "a tenth")
-        cold = {name: partial(self.cold_sync, home) for name, home in homes.items()}
-        show("First sync from the disk", race(2, cold), "once")
+        for heading, work in [("wc -l", count_lines), ("First sync", self.first_sync)]:
+            cold = {name: partial(uncached, work, home) for name, home in homes.items()}
+            show(f"{heading} from the folder's disk", race(3, cold), "once")
         show("The list", race(9, {name: partial(run, home, [self.owed]) for name, home in homes.items()}), "once")
         hooks = self.host(homes["once"]).hooks() | self.host(homes["tenfold"]).hooks(", tenfold")
         show("Hooks", race(HOOK_ROUNDS, hooks), "stop")
@@ -97,6 +92,18 @@ class Bench:
 
     def host(self, home: Path) -> Host:
         return Host(self.owed, home, transcripts(grown(self.folder, 100)))
+
+
+def count_lines(home: Path) -> Cost:
+    return run(home, ["wc", "-l", *transcripts(home)])
+
+
+def uncached(work: Callable[[Path], Cost], home: Path) -> Cost:
+    """The largest history may not fit in the page cache, so what it is compared with must not be there either."""
+    for transcript in transcripts(home):
+        with transcript.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    return work(home)
 
 
 def from_nothing(home: Path, command: Command) -> Cost:
