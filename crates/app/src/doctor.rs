@@ -14,11 +14,12 @@ use serde::Serialize;
 
 pub use self::kinds::Tally;
 pub use self::recover::{Recovered, recover};
-use crate::hook::{self, Trace};
+use crate::hook::{self, Fault, Trace};
 use crate::setup::Host;
 use crate::{App, Environment, Error, Result, Settings};
 
 const EXAMPLES_MAX: usize = 3;
+const IF_EMPTIED: &str = "if it held a ledger, put a backup in its place, or `owed import` an export";
 
 #[derive(Debug, Serialize)]
 pub struct Report {
@@ -64,7 +65,7 @@ impl Report {
         for host in Host::all(&environment.home) {
             host::examine(&mut report.topic(host.format.name()), &host, environment, store, now);
         }
-        for fault in Trace::beside(store).faults().iter().filter(|fault| fault.host == "unknown") {
+        for fault in Trace::beside(store).faults().iter().filter(|fault| fault.host == Fault::UNKNOWN_HOST) {
             host::fault(&mut report.topic("hooks"), fault, None, now);
         }
         report
@@ -110,6 +111,10 @@ fn store(topic: &mut Topic<'_>, path: &Path) -> Vec<SkippedLine> {
         topic.note(format!("{shown} does not exist yet"), "run `owed`, which creates it");
         return Vec::new();
     }
+    if is_empty_file(path) {
+        topic.note(format!("{shown} is empty, so the next command starts a new ledger in it"), IF_EMPTIED);
+        return Vec::new();
+    }
     let contents = || -> Result<_> {
         // A lock that outlasts a hook's patience is a fault.
         let app = App::open(path, hook::PATIENCE)?;
@@ -130,6 +135,11 @@ fn store(topic: &mut Topic<'_>, path: &Path) -> Vec<SkippedLine> {
         Err(error) => topic.problem(error.to_string(), error.hint()),
     }
     Vec::new()
+}
+
+/// A new store also starts as this, so the other commands must take it.
+fn is_empty_file(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0)
 }
 
 fn transcripts(topic: &mut Topic<'_>, settings: &Settings, environment: &Environment, skipped: &[SkippedLine]) {

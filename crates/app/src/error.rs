@@ -44,6 +44,9 @@ impl Error {
             }
             Self::Store(_) => "check that file and its folder, or name another with --store or OWED_STORE",
             Self::Team(error) => error.hint(),
+            Self::Transcript(owed_transcripts::Error::NotATranscript { .. }) => {
+                "check the path; docs/transcripts.md describes the formats, and `owed import` reads owed's own exports"
+            }
             Self::Transcript(_) => "check the path; docs/transcripts.md describes the formats",
             Self::Run(error) => error.hint(),
             Self::Model(error) => error.hint(),

@@ -42,7 +42,7 @@ impl Scope {
     }
 
     /// The excluded folders, for telling later whether they have changed.
-    pub(crate) fn excluded(&self) -> Vec<String> {
+    pub fn excluded(&self) -> Vec<String> {
         self.exclude.iter().map(|folder| folder.display().to_string()).collect()
     }
 

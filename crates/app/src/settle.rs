@@ -89,6 +89,10 @@ impl App {
         ActId::of(Anchor::of(&[&now, &process]), &[subject])
     }
 
+    pub fn has_standing(&self, id: &str) -> bool {
+        self.find_standing(id).is_ok()
+    }
+
     fn find_standing(&self, id: &str) -> Result<(ItemId, BTreeSet<ConversationId>)> {
         let copies = self.store().standings(Select::IdPrefix(&id_prefix(id)?))?;
         let mut matches = merge::standings(copies.iter().cloned());
@@ -168,6 +172,11 @@ fn closing_intent(item: &Item, answer: Option<Answer>, chosen: &[String]) -> Res
         return Err(Error::refused(format!("{id} has no option `{key}`"), hint));
     }
     Ok(match (item.kind, answer) {
+        // These take their answers elsewhere, and `took_effect` says where.
+        (ItemKind::Claim | ItemKind::Reservation, _) => settling_intent(item),
+        (_, Some(Answer::Declined | Answer::Deferred)) if !chosen.is_empty() => {
+            return Err(Error::refused("choosing an option accepts it", "give either --option or --as"));
+        }
         (kind, Some(_)) if !kind.is_ask() => {
             let hint = format!("`owed close {id}` marks it done; `owed dismiss {id}` drops it");
             return Err(Error::refused(format!("{id} is not a question, so it takes no answer"), hint));

@@ -27,7 +27,7 @@ pub struct Week {
     pub accepted: usize,
     pub declined: usize,
     /// Deferred, or answered with neither a yes nor a no.
-    pub answered: usize,
+    pub other: usize,
     /// Answered, by an inferred link alone.
     pub not_recorded: usize,
     /// Open, superseded or dismissed.
@@ -103,7 +103,7 @@ fn monday(said: SaidAt, zone: &TimeZone) -> Option<Date> {
 
 impl Week {
     pub fn asked(&self) -> usize {
-        self.accepted + self.declined + self.answered + self.not_recorded + self.unanswered
+        self.accepted + self.declined + self.other + self.not_recorded + self.unanswered
     }
 
     fn count(&mut self, item: &Item) {
@@ -115,7 +115,7 @@ impl Week {
             (Basis::Inferred, _) => self.not_recorded += 1,
             (_, Outcome::Accepted) => self.accepted += 1,
             (_, Outcome::Declined) => self.declined += 1,
-            _ => self.answered += 1,
+            _ => self.other += 1,
         }
         self.seconds_to_answer.push((closing.at.said.0 - item.opened.said.0) / 1_000_000);
     }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-use jiff::{Span, SpanFieldwise, Timestamp};
+use jiff::{Span, SpanFieldwise, Timestamp, ToSpan};
 
 use crate::{Error, Result};
 
@@ -14,6 +14,8 @@ pub enum When {
     Instant(Timestamp),
     /// In the local time zone. A date alone is its first moment.
     Local(DateTime),
+    /// The first moment of the day that is so many after today.
+    Day(i8),
     Distance(SpanFieldwise),
 }
 
@@ -22,11 +24,17 @@ impl FromStr for When {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let text = text.trim();
+        let mut days = ["yesterday", "today", "tomorrow"].into_iter().zip(-1..);
+        if let Some((_, day)) = days.find(|(word, _)| text.eq_ignore_ascii_case(word)) {
+            return Ok(Self::Day(day));
+        }
         let instant = text.parse().map(Self::Instant);
         instant
             .or_else(|_| text.parse().map(Self::Local))
             .or_else(|_| text.parse().map(|span: Span| Self::Distance(span.abs().fieldwise())))
-            .map_err(|_| "expected a length of time (2h, 3d, \"2 weeks\"), a date (2026-10-01) or an RFC 3339 time")
+            .map_err(
+                |_| "expected a length of time (2h, 3d, \"2 weeks\"), a date (2026-10-01, today) or an RFC 3339 time",
+            )
     }
 }
 
@@ -40,10 +48,12 @@ impl When {
     }
 
     fn resolve(self, now: Timestamp, directed: fn(Span) -> Span) -> Result<Timestamp> {
+        let here = || now.to_zoned_datetime(TimeZone::system());
         let zoned = match self {
             Self::Instant(instant) => return Ok(instant),
             Self::Local(local) => local.to_zoned_datetime(TimeZone::system()),
-            Self::Distance(span) => now.to_zoned_datetime(TimeZone::system()).checked_add(directed(span.0)),
+            Self::Day(days) => here().checked_add(days.days()).and_then(|day| day.start_of_day()),
+            Self::Distance(span) => here().checked_add(directed(span.0)),
         };
         zoned
             .map(|zoned| zoned.timestamp())

@@ -75,6 +75,9 @@ impl Context {
     /// The demo's ids and the person's are easily taken for each other, so the hint names the right ledger.
     pub(crate) fn lookup_failure(&self, command: &str, error: Error) -> Failure {
         let hint = match &error {
+            Error::NoSuchItem(id) if !self.demo && self.app().is_ok_and(|app| app.has_standing(id)) => {
+                format!("it is a standing: `owed standing --full` has its words, and `owed dismiss {id}` withdraws it")
+            }
             Error::NoSuchItem(_) if self.demo => "`owed demo --all` shows every item with its id".to_owned(),
             Error::NoSuchItem(id) if App::demo().is_ok_and(|demo| demo.show(id).is_ok()) => {
                 format!("the demo has it: `owed demo {command} {id}`")

@@ -6,8 +6,8 @@ pub(crate) mod run;
 
 use std::path::{MAIN_SEPARATOR, Path};
 
-use owed_app::Error;
 pub(crate) use owed_app::words::{count, time};
+use owed_app::{Error, Scope};
 
 use crate::context::usual_folders;
 use crate::output::{self, Page, id, plain};
@@ -27,6 +27,9 @@ pub(crate) fn no_transcripts() -> Result<(), Error> {
     page.line([plain("No transcripts found. Looked in:")]);
     for folder in usual_folders()? {
         page.line([plain(format!("  {}", folder.display()))]);
+    }
+    for folder in Scope::of_process()?.excluded() {
+        page.line([plain(format!("  but not {folder}, which the settings exclude"))]);
     }
     page.gap();
     page.line([id("owed demo"), plain("       shows what owed does, on bundled conversations")]);

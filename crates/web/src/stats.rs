@@ -23,7 +23,7 @@ type Series = (&'static str, &'static str, fn(&Week) -> usize);
 const OUTCOMES: [Series; 5] = [
     ("Accepted", "settled", |week| week.accepted),
     ("Declined", "declined", |week| week.declined),
-    ("Other answer", "theirs", |week| week.answered),
+    ("Other answer", "theirs", |week| week.other),
     ("Not recorded", "faded", |week| week.not_recorded),
     ("Unanswered", "yours", |week| week.unanswered),
 ];

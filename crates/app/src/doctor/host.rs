@@ -101,7 +101,7 @@ fn calls(topic: &mut Topic<'_>, host: &Host, is_set_up: bool, traces: &[Trace], 
     }
 }
 
-/// A fault is a problem until a hook of that host has gone well again.
+/// A fault is a problem until a hook of that host has gone well again, or setup has run.
 pub(super) fn fault(topic: &mut Topic<'_>, fault: &Fault, last_fired: Option<Timestamp>, now: Timestamp) {
     if now.duration_since(fault.at) < FAULT_AGE_MAX {
         let status = if last_fired > Some(fault.at) { Status::Note } else { Status::Problem };

@@ -32,6 +32,10 @@ pub struct Recovered {
 
 /// `sync` reads the transcripts into the new store, once that is in place.
 pub fn recover(path: &Path, scope: Scope, sync: impl FnOnce(&App) -> Result<Synced>) -> Result<Recovered> {
+    if super::is_empty_file(path) {
+        let reason = format!("{} is empty, so there is nothing to recover", path.display());
+        return Err(Error::refused(reason, super::IF_EMPTIED));
+    }
     let refusal = |error| refusal(path, error);
     let recovery = Recovery::begin(path, hook::PATIENCE, inspect).map_err(|error| refusal(error.into()))?;
     let recovery = recovery.ok_or_else(|| {

@@ -22,11 +22,15 @@ pub struct Fired {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Fault {
-    /// "unknown" where the command line did not say.
     pub host: String,
     pub error: String,
     pub hint: String,
     pub at: Timestamp,
+}
+
+impl Fault {
+    /// The host, where the command line did not say.
+    pub const UNKNOWN_HOST: &str = "unknown";
 }
 
 impl Trace {
@@ -41,6 +45,11 @@ impl Trace {
 
     pub fn note_fault(&self, fault: &Fault) -> io::Result<()> {
         self.write(&format!("{}.fault", fault.host), fault)
+    }
+
+    /// A fault that setting up did not mend is noted again by the next hook.
+    pub fn clear_fault(&self, host: &str) {
+        let _ = fs::remove_file(self.folder.join(format!("{host}.fault")));
     }
 
     /// The last time that each host's each event was handled well.

@@ -19,8 +19,8 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 /// A wake command runs for as long as its agent does, so we only wait to see whether it fails at once.
 const WAKE_WATCHED_FOR: Duration = Duration::from_secs(1);
 
-/// Sends one batch down every configured channel, and returns their failures.
-pub(super) fn notify(items: &[ItemView], settings: &WatchSettings) -> Vec<String> {
+/// Sends one batch down every configured channel, and says how each fared.
+pub(super) fn notify(items: &[ItemView], settings: &WatchSettings) -> Vec<Result<(), String>> {
     let title = format!("owed: {} waiting on you", items.len());
     let line = |item: &ItemView| format!("{}: {}", item.project.as_deref().unwrap_or(&item.author), quote(&item.text));
     let rest = items.len().checked_sub(ITEMS_NAMED_MAX).filter(|&rest| rest > 0).map(|rest| format!("and {rest} more"));
@@ -32,7 +32,8 @@ pub(super) fn notify(items: &[ItemView], settings: &WatchSettings) -> Vec<String
         ("the command", program(&settings.command).map(|command| run(command, &message))),
         ("the webhook", settings.webhook.as_ref().map(|url| post(url, &message))),
     ];
-    results.into_iter().filter_map(|(channel, result)| Some(format!("{channel} failed: {}", result?.err()?))).collect()
+    let used = results.into_iter().filter_map(|(channel, result)| Some((channel, result?)));
+    used.map(|(channel, result)| result.map_err(|error| format!("{channel} failed: {error}"))).collect()
 }
 
 pub(super) fn wake(conversation: &Conversation, nudge: &str, words: &[String]) -> Result<(), String> {

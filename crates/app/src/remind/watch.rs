@@ -34,7 +34,9 @@ pub struct Round {
     pub notified: Vec<ItemView>,
     pub woken: Vec<ConversationId>,
     /// Channels that failed. The others were still used.
-    pub failures: Vec<String>,
+    pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub every_channel_failed: bool,
 }
 
 impl App {
@@ -46,7 +48,7 @@ impl App {
         if !round.notified.is_empty() || !round.woken.is_empty() {
             link.exchange()?;
         }
-        round.failures.extend(link.exchanged.warning);
+        round.warnings.extend(link.exchanged.warning);
         Ok(round)
     }
 
@@ -70,7 +72,9 @@ impl App {
         }
         round.notified.sort_by_key(|item| std::cmp::Reverse((item.order, item.id)));
         if !round.notified.is_empty() {
-            round.failures.extend(deliver::notify(&round.notified, settings));
+            let sent = deliver::notify(&round.notified, settings);
+            round.every_channel_failed = !sent.is_empty() && sent.iter().all(Result::is_err);
+            round.warnings.extend(sent.into_iter().filter_map(Result::err));
         }
         Ok(round)
     }
@@ -111,7 +115,7 @@ impl App {
         if let Some(nudge) = reminder.and_then(|reminder| reminder.for_agent()) {
             match deliver::wake(&head.conversation, &nudge, &settings.wake) {
                 Ok(()) => round.woken.push(conversation.clone()),
-                Err(failure) => round.failures.push(failure),
+                Err(failure) => round.warnings.push(failure),
             }
         }
         Ok(())

@@ -69,7 +69,7 @@ impl World for Tree<'_> {
     }
 
     fn instant(&self, date: &str) -> Option<SaidAt> {
-        let when = date.parse::<When>().ok().filter(|when| !matches!(when, When::Distance(_)))?;
+        let when = date.parse::<When>().ok().filter(|when| matches!(when, When::Instant(_) | When::Local(_)))?;
         Some(SaidAt(when.after(Timestamp::UNIX_EPOCH).ok()?.as_microsecond()))
     }
 

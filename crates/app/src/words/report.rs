@@ -2,7 +2,7 @@
 
 use owed_ledger::ItemId;
 use owed_protocols::plan::{Outline, Row, Tone};
-use owed_runner::{Ask, CheckReport, Ran, Report, SetAside, State, Stretch, UnitReport, Verdict};
+use owed_runner::{Ask, CheckReport, Ending, Ran, Report, SetAside, State, Stretch, UnitReport, Verdict};
 
 use super::time::length;
 
@@ -86,6 +86,9 @@ fn check(check: &CheckReport) -> Row {
     };
     let mut row = Row::new(label, &check.condition).running(&check.command).toned(tone(check.verdict));
     match &check.ran {
+        Some(ran) if check.verdict == Verdict::CannotTell && matches!(ran.ending, Ending::Exited(1..)) => {
+            return with_output(row.noting(format!("It {}, but not every unit's work is done.", ran.ending)), ran);
+        }
         Some(ran) if !ran.succeeded() => return with_output(row.noting(format!("It {}.", ran.ending)), ran),
         Some(_) if check.verdict != Verdict::Passed => row = row.noting("It passes, but not every unit's checks do."),
         _ => {}
@@ -146,6 +149,9 @@ fn next_steps(report: &Report) -> Vec<Row> {
         State::NotStarted => rows.push(Row::new("To start", "").running(format!("owed run {plan}"))),
         State::Running => rows.push(Row::new("To stop", "").running(format!("owed run cancel {plan}"))),
         _ if report.can_resume => rows.push(Row::new("To go on", "").running(format!("owed run resume {plan}"))),
+        State::Finished if report.verdict == Some(Verdict::Failed) => {
+            rows.push(Row::new("To mend it", "This run has ended. Do the rest by hand, or take a new plan."));
+        }
         _ => {}
     }
     rows

@@ -24,7 +24,7 @@ fn heard(desk: &Desk) -> String {
 
 fn notified(desk: &Desk, settings: &WatchSettings) -> usize {
     let round = desk.app.watch(settings).unwrap();
-    assert_eq!(round.failures, [""; 0]);
+    assert_eq!(round.warnings, [""; 0]);
     round.notified.len()
 }
 

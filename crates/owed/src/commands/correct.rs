@@ -15,7 +15,10 @@ use crate::output::{dim, plain};
   owed correct k7m2qa --unanswered                   my reply was about something else
   owed correct k7m2qa --answered-by 14 --is approve  turn #14 was my yes
   owed correct k7m2qa --is report                    that was no question
-  owed correct --quote \"I'll add a test\" --is promise")]
+  owed correct --quote \"I'll add a test\" --is promise
+
+A question is `clarify`, a request `ask-action` or `delegate`, a problem `report-problem` and a rule `constrain`.
+`owed marks` explains most of the others.")]
 pub(crate) struct Args {
     /// The item that was misread
     id: Option<String>,

@@ -25,8 +25,10 @@ pub(crate) struct Args {
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
 pub(super) enum Host {
+    #[value(alias = "claude")]
     ClaudeCode,
     Codex,
+    #[value(alias = "gemini")]
     GeminiCli,
 }
 
@@ -45,7 +47,7 @@ pub(crate) fn run(args: Result<Args, clap::Error>, context: &Context) -> ExitCod
         return ExitCode::SUCCESS;
     };
     let host = args.as_ref().ok().map(|args| args.host.format());
-    let log = Log { trace: Trace::beside(&store), host: host.map_or("unknown", Format::name) };
+    let log = Log { trace: Trace::beside(&store), host: host.map_or(Fault::UNKNOWN_HOST, Format::name) };
     end_on_panic_or_hang(&log);
     match args.map_err(wrong_usage).and_then(|args| answer(args.host.format(), &store)) {
         Ok(event) => log.fired(event),

@@ -2,7 +2,7 @@ use owed_app::{Caller, Condition};
 
 use super::list::Items;
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::output::{dim, plain};
 use crate::render::{count, time};
 
@@ -23,7 +23,9 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
             page.line([plain(if items.is_empty() { "Reminders were not paused." } else { "Reminders are back on." })]);
         });
     }
-    let pause = app.pause(&args.condition.join(" "), caller)?;
+    let condition = args.condition.join(" ");
+    check_is_condition(&condition)?;
+    let pause = app.pause(&condition, caller)?;
     let ending = match (Condition::of(&pause.text), pause.due) {
         (_, Some(due)) => format!("They come back by themselves at {}.", time::local(due)),
         (Condition::Turns(turns), _) => {
@@ -35,4 +37,15 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         page.paragraph(plain(format!("Reminders are off. {ending}")));
         page.line([dim("`owed pause --end` switches them back on.")]);
     })
+}
+
+/// A guessed command would otherwise switch reminders off for good.
+fn check_is_condition(words: &str) -> Result<(), Failure> {
+    let hint = match words.to_lowercase().as_str() {
+        "end" | "off" | "stop" | "resume" | "cancel" | "clear" => "`owed pause --end` switches reminders back on",
+        "status" | "show" | "list" => "`owed status` says whether reminders are paused",
+        "on" | "start" => "say when reminders come back, as in `owed pause 3 days`",
+        _ => return Ok(()),
+    };
+    Err(Failure::new(format!("`{words}` looks like a command, not a condition"), hint))
 }

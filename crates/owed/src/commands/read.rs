@@ -43,7 +43,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     context.print(&Conversations { conversations }, |page, Conversations { conversations }| {
         conversations.iter().for_each(|conversation| draw(page, conversation));
         if conversations.is_empty() {
-            page.line([plain("No conversation there.")]);
+            page.line([plain("No conversation there. In a folder, a pasted chat is read only if you name its file.")]);
         }
     })
 }

@@ -46,11 +46,12 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     };
     let timeline = app.timeline(conversation, args.as_of.map(|when| when.before(app.now())).transpose()?)?;
     let (html, conversation) = (owed_web::report(&timeline)?, &timeline.conversation.id);
-    if args.output.is_none() && !context.json && !io::stdout().is_terminal() {
+    let named = args.output.filter(|path| path != "-");
+    if named.is_none() && !context.json && !io::stdout().is_terminal() {
         output::verbatim(&html)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let path = args.output.unwrap_or_else(|| file_name(conversation));
+    let path = named.unwrap_or_else(|| file_name(conversation));
     let file = path.display().to_string();
     if holds_something_else(&path) {
         let hint = "name another file with --output; to report on a transcript, `owed sync` it first";

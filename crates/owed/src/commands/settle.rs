@@ -47,13 +47,38 @@ pub(crate) struct SnoozeArgs {
     until: When,
 }
 
+impl Ids {
+    /// The ids before the last word, and that word, if it names no item.
+    fn stray_last(&self, app: &App) -> Option<(String, &str)> {
+        let (last, ids) = self.ids.split_last()?;
+        (!ids.is_empty() && app.show(last).is_err()).then(|| (ids.join(" "), last.as_str()))
+    }
+}
+
 pub(crate) fn close(args: CloseArgs, context: &Context) -> Outcome {
     let answer = args.answer.map(|answer| match answer {
         AnswerArg::Accepted => Answer::Accepted,
         AnswerArg::Declined => Answer::Declined,
         AnswerArg::Deferred => Answer::Deferred,
     });
-    settle(&context.app()?, &args.ids, &Verb::Close { answer, chosen: args.chosen, note: args.note }, context)
+    let app = context.app()?;
+    if let Some((ids, last)) = args.ids.stray_last(&app)
+        && let Some(option) = as_answer(last)
+    {
+        let hint = format!("did you mean `owed close {ids} {option}`?");
+        return Err(Failure::new(format!("`{last}` is an answer, not an item's id"), hint));
+    }
+    settle(&app, &args.ids, &Verb::Close { answer, chosen: args.chosen, note: args.note }, context)
+}
+
+/// The option of `close` that says what `word` does.
+fn as_answer(word: &str) -> Option<String> {
+    match word.to_lowercase().as_str() {
+        "yes" | "y" | "ok" | "accepted" => Some("--as accepted".to_owned()),
+        "no" | "n" | "declined" => Some("--as declined".to_owned()),
+        "later" | "deferred" => Some("--as deferred".to_owned()),
+        key => (key.len() == 1).then(|| format!("--option {word}")),
+    }
 }
 
 pub(crate) fn dismiss(ids: &Ids, context: &Context) -> Outcome {
@@ -62,14 +87,12 @@ pub(crate) fn dismiss(ids: &Ids, context: &Context) -> Outcome {
 
 pub(crate) fn snooze(args: &SnoozeArgs, context: &Context) -> Outcome {
     let app = context.app()?;
-    if let [ids @ .., last] = &args.ids.ids[..]
-        && !ids.is_empty()
-        && last.parse::<When>().is_ok()
-        && app.show(last).is_err()
+    if let Some((ids, last)) = args.ids.stray_last(&app)
+        && let Ok(when) = last.parse::<When>()
     {
-        let time = if last.contains(' ') { format!("\"{last}\"") } else { last.clone() };
-        let option = if matches!(last.parse(), Ok(When::Distance(_))) { "--for" } else { "--until" };
-        let hint = format!("did you mean `owed snooze {} {option} {time}`?", ids.join(" "));
+        let time = if last.contains(' ') { format!("\"{last}\"") } else { last.to_owned() };
+        let option = if matches!(when, When::Distance(_)) { "--for" } else { "--until" };
+        let hint = format!("did you mean `owed snooze {ids} {option} {time}`?");
         return Err(Failure::new(format!("`{last}` is a time, not an item's id"), hint));
     }
     settle(&app, &args.ids, &Verb::Snooze(args.until.after(app.now())?), context)

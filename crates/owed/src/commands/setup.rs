@@ -2,6 +2,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use owed_app::Environment;
+use owed_app::hook::{Fault, Trace};
 use owed_app::setup::{Action, Host, Launch, Part, Plan};
 
 use super::hook::Host as HostName;
@@ -49,6 +50,14 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
             return consent::withheld("changed");
         }
         plan.apply();
+    }
+    if !args.dry_run && plan.failures.is_empty() {
+        let trace = Trace::beside(&context.store_path()?);
+        hosts
+            .iter()
+            .map(|host| host.format.name())
+            .chain([Fault::UNKNOWN_HOST])
+            .for_each(|host| trace.clear_fault(host));
     }
     plan.failures[reported..].iter().for_each(|failure| output::error(&failure.error, &failure.hint));
     context.print(&plan, |page, plan| conclusion(page, plan, args))?;

@@ -29,7 +29,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let query = args.filter.query(&app)?;
     context.print(&Standings { standings: app.standings(&query)? }, |page, Standings { standings }| {
         if standings.is_empty() {
-            page.line([plain("No rule, grant or agreement is in force.")]);
+            let state = if args.filter.narrows() { "matches" } else { "is in force" };
+            page.line([plain(format!("No rule, grant or agreement {state}."))]);
         }
         for (kind, heading) in [
             (StandingKind::Rule, "Rules"),

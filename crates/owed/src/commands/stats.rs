@@ -14,7 +14,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let stats = context.synced_app(args.no_sync)?.stats(&args.filter())?;
     context.print(&stats, |page, Stats { weeks }| {
         if weeks.is_empty() {
-            return page.line([plain("No agent has asked you anything yet.")]);
+            let place = args.filter().project.map_or("yet", |_| "in such a project");
+            return page.line([plain(format!("No agent has asked you anything {place}."))]);
         }
         table(page, weeks);
         page.gap();
@@ -29,11 +30,11 @@ fn table(page: &mut Page, weeks: &[Week]) {
     let busiest = weeks.iter().map(Week::asked).max().unwrap_or_default().max(CHART_COLUMNS);
     let columns = |asks: usize| (asks * CHART_COLUMNS).div_ceil(busiest);
     for week in weeks {
-        let Week { accepted, declined, answered, not_recorded, unanswered, .. } = week;
+        let Week { accepted, declined, other, not_recorded, unanswered, .. } = week;
         let wait = week.median_seconds_to_answer.map(time::length).unwrap_or_default();
         page.line([
             plain(format!(
-                "{}{accepted:>10}{declined:>10}{answered:>7}{not_recorded:>14}{unanswered:>12}{wait:>6}  ",
+                "{}{accepted:>10}{declined:>10}{other:>7}{not_recorded:>14}{unanswered:>12}{wait:>6}  ",
                 week.week
             )),
             good("█".repeat(columns(week.asked() - unanswered))),

@@ -1,3 +1,4 @@
+use std::process::ExitCode;
 use std::thread;
 use std::time::Duration;
 
@@ -16,7 +17,7 @@ const INTERVAL: Duration = Duration::from_secs(15);
 #[derive(Debug, clap::Args)]
 #[command(after_help = "The [watch] table of the settings chooses the channels, quiet hours and the wake command.")]
 pub(crate) struct Args {
-    /// Look once and exit, as from cron
+    /// Look once and exit, as from cron; with 1 if every channel failed
     #[arg(long)]
     once: bool,
     /// How long something must have waited, such as 30s or 2h [default: 10m]
@@ -55,9 +56,9 @@ fn round(settings: &WatchSettings, context: &Context, always_print: bool, warnin
     let app = context.app()?;
     warnings.extend(sync_usual(&app)?);
     let round = app.watch(settings)?;
-    warnings.extend(round.failures.iter().cloned());
+    warnings.extend(round.warnings.iter().cloned());
     if !always_print && round.notified.is_empty() && round.woken.is_empty() {
-        return Ok(std::process::ExitCode::SUCCESS);
+        return Ok(ExitCode::SUCCESS);
     }
     context.print(&round, |page, Round { notified, woken, .. }| {
         let now = || dim(format!("{}  ", time::local(app.now())));
@@ -66,5 +67,6 @@ fn round(settings: &WatchSettings, context: &Context, always_print: bool, warnin
             page.line([now(), plain("Waiting on you:")]);
             notified.iter().for_each(|item| item::row(page, item, app.now(), false));
         }
-    })
+    })?;
+    Ok(if round.every_channel_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

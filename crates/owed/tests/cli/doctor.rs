@@ -55,6 +55,17 @@ fn it_follows_a_host_from_setup_through_a_fault() {
     assert_finds(&home, &["--store", STORE], 0, &["another store", "SessionStart last fired"]);
     home.run(&["hook", "codecs"]);
     assert_finds(&home, &[], 1, &["problem hooks: a hook failed"]);
+    home.text(&["setup", "--yes"]);
+    assert!(!doctor(&home, &[]).1.contains("a hook failed"));
+}
+
+#[test]
+fn an_emptied_store_is_not_called_sound() {
+    let home = Home::new();
+    let store = home.append(STORE, "");
+    assert_finds(&home, &["--store", STORE], 0, &["note store: ledger.db is empty"]);
+    assert!(home.run(&["doctor", "--recover", "--store", STORE]).stderr.contains("is empty"));
+    assert_eq!(fs::metadata(store).unwrap().len(), 0);
 }
 
 #[test]

@@ -49,6 +49,9 @@ fn claiming_success_counts_for_nothing_and_attempts_are_bounded() {
     assert_eq!((status, verdicts(&report)), (3, vec!["failed", "failed"]));
     assert_eq!(project.read("calls"), "a\nb\na\nb\n", "a failed unit waits while the other is tried");
     assert_has(&project.read("briefs"), "  > a is missing");
+    let shown = project.owed(&["run", "status"]).stdout;
+    assert_has(&shown, "not every unit's work is done");
+    assert_has(&shown, "take a new plan");
 }
 
 #[test]
@@ -259,7 +262,7 @@ fn watch_wakes_no_agent_of_a_run() {
     }
     project.home.append(".config/owed/settings.toml", "[watch]\ndesktop = false\nwake = ['true']");
     let round = project.home.json(&["watch", "--once"]);
-    assert_eq!((&round["woken"], &round["failures"]), (&json!(["own"]), &json!([])));
+    assert_eq!((&round["woken"], &round["warnings"]), (&json!(["own"]), &json!([])));
 }
 
 #[test]

@@ -22,6 +22,7 @@ fn a_report_overwrites_only_a_report() {
     for _ in 0..2 {
         assert_eq!(home.text(&["report", "-o", "report.html"]), "report.html\n");
     }
+    assert_has(&home.text(&["report", "-o", "-"]), "</html>");
 }
 
 #[test]
@@ -85,4 +86,47 @@ fn hints_tell_the_demo_from_your_own_ledger() {
     let item = home.items(&["demo"])[0]["id"].as_str().unwrap().to_owned();
     assert_refused(&home.run(&["show", &item]), &format!("`owed demo show {item}`"));
     assert_refused(&home.run(&["demo", "why", "zzz"]), "`owed demo --all`");
+}
+
+#[test]
+fn a_guessed_command_pauses_nothing() {
+    let home = Home::new();
+    assert_refused(&home.run(&["pause", "off"]), "`owed pause --end`");
+    assert_refused(&home.run(&["pause", "status"]), "`owed status`");
+    assert_eq!(home.json(&["status"])["paused"], false);
+    let pause = home.json(&["pause", "until", "tomorrow"]);
+    let left = pause["items"][0]["due"].as_str().unwrap().parse::<jiff::Timestamp>().unwrap();
+    assert!((-1..26).contains(&left.duration_since(jiff::Timestamp::now()).as_hours()), "{pause}");
+}
+
+#[test]
+fn an_answer_is_neither_an_id_nor_at_odds_with_itself() {
+    let (home, _) = asking("🈸 Which database?\n1. SQLite\n2. PostgreSQL");
+    let item = &id(&home, "Which database");
+    assert_refused(&home.run(&["close", item, "yes"]), "--as accepted`");
+    assert_refused(&home.run(&["close", item, "2"]), "--option 2`");
+    assert_refused(&home.run(&["close", item, "--option", "1", "--as", "declined"]), "either --option or --as");
+    assert_eq!(home.item("Which database")["state"], "open");
+}
+
+#[test]
+fn a_rules_id_leads_to_the_standings() {
+    let home = Home::new();
+    home.feed(&["sync", "-"], "User: 🈲 Never push to main.\nAssistant: Understood.\n");
+    let rule = &home.json(&["standing"])["standings"][0];
+    assert_refused(&home.run(&["show", rule["id"].as_str().unwrap()]), "it is a standing");
+    assert_has(&home.text(&["standing", "--text", "zebra"]), "matches");
+}
+
+#[test]
+fn a_watch_that_reaches_nobody_fails() {
+    for (command, status) in [("false", 1), ("true", 0)] {
+        let home = Home::new();
+        let said = r#"{"type":"assistant","uuid":"a","sessionId":"s","timestamp":"2026-01-05T10:00:00Z","#;
+        let message = r#""message":{"role":"assistant","content":"🈸 Deploy?"}}"#;
+        home.append(".claude/projects/p/s.jsonl", format!("{said}{message}\n"));
+        home.append(".config/owed/settings.toml", format!("[watch]\ncommand = ['{command}']"));
+        let ran = home.run(&["watch", "--once"]);
+        assert!(ran.status == status && ran.stdout.contains("Deploy?"), "{ran:?}");
+    }
 }
