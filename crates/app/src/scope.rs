@@ -41,7 +41,7 @@ impl Scope {
         Ok(Self { team: scope.team.with_environment(), ..scope })
     }
 
-    /// The excluded folders, for telling later whether they have changed.
+    /// The excluded folders, as text to show or to compare later.
     pub fn excluded(&self) -> Vec<String> {
         self.exclude.iter().map(|folder| folder.display().to_string()).collect()
     }

@@ -48,10 +48,11 @@ pub(crate) struct SnoozeArgs {
 }
 
 impl Ids {
-    /// The ids before the last word, and that word, if it names no item.
-    fn stray_last(&self, app: &App) -> Option<(String, &str)> {
-        let (last, ids) = self.ids.split_last()?;
-        (!ids.is_empty() && app.show(last).is_err()).then(|| (ids.join(" "), last.as_str()))
+    /// If the last word has another meaning and names no item: the ids before it, the word, and that meaning.
+    fn stray_last<T>(&self, app: &App, meaning: impl Fn(&str) -> Option<T>) -> Option<(String, &str, T)> {
+        let (last, ids) = self.ids.split_last().filter(|(_, ids)| !ids.is_empty())?;
+        let meaning = meaning(last)?;
+        app.show(last).is_err().then(|| (ids.join(" "), last.as_str(), meaning))
     }
 }
 
@@ -62,9 +63,7 @@ pub(crate) fn close(args: CloseArgs, context: &Context) -> Outcome {
         AnswerArg::Deferred => Answer::Deferred,
     });
     let app = context.app()?;
-    if let Some((ids, last)) = args.ids.stray_last(&app)
-        && let Some(option) = as_answer(last)
-    {
+    if let Some((ids, last, option)) = args.ids.stray_last(&app, as_answer) {
         let hint = format!("did you mean `owed close {ids} {option}`?");
         return Err(Failure::new(format!("`{last}` is an answer, not an item's id"), hint));
     }
@@ -87,9 +86,7 @@ pub(crate) fn dismiss(ids: &Ids, context: &Context) -> Outcome {
 
 pub(crate) fn snooze(args: &SnoozeArgs, context: &Context) -> Outcome {
     let app = context.app()?;
-    if let Some((ids, last)) = args.ids.stray_last(&app)
-        && let Ok(when) = last.parse::<When>()
-    {
+    if let Some((ids, last, when)) = args.ids.stray_last(&app, |word| word.parse::<When>().ok()) {
         let time = if last.contains(' ') { format!("\"{last}\"") } else { last.to_owned() };
         let option = if matches!(when, When::Distance(_)) { "--for" } else { "--until" };
         let hint = format!("did you mean `owed snooze {ids} {option} {time}`?");
