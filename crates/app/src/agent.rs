@@ -5,8 +5,8 @@
 mod locate;
 
 use owed_ledger::{
-    Act, AsOf, Attendance, Choice, Conversation, Format, Intent, Item, Ledger, Link, Origin, Side, TEXT_CHARS_MAX, Via,
-    clip,
+    Act, AsOf, Attendance, Choice, Conversation, Format, Intent, Item, Ledger, Link, Origin, Reason, Side,
+    TEXT_CHARS_MAX, Via, clip,
 };
 use owed_transcripts::redact;
 
@@ -40,15 +40,14 @@ impl App {
     /// Closes an item that the conversation's agent owes. `note` says what was done.
     pub fn agent_reports_done(&self, conversation: &Conversation, id: &str, note: &str) -> Result<ItemView> {
         let Found { held, conversations } = self.find(id)?;
-        let (mut item, agent) = (held.value, self.agent_of(conversation)?);
-        item.lapse(self.said_now());
+        let (item, agent) = (held.value, self.agent_of(conversation)?);
         if !conversations.contains(&conversation.id) {
             let reason = format!("{} belongs to another conversation", item.id.short());
             return Err(Error::refused(reason, "tell the person, who can close it"));
         }
         check_owed_by(&agent, &item)?;
         let act = Act::new(self.new_id(id), settling_intent(&item), Via::Tool, &words(note)?);
-        let act = act.linked(Link::manual(item.id, "the agent reported it done"));
+        let act = act.linked(Link::manual(item.id, Reason::ReportedDone));
         let command = Command::new(act.id, format!("done {id}"), Origin::Assistant, &agent, vec![act]);
         let check = |ledgers: &[Ledger]| took_effect(item.id, ledgers);
         self.amend(&conversations, |book| book.command(command.clone()), check)?;

@@ -1,7 +1,9 @@
 //! Switching reminders off. A pause is an item whose words are the condition for switching them back on.
 
 use jiff::Timestamp;
-use owed_ledger::{Act, AsOf, Conversation, ConversationId, Format, Intent, Item, Link, Origin, SaidAt, Via, Weight};
+use owed_ledger::{
+    Act, AsOf, Conversation, ConversationId, Format, Intent, Item, Link, Origin, Reason, SaidAt, Via, Weight,
+};
 use owed_store::Select;
 use owed_transcripts::redact;
 
@@ -78,7 +80,7 @@ impl App {
     /// Ends every pause, and returns them.
     pub fn end_pauses(&self, caller: Caller) -> Result<Vec<ItemView>> {
         let pauses = self.open_pauses()?;
-        self.discharge(&pauses, caller.origin(), caller.name(), "owed pause --end")?;
+        self.discharge(&pauses, caller.origin(), caller.name(), Reason::PauseEnded)?;
         pauses.iter().map(|pause| self.item(&pause.id.to_string())).collect()
     }
 
@@ -96,7 +98,7 @@ impl App {
             };
             expired.extend(is_met.then_some(pause));
         }
-        self.discharge(&expired, Origin::Injected, OWED, "its condition was met")
+        self.discharge(&expired, Origin::Injected, OWED, Reason::ConditionMet)
     }
 
     fn open_pauses(&self) -> Result<Vec<Item>> {
@@ -113,12 +115,12 @@ impl App {
         counts.sum()
     }
 
-    fn discharge(&self, pauses: &[Item], origin: Origin, author: &str, reason: &str) -> Result<()> {
+    fn discharge(&self, pauses: &[Item], origin: Origin, author: &str, reason: Reason) -> Result<()> {
         if pauses.is_empty() {
             return Ok(());
         }
-        let id = self.new_id(reason);
-        let links = pauses.iter().map(|pause| Link::manual(pause.id, reason)).collect();
+        let id = self.new_id(&reason.to_string());
+        let links = pauses.iter().map(|pause| Link::manual(pause.id, reason.clone())).collect();
         let act = Act { links, ..Act::new(id, Intent::Discharge, Via::Tool, "") };
         let command = Command::new(id, "pause --end".to_owned(), origin, author, vec![act]);
         self.amend_one(&pauses_id(), |book| book.command(command.clone()))

@@ -209,7 +209,7 @@ impl ActView {
             item: link.target,
             link: link.basis,
             probability: link.probability,
-            reason: link.reason,
+            reason: link.reason.to_string(),
             chosen: link.chosen,
         });
         let (start, end) = act.span.unzip();

@@ -8,7 +8,7 @@ mod deliver;
 mod settings;
 mod watch;
 
-use owed_ledger::{Act, ActId, AsOf, ConversationId, Intent, Item, Link, Origin, Via};
+use owed_ledger::{Act, ActId, AsOf, ConversationId, Intent, Item, Link, Origin, Reason, Via};
 use owed_store::Select;
 
 pub(crate) use self::decide::{Reminder, Stop, at_stop, is_handed_on, is_owed_now, skipped};
@@ -57,11 +57,11 @@ impl App {
 impl Reminder {
     fn command(&self, occasion: ActId) -> Command {
         let (intent, items, reason) = match self {
-            Self::Nudge(items) => (Intent::Remind, items, "the agent stopped while it owed this"),
-            Self::Escalate(items) => (Intent::Escalate, items, "the agent stopped again after a reminder"),
-            Self::Mention(items) => (Intent::Remind, items, "your next message passed it by"),
+            Self::Nudge(items) => (Intent::Remind, items, Reason::StoppedOwing),
+            Self::Escalate(items) => (Intent::Escalate, items, Reason::StoppedAgain),
+            Self::Mention(items) => (Intent::Remind, items, Reason::PassedBy),
         };
-        let links = items.iter().map(|item| Link::explicit(item.id, reason)).collect();
+        let links = items.iter().map(|item| Link::explicit(item.id, reason.clone())).collect();
         let act = Act { links, ..Act::new(occasion, intent, Via::Tool, "") };
         Command::new(occasion, intent.name().to_owned(), Origin::Injected, OWED, vec![act])
     }

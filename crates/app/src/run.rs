@@ -4,7 +4,7 @@ use std::process::{Command as Process, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
 
-use owed_ledger::{Act, ActId, Anchor, Conversation, Intent, Item, ItemId, Link, Origin, RecordedAt, Via};
+use owed_ledger::{Act, ActId, Anchor, Conversation, Intent, Item, ItemId, Link, Origin, Reason, RecordedAt, Via};
 use owed_protocols::ground::{Citation, Moment};
 use owed_runner::{Error as RunError, Event, Progress, Report, State};
 use owed_store::Record;
@@ -143,8 +143,8 @@ impl App {
             let asks = self.progress(&taken)?.report(false).asks;
             let Some(ask) = asks.into_iter().find(|ask| item_of(&taken.id, &ask.key) == item.id) else { continue };
             let (id, said) = (self.new_id(&ask.key), format!("{} {words}", if agrees { "Yes." } else { "No." }));
-            let act = Act::new(id, Intent::Discharge, Via::Tool, &said)
-                .linked(Link::manual(item.id, "the person answered it"));
+            let act =
+                Act::new(id, Intent::Discharge, Via::Tool, &said).linked(Link::manual(item.id, Reason::PersonAnswered));
             let closing = item.is_open().then(|| own_command(id, vec![act]));
             self.record_event(&taken, &Event::Answered { ask: ask.key, agrees, words }, closing)?;
             return Ok(taken);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use owed_ledger::{
-    Act, ActId, Anchor, ConversationId, Effect, Entry, Intent, Item, ItemId, ItemKind, Ledger, Link, Origin,
+    Act, ActId, Anchor, ConversationId, Effect, Entry, Intent, Item, ItemId, ItemKind, Ledger, Link, Origin, Reason,
     RecordedAt, SaidAt, Side, StandingState, Via,
 };
 use owed_store::Select;
@@ -59,8 +59,7 @@ impl App {
                 }
                 (found, _) => {
                     let found = found?;
-                    let mut item = found.held.value;
-                    item.lapse(self.said_now());
+                    let item = found.held.value;
                     let target = (item.id, verb.intent_for(&item, self.now())?);
                     if caller == Caller::Person && self.owners().is_mine(&found.held.conversation.id)? {
                         answers.extend(Answered::of(command_id, &item, verb)?);
@@ -120,7 +119,13 @@ impl Verb {
     }
 
     fn act(&self, id: ActId, intent: Intent, target: ItemId) -> Act {
-        let link = Link::manual(target, format!("owed {}", self.name()));
+        let reason = match self {
+            Self::Close { .. } => Reason::CloseCommand,
+            Self::Dismiss => Reason::DismissCommand,
+            Self::Snooze(_) => Reason::SnoozeCommand,
+            Self::Reopen => Reason::ReopenCommand,
+        };
+        let link = Link::manual(target, reason);
         match self {
             Self::Close { chosen, note, .. } => {
                 let note = redact(note.as_deref().unwrap_or_default());

@@ -107,7 +107,7 @@ impl EvidenceView {
             text,
             link: link.basis,
             probability: link.probability,
-            reason: link.reason,
+            reason: link.reason.to_string(),
             effect,
         }
     }

@@ -37,6 +37,10 @@ pub struct ItemView {
     pub at: Option<Timestamp>,
     pub closed_at: Option<Timestamp>,
     pub due: Option<Timestamp>,
+    /// It is open, and its deadline has passed.
+    pub overdue: bool,
+    /// How likely a reader thought it, when it was said, to deserve the list.
+    pub likelihood: Option<f32>,
     pub snoozed_until: Option<Timestamp>,
     pub parent: Option<ItemId>,
     pub project: Option<String>,
@@ -90,8 +94,7 @@ pub(crate) fn said_or_seen(place: &Place) -> SaidAt {
 
 impl ItemView {
     /// The item as it stands at `now`, when its deadline or its snooze may have passed.
-    pub(crate) fn new(mut item: Item, conversation: &Conversation, now: SaidAt) -> Self {
-        item.lapse(now);
+    pub(crate) fn new(item: Item, conversation: &Conversation, now: SaidAt) -> Self {
         let closing = item.closing();
         Self {
             id: item.id,
@@ -118,6 +121,8 @@ impl ItemView {
             at: timestamp(item.opened.said),
             closed_at: closing.and_then(|closing| timestamp(closing.at.said)),
             due: item.due.and_then(timestamp),
+            overdue: item.is_overdue(now),
+            likelihood: item.likelihood,
             snoozed_until: item.snoozed_until.filter(|&end| end > now).and_then(timestamp),
             parent: item.parent,
             project: conversation.project().map(str::to_owned),

@@ -51,9 +51,8 @@ pub struct Why {
 
 impl App {
     pub fn why(&self, id: &str, shelf: &Shelf) -> Result<Why> {
-        let Held { value: mut item, conversation, .. } = self.find(id)?.held;
+        let Held { value: item, conversation, .. } = self.find(id)?.held;
         let now = self.said_now();
-        item.lapse(now);
         let course = self.course(&conversation.id)?;
         let reminders = Reminders { was_told: self.was_told(&conversation.id, &item)?, is_paused: self.is_paused()? };
         let subject = Subject { item: &item, course: &course, now };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ActId, Intent, ItemId, ItemKind, Origin, RecordedAt, SaidAt, TEXT_CHARS_MAX, Turn, TurnId, clip, is_default,
+    ActId, Intent, ItemId, ItemKind, Origin, Reason, RecordedAt, SaidAt, TEXT_CHARS_MAX, Turn, TurnId, clip, is_default,
 };
 
 /// One turn or one command, as the kernel sees it.
@@ -46,6 +46,9 @@ pub struct Act {
     pub options: Vec<Choice>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub weight: Weight,
+    /// How likely it is that the item deserves the list, where a reader judged that.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub likelihood: Option<f32>,
     /// The addressee, where it is not the turn's.
     #[serde(default, skip_serializing_if = "is_default")]
     pub to: Option<String>,
@@ -96,8 +99,7 @@ pub struct Link {
     pub basis: Basis,
     /// How likely the link is right: 1 unless it is inferred.
     pub probability: f32,
-    /// Why, in a few words for the person.
-    pub reason: String,
+    pub reason: Reason,
     /// The keys of the options chosen.
     #[serde(default, skip_serializing_if = "is_default")]
     pub chosen: Vec<String>,
@@ -140,6 +142,7 @@ impl Act {
             distribution: Vec::new(),
             options: Vec::new(),
             weight: Weight::default(),
+            likelihood: None,
             to: None,
             due: None,
             parent: None,
@@ -161,15 +164,20 @@ impl Act {
 }
 
 impl Link {
-    pub fn explicit(target: ItemId, reason: impl Into<String>) -> Self {
-        Self { target, basis: Basis::Explicit, probability: 1.0, reason: reason.into(), chosen: Vec::new() }
+    /// A less likely link settles nothing.
+    pub const LIKELY: f32 = 0.5;
+    /// A less likely yes is only an answer: it makes no agreement, so no agent is sent to act on it.
+    pub const SURE: f32 = 0.85;
+
+    pub fn explicit(target: ItemId, reason: Reason) -> Self {
+        Self { target, basis: Basis::Explicit, probability: 1.0, reason, chosen: Vec::new() }
     }
 
-    pub fn inferred(target: ItemId, probability: f32, reason: impl Into<String>) -> Self {
+    pub fn inferred(target: ItemId, probability: f32, reason: Reason) -> Self {
         Self { basis: Basis::Inferred, probability, ..Self::explicit(target, reason) }
     }
 
-    pub fn manual(target: ItemId, reason: impl Into<String>) -> Self {
+    pub fn manual(target: ItemId, reason: Reason) -> Self {
         Self { basis: Basis::Manual, ..Self::explicit(target, reason) }
     }
 

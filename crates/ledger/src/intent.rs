@@ -60,6 +60,8 @@ intents! {
     Reversal "reversal" None,
     /// The linked items were asked again, overtaken or left behind.
     Supersede "supersede" None,
+    /// The author's new words for the linked item, as when a task list changes.
+    Restate "restate" None,
     /// Keeps the linked items off the list until the act's `due`.
     Snooze "snooze" None,
     /// The holder of the linked items was reminded of them.

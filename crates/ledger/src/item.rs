@@ -23,6 +23,9 @@ pub struct Item {
     pub via: Via,
     #[serde(default, skip_serializing_if = "is_default")]
     pub weight: Weight,
+    /// How likely it was to deserve the list when it was opened, where a reader judged that.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub likelihood: Option<f32>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub due: Option<SaidAt>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -80,7 +83,7 @@ pub enum Side {
 /// Where in a conversation something happened, on both clocks.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
-    /// `None` for a command or a deadline.
+    /// `None` for a command.
     pub turn: Option<TurnId>,
     pub position: u32,
     pub said: SaidAt,
@@ -101,7 +104,7 @@ pub struct Closing {
     pub outcome: Outcome,
     pub basis: Basis,
     pub at: Place,
-    /// `None` where a deadline closed it.
+    /// `None` where an earlier release closed it at its deadline.
     pub by: Option<Party>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub chosen: Vec<String>,
@@ -176,7 +179,7 @@ impl Item {
         if self.is_open() && self.was_escalated() { Side::Person } else { self.holder.side }
     }
 
-    /// Whether it deserves the list, snoozes and deadlines aside.
+    /// Whether it deserves the list, snoozes aside.
     pub fn is_worth_raising(&self) -> bool {
         let matters = self.weight == Weight::Needed && self.asked_as.is_none() && self.kind != ItemKind::Verify;
         self.is_open() && (matters || self.unnoticed || self.pinned)
@@ -184,22 +187,12 @@ impl Item {
 
     /// Whether the default list shows it at `now`.
     pub fn is_listed(&self, now: SaidAt) -> bool {
-        self.is_worth_raising()
-            && self.deadline_passed(now).is_none()
-            && self.snoozed_until.is_none_or(|end| end <= now)
+        self.is_worth_raising() && self.snoozed_until.is_none_or(|end| end <= now)
     }
 
-    /// Closes the item if its deadline lies before `now`, and says whether it did.
-    pub fn lapse(&mut self, now: SaidAt) -> bool {
-        let Some(due) = self.deadline_passed(now) else { return false };
-        let at = Place { turn: None, said: due, ..self.opened.clone() };
-        let closing = Closing { outcome: Outcome::Lapsed, basis: Basis::Explicit, at, by: None, chosen: Vec::new() };
-        self.state = State::Closed(closing);
-        true
-    }
-
-    fn deadline_passed(&self, now: SaidAt) -> Option<SaidAt> {
-        self.due.filter(|&due| due < now && self.is_open() && self.kind.is_undertaking())
+    /// Whether it is unfinished work whose deadline lies before `now`.
+    pub fn is_overdue(&self, now: SaidAt) -> bool {
+        self.is_open() && self.kind.is_undertaking() && self.due.is_some_and(|due| due < now)
     }
 }
 

@@ -10,19 +10,19 @@ use serde::{Deserialize, Serialize};
 
 use self::parties::{Parties, UNNAMED_AGENT};
 use crate::rules::Speaker;
-use crate::{Act, AsOf, Basis, Entry, Intent, Item, ItemId, Link, Origin, SaidAt, Standing};
+use crate::{Act, AsOf, Basis, Entry, Intent, Item, ItemId, Link, Origin, Standing};
 
 /// The items and standings of one conversation, after some number of entries.
 ///
 /// ```
-/// use owed_ledger::{Act, ActId, Anchor, Entry, Intent, Ledger, Link, Origin, RecordedAt, SaidAt, Turn, Via};
+/// use owed_ledger::{Act, ActId, Anchor, Entry, Intent, Ledger, Link, Origin, Reason, RecordedAt, SaidAt, Turn, Via};
 ///
 /// let say = |position: u32, origin: Origin, act: Act| {
 ///     let turn = Turn::new(position.to_string().as_str().into(), Anchor::default(), origin, origin.name(), "");
 ///     Entry::of_turn(&turn, position, SaidAt(0), RecordedAt(0), vec![act])
 /// };
 /// let ask = ActId::of(Anchor::default(), &["ask"]);
-/// let yes = Act::new(ask.derive("yes"), Intent::Approve, Via::Prose, "yes").linked(Link::explicit(ask, "a plain yes"));
+/// let yes = Act::new(ask.derive("yes"), Intent::Approve, Via::Prose, "yes").linked(Link::explicit(ask, Reason::PlainAnswer));
 ///
 /// let mut ledger = Ledger::default();
 /// ledger.apply(&say(0, Origin::Assistant, Act::new(ask, Intent::AskAction, Via::Prose, "Deploy?")))?;
@@ -146,7 +146,6 @@ impl Ledger {
 
     fn fold(&mut self, entry: &Entry) -> Changes {
         let mut changes = Changes::default();
-        self.lapse(entry.said, &mut changes);
         if entry.turn.is_some() {
             self.meet(entry, &mut changes);
         }
@@ -171,13 +170,6 @@ impl Ledger {
     /// Where the item is in one of the two indexes, or where it would go.
     fn place_among(&self, index: &[ItemId], item: &Item) -> Result<usize, usize> {
         index.binary_search_by_key(&Some(item.rank), |id| self.items.get(id).map(|item| item.rank))
-    }
-
-    fn lapse(&mut self, now: SaidAt, changes: &mut Changes) {
-        let items = &mut self.items;
-        let lapsed = self.open.extract_if(.., |id| items.get_mut(id).is_some_and(|item| item.lapse(now)));
-        changes.closed.extend(lapsed);
-        changes.touched.extend(&changes.closed);
     }
 
     /// Items may be addressed to someone before their first turn shows their side or their name.

@@ -12,6 +12,7 @@ mod item;
 mod kernel;
 mod length;
 mod reading;
+mod reason;
 mod rules;
 mod standing;
 mod text;
@@ -27,6 +28,7 @@ pub use item::{Closing, Effect, Evidence, Item, ItemKind, Outcome, Party, Place,
 pub use kernel::{Changes, Ledger, NeedsHistory};
 pub use length::{BadLength, Length};
 pub use reading::{Fragment, Pointer, ReadBy, Reading};
+pub use reason::Reason;
 pub use standing::{Standing, StandingKind, StandingState};
 pub use text::{TEXT_CHARS_MAX, clip, count, is_unprintable, one_line, shell_word};
 pub use time::{AsOf, RecordedAt, SaidAt};

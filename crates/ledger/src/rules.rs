@@ -52,6 +52,7 @@ pub(crate) fn effect(item: &Item, intent: Intent, link: &Link, speaker: &Speaker
             (allowed && !item.kind.is_gate()).then_some(Effect::Reopened)
         }
         (State::Closed(_), _) => None,
+        _ if link.probability < Link::LIKELY => Some(Effect::LeftOpen),
         (_, Intent::Reversal) => speaker.is_person().then_some(Effect::Reopened),
         (_, Intent::Remind) => speaker.is_record.then_some(Effect::Reminded),
         (_, Intent::Escalate) => speaker.is_record.then_some(Effect::Escalated),
@@ -73,6 +74,22 @@ pub(crate) fn effect(item: &Item, intent: Intent, link: &Link, speaker: &Speaker
     }
 }
 
+/// Whether the person's command outranks a reader's guess that the item was already settled. Such a command was given
+/// before the transcript caught up, or before a newer reader guessed otherwise.
+pub(crate) fn overrules(item: &Item, intent: Intent, link: &Link, speaker: &Speaker) -> bool {
+    let is_guess = item.closing().is_some_and(|closing| closing.basis == Basis::Inferred);
+    let takes_effect = || {
+        let open = Item { state: State::Open, ..item.clone() };
+        matches!(effect(&open, intent, link, speaker), Some(Effect::Closed(_) | Effect::Snoozed))
+    };
+    is_guess && link.basis == Basis::Manual && speaker.is_person() && takes_effect()
+}
+
+/// Whether the act gives the item new words.
+pub(crate) fn restates(item: &Item, intent: Intent, link: &Link, speaker: &Speaker) -> bool {
+    intent == Intent::Restate && speaker.is(&item.author, link)
+}
+
 fn effect_of_move(item: &Item, intent: Intent, link: &Link, speaker: &Speaker) -> Effect {
     let by_author = speaker.is(&item.author, link);
     if matches!(intent, Intent::Withdraw | Intent::Retract) {
@@ -84,6 +101,8 @@ fn effect_of_move(item: &Item, intent: Intent, link: &Link, speaker: &Speaker) -
         return Effect::WentAhead;
     }
     let Some(outcome) = outcome(item.kind, intent) else { return Effect::LeftOpen };
+    let outcome =
+        if outcome == Outcome::Accepted && link.probability < Link::SURE { Outcome::Answered } else { outcome };
     let entitled = match (item.kind, intent) {
         // Nobody releases themselves.
         (ItemKind::Delegate, Intent::Release) => by_author || (speaker.is_person() && !waits_on_person),
@@ -136,6 +155,7 @@ fn outcome(kind: ItemKind, intent: Intent) -> Option<Outcome> {
 pub(crate) fn standing_state(standing: &Standing, act: &Act, link: &Link, speaker: &Speaker) -> Option<StandingState> {
     let entitled = speaker.is_person() || speaker.is(&standing.author, link);
     match (standing.state, act.intent) {
+        _ if link.probability < Link::LIKELY => None,
         (StandingState::Pending, Intent::Commit | Intent::Fulfil) => Some(StandingState::InForce),
         (StandingState::Withdrawn, Intent::Reversal) if entitled => Some(StandingState::InForce),
         (StandingState::Withdrawn, _) => None,

@@ -118,7 +118,7 @@ pub(crate) fn plain(scene: &Scene, document: &Document) -> Option<(Intent, Link)
         && document.lines.iter().all(|line| line.kind.is_prose() && line.key.is_none())
         && !document.sentences.iter().any(|sentence| sentence.is_question);
     let intent = opening_stance(document).or((!chosen.is_empty()).then_some(Intent::Approve)).filter(|_| is_plain)?;
-    Some((towards(item, intent), Link::explicit(item.id, "a plain answer right after the question").choosing(chosen)))
+    Some((towards(item, intent), Link::explicit(item.id, owed_ledger::Reason::PlainAnswer).choosing(chosen)))
 }
 
 /// Whether both were offered under one lead-in, as in "Shall I: add tests? update the docs?".

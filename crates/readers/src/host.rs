@@ -60,7 +60,7 @@ impl Host {
     fn end(&mut self, scene: &mut Scene, call: &str, intent: Intent, reason: &str) {
         for item in self.take(call) {
             let act = scene.keyed_act(intent, Via::Tool, &format!("{call} ended"), &scene.turn.text);
-            scene.push(act.linked(Link::explicit(item, reason)));
+            scene.push(act.linked(Link::explicit(item, owed_ledger::Reason::Worded(reason.to_owned()))));
         }
     }
 
@@ -89,7 +89,7 @@ impl Host {
                     .any(|&pick| label == pick || !pick.is_empty() && !is_label(pick) && label.starts_with(pick))
             };
             let chosen = item.options.iter().filter(|option| is_picked(&option.text)).map(|option| option.key.clone());
-            let link = Link::explicit(item.id, "it was answered in the dialog").choosing(chosen.collect());
+            let link = Link::explicit(item.id, owed_ledger::Reason::DialogAnswered).choosing(chosen.collect());
             let act = scene.keyed_act(Intent::Report, Via::Tool, &format!("{call} answered"), answer);
             scene.push(act.linked(link));
         }
@@ -117,7 +117,7 @@ fn read_commit(scene: &mut Scene, commit: &Commit) {
     // An offer's work is tracked by its agreement, and a proposal's by its own standing.
     let agreed = scene.history.accepted.iter().flat_map(|&accepted| [accepted.agreement(), accepted]);
     let carried_out = agreed.filter(|&id| scene.ledger.is_recent_standing(id));
-    act.links.extend(carried_out.map(|id| Link::explicit(id, "a commit right after it was accepted")));
+    act.links.extend(carried_out.map(|id| Link::explicit(id, owed_ledger::Reason::CommitFollowed)));
     scene.push(act);
 }
 

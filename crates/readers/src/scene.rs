@@ -59,7 +59,7 @@ impl<'a> Scene<'a> {
     pub(crate) fn supersede(&mut self, item: ItemId, probability: f32, reason: &str) {
         if self.mode == Mode::Full {
             let act = self.keyed_act(Intent::Supersede, Via::Prose, &format!("supersedes {item}"), "");
-            self.push(act.linked(Link::inferred(item, probability, reason)));
+            self.push(act.linked(Link::inferred(item, probability, owed_ledger::Reason::Worded(reason.to_owned()))));
         }
     }
 

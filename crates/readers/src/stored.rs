@@ -23,12 +23,11 @@ pub(crate) fn read(scene: &mut Scene, marks: &Marks, document: &Document, readin
     for (index, (fragment, (range, intent))) in fragments.into_iter().zip(spans).enumerate() {
         let named = fragment.answers.iter().copied();
         let links: Vec<Link> = if reading.by == ReadBy::Person {
-            named.map(|item| Link::manual(item, "you corrected the reading")).collect()
+            named.map(|item| Link::manual(item, owed_ledger::Reason::Corrected)).collect()
         } else {
-            let pointed =
-                pointed_at(scene, marks, reading, fragment).map(|item| Link::explicit(item, "a pointer names it"));
-            let judged =
-                named.map(|item| Link::inferred(item, MODEL_PROBABILITY, "the model reader took it for the answer"));
+            let pointed = pointed_at(scene, marks, reading, fragment)
+                .map(|item| Link::explicit(item, owed_ledger::Reason::Pointer));
+            let judged = named.map(|item| Link::inferred(item, MODEL_PROBABILITY, owed_ledger::Reason::ModelAnswered));
             let usual = inferred.extract_if(.., |(fragment, _)| *fragment == index).map(|(_, link)| link);
             pointed.into_iter().chain(plain.take()).chain(judged).chain(usual).collect()
         };

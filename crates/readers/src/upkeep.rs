@@ -110,7 +110,9 @@ pub(crate) fn was_discussed(item: &Item) -> bool {
 
 /// Whether a newer ask took its place.
 pub(crate) fn was_replaced(item: &Item) -> bool {
-    item.evidence.last().is_some_and(|evidence| [ASKED_AGAIN, FOLLOWED_UP].contains(&evidence.link.reason.as_str()))
+    item.evidence
+        .last()
+        .is_some_and(|evidence| [ASKED_AGAIN, FOLLOWED_UP].contains(&evidence.link.reason.to_string().as_str()))
 }
 
 pub(crate) fn gave_way_to(item: &Item, newer: &Item) -> bool {

@@ -52,7 +52,11 @@ impl Work {
                 };
                 let act =
                     scene.keyed_act(intent, via, &format!("bears on {}", item.id), &clip(words, EVIDENCE_CHARS_MAX));
-                scene.push(act.linked(Link::inferred(item.id, probability, reason)));
+                scene.push(act.linked(Link::inferred(
+                    item.id,
+                    probability,
+                    owed_ledger::Reason::Worded(reason.to_owned()),
+                )));
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Keeps one ledger item for each open claim, so that it is listed and followed up.
 
-use owed_ledger::{Act, Intent, ItemId, Link, Origin, Via, clip};
+use owed_ledger::{Act, Intent, ItemId, Link, Origin, Reason, Via, clip};
 use owed_protocols::vet::Held;
 
 use super::Kept;
@@ -18,8 +18,8 @@ pub(super) fn changes(before: &Kept, after: &Kept) -> Option<Command> {
     let closed = pairs.filter_map(|(old, new)| {
         let item = item_of(before, old).filter(|item| !is_open.contains(item))?;
         let (intent, words, reason) = match new.answered_by() {
-            Some(words) => (Intent::Discharge, words.quote.as_str(), "the person answered it in owed vet"),
-            None => (Intent::Lapse, "", "owed vet moved on without an answer"),
+            Some(words) => (Intent::Discharge, words.quote.as_str(), Reason::VetAnswered),
+            None => (Intent::Lapse, "", Reason::VetMovedOn),
         };
         Some(Act::new(item.derive("end"), intent, Via::Tool, words).linked(Link::manual(item, reason)))
     });

@@ -143,6 +143,10 @@ fn standing(subject: &Subject<'_>) -> Option<String> {
     if let Some(left) = item.snoozed_until.and_then(until) {
         return Some(format!("It is snoozed for another {left}."));
     }
+    if item.is_overdue(subject.now) {
+        let ago = item.due.and_then(|due| span(due, subject.now)).map(|span| format!(" {span} ago"));
+        return Some(format!("Its time ran out{}, and it was not reported done.", ago.unwrap_or_default()));
+    }
     if let Some(left) = item.due.and_then(until) {
         return Some(format!("It {} in {left}.", if item.kind == ItemKind::Pause { "ends" } else { "is due" }));
     }
@@ -156,8 +160,7 @@ fn standing(subject: &Subject<'_>) -> Option<String> {
 fn ending(subject: &Subject<'_>) -> String {
     let item = subject.item;
     let (Some(ending), false) = (subject.ending(), subject.outcome() == Some(Outcome::Lapsed)) else {
-        let ago = item.due.and_then(|due| span(due, subject.now)).map(|span| format!(" {span} ago"));
-        return format!("Its time ran out{}, and it was not reported done.", ago.unwrap_or_default());
+        return "Its time ran out.".to_owned();
     };
     let later = span(item.opened.said, ending.at.said).map(|span| format!(", {span} later")).unwrap_or_default();
     let (place, sure, reason) = (at(&ending.at), sureness(ending.link.probability.into()), &ending.link.reason);

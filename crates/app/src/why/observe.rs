@@ -46,7 +46,7 @@ const OBSERVERS: [(&str, Observer); 23] = [
     ("crowded", |it| (it.crowd() >= CROWD).into()),
     ("chased", |it| it.likeliest(|evidence| it.chases(evidence))),
     ("dated", |it| it.item.due.is_some().into()),
-    ("overdue", |it| (it.outcome() == Some(Outcome::Lapsed)).into()),
+    ("overdue", |it| it.item.is_overdue(it.now).into()),
     ("countable", |it| (it.item.kind == ItemKind::Pause && Condition::of(&it.item.text).is_countable()).into()),
     ("committed-since", |it| (!it.while_open(it.course.commits.after(it.position())).is_empty()).into()),
     ("compacted-since", |it| it.compaction().is_some().into()),
@@ -100,8 +100,7 @@ impl Subject<'_> {
     /// The act that closed or superseded it.
     pub(super) fn ending(&self) -> Option<&Evidence> {
         let ends = |evidence: &&Evidence| matches!(evidence.effect, Effect::Closed(_) | Effect::Superseded);
-        let by_deadline = self.item.closing().is_some_and(|closing| closing.by.is_none());
-        self.item.evidence.iter().rfind(ends).filter(|_| !self.item.is_open() && !by_deadline)
+        self.item.evidence.iter().rfind(ends).filter(|_| !self.item.is_open())
     }
 
     /// Those of `events` that came before its ending.

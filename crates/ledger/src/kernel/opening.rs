@@ -27,6 +27,7 @@ impl Ledger {
                 options: act.options.clone(),
                 addressed,
                 weight: act.weight,
+                likelihood: act.likelihood,
                 due: act.due,
                 parent: act.parent,
                 ..Item::new(act.id, kind, Place::of(entry), &act.text, (author, holder), act.via)
@@ -133,6 +134,7 @@ impl Item {
             addressed: false,
             via,
             weight: Weight::Needed,
+            likelihood: None,
             due: None,
             parent: None,
             asked_as: None,

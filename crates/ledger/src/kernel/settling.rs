@@ -3,8 +3,8 @@
 use super::{Changes, Ledger};
 use crate::rules::{self, Speaker};
 use crate::{
-    Act, Basis, Closing, Effect, Entry, Evidence, Intent, Item, ItemId, Link, Outcome, Place, Side, StandingState,
-    State, Via, Weight, clip,
+    Act, Basis, Closing, Effect, Entry, Evidence, Intent, Item, ItemId, ItemKind, Link, Outcome, Place, Side,
+    StandingState, State, Via, Weight, clip,
 };
 
 const EVIDENCE_CHARS_MAX: usize = 200;
@@ -16,6 +16,7 @@ impl Ledger {
     pub(super) fn bear(&mut self, entry: &Entry, act: &Act, link: Link, speaker: &Speaker, changes: &mut Changes) {
         let id = link.target;
         let reaches_all = link.basis == Basis::Manual || act.intent == Intent::Reversal;
+        let ends_standing = act.intent == Intent::Release && self.standings.contains_key(&id);
         if (reaches_all || self.is_recent_standing(id))
             && let Some(standing) = self.standings.get_mut(&id)
             && let Some(state) = rules::standing_state(standing, act, &link, speaker)
@@ -24,19 +25,22 @@ impl Ledger {
             changes.touched.insert(id);
         }
         let item = if reaches_all { self.item(id) } else { self.unsettled(id) };
-        let Some(effect) = item.and_then(|item| rules::effect(item, act.intent, &link, speaker)) else {
+        let Some(item) = item else { return };
+        if rules::restates(item, act.intent, &link, speaker) {
+            self.items.entry(id).and_modify(|item| item.text.clone_from(&act.text));
+            changes.touched.insert(id);
+            return;
+        }
+        if !ends_standing && rules::overrules(item, act.intent, &link, speaker) {
+            let evidence = Evidence::new(entry, act, link.clone(), Effect::Reopened);
+            self.reopen(id, &Evidence { intent: Intent::Reversal, text: String::new(), ..evidence }, speaker, changes);
+        }
+        let Some(effect) = self.item(id).and_then(|item| rules::effect(item, act.intent, &link, speaker)) else {
             return;
         };
-        let claims_done = matches!(effect, Effect::Closed(Outcome::Kept | Outcome::Answered));
+        let claims_done = matches!(effect, Effect::Closed(Outcome::Kept | Outcome::Answered)) && !self.is_task_list(id);
         let effect = if claims_done && !self.open_children(id).is_empty() { Effect::ChildOpen } else { effect };
-        let evidence = Evidence {
-            at: Place::of(entry),
-            author: entry.author.clone(),
-            intent: act.intent,
-            text: clip(&act.text, EVIDENCE_CHARS_MAX),
-            link,
-            effect,
-        };
+        let evidence = Evidence::new(entry, act, link, effect);
         match effect {
             Effect::Closed(outcome) => self.close(id, outcome, &evidence, speaker, changes),
             Effect::Reopened => self.reopen(id, &evidence, speaker, changes),
@@ -75,7 +79,8 @@ impl Ledger {
             chosen: evidence.link.chosen.clone(),
         };
         // Calling work off also calls off the parts that were handed on.
-        let cascades = matches!(outcome, Outcome::Withdrawn | Outcome::Dismissed | Outcome::Declined);
+        let is_called_off = matches!(outcome, Outcome::Withdrawn | Outcome::Dismissed | Outcome::Declined);
+        let cascades = is_called_off || self.is_task_list(id);
         let mut pending = vec![id];
         while let Some(next) = pending.pop() {
             changes.closed.push(next);
@@ -83,6 +88,11 @@ impl Ledger {
             if cascades {
                 pending.extend(self.open_children(next));
             }
+        }
+        let list = self.item(id).and_then(|item| item.parent).filter(|&parent| self.is_task_list(parent));
+        if let Some(list) = list.filter(|&list| self.unsettled(list).is_some() && self.open_children(list).is_empty()) {
+            changes.closed.push(list);
+            self.transition(list, State::Closed(closing.clone()), evidence.clone(), changes);
         }
         if outcome == Outcome::Accepted
             && let Some(accepted) = self.items.get(&id).cloned()
@@ -96,7 +106,6 @@ impl Ledger {
         let was_accepted = item.closing().is_some_and(|closing| closing.outcome == Outcome::Accepted);
         item.pinned |= evidence.link.basis == Basis::Manual;
         item.snoozed_until = None;
-        item.due = item.due.filter(|&due| due >= evidence.at.said);
         changes.opened.push(id);
         self.transition(id, State::Open, evidence.clone(), changes);
         if !was_accepted {
@@ -152,7 +161,19 @@ impl Ledger {
         self.items.entry(id).and_modify(|item| item.evidence.push(evidence));
     }
 
+    /// A promise with parts is a task list. It ends with its last task, and its end is theirs.
+    fn is_task_list(&self, id: ItemId) -> bool {
+        self.item(id).is_some_and(|item| item.kind == ItemKind::Promise)
+    }
+
     fn open_children(&self, id: ItemId) -> Vec<ItemId> {
         self.open().filter(|item| item.parent == Some(id) && item.id != id).map(|item| item.id).collect()
+    }
+}
+
+impl Evidence {
+    fn new(entry: &Entry, act: &Act, link: Link, effect: Effect) -> Self {
+        let text = clip(&act.text, EVIDENCE_CHARS_MAX);
+        Self { at: Place::of(entry), author: entry.author.clone(), intent: act.intent, text, link, effect }
     }
 }

@@ -106,7 +106,7 @@ fn a_saved_ledger_stops_growing_and_a_command_still_reaches_what_has_faded() {
 
     for (target, intent) in [(id("rule 000"), Intent::Withdraw), (id("ask 000"), Intent::Approve)] {
         let said = entry(PERSON, 1800, on(intent, target));
-        let act = Act { links: vec![Link::manual(target, "a command")], ..said.acts[0].clone() };
+        let act = Act { links: vec![Link::manual(target, owed_ledger::Reason::CloseCommand)], ..said.acts[0].clone() };
         let command = Entry { turn: None, acts: vec![act], ..said.clone() };
         let mut whole = Ledger::replay(&entries, AsOf::LATEST);
         assert!(whole.apply(&said).unwrap().touched.is_empty());

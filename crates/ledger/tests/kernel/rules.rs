@@ -1,5 +1,7 @@
 use owed_ledger::Intent::{self, *};
-use owed_ledger::{Act, Basis, Choice, ItemKind, Outcome, SaidAt, Side, StandingState, State, Via, Weight};
+use owed_ledger::{
+    Act, Basis, Choice, ItemKind, Link, Outcome, Reason, SaidAt, Side, StandingState, State, Via, Weight,
+};
 
 use crate::talk::*;
 
@@ -116,12 +118,16 @@ fn accepting_an_offer_opens_an_agreement_and_a_reversal_takes_it_back() {
 }
 
 #[test]
-fn a_promise_lapses_once_its_deadline_has_passed() {
+fn a_promise_is_overdue_from_its_deadline_until_it_is_kept() {
     let mut talk = Talk::default();
     talk.say(BUILDER, Act { due: Some(SaidAt(2)), ..opens(Promise, "by two") });
-    assert!(talk.say(PERSON, opens(Report, "at two")).closed.is_empty());
-    assert_eq!(talk.say(BUILDER, on(Fulfil, id("by two"))).closed, [id("by two")]);
-    assert_eq!(talk.outcome(id("by two")), Some(Outcome::Lapsed));
+    talk.say(PERSON, opens(Report, "at two"));
+    talk.say(PERSON, opens(Report, "at three"));
+    let promise = talk.item(id("by two"));
+    assert!(!promise.is_overdue(SaidAt(2)) && promise.is_overdue(SaidAt(3)) && promise.is_listed(SaidAt(3)));
+    talk.say(BUILDER, on(Fulfil, id("by two")));
+    assert_eq!(talk.outcome(id("by two")), Some(Outcome::Kept));
+    assert!(!talk.item(id("by two")).is_overdue(SaidAt(9)));
 }
 
 #[test]
@@ -194,4 +200,64 @@ fn old_courtesies_fade_from_a_saved_ledger_and_needed_questions_do_not() {
     assert!(talk.say(PERSON, on(Disagree, id("1"))).closed.is_empty(), "as in the saved ledger, which lacks it");
     talk.command(PERSON, Disagree, id("1"));
     assert_eq!(talk.outcome(id("1")), Some(Outcome::Declined));
+}
+
+fn guessed(intent: Intent, target: owed_ledger::ItemId, probability: f32) -> Act {
+    Act { links: vec![Link::inferred(target, probability, Reason::ReadsAsAnswer)], ..on(intent, target) }
+}
+
+#[test]
+fn a_doubtful_yes_makes_no_agreement_and_an_unlikely_one_no_answer() {
+    for (probability, outcome) in [(0.4, None), (0.65, Some(Outcome::Answered)), (0.9, Some(Outcome::Accepted))] {
+        let (mut talk, offer) = (Talk::default(), id("offer"));
+        talk.say(BUILDER, opens(Offer, "offer"));
+        talk.say(PERSON, guessed(Accept, offer, probability));
+        assert_eq!(talk.outcome(offer), outcome);
+        assert_eq!(talk.ledger.item(offer.agreement()).is_some(), outcome == Some(Outcome::Accepted));
+    }
+}
+
+#[test]
+fn the_persons_command_overrules_a_guess_but_not_their_own_plain_answer() {
+    let (mut talk, guess, plain) = (Talk::default(), id("guess"), id("plain"));
+    talk.say(BUILDER, opens(Offer, "guess"));
+    talk.say(BUILDER, opens(Offer, "plain"));
+    talk.say(PERSON, guessed(Accept, guess, 0.9));
+    talk.say(PERSON, on(Accept, plain));
+
+    talk.command(SCRIPT, Disagree, guess);
+    assert_eq!(talk.outcome(guess), Some(Outcome::Accepted));
+    talk.command(PERSON, Disagree, guess);
+    talk.command(PERSON, Disagree, plain);
+    assert_eq!((talk.outcome(guess), talk.outcome(plain)), (Some(Outcome::Declined), Some(Outcome::Accepted)));
+    assert_eq!(talk.outcome(guess.agreement()), Some(Outcome::Withdrawn));
+}
+
+#[test]
+fn a_task_list_ends_with_its_last_task_and_its_tasks_with_it() {
+    let listed = || {
+        let mut talk = Talk::default();
+        talk.say(BUILDER, opens(Promise, "list"));
+        for task in ["one", "two"] {
+            talk.say(BUILDER, Act { parent: Some(id("list")), ..opens(Promise, task) });
+        }
+        talk
+    };
+    let mut talk = listed();
+    assert_eq!(talk.say(BUILDER, on(Fulfil, id("one"))).closed, [id("one")]);
+    talk.say(BUILDER, Act { text: "only two".to_owned(), ..on(Restate, id("list")) });
+    talk.say(PERSON, Act { text: "not theirs to say".to_owned(), ..on(Restate, id("list")) });
+    assert_eq!(talk.item(id("list")).text, "only two");
+    assert_eq!(talk.say(BUILDER, on(Fulfil, id("two"))).closed, [id("two"), id("list")]);
+
+    let mut talk = listed();
+    talk.command(PERSON, Fulfil, id("list"));
+    assert_eq!(talk.ledger.open().count(), 0);
+}
+
+#[test]
+fn a_reason_is_stored_by_name_and_an_earlier_releases_words_still_read() {
+    assert_eq!(serde_json::to_string(&Reason::AskedBack).unwrap(), r#""asked-back""#);
+    let read = |stored| serde_json::from_str::<Reason>(stored).unwrap().to_string();
+    assert_eq!([read(r#""asked-back""#), read(r#""you talked it over""#)], ["you asked back", "you talked it over"]);
 }

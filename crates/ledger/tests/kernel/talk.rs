@@ -24,7 +24,8 @@ pub(crate) fn opens(intent: Intent, name: &str) -> Act {
 }
 
 pub(crate) fn on(intent: Intent, target: ActId) -> Act {
-    Act::new(target.derive(intent.name()), intent, Via::Mark, "").linked(Link::explicit(target, "a test says so"))
+    Act::new(target.derive(intent.name()), intent, Via::Mark, "")
+        .linked(Link::explicit(target, owed_ledger::Reason::Pointer))
 }
 
 pub(crate) fn entry((origin, author): Who, position: u32, act: Act) -> Entry {
@@ -47,7 +48,8 @@ impl Talk {
     }
 
     pub(crate) fn command(&mut self, who: Who, intent: Intent, target: ActId) {
-        let act = Act::new(target.derive("command"), intent, Via::Tool, "").linked(Link::manual(target, "a command"));
+        let act = Act::new(target.derive("command"), intent, Via::Tool, "")
+            .linked(Link::manual(target, owed_ledger::Reason::CloseCommand));
         self.ledger.apply(&Entry { turn: None, ..entry(who, self.turns, act) }).unwrap();
     }
 

@@ -37,7 +37,10 @@ pub(crate) fn row(page: &mut Page, item: &ItemView, now: Timestamp, with_state: 
     let notes = [
         with_state.then(|| state(item)),
         (with_state || !item.kind.is_ask()).then(|| dim(parties(item))),
-        item.due.map(|due| dim(format!("due {}", time::local(due)))),
+        item.due.map(time::local).map(|due| match item.overdue {
+            true => warn(format!("overdue since {due}")),
+            false => dim(format!("due {due}")),
+        }),
         item.went_ahead.then(|| warn(WENT_AHEAD)),
         (item.escalated && item.listed).then(|| warn(LEFT_UNDONE)),
         next_move(item).map(|name| plain(format!("next move: {name}"))),

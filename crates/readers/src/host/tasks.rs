@@ -45,5 +45,5 @@ impl Tasks {
 fn settle(scene: &mut Scene, key: &str, promise: ItemId, intent: Intent, reason: &str) {
     let text = scene.ledger.unsettled(promise).map_or("", |item| &item.text);
     let act = scene.keyed_act(intent, Via::Tool, &format!("task {key} ended"), text);
-    scene.push(act.linked(Link::explicit(promise, reason)));
+    scene.push(act.linked(Link::explicit(promise, owed_ledger::Reason::Worded(reason.to_owned()))));
 }

@@ -76,7 +76,11 @@ fn through_follow_up(scene: &Scene, follow_up: &Item, answer: &Answer) -> Option
     let replaced = scene.ledger.superseded().rev().take(SUPERSEDED_MAX);
     let item = replaced.filter(is_question).find(|item| upkeep::gave_way_to(item, follow_up))?;
     let is_same_matter = upkeep::was_discussed(item) || Keywords::of_item(item).resemble(&Keywords::of_item(follow_up));
-    let link = Link::inferred(item.id, 0.75, "you answered the agent's follow-up to it");
+    let link = Link::inferred(
+        item.id,
+        0.75,
+        owed_ledger::Reason::Worded("you answered the agent's follow-up to it".to_owned()),
+    );
     let is_settled = answer.settles() && is_same_matter && !scene.history.wrote_since(item);
     is_settled.then_some(Answer { part: answer.part, intent: Intent::Report, link })
 }

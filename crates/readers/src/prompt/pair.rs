@@ -236,7 +236,11 @@ impl<'a, 's> Pair<'a, 's> {
             (None, ItemKind::Offer | ItemKind::Propose) => Intent::Extend,
             (None, _) => Intent::Report,
         };
-        Answer { part, intent, link: Link::inferred(self.item.id, probability, reason) }
+        Answer {
+            part,
+            intent,
+            link: Link::inferred(self.item.id, probability, owed_ledger::Reason::Worded(reason.to_owned())),
+        }
     }
 
     fn find(&self, fits: impl Fn(&Part) -> bool) -> Option<(usize, &Part<'a>)> {

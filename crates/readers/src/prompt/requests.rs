@@ -48,8 +48,8 @@ fn called_off(scene: &Scene, part: &Part) -> Option<Link> {
     let request = requests.clone().find(|item| is_named(&item.text)).map(|item| item.id);
     let named = request.or_else(|| standings.find(|standing| is_named(&standing.text)).map(|standing| standing.id));
     if let Some(named) = named {
-        return Some(Link::inferred(named, 0.8, "you called it off in its own words"));
+        return Some(Link::inferred(named, 0.8, owed_ledger::Reason::CalledOff));
     }
     let latest = requests.next().filter(|item| scene.history.age(item) == 0 && part.keywords.len() <= 2)?;
-    Some(Link::inferred(latest.id, 0.65, "you called off your latest request"))
+    Some(Link::inferred(latest.id, 0.65, owed_ledger::Reason::CalledOffLatest))
 }

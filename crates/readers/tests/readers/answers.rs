@@ -296,7 +296,7 @@ fn an_image_answers_a_request() {
 fn a_letter_answers_an_either_or_in_any_case() {
     for prompt in ["B is better since the table is slow", "b is better since the table is slow"] {
         let talk = talk().agent("Shall I keep the table, or move to a view?").you(prompt);
-        assert_eq!(talk.ledger.items()[0].evidence[0].link.reason, "the reply opens with a choice");
+        assert_eq!(talk.ledger.items()[0].evidence[0].link.reason.to_string(), "the reply opens with a choice");
     }
 }
 
