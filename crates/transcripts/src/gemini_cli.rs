@@ -7,11 +7,13 @@ use std::path::Path;
 use owed_ledger::{Attendance, Conversation, ConversationId, Event, Format, Origin, SaidAt, Turn, TurnId};
 use serde::{Deserialize, Serialize};
 
+use self::launch::Launch;
 use crate::batch::Sink;
 use crate::json::{List, Object, Raw, Str};
 use crate::thread::{Draft, Stamp, Thread};
 use crate::{SkipReason, text, time};
 
+mod launch;
 mod messages;
 mod tools;
 
@@ -22,6 +24,7 @@ const ROOT_BYTES_MAX: u64 = 4096;
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Parser {
     thread: Thread,
+    launch: Launch,
     /// The id of the last message.
     last: Option<String>,
     /// Its turns, if it is the model's and so may be written again.
@@ -37,6 +40,7 @@ pub(crate) struct Parser {
 pub(crate) struct Record<'a> {
     #[serde(borrow)]
     session_id: Str<'a>,
+    start_time: Raw<'a>,
     summary: Str<'a>,
     messages: List<Raw<'a>>,
     #[serde(rename = "$set")]
@@ -65,7 +69,8 @@ impl Parser {
             conversation.parent = nest.and_then(|nest| Some(ConversationId(text::name(nest.file_name()?.to_str()?))));
             conversation.attendance = Attendance::Subagent;
         }
-        Self { thread: Thread::new(conversation), last: None, open: Vec::new(), summary: 0, replay_start: None }
+        let (thread, launch) = (Thread::new(conversation), Launch::new(chats));
+        Self { thread, launch, last: None, open: Vec::new(), summary: 0, replay_start: None }
     }
 
     pub(crate) fn read(&mut self, record: &Record, sink: &mut Sink) -> Result<(), SkipReason> {
@@ -105,6 +110,7 @@ impl Parser {
         if let Some(title) = header.summary.filled() {
             self.thread.conversation.title = Some(text::name(title));
         }
+        self.launch.note(header);
         let mut is_new = self.last.is_none();
         let mut outcome = Ok(());
         for message in &header.messages.0 {
@@ -136,7 +142,13 @@ impl Parser {
             }
             self.replay_start = at;
         }
-        let drafts = messages::read(message, &mut self.thread.conversation)?;
+        let mut drafts = messages::read(message, &self.launch, &mut self.thread.conversation)?;
+        if message.kind == "user"
+            && !self.thread.is_subagent()
+            && let Some(prompt) = drafts.first_mut().filter(|draft| draft.origin == Origin::Person)
+        {
+            self.launch.attribute(prompt, message, &mut self.thread.conversation);
+        }
         if is_repeat {
             self.open.clear();
         }

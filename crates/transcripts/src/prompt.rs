@@ -40,6 +40,7 @@ const MACHINE_TAGS: &[(&str, Origin)] = &[
     ("hook_prompt", Origin::Injected),
     ("session_context", Origin::Injected),
     ("state_snapshot", Origin::Injected),
+    ("intent_summary", Origin::Injected),
 ];
 
 /// Sentences that do the same.
@@ -54,6 +55,16 @@ const MACHINE_OPENINGS: &[(&str, Origin)] = &[
     ("Base directory for this skill:", Origin::Injected),
     ("[Image: ", Origin::Injected),
     ("System: Please continue.", Origin::Injected),
+    ("System: Potential loop detected.", Origin::Injected),
+    ("[System: You successfully executed a tool", Origin::Injected),
+    ("[System: You previously generated thoughts", Origin::Injected),
+    ("[System: You previously returned an empty response", Origin::Injected),
+    ("### [System Note: Conversation History Truncated]", Origin::Injected),
+    ("[Continuing from previous AI thoughts...]", Origin::Injected),
+    ("Here is the user's editor context as a JSON object.", Origin::Injected),
+    ("Here is a summary of changes in the user's editor context,", Origin::Injected),
+    ("User has manually exited Plan Mode.", Origin::Injected),
+    ("- **Workspace Directories:**", Origin::Injected),
     ("# AGENTS.md instructions", Origin::Injected),
 ];
 

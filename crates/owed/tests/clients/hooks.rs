@@ -44,7 +44,9 @@ fn an_open_question_reaches_the_model_after_a_resume(host: Host) {
     // The history holds the question anyway. What counts is what follows it, and that it has the item's id.
     let news = client.resume("Here is the log.", [say("It looks clean.")])[0].news();
     assert!(news.lines().any(|line| line.contains(&id) && line.contains(QUESTION)), "{news}");
-    assert_eq!(prompts(&client.turns()), [REQUEST, "Here is the log."]);
+    let turns = client.turns();
+    assert_eq!(prompts(&turns), [REQUEST, "Here is the log."]);
+    assert!(turns.iter().all(|turn| turn["origin"] != "person"), "a script sent both: {turns:#?}");
     let doctor = client.home.text(&["doctor"]);
     assert!(doctor.matches("last fired").count() == 3 && !doctor.contains("could not be read"), "{doctor}");
 }
@@ -81,6 +83,19 @@ fn codex_runs_the_hooks_once_the_person_trusts_them() {
     terminal.wait_for("› 2.");
     terminal.press("Enter");
     assert_nudged_once_then_told(&client, &terminal);
+}
+
+#[test]
+#[ignore = "needs OWED_CLIENTS"]
+fn gemini_cli_tells_a_prompt_at_its_terminal_from_a_headless_one() {
+    let client = Client::without_owed(Host::GeminiCli);
+    client.model.script([say(QUESTION)]);
+    let terminal = Terminal::launch(&client, &["--model", "gemini-2.5-flash", "-i", REQUEST]);
+    terminal.wait_for(QUESTION);
+    client.resume("yes", [say(EVASION)]);
+    let turns = client.turns();
+    let origin = |text: &str| turns.iter().find(|turn| turn["text"] == text).and_then(|turn| turn["origin"].as_str());
+    assert_eq!((origin(REQUEST), origin("yes")), (Some("person"), Some("unknown")), "{turns:#?}");
 }
 
 fn assert_nudged_once_then_told(client: &Client, terminal: &Terminal<'_>) {

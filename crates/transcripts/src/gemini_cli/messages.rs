@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use owed_ledger::{Conversation, Event, Origin};
 use serde::Deserialize;
 
-use super::{Record, tools};
+use super::{Launch, Record, tools};
 use crate::json::{Content, Flag, FromText, Raw, Str};
 use crate::prompt::{self, machine_origin, prompt_words};
 use crate::thread::Draft;
@@ -14,6 +14,8 @@ use crate::{SkipReason, text};
 /// The client appends the files that a prompt mentions under this line.
 const REFERENCES_HEADING: &str = "--- Content from referenced";
 const SHELL_OPENING: &str = "I ran the following shell command:\n```sh\n";
+/// The client says this when it finds that the model should go on. So may the person.
+const CONTINUE: &str = "Please continue.";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -37,7 +39,11 @@ pub(super) fn is_summary(message: &Record) -> bool {
     message.kind == "user" && message.content.json().contains("</state_snapshot>") && is_snapshot()
 }
 
-pub(super) fn read(message: &Record, conversation: &mut Conversation) -> Result<Vec<Draft>, SkipReason> {
+pub(super) fn read(
+    message: &Record,
+    launch: &Launch,
+    conversation: &mut Conversation,
+) -> Result<Vec<Draft>, SkipReason> {
     let content = words(message.content);
     let draft = match &*message.kind {
         "gemini" => return Ok(reply(&content, message)),
@@ -46,8 +52,8 @@ pub(super) fn read(message: &Record, conversation: &mut Conversation) -> Result<
             conversation.folder = conversation.folder.take().or_else(|| workspace(&content));
             None
         }
+        "user" if sends_back(message, launch) => prompt::read(&content, Origin::Injected),
         "user" => Some(words(message.display_content))
-            // When a hook sends the agent back, the person's last prompt is shown in place of the hook's words.
             .filter(|shown| !shown.is_empty() && prompt::prompt_origin(&content).is_none())
             .or(Some(content))
             .and_then(|words| prompt(&words)),
@@ -58,17 +64,46 @@ pub(super) fn read(message: &Record, conversation: &mut Conversation) -> Result<
     Ok(draft.into_iter().collect())
 }
 
+/// Whether the client or a hook sends the agent back to work. The request before is then shown in place of their words.
+fn sends_back(message: &Record, launch: &Launch) -> bool {
+    if !message.display_content.is_present() {
+        return false;
+    }
+    let (sent, shown) = (bare(&words(message.content)), shown(message));
+    has_response(&message.display_content.get())
+        || sent != shown && launch.repeats(&shown) && (sent == CONTINUE || !is_expanded(&shown))
+}
+
+/// A prompt as it was typed, as far as the client kept that.
+pub(super) fn shown(message: &Record) -> String {
+    bare(&words(if message.display_content.is_present() { message.display_content } else { message.content }))
+}
+
+/// A prompt without what the client and its hooks add.
+pub(super) fn bare(content: &str) -> String {
+    prompt_words(content.split_once(REFERENCES_HEADING).map_or(content, |(words, _)| words)).trim().to_owned()
+}
+
+/// Whether the client may send other words for these: a command, or a mention of a file.
+pub(super) fn is_expanded(typed: &str) -> bool {
+    typed.starts_with('/') || typed.contains('@')
+}
+
+fn has_response(parts: &Content<Part>) -> bool {
+    parts.0.iter().any(|part| part.function_response.is_present())
+}
+
 /// The text of some parts. A tool's response has none, whatever comes with it.
 fn words(content: Raw) -> String {
     let parts: Content<Part> = content.get();
-    if parts.0.iter().any(|part| part.function_response.is_present()) {
+    if has_response(&parts) {
         return String::new();
     }
     parts.0.iter().filter(|part| !part.thought.0).map(|part| &*part.text).collect()
 }
 
 fn prompt(content: &str) -> Option<Draft> {
-    let words = prompt_words(content.split_once(REFERENCES_HEADING).map_or(content, |(words, _)| words));
+    let words = bare(content);
     if let Some(origin) = machine_origin(&words) {
         return Some(Draft::new(origin, text::note(&words)));
     }

@@ -1,4 +1,5 @@
 use std::fs;
+use std::path::Path;
 
 use insta::assert_snapshot;
 use owed_ledger::Attendance;
@@ -14,6 +15,55 @@ fn log(records: impl IntoIterator<Item = Value>) -> Stored {
 
 fn document(messages: &[Value]) -> String {
     format!("{{\n  \"sessionId\": \"g1\",\n  \"projectHash\": \"ab12\",\n  \"messages\": {:#}\n}}", json!(messages))
+}
+
+fn at(minute: u32) -> String {
+    format!("2026-03-01T10:{minute:02}:00Z")
+}
+
+fn started() -> Value {
+    with(header(), json!({"startTime": at(1)}))
+}
+
+fn resumed() -> Value {
+    json!({"$set": {"sessionId": "g1"}})
+}
+
+fn prompt(minute: u32, text: &str) -> Value {
+    with(message(&minute.to_string(), "user", json!([{"text": text}])), json!({"timestamp": at(minute)}))
+}
+
+fn shown_as(prompt: Value, text: &str) -> Value {
+    with(prompt, json!({"displayContent": [{"text": text}]}))
+}
+
+/// An entry of `logs.json`.
+fn typed(session: &str, minute: u32, line: &str) -> Value {
+    json!({"sessionId": session, "messageId": 0, "type": "user", "message": line, "timestamp": at(minute)})
+}
+
+/// Reads a session in the client's own folder, which also holds these files.
+fn in_project(files: &[(&str, String)], records: impl IntoIterator<Item = Value>) -> Stored {
+    let project = tempfile::tempdir().unwrap();
+    fs::create_dir(project.path().join("logs")).unwrap();
+    files.iter().for_each(|(name, text)| fs::write(project.path().join(name), text).unwrap());
+    in_chats(project.path(), &[started()].into_iter().chain(records).collect::<Vec<_>>())
+}
+
+/// Syncs after each record, so that the cursor has to carry what is known.
+fn in_chats(project: &Path, records: &[Value]) -> Stored {
+    let path = project.join("chats/session-1.jsonl");
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    let mut stored = Stored::default();
+    for count in 1..=records.len() {
+        fs::write(&path, jsonl(&records[..count])).unwrap();
+        stored.sync(&path).unwrap();
+    }
+    stored
+}
+
+fn origins(stored: &Stored) -> String {
+    stored.dialogue().lines().filter_map(|line| line.split(' ').next()).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
@@ -57,6 +107,116 @@ fn a_log_and_a_document_give_the_same_turns() {
 fn a_nudge_is_not_the_prompt_that_is_shown_in_its_place() {
     let nudge = with(message("1", "user", "[owed] Still open."), json!({"displayContent": [{"text": "Fix it."}]}));
     assert!(log([nudge]).dialogue().starts_with("injected"));
+}
+
+#[test]
+fn the_clients_own_prompts_are_injected() {
+    for own in [
+        "[System: You successfully executed a tool but returned an empty response. Please analyze the tool output.]",
+        "[System: You previously generated thoughts but failed to provide a final user-facing response.]",
+        "[System: You previously returned an empty response with no text or thoughts.]",
+        "System: Potential loop detected. Details: Repetitive patterns identified.",
+        "System: Please continue.",
+        "Here is the user's editor context as a JSON object. This is for your information only.",
+        "Here is a summary of changes in the user's editor context, in JSON format.",
+        "User has manually exited Plan Mode. Switching to Default mode.",
+        "- **Workspace Directories:**\n  - /src/shop",
+        "### [System Note: Conversation History Truncated]",
+        "[Continuing from previous AI thoughts...]",
+        "<intent_summary>They agreed.</intent_summary>",
+    ] {
+        let stored = log([prompt(1, "yes"), prompt(2, own), shown_as(prompt(3, own), "yes")]);
+        assert_eq!(origins(&stored), "person injected injected", "{own}");
+    }
+}
+
+#[test]
+fn what_is_sent_under_the_last_request_is_not_that_request_again() {
+    let after_call = with(prompt(4, "Please continue."), json!({"displayContent": [{"functionResponse": {}}]}));
+    assert_snapshot!(log([
+        prompt(1, "yes"),
+        shown_as(prompt(2, "Please continue."), "yes"),
+        shown_as(prompt(3, "A hook wants tests."), "yes"),
+        after_call,
+        shown_as(prompt(5, "yes<hook_context>Still open.</hook_context>"), "yes"),
+        prompt(6, "Please continue."),
+        shown_as(prompt(7, "Review a.rs."), "/review"),
+        shown_as(prompt(8, "Review b.rs."), "/review"),
+        shown_as(prompt(9, "Please continue."), "/review"),
+    ]).dialogue(), @"
+    person you: yes
+    injected host: Please continue.
+    injected host: A hook wants tests.
+    injected host: Please continue.
+    person you: yes
+    person you: Please continue.
+    person you: [command review]
+    person you: [command review]
+    injected host: Please continue.
+    ");
+}
+
+#[test]
+fn a_prompt_that_the_terminal_did_not_log_is_a_scripts() {
+    let elsewhere = [typed("g0", 0, "yes"), typed("g0", 2, "no"), typed("g0", 3, "yes")];
+    for files in [vec![], vec![("logs.json", json!(elsewhere).to_string())]] {
+        let stored = in_project(&files, [prompt(2, "yes"), resumed(), prompt(20, "yes")]);
+        assert_eq!(
+            (origins(&stored), stored.conversation().attendance),
+            ("unknown unknown".into(), Attendance::Headless)
+        );
+    }
+    let command = |minute, words| shown_as(prompt(minute, words), "/review");
+    assert_eq!(
+        origins(&in_project(&[], [command(2, "Review."), command(3, "A hook wants tests.")])),
+        "unknown unknown"
+    );
+}
+
+#[test]
+fn each_launch_of_a_session_is_judged_alone() {
+    let files = [("logs.json", json!([typed("g1", 3, "yes"), typed("g1", 31, "/quit")]).to_string())];
+    let stored = in_project(&files, [prompt(2, "yes"), resumed(), prompt(30, "yes"), resumed(), prompt(32, "yes")]);
+    assert_eq!(origins(&stored), "unknown person unknown");
+    assert_eq!(stored.conversation().attendance, Attendance::Attended);
+}
+
+#[test]
+fn a_typed_prompt_stays_the_persons() {
+    let shell = "I ran the following shell command:\n```sh\nls\n```";
+    for (line, record) in [
+        ("yes", prompt(2, "yes")),
+        ("yes", shown_as(prompt(2, "yes<hook_context>Still open.</hook_context>"), " yes\n")),
+        ("/review", shown_as(prompt(2, "Review a.rs."), "/review")),
+        ("See @a", prompt(2, "See @a.rs")),
+        ("ls", prompt(2, shell)),
+    ] {
+        // The id is that of the session before `/clear`.
+        let stored = in_project(&[("logs.json", json!([typed("g0", 2, line)]).to_string())], [record]);
+        assert_eq!(
+            (origins(&stored), stored.conversation().attendance),
+            ("person".into(), Attendance::Attended),
+            "{line}"
+        );
+    }
+    // An editor logs nothing, but only a launch's first prompt can be that of `gemini -p`.
+    assert_eq!(origins(&in_project(&[], [prompt(2, "Tidy up."), prompt(3, "yes")])), "unknown person");
+}
+
+#[test]
+fn a_log_that_cannot_tell_takes_nothing_from_the_person() {
+    let reset = |name| vec![("logs.json", "[]".to_owned()), (name, String::new())];
+    for files in [vec![("logs.json", "[{".to_owned())], reset("logs.json.invalid_json.1800000000000.bak")] {
+        assert_eq!(origins(&in_project(&files, [prompt(2, "yes")])), "person");
+    }
+    assert_eq!(origins(&in_project(&reset("logs.json.invalid_json.1700000000000.bak"), [prompt(2, "yes")])), "unknown");
+    assert_eq!(origins(&in_project(&[], [with(prompt(2, ""), json!({"content": "yes"}))])), "person");
+
+    let project = tempfile::tempdir().unwrap();
+    assert_eq!(origins(&in_chats(project.path(), &[started(), prompt(2, "yes")])), "person", "a copy");
+    fs::create_dir(project.path().join("logs")).unwrap();
+    let document = with(started(), json!({"messages": [prompt(2, "yes")]}));
+    assert_eq!(origins(&in_chats(project.path(), &[document])), "person");
 }
 
 #[test]
