@@ -1,6 +1,6 @@
 //! What a few words say to an ask: yes, no, not now, or which option.
 
-use owed_ledger::{Event, Intent, Item, ItemKind, Link, Weight};
+use owed_ledger::{Reason, Event, Intent, Item, ItemKind, Link, Weight};
 
 use crate::cues::Cue;
 use crate::scene::Scene;
@@ -118,7 +118,7 @@ pub(crate) fn plain(scene: &Scene, document: &Document) -> Option<(Intent, Link)
         && document.lines.iter().all(|line| line.kind.is_prose() && line.key.is_none())
         && !document.sentences.iter().any(|sentence| sentence.is_question);
     let intent = opening_stance(document).or((!chosen.is_empty()).then_some(Intent::Approve)).filter(|_| is_plain)?;
-    Some((towards(item, intent), Link::explicit(item.id, owed_ledger::Reason::PlainAnswer).choosing(chosen)))
+    Some((towards(item, intent), Link::explicit(item.id, Reason::PlainAnswer).choosing(chosen)))
 }
 
 /// Whether both were offered under one lead-in, as in "Shall I: add tests? update the docs?".

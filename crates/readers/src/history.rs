@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cues::Cue;
 use crate::remember;
+use crate::shipping::Shipped;
 use crate::text::Document;
 
 const PROMPTS_MAX: usize = 24;
@@ -26,22 +27,44 @@ pub(crate) struct History {
     last_task_change: u32,
     /// The position of the person's latest words or command, queued or not.
     last_heard: Option<u32>,
+    /// The positions of the agent's latest words, the latest message typed while it was busy, and the latest summary.
+    last_spoken: Option<u32>,
+    last_queued: Option<u32>,
+    last_compaction: Option<u32>,
+    /// How many of the agent's messages in this exchange have made a call.
+    pub(crate) exchange_calls: usize,
+    pub(crate) shipped: Shipped,
     people: Vec<String>,
     /// The end of the latest reply with an ask, since the ask may say no more than "Shall I do that?".
     pub(crate) reply: String,
 }
 
 impl History {
+    /// Before the turn is read, since what it does bears on what it says.
+    pub(crate) fn note_deeds(&mut self, turn: &Turn, position: u32) {
+        self.shipped.note(turn, position);
+        if turn.events.contains(&Event::Compacted) {
+            self.last_compaction = Some(position);
+        }
+    }
+
     pub(crate) fn note(&mut self, turn: &Turn, position: u32, acts: &[Act]) {
         if self.begins_exchange(turn) {
             remember(&mut self.prompts, (turn.id.clone(), position), PROMPTS_MAX);
             self.accepted.clear();
+            self.exchange_calls = 0;
+        } else if is_heard(turn) {
+            self.last_queued = Some(position);
+        }
+        if turn.origin == Origin::Assistant && turn.is_speech() {
+            self.last_spoken = Some(position);
         }
         if turn.origin.is_prompt() && !self.is_person(&turn.author) {
             remember(&mut self.people, turn.author.clone(), PEOPLE_MAX);
         }
         if turn.events.iter().any(is_call) {
             self.last_call = Some(position);
+            self.exchange_calls += 1;
         }
         if turn.events.iter().any(is_write) {
             self.last_write = Some(position);
@@ -91,6 +114,20 @@ impl History {
 
     pub(crate) fn wrote_since(&self, item: &Item) -> bool {
         self.last_write >= Some(item.opened.position)
+    }
+
+    /// Whether the agent has said more since the message that opened the item.
+    pub(crate) fn spoke_since(&self, item: &Item) -> bool {
+        self.last_spoken > Some(item.opened.position)
+    }
+
+    pub(crate) fn compacted_since(&self, item: &Item) -> bool {
+        self.last_compaction > Some(item.opened.position)
+    }
+
+    /// Whether it was opened by the latest message typed while the agent was busy.
+    pub(crate) fn was_queued(&self, item: &Item) -> bool {
+        self.last_queued == Some(item.opened.position)
     }
 
     pub(crate) fn is_person(&self, name: &str) -> bool {

@@ -2,7 +2,7 @@
 
 mod tasks;
 
-use owed_ledger::{Act, Commit, Event, Intent, ItemId, ItemKind, Link, Question, TurnId, Via};
+use owed_ledger::{Reason, Act, Commit, Event, Intent, ItemId, ItemKind, Link, Question, TurnId, Via};
 use serde::{Deserialize, Serialize};
 
 use self::tasks::Tasks;
@@ -26,26 +26,29 @@ impl Host {
                 Event::DialogClosed { call, answers } => self.answer(scene, call, answers),
                 Event::Plan { call, text } => self.propose(scene, call, text),
                 Event::PlanDecided { call, approved: true } => {
-                    self.end(scene, call, Intent::Approve, "the plan was approved");
+                    self.end(scene, call, Intent::Approve, Reason::PlanApproved);
                 }
-                Event::PlanDecided { call, .. } => self.end(scene, call, Intent::Disagree, "the plan was rejected"),
+                Event::PlanDecided { call, .. } => self.end(scene, call, Intent::Disagree, Reason::PlanRejected),
                 Event::TaskList(tasks) => self.tasks.replace(scene, tasks),
                 Event::Task(task) => self.tasks.update(scene, task),
                 Event::HandedOff { call, agent, brief } => self.hand_off(scene, call, agent, brief),
                 Event::HandedBack { call, .. } if scene.turn.origin.is_prompt() => {
-                    self.end(scene, call, Intent::Release, "you stopped the subagent");
+                    self.end(scene, call, Intent::Release, Reason::SubagentStopped);
                 }
                 Event::HandedBack { call, failed: false } => {
-                    self.end(scene, call, Intent::Report, "the subagent reported back");
+                    self.end(scene, call, Intent::Report, Reason::SubagentReported);
                 }
-                Event::HandedBack { call, .. } => self.end(scene, call, Intent::Disagree, "the subagent gave up"),
+                Event::HandedBack { call, .. } => self.end(scene, call, Intent::Disagree, Reason::SubagentGaveUp),
                 Event::Refused { call } => {
-                    self.take(call).into_iter().for_each(|item| scene.supersede(item, 0.9, "you refused the call"));
+                    self.take(call).into_iter().for_each(|item| scene.supersede(item, 1.0, Reason::CallRefused));
                 }
                 Event::Commit(commit) => read_commit(scene, commit),
                 Event::Rewound { from } => rewind(scene, from),
                 _ => {}
             }
+        }
+        if scene.turn.events.iter().any(|event| matches!(event, Event::Task(_) | Event::TaskList(_))) {
+            self.tasks.restate(scene);
         }
     }
 
@@ -57,10 +60,10 @@ impl Host {
         self.waiting.extract_if(.., |(waiting, _)| waiting == call).map(|(_, item)| item).collect()
     }
 
-    fn end(&mut self, scene: &mut Scene, call: &str, intent: Intent, reason: &str) {
+    fn end(&mut self, scene: &mut Scene, call: &str, intent: Intent, reason: Reason) {
         for item in self.take(call) {
             let act = scene.keyed_act(intent, Via::Tool, &format!("{call} ended"), &scene.turn.text);
-            scene.push(act.linked(Link::explicit(item, owed_ledger::Reason::Worded(reason.to_owned()))));
+            scene.push(act.linked(Link::explicit(item, reason.clone())));
         }
     }
 
@@ -89,7 +92,7 @@ impl Host {
                     .any(|&pick| label == pick || !pick.is_empty() && !is_label(pick) && label.starts_with(pick))
             };
             let chosen = item.options.iter().filter(|option| is_picked(&option.text)).map(|option| option.key.clone());
-            let link = Link::explicit(item.id, owed_ledger::Reason::DialogAnswered).choosing(chosen.collect());
+            let link = Link::explicit(item.id, Reason::DialogAnswered).choosing(chosen.collect());
             let act = scene.keyed_act(Intent::Report, Via::Tool, &format!("{call} answered"), answer);
             scene.push(act.linked(link));
         }
@@ -97,7 +100,7 @@ impl Host {
 
     fn propose(&mut self, scene: &mut Scene, call: &str, plan: &str) {
         for earlier in scene.open().filter(|item| item.kind == ItemKind::Propose && item.via == Via::Tool) {
-            scene.supersede(earlier.id, 0.95, "a newer plan took its place");
+            scene.supersede(earlier.id, 1.0, Reason::NewerPlan);
         }
         let text = Some(plan.trim_start_matches(['#', ' ', '\n'])).filter(|text| !text.is_empty());
         let act = scene.keyed_act(Intent::Propose, Via::Tool, call, text.unwrap_or("A plan waits for approval."));
@@ -117,7 +120,7 @@ fn read_commit(scene: &mut Scene, commit: &Commit) {
     // An offer's work is tracked by its agreement, and a proposal's by its own standing.
     let agreed = scene.history.accepted.iter().flat_map(|&accepted| [accepted.agreement(), accepted]);
     let carried_out = agreed.filter(|&id| scene.ledger.is_recent_standing(id));
-    act.links.extend(carried_out.map(|id| Link::explicit(id, owed_ledger::Reason::CommitFollowed)));
+    act.links.extend(carried_out.map(|id| Link::explicit(id, Reason::CommitFollowed)));
     scene.push(act);
 }
 
@@ -125,6 +128,6 @@ fn rewind(scene: &mut Scene, from: &TurnId) {
     let opened_there = || scene.open().find(|item| item.opened.turn.as_ref() == Some(from));
     let Some(start) = scene.history.position_of(from).or_else(|| Some(opened_there()?.opened.position)) else { return };
     for item in scene.ledger.open().rev().take_while(|item| item.opened.position >= start) {
-        scene.supersede(item.id, 1.0, "the conversation was rewound to before it");
+        scene.supersede(item.id, 1.0, Reason::Rewound);
     }
 }

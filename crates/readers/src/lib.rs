@@ -13,15 +13,24 @@ mod prompt;
 mod reader;
 mod reply;
 mod scene;
+mod score;
+mod shipping;
 mod stored;
 mod text;
+mod tracks;
 mod upkeep;
 mod work;
 
 pub use reader::{Bracket, Mode, Reader, TurnReading};
 
+/// For the `trace` example. The binary never uses it.
+#[doc(hidden)]
+pub mod training {
+    pub use crate::score::{Sample, Scorer, Weights};
+}
+
 /// History is read again when this rises.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// Appends to a list that forgets its oldest entry beyond `len_max`.
 fn remember<T>(list: &mut Vec<T>, entry: T, len_max: usize) {

@@ -2,7 +2,7 @@
 
 mod syntax;
 
-use owed_ledger::{Act, Intent, Item, ItemId, ItemKind, Link, Side, Turn, TurnId, Via, clip};
+use owed_ledger::{Reason, Act, Intent, Item, ItemId, ItemKind, Link, Side, Turn, TurnId, Via, clip};
 use serde::{Deserialize, Serialize};
 
 use self::syntax::Paragraph;
@@ -52,7 +52,7 @@ impl Marks {
             is_marked |= scene.side() == Side::Person;
             let Some(item) = self.resolve(scene, pointer.mark, None) else { continue };
             let words = document.part(pointer.words_start..pointer.range.end);
-            let link = Link::explicit(item.id, owed_ledger::Reason::Pointer).choosing(answer::chosen(&words, item));
+            let link = Link::explicit(item.id, Reason::Pointer).choosing(answer::chosen(&words, item));
             let act = scene.act(pointer_intent(&words, item, &link), Via::Mark, pointer.range);
             scene.push(act.linked(link));
         }
@@ -99,7 +99,7 @@ impl Marks {
         if let Some(id) = target {
             let words = document.part(paragraph.body.clone());
             let chosen = scene.ledger.unsettled(id).map(|item| answer::chosen(&words, item)).unwrap_or_default();
-            act.links.push(Link::explicit(id, owed_ledger::Reason::Bracket).choosing(chosen));
+            act.links.push(Link::explicit(id, Reason::Bracket).choosing(chosen));
         }
         Some(act)
     }

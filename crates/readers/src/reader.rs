@@ -1,6 +1,6 @@
 //! One conversation's reader, and the order in which its parts see a turn.
 
-use owed_ledger::{Act, Attendance, Intent, Ledger, SaidAt, Turn};
+use owed_ledger::{Act, Attendance, Intent, Ledger, Origin, SaidAt, Turn};
 use serde::{Deserialize, Serialize};
 
 use crate::cues::Language;
@@ -9,9 +9,10 @@ use crate::host::Host;
 use crate::ids::Ids;
 use crate::marks::Marks;
 use crate::scene::Scene;
-use crate::text::Document;
-use crate::work::Work;
-use crate::{prompt, reply, stored, upkeep};
+use crate::score::Scorer;
+use crate::text::{Document, Keywords};
+use crate::tracks::Tracks;
+use crate::{prompt, reply, stored, upkeep, work};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -32,7 +33,7 @@ pub struct Reader {
     history: History,
     marks: Marks,
     host: Host,
-    work: Work,
+    tracks: Tracks,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -55,15 +56,27 @@ pub struct Bracket {
 
 impl Reader {
     pub fn new(mode: Mode, attendance: Attendance) -> Self {
-        let (language, ids, history, marks, host, work) = Default::default();
-        Self { mode, attendance, language, ids, history, marks, host, work }
+        let (language, ids, history, marks, host, tracks) = Default::default();
+        Self { mode, attendance, language, ids, history, marks, host, tracks }
     }
 
     /// Reads the conversation's next turn; call it for every turn, tool results too.
     ///
     /// `ledger` is the state before this turn, and `clock` the latest timestamp so far.
     pub fn read(&mut self, ledger: &Ledger, turn: &Turn, position: u32, clock: SaidAt) -> TurnReading {
+        self.read_with(&Scorer::shipped(), ledger, turn, position, clock)
+    }
+
+    #[doc(hidden)]
+    pub fn read_with(&mut self, scorer: &Scorer, ledger: &Ledger, turn: &Turn, position: u32, clock: SaidAt) -> TurnReading {
+        let document = Document::parse_likely(if turn.is_speech() { &turn.text } else { "" }, self.language);
+        let said = Keywords::of(document.text);
+        self.history.note_deeds(turn, position);
+        self.tracks.follow(ledger, turn, &said);
         let mut scene = Scene {
+            scorer,
+            said,
+            tracks: &mut self.tracks,
             ledger,
             turn,
             position,
@@ -74,7 +87,6 @@ impl Reader {
             ids: &mut self.ids,
             reading: TurnReading::default(),
         };
-        let document = Document::parse_likely(if turn.is_speech() { &turn.text } else { "" }, self.language);
         if turn.is_speech() {
             if let Some(reading) = &turn.reading {
                 stored::read(&mut scene, &self.marks, &document, reading);
@@ -90,8 +102,11 @@ impl Reader {
         }
         self.host.read(&mut scene);
         if self.mode == Mode::Full {
-            self.work.read(&mut scene, &document);
+            work::read(&mut scene, &document);
             upkeep::read(&mut scene);
+        }
+        if turn.origin == Origin::Assistant && scene.is_last_word() {
+            scene.tracks.note_stop();
         }
         let reading = scene.reading;
         self.history.note(turn, position, &reading.acts);

@@ -3,14 +3,55 @@
 mod asks;
 mod deadline;
 mod options;
+mod placement;
 mod problems;
 mod promises;
 
 use crate::scene::Scene;
-use crate::text::Document;
+use crate::score::{Subject, Wording};
+use crate::text::{Document, Sentence};
+
+/// A promise or a problem that is this likely is kept in the ledger, even if it is not listed.
+const NOTED_PROBABILITY: f32 = 0.3;
+/// Below these log odds a sentence's words rule it out, wherever it stands.
+const CANDIDATE_ODDS: f32 = -4.0;
+
+/// The log odds that a sentence's own words give it.
+#[derive(Clone, Copy)]
+struct Odds {
+    ask: f32,
+    /// These three hold if it is an ask.
+    needed: f32,
+    offer: f32,
+    errand: f32,
+    promise: f32,
+    problem: f32,
+}
+
+/// A reply, with the odds of each of its sentences.
+struct Reply<'a> {
+    document: &'a Document<'a>,
+    odds: Vec<Odds>,
+    is_last_word: bool,
+}
 
 pub(crate) fn read(scene: &mut Scene, document: &Document) {
-    problems::read(scene, document);
-    promises::read(scene, document);
-    asks::read(scene, document);
+    let weigh = |sentence: &Sentence| {
+        let mut bag = scene.scorer.bag(Wording::Sentence);
+        bag.sentence(1, document, sentence);
+        bag.sign(2, document.line_of(sentence).kind as u64);
+        bag.sign(3, scene.is_last_word().into());
+        let [ask, needed, offer, errand, promise, problem] = bag.weigh(subject(sentence));
+        Odds { ask, needed, offer, errand, promise, problem }
+    };
+    let odds = document.sentences.iter().map(weigh).collect();
+    let reply = Reply { document, odds, is_last_word: scene.is_last_word() };
+    let asks = asks::find(scene, &reply);
+    problems::read(scene, &reply, &asks);
+    promises::read(scene, &reply, &asks);
+    asks::open(scene, &reply, &asks);
+}
+
+fn subject(sentence: &Sentence) -> Subject {
+    Subject::Words(sentence.range.start, sentence.range.end)
 }

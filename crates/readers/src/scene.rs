@@ -3,18 +3,26 @@
 use std::ops::Range;
 
 use owed_ledger::{
-    Act, Attendance, Basis, Intent, Item, ItemId, ItemKind, Ledger, Link, SaidAt, Side, Turn, Via, Weight,
+    Act, Attendance, Basis, Intent, Item, ItemId, ItemKind, Ledger, Link, Reason, SaidAt, Side, Turn, Via, Weight,
 };
 
 use crate::history::{History, is_call};
 use crate::ids::Ids;
-use crate::text::normalise;
+use crate::score::Scorer;
+use crate::text::{Keywords, normalise};
+use crate::tracks::Tracks;
 use crate::{Mode, TurnReading};
 
 /// How many open items an inferred link looks back over. Explicit links have no such limit.
-const RECENT_MAX: usize = 96;
+pub(crate) const RECENT_MAX: usize = 96;
+/// The probability of a link that a rule draws, where no labels exist to train a score on.
+pub(crate) const BY_RULE: f32 = Link::SURE;
 
 pub(crate) struct Scene<'a> {
+    pub(crate) scorer: &'a Scorer<'a>,
+    /// The keywords of the turn's text.
+    pub(crate) said: Keywords,
+    pub(crate) tracks: &'a mut Tracks,
     pub(crate) ledger: &'a Ledger,
     pub(crate) turn: &'a Turn,
     pub(crate) position: u32,
@@ -56,10 +64,10 @@ impl<'a> Scene<'a> {
         id
     }
 
-    pub(crate) fn supersede(&mut self, item: ItemId, probability: f32, reason: &str) {
+    pub(crate) fn supersede(&mut self, item: ItemId, probability: f32, reason: Reason) {
         if self.mode == Mode::Full {
             let act = self.keyed_act(Intent::Supersede, Via::Prose, &format!("supersedes {item}"), "");
-            self.push(act.linked(Link::inferred(item, probability, owed_ledger::Reason::Worded(reason.to_owned()))));
+            self.push(act.linked(Link::inferred(item, probability, reason)));
         }
     }
 

@@ -2,15 +2,12 @@
 
 use std::ops::Range;
 
-use owed_ledger::{Fragment, Intent, ItemId, Link, ReadBy, Reading, Side, Via, Weight};
+use owed_ledger::{Reason, Fragment, Intent, ItemId, Link, ReadBy, Reading, Side, Via, Weight};
 
 use crate::marks::{self, Marks};
-use crate::scene::Scene;
+use crate::scene::{BY_RULE, Scene};
 use crate::text::Document;
 use crate::{answer, prompt};
-
-/// The model reader gives no probability of its own.
-const MODEL_PROBABILITY: f32 = 0.85;
 
 pub(crate) fn read(scene: &mut Scene, marks: &Marks, document: &Document, reading: &Reading) {
     let acts = reading.fragments.iter().filter(|fragment| fragment.intent.is_act());
@@ -23,11 +20,11 @@ pub(crate) fn read(scene: &mut Scene, marks: &Marks, document: &Document, readin
     for (index, (fragment, (range, intent))) in fragments.into_iter().zip(spans).enumerate() {
         let named = fragment.answers.iter().copied();
         let links: Vec<Link> = if reading.by == ReadBy::Person {
-            named.map(|item| Link::manual(item, owed_ledger::Reason::Corrected)).collect()
+            named.map(|item| Link::manual(item, Reason::Corrected)).collect()
         } else {
             let pointed = pointed_at(scene, marks, reading, fragment)
-                .map(|item| Link::explicit(item, owed_ledger::Reason::Pointer));
-            let judged = named.map(|item| Link::inferred(item, MODEL_PROBABILITY, owed_ledger::Reason::ModelAnswered));
+                .map(|item| Link::explicit(item, Reason::Pointer));
+            let judged = named.map(|item| Link::inferred(item, BY_RULE, Reason::ModelAnswered));
             let usual = inferred.extract_if(.., |(fragment, _)| *fragment == index).map(|(_, link)| link);
             pointed.into_iter().chain(plain.take()).chain(judged).chain(usual).collect()
         };

@@ -1,86 +1,85 @@
-//! Which asks a turn may answer, and by which rules. With no rule that fits, an ask stays open.
+//! Which asks a turn answers, and what it says to them.
 
-use owed_ledger::{Intent, Item, ItemKind, Link, Side, Weight};
+use owed_ledger::{Intent, Item, ItemKind, Link, Reason, Side};
 
-use super::pair::{Answer, Pair};
+use super::pair::{Pair, Prompt};
 use super::part::Part;
-use crate::cues::Cue;
-use crate::scene::Scene;
-use crate::text::{Document, Keywords};
+use crate::scene::{BY_RULE, Scene};
+use crate::score::{Question, Subject, rounded};
+use crate::text::Document;
 use crate::{answer, upkeep};
 
 /// How many superseded items a late answer is looked for among.
 const SUPERSEDED_MAX: usize = 48;
 /// How many earlier asks are compared with the turn.
 const EARLIER_MAX: usize = 10;
-/// For how many prompts a superseded ask can still be answered in other words.
-const LATE_PROMPTS_MAX: usize = 12;
-/// For how many prompts an ask that nothing has replaced is still the one in hand.
-const IN_HAND_PROMPTS_MAX: usize = 2;
 
-pub(super) fn answers(scene: &Scene, turn: &Document, parts: &[Part]) -> Vec<Answer> {
-    let fresh = answer::just_asked(scene);
-    let mut answers = Vec::new();
-    for item in &fresh {
-        let answer = to_fresh(&Pair::new(scene, item, turn, parts), &fresh);
-        let earlier = answer.as_ref().and_then(|answer| through_follow_up(scene, item, answer));
-        answers.extend(answer.into_iter().chain(earlier));
+pub(super) struct Answer {
+    /// The index of the fragment that answers, or `None` for the turn as a whole.
+    pub(super) part: Option<usize>,
+    pub(super) intent: Intent,
+    pub(super) link: Link,
+}
+
+impl Answer {
+    pub(super) fn settles(&self) -> bool {
+        self.intent != Intent::Qualify
     }
+}
+
+pub(super) fn answers(scene: &mut Scene, document: &Document, parts: &[Part]) -> Vec<Answer> {
+    let fresh = answer::just_asked(scene);
     let unsettled = scene.open().chain(scene.ledger.superseded().rev().take(SUPERSEDED_MAX));
-    let earlier = unsettled.filter(|item| answer::can_answer(scene, item) && item.author.side == Side::Agent);
-    for (place, item) in
-        earlier.filter(|item| fresh.iter().all(|fresh| fresh.id != item.id)).take(EARLIER_MAX).enumerate()
-    {
-        // An answer belongs to the ask that took its place. Long after, shared words are chance.
-        if !item.is_open() && (upkeep::was_replaced(item) || scene.history.age(item) > LATE_PROMPTS_MAX) {
-            continue;
-        }
-        let pair = Pair::new(scene, item, turn, parts);
-        let is_in_hand = place == 0 && fresh.is_empty() && is_in_hand(scene, item);
-        let in_hand = || pair.by_option().or_else(|| pair.by_stance()).or_else(|| pair.by_words());
-        let is_spent = |late: &Answer| answers.iter().any(|other| other.part == late.part && other.settles());
-        let answer = is_in_hand.then(in_hand).flatten().or_else(|| pair.late()).filter(|late| !is_spent(late));
+    // An answer belongs to the ask that took the place of an earlier one.
+    let is_earlier = |item: &&Item| {
+        let is_fresh = fresh.iter().any(|fresh| fresh.id == item.id);
+        item.author.side == Side::Agent && answer::can_answer(scene, item) && !is_fresh && !upkeep::was_replaced(item)
+    };
+    let earlier: Vec<&Item> = unsettled.filter(is_earlier).take(EARLIER_MAX).collect();
+    if fresh.is_empty() && earlier.is_empty() {
+        return Vec::new();
+    }
+    let in_hand = earlier.first().filter(|latest| fresh.is_empty() && latest.is_open()).copied();
+    let prompt = Prompt::new(scene, document, parts, &fresh, in_hand);
+    let mut answers: Vec<Answer> = Vec::new();
+    for item in fresh.iter().chain(&earlier) {
+        let Some(pair) = Pair::new(scene, item, &prompt) else { continue };
+        let (probability, answer) = judge(scene, &pair, answers.iter().any(Answer::settles));
+        scene.tracks.note_doubt(item.id, probability);
         answers.extend(answer);
     }
     answers
 }
 
-/// The rules for an ask made since the last prompt, from the surest down. `fresh` is all such asks, newest first.
-fn to_fresh(pair: &Pair, fresh: &[&Item]) -> Option<Answer> {
-    let foremost = answer::foremost(fresh)?;
-    let is_latest = fresh[0].opened.position == pair.item.opened.position;
-    let is_foremost = foremost.id == pair.item.id || answer::are_offered_together(foremost, pair.item);
-    let is_meant = is_foremost || (is_latest && pair.turn.has(Cue::Every));
-    // A reply that goes through the questions by number leaves out those whose numbers it lacks.
-    if let Some(key) = pair.key_among(fresh) {
-        return pair.by_number(&key);
+/// How likely it is that the turn answers the ask, and the link if there is to be one.
+fn judge(scene: &Scene, pair: &Pair, answers_another: bool) -> (f32, Option<Answer>) {
+    let (subject, features) = (Subject::Item(pair.item.id), pair.features(scene, answers_another));
+    let score = scene.scorer.score(Question::Answers, subject, &features);
+    let link = |probability: f32, reason: Reason| Link::inferred(pair.item.id, probability, reason);
+    if !score.holds {
+        let bearing = match () {
+            () if pair.is_asked_back() => Some(link(BY_RULE, Reason::AskedBack)),
+            () if score.probability >= Link::LIKELY => Some(link(score.probability, Reason::MayAnswer)),
+            () => None,
+        };
+        return (score.probability, bearing.map(|link| Answer { part: Some(0), intent: Intent::Qualify, link }));
     }
-    let by_position = || pair.by_stance().or_else(|| pair.by_key()).or_else(|| pair.by_command());
-    (pair.by_option())
-        .or_else(|| is_meant.then(by_position).flatten())
-        .or_else(|| pair.by_words())
-        .or_else(|| (is_latest && is_meant).then(|| pair.by_kind()).flatten())
-        .or_else(|| pair.discussion())
-}
-
-/// After a question back and its answer, a yes still goes to the ask.
-fn is_in_hand(scene: &Scene, item: &Item) -> bool {
-    item.is_open() && scene.history.age(item) <= IN_HAND_PROMPTS_MAX && !scene.history.wrote_since(item)
-}
-
-/// A question that the agent narrowed down or repeated is settled with its follow-up. An offer is not: a newer offer
-/// is a different one.
-fn through_follow_up(scene: &Scene, follow_up: &Item, answer: &Answer) -> Option<Answer> {
-    let is_question =
-        |item: &&Item| matches!(item.kind, ItemKind::Clarify | ItemKind::AskAction) && item.weight == Weight::Needed;
-    let replaced = scene.ledger.superseded().rev().take(SUPERSEDED_MAX);
-    let item = replaced.filter(is_question).find(|item| upkeep::gave_way_to(item, follow_up))?;
-    let is_same_matter = upkeep::was_discussed(item) || Keywords::of_item(item).resemble(&Keywords::of_item(follow_up));
-    let link = Link::inferred(
-        item.id,
-        0.75,
-        owed_ledger::Reason::Worded("you answered the agent's follow-up to it".to_owned()),
-    );
-    let is_settled = answer.settles() && is_same_matter && !scene.history.wrote_since(item);
-    is_settled.then_some(Answer { part: answer.part, intent: Intent::Report, link })
+    let reason = scene.scorer.reason(Question::Answers, &features, true).unwrap_or(Reason::ReadsAsAnswer);
+    let (part, stance) = (pair.answering_part(), pair.stance());
+    let is_offer = matches!(pair.item.kind, ItemKind::Offer | ItemKind::Propose);
+    let consents = || {
+        let yes = rounded(score.probability * scene.scorer.score(Question::Consents, subject, &features).probability);
+        Some(yes).filter(|&yes| yes >= Link::SURE && pair.is_singled_out())
+    };
+    let (intent, probability) = match stance {
+        Some(Intent::Approve) | None if is_offer => match consents() {
+            Some(yes) => (answer::towards(pair.item, Intent::Approve), yes),
+            // The words take the offer further without accepting it.
+            None => (Intent::Extend, score.probability),
+        },
+        Some(stance) => (stance, score.probability),
+        None => (Intent::Report, score.probability),
+    };
+    let chosen = if matches!(intent, Intent::Disagree | Intent::Defer) { Vec::new() } else { pair.chosen() };
+    (score.probability, Some(Answer { part, intent, link: link(probability, reason).choosing(chosen) }))
 }

@@ -102,10 +102,12 @@ impl<'a> Part<'a> {
         self.intent == Intent::Clarify
     }
 
-    /// Whether it tells the agent what to do.
-    pub(super) fn directs(&self) -> bool {
-        use Intent::{Constrain, Continue, Delegate, Extend, Prioritize, Propose, Redirect};
-        matches!(self.intent, Delegate | Redirect | Extend | Prioritize | Continue | Propose | Constrain)
+    /// How likely it is to have any of these intents.
+    pub(super) fn probability(&self, intents: &[Intent]) -> f32 {
+        match &self.distribution {
+            Some(distribution) => intents.iter().map(|&intent| distribution.of(intent)).sum(),
+            None => intents.contains(&self.intent).into(),
+        }
     }
 
     /// The number or letter of its list item.

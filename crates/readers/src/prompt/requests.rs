@@ -1,10 +1,10 @@
 //! What a fragment opens or calls off: requests, questions, rules and permissions.
 
-use owed_ledger::{Act, Intent, ItemKind, Link, StandingState, Weight};
+use owed_ledger::{Reason, Act, Intent, ItemKind, Link, StandingState, Weight};
 
 use super::Part;
 use crate::cues::Cue;
-use crate::scene::Scene;
+use crate::scene::{BY_RULE, Scene};
 use crate::text::Keywords;
 
 /// A turn with more fragments than this is a specification, whose "never" is said of the program.
@@ -48,8 +48,8 @@ fn called_off(scene: &Scene, part: &Part) -> Option<Link> {
     let request = requests.clone().find(|item| is_named(&item.text)).map(|item| item.id);
     let named = request.or_else(|| standings.find(|standing| is_named(&standing.text)).map(|standing| standing.id));
     if let Some(named) = named {
-        return Some(Link::inferred(named, 0.8, owed_ledger::Reason::CalledOff));
+        return Some(Link::inferred(named, BY_RULE, Reason::CalledOff));
     }
     let latest = requests.next().filter(|item| scene.history.age(item) == 0 && part.keywords.len() <= 2)?;
-    Some(Link::inferred(latest.id, 0.65, owed_ledger::Reason::CalledOffLatest))
+    Some(Link::inferred(latest.id, BY_RULE, Reason::CalledOffLatest))
 }

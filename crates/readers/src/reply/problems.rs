@@ -1,68 +1,60 @@
-//! Defects that a reply admits and does not mend in the same breath.
+//! Defects that a reply admits and leaves. Only those that leave the requested work undone are listed.
 
-use owed_ledger::{Act, Intent, ItemKind, Via, Weight};
+use owed_ledger::{Act, Intent, Via, Weight};
 
+use super::asks::Ask;
+use super::{CANDIDATE_ODDS, Reply, subject};
 use crate::cues::Cue;
 use crate::scene::Scene;
-use crate::text::{Document, Keywords, LineKind, Sentence};
+use crate::score::{Feature, Question, down, free, rounded, up};
+use crate::text::Sentence;
 
 const PROBLEMS_MAX: usize = 3;
 
-pub(super) fn read(scene: &mut Scene, document: &Document) {
-    let is_last_word = scene.is_last_word();
-    let weighed = document
-        .sentences
-        .iter()
-        .enumerate()
-        .filter_map(|(index, sentence)| Some((sentence, weight(document, index)?)));
-    // In the middle of its work an agent names a problem in order to fix it, unless it sets the problem aside.
-    let admissions =
-        weighed.filter(|(sentence, _)| is_last_word || (sentence.has(Cue::Unresolved) && sentence.has(Cue::SetAside)));
-    for (sentence, weight) in admissions.take(PROBLEMS_MAX) {
-        let about = Keywords::of(document.text_of(sentence));
-        let earlier = scene.open().filter(|item| item.kind == ItemKind::ReportProblem && item.via == Via::Prose);
-        let earlier: Vec<_> = earlier.filter(|item| Keywords::of(&item.text).resemble(&about)).collect();
-        if !is_last_word && !earlier.is_empty() {
+pub(super) fn read(scene: &mut Scene, reply: &Reply, asks: &[Ask]) {
+    let (mut count, mut last_line) = (0, None);
+    for (index, sentence) in reply.document.sentences.iter().enumerate() {
+        let is_asked = || asks.iter().any(|ask| ask.group.sentences.contains(&index));
+        let is_candidate = reply.odds[index].problem >= CANDIDATE_ODDS || is_under_defects(reply, index);
+        if !is_candidate || is_asked() || last_line == Some(sentence.line) || count == PROBLEMS_MAX {
             continue;
         }
-        for earlier in earlier {
-            if scene.wrote(earlier)
-                && !scene.has_linked(earlier)
-                && (weight == Weight::Needed || earlier.weight == weight)
-            {
-                scene.supersede(earlier.id, 0.8, "it was reported again");
-            }
+        let features = features(scene, reply, index, asks);
+        let problem = scene.scorer.score(Question::Problem, subject(sentence), &features);
+        if !problem.holds {
+            continue;
         }
+        (count, last_line) = (count + 1, Some(sentence.line));
+        let blocking = scene.scorer.score(Question::Blocking, subject(sentence), &features);
+        let weight = if blocking.holds { Weight::Needed } else { Weight::Minor };
         let act = scene.act(Intent::ReportProblem, Via::Prose, sentence.range.clone());
-        scene.push(Act { weight, ..act });
+        scene.push(Act { weight, likelihood: Some(rounded(blocking.probability)), ..act });
     }
 }
 
-/// `None` unless the sentence admits a problem.
-fn weight(document: &Document, index: usize) -> Option<Weight> {
-    let sentence = &document.sentences[index];
-    let weight = match () {
-        () if sentence.has(Cue::Unresolved) || opens_defects(document, index) => Weight::Needed,
-        () if sentence.has(Cue::Trouble) => Weight::Minor,
-        () => return None,
-    };
-    let mut rest_of_line = document.sentences[index + 1..].iter().take_while(|next| next.line == sentence.line);
-    let is_title = document.leads_in(sentence) || document.line_of(sentence).kind == LineKind::Heading;
-    // "If it still fails" admits nothing, and "it still fails if" does.
-    let mut cues = document.hits_of(sentence).iter().map(|hit| hit.cue);
-    let first = cues.find(|cue| matches!(cue, Cue::Unresolved | Cue::Trouble | Cue::NoTrouble));
-    let is_imagined = first == Some(Cue::NoTrouble) && sentence.has_any(&[Cue::Unresolved, Cue::Trouble]);
-    let is_over = is_imagined || sentence.has(Cue::Mended) || rest_of_line.any(|next| next.has(Cue::Mended));
-    (!is_title && !is_over && !sentence.is_question).then_some(weight)
+/// Whether it stands right under a heading such as "Known issues".
+fn is_under_defects(reply: &Reply, index: usize) -> bool {
+    let is_title = |title: &Sentence| title.has(Cue::Defects) && !title.has(Cue::Mended);
+    index.checked_sub(1).is_some_and(|before| is_title(&reply.document.sentences[before]))
 }
 
-/// Whether it is the first sentence under a heading such as "Known issues".
-fn opens_defects(document: &Document, index: usize) -> bool {
-    let is_title =
-        |title: &Sentence| document.leads_in(title) || document.words_beyond(title, &[Cue::Defects]).next().is_none();
-    let before = index.checked_sub(1).map(|before| &document.sentences[before]);
-    before.is_some_and(|title| {
-        let is_above = title.line + 1 == document.sentences[index].line;
-        title.has(Cue::Defects) && !title.has(Cue::Mended) && is_above && is_title(title)
-    })
+fn features(scene: &Scene, reply: &Reply, index: usize, asks: &[Ask]) -> Vec<Feature> {
+    let document = reply.document;
+    let sentence = &document.sentences[index];
+    let line = document.sentences_in(sentence.line..sentence.line + 1);
+    let mut features = reply.placement(scene, index, index, |odds| odds.problem);
+    features.extend([
+        down("the reply asks", asks.iter().any(|ask| ask.weight == Weight::Needed)),
+        up("unresolved", sentence.has(Cue::Unresolved)),
+        up("trouble", sentence.has(Cue::Trouble)),
+        up("not done", sentence.has(Cue::NotDone)),
+        up("under defects", is_under_defects(reply, index)),
+        free("set aside", line.iter().any(|near| near.has(Cue::SetAside))),
+        down("no trouble", sentence.has(Cue::NoTrouble)),
+        down("mended", line.iter().any(|near| near.has(Cue::Mended))),
+        free("about checks", sentence.has(Cue::Checks)),
+        free("the reply says all passes", document.has(Cue::AllPass)),
+        free("the reply says done", document.has(Cue::Done)),
+    ]);
+    features
 }

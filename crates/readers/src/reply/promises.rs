@@ -1,44 +1,62 @@
 //! Tells a promise from the narration of the next call.
 
-use owed_ledger::{Act, Intent, ItemKind, Via, Weight};
+use owed_ledger::{Act, Intent, TEXT_CHARS_MAX, Via, Weight, clip};
 
+use super::asks::Ask;
 use super::deadline::due;
+use super::{CANDIDATE_ODDS, NOTED_PROBABILITY, Reply, subject};
 use crate::cues::Cue;
 use crate::scene::Scene;
-use crate::text::{Document, Keywords, LineKind, Sentence};
+use crate::score::{Feature, Question, down, free, magnitude, up};
+use crate::text::Keywords;
 
 const PROMISES_MAX: usize = 4;
 
-pub(super) fn read(scene: &mut Scene, document: &Document) {
-    let is_last_word = scene.is_last_word();
-    // What an agent will do after the answer to its question is not owed before it.
-    let waits = document.sentences.iter().any(|sentence| sentence.is_question || sentence.has(Cue::Request));
-    let promises = document.sentences.iter().filter(|sentence| is_promise(document, sentence, is_last_word));
-    for sentence in promises.take(PROMISES_MAX) {
-        let due = due(document, sentence, scene.clock);
-        let is_postponed = due.is_some() || sentence.has(Cue::Postponed);
-        let is_for_later = is_postponed || sentence.has(Cue::Afterwards);
-        if !is_last_word && !is_postponed {
+pub(super) fn read(scene: &mut Scene, reply: &Reply, asks: &[Ask]) {
+    let document = reply.document;
+    let (mut count, mut last_line) = (0, None);
+    for (index, sentence) in document.sentences.iter().enumerate() {
+        let is_asked = || asks.iter().any(|ask| ask.group.sentences.contains(&index));
+        let is_candidate = reply.odds[index].promise >= CANDIDATE_ODDS && !sentence.is_question;
+        if !is_candidate || is_asked() || last_line == Some(sentence.line) || count == PROMISES_MAX {
             continue;
         }
-        let ends_reply = sentence.line + 2 >= document.lines.len();
-        let about = Keywords::of(document.text_of(sentence));
-        let is_definite = is_for_later || (ends_reply && !about.is_empty());
-        let is_firm = due.is_some() || (is_definite && !sentence.has(Cue::Hedge) && !waits);
-        let repeated = scene.open().filter(|item| item.kind == ItemKind::Promise && item.via == Via::Prose);
-        for earlier in repeated.filter(|item| Keywords::of(&item.text).resemble(&about)) {
-            if scene.wrote(earlier) && !scene.has_linked(earlier) && is_firm {
-                scene.supersede(earlier.id, 0.8, "it was promised again");
-            }
+        let due = due(document, sentence, scene.clock);
+        let features = features(scene, reply, index, asks, due.is_some());
+        let score = scene.scorer.score(Question::Promise, subject(sentence), &features);
+        if score.probability < NOTED_PROBABILITY {
+            continue;
         }
+        (count, last_line) = (count + 1, Some(sentence.line).filter(|_| score.holds));
         let act = scene.act(Intent::Promise, Via::Prose, sentence.range.clone());
-        scene.push(Act { due, weight: if is_firm { Weight::Needed } else { Weight::Minor }, ..act });
+        let text = match referent(reply, index) {
+            Some(before) => clip(&format!("{} {}", before.replace("**", ""), act.text), TEXT_CHARS_MAX),
+            None => act.text.clone(),
+        };
+        let weight = if score.holds { Weight::Needed } else { Weight::Minor };
+        scene.push(Act { text, due, weight, likelihood: Some(score.probability), ..act });
     }
 }
 
-fn is_promise(document: &Document, sentence: &Sentence, is_last_word: bool) -> bool {
-    let is_final = document.sentences.last().is_some_and(|last| last.range == sentence.range);
-    let commits = sentence.has(Cue::Promise) || (sentence.has(Cue::Announcement) && is_last_word && is_final);
-    let asks = sentence.is_question || sentence.has_any(&[Cue::SoftOffer, Cue::Request]);
-    commits && !asks && document.line_of(sentence).kind != LineKind::Heading
+/// The sentence that "I'll come back to that" refers to.
+fn referent<'a>(reply: &Reply<'a>, index: usize) -> Option<&'a str> {
+    let document = reply.document;
+    let (sentence, before) = (&document.sentences[index], &document.sentences[index.checked_sub(1)?]);
+    (sentence.has(Cue::RefersBack) && before.line == sentence.line).then(|| document.text_of(before))
+}
+
+fn features(scene: &Scene, reply: &Reply, index: usize, asks: &[Ask], has_deadline: bool) -> Vec<Feature> {
+    let sentence = &reply.document.sentences[index];
+    let mut features = reply.placement(scene, index, index, |odds| odds.promise);
+    features.extend([
+        free("odds that it is an ask", reply.odds[index].ask),
+        down("the reply asks", asks.iter().any(|ask| ask.weight == Weight::Needed)),
+        up("commits", sentence.has(Cue::Promise)),
+        free("announces", sentence.has(Cue::Announcement)),
+        up("afterwards", sentence.has(Cue::Afterwards)),
+        up("postponed", sentence.has(Cue::Postponed) || has_deadline),
+        down("hedged", sentence.has(Cue::Hedge)),
+        free("keywords", magnitude(Keywords::of(reply.document.text_of(sentence)).len())),
+    ]);
+    features
 }

@@ -2,14 +2,14 @@
 
 use owed_ledger::{TEXT_CHARS_MAX, clip};
 
-use super::Ask;
+use super::grouping::Group;
 use crate::cues::Cue;
 use crate::text::{Document, Keywords, Line, LineKind, Sentence};
 
 const CONTEXT_BYTES_MAX: usize = 200;
 const LIST_CHARS_MAX: usize = 220;
 
-pub(super) fn of(document: &Document, ask: &Ask) -> String {
+pub(super) fn of(document: &Document, ask: &Group) -> String {
     let first = &document.sentences[ask.sentences[0]];
     // The number stays, since a reply may use it.
     let mut parts: Vec<String> = document.line_of(first).key.iter().map(|key| format!("{key}.")).collect();
@@ -25,11 +25,11 @@ pub(super) fn of(document: &Document, ask: &Ask) -> String {
 }
 
 /// The sentence that an ask such as "Thoughts?" or "Shall I do that?" refers to.
-fn context<'d>(document: &'d Document, ask: &Ask) -> Option<&'d Sentence> {
+fn context<'d>(document: &'d Document, ask: &Group) -> Option<&'d Sentence> {
     let first = &document.sentences[ask.sentences[0]];
     let before = &document.sentences[ask.sentences[0].checked_sub(1)?];
     let own = Keywords::of_all(ask.sentences.iter().map(|&index| document.text_of(&document.sentences[index])));
-    let is_vague = own.len() < 2 && first.has_any(&[Cue::Echo, Cue::AsDescribed]) && ask.form.is_needed();
+    let is_vague = own.len() < 2 && first.has_any(&[Cue::Echo, Cue::AsDescribed]);
     let is_near = before.line + 1 >= first.line && document.line_of(before).kind == LineKind::Text;
     (is_vague && is_near && before.range.len() <= CONTEXT_BYTES_MAX).then_some(before)
 }

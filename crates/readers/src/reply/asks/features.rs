@@ -1,0 +1,57 @@
+//! What the scores know of sentences that may ask something.
+
+use super::grouping::{Group, is_question};
+use crate::cues::Cue;
+use crate::reply::Reply;
+use crate::reply::placement::NO_ODDS;
+use crate::scene::Scene;
+use crate::score::{Feature, down, free, magnitude, up};
+
+/// `groups` are all those of the reply, and `options` is the count of this one's.
+pub(super) fn of(scene: &Scene, reply: &Reply, group: &Group, groups: &[Group], options: usize) -> Vec<Feature> {
+    let document = reply.document;
+    let says = |cue: Cue| group.says(document, cue);
+    let odds = reply.odds[core(reply, group)];
+    let asks = |group: &Group| group.sentences.iter().any(|&index| is_question(&document.sentences[index]));
+    let others = || groups.iter().filter(|other| other.first() != group.first() && other.is_credible);
+    let needed = group.sentences.iter().map(|&index| reply.odds[index].needed).fold(NO_ODDS, f32::max);
+    let last = &document.sentences[group.last()];
+    let next = document.sentences.get(group.last() + 1).filter(|next| next.line <= last.line + 1);
+    let lead_in = reply.lead_in(group.first()).map(|index| &document.sentences[index]);
+    let own = [
+        up("odds that it is needed", needed),
+        free("odds that it is an offer", odds.offer),
+        free("odds that it is an errand", odds.errand),
+        free("odds that it is a promise", odds.promise),
+        up("sentences", magnitude(group.sentences.len())),
+        up("asks", asks(group)),
+        up("options", magnitude(options)),
+        free("lines in its list", magnitude(group.list.len())),
+        down("lines after its list", magnitude(document.lines.len() - group.list.end.max(last.line + 1))),
+        free("earlier asks", magnitude(others().filter(|other| other.first() < group.first()).count())),
+        free("later asks", magnitude(others().filter(|other| other.first() > group.first()).count())),
+        free("other questions", magnitude(others().filter(|other| asks(other)).count())),
+        down("answered at once", next.is_some_and(|next| next.has(Cue::SelfAnswer))),
+        up("among questions", lead_in.is_some_and(|lead| lead.has_any(&[Cue::Questions, Cue::Request]))),
+        up("offer", says(Cue::Offer) || says(Cue::Choice)),
+        up("addressed", says(Cue::Addressed)),
+        up("request", says(Cue::Request) || says(Cue::Instruction)),
+        free("imperative", says(Cue::Imperative)),
+        free("soft offer", says(Cue::SoftOffer) || says(Cue::Could)),
+        free("closer", says(Cue::Closer)),
+        free("what next", says(Cue::WhatNext)),
+        free("echo", says(Cue::Echo)),
+        free("either", says(Cue::Either)),
+        down("musing", says(Cue::Musing) || (says(Cue::Framing) && !says(Cue::Addressed))),
+        up("shipping", [Cue::ToCommit, Cue::ToPush, Cue::ToOpenPullRequest, Cue::ToMerge].into_iter().any(says)),
+    ];
+    let mut features = reply.placement(scene, group.first(), group.last(), |odds| odds.ask);
+    features.extend(own);
+    features
+}
+
+/// The sentence that asks most clearly.
+pub(super) fn core(reply: &Reply, group: &Group) -> usize {
+    let likeliest = group.sentences.iter().max_by(|&&a, &&b| reply.odds[a].ask.total_cmp(&reply.odds[b].ask));
+    likeliest.copied().unwrap_or(group.first())
+}

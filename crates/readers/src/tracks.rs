@@ -1,0 +1,149 @@
+//! What has happened to each open item since it was opened, as far as the scores need to know.
+
+use owed_ledger::{Event, Item, ItemId, ItemKind, Ledger, Origin, Side, ToolEffect, Turn, Via, Weight};
+use serde::{Deserialize, Serialize};
+
+use crate::cues::Cue;
+use crate::history::{is_call, is_write};
+use crate::scene::RECENT_MAX;
+use crate::score::share;
+use crate::shipping::{self, Step};
+use crate::text::{Document, Keywords, Start};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tracks(Vec<Track>);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Track {
+    item: ItemId,
+    /// A bit for each of the item's keywords that the agent has used: in words, in any call, and in a change.
+    seen: [u32; 3],
+    pub(crate) calls: u16,
+    pub(crate) writes: u16,
+    /// How often the agent has stopped.
+    pub(crate) stops: u16,
+    /// The highest probability so far that a turn settled it.
+    pub(crate) doubt: f32,
+    /// It follows from the item, so it is worked out again after a restore.
+    #[serde(skip)]
+    matter: Option<Matter>,
+}
+
+/// What an item's own words are about.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Matter {
+    pub(crate) keywords: Keywords,
+    /// What a promise waits for, such as the export in "I'll do that after the export".
+    pub(crate) awaited: Keywords,
+    pub(crate) steps: Vec<Step>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Seen {
+    InWords,
+    InCalls,
+    InChanges,
+}
+
+impl Tracks {
+    /// Takes in the turn. `said` are its keywords. Call it before the turn is judged.
+    pub(crate) fn follow(&mut self, ledger: &Ledger, turn: &Turn, said: &Keywords) {
+        let is_agents = matches!(turn.origin, Origin::Assistant | Origin::Peer);
+        if !is_agents && !turn.origin.is_prompt() && !turn.events.iter().any(is_write) {
+            return;
+        }
+        let mut earlier = std::mem::take(&mut self.0);
+        for item in ledger.open().rev().take(RECENT_MAX).filter(|item| is_tracked(item)) {
+            let known = earlier.iter().position(|track| track.item == item.id).map(|at| earlier.swap_remove(at));
+            let mut track = known.unwrap_or_else(|| Track::new(item.id));
+            track.matter.get_or_insert_with(|| Matter::of(item));
+            self.0.push(track);
+        }
+        if turn.origin.is_prompt() || self.0.is_empty() {
+            return;
+        }
+        let (calls, changes) = (Keywords::of_all(deeds(turn)), Keywords::of_all(changes(turn)));
+        for track in &mut self.0 {
+            let Some(matter) = &track.matter else { continue };
+            for (seen, used) in track.seen.iter_mut().zip([said, &calls, &changes]) {
+                *seen |= matter.keywords.bits_among(used);
+            }
+            track.calls = track.calls.saturating_add(turn.events.iter().any(is_call).into());
+            track.writes = track.writes.saturating_add(turn.events.iter().any(is_write).into());
+        }
+    }
+
+    pub(crate) fn of(&self, item: &Item) -> Option<(&Track, &Matter)> {
+        let track = self.0.iter().find(|track| track.item == item.id)?;
+        Some((track, track.matter.as_ref()?))
+    }
+
+    pub(crate) fn note_doubt(&mut self, item: ItemId, probability: f32) {
+        self.0.iter_mut().filter(|track| track.item == item).for_each(|track| track.doubt = track.doubt.max(probability));
+    }
+
+    pub(crate) fn note_stop(&mut self) {
+        self.0.iter_mut().for_each(|track| track.stops = track.stops.saturating_add(1));
+    }
+}
+
+impl Track {
+    fn new(item: ItemId) -> Self {
+        Self { item, seen: [0; 3], calls: 0, writes: 0, stops: 0, doubt: 0.0, matter: None }
+    }
+
+    /// The share of the item's keywords that the agent has used in any of these ways.
+    pub(crate) fn seen(&self, ways: &[Seen]) -> f32 {
+        let bits = ways.iter().fold(0, |bits, &way| bits | self.seen[way as usize]);
+        let all = self.matter.as_ref().map_or(0, |matter| matter.keywords.len());
+        share(bits.count_ones() as usize, all.min(u32::BITS as usize))
+    }
+}
+
+impl Matter {
+    fn of(item: &Item) -> Self {
+        let words = Document::parse(&item.text);
+        let condition = words.sentences.iter().filter(|_| item.kind == ItemKind::Promise).find_map(|sentence| {
+            let hit = words.hits_of(sentence).iter().find(|hit| hit.cue == Cue::Condition)?;
+            let rest = &words.words_of(sentence)[hit.words.start..];
+            let end = rest[1..].iter().find(|word| word.start >= Start::Clause);
+            Some(rest[0].range.start..end.map_or(sentence.range.end, |word| word.range.start))
+        });
+        let condition = condition.unwrap_or(0..0);
+        let main = [&item.text[..condition.start], &item.text[condition.end..]].join(" ");
+        Self {
+            keywords: Keywords::telling(&main),
+            awaited: Keywords::of(&item.text[condition]),
+            steps: shipping::named(&words),
+        }
+    }
+}
+
+/// The host's own records say when a task or a hand-off ends, and nothing hangs on an unlisted ask.
+fn is_tracked(item: &Item) -> bool {
+    let is_work = item.holder.side == Side::Agent || item.kind == ItemKind::ReportProblem;
+    let is_hosts = item.via == Via::Tool && !item.kind.is_ask();
+    !item.kind.is_gate() && !is_hosts && (is_work || item.weight == Weight::Needed)
+}
+
+/// The words in the turn's calls and commits.
+pub(crate) fn deeds(turn: &Turn) -> impl Iterator<Item = &str> {
+    turn.events.iter().flat_map(|event| match event {
+        Event::Call(call) => call.paths.iter().chain(&call.command).chain([&call.name]).map(String::as_str).collect(),
+        Event::Commit(commit) => vec![&commit.subject, "commit"],
+        Event::HandedOff { brief: text, .. } | Event::Plan { text, .. } => vec![text.as_str()],
+        Event::TaskList(tasks) => tasks.iter().map(|task| task.text.as_str()).collect(),
+        Event::Task(task) => vec![task.text.as_str()],
+        _ => Vec::new(),
+    })
+}
+
+/// The paths that the turn changes, and the subjects of its commits.
+fn changes(turn: &Turn) -> impl Iterator<Item = &str> {
+    let texts = turn.events.iter().flat_map(|event| match event {
+        Event::Call(call) if call.effect == ToolEffect::Writes => call.paths.as_slice(),
+        Event::Commit(commit) => std::slice::from_ref(&commit.subject),
+        _ => &[],
+    });
+    texts.map(String::as_str)
+}

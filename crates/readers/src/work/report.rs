@@ -1,0 +1,113 @@
+//! What the scores know of a piece of work and the reply that may report it done.
+
+use std::cell::OnceCell;
+
+use owed_ledger::{Act, Intent, Item, ItemKind, Weight};
+
+use crate::cues::Cue;
+use crate::scene::Scene;
+use crate::score::{Feature, Question, Subject, Wording, down, free, magnitude, share, up};
+use crate::text::{Document, Keywords, Sentence};
+use crate::tracks::{Matter, Seen};
+
+const ANY_WAY: &[Seen] = &[Seen::InWords, Seen::InCalls];
+
+/// An agent's last word.
+pub(super) struct Report<'a> {
+    pub(super) document: &'a Document<'a>,
+    /// The keywords of the sentences that put something off or say that it is not done.
+    excepted: OnceCell<Keywords>,
+}
+
+impl<'a> Report<'a> {
+    pub(super) fn new(document: &'a Document) -> Self {
+        Self { document, excepted: OnceCell::new() }
+    }
+
+    /// They speak for the work being done, so for [`Question::Dropped`] their trends are turned round.
+    pub(super) fn features(&self, scene: &Scene, item: &Item, question: Question) -> Option<Vec<Feature>> {
+        let (track, matter) = scene.tracks.of(item)?;
+        let (reply, words, about) = (self.document, Document::parse(&item.text), &matter.keywords);
+        let said = &scene.said;
+        let among = |keywords: &Keywords| share(about.shared(keywords), about.len());
+        let opens = |fits: fn(&Act) -> bool| scene.reading.acts.iter().any(fits);
+        let made = scene.history.shipped.made_since(item, &matter.steps);
+        let mut features = Vec::with_capacity(40);
+        features.extend([
+            up("odds", self.odds(scene, item, &words, question)),
+            free("promise", item.kind == ItemKind::Promise),
+            free("agreement", item.kind == ItemKind::Agreement),
+            free("problem", item.kind == ItemKind::ReportProblem),
+            free("keywords", magnitude(about.len())),
+            up("as described", words.has(Cue::AsDescribed)),
+            down("postponed", words.has(Cue::Postponed)),
+            up("only to report", words.has(Cue::ReportBack)),
+            up("share in the reply", among(said)),
+            up("share in words", track.seen(&[Seen::InWords])),
+            up("share in calls", track.seen(&[Seen::InCalls])),
+            up("share in changes", track.seen(&[Seen::InChanges])),
+            up("share anywhere", if about.is_empty() { 1.0 } else { track.seen(ANY_WAY) }),
+            free("share of what it awaits", share(matter.awaited.shared(said), matter.awaited.len())),
+            down("share excepted", among(self.excepted()).max(self.awaited_again(matter))),
+            up("steps made", share(made, matter.steps.len())),
+            down("steps left", made < matter.steps.len()),
+            up("calls", magnitude(track.calls.into())),
+            up("writes", magnitude(track.writes.into())),
+            free("stops", magnitude(track.stops.into())),
+            free("age", magnitude(scene.history.age(item))),
+            down("compacted", scene.history.compacted_since(item)),
+            up("says done", reply.has(Cue::Done)),
+            up("says mended", reply.has(Cue::Mended) || reply.has(Cue::AllPass)),
+            down("says not done", reply.has(Cue::NotDone) || reply.has(Cue::Unresolved)),
+            free("promises", opens(|act| act.intent == Intent::Promise)),
+            free("asks", opens(|act| act.is_ask() && act.weight == Weight::Needed)),
+            up("length", magnitude(reply.text.len() / 32)),
+        ]);
+        if question == Question::Dropped {
+            features.extend(as_request(scene, item, &words));
+            features.iter_mut().for_each(Feature::reverse);
+        }
+        Some(features)
+    }
+
+    /// The log odds that the words alone give the work of being done.
+    fn odds(&self, scene: &Scene, item: &Item, words: &Document, question: Question) -> f32 {
+        let mut bag = scene.scorer.bag(Wording::Report);
+        bag.sign(1, item.kind as u64);
+        words.sentences.last().into_iter().for_each(|last| bag.cues(2, words, last));
+        if let Some((first, rest)) = self.document.sentences.split_first() {
+            bag.sentence(3, self.document, first);
+            rest.last().into_iter().for_each(|last| bag.cues(4, self.document, last));
+        }
+        let [kept, met, ..] = bag.weigh(Subject::Item(item.id));
+        if question == Question::Dropped { met } else { kept }
+    }
+
+    fn excepted(&self) -> &Keywords {
+        self.excepted.get_or_init(|| {
+            let excepts = |sentence: &&Sentence| sentence.has_any(&[Cue::NotDone, Cue::Unresolved, Cue::Promise]);
+            Keywords::of_all(self.document.sentences.iter().filter(excepts).map(|it| self.document.text_of(it)))
+        })
+    }
+
+    fn awaited_again(&self, matter: &Matter) -> f32 {
+        share(matter.awaited.shared(self.excepted()), matter.awaited.len())
+    }
+}
+
+/// How it stands among the other requests of its exchange.
+fn as_request(scene: &Scene, item: &Item, words: &Document) -> [Feature; 6] {
+    let is_sibling = |other: &&Item| other.kind == ItemKind::Delegate && other.id != item.id && scene.holds(other);
+    let siblings = || scene.open().filter(is_sibling);
+    let seen = |item: &Item| scene.tracks.of(item).map_or(0.0, |(track, _)| track.seen(ANY_WAY));
+    let is_errand = words.sentences.first().is_some_and(|first| first.has(Cue::Errand) && !words.leads_in(first));
+    let is_strung_on = words.has(Cue::AndAlso) || words.lines.iter().any(|line| line.key.is_some());
+    [
+        free("other requests", magnitude(siblings().count())),
+        down("lead of the best other", siblings().map(seen).fold(0.0, f32::max) - seen(item)),
+        down("errand", is_errand),
+        down("strung on", is_strung_on),
+        down("queued", scene.history.was_queued(item)),
+        free("English", words.language.is_english()),
+    ]
+}
