@@ -1,9 +1,9 @@
 //! Compiles the files in `languages/` into static tables, so that a hook pays nothing to load them.
 
 mod notation;
+#[path = "../src/cues/lexicon/places.rs"]
+mod places;
 mod tables;
-#[path = "../src/text/words.rs"]
-mod words;
 
 use std::error::Error;
 use std::path::Path;

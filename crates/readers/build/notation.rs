@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::words::{LITERAL, hash, words};
+use owed_text::{LITERAL, hash, words};
 
 /// How many words `..` may skip.
 const GAP_WORDS_MAX: usize = 8;

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::notation::{Phrase, Step, WordSet};
-use crate::words::{place, sieve_bit};
+use crate::places::{place, sieve_bit};
 
 /// Sections that class single words, and that no sentence is searched for.
 const WORD_CLASSES: [&str; 3] = ["Common", "Generic", "OptionWord"];

@@ -1,19 +1,14 @@
 //! A turn's text as lines, sentences and words, with the cues that each sentence holds.
 
 mod keywords;
-mod lines;
-mod sentences;
-mod words;
 
 use std::ops::Range;
 
 use owed_ledger::{Choice, clip};
+pub(crate) use owed_text::{LITERAL, Line, LineKind, Start, Word, normalise, option_key, words};
 
 pub(crate) use self::keywords::Keywords;
-pub(crate) use self::lines::{Line, LineKind, option_key};
-use self::words::LITERAL;
-pub(crate) use self::words::{place, sieve_bit, words};
-use crate::cues::{Cue, CueSet, Hit, Language};
+use crate::cues::{Cue, CueSet, Hit, Language, strip_option_word};
 
 /// Of a longer text only the start and the end are read: what lies between is pasted or generated.
 const HEAD_BYTES_MAX: usize = 16_384;
@@ -39,22 +34,6 @@ pub(crate) struct Sentence {
     hits: Range<usize>,
 }
 
-#[derive(Debug, Clone)]
-pub(crate) struct Word {
-    pub(crate) hash: u64,
-    pub(crate) range: Range<usize>,
-    pub(crate) start: Start,
-}
-
-/// What a word stands at the start of.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Start {
-    Anywhere,
-    Clause,
-    /// A sentence, or what could be one: the words after a dash, a semicolon, or a name and a comma.
-    Sentence,
-}
-
 impl<'a> Document<'a> {
     pub(crate) fn parse(text: &'a str) -> Self {
         Self::parse_likely(text, Language::default())
@@ -66,12 +45,13 @@ impl<'a> Document<'a> {
     }
 
     pub(crate) fn parse_likely(text: &'a str, likely: Language) -> Self {
-        let mut lines = lines::split(text);
+        let mut lines = owed_text::lines(text, strip_option_word);
         let is_read = |at: usize| at <= HEAD_BYTES_MAX || text.len() - at <= TAIL_BYTES_MAX;
         lines.retain(|line| is_read(line.range.start) && line.range.len() <= TAIL_BYTES_MAX);
         let (mut sentences, mut words) = (Vec::new(), Vec::with_capacity(text.len() / 5));
         for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.kind.is_prose()) {
-            sentences::split(text, line.range.clone(), index, &mut words, &mut sentences);
+            let found = owed_text::sentences(text, line.range.clone(), &mut words);
+            sentences.extend(found.filter(|found| !found.words.is_empty()).map(|found| Sentence::new(found, index)));
         }
         let language = Language::of(words.iter().map(|word| word.hash), likely);
         let mut hits = Vec::with_capacity(words.len() / 4);
@@ -147,6 +127,10 @@ impl<'a> Document<'a> {
 }
 
 impl Sentence {
+    fn new(owed_text::Sentence { range, words, is_question }: owed_text::Sentence, line: usize) -> Self {
+        Self { range, line, is_question, cues: CueSet::default(), words, hits: 0..0 }
+    }
+
     pub(crate) fn has(&self, cue: Cue) -> bool {
         self.cues.contains(cue)
     }
@@ -154,19 +138,4 @@ impl Sentence {
     pub(crate) fn has_any(&self, cues: &[Cue]) -> bool {
         cues.iter().any(|&cue| self.has(cue))
     }
-}
-
-/// The words of `text` in lower case, so that formatting does not tell two copies apart.
-pub(crate) fn normalise(text: &str) -> String {
-    let mut normal = String::with_capacity(text.len() + 1);
-    for (word, _) in words(text) {
-        normal.push_str(word);
-        normal.push(' ');
-    }
-    normal.pop();
-    if !normal.is_ascii() {
-        return normal.to_lowercase();
-    }
-    normal.make_ascii_lowercase();
-    normal
 }

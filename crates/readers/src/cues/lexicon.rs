@@ -1,9 +1,12 @@
 //! One language's phrases, indexed by their first word. The build script fills the tables.
 
+mod places;
+
 use std::hint::select_unpredictable;
 
+use self::places::{place, sieve_bit};
 use super::{Cue, CueSet, Hit};
-use crate::text::{Start, Word, place, sieve_bit};
+use crate::text::{Start, Word};
 
 include!(concat!(env!("OUT_DIR"), "/lexicons.rs"));
 

@@ -1,12 +1,9 @@
 //! What a text is about, as a set of word stems.
 
 use owed_ledger::Item;
+use owed_text::{stems, words};
 
-use super::words::{hash, is_unspaced, words};
 use crate::cues::Language;
-
-/// Words that agree this far count as one.
-const STEM_BYTES_MAX: usize = 6;
 
 /// Sorted hashes of the stems.
 pub(crate) struct Keywords(Vec<u64>);
@@ -67,32 +64,4 @@ impl Keywords {
         let (shared, shorter) = (self.shared(other), self.len().min(other.len()));
         shared * 2 >= shorter && shared >= shorter.clamp(1, 2)
     }
-}
-
-/// The stems of the words that `matters` accepts. In scripts without spaces, each pair of characters stands for a word.
-fn stems<'a>(words: impl Iterator<Item = (&'a str, u64)>, matters: impl Fn(u64) -> bool) -> impl Iterator<Item = u64> {
-    let mut previous = None;
-    words.filter_map(move |(word, hash)| {
-        if !word.starts_with(is_unspaced) {
-            previous = None;
-            return (word.len() > 1 && matters(hash)).then(|| stem(word, hash));
-        }
-        // Hiragana spells endings and particles.
-        let is_hiragana = word.starts_with(|c| ('ぁ'..='ゖ').contains(&c));
-        let before = std::mem::replace(&mut previous, Some(hash).filter(|_| !is_hiragana))?;
-        Some(before.rotate_left(1) ^ previous?).filter(|_| matters(before) || matters(hash))
-    })
-}
-
-fn stem(word: &str, whole: u64) -> u64 {
-    let ending = match word.as_bytes() {
-        [_, _, _, .., b'i', b'n', b'g'] => 3,
-        [_, _, _, .., b'e', b'd' | b's'] => 2,
-        [_, _, _, .., b'e' | b's'] => 1,
-        _ => 0,
-    };
-    let stem = &word[..word.len() - ending];
-    let is_doubled = matches!(stem.as_bytes(), [.., before, last] if before == last && last.is_ascii_alphabetic());
-    let end = stem.floor_char_boundary((stem.len() - usize::from(is_doubled)).min(STEM_BYTES_MAX));
-    if end == word.len() { whole } else { hash(&stem[..end]) }
 }

@@ -1,0 +1,4 @@
+mod lines;
+mod sentences;
+mod stems;
+mod words;
