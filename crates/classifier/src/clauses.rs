@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use owed_ledger::Intent;
+use owed_text::is_question;
 
-use crate::features::{Token, is_question};
+use crate::features::Token;
 use crate::lexicon::Class;
 use crate::sentences::Sentence;
 use crate::weights::EMBEDDED;

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use crate::lexicon::Class;
-use crate::words::{Spelling, words};
+use crate::words::{Spelling, chunks};
 
 /// A fragment shows its intent early, so later words are not weighed.
 pub(crate) const WORDS_MAX: usize = 32;
 
-/// Words that agree in this many bytes share a feature: "fail", "fails", "failing".
-const STEM_BYTES: usize = 4;
+/// Shorter words are mostly grammar, and have no other forms.
+const STEMMED_BYTES_MIN: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Token {
@@ -18,15 +18,18 @@ pub(crate) struct Token {
     /// A comma, a colon or a dash follows the word.
     pub(crate) pauses: bool,
     hash: u32,
+    stem: Option<u32>,
 }
 
 impl Token {
     pub(crate) fn of(word: &str) -> Self {
         let spelling = Spelling::of(word);
         let hash = hash(spelling.as_bytes());
-        Self {
-            spelling, class: Class::of(hash), pauses: word.ends_with([',', '，', '、', ':', '-', '–', '—']), hash
-        }
+        let is_word =
+            spelling.as_bytes().len() >= STEMMED_BYTES_MIN && spelling.as_str().starts_with(char::is_alphabetic);
+        let stem = is_word.then(|| owed_text::stem(spelling.as_str()) as u32);
+        let pauses = word.ends_with([',', '，', '、', ':', '-', '–', '—']);
+        Self { spelling, class: Class::of(hash), pauses, hash, stem }
     }
 
     /// The word's class, or the word where it has none.
@@ -50,11 +53,7 @@ impl Token {
 }
 
 pub(crate) fn tokens(text: &str, range: Range<usize>) -> Vec<Token> {
-    words(text, range).map(|word| Token::of(&text[word])).collect()
-}
-
-pub(crate) fn is_question(text: &str) -> bool {
-    text.chars().rev().take_while(|c| !c.is_alphanumeric() && !matches!(c, '`' | '"')).any(|c| matches!(c, '?' | '？'))
+    chunks(text, range).into_iter().map(|chunk| Token::of(&text[chunk.range])).collect()
 }
 
 #[derive(Clone, Copy)]
@@ -89,10 +88,9 @@ pub(crate) fn extract(tokens: &[Token], question: bool, mut emit: impl FnMut(u32
     // Without the damping, the many words of a long sentence would outvote its opening.
     let each = 1.4 / (tokens.len() as f32 + 1.0).sqrt();
     for token in tokens {
-        let spelling = token.spelling.as_bytes();
         emit(token.word_feature(), each);
-        if spelling.len() >= STEM_BYTES {
-            emit(Template::Stem.of(&[hash(&spelling[..STEM_BYTES])]), each * 0.7);
+        if let Some(stem) = token.stem {
+            emit(Template::Stem.of(&[stem]), each * 0.7);
         }
         if token.class != Class::Other {
             emit(Template::Class.of(&[token.class as u32]), each);

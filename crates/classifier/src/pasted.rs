@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use owed_text::{is_question_mark, opening_fence};
+
 use crate::features::Token;
 use crate::lexicon::Class;
 
@@ -78,14 +80,12 @@ impl Block {
             }
             return true;
         }
-        let Some(mark) = ['`', '~'].into_iter().find(|&mark| run(mark) >= 3) else {
-            return false;
-        };
-        if !line[run(mark)..].contains(mark) {
-            *self = Self::Fence { mark, len: run(mark) };
+        if let Some(fence) = opening_fence(line) {
+            *self = Self::Fence { mark: if fence.starts_with('`') { '`' } else { '~' }, len: fence.len() };
             return true;
         }
-        line.ends_with(mark)
+        // A block that opens and closes on one line.
+        ['`', '~'].into_iter().any(|mark| run(mark) >= 3 && line.ends_with(mark))
     }
 
     fn is_own(&mut self, raw: &str) -> bool {
@@ -222,5 +222,5 @@ fn addresses_agent(line: &str) -> bool {
     const OPENINGS: [&str; 12] =
         ["can you ", "could you ", "please ", "pls ", "fix ", "why ", "what", "how ", "any ", "i ", "let's ", "but "];
     let opens = |opening: &&str| line.get(..opening.len()).is_some_and(|start| start.eq_ignore_ascii_case(opening));
-    is_wordy(line) && (line.ends_with('?') || OPENINGS.iter().any(opens))
+    is_wordy(line) && (line.ends_with(is_question_mark) || OPENINGS.iter().any(opens))
 }

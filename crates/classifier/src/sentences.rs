@@ -1,10 +1,10 @@
-//! Cuts a line into sentences and list items.
+//! Finds the list items among a line's sentences, as in "1. no 2. yes".
 
 use std::ops::Range;
 
 use crate::features::Token;
 use crate::lexicon::Class;
-use crate::words::{is_wide_stop, words};
+use crate::words::chunks;
 
 pub(crate) struct Sentence {
     /// Where it starts, at its list marker if it has one.
@@ -14,13 +14,14 @@ pub(crate) struct Sentence {
 }
 
 pub(crate) fn split(text: &str, line: Range<usize>) -> Vec<Sentence> {
-    let ranges: Vec<_> = words(text, line).collect();
-    let words: Vec<_> = ranges.iter().map(|range| &text[range.clone()]).collect();
+    let chunks = chunks(text, line);
+    let words: Vec<_> = chunks.iter().map(|chunk| &text[chunk.range.clone()]).collect();
     let mut sentences = Vec::new();
     let (mut first, mut body) = (0, 0);
     let mut close = |first: usize, body: usize, end: usize| {
         if words[body..end].iter().any(|word| word.chars().any(|c| !c.is_ascii_punctuation() || c == '?')) {
-            sentences.push(Sentence { start: ranges[first].start, words: ranges[body..end].to_vec() });
+            let words = chunks[body..end].iter().map(|chunk| chunk.range.clone()).collect();
+            sentences.push(Sentence { start: chunks[first].range.start, words });
         }
     };
     let mut counted = None;
@@ -33,7 +34,7 @@ pub(crate) fn split(text: &str, line: Range<usize>) -> Vec<Sentence> {
             (body, counted) = (at + 1, Some(number));
         } else if at == body && at + 1 < words.len() && is_bullet(words[at]) {
             body += 1;
-        } else if ends_sentence(words[at], words.get(at + 1).copied()) {
+        } else if ends_thought(words[at], chunks[at].ends_sentence, words.get(at + 1).unwrap_or(&"")) {
             close(first, body, at + 1);
             (first, body) = (at + 1, at + 1);
         }
@@ -72,22 +73,14 @@ fn marker(words: &[&str], at: usize) -> Option<u32> {
     }
 }
 
-fn ends_sentence(word: &str, next: Option<&str>) -> bool {
-    const ABBREVIATIONS: [&str; 12] = ["e.g", "i.e", "eg", "ie", "vs", "cf", "approx", "incl", "dr", "mr", "mrs", "ms"];
-    let is_aside = word.ends_with(')');
-    let word = word.trim_end_matches([')', '*', '_', '\'', '」', '）']);
-    let next_is_capital = next.is_some_and(|next| next.starts_with(char::is_uppercase));
-    if is_aside || word.ends_with(['"', '”']) {
-        return next_is_capital && word.trim_end_matches(['"', '”']).ends_with(['.', '?', '!']);
-    }
-    match word.strip_suffix('.').map(|stem| stem.trim_start_matches('(')) {
-        Some("etc" | "" | ".") => next_is_capital,
+/// People also stop at a semicolon, an ellipsis or an emoji, and put a full stop after an item's number.
+fn ends_thought(word: &str, ends_sentence: bool, next: &str) -> bool {
+    let next_is_capital = next.starts_with(char::is_uppercase);
+    match word.strip_suffix('.') {
+        Some("" | "." | "..") => next_is_capital,
         // "the trouble with 2. is the cost"
-        Some(stem) if stem.parse::<u8>().is_ok() => {
-            next_is_capital || next.is_none_or(|next| Token::of(next).class != Class::Auxiliary)
-        }
-        Some(stem) => !ABBREVIATIONS.iter().any(|short| stem.eq_ignore_ascii_case(short)),
-        None if word.ends_with(|c| ('🌀'..='🫿').contains(&c)) => next_is_capital,
-        None => word.ends_with(|c| matches!(c, '?' | '!' | ';' | '…') || is_wide_stop(c)),
+        Some(number) if number.parse::<u8>().is_ok() => next_is_capital || Token::of(next).class != Class::Auxiliary,
+        _ if word.ends_with(|c| ('🌀'..='🫿').contains(&c)) => next_is_capital,
+        _ => ends_sentence || word.ends_with([';', '；', '…']),
     }
 }

@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use owed_ledger::Intent;
+use owed_text::is_question;
 
 use crate::distribution::{Distribution, INTENT_COUNT, INTENTS, Scores};
 use crate::features::{self, Token, mix};
@@ -67,7 +68,7 @@ pub fn cross_validate(examples: &[Example], folds: usize) -> Vec<(&Example, Dist
         let rest = examples.iter().enumerate().filter(|(n, _)| n % folds != fold);
         let bytes = train(&rest.map(|(_, example)| example.clone()).collect::<Vec<_>>());
         for example in examples.iter().skip(fold).step_by(folds) {
-            verdicts.push((example, Weights(&bytes).weigh(&example.tokens(), features::is_question(&example.text))));
+            verdicts.push((example, Weights(&bytes).weigh(&example.tokens(), is_question(&example.text))));
         }
     }
     verdicts
@@ -76,7 +77,7 @@ pub fn cross_validate(examples: &[Example], folds: usize) -> Vec<(&Example, Dist
 fn encode(example: &Example, rows: &mut BTreeMap<u32, usize>) -> Option<Encoded> {
     let intent = INTENTS.iter().position(|&intent| intent == example.intent)?;
     let mut features = Vec::new();
-    features::extract(&example.tokens(), features::is_question(&example.text), |feature, strength| {
+    features::extract(&example.tokens(), is_question(&example.text), |feature, strength| {
         let next = rows.len();
         features.push((*rows.entry(feature).or_insert(next), strength));
     });

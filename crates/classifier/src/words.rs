@@ -1,49 +1,38 @@
-//! Whitespace-separated words, and the spelling under which a word is looked up.
+//! Words with the punctuation that clings to them, and the spelling under which they are looked up.
 
 use std::ops::Range;
 
-/// The words of `text[range]`. Inline code and quoted phrases are one word, so nothing cuts inside them.
-pub(crate) fn words(text: &str, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let mut at = range.start;
-    std::iter::from_fn(move || {
-        let rest = text[at..range.end].trim_start();
-        let start = range.end - rest.len();
-        at = start + word_len(rest);
-        (at > start).then_some(start..at)
-    })
+/// What stands between two spaces: "no,", "src/main.rs", "👍", or a whole quotation or piece of inline code.
+pub(crate) struct Chunk {
+    pub(crate) range: Range<usize>,
+    pub(crate) ends_sentence: bool,
 }
 
-/// An unclosed quotation mark looks no further than this for its partner.
-const QUOTE_BYTES_MAX: usize = 300;
-
-fn word_len(text: &str) -> usize {
-    let mut quoted_until = 0;
-    let mut after_stop = false;
-    for (at, c) in text.char_indices() {
-        if at < quoted_until {
-            continue;
+pub(crate) fn chunks(text: &str, line: Range<usize>) -> Vec<Chunk> {
+    let mut words = Vec::with_capacity(line.len() / 4);
+    let sentences: Vec<_> = owed_text::sentences(text, line, &mut words).collect();
+    let mut chunks = Vec::with_capacity(words.len() + 1);
+    for sentence in sentences {
+        let Range { mut start, end } = sentence.range;
+        let mut gap_start = start;
+        // Only the gaps between words are cut, so inline code and quotations stay whole.
+        for word in words[sentence.words].iter().map(|word| word.range.clone()).chain(std::iter::once(end..end)) {
+            for (at, mark) in text[gap_start..word.start].match_indices(is_break) {
+                let (at, after) = (gap_start + at, gap_start + at + mark.len());
+                let range = start..if mark.starts_with(char::is_whitespace) { at } else { after };
+                chunks.extend((!range.is_empty()).then_some(Chunk { range, ends_sentence: after == end }));
+                start = after;
+            }
+            gap_start = word.end;
         }
-        if c.is_whitespace() || (after_stop && !is_wide_stop(c) && !matches!(c, '」' | '）' | '”')) {
-            return at;
-        }
-        after_stop |= is_wide_stop(c) || matches!(c, '，' | '、');
-        let closer = match c {
-            '`' => '`',
-            '"' if at <= 1 => '"',
-            '“' => '”',
-            '「' => '」',
-            _ => continue,
-        };
-        let inside = at + c.len_utf8();
-        let ahead = &text[inside..text.floor_char_boundary(inside + QUOTE_BYTES_MAX)];
-        quoted_until = ahead.find(closer).map_or(0, |end| inside + end + closer.len_utf8());
+        chunks.extend((start < end).then_some(Chunk { range: start..end, ends_sentence: true }));
     }
-    text.len()
+    chunks
 }
 
-/// Full-width punctuation that ends a sentence with no space after it.
-pub(crate) fn is_wide_stop(c: char) -> bool {
-    matches!(c, '。' | '！' | '？' | '；')
+/// A space, or a full-width mark, which needs no space after it.
+fn is_break(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '，' | '、' | '；')
 }
 
 /// A word in lower case, without apostrophes, outer punctuation or drawn-out letters. Lives on the stack.
@@ -57,7 +46,7 @@ impl Spelling {
     const BYTES_MAX: usize = 16;
 
     pub(crate) fn of(word: &str) -> Self {
-        let bare = word.trim_matches(|c: char| c.is_ascii_punctuation() || "…，、。！？；：—–".contains(c));
+        let bare = word.trim_matches(is_punctuation);
         let name: &[u8] = if word.starts_with(['`', '"', '“', '@']) || is_identifier(bare) {
             b"<code>"
         } else if bare.is_empty() {
@@ -96,6 +85,10 @@ impl Spelling {
     pub(crate) fn as_str(&self) -> &str {
         std::str::from_utf8(self.as_bytes()).unwrap_or_default()
     }
+}
+
+fn is_punctuation(c: char) -> bool {
+    c.is_ascii_punctuation() || !c.is_ascii() && (owed_text::is_stop(c) || "…，、；：—–".contains(c))
 }
 
 /// Paths, versions, addresses and names from code.

@@ -69,8 +69,9 @@ fn a_wrapped_line_is_one_sentence() {
 }
 
 #[test]
-fn full_width_punctuation_ends_a_sentence() {
+fn the_punctuation_of_other_scripts_ends_a_sentence() {
     assert_eq!(cut("はい。テストも追加して！なぜ？"), ["はい。", "テストも追加して！", "なぜ？"]);
+    assert_eq!(cut("لماذا؟ ठीक है। ok"), ["لماذا؟", "ठीक है।", "ok"]);
     assert_eq!(cut("1、好 2、不要"), ["1、好", "2、不要"]);
 }
 
