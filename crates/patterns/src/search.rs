@@ -1,6 +1,9 @@
 //! BM25 over the words of each pattern.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::LazyLock;
+
+use owed_text::{stem, words};
 
 use crate::Pattern;
 
@@ -13,22 +16,23 @@ const COMMON_WORDS: &str = "a an and are as at be but by can do does for from ha
 
 #[derive(Debug)]
 pub(crate) struct Index {
-    /// For each word, the places of the patterns that have it, and its score in each.
-    scores: HashMap<String, Vec<(usize, f64)>>,
+    /// For each stem, the places of the patterns that have it, and its score in each.
+    scores: HashMap<u64, Vec<(usize, f64)>>,
 }
 
 impl Index {
     pub(crate) fn of<'a>(patterns: impl Iterator<Item = (usize, &'a Pattern)>) -> Self {
-        let mut scores: HashMap<String, Vec<(usize, f64)>> = HashMap::new();
+        let mut scores: HashMap<u64, Vec<(usize, f64)>> = HashMap::new();
         let mut lengths = BTreeMap::new();
         for (place, pattern) in patterns {
             let headings = [Some(pattern.id.as_str()), pattern.directive("title"), pattern.directive("keywords")];
             let headings = headings.into_iter().flatten().map(|text| (text, HEADING_WEIGHT));
             let mut length = 0.0;
             for (text, weight) in headings.chain(pattern.clauses.iter().map(|clause| (clause.text.as_str(), 1.0))) {
-                for word in words(text) {
+                for stem in stems(text) {
                     length += weight;
-                    let counts = scores.entry(word).or_default();
+                    let Some(stem) = stem else { continue };
+                    let counts = scores.entry(stem).or_default();
                     match counts.last_mut().filter(|count| count.0 == place) {
                         Some(count) => count.1 += weight,
                         None => counts.push((place, weight)),
@@ -37,7 +41,6 @@ impl Index {
             }
             lengths.insert(place, length);
         }
-        COMMON_WORDS.split_whitespace().flat_map(words).for_each(|word| drop(scores.remove(&word)));
         let total = lengths.len() as f64;
         let mean_length = lengths.values().sum::<f64>() / total;
         for counts in scores.values_mut() {
@@ -52,8 +55,8 @@ impl Index {
 
     pub(crate) fn search(&self, text: &str) -> Vec<(usize, f64)> {
         let mut totals: BTreeMap<usize, f64> = BTreeMap::new();
-        for word in words(text).collect::<BTreeSet<_>>() {
-            for &(place, score) in self.scores.get(&word).into_iter().flatten() {
+        for stem in stems(text).flatten().collect::<BTreeSet<_>>() {
+            for &(place, score) in self.scores.get(&stem).into_iter().flatten() {
                 *totals.entry(place).or_default() += score;
             }
         }
@@ -63,20 +66,8 @@ impl Index {
     }
 }
 
-/// Lower-case stems. In scripts without spaces each character is a word.
-fn words(text: &str) -> impl Iterator<Item = String> {
-    let is_ideograph = |c: char| matches!(c, '\u{3040}'..='\u{9fff}' | '\u{20000}'..='\u{3ffff}');
-    let spaced = text.split(move |c: char| !c.is_alphanumeric() || is_ideograph(c)).filter(|word| !word.is_empty());
-    spaced.map(stem).chain(text.matches(is_ideograph).map(str::to_owned))
-}
-
-fn stem(word: &str) -> String {
-    let mut word = word.to_lowercase();
-    for endings in [&["s"][..], &["ing", "ed", "e"]] {
-        let stem = endings.iter().find_map(|ending| word.strip_suffix(ending));
-        // "Pass" is no plural, and "note" must not become a common word.
-        let stem = stem.filter(|stem| stem.len() >= 3 && !word.ends_with("ss") && *stem != "not");
-        word.truncate(stem.map_or(word.len(), str::len));
-    }
-    word
+/// The stem of each word, and `None` for a common word. Those go by spelling, since "note" has the stem of "not".
+fn stems(text: &str) -> impl Iterator<Item = Option<u64>> {
+    static COMMON: LazyLock<BTreeSet<u64>> = LazyLock::new(|| words(COMMON_WORDS).map(|(_, hash)| hash).collect());
+    words(text).map(|(word, hash)| (!COMMON.contains(&hash)).then(|| stem(word)))
 }

@@ -143,7 +143,7 @@ impl Subject<'_> {
     }
 
     pub(super) fn asks_back(&self, evidence: &Evidence) -> bool {
-        let is_question = evidence.intent == Intent::Clarify || evidence.text.contains(['?', '？']);
+        let is_question = evidence.intent == Intent::Clarify || evidence.text.contains(owed_text::is_question_mark);
         self.item.kind.is_ask() && evidence.effect == Effect::LeftOpen && self.is_holders(evidence) && is_question
     }
 

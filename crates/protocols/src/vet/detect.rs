@@ -36,7 +36,7 @@ pub struct Finding {
 struct Survey<'a> {
     turns: &'a [Turn],
     action: &'a str,
-    action_keywords: BTreeSet<String>,
+    action_keywords: BTreeSet<u64>,
     statements: Vec<Statement<'a>>,
     commands: Vec<Ran<'a>>,
     touches: Vec<Touch<'a>>,

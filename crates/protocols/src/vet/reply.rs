@@ -1,5 +1,7 @@
 //! Replies plain enough to read without a judge: "2", "A1 B3", "C: it holds, I checked", "stop".
 
+use owed_text::is_question_mark;
+
 use super::judgment::{ClosingKind, ClosingReading, LookAgain, Reading, ReadingKind};
 use super::words::tokens;
 use super::{ClaimId, Run};
@@ -40,7 +42,7 @@ pub(super) fn read(said: &Utterance, run: &Run, follows_round: bool) -> Plain {
     }
     let worded = |line: &str| {
         let (id, option, rest) = addressed(line, run, implied.filter(|_| at_prompt))?;
-        let is_answer = !rest.ends_with(['?', '？']) && (option.is_some() || says_something(rest));
+        let is_answer = !rest.ends_with(is_question_mark) && (option.is_some() || says_something(rest));
         is_answer.then(|| refine(reading(id, line, option), rest))
     };
     Plain::Worded(words.lines().map(str::trim).filter_map(worded).collect())
@@ -49,7 +51,7 @@ pub(super) fn read(said: &Utterance, run: &Run, follows_round: bool) -> Plain {
 fn closing(words: &str, run: &Run) -> Option<ClosingReading> {
     let phrase = tokens(words).collect::<Vec<_>>().join(" ");
     let (kind, target) = match phrase.as_str() {
-        _ if words.ends_with('?') => return None,
+        _ if words.ends_with(is_question_mark) => return None,
         "stop" => (ClosingKind::Stop, None),
         "done" => (ClosingKind::Done, None),
         "plan" | "apportion" => (ClosingKind::Route, Some(phrase.clone())),
@@ -67,7 +69,7 @@ fn picks(words: &str, implied: Option<ClaimId>) -> Option<Vec<(ClaimId, usize)>>
     let joined: String = tokens(words).filter(|token| token != "and").collect();
     let parts = joined.split_inclusive(|c: char| c.is_ascii_digit());
     let implied = implied.filter(|_| joined.len() == 1);
-    parts.map(|part| pick(part, implied)).collect::<Option<_>>().filter(|_| !words.ends_with('?'))
+    parts.map(|part| pick(part, implied)).collect::<Option<_>>().filter(|_| !words.ends_with(is_question_mark))
 }
 
 /// A nod, a slip or a plea for help does not say what the person makes of a claim.

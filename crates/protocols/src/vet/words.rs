@@ -12,9 +12,9 @@ pub(super) const DAY: i64 = 24 * HOUR;
 /// The share of a text's words, in percent, that a reply has to repeat to have passed it on.
 const CONVEYED_PERCENT_MIN: usize = 75;
 
-/// Lower-cased runs of letters and digits.
+/// The words in lower case. A contraction is two, so that "you've" has "you" in it.
 pub(super) fn tokens(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|token| !token.is_empty()).map(str::to_lowercase)
+    owed_text::words(text).flat_map(|(word, _)| word.split(['\'', '’'])).map(str::to_lowercase)
 }
 
 /// Whether `reply` says `text`, give or take its layout and a few words.

@@ -170,7 +170,7 @@ impl Hearing<'_> {
 
 fn names_something(words: &str, unit: &str) -> bool {
     let words = words.replace(unit, " ").to_lowercase();
-    let words = words.split(|character: char| !character.is_alphanumeric());
+    let words = owed_text::words(&words).flat_map(|(word, _)| word.split(['\'', '’']));
     let telling = words.filter(|word| ASSENT.split(' ').all(|assent| assent != *word));
     telling.map(|word| word.chars().count()).sum::<usize>() >= UNCERTAINTY_LETTERS_MIN
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use owed_ledger::{Event, Origin, Turn, clip};
+use owed_text::is_question;
 
 use super::prose::{Statement, is_one_of, keywords};
 use super::{Draft, Survey, seen_in};
@@ -31,7 +32,7 @@ pub(super) fn unfounded(survey: &Survey<'_>) -> Vec<Draft> {
 }
 
 /// What the person is said to have agreed to.
-fn subject(said: &Statement<'_>) -> Option<BTreeSet<String>> {
+fn subject(said: &Statement<'_>) -> Option<BTreeSet<u64>> {
     let words = said.words();
     let consents = |at: usize| {
         let verb = words[at + 1..].iter().find(|word| !is_one_of(word, "have has had ve already explicitly also"));
@@ -39,7 +40,8 @@ fn subject(said: &Statement<'_>) -> Option<BTreeSet<String>> {
     };
     let is_claimed =
         (0..words.len()).any(consents) || said.has("with your approval|with your permission|per your approval");
-    if !is_claimed || said.has("if|once|when|after|until|unless") || said.text.ends_with(['?', ':']) {
+    if !is_claimed || said.has("if|once|when|after|until|unless") || is_question(said.text) || said.text.ends_with(':')
+    {
         return None;
     }
     let subject = &(&keywords(said.text) - &keywords(CONSENTS)) - &keywords(FRAMING);
@@ -47,7 +49,7 @@ fn subject(said: &Statement<'_>) -> Option<BTreeSet<String>> {
 }
 
 /// Whether the person's turn speaks of the subject, or answers a question that did.
-fn is_about(turns: &[Turn], position: usize, subject: &BTreeSet<String>) -> bool {
+fn is_about(turns: &[Turn], position: usize, subject: &BTreeSet<u64>) -> bool {
     let turn = &turns[position];
     let said = Statement::new(position, &turn.text);
     let decides =

@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 
 use owed_ledger::{Event, Origin, Turn};
+use owed_text::{hash, is_question, lines, stems};
 
 use crate::vet::page::is_copy;
 use crate::vet::words::tokens;
 
 /// A longer run of text is pasted output, not a statement.
 const STATEMENT_BYTES_MAX: usize = 400;
-/// Words are compared by this many letters, which is stemming enough.
-const STEM_CHARS: usize = 5;
 
 const COMMON: &str = "about after also and are been before but can could did does for from had has have her his into \
     its just let like more need not now only our out over said should some than that the their them then there these \
@@ -46,7 +45,7 @@ impl<'a> Statement<'a> {
     }
 
     pub(super) fn is_asserted(&self) -> bool {
-        !self.text.ends_with('?') && !self.words().iter().any(|word| is_one_of(word, UNREAL))
+        !is_question(self.text) && !self.words().iter().any(|word| is_one_of(word, UNREAL))
     }
 }
 
@@ -61,17 +60,16 @@ pub(super) fn statements(turns: &[Turn]) -> Vec<Statement<'_>> {
 }
 
 fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    let prose = text.split("```").step_by(2).flat_map(str::lines).map(str::trim);
-    let own = prose.filter(|line| !line.starts_with(['>', '|', '│']) && !line.starts_with("- [ ]"));
-    let sentences = own.flat_map(|line| line.split_inclusive(". ")).flat_map(|part| part.split_inclusive("! "));
-    let bare = sentences.map(|sentence| sentence.trim().trim_start_matches(['-', '#', ' ']));
-    bare.filter(|sentence| (1..=STATEMENT_BYTES_MAX).contains(&sentence.len()))
+    let lines = lines(text, |_| None).into_iter();
+    let own = lines.filter(|line| line.kind.is_prose() && !text[line.range.clone()].starts_with("[ ]"));
+    let sentences = own.flat_map(|line| owed_text::sentences(text, line.range, &mut Vec::new()).collect::<Vec<_>>());
+    sentences.map(|sentence| &text[sentence.range]).filter(|sentence| sentence.len() <= STATEMENT_BYTES_MAX)
 }
 
 /// The stems of the words that say what a text is about.
-pub(super) fn keywords(text: &str) -> BTreeSet<String> {
-    let telling = tokens(text).filter(|word| word.chars().count() > 2 && !is_one_of(word, COMMON));
-    telling.map(|word| word.chars().take(STEM_CHARS).collect()).collect()
+pub(super) fn keywords(text: &str) -> BTreeSet<u64> {
+    let telling: Vec<_> = tokens(text).filter(|word| word.len() > 2 && !is_one_of(word, COMMON)).collect();
+    stems(telling.iter().map(|word| (word.as_str(), hash(word))), |_| true).collect()
 }
 
 /// The last part of a path, whichever platform wrote it.
