@@ -95,14 +95,6 @@ impl<'a> Document<'a> {
         &self.hits[sentence.hits.clone()]
     }
 
-    /// Whether any of the keywords occurs, in code and tables too. The prose is cut into words already.
-    pub(crate) fn mentions(&self, keywords: &Keywords) -> bool {
-        let prose = self.words.iter().map(|word| (&self.text[word.range.clone()], word.hash));
-        let literals = self.words.iter().filter(|word| word.hash == LITERAL).map(|word| &word.range);
-        let blocks = self.lines.iter().filter(|line| !line.kind.is_prose()).map(|line| &line.range);
-        keywords.occur_among(prose) || literals.chain(blocks).any(|range| keywords.occur_in(&self.text[range.clone()]))
-    }
-
     /// Whether this byte lies in inline code or a quotation.
     pub(crate) fn is_literal(&self, at: usize) -> bool {
         let word = self.words.get(self.words.partition_point(|word| word.range.end <= at));

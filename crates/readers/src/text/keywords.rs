@@ -6,6 +6,7 @@ use owed_text::{stems, words};
 use crate::cues::Language;
 
 /// Sorted hashes of the stems.
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Keywords(Vec<u64>);
 
 impl Keywords {
@@ -50,13 +51,15 @@ impl Keywords {
         self.0.iter().filter(|stem| other.0.binary_search(stem).is_ok()).count()
     }
 
-    /// Whether any of them occurs in `text`.
-    pub(crate) fn occur_in(&self, text: &str) -> bool {
-        self.occur_among(words(text))
+    /// A bit for each of the first keywords that `other` has too.
+    pub(crate) fn bits_among(&self, other: &Self) -> u32 {
+        let shared = self.0.iter().zip(0..u32::BITS).filter(|(stem, _)| other.0.binary_search(stem).is_ok());
+        shared.fold(0, |bits, (_, bit)| bits | 1 << bit)
     }
 
-    pub(super) fn occur_among<'a>(&self, words: impl Iterator<Item = (&'a str, u64)>) -> bool {
-        stems(words, |_| true).any(|stem| self.0.contains(&stem))
+    /// Whether any of them occurs in `text`.
+    pub(crate) fn occur_in(&self, text: &str) -> bool {
+        stems(words(text), |_| true).any(|stem| self.0.contains(&stem))
     }
 
     /// Whether the two have at least half of the shorter in common, and more than one word if it has more.
