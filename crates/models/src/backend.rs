@@ -10,13 +10,27 @@ use ureq::http::Uri;
 use crate::preset::Preset;
 
 const TIMEOUT: Length = Length::minutes(1);
+const LONG_TIMEOUT: Length = Length::minutes(5);
 
 /// Which model to ask, and how to reach it.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(try_from = "Table")]
 pub struct Backend {
     pub(crate) route: Route,
-    pub(crate) timeout: Duration,
+    /// `None` unless the settings give one.
+    timeout: Option<Length>,
+}
+
+impl Backend {
+    /// Allows more time than usual, unless the settings say how much.
+    #[must_use]
+    pub fn for_long_calls(self) -> Self {
+        Self { timeout: self.timeout.or(Some(LONG_TIMEOUT)), ..self }
+    }
+
+    pub(crate) fn timeout(&self) -> Duration {
+        self.timeout.unwrap_or(TIMEOUT).duration()
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -74,7 +88,7 @@ impl TryFrom<Table> for Backend {
     type Error = &'static str;
 
     fn try_from(table: Table) -> Result<Self, Self::Error> {
-        let timeout = table.timeout.unwrap_or(TIMEOUT).duration();
+        let timeout = table.timeout;
         let route = match table.backend {
             Kind::OpenAi => table.api(Dialect::OpenAi),
             Kind::Anthropic => table.api(Dialect::Anthropic),

@@ -25,7 +25,7 @@ fn run(program: &Program, prompt: &Prompt, scratch: &Path, timeout: Duration) ->
     let folder = tempfile::Builder::new().prefix(OWN_FOLDER_PREFIX).tempdir_in(scratch)?;
     let stream = || tempfile::tempfile_in(scratch);
     let (mut input, output, errors) = (stream()?, stream()?, stream()?);
-    input.write_all(format!("{}\n\n{}\n", prompt.instructions, prompt.input).as_bytes())?;
+    input.write_all(prompt.text().as_bytes())?;
     input.rewind()?;
 
     let mut command = prepare(program, folder.path())?;

@@ -35,6 +35,11 @@ const REPLY_BYTES_MAX: u64 = 1 << 20;
 /// Generous, because a model's hidden reasoning counts against it.
 const REPLY_TOKENS_MAX: u32 = 8192;
 
+/// All that [`Model::ask`] would send, as a command gets it.
+pub fn prompt_text(instructions: &str, input: &impl Serialize, schema: &Schema) -> Result<String, Error> {
+    Ok(Prompt::new(instructions, input, schema)?.text())
+}
+
 /// A back end that is ready to be asked. It holds the key, and so has no `Debug`.
 pub struct Model {
     backend: Backend,
@@ -56,7 +61,7 @@ impl Model {
             }
             _ => None,
         };
-        Ok(Self { client: http::Client::new(backend.timeout), backend, key, scratch: scratch.to_owned() })
+        Ok(Self { client: http::Client::new(backend.timeout()), backend, key, scratch: scratch.to_owned() })
     }
 
     /// Makes one call, with no retry. `schema` describes `T`, which must be a struct.
@@ -72,7 +77,7 @@ impl Model {
         let key = self.key.as_deref();
         let reply = match &self.backend.route {
             Route::Http(api) => self.client.ask(api, key, &prompt),
-            Route::Command(program) => command::ask(program, &prompt, &self.scratch, self.backend.timeout),
+            Route::Command(program) => command::ask(program, &prompt, &self.scratch, self.backend.timeout()),
         };
         reply.and_then(|reply| prompt::parse(&reply)).map_err(|error| error.printable(key))
     }

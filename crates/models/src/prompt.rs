@@ -33,6 +33,10 @@ impl Prompt {
         );
         Ok(Self { instructions, input: format!("<input>\n{input}\n</input>"), schema })
     }
+
+    pub(crate) fn text(&self) -> String {
+        format!("{}\n\n{}\n", self.instructions, self.input)
+    }
 }
 
 fn redact_strings(value: &mut Value) {
