@@ -17,7 +17,7 @@ use owed_transcripts::{Fork, Part};
 use self::save::Checkpoint;
 pub(crate) use self::tail::Source;
 use self::tail::Tail;
-use crate::records::{About, Command, Undo, Verdict};
+use crate::records::{About, Command, Review, Undo, Verdict};
 use crate::{App, Error, Result};
 
 /// Each lost race means that another writer got through, so this many are only reached under absurd load.
@@ -36,7 +36,9 @@ pub(crate) struct Book<'a> {
     confirmed: Vec<Cow<'a, Turn>>,
     turns_changed: bool,
     commands: Vec<Entry>,
-    verdicts: Vec<Verdict>,
+    verdicts: Vec<(Verdict, RecordedAt)>,
+    /// Those that this change adds.
+    reviews: Vec<Review>,
     undone: Vec<ActId>,
     update: Update,
 }
@@ -62,7 +64,7 @@ impl<'a> Book<'a> {
             (Some(head), Some((checkpoint, tail))) => {
                 let read_alike =
                     head.reader == owed_readers::VERSION && head.conversation.attendance == about.attendance;
-                (read_alike.then_some(checkpoint), tail)
+                (checkpoint.filter(|_| read_alike), tail)
             }
             (Some(_), None) => {
                 let turns = history.turns()?;
@@ -91,6 +93,7 @@ impl<'a> Book<'a> {
             turns_changed: false,
             commands: Vec::new(),
             verdicts: if known.is_some() { history.verdicts()? } else { Vec::new() },
+            reviews: Vec::new(),
             undone: Vec::new(),
             update,
         })
@@ -145,14 +148,22 @@ impl<'a> Book<'a> {
         self.check_is_read_here()?;
         self.checkpoint = None;
         self.append(&verdict)?;
-        self.verdicts.push(verdict);
+        self.verdicts.push((verdict, self.recorded));
+        Ok(())
+    }
+
+    pub(crate) fn review(&mut self, review: Review) -> Result<()> {
+        self.check_is_read_here()?;
+        self.checkpoint = None;
+        self.append(&review)?;
+        self.reviews.push(review);
         Ok(())
     }
 
     pub(crate) fn undo(&mut self, undoes: ActId) -> Result<()> {
         self.checkpoint = None;
         self.undone.push(undoes);
-        self.verdicts.retain(|verdict| verdict.id != undoes);
+        self.verdicts.retain(|(verdict, _)| verdict.id != undoes);
         self.append(&Undo { undoes, said: SaidAt(self.recorded.0) })
     }
 

@@ -6,9 +6,13 @@ use owed_ledger::{Attendance, Changes, Entry, Item, ItemId, Ledger, NeedsHistory
 use owed_readers::{Mode, Reader, TurnReading};
 use serde::{Deserialize, Serialize};
 
+use crate::overlay::Overlay;
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Fold {
     reader: Reader,
+    #[serde(default)]
+    pub(crate) overlay: Overlay,
     pub(crate) ledger: Ledger,
     /// How many turns have been folded.
     pub(crate) position: u32,
@@ -40,6 +44,7 @@ impl Fold {
     pub(crate) fn new(mode: Mode, attendance: Attendance) -> Self {
         Self {
             reader: Reader::new(mode, attendance),
+            overlay: Overlay::default(),
             ledger: Ledger::default(),
             position: 0,
             clock: SaidAt::default(),
@@ -64,7 +69,8 @@ impl Fold {
         if turn.origin.is_prompt() {
             self.last_prompt = position;
         }
-        let acts = std::mem::take(&mut reading.acts);
+        let mut acts = std::mem::take(&mut reading.acts);
+        self.overlay.apply(turn, position, &self.ledger, &mut acts);
         let entry =
             (turn.is_speech() || !acts.is_empty()).then(|| Entry::of_turn(turn, position, self.clock, recorded, acts));
         let changes = entry.as_ref().map(|entry| self.apply(entry)).transpose()?.unwrap_or_default();

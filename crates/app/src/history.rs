@@ -9,7 +9,7 @@ use owed_store::{Record, StoreId};
 
 use self::recording::Times;
 use crate::fold::precedes;
-use crate::records::{About, Command, Entries, Turns, Undo, Verdict};
+use crate::records::{About, Command, Entries, Review, Turns, Undo, Verdict};
 use crate::{App, Result};
 
 pub(crate) struct History<'a> {
@@ -73,11 +73,20 @@ impl History<'_> {
     }
 
     pub(crate) fn commands(&self) -> Result<Vec<Command>> {
-        self.not_undone(|command: &Command| command.id)
+        Ok(self.not_undone(|command: &Command| command.id)?.into_iter().map(|(command, _)| command).collect())
     }
 
-    pub(crate) fn verdicts(&self) -> Result<Vec<Verdict>> {
+    pub(crate) fn verdicts(&self) -> Result<Vec<(Verdict, RecordedAt)>> {
         self.not_undone(|verdict: &Verdict| verdict.id)
+    }
+
+    pub(crate) fn reviews(&self) -> Result<Vec<(Review, RecordedAt)>> {
+        self.known()
+    }
+
+    /// Every reading that was recorded, those since replaced too.
+    pub(crate) fn readings(&self) -> Result<Vec<(Entries, RecordedAt)>> {
+        self.recorded()
     }
 
     /// The entries of turns and commands, in the order in which the kernel takes them.
@@ -93,11 +102,10 @@ impl History<'_> {
         Ok((Ledger::replay(&entries, self.as_of), last_at.unwrap_or_default()))
     }
 
-    fn not_undone<R: Record>(&self, id: impl Fn(&R) -> ActId) -> Result<Vec<R>> {
+    fn not_undone<R: Record>(&self, id: impl Fn(&R) -> ActId) -> Result<Vec<(R, RecordedAt)>> {
         let undos = self.known::<Undo>()?.into_iter().filter(|(undo, _)| undo.said <= self.as_of.said);
         let undone: BTreeSet<ActId> = undos.map(|(undo, _)| undo.undoes).collect();
-        let records = self.known::<R>()?.into_iter().map(|(record, _)| record);
-        Ok(records.filter(|record| !undone.contains(&id(record))).collect())
+        Ok(self.known::<R>()?.into_iter().filter(|(record, _)| !undone.contains(&id(record))).collect())
     }
 
     fn known<R: Record>(&self) -> Result<Vec<(R, RecordedAt)>> {

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use owed_ledger::{
-    Act, ActId, Basis, Choice, Conversation, ConversationId, Format, Intent, Item, ItemId, Ledger, RecordedAt, SaidAt,
-    Turn, TurnId, Via,
+    Act, ActId, Attendance, Basis, Choice, Conversation, ConversationId, Format, Intent, Item, ItemId, Ledger,
+    RecordedAt, SaidAt, Turn, TurnId, Via,
 };
 use owed_readers::Mode;
 use owed_store::{Held, SkippedLine};
@@ -13,6 +13,8 @@ use owed_transcripts::{Fork, Part, Transcript};
 use serde::Serialize;
 
 use crate::fold::Fold;
+use crate::overlay::{Named, Overlay};
+use crate::review::{Case, Report, Reviewer};
 use crate::sync::{Candidate, candidates};
 use crate::why::turns::Follower;
 use crate::why::{Shelf, TurnPattern, Unmet};
@@ -77,7 +79,37 @@ pub fn read(
     shelf: &Shelf,
     pinned: Option<&str>,
 ) -> Result<(Vec<ConversationView>, Vec<SkippedLine>)> {
-    let mut follower = Follower::new(shelf, pinned)?;
+    let mode = if explicit_only { Mode::ExplicitOnly } else { Mode::Full };
+    read_with(inputs, mode, Follower::new(shelf, pinned)?, |_, _| Ok(Overlay::default()))
+}
+
+/// As [`read`], after one call to the model for each conversation. Any failure of the model is an error.
+pub fn read_reviewed(
+    inputs: Vec<Input>,
+    reviewer: &Reviewer,
+    shelf: &Shelf,
+    pinned: Option<&str>,
+) -> Result<(Vec<ConversationView>, Vec<SkippedLine>, Report)> {
+    let mut report = reviewer.report();
+    let review = |conversation: &Conversation, turns: &[Turn]| {
+        let (mut fold, recorded) = (Fold::new(Mode::Full, conversation.attendance), RecordedAt::default());
+        let entries = turns.iter().filter_map(|turn| fold.turn(turn, recorded).ok()?.entry).collect();
+        let case = Case::first(turns.to_vec(), entries, fold.ledger);
+        let Some(case) = case.filter(|_| conversation.attendance != Attendance::Subagent) else {
+            return Ok(Overlay::default());
+        };
+        Ok(Overlay::new(Named::default(), &[(reviewer.ask(conversation, &case, &mut report)?, recorded)], &[]))
+    };
+    let (views, skipped) = read_with(inputs, Mode::Full, Follower::new(shelf, pinned)?, review)?;
+    Ok((views, skipped, report))
+}
+
+fn read_with(
+    inputs: Vec<Input>,
+    mode: Mode,
+    mut follower: Follower<'_>,
+    mut overlay: impl FnMut(&Conversation, &[Turn]) -> Result<Overlay>,
+) -> Result<(Vec<ConversationView>, Vec<SkippedLine>)> {
     let mut gathered = Gathered::default();
     let (candidates, failures) = candidates(inputs);
     if let Some(failure) = failures.into_iter().next() {
@@ -86,11 +118,12 @@ pub fn read(
     for candidate in candidates {
         gathered.add(candidate)?;
     }
-    let mode = if explicit_only { Mode::ExplicitOnly } else { Mode::Full };
     let mut copies: Vec<Held<Item>> = Vec::new();
     let mut views = Vec::new();
     for (conversation, turns, _) in gathered.conversations {
-        let (view, ledger, last_at) = fold(&conversation, turns, mode, &mut follower)?;
+        let mut start = Fold::new(mode, conversation.attendance);
+        start.overlay = overlay(&conversation, &turns)?;
+        let (view, ledger, last_at) = fold(&conversation, turns, start, &mut follower)?;
         let hold = |item: &Item| Held { value: item.clone(), conversation: conversation.clone(), last_at };
         copies.extend(ledger.items().into_iter().map(hold));
         views.push(view);
@@ -165,10 +198,9 @@ impl Gathered {
 fn fold(
     conversation: &Conversation,
     turns: Vec<Turn>,
-    mode: Mode,
+    mut fold: Fold,
     follower: &mut Follower<'_>,
 ) -> Result<(ConversationView, Ledger, SaidAt)> {
-    let mut fold = Fold::new(mode, conversation.attendance);
     let mut view = ConversationView {
         id: conversation.id.clone(),
         format: conversation.format,

@@ -6,6 +6,8 @@ use owed_ledger::{ActId, Anchor, Conversation, Entry, Reading, SaidAt, Turn, Tur
 use owed_store::Record;
 use serde::{Deserialize, Serialize};
 
+use crate::overlay::{Finding, Opening};
+
 /// The newest one holds.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct About(pub(crate) Conversation);
@@ -23,6 +25,21 @@ pub(crate) struct Entries {
     pub(crate) first: u32,
     pub(crate) reader: u32,
     pub(crate) entries: Vec<Entry>,
+}
+
+impl Entries {
+    /// Brings the reading so far up to this record.
+    pub(crate) fn replace_in(&self, reading: &mut Vec<Entry>) {
+        reading.truncate(reading.partition_point(|entry| entry.position < self.first));
+        reading.extend_from_slice(&self.entries);
+    }
+
+    /// Leaves out the start that `earlier` already has. `None` if nothing differs.
+    pub(crate) fn differing_from(&self, earlier: &[Entry]) -> Option<Self> {
+        let same = self.entries.iter().zip(earlier).take_while(|(new, old)| new == old).count();
+        let first = [self.entries.get(same), earlier.get(same)].into_iter().flatten().map(|it| it.position).min()?;
+        Some(Self { first, reader: self.reader, entries: self.entries[same..].to_vec() })
+    }
 }
 
 /// The brackets after marks in some turns, kept apart so that counting them reads nothing else.
@@ -56,6 +73,20 @@ pub(crate) struct Verdict {
     pub(crate) reading: Reading,
 }
 
+/// A model's checked verdicts on a conversation's items. The newest on each item holds.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Review {
+    pub(crate) model: String,
+    /// How many turns there were, and the digest of their words.
+    pub(crate) turns: u32,
+    pub(crate) digest: Anchor,
+    /// About how large the prompt was.
+    pub(crate) tokens: usize,
+    pub(crate) findings: Vec<Finding>,
+    /// The items that the reader had missed. Each has a finding too.
+    pub(crate) missed: Vec<Opening>,
+}
+
 /// Voids a command or a verdict.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Undo {
@@ -85,6 +116,10 @@ impl Record for Command {
 
 impl Record for Verdict {
     const KIND: &'static str = "verdict";
+}
+
+impl Record for Review {
+    const KIND: &'static str = "review";
 }
 
 impl Record for Undo {

@@ -27,12 +27,17 @@ pub struct Settings {
     _team: crate::team::TeamSettings,
     pub(crate) model: Option<Backend>,
     pub(crate) model_reader: ReaderSettings,
+    pub(crate) review: crate::review::ReviewSettings,
     pub watch: crate::remind::WatchSettings,
 }
 
 impl Settings {
     pub fn load(path: &Path) -> Result<Self> {
         load(path)
+    }
+
+    pub fn has_model(&self) -> bool {
+        self.model.is_some()
     }
 
     /// Every folder that a plain `owed sync` looks in.

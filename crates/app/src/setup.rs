@@ -6,6 +6,7 @@ mod file;
 mod host;
 mod json;
 mod launch;
+mod review;
 mod skills;
 mod toml;
 
@@ -17,6 +18,7 @@ use serde::Serialize;
 pub use self::host::Host;
 pub use self::launch::Launch;
 pub(crate) use self::launch::on_path;
+pub use self::review::ReviewOffer;
 use crate::Failure;
 use crate::text_file::Unreadable;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use owed_ledger::{AsOf, Basis, ConversationId, Effect, Evidence, Intent, Item, Turn, TurnId};
+use owed_ledger::{AsOf, Basis, ConversationId, Effect, Evidence, Intent, Item, Reason, Turn, TurnId};
 use owed_store::{Held, Select};
 use serde::Serialize;
 
@@ -35,6 +35,8 @@ pub struct EvidenceView {
     pub reason: String,
     #[serde(serialize_with = "effect_name")]
     pub effect: Effect,
+    /// A review decided this, and `text` is what it quoted.
+    pub by_review: bool,
 }
 
 /// The copy of an item that speaks for it, and every conversation that holds one.
@@ -99,6 +101,14 @@ pub(crate) fn only<T>(prefix: &str, mut matches: Vec<T>, id: impl Fn(&T) -> Stri
 impl EvidenceView {
     pub(crate) fn new(Evidence { at, author, intent, text, link, effect }: Evidence) -> Self {
         Self {
+            by_review: matches!(
+                link.reason,
+                Reason::ReviewAnswered
+                    | Reason::ReviewDone
+                    | Reason::ReviewMoot
+                    | Reason::ReviewMistaken
+                    | Reason::ReviewOpen
+            ),
             number: at.turn.as_ref().map(|_| at.position + 1),
             turn: at.turn,
             at: timestamp(at.said),

@@ -70,6 +70,10 @@ pub fn side_effect(corrected: &Corrected) -> Option<String> {
 }
 
 pub fn author(evidence: &EvidenceView) -> &str {
+    // A closing is its turn's author's, even where a review found it.
+    if evidence.by_review && !matches!(evidence.effect, Effect::Closed(_)) {
+        return "the review";
+    }
     let is_unknown_caller = evidence.turn.is_none() && evidence.author == Caller::Unknown.name();
     if is_unknown_caller { "a command run outside your terminal" } else { &evidence.author }
 }
@@ -78,6 +82,7 @@ pub fn author(evidence: &EvidenceView) -> &str {
 pub fn effect(evidence: &EvidenceView) -> String {
     match evidence.effect {
         Effect::Closed(outcome) => format!("closed it as {}", outcome.name()),
+        Effect::LeftOpen if evidence.by_review => "left it open".to_owned(),
         Effect::LeftOpen => format!("left it open ({})", evidence.intent),
         Effect::NotTheirs => "could not close it: it is not theirs to close".to_owned(),
         Effect::ChildOpen => "could not close it: a part that was handed on is still open".to_owned(),
@@ -94,6 +99,7 @@ pub fn effect(evidence: &EvidenceView) -> String {
 pub fn basis(evidence: &EvidenceView) -> String {
     let basis = match evidence.link {
         Basis::Explicit => "explicit".to_owned(),
+        Basis::Inferred if evidence.by_review => "inferred".to_owned(),
         Basis::Inferred => format!("inferred, {:.0}% sure", evidence.probability * 100.0),
         Basis::Manual => "manual".to_owned(),
     };

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
 use owed_ledger::{
-    Conversation, ConversationId, ItemId, NeedsHistory, ReadBy, Reading, RecordedAt, SaidAt, Turn, TurnId,
+    Conversation, ConversationId, Entry, ItemId, NeedsHistory, ReadBy, Reading, RecordedAt, SaidAt, Turn, TurnId,
 };
 use owed_readers::Mode;
 use owed_store::{Error as StoreError, Store, Update};
@@ -12,6 +12,7 @@ use owed_store::{Error as StoreError, Store, Update};
 use super::{Book, Tail};
 use crate::Result;
 use crate::fold::Fold;
+use crate::overlay::{Named, Overlay, named_by};
 use crate::records::{Bracket, Brackets, Entries, Turns};
 
 /// A checkpoint is saved in two parts, since a hook's turn changes only the small one.
@@ -33,15 +34,25 @@ impl Checkpoint {
         Self { fold, is_saved: false, previewed_items: BTreeSet::new(), previewed_standings: BTreeSet::new() }
     }
 
-    pub(super) fn load(store: &Store, conversation: &ConversationId) -> Result<Option<(Self, Tail)>> {
-        let parts = store.checkpoint(conversation, FOLD_PART)?.zip(store.checkpoint(conversation, TAIL_PART)?);
-        Ok(parts.map(|(fold, (previewed_items, previewed_standings, tail))| {
-            (Self { fold, is_saved: true, previewed_items, previewed_standings }, tail)
+    /// The fold of an earlier release may no longer load. Its tail still must, since only the tail knows which turns
+    /// came from a hook and are yet to be replaced.
+    pub(super) fn load(store: &Store, conversation: &ConversationId) -> Result<Option<(Option<Self>, Tail)>> {
+        let fold = store.checkpoint(conversation, FOLD_PART)?;
+        Ok(store.checkpoint(conversation, TAIL_PART)?.map(|(previewed_items, previewed_standings, tail)| {
+            (fold.map(|fold| Self { fold, is_saved: true, previewed_items, previewed_standings }), tail)
         }))
     }
 
     pub(super) fn end(&self) -> (u32, SaidAt) {
         (self.fold.position, self.fold.clock)
+    }
+
+    /// Leaves in the overlay what the next reading of the provisional turns needs, and no more.
+    fn keep_for(&mut self, tail: &Tail, provisional: &[Entry]) {
+        let before = self.fold.overlay.clone();
+        self.fold.overlay.keep(&self.fold.commands.iter().flat_map(named_by).collect(), provisional);
+        self.fold.overlay.retain_turns(|id| tail.turns().any(|turn| turn.id == *id));
+        self.is_saved &= self.fold.overlay == before;
     }
 }
 
@@ -55,15 +66,6 @@ struct Pass {
     brackets: Brackets,
 }
 
-impl Pass {
-    fn record_readings(&self, update: &mut Update) -> Result<()> {
-        if !self.brackets.0.is_empty() {
-            update.append(&self.brackets)?;
-        }
-        Ok(update.append(&self.entries)?)
-    }
-}
-
 impl Book<'_> {
     /// Closes the book on this store's own recording.
     pub(super) fn close_own(mut self) -> Result<(Update, Fold)> {
@@ -72,7 +74,7 @@ impl Book<'_> {
         }
         let pass = match self.checkpoint.take().map(|checkpoint| self.fold_from(checkpoint, &[])) {
             Some(Ok(pass)) if self.turns_changed => {
-                pass.record_readings(&mut self.update)?;
+                self.record_readings(&pass.entries, &pass.brackets)?;
                 pass
             }
             Some(Ok(pass)) => pass,
@@ -85,18 +87,39 @@ impl Book<'_> {
     }
 
     fn fold_again(&mut self) -> Result<Pass> {
-        let history = self.app.own_history(&self.about.id);
+        let id = self.about.id.clone();
+        let history = self.app.own_history(&id);
         let mut start = Checkpoint::new(&self.about);
         let commands = history.commands()?.into_iter().filter(|command| !self.undone.contains(&command.id));
         start.fold.commands.extend(commands.map(|command| command.entry));
+        start.fold.overlay = self.overlay(&start.fold)?;
         // A fold from the first turn has the whole history, so this error would be a defect of ours.
         let pass =
             self.fold_from(start, &self.stored_turns()?).map_err(|error| StoreError::Damaged(error.to_string()))?;
-        if pass.entries.entries != history.entries()? {
-            pass.record_readings(&mut self.update)?;
+        if let Some(changed) = pass.entries.differing_from(&history.entries()?) {
+            self.record_readings(&changed, &pass.brackets)?;
         }
         self.update.clear_caches();
         Ok(pass)
+    }
+
+    /// What outranks the reader in a fold from the first turn. `start` has the stored commands.
+    fn overlay(&self, start: &Fold) -> Result<Overlay> {
+        let history = self.app.own_history(&self.about.id);
+        let named = Named::of(start.commands.iter().chain(&self.commands), &self.verdicts);
+        let mut reviews = history.reviews()?;
+        reviews.extend(self.reviews.iter().map(|review| (review.clone(), self.recorded)));
+        if named.is_empty() && reviews.is_empty() {
+            return Ok(Overlay::default());
+        }
+        Ok(Overlay::new(named, &reviews, &history.readings()?))
+    }
+
+    fn record_readings(&mut self, entries: &Entries, brackets: &Brackets) -> Result<()> {
+        if !brackets.0.is_empty() {
+            self.update.append(brackets)?;
+        }
+        Ok(self.update.append(entries)?)
     }
 
     fn fold_from(&self, mut checkpoint: Checkpoint, stored: &[(Turn, RecordedAt)]) -> Result<Pass, NeedsHistory> {
@@ -123,6 +146,8 @@ impl Book<'_> {
             fold_turn(&mut preview, turn, self.tail.recorded)?;
         }
         preview.apply_remaining_commands()?;
+        let provisional = &entries[entries.partition_point(|entry| entry.position < checkpoint.fold.position)..];
+        checkpoint.keep_for(&self.tail, provisional);
         let entries = Entries { first, reader: owed_readers::VERSION, entries };
         Ok(Pass { checkpoint, preview, entries, brackets: Brackets(brackets) })
     }
@@ -130,7 +155,7 @@ impl Book<'_> {
     /// The person's latest correction of a turn, or else the model's latest reading.
     fn verdicts_by_turn(&self) -> HashMap<&TurnId, &Reading> {
         let (corrections, others): (Vec<_>, Vec<_>) =
-            self.verdicts.iter().partition(|verdict| verdict.reading.by == ReadBy::Person);
+            self.verdicts.iter().map(|(verdict, _)| verdict).partition(|verdict| verdict.reading.by == ReadBy::Person);
         others.into_iter().chain(corrections).map(|verdict| (&verdict.turn, &verdict.reading)).collect()
     }
 

@@ -8,8 +8,9 @@ use crate::answer::Answered;
 use crate::hook::PassedOn;
 use crate::model_reader::{CaughtUp, Misread};
 use crate::plan::{PlanRecord, PlanStep};
-use crate::records::{About, Brackets, Command, Entries, Turns, Undo, Verdict};
+use crate::records::{About, Brackets, Command, Entries, Review, Turns, Undo, Verdict};
 use crate::remind::Notice;
+use crate::review::FailedReview;
 use crate::run::RunEvent;
 use crate::vet;
 use crate::why::Pin;
@@ -48,6 +49,8 @@ pub(crate) fn inspect(kind: &str, json: &str) -> Finding {
         Brackets::KIND => parse::<Brackets>(json),
         Command::KIND => parse::<Command>(json),
         Verdict::KIND => parse::<Verdict>(json),
+        Review::KIND => parse::<Review>(json),
+        FailedReview::KIND => parse::<FailedReview>(json),
         Undo::KIND => parse::<Undo>(json),
         vet::Step::KIND => parse::<vet::Step>(json),
         Pin::KIND => parse::<Pin>(json),

@@ -23,7 +23,7 @@ pub(super) struct Pending {
 pub(super) fn in_conversation(app: &App, conversation: &ConversationId) -> Result<(Vec<Pending>, bool)> {
     let history = app.history(conversation, AsOf::LATEST);
     let turns = history.turns()?;
-    let judged: BTreeSet<TurnId> = history.verdicts()?.into_iter().map(|verdict| verdict.turn).collect();
+    let judged: BTreeSet<TurnId> = history.verdicts()?.into_iter().map(|(verdict, _)| verdict.turn).collect();
     let mut ledger = Ledger::default();
     let mut pending = Vec::new();
     for entry in history.entries_with_commands()? {

@@ -2,9 +2,10 @@
 //!
 //! Every item is raised at most once with its holder and once with the person, so nothing can loop.
 
-use owed_ledger::{Effect, Item, ItemKind, Side, Via};
+use owed_ledger::{Effect, Evidence, Item, ItemKind, Reason, Side, Via};
 use owed_transcripts::OWN_OPENING;
 
+use crate::overlay::raised_by_review;
 use crate::quote::bullets;
 
 const ITEMS_QUOTED_MAX: usize = 5;
@@ -44,8 +45,10 @@ pub(crate) fn at_stop(listed: Vec<Item>, stop: Stop) -> Option<Reminder> {
 
 /// The questions that a prompt has just passed by. `listed` are the listed items after it.
 pub(crate) fn skipped(mut listed: Vec<Item>) -> Option<Reminder> {
-    // Any evidence means that the person has engaged with it, or has been told.
-    let is_untouched = |item: &Item| item.evidence.iter().all(|evidence| evidence.effect == Effect::WentAhead);
+    // Any other evidence means that the person has engaged with it, or has been told.
+    let is_idle =
+        |evidence: &Evidence| evidence.effect == Effect::WentAhead || evidence.link.reason == Reason::ReviewOpen;
+    let is_untouched = |item: &Item| item.evidence.iter().all(is_idle) && !raised_by_review(item);
     listed.retain(|item| item.kind.is_ask() && item.holder.side == Side::Person && is_untouched(item));
     (!listed.is_empty()).then_some(Reminder::Mention(listed))
 }
@@ -58,7 +61,7 @@ pub(crate) fn is_handed_on(item: &Item) -> bool {
 /// the list and not for interrupting anyone.
 pub(crate) fn is_owed_now(item: &Item) -> bool {
     let is_certain = item.kind.is_undertaking() || (item.via != Via::Prose && item.kind != ItemKind::ReportProblem);
-    item.waits_on() == Side::Agent && item.due.is_none() && is_certain
+    item.waits_on() == Side::Agent && item.due.is_none() && is_certain && !raised_by_review(item)
 }
 
 impl Reminder {
