@@ -7,7 +7,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
     causal, completions, correct, demo, doctor, forget, hook, list, manual, marks, patterns, pause, plan, read, report,
-    run, serve, settle, setup, show, standing, stats, status, sync, transfer, vet, watch, why,
+    review, run, serve, settle, setup, show, standing, stats, status, sync, transfer, vet, watch, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -72,6 +72,8 @@ enum Command {
     Vet(vet::Args),
     /// Read what is new in your transcripts into the store
     Sync(sync::Args),
+    /// Have your own model judge what is still open in your recent conversations
+    Review(review::Args),
     /// Show the ledger of some transcripts turn by turn, without storing anything
     Read(read::Args),
     /// Write the whole ledger to a file, for `owed import`
@@ -146,6 +148,7 @@ impl Cli {
             Command::Marks => marks::run(context),
             Command::Vet(args) => vet::run(&args, context),
             Command::Sync(args) => sync::run(args, context),
+            Command::Review(args) => review::run(&args, context),
             Command::Read(args) => read::run(args, context),
             Command::Export(args) => transfer::export(&args, context),
             Command::Import(args) => transfer::import(&args, context),

@@ -16,6 +16,7 @@ pub(crate) mod pause;
 pub(crate) mod plan;
 pub(crate) mod read;
 pub(crate) mod report;
+pub(crate) mod review;
 pub(crate) mod run;
 pub(crate) mod serve;
 pub(crate) mod settle;

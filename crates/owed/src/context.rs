@@ -78,6 +78,10 @@ impl Context {
             Error::NoSuchItem(id) if !self.demo && self.app().is_ok_and(|app| app.has_standing(id)) => {
                 format!("it is a standing: `owed standing --full` has its words, and `owed dismiss {id}` withdraws it")
             }
+            Error::NoSuchItem(id) if self.app().is_ok_and(|app| app.was_removed_by_review(id).unwrap_or(false)) => {
+                "your model's review found that nothing was owed there; `owed correct --quote WORDS --is clarify` overrules it"
+                    .to_owned()
+            }
             Error::NoSuchItem(_) if self.demo => "`owed demo --all` shows every item with its id".to_owned(),
             Error::NoSuchItem(id) if App::demo().is_ok_and(|demo| demo.show(id).is_ok()) => {
                 format!("the demo has it: `owed demo {command} {id}`")

@@ -1,12 +1,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use owed_app::review::Report;
 use owed_app::why::{ChosenBy, TurnPattern, Unmet};
 use owed_app::{ConversationView, ItemView, ReadTurn, StateView};
 use owed_ledger::{ItemId, Side, TurnId};
 use serde::Serialize;
 
 use super::patterns::Folders;
+use super::review;
 use super::sync::place;
 use crate::context::{self, Context};
 use crate::failure::Outcome;
@@ -23,6 +25,9 @@ pub(crate) struct Args {
     /// Draw only the links that are explicit, and supersede nothing
     #[arg(long)]
     explicit_only: bool,
+    /// Have the configured model review each conversation first; this sends it the abridged dialogue
+    #[arg(long, conflicts_with = "explicit_only")]
+    review: bool,
     /// Hold every turn against this pattern, as if it were pinned
     #[arg(long, value_name = "NAME")]
     pattern: Option<String>,
@@ -31,19 +36,32 @@ pub(crate) struct Args {
 #[derive(Serialize)]
 struct Conversations {
     conversations: Vec<ConversationView>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    review: Option<Report>,
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let (inputs, shelf) = (context::named_inputs(args.paths), Folders::default().shelf()?);
-    let (conversations, skipped) = owed_app::read(inputs, args.explicit_only, &shelf, args.pattern.as_deref())?;
+    let pattern = args.pattern.as_deref();
+    let (conversations, skipped, review) = if args.review {
+        let (conversations, skipped, report) = owed_app::read_reviewed(inputs, &review::reviewer()?, &shelf, pattern)?;
+        (conversations, skipped, Some(report))
+    } else {
+        let (conversations, skipped) = owed_app::read(inputs, args.explicit_only, &shelf, pattern)?;
+        (conversations, skipped, None)
+    };
     skipped.iter().take(SKIPPED_LINES_SHOWN_MAX).for_each(|line| output::warning(&format!("skipped {}", place(line))));
     if skipped.len() > SKIPPED_LINES_SHOWN_MAX {
         output::warning(&format!("skipped {} in all", count(skipped.len(), "line")));
     }
-    context.print(&Conversations { conversations }, |page, Conversations { conversations }| {
+    context.print(&Conversations { conversations, review }, |page, Conversations { conversations, review }| {
         conversations.iter().for_each(|conversation| draw(page, conversation));
         if conversations.is_empty() {
             page.line([plain("No conversation there. In a folder, a pasted chat is read only if you name its file.")]);
+        }
+        if let Some(report) = review.as_ref().filter(|report| report.bytes > 0) {
+            page.gap();
+            page.line([dim(review::sent(report))]);
         }
     })
 }

@@ -9,6 +9,7 @@ use owed_web::{Refresh, Server, Setting, Start};
 use serde_json::json;
 
 use super::patterns::Folders;
+use super::review::background;
 use super::run::in_background;
 use crate::context::{self, Context};
 use crate::failure::{Failure, Outcome};
@@ -65,6 +66,9 @@ fn serve(args: &Args, context: &Context, app: App, setting: Setting, refresh: Re
     let mut page = Page::new();
     page.line([dim("Open that address in your browser. Whoever has it can answer as you. Ctrl-C stops the page.")]);
     output::notice(&page);
+    if !context.demo {
+        background::spawn(context);
+    }
     server.run(app, setting, refresh).map_err(cannot_serve)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,9 +1,9 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use owed_app::Environment;
 use owed_app::hook::{Fault, Trace};
-use owed_app::setup::{Action, Host, Launch, Part, Plan};
+use owed_app::setup::{Action, Host, Launch, Part, Plan, ReviewOffer};
+use owed_app::{Caller, Environment};
 
 use super::hook::Host as HostName;
 use crate::consent;
@@ -29,7 +29,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
-    let home = Environment::of_process()?.home;
+    let environment = Environment::of_process()?;
+    let home = environment.home.clone();
     let hosts = chosen_hosts(args, &home)?;
     let mut plan = if args.remove {
         Plan::remove(&hosts)
@@ -61,7 +62,32 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     }
     plan.failures[reported..].iter().for_each(|failure| output::error(&failure.error, &failure.hint));
     context.print(&plan, |page, plan| conclusion(page, plan, args))?;
+    let may_ask = !(args.yes || args.dry_run || args.remove || context.json) && Caller::of_process() == Caller::Person;
+    if let Some(offer) = may_ask.then(|| ReviewOffer::new(&hosts, &environment)).flatten() {
+        offer_review(&offer, &home)?;
+    }
     Ok(if plan.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn offer_review(offer: &ReviewOffer, home: &Path) -> Result<(), Failure> {
+    let (host, settings) = (offer.host.title, with_tilde(&offer.settings.to_string_lossy(), home));
+    let mut page = Page::new();
+    page.line([plain("")]);
+    page.paragraph(plain(format!(
+        "A model can tell much better than word rules which old questions still matter. With a review, {host} gets \
+         your recent conversations, those with other agents too: your words and the agents', the first words of each \
+         code block, the names of edited files, and commands such as commits. Known kinds of secret are removed first. \
+         This leaves your machine, and counts against your plan, up to a daily budget. It happens when you run \
+         `owed review`, and while `owed watch` or `owed serve` runs. `owed vet` and `owed plan` then use that model too."
+    )));
+    output::notice(&page);
+    if output::confirm(&format!("Let {host} review your conversations?")) {
+        offer.accept()?;
+        let mut page = Page::new();
+        page.paragraph(plain(format!("The model is set in {settings}. `owed review --dry-run` shows what it gets.")));
+        output::notice(&page);
+    }
+    Ok(())
 }
 
 fn chosen_hosts(args: &Args, home: &Path) -> Result<Vec<Host>, Failure> {

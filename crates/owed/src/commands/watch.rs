@@ -6,6 +6,7 @@ use owed_app::remind::{Round, WatchSettings};
 use owed_app::{Environment, Settings};
 use owed_ledger::Length;
 
+use super::review::background;
 use crate::context::{Context, sync_usual};
 use crate::failure::Outcome;
 use crate::output::{self, Page, dim, plain};
@@ -32,6 +33,9 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         let mut warnings = Vec::new();
         let outcome = round(&settings, context, true, &mut warnings);
         warnings.iter().for_each(|warning| output::warning(warning));
+        if outcome.is_ok() {
+            background::once(context);
+        }
         return outcome;
     }
     // A store that cannot be opened at all should end the watch; one that is busy later should not.
@@ -39,6 +43,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let mut page = Page::new();
     page.line([dim(format!("Watching. You will hear of what has waited for {}.", settings.idle))]);
     output::notice(&page);
+    background::spawn(context);
     let mut warned = Vec::new();
     loop {
         let mut warnings = Vec::new();

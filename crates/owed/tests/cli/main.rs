@@ -31,6 +31,8 @@ mod recovery;
 #[cfg(target_os = "linux")]
 mod released;
 #[cfg(target_os = "linux")]
+mod review;
+#[cfg(target_os = "linux")]
 mod run;
 #[cfg(target_os = "linux")]
 mod saved;
@@ -46,5 +48,6 @@ mod syncing;
 #[cfg(target_os = "linux")]
 mod team;
 mod transfer;
+mod upgrading;
 mod vet;
 mod why;

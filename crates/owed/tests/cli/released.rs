@@ -1,6 +1,6 @@
 //! What users stored with a release must open whole in every later one. Never change the files in `tests/stores`.
 //!
-//! Each folder there is a format version: a store with records of every kind, its export, and what commands printed.
+//! Each numbered folder there is a format version: a store with records of every kind, its export, and what commands printed.
 
 use std::fs;
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ const STORE: &str = ".local/share/owed/owed.db";
 
 fn versions() -> Vec<PathBuf> {
     let folders = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stores")).unwrap();
-    folders.map(|folder| folder.unwrap().path()).collect()
+    folders.map(|folder| folder.unwrap().path()).filter(|folder| folder.join("export.jsonl").exists()).collect()
 }
 
 fn home() -> Home {
