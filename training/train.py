@@ -12,8 +12,8 @@ from reading import FOLDS, Readers
 from truth import Truth
 from weights import Forest, Weights
 
-SENTENCE = Wording("sentence", Truth.sentence, [3.0, 1.0, 1.0, 1.0, 3.0, 3.0], written_weight=0.7)
-ANSWER = Wording("answer", Truth.answer, [0.3, 1.0], written_weight=0.5)
+SENTENCE = Wording("sentence", Truth.sentence, [0.8, 0.5, 0.5, 0.5, 1.5, 1.5], written_weight=0.7)
+ANSWER = Wording("answer", Truth.answer, [0.12, 0.5], written_weight=0.5)
 REPORT = Wording("report", Truth.report, [0.5, 0.3], written_weight=1.0)
 ITEM = Wording("item", Truth.lasts, [0.1], written_weight=0.3)
 
@@ -21,7 +21,7 @@ ITEM = Wording("item", Truth.lasts, [0.1], written_weight=0.3)
 QUESTIONS = [
     ASK := Question("ask", Truth.ask, threshold=0.42, trees=120, written_weight=0.3),
     NEEDED := Question("needed", Truth.needed, threshold=0.45, trees=60, written_weight=0.5),
-    PROMISE := Question("promise", Truth.promise, threshold=0.55, trees=80, written_weight=0.5),
+    PROMISE := Question("promise", Truth.promise, threshold=0.45, trees=80, written_weight=0.5),
     PROBLEM := Question("problem", Truth.problem, threshold=0.25, trees=80, written_weight=0.5),
     BLOCKING := Question("blocking", Truth.blocking, threshold=0.6, trees=60, written_weight=0.5),
     ANSWERS := Question("answers", Truth.answers, threshold=0.6, trees=140, written_weight=0.5),

@@ -14,7 +14,7 @@ use crate::text::{Document, Sentence};
 /// A promise or a problem that is this likely is kept in the ledger, even if it is not listed.
 const NOTED_PROBABILITY: f32 = 0.3;
 /// Below these log odds a sentence's words rule it out, wherever it stands.
-const CANDIDATE_ODDS: f32 = -4.0;
+const CANDIDATE_ODDS: f32 = -4.5;
 
 /// The log odds that a sentence's own words give it.
 #[derive(Clone, Copy)]
@@ -41,6 +41,8 @@ pub(crate) fn read(scene: &mut Scene, document: &Document) {
         bag.sentence(1, document, sentence);
         bag.sign(2, document.line_of(sentence).kind as u64);
         bag.sign(3, scene.is_last_word().into());
+        let next = document.lines.get(sentence.line + 1).filter(|_| document.leads_in(sentence));
+        next.into_iter().for_each(|next| bag.sign(4, next.kind as u64));
         let [ask, needed, offer, errand, promise, problem] = bag.weigh(subject(sentence));
         Odds { ask, needed, offer, errand, promise, problem }
     };

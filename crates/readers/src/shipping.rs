@@ -24,6 +24,9 @@ const STEPS: [(Step, Cue); 4] = [
     (Step::Merge, Cue::ToMerge),
 ];
 
+/// What a slash command that makes a step has in its name.
+pub(crate) const STEP_WORDS: [&str; 3] = ["commit", "push", "merge"];
+
 /// The steps that the words put forward.
 pub(crate) fn named(words: &Document) -> Vec<Step> {
     STEPS.into_iter().filter(|&(_, cue)| words.has(cue)).map(|(step, _)| step).collect()

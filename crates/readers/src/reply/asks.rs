@@ -1,19 +1,20 @@
 //! Finds what a reply asks of its reader.
 
+mod entries;
 mod features;
 mod grouping;
 mod wording;
 
 use owed_ledger::{Act, Choice, Event, Intent, Via, Weight};
 
-use self::grouping::Group;
+use self::grouping::{Group, Shape};
 use super::{Reply, options};
 use crate::cues::Cue;
 use crate::scene::Scene;
 use crate::score::{Question, Subject};
 use crate::text::Document;
 
-const ASKS_MAX: usize = 12;
+const ASKS_MAX: usize = 16;
 
 pub(super) struct Ask {
     pub(super) group: Group,
@@ -59,7 +60,7 @@ pub(super) fn open(scene: &mut Scene, reply: &Reply, asks: &[Ask]) {
 
 fn extent(document: &Document, group: &Group) -> Subject {
     let list = &document.lines[group.list.clone()];
-    let start = match list.first().filter(|_| group.is_separate) {
+    let start = match list.first().filter(|_| group.shape == Shape::SeparateOffer) {
         Some(own) => own.range.start,
         None => document.sentences[group.first()].range.start,
     };
@@ -69,7 +70,7 @@ fn extent(document: &Document, group: &Group) -> Subject {
 fn act(scene: &mut Scene, reply: &Reply, ask: &Ask) -> Act {
     let (document, group) = (reply.document, &ask.group);
     // Separate offers share their lead-in, so each is known by its own line.
-    let own = match group.is_separate {
+    let own = match group.shape == Shape::SeparateOffer {
         true => &document.lines[group.list.start].range,
         false => &document.sentences[group.first()].range,
     };
@@ -87,7 +88,7 @@ fn intent(reply: &Reply, ask: &Ask) -> Intent {
     let (document, group) = (reply.document, &ask.group);
     let (first, odds) = (&document.sentences[group.first()], reply.odds[features::core(reply, group)]);
     let says = |cue: Cue| group.says(document, cue);
-    let is_question = group.sentences.iter().any(|&index| grouping::is_question(&document.sentences[index]));
+    let is_question = group.is_question(document);
     let offers = odds.offer > 0.0 || (is_question && says(Cue::Offer)) || (says(Cue::Choice) && !group.list.is_empty());
     if offers && !(first.is_question && first.has(Cue::OpenQuestion)) {
         Intent::Offer
@@ -101,7 +102,7 @@ fn intent(reply: &Reply, ask: &Ask) -> Intent {
 fn options(document: &Document, group: &Group) -> Vec<Choice> {
     let says = |cue: Cue| group.says(document, cue);
     let last = &document.sentences[group.last()];
-    let is_question = group.sentences.iter().any(|&index| grouping::is_question(&document.sentences[index]));
+    let is_question = group.is_question(document);
     // The list under a request is its steps.
     if !is_question && ![Cue::Choice, Cue::Question, Cue::SoftOffer, Cue::Echo].into_iter().any(says) {
         return Vec::new();

@@ -21,12 +21,13 @@ pub(super) fn list_after(document: &Document, lead: usize) -> Range<usize> {
     if is_sibling {
         return lead + 1..lead + 1;
     }
-    let mut end = last_of_series(lines, lead + 1) + 1;
+    let mut end = series(lines, lead + 1).last().unwrap_or(lead + 1) + 1;
     while let Some(line) = lines.get(end) {
         let starts_afresh =
             line.key.is_some() && line.indent <= first.indent && (line.key == first.key || !same_series(first, line));
         let goes_on = is_entry(line) || line.indent > first.indent || line.kind == LineKind::Code;
-        if line.indent < first.indent || starts_afresh || !goes_on {
+        let is_next_of_lead = line.key.is_some() && line.indent <= lines[lead].indent && same_series(&lines[lead], line);
+        if line.indent < first.indent || starts_afresh || is_next_of_lead || !goes_on {
             break;
         }
         end += 1;
@@ -34,16 +35,16 @@ pub(super) fn list_after(document: &Document, lead: usize) -> Range<usize> {
     lead + 1..end
 }
 
-/// The last of the entries that count on from `first`, however much is said about each.
-fn last_of_series(lines: &[Line], first: usize) -> usize {
-    let next = |&entry: &usize| {
+/// The entries that count on from `first`, however much is said about each.
+pub(super) fn series(lines: &[Line], first: usize) -> impl Iterator<Item = usize> {
+    let next = move |&entry: &usize| {
         let &[key] = lines[entry].key.as_ref()?.as_bytes() else { return None };
         let is_next = |line: &Line| {
             line.indent == lines[first].indent && line.key.as_ref().is_some_and(|next| next.as_bytes() == [key + 1])
         };
         Some(entry + 1 + lines[entry + 1..].iter().take(OPTION_LINES_MAX).position(is_next)?)
     };
-    std::iter::successors(Some(first), next).last().unwrap_or(first)
+    std::iter::successors(Some(first), next)
 }
 
 /// Both are numbered, both lettered, or both neither.

@@ -7,7 +7,7 @@ use crate::cues::Cue;
 use crate::prompt::part::Part;
 use crate::scene::Scene;
 use crate::score::{Feature, Subject, Wording, down, free, magnitude, share, up};
-use crate::{history, upkeep};
+use crate::{history, shipping, upkeep};
 
 /// How many of the turn's first sentences have their words weighed.
 const SENTENCES_MAX: usize = 3;
@@ -35,9 +35,11 @@ impl Pair<'_> {
         bag.sign(2, scene.history.age(self.item).min(3) as u64);
         self.asked.sentences.iter().take(2).for_each(|sentence| bag.cues(3, &self.asked, sentence));
         if self.place().is_some() || self.is_meant() {
+            self.asked.sentences.iter().take(1).for_each(|sentence| bag.sentence(7, &self.asked, sentence));
             for (place, sentence) in turn.sentences.iter().take(SENTENCES_MAX).enumerate() {
                 bag.sentence(4 + u8::from(place > 0), turn, sentence);
             }
+            bag.sign(64 + kind, self.prompt.parts.len().min(3) as u64);
             if let Some(first) = turn.sentences.first() {
                 bag.cues(16 + kind, turn, first);
                 bag.sign(6, turn.words_of(first).first().map_or(0, |word| word.hash));
@@ -100,7 +102,7 @@ impl Pair<'_> {
         ]
     }
 
-    fn of_both(&self, scene: &Scene) -> [Feature; 13] {
+    fn of_both(&self, scene: &Scene) -> [Feature; 17] {
         let Prompt { document, parts, said, topic, .. } = self.prompt;
         let closest = self.closest_part().map(|index| &parts[index].keywords);
         let shared = closest.map_or(0, |keywords| keywords.shared(&self.about));
@@ -109,7 +111,14 @@ impl Pair<'_> {
         let ran_it = scene.turn.events.iter().any(is_asked_for) || history::command(scene.turn).is_some_and(is_named);
         let stance = self.stance_part().and_then(|index| parts[index].stance_on(&self.about));
         let is_handed = document.text.contains(['/', '`', '@']) && self.item.kind != ItemKind::Offer && self.is_meant();
+        let (asked, named) = (shipping::named(&self.asked), shipping::named(document));
+        let in_command = history::command(scene.turn).is_some_and(|name| shipping::STEP_WORDS.iter().any(|word| name.contains(word)));
+        let names_step = asked.iter().any(|step| named.contains(step)) || (in_command && !asked.is_empty());
         [
+            up("names the same step", names_step).because(&Reason::SharesWords),
+            up("share of the ask, pastes included", share(scene.said.shared(&self.about), self.about.len())),
+            up("keywords on the topic", magnitude(scene.said.shared(topic))),
+            free("keywords for each ask", magnitude(said.len() / self.prompt.fresh.len().max(1))),
             up("has its number", self.numbered_part().is_some()).because(&Reason::ByNumber),
             down("lacks its number", self.own_key().is_some() && self.numbered_part().is_none()),
             up("picks an option", self.picking_part().is_some()).because(&Reason::NamesOption),

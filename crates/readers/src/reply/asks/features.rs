@@ -1,24 +1,40 @@
 //! What the scores know of sentences that may ask something.
 
-use super::grouping::{Group, is_question};
+use super::grouping::{Group, Shape};
 use crate::cues::Cue;
 use crate::reply::Reply;
 use crate::reply::placement::NO_ODDS;
 use crate::scene::Scene;
 use crate::score::{Feature, down, free, magnitude, up};
+use crate::text::LineKind;
 
 /// `groups` are all those of the reply, and `options` is the count of this one's.
 pub(super) fn of(scene: &Scene, reply: &Reply, group: &Group, groups: &[Group], options: usize) -> Vec<Feature> {
     let document = reply.document;
     let says = |cue: Cue| group.says(document, cue);
     let odds = reply.odds[core(reply, group)];
-    let asks = |group: &Group| group.sentences.iter().any(|&index| is_question(&document.sentences[index]));
+    let asks = |group: &Group| group.is_question(document);
     let others = || groups.iter().filter(|other| other.first() != group.first() && other.is_credible);
     let needed = group.sentences.iter().map(|&index| reply.odds[index].needed).fold(NO_ODDS, f32::max);
     let last = &document.sentences[group.last()];
     let next = document.sentences.get(group.last() + 1).filter(|next| next.line <= last.line + 1);
     let lead_in = reply.lead_in(group.first()).map(|index| &document.sentences[index]);
+    let (asking, lead_odds) = match group.shape {
+        Shape::Entry { asking, lead_in } => (asking, lead_in.map_or(NO_ODDS, |index| reply.odds[index].ask)),
+        Shape::Running | Shape::SeparateOffer => (-1.0, NO_ODDS),
+    };
+    let is_entry = |other: &&Group| matches!(other.shape, Shape::Entry { .. }) && asking >= 0.0;
+    let entries = groups.iter().filter(is_entry).map(|entry| reply.odds[core(reply, entry)].ask);
+    let entry_odds = entries.clone().sum::<f32>() / entries.count().max(1) as f32;
+    let after = document.lines.get(last.line + 1);
     let own = [
+        up("share of entries that ask", asking),
+        up("odds of the entries' lead-in", lead_odds),
+        up("mean odds of the entries", if asking < 0.0 { odds.ask } else { entry_odds }),
+        free("code follows", after.is_some_and(|line| line.kind == LineKind::Code)),
+        up("names the reader", says(Cue::Reader)),
+        up("waits", says(Cue::Waiting)),
+        free("order", says(Cue::Order)),
         up("odds that it is needed", needed),
         free("odds that it is an offer", odds.offer),
         free("odds that it is an errand", odds.errand),

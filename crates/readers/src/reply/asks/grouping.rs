@@ -16,12 +16,24 @@ pub(in crate::reply) struct Group {
     pub(in crate::reply) sentences: Vec<usize>,
     /// The lines of the list that it introduces.
     pub(super) list: Range<usize>,
-    /// It is one of several offers under one lead-in.
-    pub(super) is_separate: bool,
+    pub(super) shape: Shape,
     pub(super) is_credible: bool,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shape {
+    Running,
+    /// One of several offers under one lead-in. Its sentence is the lead-in, and its list is its own line.
+    SeparateOffer,
+    /// One entry of a list of questions. `asking` is the share of the entries that hold a question.
+    Entry { asking: f32, lead_in: Option<usize> },
+}
+
 impl Group {
+    fn new(index: usize, list: Range<usize>, shape: Shape, is_credible: bool) -> Self {
+        Self { sentences: vec![index], list, shape, is_credible }
+    }
+
     pub(super) fn first(&self) -> usize {
         self.sentences[0]
     }
@@ -34,6 +46,10 @@ impl Group {
         self.sentences.iter().any(|&index| document.sentences[index].has(cue))
     }
 
+    pub(super) fn is_question(&self, document: &Document) -> bool {
+        self.sentences.iter().any(|&index| is_question(&document.sentences[index]))
+    }
+
     fn has_in_list(&self, document: &Document, sentence: &Sentence) -> bool {
         sentence.line < self.list.end && sentence.line != document.sentences[self.last()].line
     }
@@ -42,29 +58,39 @@ impl Group {
 pub(super) fn gather(reply: &Reply) -> Vec<Group> {
     let document = reply.document;
     let (mut groups, mut doubtful): (Vec<Group>, Vec<Group>) = Default::default();
+    // The lines before this one belong to a list of questions.
+    let mut taken_to = 0;
     for (index, sentence) in document.sentences.iter().enumerate() {
+        if sentence.line < taken_to || groups.last().is_some_and(|last| last.has_in_list(document, sentence)) {
+            continue;
+        }
+        if let Some((entries, end)) = super::entries::from(reply, index) {
+            // "I have two questions:" is no third one.
+            let leads = |group: &Group| document.sentences[group.last()].line + 1 == sentence.line && !group.is_question(document);
+            groups.pop_if(|last| last.shape == Shape::Running && leads(last));
+            doubtful.pop_if(|last| leads(last));
+            groups.extend(entries);
+            taken_to = end;
+            continue;
+        }
         let (odds, asks) = (reply.odds[index].ask, is_question(sentence));
-        if (odds < CANDIDATE_ODDS && !asks) || groups.last().is_some_and(|last| last.has_in_list(document, sentence)) {
-            continue;
-        }
         let is_choice = sentence.has(Cue::Choice) && document.leads_in(sentence);
-        let is_credible = odds >= CREDIBLE_ODDS || is_choice || (asks && odds >= CANDIDATE_ODDS);
-        let list = list_introduced(document, index);
-        let group = |list: Range<usize>, is_separate| Group { sentences: vec![index], list, is_separate, is_credible };
-        if document.leads_in(sentence) && !is_choice && holds_questions(document, list.clone()) {
+        if odds < CANDIDATE_ODDS && !asks && !is_choice {
             continue;
         }
+        let is_credible = odds >= CREDIBLE_ODDS || is_choice || (asks && odds >= CANDIDATE_ODDS);
+        let list = list_introduced(document, index, is_choice);
         if is_choice && are_separate_offers(document, list.clone()) {
-            groups.extend(list.map(|line| group(line..line + 1, true)));
+            groups.extend(list.map(|line| Group::new(index, line..line + 1, Shape::SeparateOffer, true)));
         } else if !is_credible {
-            doubtful.push(group(list, false));
+            doubtful.push(Group::new(index, list, Shape::Running, false));
         } else if let Some(last) = groups.last_mut().filter(|last| is_same_ask(document, last, sentence)) {
             last.sentences.push(index);
             if last.list.is_empty() {
                 last.list = list;
             }
         } else {
-            groups.push(group(list, false));
+            groups.push(Group::new(index, list, Shape::Running, true));
         }
     }
     // A doubtful sentence beside a credible one is part of what that one says.
@@ -81,16 +107,18 @@ pub(super) fn is_question(sentence: &Sentence) -> bool {
     sentence.is_question || sentence.has(Cue::Asking)
 }
 
-/// The list after the sentence's line, unless another sentence introduces it.
-fn list_introduced(document: &Document, index: usize) -> Range<usize> {
-    let line = document.sentences[index].line;
-    let last =
-        document.sentences_in(line..line + 1).last().filter(|last| last.range != document.sentences[index].range);
-    if last.is_some_and(|last| last.has(Cue::Questions)) { 0..0 } else { options::list_after(document, line) }
-}
-
-fn holds_questions(document: &Document, lines: Range<usize>) -> bool {
-    document.sentences_in(lines).iter().filter(|sentence| sentence.is_question).count() > 1
+/// The list after the sentence's line, unless its entries are questions in their own right.
+fn list_introduced(document: &Document, index: usize, is_choice: bool) -> Range<usize> {
+    let sentence = &document.sentences[index];
+    let list = options::list_after(document, sentence.line);
+    let entries = document.sentences_in(list.clone());
+    let stands_alone = |entry: &&Sentence| {
+        is_question(entry) && (!is_question(sentence) || entry.has_any(&[Cue::Question, Cue::Addressed, Cue::Offer]))
+    };
+    let last = document.sentences_in(sentence.line..sentence.line + 1).last();
+    let announces_more = last.is_some_and(|last| last.has(Cue::Questions) && !is_question(last));
+    let is_own = is_choice || (!announces_more && entries.iter().filter(stands_alone).count() < 2);
+    if is_own { list } else { 0..0 }
 }
 
 /// Bullets that each end in a question mark, with no "or" between them, can each be taken or left.
@@ -115,13 +143,14 @@ fn is_same_ask(document: &Document, group: &Group, sentence: &Sentence) -> bool 
     let (line, last_line) =
         (document.line_of(sentence), &document.lines[last.line.max(group.list.end.saturating_sub(1))]);
     let is_near = line.paragraph <= last_line.paragraph + 2;
-    let is_one_of_several = document.line_of(last).key.is_some() && sentence.is_question;
+    let is_one_of_several = matches!(group.shape, Shape::Entry { .. }) && sentence.is_question;
 
     let adds_nothing = sentence.has(Cue::Echo) && !is_one_of_several;
     // A question, its options at length, and then "Which do you want?".
     let closes_options = !is_one_of_several
         && line.key.is_none()
         && (sentence.has(Cue::Which) || (adds_nothing && !group.list.is_empty()));
-    let follows_up = !is_question(sentence) && !sentence.has(Cue::Choice) && line.kind == LineKind::Text;
+    let is_new_offer = sentence.has_any(&[Cue::Choice, Cue::SoftOffer]) && !group.is_question(document);
+    let follows_up = !is_question(sentence) && !is_new_offer && !sentence.has(Cue::Choice) && line.kind == LineKind::Text;
     closes_options || (is_near && (opens_with_or(document, sentence) || adds_nothing || follows_up))
 }
