@@ -86,6 +86,5 @@ class Dialogue:
         if label.kind == "ask" and end in ("yes", "answered"):
             label.is_yes = end == "yes"
         if label.kind == "ask" and end == "yes":
-            label.form = "offer"
             self.named[name] = Label("agreement", None, None, label.quote, position)
             self.labels.append(self.named[name])

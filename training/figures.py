@@ -12,7 +12,7 @@ BANDS = [0.0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.01]
 
 
 def print_calibration(scores: dict[str, list[tuple[float, bool]]]) -> None:
-    print("The share of real rows that were true, by probability")
+    print("The share of rows that were true, by probability")
     print(f"{'':10}" + "".join(f"{f'from {low}':>14}" for low in BANDS[:-1]))
     for question, rows in scores.items():
         bands = [[truth for score, truth in rows if low <= score < high] for low, high in zip(BANDS, BANDS[1:])]

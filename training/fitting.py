@@ -16,13 +16,18 @@ from weights import DEPTH, Forest, Weights
 
 
 @dataclass(frozen=True)
+class Head:
+    freedom: float
+    """The inverse of how hard its weights are pulled to zero."""
+    written_weight: float
+    """How much a row of a written dialogue counts, beside a real one."""
+
+
+@dataclass(frozen=True)
 class Wording:
     name: str
     answers: Callable[[Truth, int, Any], list[Answer]]
-    freedom: list[float]
-    """For each head, the inverse of how hard its weights are pulled to zero."""
-    written_weight: float
-    """How much a row of a written dialogue counts, beside a real one."""
+    heads: list[Head]
 
 
 @dataclass(frozen=True)
@@ -45,14 +50,15 @@ def fit_wording(wording: Wording, truths: list[Truth], weights: list[Weights]) -
     answers = np.array([wording.answers(truth, sample[0], sample[1]) for truth, sample in rows], dtype=float)
     folds = np.array([truth.reading.fold for truth, _ in rows])
     sources = np.unique([truth.reading.conversation.name for truth, _ in rows], return_inverse=True)[1]
-    counts = np.array([wording.written_weight if truth.is_written else 1.0 for truth, _ in rows])
+    is_written = np.array([truth.is_written for truth, _ in rows])
     for fold, fitted in enumerate(weights):
         shared = np.flatnonzero(conversations_with(matrix[folds != fold], sources[folds != fold]) > 1)
         inputs, heads = matrix[:, shared], []
-        for answer, freedom in zip(answers.T, wording.freedom, strict=True):
+        for answer, head in zip(answers.T, wording.heads, strict=True):
             known = (folds != fold) & ~np.isnan(answer)
-            model = LogisticRegression(C=freedom, fit_intercept=False, solver="liblinear", tol=1e-3, random_state=0)
-            heads.append(model.fit(inputs[known], answer[known], sample_weight=counts[known]).coef_[0])
+            counts = np.where(is_written[known], head.written_weight, 1.0)
+            model = LogisticRegression(C=head.freedom, fit_intercept=False, solver="liblinear", tol=1e-3, random_state=0)
+            heads.append(model.fit(inputs[known], answer[known], sample_weight=counts).coef_[0])
         fitted.tables[wording.name] = dict(zip(keys[shared].tolist(), np.array(heads).T.tolist(), strict=True))
 
 
@@ -63,7 +69,7 @@ def conversations_with(matrix: Any, sources: NDArray[np.intp]) -> NDArray[np.int
 
 
 def fit_question(question: Question, truths: list[Truth], weights: list[Weights]) -> list[tuple[float, bool]]:
-    """Returns the out-of-fold probability and the right answer of each real row."""
+    """Returns the out-of-fold probability and the right answer of each real row, or with none of each written one."""
     asked = [(truth, sample) for truth in truths for sample in truth.reading.samples[question.name]]
     judged = [(truth, sample[2], question.answer(truth, sample[0], sample[1])) for truth, sample in asked]
     rows = [row for row in judged if row[2] is not None]
@@ -97,4 +103,5 @@ def fit_question(question: Question, truths: list[Truth], weights: list[Weights]
         fitted.forests[question.name] = Forest(question.threshold, [column["name"] for column in columns], trees)
         if fold < FOLDS and not seen.all():
             held_out[~seen] = model.predict(inputs[~seen])
-    return list(zip(held_out[~is_written].tolist(), answers[~is_written].tolist(), strict=True))
+    shown = is_written if is_written.all() else ~is_written
+    return list(zip(held_out[shown].tolist(), answers[shown].tolist(), strict=True))

@@ -7,24 +7,25 @@ from pathlib import Path
 from conversations import load_corpus
 from dialogues import load_dialogues
 from figures import print_calibration, print_list_figures
-from fitting import Question, Wording, fit_question, fit_wording
+from fitting import Head, Question, Wording, fit_question, fit_wording
 from reading import FOLDS, Readers
 from truth import Truth
 from weights import Forest, Weights
 
-SENTENCE = Wording("sentence", Truth.sentence, [0.8, 0.5, 0.5, 0.5, 1.5, 1.5], written_weight=0.7)
-ANSWER = Wording("answer", Truth.answer, [0.12, 0.5], written_weight=0.5)
-REPORT = Wording("report", Truth.report, [0.5, 0.3], written_weight=1.0)
-ITEM = Wording("item", Truth.lasts, [0.1], written_weight=0.3)
+# The heads are in the order of their answers in `Truth`.
+SENTENCE = Wording("sentence", Truth.sentence, [Head(0.8, 0.8), *[Head(0.5, 0.7)] * 3, Head(1.5, 1.5), Head(1.5, 1.5)])
+ANSWER = Wording("answer", Truth.answer, [Head(0.12, 0.7), Head(0.7, 1.0)])
+REPORT = Wording("report", Truth.report, [Head(0.5, 1.0), Head(0.3, 1.0)])
+ITEM = Wording("item", Truth.lasts, [Head(0.1, 0.3)])
 
 # In the order of `Question` in crates/readers/src/score.rs.
 QUESTIONS = [
-    ASK := Question("ask", Truth.ask, threshold=0.42, trees=120, written_weight=0.3),
+    ASK := Question("ask", Truth.ask, threshold=0.42, trees=140, written_weight=0.5),
     NEEDED := Question("needed", Truth.needed, threshold=0.45, trees=60, written_weight=0.5),
-    PROMISE := Question("promise", Truth.promise, threshold=0.45, trees=80, written_weight=0.5),
-    PROBLEM := Question("problem", Truth.problem, threshold=0.25, trees=80, written_weight=0.5),
-    BLOCKING := Question("blocking", Truth.blocking, threshold=0.6, trees=60, written_weight=0.5),
-    ANSWERS := Question("answers", Truth.answers, threshold=0.6, trees=140, written_weight=0.5),
+    PROMISE := Question("promise", Truth.promise, threshold=0.45, trees=100, written_weight=1.0),
+    PROBLEM := Question("problem", Truth.problem, threshold=0.25, trees=100, written_weight=1.5),
+    BLOCKING := Question("blocking", Truth.blocking, threshold=0.6, trees=80, written_weight=1.0),
+    ANSWERS := Question("answers", Truth.answers, threshold=0.6, trees=160, written_weight=0.8),
     CONSENTS := Question("consents", Truth.consents, threshold=0.5, trees=120, written_weight=1.0),
     DROPPED := Question("dropped", Truth.dropped, threshold=0.5, trees=120, written_weight=1.0),
     KEPT := Question("kept", Truth.kept, threshold=0.5, trees=120, written_weight=1.0),

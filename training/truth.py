@@ -116,9 +116,8 @@ class Truth:
         return True if label.until == position else None
 
     def consents(self, position: int, item_id: str) -> Answer:
-        """Words that answer nothing are no yes either."""
-        answers = self.answers(position, item_id)
-        return self.of_item[item_id].is_yes if answers else answers
+        """Only the written dialogues say whether an answer was a yes."""
+        return self.of_item[item_id].is_yes if self.answers(position, item_id) else None
 
     def dropped(self, position: int, item_id: str) -> Answer:
         if label := self.of_item.get(item_id):

@@ -161,7 +161,8 @@ impl ItemView {
     }
 
     pub fn takes_yes_or_no(&self) -> bool {
-        self.takes_words() && self.kind.is_ask() && self.kind != ItemKind::Clarify && self.options.is_empty()
+        let is_one_thing = self.options.is_empty() && !owed_readers::is_either_or(&self.text);
+        self.takes_words() && self.kind.is_ask() && self.kind != ItemKind::Clarify && is_one_thing
     }
 
     pub fn can_be_reopened(&self) -> bool {

@@ -1,6 +1,6 @@
 //! What a few words say to an ask: yes, no, not now, or which option.
 
-use owed_ledger::{Reason, Event, Intent, Item, ItemKind, Link, Weight};
+use owed_ledger::{Reason, Event, Intent, Item, ItemKind, Link, Via, Weight};
 
 use crate::cues::Cue;
 use crate::scene::Scene;
@@ -118,7 +118,7 @@ pub(crate) fn plain(scene: &Scene, document: &Document) -> Option<(Intent, Link)
         && document.lines.iter().all(|line| line.kind.is_prose() && line.key.is_none())
         && !document.sentences.iter().any(|sentence| sentence.is_question);
     let intent = opening_stance(document).or((!chosen.is_empty()).then_some(Intent::Approve)).filter(|_| is_plain)?;
-    Some((towards(item, intent), Link::explicit(item.id, Reason::PlainAnswer).choosing(chosen)))
+    Some((towards(item, intent, &chosen), Link::explicit(item.id, Reason::PlainAnswer).choosing(chosen)))
 }
 
 /// Whether both were offered under one lead-in, as in "Shall I: add tests? update the docs?".
@@ -127,7 +127,18 @@ pub(crate) fn are_offered_together(one: &Item, other: &Item) -> bool {
     one.opened.position == other.opened.position && lead_in(one).is_some() && lead_in(one) == lead_in(other)
 }
 
-/// Approving an offer accepts it.
-pub(crate) fn towards(item: &Item, intent: Intent) -> Intent {
-    if intent == Intent::Approve && item.kind == ItemKind::Offer { Intent::Accept } else { intent }
+/// Approving an offer accepts it. A yes to alternatives that picks none answers, and agrees to nothing.
+pub(crate) fn towards(item: &Item, intent: Intent, chosen: &[String]) -> Intent {
+    match intent {
+        Intent::Approve if item.kind != ItemKind::Offer => intent,
+        Intent::Approve if chosen.is_empty() && item.via == Via::Prose && is_either_or(&item.text) => Intent::Extend,
+        Intent::Approve => Intent::Accept,
+        _ => intent,
+    }
+}
+
+/// Whether the ask puts alternatives, so that a bare yes would not say which.
+pub fn is_either_or(ask: &str) -> bool {
+    let words = Document::parse(ask);
+    words.sentences.iter().any(|sentence| sentence.has(Cue::Either) && sentence.is_question)
 }

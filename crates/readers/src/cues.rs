@@ -45,6 +45,8 @@ pub(crate) enum Cue {
     Further,
     Which,
     OfThese,
+    Alternatives,
+    Grounds,
     Asking,
     Either,
     Promise,

@@ -21,6 +21,7 @@ mod tracks;
 mod upkeep;
 mod work;
 
+pub use answer::is_either_or;
 pub use reader::{Bracket, Mode, Reader, TurnReading};
 
 /// For the `trace` example. The binary never uses it.

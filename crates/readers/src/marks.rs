@@ -157,7 +157,7 @@ fn pointer_intent(words: &Document, item: &Item, link: &Link) -> Intent {
     match (stance, item.kind) {
         (None, _) if words.sentences.iter().any(|sentence| sentence.is_question) => Intent::Qualify,
         (_, ItemKind::ReportProblem) => Intent::Explain,
-        (Some(intent), _) => answer::towards(item, intent),
+        (Some(intent), _) => answer::towards(item, intent, &link.chosen),
         (None, ItemKind::Offer | ItemKind::Propose) => Intent::Redirect,
         (None, _) => Intent::Report,
     }

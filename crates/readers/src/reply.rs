@@ -15,6 +15,8 @@ use crate::text::{Document, Sentence};
 const NOTED_PROBABILITY: f32 = 0.3;
 /// Below these log odds a sentence's words rule it out, wherever it stands.
 const CANDIDATE_ODDS: f32 = -4.5;
+/// Further from the end than this, one place is like another.
+const ENDING_SENTENCES: usize = 4;
 
 /// The log odds that a sentence's own words give it.
 #[derive(Clone, Copy)]
@@ -36,17 +38,18 @@ struct Reply<'a> {
 }
 
 pub(crate) fn read(scene: &mut Scene, document: &Document) {
-    let weigh = |sentence: &Sentence| {
+    let weigh = |(after, sentence): (usize, &Sentence)| {
         let mut bag = scene.scorer.bag(Wording::Sentence);
         bag.sentence(1, document, sentence);
         bag.sign(2, document.line_of(sentence).kind as u64);
         bag.sign(3, scene.is_last_word().into());
+        bag.sign(5, after.min(ENDING_SENTENCES) as u64);
         let next = document.lines.get(sentence.line + 1).filter(|_| document.leads_in(sentence));
         next.into_iter().for_each(|next| bag.sign(4, next.kind as u64));
         let [ask, needed, offer, errand, promise, problem] = bag.weigh(subject(sentence));
         Odds { ask, needed, offer, errand, promise, problem }
     };
-    let odds = document.sentences.iter().map(weigh).collect();
+    let odds = (0..document.sentences.len()).rev().zip(&document.sentences).map(weigh).collect();
     let reply = Reply { document, odds, is_last_word: scene.is_last_word() };
     let asks = asks::find(scene, &reply);
     problems::read(scene, &reply, &asks);

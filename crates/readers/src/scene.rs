@@ -9,7 +9,7 @@ use owed_ledger::{
 use crate::history::{History, is_call};
 use crate::ids::Ids;
 use crate::score::Scorer;
-use crate::text::{Keywords, normalise};
+use crate::text::{Keywords, normalise, unmarked_part};
 use crate::tracks::Tracks;
 use crate::{Mode, TurnReading};
 
@@ -44,7 +44,7 @@ impl<'a> Scene<'a> {
         let text = &self.turn.text[range.clone()];
         let start = self.turn.text[..range.start].chars().count();
         let span = Some((start, start + text.chars().count()));
-        Act { span, ..self.keyed_act(intent, via, &normalise(text), &text.replace("**", "")) }
+        Act { span, ..self.keyed_act(intent, via, &normalise(text), &unmarked_part(&self.turn.text, range)) }
     }
 
     /// An act whose id comes from `key` and not from its words.

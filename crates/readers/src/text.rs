@@ -5,7 +5,7 @@ mod keywords;
 use std::ops::Range;
 
 use owed_ledger::{Choice, clip};
-pub(crate) use owed_text::{LITERAL, Line, LineKind, Start, Word, normalise, option_key, words};
+pub(crate) use owed_text::{LITERAL, Line, LineKind, Start, Word, normalise, option_key, unmarked_part, words};
 
 pub(crate) use self::keywords::Keywords;
 use crate::cues::{Cue, CueSet, Hit, Language, strip_option_word};
@@ -72,6 +72,11 @@ impl<'a> Document<'a> {
         &self.text[sentence.range.clone()]
     }
 
+    /// The sentence as it is shown.
+    pub(crate) fn shown(&self, sentence: &Sentence) -> String {
+        unmarked_part(self.text, sentence.range.clone())
+    }
+
     pub(crate) fn line_of(&self, sentence: &Sentence) -> &Line {
         &self.lines[sentence.line]
     }
@@ -107,7 +112,7 @@ impl<'a> Document<'a> {
     }
 
     pub(crate) fn choice_called(&self, key: String, line: &Line) -> Choice {
-        Choice { key, text: clip(&self.text[line.range.clone()].replace("**", ""), OPTION_CHARS_MAX) }
+        Choice { key, text: clip(&unmarked_part(self.text, line.range.clone()), OPTION_CHARS_MAX) }
     }
 
     /// The words that none of these cues accounts for.

@@ -10,12 +10,14 @@
 //! assert_eq!(owed_text::stem("Fixed"), owed_text::stem("fixes"));
 //! ```
 
+mod bold;
 mod lines;
 mod punctuation;
 mod sentences;
 mod stems;
 mod words;
 
+pub use bold::{bold_spans, unmarked, unmarked_part};
 pub use lines::{Line, LineKind, StripName, lines, opening_fence, option_key};
 pub use punctuation::{is_question, is_question_mark, is_stop};
 pub use sentences::{LITERAL, Sentence, Start, Word, sentences};

@@ -18,6 +18,8 @@ pub struct Line {
     pub kind: LineKind,
     /// The number or letter that it opens with.
     pub key: Option<String>,
+    /// A word such as "Option" stands before its key.
+    pub is_named: bool,
     pub indent: usize,
     /// Lines with no blank line between them share a paragraph.
     pub paragraph: usize,
@@ -55,12 +57,13 @@ pub fn lines(text: &str, strip_name: StripName) -> Vec<Line> {
             lines.last_mut().into_iter().for_each(|code| code.range.end = end);
         } else if let Some(opening) = opening_fence(content) {
             fence = Some(opening);
-            lines.push(Line { range: start..end, kind: LineKind::Code, key: None, indent, paragraph });
+            lines.push(Line { range: start..end, kind: LineKind::Code, key: None, is_named: false, indent, paragraph });
         } else if content.chars().all(|c| matches!(c, '-' | '*' | '_' | '=' | '─' | '`')) {
             paragraph += 1;
         } else {
             let (kind, key, rest) = classify(content, strip_name);
-            let line = Line { range: end - rest.len()..end, kind, key, indent, paragraph };
+            let is_named = key.is_some() && content[..content.len() - rest.len()].matches(char::is_alphabetic).count() > 1;
+            let line = Line { range: end - rest.len()..end, kind, key, is_named, indent, paragraph };
             match lines.last_mut() {
                 Some(last) if continues(text, last, &line) => last.range.end = end,
                 _ => lines.push(line),

@@ -67,7 +67,7 @@ impl Checker<'_> {
             _ => None,
         }?;
         let sentence = quotes::sentence(&turn.text, &place);
-        let words = turn.text[sentence.clone()].replace("**", "");
+        let words = owed_text::unmarked_part(&turn.text, sentence.clone());
         let id = ActId::of(turn.anchor, &["missed", turn.origin.name(), &words]);
         let act = Act { span: Some(span(turn, &sentence)), ..Act::new(id, kind.intent(&words)?, Via::Prose, &words) };
 

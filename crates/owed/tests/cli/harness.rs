@@ -82,7 +82,9 @@ impl Home {
     #[track_caller]
     pub(crate) fn item(&self, words: &str) -> Value {
         let mut items = self.items(&["list", "--all"]);
-        items.retain(|item| item["text"].as_str().unwrap().contains(words) && item["kind"] != "agreement");
+        // An agreement repeats its offer, and a task list its tasks.
+        let is_repeat = |item: &Value| item["kind"] == "agreement" || (item["kind"] == "promise" && !item["parent"].is_null());
+        items.retain(|item| item["text"].as_str().unwrap().contains(words) && !is_repeat(item));
         assert_eq!(items.len(), 1, "{items:#?}");
         items.remove(0)
     }

@@ -51,7 +51,9 @@ fn every_released_store_opens_whole() {
 
         assert!(home.run(&["doctor"]).stdout.contains("is sound"));
         let exported = lines(&home.text(&["export"]));
-        assert_eq!(read("export.jsonl").into_iter().skip(1).find(|line| !exported.contains(line)), None);
+        // The last line counts the records, and a newer reader adds its own.
+        let mut records = read("export.jsonl").into_iter().skip(1).filter(|line| line.get("end").is_none());
+        assert_eq!(records.find(|line| !exported.contains(line)), None);
         for then in read("printed.jsonl") {
             let words = then["command"].as_array().unwrap().iter().map(|word| word.as_str().unwrap());
             let args: Vec<&str> = words.chain(["--json"]).collect();

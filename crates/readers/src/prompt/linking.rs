@@ -4,6 +4,7 @@ use owed_ledger::{Intent, Item, ItemKind, Link, Reason, Side};
 
 use super::pair::{Pair, Prompt};
 use super::part::Part;
+use crate::cues::Cue;
 use crate::scene::{BY_RULE, Scene};
 use crate::score::{Question, Subject, rounded};
 use crate::text::Document;
@@ -36,7 +37,7 @@ pub(super) fn answers(scene: &mut Scene, document: &Document, parts: &[Part]) ->
         item.author.side == Side::Agent && answer::can_answer(scene, item) && !is_fresh && !upkeep::was_replaced(item)
     };
     let earlier: Vec<&Item> = unsettled.filter(is_earlier).take(EARLIER_MAX).collect();
-    if fresh.is_empty() && earlier.is_empty() {
+    if (fresh.is_empty() && earlier.is_empty()) || says_nothing(scene, document) {
         return Vec::new();
     }
     let in_hand = earlier.first().filter(|latest| fresh.is_empty() && latest.is_open()).copied();
@@ -49,6 +50,14 @@ pub(super) fn answers(scene: &mut Scene, document: &Document, parts: &[Part]) ->
         answers.extend(answer);
     }
     answers
+}
+
+/// Whether the turn is only a "hm" or a "thanks".
+fn says_nothing(scene: &Scene, document: &Document) -> bool {
+    let is_empty = |sentence| document.words_beyond(sentence, &[Cue::Filler, Cue::Polite]).next().is_none();
+    let is_all_prose = document.lines.iter().all(|line| line.kind.is_prose() && line.key.is_none());
+    let has_only_words = is_all_prose && !document.sentences.is_empty() && scene.turn.events.is_empty();
+    has_only_words && document.sentences.iter().all(is_empty) && !document.has(Cue::Yes) && !document.has(Cue::Okay)
 }
 
 /// How likely it is that the turn answers the ask, and the link if there is to be one.
@@ -73,7 +82,7 @@ fn judge(scene: &Scene, pair: &Pair, answers_another: bool) -> (f32, Option<Answ
     };
     let (intent, probability) = match stance {
         Some(Intent::Approve) | None if is_offer => match consents() {
-            Some(yes) => (answer::towards(pair.item, Intent::Approve), yes),
+            Some(yes) => (answer::towards(pair.item, Intent::Approve, &pair.chosen()), yes),
             // The words take the offer further without accepting it.
             None => (Intent::Extend, score.probability),
         },

@@ -57,8 +57,12 @@ impl<'a> Pair<'a> {
     pub(super) fn new(scene: &Scene, item: &'a Item, prompt: &'a Prompt) -> Option<Self> {
         let about = Keywords::of_item(item);
         let is_in_sight = item.is_open() && scene.history.age(item) <= 2;
-        (is_in_sight || prompt.said.shared(&about) >= LATE_KEYWORDS_MIN)
-            .then(|| Self { item, prompt, asked: Document::parse(&item.text), about })
+        let shared = prompt.said.shared(&about);
+        let pair = (is_in_sight || shared >= LATE_KEYWORDS_MIN)
+            .then(|| Self { item, prompt, asked: Document::parse(&item.text), about })?;
+        let is_all_numbered = prompt.numbered_parts() == prompt.parts.len();
+        let is_skipped = is_all_numbered && shared == 0 && pair.own_key().is_some() && pair.numbered_part().is_none();
+        (!is_skipped).then_some(pair)
     }
 
     /// The index of the fragment that answers, or `None` for the turn as a whole.

@@ -89,10 +89,12 @@ fn intent(reply: &Reply, ask: &Ask) -> Intent {
     let (first, odds) = (&document.sentences[group.first()], reply.odds[features::core(reply, group)]);
     let says = |cue: Cue| group.says(document, cue);
     let is_question = group.is_question(document);
-    let offers = odds.offer > 0.0 || (is_question && says(Cue::Offer)) || (says(Cue::Choice) && !group.list.is_empty());
+    let is_request = says(Cue::Request) && (!is_question || first.has(Cue::Request));
+    let reads_as_offer = odds.offer > odds.errand.max(0.0) && !says(Cue::Check);
+    let offers = reads_as_offer || (is_question && says(Cue::Offer)) || (says(Cue::Choice) && !group.list.is_empty());
     if offers && !(first.is_question && first.has(Cue::OpenQuestion)) {
         Intent::Offer
-    } else if odds.errand > 0.0 || says(Cue::Request) && (!is_question || first.has(Cue::Request)) {
+    } else if odds.errand > 0.0 || is_request {
         Intent::AskAction
     } else {
         Intent::Clarify
@@ -107,7 +109,14 @@ fn options(document: &Document, group: &Group) -> Vec<Choice> {
     if !is_question && ![Cue::Choice, Cue::Question, Cue::SoftOffer, Cue::Echo].into_iter().any(says) {
         return Vec::new();
     }
-    let after = options::of_list(document, group.list.clone());
-    let looks_back = after.is_empty() && document.line_of(last).key.is_none() && says(Cue::OfThese);
-    if looks_back { options::before(document, last.line) } else { after }
+    let is_free_standing = document.line_of(last).key.is_none() && says(Cue::OfThese);
+    let is_listed_below = !group.list.is_empty() && !options::are_no_options(document, group.list.start);
+    let below = if is_listed_below { options::of_list(document, group.list.clone()) } else { Vec::new() };
+    let named = || options::named(document);
+    match () {
+        // Where the reply has an "Option 1", no other list's 1 may be offered.
+        () if !below.is_empty() && (document.lines[group.list.start].is_named || named().is_none()) => below,
+        () if is_free_standing => named().unwrap_or_else(|| options::before(document, last.line)),
+        () => Vec::new(),
+    }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use owed_ledger::Choice;
 
+use crate::cues::Cue;
 use crate::text::{Document, Line, LineKind};
 
 const OPTIONS_MAX: usize = 12;
@@ -66,23 +67,47 @@ pub(super) fn of_list(document: &Document, list: Range<usize>) -> Vec<Choice> {
     if options.len() > 1 { options } else { Vec::new() }
 }
 
-/// The numbered or lettered entries that end shortly before line `ask`.
+/// The entries that the reply itself calls options, as in "Option 1", wherever they stand. `None` if it has none, and
+/// empty if they are not one series.
+pub(super) fn named(document: &Document) -> Option<Vec<Choice>> {
+    let lines = document.lines.iter().filter(|line| line.is_named);
+    let mut options: Vec<Choice> = Vec::new();
+    for choice in lines.filter_map(|line| document.choice(line)) {
+        // The writer may come back to one, to recommend it.
+        if options.iter().all(|known| known.key != choice.key) {
+            options.push(choice);
+        } else if options.len() > 1 && options[0].key == choice.key && starts_again(document, &choice.key) {
+            return Some(Vec::new());
+        }
+    }
+    (options.len() > 1).then(|| if options.len() <= OPTIONS_MAX { options } else { Vec::new() })
+}
+
+/// Whether another option follows the second one with this key.
+fn starts_again(document: &Document, key: &str) -> bool {
+    let keys = document.lines.iter().filter(|line| line.is_named).filter_map(|line| line.key.as_deref());
+    keys.skip(1).skip_while(|&other| other != key).any(|other| other != key)
+}
+
+/// Whether the list that begins at this line gives reasons, steps or findings, going by what introduces it.
+pub(super) fn are_no_options(document: &Document, first: usize) -> bool {
+    let lead_in = first.checked_sub(1).and_then(|lead| document.sentences_in(lead..first).last());
+    lead_in.is_some_and(|lead| lead.has(Cue::Grounds) && !lead.is_question && !lead.has(Cue::Choice))
+}
+
+/// The numbered or lettered entries that end shortly before line `ask`, unless an earlier list could be meant as well.
 pub(super) fn before(document: &Document, ask: usize) -> Vec<Choice> {
     let lines = &document.lines[..ask];
     let is_near = |line: &&Line| line.paragraph + PARAGRAPHS_BETWEEN_MAX >= document.lines[ask].paragraph;
     let near = lines.iter().rev().take_while(is_near).take(OPTION_LINES_MAX * 2);
     let Some(last) = near.filter(|line| line.key.is_some()).min_by_key(|line| line.indent) else { return Vec::new() };
-    let earlier = lines.iter().rev().take(OPTIONS_MAX * OPTION_LINES_MAX);
-    let mut options = Vec::new();
-    for choice in earlier
-        .filter(|line| line.indent == last.indent && same_series(last, line))
-        .filter_map(|line| document.choice(line))
-    {
-        let is_first = matches!(choice.key.as_str(), "1" | "A");
-        options.insert(0, choice);
-        if is_first {
-            return if (2..=OPTIONS_MAX).contains(&options.len()) { options } else { Vec::new() };
-        }
+    let is_alike = |line: &Line| line.indent == last.indent && same_series(last, line);
+    let is_first = |line: &Line| is_alike(line) && matches!(line.key.as_deref(), Some("1" | "A"));
+    let Some(first) = lines.iter().rposition(is_first) else { return Vec::new() };
+    let is_announced = || document.sentences_in(first.saturating_sub(1)..first).iter().any(|it| it.has(Cue::Alternatives));
+    if are_no_options(document, first) || (lines[..first].iter().any(is_first) && !is_announced()) {
+        return Vec::new();
     }
-    Vec::new()
+    let options: Vec<Choice> = lines[first..].iter().filter(|line| is_alike(line)).filter_map(|line| document.choice(line)).collect();
+    if (2..=OPTIONS_MAX).contains(&options.len()) { options } else { Vec::new() }
 }

@@ -1,5 +1,7 @@
 //! The features that asks, promises and problems share: where a sentence stands, and what stands around it.
 
+use owed_ledger::Origin;
+
 use super::{CANDIDATE_ODDS, Odds, Reply};
 use crate::scene::Scene;
 use crate::score::{Feature, down, free, magnitude, up};
@@ -31,6 +33,7 @@ impl Reply<'_> {
             free("best later odds", later),
             up("lead over the best other", own - earlier.max(later)),
             up("last word", self.is_last_word),
+            down("from a peer", scene.turn.origin == Origin::Peer),
             down("sentences after", magnitude(document.sentences.len() - last - 1)),
             down("paragraphs after", magnitude(paragraphs_after)),
             free("sentences before", magnitude(first)),

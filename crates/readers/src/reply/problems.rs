@@ -15,7 +15,7 @@ pub(super) fn read(scene: &mut Scene, reply: &Reply, asks: &[Ask]) {
     let (mut count, mut last_line) = (0, None);
     for (index, sentence) in reply.document.sentences.iter().enumerate() {
         let is_asked = || asks.iter().any(|ask| ask.group.sentences.contains(&index));
-        let is_candidate = reply.odds[index].problem >= CANDIDATE_ODDS || is_under_defects(reply, index);
+        let is_candidate = reply.odds[index].problem >= CANDIDATE_ODDS || is_left_broken(sentence) || is_under_defects(reply, index);
         if !is_candidate || is_asked() || last_line == Some(sentence.line) || count == PROBLEMS_MAX {
             continue;
         }
@@ -38,6 +38,11 @@ fn is_under_defects(reply: &Reply, index: usize) -> bool {
     index.checked_sub(1).is_some_and(|before| is_title(&reply.document.sentences[before]))
 }
 
+/// Whether it says that something still fails, and nothing to excuse that.
+fn is_left_broken(sentence: &Sentence) -> bool {
+    sentence.has(Cue::Unresolved) && !sentence.has_any(&[Cue::SetAside, Cue::NoTrouble, Cue::Mended])
+}
+
 fn features(scene: &Scene, reply: &Reply, index: usize, asks: &[Ask]) -> Vec<Feature> {
     let document = reply.document;
     let sentence = &document.sentences[index];
@@ -46,6 +51,7 @@ fn features(scene: &Scene, reply: &Reply, index: usize, asks: &[Ask]) -> Vec<Fea
     features.extend([
         down("the reply asks", asks.iter().any(|ask| ask.weight == Weight::Needed)),
         up("unresolved", sentence.has(Cue::Unresolved)),
+        up("still unresolved", is_left_broken(sentence)),
         up("trouble", sentence.has(Cue::Trouble)),
         up("not done", sentence.has(Cue::NotDone)),
         up("under defects", is_under_defects(reply, index)),

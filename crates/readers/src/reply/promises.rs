@@ -8,7 +8,7 @@ use super::{CANDIDATE_ODDS, NOTED_PROBABILITY, Reply, subject};
 use crate::cues::Cue;
 use crate::scene::Scene;
 use crate::score::{Feature, Question, down, free, magnitude, up};
-use crate::text::Keywords;
+use crate::text::{Keywords, Sentence};
 
 const PROMISES_MAX: usize = 4;
 
@@ -17,7 +17,7 @@ pub(super) fn read(scene: &mut Scene, reply: &Reply, asks: &[Ask]) {
     let (mut count, mut last_line) = (0, None);
     for (index, sentence) in document.sentences.iter().enumerate() {
         let is_asked = || asks.iter().any(|ask| ask.group.sentences.contains(&index));
-        let is_candidate = reply.odds[index].promise >= CANDIDATE_ODDS && !sentence.is_question;
+        let is_candidate = (reply.odds[index].promise >= CANDIDATE_ODDS || puts_off(sentence)) && !sentence.is_question;
         if !is_candidate || is_asked() || last_line == Some(sentence.line) || count == PROMISES_MAX {
             continue;
         }
@@ -30,7 +30,7 @@ pub(super) fn read(scene: &mut Scene, reply: &Reply, asks: &[Ask]) {
         (count, last_line) = (count + 1, Some(sentence.line).filter(|_| score.holds));
         let act = scene.act(Intent::Promise, Via::Prose, sentence.range.clone());
         let text = match referent(reply, index) {
-            Some(before) => clip(&format!("{} {}", before.replace("**", ""), act.text), TEXT_CHARS_MAX),
+            Some(before) => clip(&format!("{before} {}", act.text), TEXT_CHARS_MAX),
             None => act.text.clone(),
         };
         let weight = if score.holds { Weight::Needed } else { Weight::Minor };
@@ -39,10 +39,14 @@ pub(super) fn read(scene: &mut Scene, reply: &Reply, asks: &[Ask]) {
 }
 
 /// The sentence that "I'll come back to that" refers to.
-fn referent<'a>(reply: &Reply<'a>, index: usize) -> Option<&'a str> {
+fn referent(reply: &Reply, index: usize) -> Option<String> {
     let document = reply.document;
     let (sentence, before) = (&document.sentences[index], &document.sentences[index.checked_sub(1)?]);
-    (sentence.has(Cue::RefersBack) && before.line == sentence.line).then(|| document.text_of(before))
+    (sentence.has(Cue::RefersBack) && before.line == sentence.line).then(|| document.shown(before))
+}
+
+fn puts_off(sentence: &Sentence) -> bool {
+    sentence.has(Cue::Promise) && sentence.has(Cue::Postponed)
 }
 
 fn features(scene: &Scene, reply: &Reply, index: usize, asks: &[Ask], has_deadline: bool) -> Vec<Feature> {
@@ -55,6 +59,7 @@ fn features(scene: &Scene, reply: &Reply, index: usize, asks: &[Ask], has_deadli
         free("announces", sentence.has(Cue::Announcement)),
         up("afterwards", sentence.has(Cue::Afterwards)),
         up("postponed", sentence.has(Cue::Postponed) || has_deadline),
+        up("commits to a time", puts_off(sentence) || (has_deadline && sentence.has(Cue::Promise))),
         down("hedged", sentence.has(Cue::Hedge)),
         free("keywords", magnitude(Keywords::of(reply.document.text_of(sentence)).len())),
     ]);

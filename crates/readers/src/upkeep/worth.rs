@@ -1,6 +1,6 @@
 //! Whether a listed item that was read from prose is still worth raising.
 
-use owed_ledger::{Act, Intent, Item, ItemKind, Link, Reason, Weight};
+use owed_ledger::{Act, Intent, Item, ItemKind, Link, Reason, Side, Weight};
 
 use super::{Verdict, was_discussed};
 use crate::cues::Cue;
@@ -31,7 +31,9 @@ fn is_vouched_for(scene: &Scene, item: &Item, track: &Track, matter: &Matter) ->
         && !matter.steps.is_empty()
         && scene.history.shipped.made_since(item, &matter.steps) == 0;
     let is_reviewed = item.evidence.iter().any(|evidence| evidence.link.reason == Reason::ReviewOpen);
-    is_named || item.due.is_some() || (is_unsettled && (is_unshipped || is_reviewed))
+    // Whoever took it on no longer remembers it, so moving on shows nothing.
+    let is_forgotten = item.holder.side == Side::Agent && scene.history.compacted_since(item) && track.writes == 0;
+    is_named || item.due.is_some() || (is_unsettled && (is_unshipped || is_reviewed || is_forgotten))
 }
 
 /// Whether this turn opens the same thing again, so that one item can stand for both.

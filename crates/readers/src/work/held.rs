@@ -56,5 +56,5 @@ fn kept(scene: &mut Scene, report: &Report, item: &Item, intent: Intent, reason:
     let features = report.features(scene, item, Question::Kept)?;
     let kept = scene.scorer.score(Question::Kept, Subject::Item(item.id), &features);
     scene.tracks.note_doubt(item.id, kept.probability);
-    kept.holds.then_some((intent, kept.probability, reason))
+    (kept.holds && !report.denies(item)).then_some((intent, kept.probability, reason))
 }

@@ -56,6 +56,7 @@ impl<'a> Report<'a> {
             free("stops", magnitude(track.stops.into())),
             free("age", magnitude(scene.history.age(item))),
             down("compacted", scene.history.compacted_since(item)),
+            down("compacted and never mentioned", scene.history.compacted_since(item) && track.seen(ANY_WAY) == 0.0),
             up("says done", reply.has(Cue::Done)),
             up("says mended", reply.has(Cue::Mended) || reply.has(Cue::AllPass)),
             down("says not done", reply.has(Cue::NotDone) || reply.has(Cue::Unresolved)),
@@ -68,6 +69,12 @@ impl<'a> Report<'a> {
             features.iter_mut().for_each(Feature::reverse);
         }
         Some(features)
+    }
+
+    /// Whether it says in so many words that this very work is not done.
+    pub(super) fn denies(&self, item: &Item) -> bool {
+        let mut denials = self.document.sentences.iter().filter(|sentence| sentence.has(Cue::NotDone));
+        denials.any(|denial| Keywords::of_item(item).resemble(&Keywords::of(self.document.text_of(denial))))
     }
 
     /// The log odds that the words alone give the work of being done.

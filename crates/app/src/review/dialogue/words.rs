@@ -31,7 +31,7 @@ fn without_blocks(text: &str) -> String {
             while lines.next_if(|line| line.starts_with('|')).is_some() {}
             kept.push("[table]".to_owned());
         } else {
-            kept.push(one_line(&line.replace("**", "")));
+            kept.push(one_line(&owed_text::unmarked(line)));
         }
     }
     kept.join("\n")

@@ -138,7 +138,7 @@ fn opens_with_or(document: &Document, sentence: &Sentence) -> bool {
 fn is_same_ask(document: &Document, group: &Group, sentence: &Sentence) -> bool {
     let last = &document.sentences[group.last()];
     if last.line == sentence.line {
-        return !(sentence.is_question && last.is_question && sentence.has(Cue::Further));
+        return !(last.is_question && sentence.has(Cue::Further));
     }
     let (line, last_line) =
         (document.line_of(sentence), &document.lines[last.line.max(group.list.end.saturating_sub(1))]);
