@@ -3,6 +3,7 @@
 import runpy
 from collections import Counter
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
 
 from conversations import Json
@@ -15,7 +16,7 @@ def print_calibration(scores: dict[str, list[tuple[float, bool]]]) -> None:
     print("The share of rows that were true, by probability")
     print(f"{'':10}" + "".join(f"{f'from {low}':>14}" for low in BANDS[:-1]))
     for question, rows in scores.items():
-        bands = [[truth for score, truth in rows if low <= score < high] for low, high in zip(BANDS, BANDS[1:])]
+        bands = [[truth for score, truth in rows if low <= score < high] for low, high in pairwise(BANDS)]
         cells = [f"{sum(band) / len(band):.2f} of {len(band)}" if band else "" for band in bands]
         print(f"{question:10}" + "".join(f"{cell:>14}" for cell in cells))
 

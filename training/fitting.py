@@ -7,10 +7,10 @@ from typing import Any
 import lightgbm
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from sklearn.linear_model import LogisticRegression
-
 from reading import FOLDS
+from scipy import sparse
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 from truth import Answer, Truth
 from weights import DEPTH, Forest, Weights
 
@@ -37,6 +37,8 @@ class Question:
     threshold: float
     trees: int
     written_weight: float
+    start: float = 0.0
+    """The share of the words' own odds that the trees start from. A rare kind has too few rows to learn that."""
 
 
 def fit_wording(wording: Wording, truths: list[Truth], weights: list[Weights]) -> None:
@@ -57,7 +59,9 @@ def fit_wording(wording: Wording, truths: list[Truth], weights: list[Weights]) -
         for answer, head in zip(answers.T, wording.heads, strict=True):
             known = (folds != fold) & ~np.isnan(answer)
             counts = np.where(is_written[known], head.written_weight, 1.0)
-            model = LogisticRegression(C=head.freedom, fit_intercept=False, solver="liblinear", tol=1e-3, random_state=0)
+            model = LogisticRegression(
+                C=head.freedom, fit_intercept=False, solver="liblinear", tol=1e-3, random_state=0
+            )
             heads.append(model.fit(inputs[known], answer[known], sample_weight=counts).coef_[0])
         fitted.tables[wording.name] = dict(zip(keys[shared].tolist(), np.array(heads).T.tolist(), strict=True))
 
@@ -94,14 +98,18 @@ def fit_question(question: Question, truths: list[Truth], weights: list[Weights]
         "seed": 0,
         "verbose": -1,
     }
+    names, starts = [column["name"] for column in columns], question.start * inputs[:, 0]
     held_out = np.zeros(len(rows))
     for fold, fitted in enumerate(weights):
         seen = folds != fold
         counts = np.where(is_written[seen], question.written_weight, 1.0)
-        model = lightgbm.train(settings, lightgbm.Dataset(inputs[seen], answers[seen], weight=counts), question.trees)
+        known = lightgbm.Dataset(
+            inputs[seen], answers[seen], weight=counts, init_score=starts[seen] if question.start else None
+        )
+        model = lightgbm.train(settings, known, question.trees)
         trees = [tree["tree_structure"] for tree in model.dump_model()["tree_info"]]
-        fitted.forests[question.name] = Forest(question.threshold, [column["name"] for column in columns], trees)
+        fitted.forests[question.name] = Forest(question.threshold, question.start, names, trees)
         if fold < FOLDS and not seen.all():
-            held_out[~seen] = model.predict(inputs[~seen])
+            held_out[~seen] = expit(starts[~seen] + model.predict(inputs[~seen], raw_score=True))
     shown = is_written if is_written.all() else ~is_written
     return list(zip(held_out[shown].tolist(), answers[shown].tolist(), strict=True))

@@ -22,14 +22,14 @@ ITEM = Wording("item", Truth.lasts, [Head(0.1, 0.3)])
 QUESTIONS = [
     ASK := Question("ask", Truth.ask, threshold=0.42, trees=140, written_weight=0.5),
     NEEDED := Question("needed", Truth.needed, threshold=0.45, trees=60, written_weight=0.5),
-    PROMISE := Question("promise", Truth.promise, threshold=0.45, trees=100, written_weight=1.0),
-    PROBLEM := Question("problem", Truth.problem, threshold=0.25, trees=100, written_weight=1.5),
+    PROMISE := Question("promise", Truth.promise, threshold=0.45, trees=60, written_weight=1.0, start=0.8),
+    PROBLEM := Question("problem", Truth.problem, threshold=0.25, trees=60, written_weight=1.5, start=0.8),
     BLOCKING := Question("blocking", Truth.blocking, threshold=0.6, trees=80, written_weight=1.0),
     ANSWERS := Question("answers", Truth.answers, threshold=0.6, trees=160, written_weight=0.8),
     CONSENTS := Question("consents", Truth.consents, threshold=0.5, trees=120, written_weight=1.0),
     DROPPED := Question("dropped", Truth.dropped, threshold=0.5, trees=120, written_weight=1.0),
     KEPT := Question("kept", Truth.kept, threshold=0.5, trees=120, written_weight=1.0),
-    WORTH := Question("worth", Truth.worth, threshold=0.25, trees=100, written_weight=0.3),
+    WORTH := Question("worth", Truth.worth, threshold=0.22, trees=100, written_weight=0.3),
 ]
 
 # The conversations are read again before each stage, since what one stage decides is what the next is asked about.

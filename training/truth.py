@@ -92,7 +92,7 @@ class Truth:
 
     def needed(self, position: int, span: Span) -> Answer:
         ask = self.at(position, span, "ask")
-        return ask and ask.weight == "needed"
+        return ask.weight == "needed" if ask else None
 
     def promise(self, position: int, span: Span) -> Answer:
         return self.opens(position, span, "promise")

@@ -15,6 +15,7 @@ SPLITS = (1 << DEPTH) - 1
 @dataclass
 class Forest:
     threshold: float
+    start: float = 0.0
     names: list[str] = field(default_factory=list)
     trees: list[Json] = field(default_factory=list)
     """As LightGBM dumps them."""
@@ -46,7 +47,8 @@ def encode_forest(forest: Forest) -> bytes:
     names = 0
     for byte in "".join(forest.names).encode():
         names = (names * 31 + byte) % (1 << 32)
-    return struct.pack("<IIf", len(forest.trees), names, forest.threshold) + b"".join(map(encode_tree, forest.trees))
+    header = struct.pack("<IIff", len(forest.trees), names, forest.threshold, forest.start)
+    return header + b"".join(map(encode_tree, forest.trees))
 
 
 def encode_tree(root: Json) -> bytes:

@@ -1,6 +1,6 @@
 //! What a few words say to an ask: yes, no, not now, or which option.
 
-use owed_ledger::{Reason, Event, Intent, Item, ItemKind, Link, Via, Weight};
+use owed_ledger::{Event, Intent, Item, ItemKind, Link, Reason, Via, Weight};
 
 use crate::cues::Cue;
 use crate::scene::Scene;
@@ -33,6 +33,11 @@ pub(crate) fn stance(document: &Document, sentence: &Sentence) -> Option<Intent>
         Some(_) => Some(Intent::Disagree),
         None => (sentence.has(Cue::Okay) && is_bare()).then_some(Intent::Approve),
     }
+}
+
+/// Whether it holds only what a plain answer may.
+pub(crate) fn is_bare(document: &Document) -> bool {
+    document.sentences.iter().all(|sentence| document.words_beyond(sentence, PLAIN).next().is_none())
 }
 
 pub(crate) fn opening_stance(document: &Document) -> Option<Intent> {

@@ -78,6 +78,7 @@ pub(crate) enum Cue {
     SetAside,
     Defects,
     NoTrouble,
+    Faultless,
     Mended,
     AllPass,
     Checks,

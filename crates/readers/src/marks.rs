@@ -2,7 +2,7 @@
 
 mod syntax;
 
-use owed_ledger::{Reason, Act, Intent, Item, ItemId, ItemKind, Link, Side, Turn, TurnId, Via, clip};
+use owed_ledger::{Act, Intent, Item, ItemId, ItemKind, Link, Reason, Side, Turn, TurnId, Via, clip};
 use serde::{Deserialize, Serialize};
 
 use self::syntax::Paragraph;

@@ -15,7 +15,11 @@ use crate::scene::Scene;
 use crate::text::Document;
 
 /// The inferred links of fragments whose intents are given, each with its fragment's index.
-pub(crate) fn links(scene: &mut Scene, document: &Document, fragments: &[(Range<usize>, Intent)]) -> Vec<(usize, Link)> {
+pub(crate) fn links(
+    scene: &mut Scene,
+    document: &Document,
+    fragments: &[(Range<usize>, Intent)],
+) -> Vec<(usize, Link)> {
     let parts: Vec<Part> =
         fragments.iter().map(|(range, intent)| Part::stored(document.text, range.clone(), *intent)).collect();
     let answers = linking::answers(scene, document, &parts).into_iter().filter(|answer| answer.settles());

@@ -68,11 +68,18 @@ impl Reader {
     }
 
     #[doc(hidden)]
-    pub fn read_with(&mut self, scorer: &Scorer, ledger: &Ledger, turn: &Turn, position: u32, clock: SaidAt) -> TurnReading {
+    pub fn read_with(
+        &mut self,
+        scorer: &Scorer,
+        ledger: &Ledger,
+        turn: &Turn,
+        position: u32,
+        clock: SaidAt,
+    ) -> TurnReading {
         let document = Document::parse_likely(if turn.is_speech() { &turn.text } else { "" }, self.language);
         let said = Keywords::of(document.text);
         self.history.note_deeds(turn, position);
-        self.tracks.follow(ledger, turn, &said);
+        self.tracks.follow(ledger, turn, &said, self.history.shipped.is_news(position));
         let mut scene = Scene {
             scorer,
             said,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use owed_ledger::{Reason, Fragment, Intent, ItemId, Link, ReadBy, Reading, Side, Via, Weight};
+use owed_ledger::{Fragment, Intent, ItemId, Link, ReadBy, Reading, Reason, Side, Via, Weight};
 
 use crate::marks::{self, Marks};
 use crate::scene::{BY_RULE, Scene};
@@ -22,8 +22,7 @@ pub(crate) fn read(scene: &mut Scene, marks: &Marks, document: &Document, readin
         let links: Vec<Link> = if reading.by == ReadBy::Person {
             named.map(|item| Link::manual(item, Reason::Corrected)).collect()
         } else {
-            let pointed = pointed_at(scene, marks, reading, fragment)
-                .map(|item| Link::explicit(item, Reason::Pointer));
+            let pointed = pointed_at(scene, marks, reading, fragment).map(|item| Link::explicit(item, Reason::Pointer));
             let judged = named.map(|item| Link::inferred(item, BY_RULE, Reason::ModelAnswered));
             let usual = inferred.extract_if(.., |(fragment, _)| *fragment == index).map(|(_, link)| link);
             pointed.into_iter().chain(plain.take()).chain(judged).chain(usual).collect()

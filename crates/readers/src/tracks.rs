@@ -46,10 +46,12 @@ pub(crate) enum Seen {
 }
 
 impl Tracks {
-    /// Takes in the turn. `said` are its keywords. Call it before the turn is judged.
-    pub(crate) fn follow(&mut self, ledger: &Ledger, turn: &Turn, said: &Keywords) {
+    /// Takes in the turn. `said` are its keywords, and `ships` says that it shows a step made. Call it before the turn
+    /// is judged.
+    pub(crate) fn follow(&mut self, ledger: &Ledger, turn: &Turn, said: &Keywords, ships: bool) {
         let is_agents = matches!(turn.origin, Origin::Assistant | Origin::Peer);
-        if !is_agents && !turn.origin.is_prompt() && !turn.events.iter().any(is_write) {
+        let interrupts = turn.events.iter().any(|event| matches!(event, Event::Interrupted | Event::Refused { .. }));
+        if !is_agents && !turn.origin.is_prompt() && !ships && !interrupts && !turn.events.iter().any(is_write) {
             return;
         }
         let mut earlier = std::mem::take(&mut self.0);
@@ -79,7 +81,10 @@ impl Tracks {
     }
 
     pub(crate) fn note_doubt(&mut self, item: ItemId, probability: f32) {
-        self.0.iter_mut().filter(|track| track.item == item).for_each(|track| track.doubt = track.doubt.max(probability));
+        self.0
+            .iter_mut()
+            .filter(|track| track.item == item)
+            .for_each(|track| track.doubt = track.doubt.max(probability));
     }
 
     pub(crate) fn note_stop(&mut self) {

@@ -46,6 +46,7 @@ pub(crate) fn read(scene: &mut Scene, document: &Document) {
 }
 
 fn mended_by(commit_subject: &str, item: &Item) -> Option<Verdict> {
-    let names_it = item.kind == ItemKind::ReportProblem && Keywords::of(&item.text).resemble(&Keywords::of(commit_subject));
+    let names_it =
+        item.kind == ItemKind::ReportProblem && Keywords::of(&item.text).resemble(&Keywords::of(commit_subject));
     names_it.then_some((Intent::Commit, BY_RULE, Reason::CommitNamesIt))
 }

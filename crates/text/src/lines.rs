@@ -62,7 +62,8 @@ pub fn lines(text: &str, strip_name: StripName) -> Vec<Line> {
             paragraph += 1;
         } else {
             let (kind, key, rest) = classify(content, strip_name);
-            let is_named = key.is_some() && content[..content.len() - rest.len()].matches(char::is_alphabetic).count() > 1;
+            let is_named =
+                key.is_some() && content[..content.len() - rest.len()].matches(char::is_alphabetic).count() > 1;
             let line = Line { range: end - rest.len()..end, kind, key, is_named, indent, paragraph };
             match lines.last_mut() {
                 Some(last) if continues(text, last, &line) => last.range.end = end,

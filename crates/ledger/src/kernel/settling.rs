@@ -58,6 +58,7 @@ impl Ledger {
             }
             Effect::Snoozed => {
                 self.items.entry(id).and_modify(|item| item.snoozed_until = act.due);
+                self.snooze_task_list_of(id, changes, &evidence);
                 self.note(id, evidence, changes);
             }
             Effect::LeftOpen if act.intent == Intent::Prioritize => {
@@ -98,6 +99,17 @@ impl Ledger {
             && let Some(accepted) = self.items.get(&id).cloned()
         {
             self.agree(&accepted, &closing, changes);
+        }
+    }
+
+    /// A task list rests as long as all its tasks do.
+    fn snooze_task_list_of(&mut self, task: ItemId, changes: &mut Changes, evidence: &Evidence) {
+        let list = self.item(task).and_then(|item| item.parent).filter(|&parent| self.is_task_list(parent));
+        let Some(list) = list else { return };
+        let ends = self.open_children(list).into_iter().map(|part| self.item(part).and_then(|it| it.snoozed_until));
+        if let Some(until) = ends.min().flatten() {
+            self.items.entry(list).and_modify(|item| item.snoozed_until = Some(until));
+            self.note(list, evidence.clone(), changes);
         }
     }
 

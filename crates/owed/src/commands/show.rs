@@ -52,7 +52,11 @@ fn summary(page: &mut Page, item: &ItemView, now: Timestamp) {
         ("From", Some(item.author.clone())),
         (if item.state == StateView::Open { "Held by" } else { "To" }, Some(item.holder.clone())),
         ("Said", item.at.map(|at| format!("{} ({} ago)", time::local(at), time::age(Some(at), now)))),
-        ("Due", item.due.map(time::local)),
+        ("Due", item.due.map(time::local).map(|due| if item.overdue { format!("{due} (overdue)") } else { due })),
+        (
+            "Reading",
+            item.likelihood.map(|it| format!("{:.0}% likely to matter, going by its words and place", it * 100.0)),
+        ),
         ("Part of", item.parent.map(owed_ledger::ItemId::short)),
         ("Folder", item.folder.clone()),
         ("Resume", item.resume.clone()),

@@ -61,8 +61,8 @@ fn a_forgotten_conversation_leaves_no_byte_and_never_comes_back() {
 fn no_table_keeps_a_row_of_a_forgotten_conversation() {
     let home = Home::new();
     let mut secret = asking("secret-one", "Shall I feed the walrus?");
-    secret.person("yes").agent("🈸 Shall I wash it?").person("no").agent("🈸 Shall I dry it?").person("Never push.");
-    secret.agent("Noted.").person("Thanks.").agent("Bye.").save(&home);
+    secret.person("yes").agent("🈸 Shall I wash it?").person("no").agent("Fine.").person("Never push.");
+    secret.agent("🈸 Shall I dry it?").person("Thanks.").agent("Bye.").save(&home);
     home.text(&["dismiss", home.item("dry it")["id"].as_str().unwrap()]);
     let store = rusqlite::Connection::open(home.path(".local/share/owed/owed.db")).unwrap();
     let count = |table: &str| {

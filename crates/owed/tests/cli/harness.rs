@@ -83,7 +83,8 @@ impl Home {
     pub(crate) fn item(&self, words: &str) -> Value {
         let mut items = self.items(&["list", "--all"]);
         // An agreement repeats its offer, and a task list its tasks.
-        let is_repeat = |item: &Value| item["kind"] == "agreement" || (item["kind"] == "promise" && !item["parent"].is_null());
+        let is_repeat =
+            |item: &Value| item["kind"] == "agreement" || (item["kind"] == "promise" && !item["parent"].is_null());
         items.retain(|item| item["text"].as_str().unwrap().contains(words) && !is_repeat(item));
         assert_eq!(items.len(), 1, "{items:#?}");
         items.remove(0)

@@ -128,6 +128,16 @@ fn what_is_settled_is_shown_apart_and_says_who_settled_it() {
 }
 
 #[test]
+fn snoozing_the_last_task_snoozes_its_list() {
+    let home = Home::new();
+    Script::new(Host::Codex, "c").person("Hello.").task("Polish the icons", "pending").save(&home);
+    let task = home.items(&["list", "--all"]).into_iter().find(|item| !item["parent"].is_null()).unwrap();
+    assert_eq!(home.items(&[]).len(), 1);
+    home.text(&["snooze", task["id"].as_str().unwrap()]);
+    assert_eq!(home.items(&[]).len(), 0);
+}
+
+#[test]
 fn a_side_with_only_old_items_says_so() {
     let home = Home::new();
     for (month, text) in [("01", "I'll add a test for the parser later."), ("06", "🈸 Deploy?")] {

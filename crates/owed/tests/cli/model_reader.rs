@@ -69,7 +69,7 @@ fn without_a_model_table_or_with_no_turns_allowed_nothing_is_asked() {
 fn only_sync_asks_and_only_once() {
     let home = home_with_model("");
     converse(&home, 1, QUESTION, REPLY);
-    assert_ne!(first_item(&home)["state"], "closed");
+    assert_ne!(first_item(&home)["outcome"], "accepted");
     assert!(calls(&home).is_empty());
 
     assert_eq!(owed(&home, &["sync"]).0["model"], json!({"turns": 1, "failed": 0, "more": false, "warning": null}));

@@ -43,6 +43,18 @@ fn assert_keeps(now: &Value, then: &Value, place: &str) {
     }
 }
 
+/// A task was once listed by itself, and is now a part of its list, so for tasks only the words are compared.
+#[track_caller]
+fn assert_prints(mut now: Value, mut then: Value, place: &str) {
+    let take_listed_tasks = |printed: &mut Value| -> Vec<Value> {
+        let Some(items) = printed.get_mut("items").and_then(Value::as_array_mut) else { return Vec::new() };
+        let tasks = items.extract_if(.., |item| item["kind"] == "promise" && item["via"] == "tool");
+        tasks.filter(|task| task["listed"] == true).map(|task| task["text"].clone()).collect()
+    };
+    assert_eq!(take_listed_tasks(&mut now), take_listed_tasks(&mut then), "{place}");
+    assert_keeps(&now, &then, place);
+}
+
 #[test]
 fn every_released_store_opens_whole() {
     for version in versions() {
@@ -57,7 +69,11 @@ fn every_released_store_opens_whole() {
         for then in read("printed.jsonl") {
             let words = then["command"].as_array().unwrap().iter().map(|word| word.as_str().unwrap());
             let args: Vec<&str> = words.chain(["--json"]).collect();
-            assert_keeps(&serde_json::from_str(&home.run(&args).stdout).unwrap(), &then["printed"], &args.join(" "));
+            assert_prints(
+                serde_json::from_str(&home.run(&args).stdout).unwrap(),
+                then["printed"].clone(),
+                &args.join(" "),
+            );
         }
     }
 }
@@ -68,7 +84,7 @@ fn every_released_export_is_imported_whole() {
         let (home, export) = (home(), version.join("export.jsonl"));
         home.text(&["import", export.to_str().unwrap()]);
         let listed = lines(&fs::read_to_string(version.join("printed.jsonl")).unwrap()).remove(0);
-        assert_keeps(&home.json(&["list", "--all"]), &listed["printed"], "list");
+        assert_prints(home.json(&["list", "--all"]), listed["printed"].clone(), "list");
     }
 }
 

@@ -78,6 +78,7 @@ fn judge(scene: &Scene, pair: &Pair, answers_another: bool) -> (f32, Option<Answ
     let is_offer = matches!(pair.item.kind, ItemKind::Offer | ItemKind::Propose);
     let consents = || {
         let yes = rounded(score.probability * scene.scorer.score(Question::Consents, subject, &features).probability);
+        let yes = if pair.is_yes_by_number() { yes.max(BY_RULE) } else { yes };
         Some(yes).filter(|&yes| yes >= Link::SURE && pair.is_singled_out())
     };
     let (intent, probability) = match stance {

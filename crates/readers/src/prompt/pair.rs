@@ -58,8 +58,12 @@ impl<'a> Pair<'a> {
         let about = Keywords::of_item(item);
         let is_in_sight = item.is_open() && scene.history.age(item) <= 2;
         let shared = prompt.said.shared(&about);
-        let pair = (is_in_sight || shared >= LATE_KEYWORDS_MIN)
-            .then(|| Self { item, prompt, asked: Document::parse(&item.text), about })?;
+        let pair = (is_in_sight || shared >= LATE_KEYWORDS_MIN).then(|| Self {
+            item,
+            prompt,
+            asked: Document::parse(&item.text),
+            about,
+        })?;
         let is_all_numbered = prompt.numbered_parts() == prompt.parts.len();
         let is_skipped = is_all_numbered && shared == 0 && pair.own_key().is_some() && pair.numbered_part().is_none();
         (!is_skipped).then_some(pair)
@@ -105,6 +109,12 @@ impl<'a> Pair<'a> {
     /// Whether the turn is aimed at this ask, by its place, its number or its words. Nothing else can be a yes to it.
     pub(super) fn is_singled_out(&self) -> bool {
         self.is_meant() || self.numbered_part().is_some() || self.closest_part().is_some()
+    }
+
+    /// Whether the turn has this ask's number, with a yes and nothing else after it.
+    pub(super) fn is_yes_by_number(&self) -> bool {
+        let part = self.numbered_part().map(|index| &self.prompt.parts[index]);
+        part.is_some_and(|part| part.stance == Some(Intent::Approve) && answer::is_bare(&part.words))
     }
 
     pub(super) fn is_asked_back(&self) -> bool {
@@ -159,7 +169,8 @@ impl<'a> Pair<'a> {
         let parts = self.prompt.parts;
         let is_only_okay = |part: &Part| part.words.has(Cue::Okay) && !part.words.has(Cue::Yes) && parts.len() > 1;
         let is_list_entry = |part: &Part| part.key().is_some() && self.prompt.numbered_parts() > 2;
-        let takes_stance = |part: &Part| part.stance_on(&self.about).is_some() && !is_only_okay(part) && !is_list_entry(part);
+        let takes_stance =
+            |part: &Part| part.stance_on(&self.about).is_some() && !is_only_okay(part) && !is_list_entry(part);
         self.position(takes_stance).filter(|&index| index < 2)
     }
 

@@ -1,6 +1,6 @@
 //! What a fragment opens or calls off: requests, questions, rules and permissions.
 
-use owed_ledger::{Reason, Act, Intent, ItemKind, Link, StandingState, Weight};
+use owed_ledger::{Act, Intent, ItemKind, Link, Reason, StandingState, Weight};
 
 use super::Part;
 use crate::cues::Cue;

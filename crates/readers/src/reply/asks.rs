@@ -15,6 +15,8 @@ use crate::score::{Question, Subject};
 use crate::text::Document;
 
 const ASKS_MAX: usize = 16;
+/// Little is lost by missing an ask that nothing waits on, so it has to be likelier.
+const EXTRA_PROBABILITY_MIN: f32 = 0.6;
 
 pub(super) struct Ask {
     pub(super) group: Group,
@@ -36,7 +38,11 @@ pub(super) fn find(scene: &Scene, reply: &Reply) -> Vec<Ask> {
         let ask = Some(scene.scorer.score(Question::Ask, subject, &features)).filter(|ask| ask.holds)?;
         let needed = scene.scorer.score(Question::Needed, subject, &features);
         let weight = if needed.holds { Weight::Needed } else { Weight::Minor };
-        Some((options, weight, ask.probability * needed.probability))
+        (needed.holds || ask.probability >= EXTRA_PROBABILITY_MIN).then_some((
+            options,
+            weight,
+            ask.probability * needed.probability,
+        ))
     };
     let verdicts: Vec<_> = groups.iter().map(judge).collect();
     let asks = groups.into_iter().zip(verdicts).filter_map(|(group, verdict)| {

@@ -27,7 +27,8 @@ pub(super) fn list_after(document: &Document, lead: usize) -> Range<usize> {
         let starts_afresh =
             line.key.is_some() && line.indent <= first.indent && (line.key == first.key || !same_series(first, line));
         let goes_on = is_entry(line) || line.indent > first.indent || line.kind == LineKind::Code;
-        let is_next_of_lead = line.key.is_some() && line.indent <= lines[lead].indent && same_series(&lines[lead], line);
+        let is_next_of_lead =
+            line.key.is_some() && line.indent <= lines[lead].indent && same_series(&lines[lead], line);
         if line.indent < first.indent || starts_afresh || is_next_of_lead || !goes_on {
             break;
         }
@@ -104,10 +105,12 @@ pub(super) fn before(document: &Document, ask: usize) -> Vec<Choice> {
     let is_alike = |line: &Line| line.indent == last.indent && same_series(last, line);
     let is_first = |line: &Line| is_alike(line) && matches!(line.key.as_deref(), Some("1" | "A"));
     let Some(first) = lines.iter().rposition(is_first) else { return Vec::new() };
-    let is_announced = || document.sentences_in(first.saturating_sub(1)..first).iter().any(|it| it.has(Cue::Alternatives));
+    let is_announced =
+        || document.sentences_in(first.saturating_sub(1)..first).iter().any(|it| it.has(Cue::Alternatives));
     if are_no_options(document, first) || (lines[..first].iter().any(is_first) && !is_announced()) {
         return Vec::new();
     }
-    let options: Vec<Choice> = lines[first..].iter().filter(|line| is_alike(line)).filter_map(|line| document.choice(line)).collect();
+    let options: Vec<Choice> =
+        lines[first..].iter().filter(|line| is_alike(line)).filter_map(|line| document.choice(line)).collect();
     if (2..=OPTIONS_MAX).contains(&options.len()) { options } else { Vec::new() }
 }

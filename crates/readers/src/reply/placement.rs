@@ -22,7 +22,8 @@ impl Reply<'_> {
         let best = |all: &[Odds]| all.iter().map(odds).fold(NO_ODDS, f32::max);
         let own = best(&self.odds[first..=last]);
         let (earlier, later) = (best(&self.odds[..first]), best(&self.odds[last + 1..]));
-        let paragraphs_after = document.lines.last().map_or(0, |end| end.paragraph - document.line_of(ending).paragraph);
+        let paragraphs_after =
+            document.lines.last().map_or(0, |end| end.paragraph - document.line_of(ending).paragraph);
         let ends_line = document.sentences.get(last + 1).is_none_or(|next| next.line != ending.line);
         vec![
             up("odds", own),
@@ -56,7 +57,8 @@ impl Reply<'_> {
         let leads = |&before: &usize| {
             let sentence = &document.sentences[before];
             let line = document.line_of(sentence);
-            let is_title = line.kind == LineKind::Heading || (line.kind == LineKind::Text && document.leads_in(sentence));
+            let is_title =
+                line.kind == LineKind::Heading || (line.kind == LineKind::Text && document.leads_in(sentence));
             is_title && line.key.is_none() && sentence.line < document.sentences[index].line
         };
         (0..index).rev().take(LEAD_SENTENCES_MAX).find(leads)

@@ -15,8 +15,14 @@ pub(super) fn read(scene: &mut Scene, reply: &Reply, asks: &[Ask]) {
     let (mut count, mut last_line) = (0, None);
     for (index, sentence) in reply.document.sentences.iter().enumerate() {
         let is_asked = || asks.iter().any(|ask| ask.group.sentences.contains(&index));
-        let is_candidate = reply.odds[index].problem >= CANDIDATE_ODDS || is_left_broken(sentence) || is_under_defects(reply, index);
-        if !is_candidate || is_asked() || last_line == Some(sentence.line) || count == PROBLEMS_MAX {
+        let is_candidate =
+            reply.odds[index].problem >= CANDIDATE_ODDS || is_left_broken(sentence) || is_under_defects(reply, index);
+        if !is_candidate
+            || sentence.has(Cue::Faultless)
+            || is_asked()
+            || last_line == Some(sentence.line)
+            || count == PROBLEMS_MAX
+        {
             continue;
         }
         let features = features(scene, reply, index, asks);

@@ -33,7 +33,9 @@ pub(super) fn read(scene: &mut Scene, reply: &Reply, asks: &[Ask]) {
             Some(before) => clip(&format!("{before} {}", act.text), TEXT_CHARS_MAX),
             None => act.text.clone(),
         };
-        let weight = if score.holds { Weight::Needed } else { Weight::Minor };
+        // "Will do." adds nothing to the agreement that it confirms.
+        let is_echo = Keywords::of(&text).is_empty() && !scene.history.accepted.is_empty();
+        let weight = if score.holds && !is_echo { Weight::Needed } else { Weight::Minor };
         scene.push(Act { text, due, weight, likelihood: Some(score.probability), ..act });
     }
 }

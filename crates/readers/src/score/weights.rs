@@ -16,8 +16,9 @@ const SPLITS: usize = (1 << DEPTH) - 1;
 const NODES: usize = 2 * SPLITS + 1;
 /// Each split's feature (and a spare byte), each split's bound, and each node's value.
 const TREE_BYTES: usize = SPLITS + 1 + 4 * SPLITS + 4 * NODES;
-/// The count of trees, the hash of the features' names, and the threshold.
-const HEADER_BYTES: usize = 12;
+/// The count of trees, the hash of the features' names, the threshold, and the share of the first feature that the trees
+/// start from.
+const HEADER_BYTES: usize = 16;
 
 #[derive(Clone, Copy)]
 pub struct Weights<'w>(pub &'w [u8]);
@@ -68,7 +69,9 @@ impl Forest<'_> {
     /// The log odds.
     pub(super) fn margin(&self, features: &[Feature]) -> f32 {
         let values = values(features);
-        self.trees.iter().map(|tree| value(tree, (0..DEPTH).fold(0, |node, _| child(tree, node, &values)))).sum()
+        let leaves =
+            self.trees.iter().map(|tree| value(tree, (0..DEPTH).fold(0, |node, _| child(tree, node, &values))));
+        f32::from_bits(word(self.header, 12)) * values[0] + leaves.sum::<f32>()
     }
 
     /// How far the splits on each feature moved the log odds.

@@ -9,6 +9,11 @@ use crate::score::{Feature, Question, Subject, Wording, down, free, magnitude, r
 use crate::text::{Document, Keywords};
 use crate::tracks::{Matter, Seen, Track};
 
+/// A reply that was less likely than this to answer an offer has passed it over.
+const UNHEEDED_DOUBT_MAX: f32 = 0.35;
+/// After this many prompts, a passed-over offer is left to the score.
+const PASSED_OVER_PROMPTS: usize = 6;
+
 pub(super) fn judge(scene: &Scene, item: &Item, is_prompt: bool) -> Option<Verdict> {
     if is_repeated(scene, item) {
         return Some((BY_RULE, Reason::SaidAgain));
@@ -33,7 +38,21 @@ fn is_vouched_for(scene: &Scene, item: &Item, track: &Track, matter: &Matter) ->
     let is_reviewed = item.evidence.iter().any(|evidence| evidence.link.reason == Reason::ReviewOpen);
     // Whoever took it on no longer remembers it, so moving on shows nothing.
     let is_forgotten = item.holder.side == Side::Agent && scene.history.compacted_since(item) && track.writes == 0;
-    is_named || item.due.is_some() || (is_unsettled && (is_unshipped || is_reviewed || is_forgotten))
+    is_named
+        || item.due.is_some()
+        || is_passed_over(scene, item, track)
+        || (is_unsettled && (is_unshipped || is_reviewed || is_forgotten))
+}
+
+/// Whether it offers a change that is worth making at any time, and nobody has come to it since.
+fn is_passed_over(scene: &Scene, item: &Item, track: &Track) -> bool {
+    let is_unheeded = track.doubt < UNHEEDED_DOUBT_MAX && track.seen(&[Seen::InChanges]) == 0.0 && !was_discussed(item);
+    let lasts = |words: Document| words.has(Cue::Lasting) && !words.has(Cue::AsDescribed);
+    item.kind == ItemKind::Offer
+        && is_unheeded
+        && track.seen(&[Seen::InWords, Seen::InCalls]) < 0.5
+        && scene.history.age(item) < PASSED_OVER_PROMPTS
+        && lasts(Document::parse(&item.text))
 }
 
 /// Whether this turn opens the same thing again, so that one item can stand for both.
@@ -45,8 +64,11 @@ pub(super) fn is_repeated(scene: &Scene, item: &Item) -> bool {
         // "Shall I remove them?" repeats only what was just asked: later, "them" is something else.
         let is_telling = about.shared(&again) > 1 || scene.history.age(item) <= 1;
         let steps = scene.tracks.of(item).map_or(&[][..], |(_, matter)| &matter.steps);
-        let ships_alike = || crate::shipping::named(&Document::parse(&act.text)).iter().any(|step| steps.contains(step));
-        act.text == item.text || (about.resemble(&again) && is_telling) || (item.kind.is_ask() && !steps.is_empty() && ships_alike())
+        let ships_alike =
+            || crate::shipping::named(&Document::parse(&act.text)).iter().any(|step| steps.contains(step));
+        act.text == item.text
+            || (about.resemble(&again) && is_telling)
+            || (item.kind.is_ask() && !steps.is_empty() && ships_alike())
     })
 }
 

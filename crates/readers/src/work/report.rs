@@ -10,7 +10,7 @@ use crate::score::{Feature, Question, Subject, Wording, down, free, magnitude, s
 use crate::text::{Document, Keywords, Sentence};
 use crate::tracks::{Matter, Seen};
 
-const ANY_WAY: &[Seen] = &[Seen::InWords, Seen::InCalls];
+pub(super) const ANY_WAY: &[Seen] = &[Seen::InWords, Seen::InCalls];
 
 /// An agent's last word.
 pub(super) struct Report<'a> {

@@ -11,7 +11,8 @@ use crate::tracks::deeds;
 
 /// The agent answered its own ask, or did the work, before the person had said anything.
 pub(super) fn judge(scene: &Scene, reply: &Document, ask: &Item) -> Option<Verdict> {
-    if ask.weight == Weight::Minor || ask.went_ahead || scene.history.heard_since(ask) || scene.turn.origin.is_prompt() {
+    if ask.weight == Weight::Minor || ask.went_ahead || scene.history.heard_since(ask) || scene.turn.origin.is_prompt()
+    {
         return None;
     }
     if reply.sentences.iter().take(2).any(|sentence| sentence.has(Cue::GoingAhead) && !sentence.is_question) {

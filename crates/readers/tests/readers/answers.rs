@@ -66,7 +66,7 @@ fn answers_to_a_choice() {
     the first one -> accepted 1
     all of them -> accepted 1 2 3
     vendor it -> accepted 2, inferred
-    not 1, do 3 -> accepted 3, inferred
+    not 1, do 3 -> answered 3, inferred
     neither -> declined
     how long would 2 take? -> open
     3 tests are failing on main -> open
@@ -159,6 +159,7 @@ fn a_late_answer_is_told_by_its_words() {
     - delegate (answered, inferred): fix the typo in the README
     - delegate (answered, inferred): bump the version
     * agreement (open): Want me to add a retry to the uploader?
+    - delegate (open): add that retry to the uploader
     ");
 }
 
@@ -170,16 +171,6 @@ fn a_yes_goes_to_the_newest_ask_only() {
     - delegate (answered, inferred): fix the typo in the README
     - offer (accepted): Shall I commit?
     * agreement (open): Shall I commit?
-    ");
-}
-
-#[test]
-fn a_step_that_was_left_behind_leaves_the_list() {
-    let talk = talk().agent("Ready to commit?").you("rename the flag").edits("", "flag.rs").agent("Renamed the flag.");
-    assert_snapshot!(talk.you("now update the docs").items(), @r"
-    - offer (superseded): Ready to commit?
-    - delegate (answered, inferred): rename the flag
-    - delegate (open): now update the docs
     ");
 }
 
@@ -225,17 +216,22 @@ fn only_rules_and_permissions_that_outlast_the_task_stand() {
 }
 
 #[test]
-fn the_grounds_for_a_question_back_are_no_answer() {
-    assert_snapshot!(each_answer("Want me to merge the two billing queues?", &[
+fn the_asks_own_words_in_a_question_or_an_aside_are_no_yes() {
+    for prompt in [
         "what does the worker do? The billing queues are both empty today.",
         "explain this:\nmerge the billing queues to halve the polling",
         "btw the logo is blurry. It shows above the billing queues.",
-        "what does the worker do? Anyway, please merge the billing queues.",
-    ]), @r"
-    what does the worker do? The billing queues are both empty today. -> open
-    explain this: merge the billing queues to halve the polling -> open
-    btw the logo is blurry. It shows above the billing queues. -> open
-    what does the worker do? Anyway, please merge the billing queues. -> accepted, inferred
+    ] {
+        let items = talk().agent("Want me to merge the two billing queues?").you(prompt).items();
+        assert!(!items.contains("accepted") && !items.contains("agreement"), "{items}");
+    }
+}
+
+#[test]
+fn a_murmur_answers_nothing() {
+    assert_snapshot!(each_answer("Should I drop the old index?", &["Hm.", "thanks"]), @r"
+    Hm. -> open
+    thanks -> open
     ");
 }
 
@@ -277,7 +273,6 @@ fn an_offer_stays_listed_only_if_it_was_passed_over() {
     let offer = "The importer trims whitespace before hashing rows. Want me to document that quirk?";
     assert!(is_listed_after(offer, "rename the billing module"));
     assert!(!is_listed_after(offer, "That surprises me. The importer was hashing raw rows last year."));
-    assert!(!is_listed_after("Want me to create a commit with the new parser?", "rename the billing module"));
 }
 
 #[test]

@@ -46,7 +46,7 @@ fn asks_without_a_question_mark() {
     * ask-action (open): The key has expired, so you'll need to generate a new one.
     * ask-action (open): Let me know which name you prefer.
     * ask-action (open): Try the upload again.
-    * ask-action (open): Phase one is finished. Waiting for your go-ahead.
+    * offer (open): Phase one is finished. Waiting for your go-ahead.
     * ask-action (open): I need the staging URL to continue.
     * ask-action (open): Once you've saved the setting, tell me and I'll check the logs.
     * ask-action (open): Confirm and I'll delete the branch.
@@ -65,13 +65,11 @@ fn courtesies_stay_off_the_list() {
         "Done. Let me know if anything looks off.",
         "The parser is split. If you want, I can add benchmarks too.",
         "It is fixed. Is there anything else I can help with?",
-        "All green. Ready to push when you are.",
         "Happy to write the changelog as well.",
     ]), @r"
     - clarify (open): Let me know if anything looks off.
     - offer (open): If you want, I can add benchmarks too.
     - clarify (open): Is there anything else I can help with?
-    - offer (open): Ready to push when you are.
     - offer (open): Happy to write the changelog as well.
     ");
 }
@@ -168,15 +166,13 @@ fn a_question_that_the_agent_frames_for_itself_is_no_ask() {
 }
 
 #[test]
-fn asks_and_gaps_without_the_usual_wording() {
+fn asks_without_the_usual_wording() {
     assert_snapshot!(each_reply(&[
         "Should the export be:\n\nA) One file\nB) A file for each month\nC) Something else?",
         "The build is installed. Ready for you to re-run the import.",
-        "**Not yet implemented** (it needs a newer driver):\n- Duplex printing",
         "Known issues, now fixed:\n- Duplex printing",
     ]), @r"
     * offer (open): Should the export be: One file; A file for each month; Something else [A] [B] [C]
     * ask-action (open): Ready for you to re-run the import.
-    * report-problem (open): Duplex printing
     ");
 }

@@ -67,16 +67,31 @@ fn a_plan_waits_for_its_decision() {
 }
 
 #[test]
-fn an_unfinished_task_is_a_promise() {
+fn an_unfinished_task_list_is_one_promise() {
     use TaskStatus::{Done, Pending};
-    let talk = talk()
-        .calls(tasks(&[("Parse", Pending), ("Test", Pending), ("Polish", Pending)]))
-        .calls(tasks(&[("Parse", Done), ("Test", Pending)]));
-    assert_snapshot!(talk.items(), @r"
-    - promise (kept): Parse
+    let planned = talk().calls(tasks(&[("Parse", Pending), ("Test", Pending), ("Polish", Pending)]));
+    assert_snapshot!(planned.items(), @r"
+    * promise (open): 3 unfinished tasks: Parse; Test; Polish
+    - promise (open): Parse
+    - promise (open): Test
+    - promise (open): Polish
+    ");
+    let halfway = planned.calls(tasks(&[("Parse", Done), ("Test", Pending)]));
+    assert_snapshot!(halfway.items(), @r"
     * promise (open): Test
+    - promise (kept): Parse
+    - promise (open): Test
     - promise (withdrawn): Polish
     ");
+    assert_eq!(halfway.calls(tasks(&[("Parse", Done), ("Test", Done)])).ledger.open().count(), 0);
+}
+
+#[test]
+fn a_hand_off_whose_parent_has_moved_on_is_owed_to_nobody() {
+    let hand_off =
+        Event::HandedOff { call: "c".to_owned(), agent: "explorer".to_owned(), brief: "Survey it".to_owned() };
+    let talk = talk().calls(hand_off).agent("I found it myself.").you("thanks");
+    assert_snapshot!(talk.items(), @"- delegate (superseded): Survey it");
 }
 
 #[test]

@@ -48,6 +48,19 @@ impl Talk {
         self.says(Origin::Assistant, text, [Event::Call(call)]).host(Event::Result(ToolResult::default()))
     }
 
+    pub(crate) fn runs(self, command: &str) -> Self {
+        self.shell(command, false)
+    }
+
+    pub(crate) fn fails(self, command: &str) -> Self {
+        self.shell(command, true)
+    }
+
+    fn shell(self, command: &str, failed: bool) -> Self {
+        let call = ToolCall { effect: ToolEffect::Runs, command: Some(command.to_owned()), ..ToolCall::default() };
+        self.calls(Event::Call(call)).host(Event::Result(ToolResult { failed, ..ToolResult::default() }))
+    }
+
     pub(crate) fn commits(self, subject: &str) -> Self {
         self.host(Event::Commit(Commit { sha: "1a2b3c4".to_owned(), subject: subject.to_owned() }))
     }

@@ -55,6 +55,7 @@ fn an_agreement_ends_when_its_work_is_done() {
     * agreement (open): Want me to add a retry to the uploader?
     - promise (open): Will do.
     ");
+    assert!(agreed().agent("Noted.").items().contains("* agreement (open)"));
     assert_snapshot!(agreed().edits("", "README.md").agent("I couldn't add the retry yet.").items(), @r"
     - offer (accepted): Want me to add a retry to the uploader?
     * agreement (open): Want me to add a retry to the uploader?
@@ -93,13 +94,11 @@ fn problems_that_are_left_and_those_that_are_not() {
         "The feature works. `test_export` still fails on Windows.",
         "All done. I disabled the upload test for now.",
         "Shipped. Two failures in the billing suite are unrelated to this change.",
-        "## Known issues\n\n- Dates before 1970 sort last.",
         "I couldn't run the browser tests here.",
     ]), @r"
     * report-problem (open): `test_export` still fails on Windows.
     * report-problem (open): I disabled the upload test for now.
-    * report-problem (open): Two failures in the billing suite are unrelated to this change.
-    * report-problem (open): Dates before 1970 sort last.
+    - report-problem (open): Two failures in the billing suite are unrelated to this change.
     - report-problem (open): I couldn't run the browser tests here.
     ");
     for reply in

@@ -112,7 +112,8 @@ impl Pair<'_> {
         let stance = self.stance_part().and_then(|index| parts[index].stance_on(&self.about));
         let is_handed = document.text.contains(['/', '`', '@']) && self.item.kind != ItemKind::Offer && self.is_meant();
         let (asked, named) = (shipping::named(&self.asked), shipping::named(document));
-        let in_command = history::command(scene.turn).is_some_and(|name| shipping::STEP_WORDS.iter().any(|word| name.contains(word)));
+        let in_command = history::command(scene.turn)
+            .is_some_and(|name| shipping::STEP_WORDS.iter().any(|word| name.contains(word)));
         let names_step = asked.iter().any(|step| named.contains(step)) || (in_command && !asked.is_empty());
         [
             up("names the same step", names_step).because(&Reason::SharesWords),

@@ -35,7 +35,8 @@ fn starts(lines: &[Line], first: usize) -> Vec<usize> {
     if lines[first].key.as_deref() == Some("1") {
         options::series(lines, first).collect()
     } else if is_bullet(&lines[first]) && lines[..first].last().is_none_or(|before| before.kind != LineKind::Item) {
-        let list = (first..lines.len()).take_while(|&at| is_bullet(&lines[at]) || lines[at].indent > lines[first].indent);
+        let list =
+            (first..lines.len()).take_while(|&at| is_bullet(&lines[at]) || lines[at].indent > lines[first].indent);
         list.filter(|&at| lines[at].indent <= lines[first].indent).collect()
     } else {
         Vec::new()

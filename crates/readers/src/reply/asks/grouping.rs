@@ -26,7 +26,10 @@ pub(super) enum Shape {
     /// One of several offers under one lead-in. Its sentence is the lead-in, and its list is its own line.
     SeparateOffer,
     /// One entry of a list of questions. `asking` is the share of the entries that hold a question.
-    Entry { asking: f32, lead_in: Option<usize> },
+    Entry {
+        asking: f32,
+        lead_in: Option<usize>,
+    },
 }
 
 impl Group {
@@ -66,7 +69,9 @@ pub(super) fn gather(reply: &Reply) -> Vec<Group> {
         }
         if let Some((entries, end)) = super::entries::from(reply, index) {
             // "I have two questions:" is no third one.
-            let leads = |group: &Group| document.sentences[group.last()].line + 1 == sentence.line && !group.is_question(document);
+            let leads = |group: &Group| {
+                document.sentences[group.last()].line + 1 == sentence.line && !group.is_question(document)
+            };
             groups.pop_if(|last| last.shape == Shape::Running && leads(last));
             doubtful.pop_if(|last| leads(last));
             groups.extend(entries);
@@ -151,6 +156,7 @@ fn is_same_ask(document: &Document, group: &Group, sentence: &Sentence) -> bool 
         && line.key.is_none()
         && (sentence.has(Cue::Which) || (adds_nothing && !group.list.is_empty()));
     let is_new_offer = sentence.has_any(&[Cue::Choice, Cue::SoftOffer]) && !group.is_question(document);
-    let follows_up = !is_question(sentence) && !is_new_offer && !sentence.has(Cue::Choice) && line.kind == LineKind::Text;
+    let follows_up =
+        !is_question(sentence) && !is_new_offer && !sentence.has(Cue::Choice) && line.kind == LineKind::Text;
     closes_options || (is_near && (opens_with_or(document, sentence) || adds_nothing || follows_up))
 }

@@ -29,7 +29,8 @@ fn context<'d>(document: &'d Document, ask: &Group) -> Option<&'d Sentence> {
     let first = &document.sentences[ask.sentences[0]];
     let before = &document.sentences[ask.sentences[0].checked_sub(1)?];
     let own = Keywords::of_all(ask.sentences.iter().map(|&index| document.text_of(&document.sentences[index])));
-    let is_vague = own.len() < 2 && (first.has_any(&[Cue::Echo, Cue::AsDescribed]) || document.words_of(first).len() == 1);
+    let is_vague =
+        own.len() < 2 && (first.has_any(&[Cue::Echo, Cue::AsDescribed]) || document.words_of(first).len() == 1);
     let is_near = before.line + 1 >= first.line && document.line_of(before).kind == LineKind::Text;
     (is_vague && is_near && before.range.len() <= CONTEXT_BYTES_MAX).then_some(before)
 }
