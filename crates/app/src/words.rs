@@ -1,11 +1,13 @@
 //! The everyday words for views, so that the terminal and the page say the same.
 
+mod bold;
 pub mod report;
 pub mod time;
 
 pub use owed_ledger::count;
 use owed_ledger::{Basis, Effect, Format, ItemKind, Side, Turn, clip, one_line};
 
+pub use self::bold::{bold_spans, unmarked};
 use crate::{Caller, Corrected, EvidenceView, ItemView, Section, StateView};
 
 const QUOTED_CHARS_MAX: usize = 60;
@@ -126,11 +128,6 @@ pub fn words(item: &ItemView) -> String {
         item.text.rfind(&opening).and_then(|start| item.text[..start].rfind('\n'))
     });
     unmarked(start.map_or(&item.text, |start| &item.text[..start]))
-}
-
-/// Markdown's bold markers are noise in a line of plain text.
-pub fn unmarked(text: &str) -> String {
-    text.replace("**", "")
 }
 
 /// Who must act, where that is not plain from the heading: the work is between agents, or was handed on.

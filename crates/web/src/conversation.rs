@@ -10,7 +10,7 @@ use askama::Template;
 use axum::extract::{self, Path, State};
 use owed_app::timeline::{Spoken, Summary, Timeline};
 use owed_app::words::{self, time};
-use owed_app::{Query, When};
+use owed_app::{Query, TurnView, When};
 use owed_ledger::{Conversation, ConversationId, ItemId, clip};
 use serde::Deserialize;
 
@@ -152,6 +152,14 @@ impl<'a> View<'a> {
 
 fn name(conversation: &Conversation) -> &str {
     conversation.title.as_deref().or(conversation.project()).unwrap_or(conversation.id.as_str())
+}
+
+/// Agents write Markdown, and people seldom mean to.
+fn prose(turn: &TurnView) -> String {
+    match turn.origin.is_prompt() {
+        true => format!(r#"<div class="prose verbatim">{}</div>"#, markdown::verbatim(&turn.text)),
+        false => format!(r#"<div class="prose">{}</div>"#, markdown::html(&turn.text)),
+    }
 }
 
 /// `None` for a turn that is short enough to show whole.
