@@ -1,6 +1,6 @@
 //! The one route that changes anything. Whoever has the token is the person.
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use axum::Form;
 use axum::extract::State;
@@ -13,6 +13,7 @@ use serde::Deserialize;
 use crate::page::Notice;
 use crate::problem::Problem;
 use crate::server::Site;
+use crate::undo::UndoLimit;
 
 const RELOAD: &str = "load the page again";
 
@@ -26,11 +27,18 @@ pub(crate) struct Request {
     words: String,
     /// Of the round or sheet that was shown.
     version: usize,
+    /// The version of the item or run that was shown. Without it, the request applies to whatever is there now.
+    seen: Option<String>,
 }
 
 pub(crate) async fn carry_out(State(site): State<Arc<Site>>, Form(request): Form<Request>) -> Result<Notice, Problem> {
     site.work(move |site| {
-        let notice = request.carry_out(site)?;
+        let mut undo_limit = site.undo_limit.lock().unwrap_or_else(PoisonError::into_inner);
+        let done = request.check_is_as_seen(site).and_then(|()| request.carry_out(site, &undo_limit));
+        let notice = done.map_err(|problem| problem.returning(&request.words))?;
+        if notice.undoes.is_none() && !request.verb.starts_with("undo") {
+            *undo_limit = UndoLimit::here(&site.app)?;
+        }
         site.live.announce(&site.app);
         Ok(notice)
     })
@@ -38,7 +46,18 @@ pub(crate) async fn carry_out(State(site): State<Arc<Site>>, Form(request): Form
 }
 
 impl Request {
-    fn carry_out(&self, site: &Site) -> Result<Notice, Problem> {
+    fn check_is_as_seen(&self, Site { app, setting, .. }: &Site) -> Result<(), Problem> {
+        Ok(match (self.verb.as_str(), &self.seen) {
+            ("judge:yes" | "judge:no", _) => app.check_is_unanswered(&self.id),
+            ("start" | "cancel", Some(seen)) => {
+                app.check_run_is_as_seen(&app.taken(&self.id)?, seen, &setting.environment)
+            }
+            (_, Some(seen)) => app.check_item_is_as_seen(&self.id, seen),
+            (_, None) => Ok(()),
+        }?)
+    }
+
+    fn carry_out(&self, site: &Site, undo_limit: &UndoLimit) -> Result<Notice, Problem> {
         let (app, item, words) = (&*site.app, self.id.clone(), self.words.trim());
         match self.verb.split_once(':').unwrap_or((&self.verb, "")) {
             ("yes", _) => self.answer(app, Response::Yes, "you answered yes"),
@@ -73,7 +92,7 @@ impl Request {
             }
             ("undo", change) => {
                 let Undone { undone } = match change {
-                    "" => app.undo()?,
+                    "" => undo_limit.undo(app)?,
                     id => app.undo_change(id.parse().map_err(|error| Problem::bad_request(error, RELOAD))?)?,
                 };
                 Ok(told(&format!("undone: {undone}")))

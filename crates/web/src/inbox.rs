@@ -46,6 +46,8 @@ struct Inbox<'a> {
 }
 
 struct Headed<'a> {
+    /// Identifies it from one drawing to the next.
+    name: &'static str,
     heading: String,
     count: usize,
     digest: Digest<'a>,
@@ -58,6 +60,11 @@ pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): 
         let count = |section| items.iter().filter(|item| Section::of(item) == section).count();
         let shown = (usize::from(search.more) + 1) * ITEMS_PER_STEP;
         let sections = Section::ALL.map(|section| Headed {
+            name: match section {
+                Section::Listed(Side::Person) => "yours",
+                Section::Listed(Side::Agent) => "theirs",
+                Section::Unlisted => "unlisted",
+            },
             heading: words::heading(section, "you"),
             count: count(section),
             digest: Digest::first(&items, section, shown),

@@ -11,8 +11,10 @@ mod markdown;
 mod page;
 mod plan;
 mod problem;
+mod script;
 mod server;
 mod stats;
+mod undo;
 mod vet;
 
 pub use conversation::{is_report, report};

@@ -41,6 +41,8 @@ pub(crate) struct Page {
 pub(crate) struct Notice {
     pub(crate) message: String,
     pub(crate) hint: String,
+    /// The words of a request that was refused.
+    pub(crate) unsent: String,
     pub(crate) is_problem: bool,
     pub(crate) undoes: Option<ActId>,
 }

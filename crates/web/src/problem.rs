@@ -13,11 +13,17 @@ pub(crate) struct Problem {
     status: StatusCode,
     message: String,
     hint: String,
+    unsent: String,
 }
 
 impl Problem {
     pub(crate) fn new(status: StatusCode, message: impl Display, hint: &str) -> Self {
-        Self { status, message: message.to_string(), hint: hint.to_owned() }
+        Self { status, message: message.to_string(), hint: hint.to_owned(), unsent: String::new() }
+    }
+
+    /// Gives back what the person typed, since their form may be gone.
+    pub(crate) fn returning(self, words: &str) -> Self {
+        Self { unsent: words.trim().to_owned(), ..self }
     }
 
     pub(crate) fn bad_request(message: impl Display, hint: &str) -> Self {
@@ -48,7 +54,7 @@ impl From<askama::Error> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let notice = Notice { message: self.message, hint: self.hint, is_problem: true, undoes: None };
-        (self.status, notice).into_response()
+        let Self { status, message, hint, unsent } = self;
+        (status, Notice { message, hint, unsent, is_problem: true, ..Notice::default() }).into_response()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
@@ -18,9 +18,9 @@ use crate::guard::{self, BODY_BYTES_MAX, Guard};
 use crate::live::{self, Live, Refresh};
 use crate::page::STYLE;
 use crate::problem::Problem;
-use crate::{act, conversation, inbox, item, plan, stats, vet};
+use crate::undo::UndoLimit;
+use crate::{act, conversation, inbox, item, plan, script, stats, vet};
 
-const SCRIPT: &str = include_str!("../assets/page.js");
 const ICON: &str = include_str!("../assets/icon.svg");
 
 /// A port on loopback, and the token that opens it.
@@ -44,6 +44,8 @@ pub(crate) struct Site {
     pub(crate) app: Arc<App>,
     pub(crate) setting: Setting,
     pub(crate) live: Live,
+    /// Locked for the whole of an action, so that two tabs cannot both find an item unchanged.
+    pub(crate) undo_limit: Mutex<UndoLimit>,
 }
 
 impl Server {
@@ -60,7 +62,7 @@ impl Server {
 
     /// Serves until the process ends, calling `refresh` before the first request and every so often after it.
     pub fn run(self, app: App, setting: Setting, refresh: Refresh) -> io::Result<()> {
-        let site = Arc::new(Site { app: Arc::new(app), setting, live: Live::default() });
+        let site = Arc::new(Site { app: Arc::new(app), setting, live: Live::default(), undo_limit: Mutex::default() });
         live::keep_fresh(Arc::clone(&site), refresh);
         self.listener.set_nonblocking(true)?;
         let routes = routes().with_state(site).layer(from_fn_with_state(Arc::new(self.guard), guard::check));
@@ -71,7 +73,11 @@ impl Server {
 
 fn routes() -> Router<Arc<Site>> {
     let asset = |kind: &'static str, text: &'static str| get(move || async move { ([(CONTENT_TYPE, kind)], text) });
-    Router::new()
+    let add_module =
+        |router: Router<_>, (path, text)| router.route(path, asset("text/javascript; charset=utf-8", text));
+    script::MODULES
+        .into_iter()
+        .fold(Router::new(), add_module)
         .route("/", get(inbox::show))
         .route("/items/{id}", get(item::show))
         .route("/conversations", get(conversation::list))
@@ -84,7 +90,6 @@ fn routes() -> Router<Arc<Site>> {
         .route("/act", post(act::carry_out))
         .route("/events", get(live::events))
         .route("/page.css", asset("text/css; charset=utf-8", STYLE))
-        .route("/page.js", asset("text/javascript; charset=utf-8", SCRIPT))
         .route("/icon.svg", asset("image/svg+xml", ICON))
         .fallback(async || Problem::new(StatusCode::NOT_FOUND, "there is no such page", "go back to the inbox"))
         .layer(DefaultBodyLimit::max(BODY_BYTES_MAX))

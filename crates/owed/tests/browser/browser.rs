@@ -13,8 +13,9 @@ use crate::served::{PATIENCE, client};
 
 pub(crate) const ENTER: char = '\u{e007}';
 
-const FLAGS: [&str; 9] = [
+const FLAGS: [&str; 10] = [
     "--headless",
+    "--window-size=1000,900",
     "--disable-gpu",
     "--disable-quic",
     "--disable-dev-shm-usage",
@@ -24,6 +25,13 @@ const FLAGS: [&str; 9] = [
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
+
+/// The page's clock stands still, so that a test says when time passes, however slow the machine is.
+const STILL_CLOCK: &str = "window.clock = 0; performance.now = () => window.clock";
+
+/// A place in the window.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Point(f64, f64);
 
 pub(crate) struct Browser {
     driver: Child,
@@ -48,8 +56,50 @@ impl Browser {
         let wanted = json!({"goog:chromeOptions": {"args": args}, "timeouts": {"implicit": PATIENCE.as_millis() / 2}});
         let session = browser.call("", &json!({"capabilities": {"alwaysMatch": wanted}})).unwrap();
         browser.session += &format!("/{}", session["sessionId"].as_str().unwrap());
+        browser.devtools("Page.addScriptToEvaluateOnNewDocument", &json!({ "source": STILL_CLOCK }));
         browser.call("/url", &json!({ "url": url })).unwrap();
         browser
+    }
+
+    /// Lets enough time pass to read what is in view.
+    pub(crate) fn read(&self) {
+        // The page learns what is in view only after it has been drawn.
+        let script = "const [done] = arguments, frame = (then) => requestAnimationFrame(() => setTimeout(then));
+                      frame(() => frame(() => done(window.clock += 5000)))";
+        self.call("/execute/async", &json!({"script": script, "args": []})).unwrap();
+    }
+
+    pub(crate) fn back(&self) {
+        self.call("/back", &json!({})).unwrap();
+    }
+
+    /// The middle of an element, which is scrolled into view if it is not.
+    pub(crate) fn place_of(&self, selector: &str) -> Point {
+        let element = format!("document.querySelector({})", json!(selector));
+        self.wait_until(&element);
+        let place = self.run(&format!(
+            "if ({element}.getBoundingClientRect().bottom > innerHeight) {element}.scrollIntoView({{block: 'center'}});
+             const box = {element}.getBoundingClientRect();
+             return [box.x + box.width / 2, box.y + box.height / 2]"
+        ));
+        Point(place[0].as_f64().unwrap(), place[1].as_f64().unwrap())
+    }
+
+    pub(crate) fn point_at(&self, Point(x, y): Point) {
+        self.devtools("Input.dispatchMouseEvent", &json!({"type": "mouseMoved", "x": x, "y": y}));
+    }
+
+    /// Clicks whatever is there. `count` is 2 for the second half of a double click.
+    pub(crate) fn click_at(&self, Point(x, y): Point, count: u8) {
+        self.point_at(Point(x, y));
+        for kind in ["mousePressed", "mouseReleased"] {
+            let event = json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": count});
+            self.devtools("Input.dispatchMouseEvent", &event);
+        }
+    }
+
+    pub(crate) fn devtools(&self, command: &str, parameters: &Value) {
+        self.call("/goog/cdp/execute", &json!({"cmd": command, "params": parameters})).unwrap();
     }
 
     pub(crate) fn run(&self, script: &str) -> Value {
@@ -62,24 +112,33 @@ impl Browser {
         self.call("/actions", &json!({"actions": [keyboard]})).unwrap();
     }
 
-    /// A live update may replace the element between finding and clicking it, so this tries again.
-    #[track_caller]
+    /// Reads the page, and then clicks.
     pub(crate) fn click(&self, selector: &str) {
-        until(|| {
-            let found = self.call("/element", &json!({"using": "css selector", "value": selector}))?;
-            let element = found.as_object().unwrap().values().next().unwrap().as_str().unwrap();
-            self.call(&format!("/element/{element}/click"), &json!({})).map(drop)
+        self.place_of(selector);
+        self.read();
+        self.click_at(self.place_of(selector), 1);
+    }
+
+    /// Until the page shows these words.
+    #[track_caller]
+    pub(crate) fn wait_for(&self, words: &str) {
+        self.wait_until(&format!("document.body.innerText.includes({})", json!(words)));
+    }
+
+    #[track_caller]
+    pub(crate) fn wait_until(&self, expression: &str) {
+        let script = format!("return Boolean({expression}) || document.body.innerText");
+        until(|| match self.call("/execute/sync", &json!({"script": script, "args": []}))? {
+            Value::Bool(true) => Ok(()),
+            text => Err(format!("`{expression}` does not hold of {text}")),
         });
     }
 
-    /// Until the page's content shows these words.
+    /// Until the page has said why it did nothing. The words are then cleared for the next time.
     #[track_caller]
-    pub(crate) fn wait_for(&self, words: &str) {
-        until(|| {
-            let script = json!({"script": "return document.querySelector('main').innerText", "args": []});
-            let text = self.call("/execute/sync", &script)?;
-            if text.as_str().unwrap().contains(words) { Ok(()) } else { Err(format!("`{words}` is not in {text}")) }
-        });
+    pub(crate) fn wait_for_caution(&self, words: &str) {
+        self.wait_for(words);
+        self.run("document.getElementById('caution').textContent = ''");
     }
 
     fn call(&self, path: &str, body: &Value) -> Result<Value, String> {

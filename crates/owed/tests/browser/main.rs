@@ -7,9 +7,15 @@ mod browser;
 #[path = "../cli/harness.rs"]
 #[expect(dead_code, reason = "shared with the other test binaries, which use the rest")]
 mod harness;
+mod pointing;
+#[path = "../cli/project.rs"]
+#[expect(dead_code, reason = "shared with the other test binaries, which use the rest")]
+mod project;
+mod protocols;
 #[path = "../cli/served.rs"]
 #[expect(dead_code, reason = "shared with the other test binaries, which use the rest")]
 mod served;
+mod typing;
 
 use serde_json::json;
 
@@ -32,6 +38,29 @@ fn asking(words: &str) -> Home {
     home
 }
 
+/// Opens a conversation of its own for the question.
+fn ask(home: &Home, conversation: &str, question: &str) {
+    say(home, conversation, "person", "Carry on.");
+    say(home, conversation, "assistant", &format!("[ask-action] {question}"));
+}
+
+/// One question in each of `count` conversations. The last is the newest.
+fn asking_many(count: usize) -> Home {
+    let home = Home::new();
+    home.append(".config/owed/settings.toml", "folders = [\"~/chats\"]\n");
+    (1..=count).for_each(|number| ask(&home, &format!("c{number}"), &format!("Should I drop table {number}?")));
+    home
+}
+
+/// The selector of the card with these words.
+fn card(home: &Home, words: &str) -> String {
+    format!("#item-{}", home.item(words)["id"].as_str().unwrap())
+}
+
+fn closed_count(home: &Home) -> usize {
+    home.items(&["list", "--all"]).iter().filter(|item| item["state"] == "closed").count()
+}
+
 #[test]
 #[ignore = "needs Chromium: run .ci/browser"]
 fn an_item_is_answered_by_keys_undone_and_answered_in_words() {
@@ -40,11 +69,14 @@ fn an_item_is_answered_by_keys_undone_and_answered_in_words() {
     let browser = Browser::open(&home, &served.url);
     assert_eq!(browser.run("return [location.search, document.cookie]"), json!(["", ""]));
 
+    browser.read();
     browser.press("jn");
     browser.wait_for("All clear");
     assert_eq!(home.item(QUESTION)["outcome"], "declined");
+    browser.read();
     browser.press("u");
     browser.wait_for(QUESTION);
+    browser.read();
     browser.press(&format!("jrnot before May{ENTER}"));
     browser.wait_for("All clear");
     let item = home.item(QUESTION);
@@ -52,40 +84,26 @@ fn an_item_is_answered_by_keys_undone_and_answered_in_words() {
     assert_eq!(home.json(&["show", item["id"].as_str().unwrap()])["evidence"][0]["text"], "not before May");
 
     browser.click(".brand");
-    browser.wait_for("All clear");
+    browser.wait_until("!document.querySelector('.notice') && document.readyState == 'complete'");
+    browser.read();
     browser.press("u");
     browser.wait_for(QUESTION);
 }
 
 #[test]
 #[ignore = "needs Chromium: run .ci/browser"]
-fn a_new_question_appears_without_disturbing_what_is_being_typed() {
-    let home = asking(QUESTION);
+fn a_question_is_shown_as_it_was_written() {
+    let words = r"delete __init__.py, a*b*c and C:\_old";
+    let home = asking(&format!("[ask-action] Should I {words}?"));
     let served = Served::new(&home);
     let browser = Browser::open(&home, &served.url);
-    browser.press("jrhalf a");
-    say(&home, "fonts", "person", "Speed up the start.");
-    say(&home, "fonts", "assistant", "Should I load the fonts lazily?");
-    browser.wait_for("load the fonts lazily");
-    browser.press(" thought");
-    assert_eq!(
-        browser.run("return [document.activeElement.value, document.title]"),
-        json!(["half a thought", "(2) Inbox · owed"])
-    );
-}
-
-#[test]
-#[ignore = "needs Chromium: run .ci/browser"]
-fn a_plan_is_taken_and_its_run_followed_to_the_end() {
-    let home = Home::new();
-    let served = Served::by(&home, &["demo", "--serve"]);
-    let browser = Browser::open(&home, &format!("{}{}", served.origin, served.with_token("/plans")));
-    browser.click(".list a");
-    browser.wait_for("sh tests/name.sh");
-    browser.click("[value='sheet:take']");
-    browser.wait_for("needs you (1 of 2 units passed");
-    browser.click("[value='judge:yes']");
-    browser.wait_for("passed (2 of 2 units passed");
+    browser.wait_for(words);
+    for (link, selector) in [("[data-key=w]", ".words"), ("[data-key=o]", ".from-assistant")] {
+        browser.click(link);
+        browser.wait_until(&format!("!document.querySelector('.filters') && document.querySelector('{selector}')"));
+        let shown = browser.run(&format!("return document.querySelector('{selector}').innerText"));
+        assert!(shown.as_str().unwrap().contains(words), "{shown}");
+    }
 }
 
 #[test]

@@ -21,6 +21,8 @@ mod page;
 mod page_guards;
 #[cfg(target_os = "linux")]
 mod page_protocols;
+#[cfg(target_os = "linux")]
+mod page_stale;
 mod patterns;
 #[cfg(target_os = "linux")]
 mod plan;

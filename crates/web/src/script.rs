@@ -1,0 +1,12 @@
+//! The modules of the page's script. `page.js` imports the others.
+
+pub(crate) const MODULES: [(&str, &str); 8] = [
+    ("/page.js", include_str!("../assets/page.js")),
+    ("/actions.js", include_str!("../assets/actions.js")),
+    ("/drafts.js", include_str!("../assets/drafts.js")),
+    ("/keys.js", include_str!("../assets/keys.js")),
+    ("/live.js", include_str!("../assets/live.js")),
+    ("/patch.js", include_str!("../assets/patch.js")),
+    ("/reading.js", include_str!("../assets/reading.js")),
+    ("/toast.js", include_str!("../assets/toast.js")),
+];
