@@ -6,8 +6,9 @@ import { restoreDrafts } from "./drafts.js";
 import { listen } from "./live.js";
 import { watchForms } from "./reading.js";
 
+// A round may have been reached by the id of a claim, which ends when the claim is answered.
+const address = new URL(document.querySelector("link[rel=canonical]")?.href ?? location.href);
 // The cookie has the token now, so it need not stay on show.
-const address = new URL(location.href);
 address.searchParams.delete("token");
 history.replaceState(null, "", address);
 

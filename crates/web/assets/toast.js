@@ -16,8 +16,13 @@ export function showNotice(notice) {
   caution.textContent = "";
   toast.classList.remove("past");
   clearTimeout(toastTimer);
-  // It may hold the only copy of words that were not sent.
-  if (!notice.querySelector(".unsent")) toastTimer = setTimeout(() => toast.classList.add("past"), TOAST_MS);
+  toastTimer = setTimeout(() => holdsOnlyCopy(notice) || hideNotice(), TOAST_MS);
+}
+
+// Of words that were not sent, and whose field is gone.
+function holdsOnlyCopy(notice) {
+  const words = notice.querySelector(".unsent q")?.textContent;
+  return words && [...document.querySelectorAll("input")].every(({ value }) => !value.includes(words));
 }
 
 export function showProblem(textContent) {

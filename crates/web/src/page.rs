@@ -33,6 +33,8 @@ pub(crate) struct Page {
     /// Of the store that it shows. A page without one is not kept up to date.
     version: String,
     warnings: Vec<String>,
+    /// Its lasting path, if it can also be reached by one that expires.
+    path: Option<String>,
 }
 
 /// What came of a request. The script shows it over the present page; without the script it is a page of its own.
@@ -50,6 +52,10 @@ pub(crate) struct Notice {
 impl Page {
     pub(crate) fn new(title: impl Into<String>, tab: Tab, body: &impl Template) -> Result<Self, Problem> {
         Ok(Self { title: title.into(), tab, body: body.render()?, ..Self::default() })
+    }
+
+    pub(crate) fn at(self, path: String) -> Self {
+        Self { path: Some(path), ..self }
     }
 
     fn html(&self) -> Shown {

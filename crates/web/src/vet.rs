@@ -40,7 +40,8 @@ pub(crate) async fn list(State(site): State<Arc<Site>>) -> Shown {
 pub(crate) async fn show(State(site): State<Arc<Site>>, Path(id): Path<ActId>) -> Shown {
     page::show(site, move |Site { app, .. }| {
         let round = app.vet_round(id)?;
-        Page::new(round.run.action.clone(), VET, &View { round })
+        let path = format!("/vet/{}", round.run.id);
+        Ok(Page::new(round.run.action.clone(), VET, &View { round })?.at(path))
     })
     .await
 }

@@ -99,7 +99,9 @@ fn a_double_click_answers_one_claim_and_undo_stops_there() {
     home.text(&["vet", "push", "--conversation", "schema"]);
     let served = Served::new(&home);
     served.act(&format!("do=dismiss&id={}", home.item("the fonts")["id"].as_str().unwrap()));
-    let browser = open_first(&home, &served, "/vet");
+    let browser = Browser::open(&home, &served.url);
+    browser.click("a.button");
+    browser.wait_until("document.querySelector('[data-still]') && document.readyState == 'complete'");
     let options = "document.querySelectorAll('.options button').length";
     let count = browser.run(&format!("return {options}"));
     browser.click(".options button");
