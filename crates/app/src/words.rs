@@ -1,13 +1,12 @@
 //! The everyday words for views, so that the terminal and the page say the same.
 
-mod bold;
 pub mod report;
 pub mod time;
 
 pub use owed_ledger::count;
 use owed_ledger::{Basis, Effect, Format, ItemKind, Side, Turn, clip, one_line};
+pub use owed_text::{bold_spans, unmarked};
 
-pub use self::bold::{bold_spans, unmarked};
 use crate::{Caller, Corrected, EvidenceView, ItemView, Section, StateView};
 
 const QUOTED_CHARS_MAX: usize = 60;
