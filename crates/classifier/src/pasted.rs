@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use owed_text::{is_question_mark, opening_fence};
+use owed_text::{is_question_mark, lines_and_pastes, opening_fence};
 
 use crate::features::Token;
 use crate::lexicon::Class;
@@ -18,10 +18,10 @@ pub(crate) fn own_lines(text: &str) -> Vec<Range<usize>> {
     let mut own: Vec<Range<usize>> = Vec::new();
     let mut block = Block::Prose;
     let mut end = 0;
-    for line in text.split_inclusive('\n') {
+    for (line, is_paste) in lines_and_pastes(text) {
         let start = end;
         end += line.len();
-        if block.passes_fence(line) {
+        if is_paste || block.passes_fence(line) {
             continue;
         }
         let parts = if tail_start <= head_end {

@@ -72,6 +72,8 @@ pub enum Unfounded {
     Provisional,
     #[error("that turn was fed or imported, so it cannot stand for the person; they can answer at a terminal")]
     Relayed,
+    #[error("the person pasted those words, and did not say them; ask them and wait")]
+    Pasted,
     #[error("the person took that turn back; ask them again")]
     Rewound,
     #[error("the person said that before this was shown to them; show it, then wait for their reply")]

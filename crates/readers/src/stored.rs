@@ -10,7 +10,8 @@ use crate::text::Document;
 use crate::{answer, prompt};
 
 pub(crate) fn read(scene: &mut Scene, marks: &Marks, document: &Document, reading: &Reading) {
-    let acts = reading.fragments.iter().filter(|fragment| fragment.intent.is_act());
+    let is_own = |fragment: &Fragment| reading.by == ReadBy::Person || !touches_paste(document.text, fragment);
+    let acts = reading.fragments.iter().filter(|fragment| fragment.intent.is_act() && is_own(fragment));
     let (fragments, spans): (Vec<&Fragment>, Vec<_>) =
         acts.filter_map(|fragment| Some((fragment, (bytes(document.text, fragment)?, fragment.intent)))).unzip();
     let is_prompt = scene.side() == Side::Person;
@@ -52,6 +53,11 @@ fn pointed_at(scene: &Scene, marks: &Marks, reading: &Reading, fragment: &Fragme
     let pointer = pointers.max_by_key(|pointer| pointer.offset)?;
     let mark = marks::mark(&pointer.mark).map(|(mark, _)| mark).or(Intent::from_name(&pointer.mark))?;
     marks.resolve(scene, mark, pointer.turn.as_ref()).map(|item| item.id)
+}
+
+fn touches_paste(text: &str, fragment: &Fragment) -> bool {
+    owed_text::pastes(text)
+        .any(|paste| bytes(text, fragment).is_some_and(|own| own.start < paste.end && paste.start < own.end))
 }
 
 /// `None` for a fragment that holds nothing of the text.

@@ -11,12 +11,14 @@
 //! ```
 
 mod lines;
+mod pastes;
 mod punctuation;
 mod sentences;
 mod stems;
 mod words;
 
 pub use lines::{Line, LineKind, StripName, lines, opening_fence, option_key};
+pub use pastes::{lines_and_pastes, pastes, without_pastes};
 pub use punctuation::{is_question, is_question_mark, is_stop};
 pub use sentences::{LITERAL, Sentence, Start, Word, sentences};
 pub use stems::{stem, stems};

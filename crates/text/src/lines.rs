@@ -10,7 +10,7 @@ const WRAPPED_BYTES_MIN: usize = 60;
 /// Gives what follows a word such as "Option" at the start of a text. The caller knows those words.
 pub type StripName = fn(&str) -> Option<&str>;
 
-/// A line of text, with any lines that it was wrapped on to, or a whole fenced block.
+/// A line of text, with any lines that it was wrapped on to, or a whole fenced block or paste.
 #[derive(Debug, Clone)]
 pub struct Line {
     /// Its content, without the list marker or the heading's hashes.
@@ -31,6 +31,7 @@ pub enum LineKind {
     Table,
     Quote,
     Code,
+    Paste,
 }
 
 impl LineKind {
@@ -45,12 +46,15 @@ pub fn lines(text: &str, strip_name: StripName) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     let (mut offset, mut paragraph) = (0, 0);
     let mut fence: Option<&str> = None;
-    for raw in text.split_inclusive('\n') {
+    for (raw, is_paste) in crate::lines_and_pastes(text) {
         let indent = raw.len() - raw.trim_start().len();
         let (content, start) = (raw.trim(), offset + indent);
         let end = start + content.len();
         offset += raw.len();
-        if let Some(opening) = fence {
+        if is_paste && fence.is_none() {
+            lines.push(Line { range: start..end, kind: LineKind::Paste, key: None, indent, paragraph: paragraph + 1 });
+            paragraph += 2;
+        } else if let Some(opening) = fence {
             fence = fence.filter(|_| !content.starts_with(opening));
             lines.last_mut().into_iter().for_each(|code| code.range.end = end);
         } else if let Some(opening) = opening_fence(content) {

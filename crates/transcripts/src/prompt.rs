@@ -81,6 +81,7 @@ const CONTEXT_TAGS: &[&str] =
 const EDITOR_OPENINGS: &[&str] =
     &["# Context from my IDE setup", "# Files mentioned by the user", "# In app browser", "# Selected text"];
 const REQUEST_HEADINGS: &[&str] = &["My request for Codex:", "## My request:"];
+const PASTES_OPENING: &str = "# Files pasted by the user:";
 
 /// The anchor of every turn under one of a host's prompt ids: Claude Code's `promptId`, Codex's `turn_id`.
 pub fn prompt_anchor(prompt_id: &str) -> Anchor {
@@ -107,6 +108,9 @@ pub fn prompt_origin(text: &str) -> Option<Origin> {
 /// A prompt without the context that hosts and editors put around it. It is not redacted.
 pub fn prompt_words(text: &str) -> Cow<'_, str> {
     let mut text = text.trim();
+    if let Some(marked) = with_attached_pastes_marked(text) {
+        return Cow::Owned(marked);
+    }
     if EDITOR_OPENINGS.iter().any(|opening| text.starts_with(opening)) {
         text = REQUEST_HEADINGS
             .iter()
@@ -120,6 +124,15 @@ pub fn prompt_words(text: &str) -> Cow<'_, str> {
         }
     }
     words
+}
+
+/// Codex's app attaches a long paste as a file, and quotes its start. That is marked here as Claude Code marks a paste.
+fn with_attached_pastes_marked(text: &str) -> Option<String> {
+    let rest = text.strip_prefix(PASTES_OPENING)?;
+    let (pastes, request) = rest.split_once("\n## My request").unwrap_or((rest, ""));
+    let words = request.split_once(':').map_or("", |(_, words)| words.trim());
+    let id = format!("id=\"{:04x}\"", text::hash(0, pastes) as u16);
+    Some(format!("<pasted_content {id}>\n{}\n</pasted_content {id}>\n{words}", pastes.trim()).trim_end().to_owned())
 }
 
 /// As [`prompt_origin`], for words that have been through [`prompt_words`].

@@ -36,7 +36,7 @@ impl Utterance {
             Origin::Person | Origin::Unknown if turn.provisional => Err(Unfounded::Provisional),
             Origin::Person => {
                 let moment = Moment { position, at: turn.at.unwrap_or_default() };
-                Ok(Self { turn: turn.id.clone(), moment, channel, words: words(turn) })
+                Ok(Self { turn: turn.id.clone(), moment, channel, words: owed_text::without_pastes(&words(turn)) })
             }
             origin => Err(Unfounded::NotThePerson(origin)),
         }

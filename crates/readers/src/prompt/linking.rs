@@ -69,7 +69,7 @@ fn judge(scene: &Scene, pair: &Pair, answers_another: bool) -> (f32, Option<Answ
     let is_offer = matches!(pair.item.kind, ItemKind::Offer | ItemKind::Propose);
     let consents = || {
         let yes = rounded(score.probability * scene.scorer.score(Question::Consents, subject, &features).probability);
-        Some(yes).filter(|&yes| yes >= Link::SURE && pair.is_singled_out())
+        Some(yes).filter(|&yes| yes >= Link::SURE && pair.is_singled_out() && !pair.rests_on_paste())
     };
     let (intent, probability) = match stance {
         Some(Intent::Approve) | None if is_offer => match consents() {

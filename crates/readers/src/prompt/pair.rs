@@ -2,7 +2,7 @@
 
 mod features;
 
-use owed_ledger::{Intent, Item, ItemKind};
+use owed_ledger::{Intent, Item, ItemKind, Via};
 
 use super::part::Part;
 use crate::answer;
@@ -24,6 +24,7 @@ pub(super) struct Prompt<'a> {
     /// The latest open ask, if none is fresh. After a question back and its answer, a yes still goes to it.
     in_hand: Option<&'a Item>,
     said: Keywords,
+    has_paste: bool,
     /// What the agent's whole reply was about.
     topic: Keywords,
 }
@@ -44,7 +45,8 @@ impl<'a> Prompt<'a> {
         in_hand: Option<&'a Item>,
     ) -> Self {
         let said = Keywords::of_all(parts.iter().map(|part| part.words.text));
-        Self { document, parts, fresh, in_hand, said, topic: Keywords::of(&scene.history.reply) }
+        let has_paste = owed_text::pastes(document.text).next().is_some();
+        Self { document, parts, fresh, in_hand, said, has_paste, topic: Keywords::of(&scene.history.reply) }
     }
 
     fn numbered_parts(&self) -> usize {
@@ -59,6 +61,21 @@ impl<'a> Pair<'a> {
         let is_in_sight = item.is_open() && scene.history.age(item) <= 2;
         (is_in_sight || prompt.said.shared(&about) >= LATE_KEYWORDS_MIN)
             .then(|| Self { item, prompt, asked: Document::parse(&item.text), about })
+            .filter(|pair| !prompt.has_paste || !prompt.parts.is_empty() || pair.asks_to_be_given())
+    }
+
+    /// Whether it asks for a thing, such as a log, and not for a decision. Only then can a paste alone answer it.
+    fn asks_to_be_given(&self) -> bool {
+        let is_errand = self.item.kind == ItemKind::AskAction && self.item.via == Via::Prose;
+        let is_decision = matches!(self.item.kind, ItemKind::Offer | ItemKind::Propose)
+            || !self.item.options.is_empty()
+            || self.asked.has(Cue::WhatNext);
+        !is_decision && (is_errand || self.asked.has(Cue::OpenQuestion) || self.asked.has(Cue::CanYou))
+    }
+
+    /// Whether only a paste could be leaning on the score, since the person's own words take no side.
+    pub(super) fn rests_on_paste(&self) -> bool {
+        self.prompt.has_paste && self.stance().is_none()
     }
 
     /// The index of the fragment that answers, or `None` for the turn as a whole.

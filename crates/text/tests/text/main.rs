@@ -1,4 +1,5 @@
 mod lines;
+mod pastes;
 mod sentences;
 mod stems;
 mod words;
