@@ -3,14 +3,17 @@
 //! A checkpoint holds the fold up to the last confirmed turn. What lies beyond it, the provisional turns and the
 //! latest commands, is folded on a copy each time, so that it can be replaced without touching the past.
 
+mod comparison;
 mod elsewhere;
+mod receive;
+mod rewind;
 mod save;
 mod tail;
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
-use owed_ledger::{ActId, AsOf, Conversation, ConversationId, Entry, Ledger, RecordedAt, SaidAt, Turn};
+use owed_ledger::{ActId, AsOf, Conversation, ConversationId, Entry, Ledger, RecordedAt, SaidAt, Turn, uncut_turns};
 use owed_store::{Elsewhere, Error as StoreError, Record, Update};
 use owed_transcripts::{Fork, Part};
 
@@ -64,11 +67,13 @@ impl<'a> Book<'a> {
             (Some(head), Some((checkpoint, tail))) => {
                 let read_alike =
                     head.reader == owed_readers::VERSION && head.conversation.attendance == about.attendance;
-                (checkpoint.filter(|_| read_alike), tail)
+                // A provisional rewind or cut has left its mark on the checkpoint, and may not last.
+                (checkpoint.filter(|_| read_alike && !tail.turns().any(Turn::undoes)), tail)
             }
             (Some(_), None) => {
                 let turns = history.turns()?;
-                uncached.extend(turns.iter().filter(|(turn, _)| !turn.provisional).map(|(turn, _)| turn.id.clone()));
+                let confirmed = turns.iter().map(|(turn, _)| turn).filter(|turn| !turn.provisional);
+                uncached.extend(uncut_turns(confirmed).into_iter().map(|(_, turn)| turn.id.clone()));
                 (None, Tail::of(turns))
             }
         };
@@ -110,28 +115,19 @@ impl<'a> Book<'a> {
         }
     }
 
-    /// Takes the next turns of a transcript, leaving out those it has. Returns how many are new.
-    pub(crate) fn receive(&mut self, turns: &'a [Turn], source: Source<'_>) -> Result<usize> {
-        let mut ids = HashSet::with_capacity(turns.len());
-        let mut fresh: Vec<&Turn> = turns.iter().filter(|turn| ids.insert(&turn.id)).collect();
-        if !self.is_new {
-            self.app.store().retain_unconfirmed(&self.about.id, &mut fresh)?;
-        }
-        let new_count = fresh.iter().filter(|turn| !self.tail.has(&turn.id)).count();
-        if let Some(confirmed) = self.tail.receive(fresh, source) {
-            self.confirmed.extend(confirmed);
-            self.turns_changed = true;
-        }
-        Ok(new_count)
-    }
-
-    /// Takes a turn from a hook's payload, which stands in until the transcript has it.
-    /// Says whether it is new.
-    pub(crate) fn hear(&mut self, turn: Turn) -> bool {
-        let Some(promoted) = self.tail.hear(turn) else { return false };
+    /// Takes the turn from a hook's payload, if it has one, to stand in until the transcript has it. Says whether
+    /// anything changed.
+    pub(crate) fn hear(&mut self, turn: Option<Turn>) -> bool {
+        let is_cut = self.tail.accept_cut();
+        let Some(promoted) = self.tail.hear(turn).or(is_cut.then(Vec::new)) else { return false };
         self.confirmed.extend(promoted.into_iter().map(Cow::Owned));
         self.turns_changed = true;
         true
+    }
+
+    /// Whether the conversation ends with a prompt that only a hook has told of.
+    pub(crate) fn awaits_prompt(&self) -> bool {
+        self.tail.unproven_prompt().is_some()
     }
 
     /// Adds a command after every turn so far. Its entry's place and times are filled in here.
@@ -192,8 +188,13 @@ impl<'a> Book<'a> {
         Ok(turns)
     }
 
-    fn newly_confirmed(&self) -> impl Iterator<Item = &Turn> {
+    fn newly_confirmed(&self) -> impl Iterator<Item = &Turn> + Clone {
         self.confirmed.iter().map(Cow::as_ref)
+    }
+
+    /// Every turn, given those that are `stored`.
+    fn turns_after<'t>(&'t self, stored: &'t [(Turn, RecordedAt)]) -> impl Iterator<Item = &'t Turn> + Clone {
+        stored.iter().map(|(turn, _)| turn).chain(self.newly_confirmed()).chain(self.tail.turns())
     }
 }
 

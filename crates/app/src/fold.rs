@@ -1,11 +1,17 @@
 //! Runs the readers and the kernel over turns, with commands put in their place among them. Pure.
 
+mod answered_aside;
+
 use std::collections::{BTreeSet, VecDeque};
 
-use owed_ledger::{Attendance, Changes, Entry, Item, ItemId, Ledger, NeedsHistory, RecordedAt, SaidAt, Side, Turn};
+use owed_ledger::{
+    Act, Attendance, Changes, Entry, Event, Intent, Item, ItemId, Ledger, Link, NeedsHistory, RecordedAt, SaidAt, Side,
+    Turn,
+};
 use owed_readers::{Mode, Reader, TurnReading};
 use serde::{Deserialize, Serialize};
 
+use self::answered_aside::AnsweredAside;
 use crate::overlay::Overlay;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -22,6 +28,11 @@ pub(crate) struct Fold {
     last_prompt: u32,
     /// The commands that come after every turn so far.
     pub(crate) commands: VecDeque<Entry>,
+    #[serde(default)]
+    answered_aside: AnsweredAside,
+    /// The positions of the turns to pass over, as if they had never been. Only a fold from the first turn has any.
+    #[serde(skip)]
+    pub(crate) undone: BTreeSet<u32>,
     #[serde(skip)]
     pub(crate) touched: BTreeSet<ItemId>,
 }
@@ -51,18 +62,46 @@ impl Fold {
             reply_waits: false,
             last_prompt: 0,
             commands: VecDeque::new(),
+            answered_aside: AnsweredAside::default(),
+            undone: BTreeSet::new(),
             touched: BTreeSet::new(),
         }
     }
 
     pub(crate) fn turn(&mut self, turn: &Turn, recorded: RecordedAt) -> Result<Folded, NeedsHistory> {
+        // A message that is still in the host's queue may be blocked, or lost with the client.
+        if turn.provisional && turn.events.contains(&Event::Queued) {
+            return self.unproven_prompt(turn, recorded);
+        }
+        self.turn_with(turn, recorded, |_| {})
+    }
+
+    /// As [`Self::turn`], for a prompt that may never have reached the agent. It gives no consent.
+    pub(crate) fn unproven_prompt(&mut self, turn: &Turn, recorded: RecordedAt) -> Result<Folded, NeedsHistory> {
+        self.turn_with(turn, recorded, |acts| {
+            acts.retain(|act| act.intent != Intent::Grant);
+            let yeses = acts.iter_mut().filter(|act| matches!(act.intent, Intent::Accept | Intent::Approve));
+            yeses.flat_map(|act| &mut act.links).for_each(|link| link.probability = link.probability.min(Link::LIKELY));
+        })
+    }
+
+    fn turn_with(
+        &mut self,
+        turn: &Turn,
+        recorded: RecordedAt,
+        amend: fn(&mut Vec<Act>),
+    ) -> Result<Folded, NeedsHistory> {
         let position = self.position;
         self.position += 1;
         self.clock = self.clock.max(turn.at.unwrap_or_default());
         while let Some(command) = self.commands.pop_front_if(|command| precedes(command, position, self.clock)) {
             self.apply(&command)?;
         }
-        let mut reading = self.reader.read(&self.ledger, turn, position, self.clock);
+        if self.undone.contains(&position) {
+            return Ok(Folded { entry: None, reading: TurnReading::default(), changes: Changes::default() });
+        }
+        let again = self.answered_aside.read(&mut self.reader, &self.ledger, turn, position, self.clock);
+        let mut reading = again.unwrap_or_else(|| self.reader.read(&self.ledger, turn, position, self.clock));
         if turn.is_speech() {
             self.reply_waits = reading.waits_on_person;
         }
@@ -71,6 +110,7 @@ impl Fold {
         }
         let mut acts = std::mem::take(&mut reading.acts);
         self.overlay.apply(turn, position, &self.ledger, &mut acts);
+        amend(&mut acts);
         let entry =
             (turn.is_speech() || !acts.is_empty()).then(|| Entry::of_turn(turn, position, self.clock, recorded, acts));
         let changes = entry.as_ref().map(|entry| self.apply(entry)).transpose()?.unwrap_or_default();
@@ -88,9 +128,16 @@ impl Fold {
         std::mem::take(&mut self.commands).iter().try_for_each(|command| self.apply(command).map(drop))
     }
 
+    /// Takes out of the ledger what no later turn can bear on, other than `keep`.
+    pub(crate) fn compact(&mut self, mut keep: BTreeSet<ItemId>) {
+        keep.extend(self.answered_aside.items());
+        self.ledger.compact(&keep);
+    }
+
     fn apply(&mut self, entry: &Entry) -> Result<Changes, NeedsHistory> {
         let changes = self.ledger.apply(entry)?;
         self.touched.extend(&changes.touched);
+        self.answered_aside.note(entry, &changes, &self.ledger);
         Ok(changes)
     }
 }

@@ -57,9 +57,11 @@ impl App {
         let reply = match heard {
             Some(heard) => {
                 let waits_on_person = waits_on_person.map_or_else(|| self.hear(&conversation, heard.turn), Ok)?;
-                self.react(payload, &conversation.id, waits_on_person, is_run)?
+                match moment {
+                    Moment::Start => Reply::context(self.brief(&conversation)?),
+                    _ => self.react(payload, &conversation.id, waits_on_person, is_run)?,
+                }
             }
-            None if moment == Moment::Start => Reply::context(self.brief(&conversation)?),
             None => Reply::default(),
         };
         let can_tell = !matches!(moment, Moment::Other) && !is_run;
@@ -92,10 +94,11 @@ impl App {
         Ok(self.store.into_inner().unwrap_or_else(PoisonError::into_inner).close_in_haste()?)
     }
 
-    /// For a stop or a prompt that may be the person's, the turn that the transcript may not have yet.
+    /// For a start, a stop, or a prompt that may be the person's: the turn that the transcript may not have yet, if any.
     fn heard<'a>(&self, host: Format, payload: &'a Payload, moment: Moment) -> Option<Heard<'a>> {
         let turn = match moment {
-            Moment::Start | Moment::Other => return None,
+            Moment::Other => return None,
+            Moment::Start => None,
             Moment::Prompt => {
                 let text = payload.prompt.as_deref().unwrap_or_default();
                 // The payload does not say who sent a prompt, so at best it is unknown until the transcript does.
@@ -128,7 +131,7 @@ impl App {
     pub(crate) fn hear(&self, conversation: &Conversation, turn: Option<Turn>) -> Result<bool> {
         retrying(|| {
             let mut book = Book::open(self, conversation)?;
-            let is_news = turn.clone().is_some_and(|turn| book.hear(turn));
+            let is_news = book.hear(turn.clone());
             let (update, fold) = book.close()?;
             if is_news {
                 self.store().commit(&[update], None)?;

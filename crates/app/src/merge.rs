@@ -16,9 +16,13 @@ pub(crate) fn standings(copies: impl IntoIterator<Item = Held<Standing>>) -> Vec
 }
 
 fn progress(item: &Item) -> impl Ord + use<> {
-    let decided =
-        item.evidence.iter().rfind(|evidence| matches!(evidence.effect, Effect::Closed(_) | Effect::Reopened));
+    let decided = item
+        .evidence
+        .iter()
+        .rfind(|evidence| matches!(evidence.effect, Effect::Closed(_) | Effect::Conflicted(_) | Effect::Reopened));
     let stage = match item.state {
+        // Another copy may know only one of the answers.
+        State::Open if item.is_in_conflict() => 3,
         State::Open => 0,
         State::Superseded => 1,
         State::Closed(_) => 2,

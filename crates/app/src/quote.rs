@@ -29,7 +29,9 @@ pub(crate) fn bullet(item: &Item) -> String {
         ItemKind::ReportProblem => "problem",
         kind => kind.name(),
     };
-    let note = if item.went_ahead && item.holder.side == Side::Person {
+    let note = if item.is_in_conflict() {
+        " (the person gave answers that conflict, and none holds)"
+    } else if item.went_ahead && item.holder.side == Side::Person {
         " (the work went ahead without an answer)"
     } else {
         ""

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use owed_ledger::{
     Act, ActId, Attendance, Basis, Choice, Conversation, ConversationId, Format, Intent, Item, ItemId, Ledger,
-    RecordedAt, SaidAt, Turn, TurnId, Via,
+    RecordedAt, SaidAt, Turn, TurnId, Via, undone_positions,
 };
 use owed_readers::Mode;
 use owed_store::{Held, SkippedLine};
-use owed_transcripts::{Fork, Part, Transcript};
+use owed_transcripts::{Edition, Fork, Part, Transcript};
 use serde::Serialize;
 
 use crate::fold::Fold;
@@ -93,6 +93,7 @@ pub fn read_reviewed(
     let mut report = reviewer.report();
     let review = |conversation: &Conversation, turns: &[Turn]| {
         let (mut fold, recorded) = (Fold::new(Mode::Full, conversation.attendance), RecordedAt::default());
+        fold.undone = undone_positions(turns);
         let entries = turns.iter().filter_map(|turn| fold.turn(turn, recorded).ok()?.entry).collect();
         let case = Case::first(turns.to_vec(), entries, fold.ledger);
         let Some(case) = case.filter(|_| conversation.attendance != Attendance::Subagent) else {
@@ -122,6 +123,7 @@ fn read_with(
     let mut views = Vec::new();
     for (conversation, turns, _) in gathered.conversations {
         let mut start = Fold::new(mode, conversation.attendance);
+        start.undone = undone_positions(&turns);
         start.overlay = overlay(&conversation, &turns)?;
         let (view, ledger, last_at) = fold(&conversation, turns, start, &mut follower)?;
         let hold = |item: &Item| Held { value: item.clone(), conversation: conversation.clone(), last_at };
@@ -153,6 +155,7 @@ struct Gathered {
     /// Each with its turns, and their positions by id.
     conversations: Vec<(Conversation, Vec<Turn>, HashMap<TurnId, usize>)>,
     places: HashMap<ConversationId, usize>,
+    editions: HashMap<ConversationId, Edition>,
     skipped: Vec<SkippedLine>,
 }
 
@@ -179,6 +182,14 @@ impl Gathered {
                     self.conversations.push((part.conversation.clone(), Vec::new(), HashMap::new()));
                 }
                 let (conversation, turns, positions) = &mut self.conversations[place];
+                let known = self.editions.get(&conversation.id).copied();
+                if known > part.edition {
+                    continue;
+                }
+                if let Some(newer) = part.edition.filter(|_| part.edition > known) {
+                    self.editions.insert(conversation.id.clone(), newer);
+                    (*turns, *positions) = Default::default();
+                }
                 *conversation = part.conversation;
                 for turn in part.turns {
                     let position = *positions.entry(turn.id.clone()).or_insert(turns.len());

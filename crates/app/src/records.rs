@@ -1,8 +1,9 @@
 //! The records that make up a conversation. docs/store.md describes them.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
-use owed_ledger::{ActId, Anchor, Conversation, Entry, Reading, SaidAt, Turn, TurnId};
+use owed_ledger::{ActId, Anchor, Conversation, Entry, Reading, SaidAt, Turn, TurnId, undone_positions};
 use owed_store::Record;
 use serde::{Deserialize, Serialize};
 
@@ -85,6 +86,17 @@ pub(crate) struct Review {
     pub(crate) findings: Vec<Finding>,
     /// The items that the reader had missed. Each has a finding too.
     pub(crate) missed: Vec<Opening>,
+}
+
+impl Review {
+    /// Whether all that it read still stands. `undone` are the positions among `turns` that do not.
+    pub(crate) fn is_of_live_branch<'a>(
+        &self,
+        turns: impl Iterator<Item = &'a Turn> + Clone,
+        undone: &BTreeSet<u32>,
+    ) -> bool {
+        undone_positions(turns.take(self.turns as usize)).iter().eq(undone.range(..self.turns))
+    }
 }
 
 /// Voids a command or a verdict.

@@ -143,6 +143,8 @@ impl App {
         if inherits && reviews.is_empty() {
             reviews = self.inherit_reviews(id, &turns)?;
         }
+        let undone = owed_ledger::undone_positions(&turns);
+        reviews.retain(|review| review.is_of_live_branch(turns.iter(), &undone));
         let (entries, verdicts) = (history.entries_with_commands()?, history.verdicts()?);
         let named = Named::of(entries.iter().filter(|entry| entry.turn.is_none()), &verdicts).ids();
         let corrections = verdicts.into_iter().filter(|(verdict, _)| verdict.reading.by == ReadBy::Person);

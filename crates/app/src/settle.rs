@@ -45,6 +45,7 @@ impl App {
         let (mut items, mut conversations, mut acts) = (Vec::<Item>::new(), BTreeSet::new(), Vec::new());
         let (command_id, mut answers) = (self.new_id(&ids.join(" ")), Vec::new());
         for id in ids {
+            let mut is_in_conflict = false;
             let (target, intent) = match (self.find(id), verb) {
                 (Ok(found), Verb::Dismiss)
                     if found.held.value.closing().is_some() && self.find_standing(id).is_ok() =>
@@ -64,12 +65,13 @@ impl App {
                     if caller == Caller::Person && self.owners().is_mine(&found.held.conversation.id)? {
                         answers.extend(Answered::of(command_id, &item, verb)?);
                     }
+                    is_in_conflict = item.is_in_conflict();
                     conversations.extend(found.conversations);
                     items.push(item);
                     target
                 }
             };
-            acts.push(verb.act(command_id.derive(id), intent, target));
+            acts.push(verb.act(command_id.derive(id), intent, target, is_in_conflict));
         }
         let summary = format!("{} {}", verb.name(), ids.join(" "));
         let command = Command::new(command_id, summary, caller.origin(), caller.name(), acts);
@@ -118,8 +120,9 @@ impl Verb {
         }
     }
 
-    fn act(&self, id: ActId, intent: Intent, target: ItemId) -> Act {
+    fn act(&self, id: ActId, intent: Intent, target: ItemId, is_in_conflict: bool) -> Act {
         let reason = match self {
+            Self::Close { .. } if is_in_conflict => Reason::ConflictResolved,
             Self::Close { .. } => Reason::CloseCommand,
             Self::Dismiss => Reason::DismissCommand,
             Self::Snooze(_) => Reason::SnoozeCommand,

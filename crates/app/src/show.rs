@@ -51,7 +51,10 @@ impl App {
         let turns = self.history(&conversation.id, AsOf::LATEST).turns()?;
         let turns: Vec<Turn> = turns.into_iter().map(|(turn, _)| turn).collect();
         let opened = item.opened.position as usize;
-        let is_prompt = |&position: &usize| turns.get(position).is_some_and(|turn| turn.origin.is_prompt());
+        let undone = owed_ledger::undone_positions(&turns);
+        let is_prompt = |&position: &usize| {
+            turns.get(position).is_some_and(|turn| turn.origin.is_prompt()) && !undone.contains(&(position as u32))
+        };
         let positions = match item.opened.turn {
             Some(_) => [(0..opened).rfind(is_prompt), Some(opened), (opened + 1..turns.len()).find(is_prompt)],
             None => [None; 3],
@@ -127,6 +130,7 @@ impl EvidenceView {
 fn effect_name<S: serde::Serializer>(effect: &Effect, serializer: S) -> Result<S::Ok, S::Error> {
     match effect {
         Effect::Closed(_) => serializer.serialize_str("closed"),
+        Effect::Conflicted(_) => serializer.serialize_str("conflicted"),
         other => other.serialize(serializer),
     }
 }

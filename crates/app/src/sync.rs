@@ -70,7 +70,9 @@ impl App {
         let candidate = Candidate::found(file.to_owned()).map_err(|error| {
             Error::refused(format!("cannot read {}: {error}", file.display()), "check its permissions")
         })?;
-        if candidate.stamp.is_some() && candidate.stamp == self.store().stamp(&candidate.name)? {
+        // A prompt is recorded together with its file, which is thereby watched for it.
+        let has_prompt = heard.and_then(|heard| heard.turn.as_ref()).is_some_and(|turn| turn.origin.is_prompt());
+        if !has_prompt && candidate.stamp.is_some() && candidate.stamp == self.store().stamp(&candidate.name)? {
             return Ok(None);
         }
         let mut file = FileSync::new(self, &self.store, &|_| {}).hearing(heard);

@@ -124,8 +124,11 @@ fn spoken(turns: Vec<Turn>, items: &[Traced]) -> Vec<Spoken> {
         let places = traced.evidence.iter().map(|&(number, _)| number).chain([traced.opened]);
         places.for_each(|number| moves[number as usize] = true);
     }
-    let (mut spoken, mut tools) = (Vec::new(), Vec::new());
+    let (mut spoken, mut tools, undone) = (Vec::new(), Vec::new(), owed_ledger::undone_positions(&turns));
     for (position, turn) in (0..).zip(turns) {
+        if undone.contains(&position) && !moves[position as usize + 1] {
+            continue;
+        }
         tools.extend(turn.events.iter().filter_map(|event| match event {
             Event::Call(call) => Some(call.name.clone()),
             _ => None,

@@ -23,6 +23,8 @@ pub struct ItemView {
     pub link: Option<Basis>,
     pub closed_by: Option<TurnId>,
     pub went_ahead: bool,
+    /// The person gave it answers that differ, so none holds.
+    pub in_conflict: bool,
     pub listed: bool,
     /// As `listed`, on the list of whoever it belongs to.
     #[serde(skip)]
@@ -115,6 +117,7 @@ impl ItemView {
             link: closing.map(|closing| closing.basis),
             closed_by: closing.and_then(|closing| closing.at.turn.clone()),
             went_ahead: item.went_ahead,
+            in_conflict: item.is_in_conflict(),
             listed: item.is_listed(now),
             listed_for_owner: item.is_listed(now),
             chosen: closing.map(|closing| closing.chosen.clone()).unwrap_or_default(),

@@ -80,7 +80,9 @@ impl App {
         let history = self.history(conversation, AsOf::LATEST);
         let mut entries = history.entries()?.into_iter().peekable();
         let mut course = Course::default();
-        for (position, (turn, _)) in (0..).zip(history.turns()?) {
+        let turns = history.turns()?;
+        let undone = owed_ledger::undone_positions(turns.iter().map(|(turn, _)| turn));
+        for (position, (turn, _)) in (0..).zip(turns).filter(|(position, _)| !undone.contains(position)) {
             course.add(&turn, position, entries.next_if(|entry| entry.position == position).as_ref());
         }
         Ok(course)

@@ -10,6 +10,7 @@ use crate::{Caller, Corrected, EvidenceView, ItemView, Section, StateView};
 
 const QUOTED_CHARS_MAX: usize = 60;
 pub const WENT_AHEAD: &str = "went ahead without an answer";
+pub const IN_CONFLICT: &str = "your answers conflict; answer it again";
 pub const LEFT_UNDONE: &str = "left undone after a reminder";
 
 pub fn state(item: &ItemView) -> String {
@@ -86,6 +87,7 @@ pub fn effect(evidence: &EvidenceView) -> String {
         Effect::LeftOpen => format!("left it open ({})", evidence.intent),
         Effect::NotTheirs => "could not close it: it is not theirs to close".to_owned(),
         Effect::ChildOpen => "could not close it: a part that was handed on is still open".to_owned(),
+        Effect::Conflicted(outcome) => format!("gave a second answer ({}), so neither holds", outcome.name()),
         Effect::WentAhead => WENT_AHEAD.to_owned(),
         Effect::Superseded => "superseded it".to_owned(),
         Effect::Snoozed => "snoozed it".to_owned(),

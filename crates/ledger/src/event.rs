@@ -74,6 +74,10 @@ pub enum Event {
     Rewound {
         from: TurnId,
     },
+    /// The transcript no longer holds the turns from position `from` on. No host records this; a sync finds it out.
+    Cut {
+        from: u32,
+    },
     /// The host recorded that the agent stopped here. Older hosts never do.
     Stopped,
 }

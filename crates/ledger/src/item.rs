@@ -144,6 +144,8 @@ pub enum Effect {
     NotTheirs,
     /// It would have closed the item, but a child is still open.
     ChildOpen,
+    /// It would have closed the item so, but the person has also given another answer. Neither holds.
+    Conflicted(Outcome),
     WentAhead,
     Superseded,
     Snoozed,
@@ -172,6 +174,13 @@ impl Item {
     /// Whether an agent left it undone after a reminder.
     pub fn was_escalated(&self) -> bool {
         self.evidence.iter().any(|evidence| evidence.effect == Effect::Escalated)
+    }
+
+    /// Whether the person has given it answers that differ, and is yet to say which holds.
+    pub fn is_in_conflict(&self) -> bool {
+        let mut effects = self.evidence.iter().map(|evidence| evidence.effect);
+        let last_answer = effects.rfind(|effect| matches!(effect, Effect::Closed(_) | Effect::Conflicted(_)));
+        matches!(last_answer, Some(Effect::Conflicted(_)))
     }
 
     /// Who must move next: the holder's side, unless the item has gone to the person.

@@ -4,6 +4,7 @@
 //! [`Entry`] at a time, into [`Item`]s and [`Standing`]s. This crate is pure: no I/O, clock or randomness.
 
 mod act;
+mod branch;
 mod conversation;
 mod event;
 mod id;
@@ -20,6 +21,7 @@ mod time;
 mod turn;
 
 pub use act::{Act, Basis, Choice, Entry, Link, Via, Weight};
+pub use branch::{uncut_turns, undone_positions};
 pub use conversation::{Attendance, Conversation, Format};
 pub use event::{Commit, Event, Question, Task, TaskStatus, ToolCall, ToolEffect, ToolResult};
 pub use id::{ActId, Anchor, BadId, ConversationId, ItemId, TurnId};

@@ -89,6 +89,8 @@ reasons! {
 
     Corrected "you corrected the reading",
     CloseCommand "owed close",
+    ConflictResolved "owed close, after your answers conflicted",
+    AnsweredAgain "your next message answered it too",
     DismissCommand "owed dismiss",
     SnoozeCommand "owed snooze",
     ReopenCommand "owed reopen",

@@ -1,8 +1,10 @@
 //! Which act closes which item, and whose act counts.
 
+use std::collections::BTreeSet;
+
 use crate::{
-    Act, Basis, Effect, Entry, Intent, Item, ItemKind, Link, Origin, Outcome, Party, Side, Standing, StandingState,
-    State, Via,
+    Act, Basis, Effect, Entry, Evidence, Intent, Item, ItemKind, Link, Origin, Outcome, Party, Reason, Side, Standing,
+    StandingState, State, Via,
 };
 
 /// The party behind an act, and how far it is trusted.
@@ -83,6 +85,29 @@ pub(crate) fn overrules(item: &Item, intent: Intent, link: &Link, speaker: &Spea
         matches!(effect(&open, intent, link, speaker), Some(Effect::Closed(_) | Effect::Snoozed))
     };
     is_guess && link.basis == Basis::Manual && speaker.is_person() && takes_effect()
+}
+
+/// The outcome of the person's answer, if they gave it without knowing of another one that differs.
+///
+/// `answer` is the act as evidence. A command that repeats the first answer, and adds no words, changes nothing.
+pub(crate) fn conflict(item: &Item, answer: &Evidence, speaker: &Speaker) -> Option<Outcome> {
+    let Evidence { link, text, .. } = answer;
+    let by_command = answer.at.turn.is_none() && link.basis == Basis::Manual && speaker.verified;
+    let is_theirs = item.kind.is_ask() && item.holder.side == Side::Person && speaker.is_person();
+    if !is_theirs || !(by_command || link.reason == Reason::AnsweredAgain) {
+        return None;
+    }
+    let outcome = outcome(item.kind, answer.intent).filter(|&it| it != Outcome::Answered || !text.is_empty())?;
+    if item.is_in_conflict() {
+        return (link.reason != Reason::ConflictResolved).then_some(outcome);
+    }
+    let first = item.closing().filter(|first| !matches!(first.outcome, Outcome::Dismissed | Outcome::Withdrawn))?;
+    let decides_alike = match link.chosen.is_empty() {
+        true => outcome == first.outcome,
+        false => link.chosen.iter().collect::<BTreeSet<_>>() == first.chosen.iter().collect(),
+    };
+    let adds_words = by_command && !text.is_empty() && item.evidence.last().is_some_and(|first| first.text != *text);
+    (!decides_alike || adds_words).then_some(outcome)
 }
 
 /// Whether the act gives the item new words.

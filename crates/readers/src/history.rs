@@ -1,6 +1,6 @@
 //! The shape of the conversation so far. An exchange is a prompt and all that follows until the next.
 
-use owed_ledger::{Act, Event, Intent, Item, ItemId, ItemKind, Origin, ToolEffect, Turn, TurnId, Via};
+use owed_ledger::{Act, Event, Intent, Item, ItemId, ItemKind, Origin, ToolEffect, Turn, Via};
 use serde::{Deserialize, Serialize};
 
 use crate::cues::Cue;
@@ -15,8 +15,8 @@ const PEOPLE_MAX: usize = 32;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct History {
-    /// The latest prompts and their positions, oldest first.
-    prompts: Vec<(TurnId, u32)>,
+    /// The positions of the latest prompts, oldest first.
+    prompts: Vec<u32>,
     /// What was accepted in this exchange.
     pub(crate) accepted: Vec<ItemId>,
     /// The positions of an agent's latest call, and of its latest call that changed a file.
@@ -50,7 +50,7 @@ impl History {
 
     pub(crate) fn note(&mut self, turn: &Turn, position: u32, acts: &[Act]) {
         if self.begins_exchange(turn) {
-            remember(&mut self.prompts, (turn.id.clone(), position), PROMPTS_MAX);
+            remember(&mut self.prompts, position, PROMPTS_MAX);
             self.accepted.clear();
             self.exchange_calls = 0;
         } else if is_heard(turn) {
@@ -99,7 +99,7 @@ impl History {
         // A task is as fresh as its list.
         let is_task = item.via == Via::Tool && item.kind == ItemKind::Promise;
         let since = if is_task { self.last_task_change } else { item.opened.position };
-        self.prompts.iter().rev().take_while(|(_, position)| *position > since).count()
+        self.prompts.iter().rev().take_while(|&&position| position > since).count()
     }
 
     /// Whether the person has said anything at all since the item opened.
@@ -132,10 +132,6 @@ impl History {
 
     pub(crate) fn is_person(&self, name: &str) -> bool {
         self.people.iter().any(|person| person == name)
-    }
-
-    pub(crate) fn position_of(&self, prompt: &TurnId) -> Option<u32> {
-        self.prompts.iter().find(|(id, _)| id == prompt).map(|(_, position)| *position)
     }
 }
 

@@ -1,8 +1,8 @@
-//! What hosts record as structure: dialogs, plans, task lists, hand-offs, commits and rewinds.
+//! What hosts record as structure: dialogs, plans, task lists, hand-offs and commits.
 
 mod tasks;
 
-use owed_ledger::{Reason, Act, Commit, Event, Intent, ItemId, ItemKind, Link, Question, TurnId, Via};
+use owed_ledger::{Reason, Act, Commit, Event, Intent, ItemId, ItemKind, Link, Question, Via};
 use serde::{Deserialize, Serialize};
 
 use self::tasks::Tasks;
@@ -43,7 +43,6 @@ impl Host {
                     self.take(call).into_iter().for_each(|item| scene.supersede(item, 1.0, Reason::CallRefused));
                 }
                 Event::Commit(commit) => read_commit(scene, commit),
-                Event::Rewound { from } => rewind(scene, from),
                 _ => {}
             }
         }
@@ -122,12 +121,4 @@ fn read_commit(scene: &mut Scene, commit: &Commit) {
     let carried_out = agreed.filter(|&id| scene.ledger.is_recent_standing(id));
     act.links.extend(carried_out.map(|id| Link::explicit(id, Reason::CommitFollowed)));
     scene.push(act);
-}
-
-fn rewind(scene: &mut Scene, from: &TurnId) {
-    let opened_there = || scene.open().find(|item| item.opened.turn.as_ref() == Some(from));
-    let Some(start) = scene.history.position_of(from).or_else(|| Some(opened_there()?.opened.position)) else { return };
-    for item in scene.ledger.open().rev().take_while(|item| item.opened.position >= start) {
-        scene.supersede(item.id, 1.0, Reason::Rewound);
-    }
 }

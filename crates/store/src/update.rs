@@ -24,6 +24,7 @@ pub struct Update {
     records: Vec<(&'static str, Body)>,
     /// Sorted, so that they are written as the table is ordered.
     turn_hashes: BTreeSet<i64>,
+    cut_turn_hashes: Vec<i64>,
     head: Option<NewHead>,
     checkpoints: Vec<(&'static str, Body)>,
     clears_caches: bool,
@@ -51,6 +52,7 @@ impl Update {
             recorded,
             records: Vec::new(),
             turn_hashes: BTreeSet::new(),
+            cut_turn_hashes: Vec::new(),
             head: None,
             checkpoints: Vec::new(),
             clears_caches: false,
@@ -68,6 +70,12 @@ impl Update {
 
     pub fn confirm_turn(&mut self, turn: &TurnId) {
         self.turn_hashes.insert(turn_hash(turn));
+    }
+
+    /// The turn will be new if it comes again, which it may in this very update.
+    pub fn unconfirm_turn(&mut self, turn: &TurnId) {
+        self.turn_hashes.remove(&turn_hash(turn));
+        self.cut_turn_hashes.push(turn_hash(turn));
     }
 
     /// A new conversation must have this.
@@ -166,6 +174,10 @@ impl Update {
         if let Some(path) = source {
             let sql = "INSERT OR IGNORE INTO conversation_sources VALUES (?1, ?2)";
             transaction.prepare_cached(sql)?.execute(params![key, path])?;
+        }
+        if !self.cut_turn_hashes.is_empty() {
+            let sql = "DELETE FROM turn_ids WHERE conversation = ?1 AND hash IN (SELECT value FROM json_each(?2))";
+            transaction.prepare_cached(sql)?.execute(params![key, serde_json::to_string(&self.cut_turn_hashes)?])?;
         }
         if !self.turn_hashes.is_empty() {
             let sql = "INSERT OR IGNORE INTO turn_ids SELECT ?1, value FROM json_each(?2)";

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use owed_ledger::{Conversation, ConversationId, Event, Turn};
+use owed_ledger::{Conversation, ConversationId, Event, SaidAt, Turn};
 use serde::{Deserialize, Serialize};
 
 use crate::{Cursor, text};
@@ -31,6 +31,18 @@ pub struct Part {
     pub turns: Vec<Turn>,
     /// If the conversation is named after its opening, which another file may share: how many turns came before these.
     pub unnamed_after: Option<usize>,
+    /// Set where the file has the whole conversation as it stood at some time, in place of any earlier file.
+    pub edition: Option<Edition>,
+    /// No later batch of this reading has more of the conversation.
+    pub is_complete: bool,
+}
+
+/// Orders the files that each have the whole of one conversation. The greatest speaks for it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Edition {
+    pub(crate) at: Option<SaidAt>,
+    /// The file refers to an earlier one.
+    pub(crate) has_base: bool,
 }
 
 /// The turn at which a file parts from another that opens alike. See [`Transcript::forked`](crate::Transcript::forked).
@@ -121,14 +133,31 @@ impl Sink {
         self.part(conversation).conversation.clone_from(conversation);
     }
 
-    pub(crate) fn into_parts(self) -> Vec<Part> {
+    pub(crate) fn note_edition(&mut self, conversation: &Conversation, edition: Edition) {
+        self.part(conversation).edition = Some(edition);
+    }
+
+    pub(crate) fn note_complete(&mut self, conversation: &ConversationId) {
+        if let Some(&place) = self.places.get(conversation) {
+            self.parts[place].is_complete = true;
+        }
+    }
+
+    pub(crate) fn into_parts(mut self, is_last: bool) -> Vec<Part> {
+        self.parts.iter_mut().for_each(|part| part.is_complete |= is_last);
         self.parts
     }
 
     fn part(&mut self, conversation: &Conversation) -> &mut Part {
         let place = self.places.get(&conversation.id).copied().unwrap_or_else(|| {
             self.places.insert(conversation.id.clone(), self.parts.len());
-            self.parts.push(Part { conversation: conversation.clone(), turns: Vec::new(), unnamed_after: None });
+            self.parts.push(Part {
+                conversation: conversation.clone(),
+                turns: Vec::new(),
+                unnamed_after: None,
+                edition: None,
+                is_complete: false,
+            });
             self.parts.len() - 1
         });
         &mut self.parts[place]

@@ -14,6 +14,7 @@ use crate::{SkipReason, json, text};
 mod prompts;
 mod queue;
 mod record;
+mod rewinds;
 mod session;
 mod tools;
 

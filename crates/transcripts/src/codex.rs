@@ -6,13 +6,15 @@
 use owed_ledger::{Attendance, Conversation, ConversationId, Format};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::lineage::Lineage;
 use self::record::{Envelope, Payload};
 use self::session::Session;
-use crate::batch::Sink;
+use crate::batch::{Edition, Sink};
 use crate::json::{self, Raw};
 use crate::{SkipReason, text, time};
 
 mod commands;
+mod lineage;
 mod record;
 mod session;
 mod stamps;
@@ -40,6 +42,8 @@ const BARE: &[&str] = &[
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Parser {
     session: Option<Session>,
+    /// Of a paginated thread only the latest rollout counts, with its lineage.
+    edition: Option<Edition>,
 }
 
 pub(crate) fn is_kind(kind: &str) -> bool {
@@ -69,6 +73,10 @@ impl Parser {
     pub(crate) fn describe(&self, sink: &mut Sink) {
         if let Some(session) = &self.session {
             session.thread.describe(sink);
+            if let Some(edition) = self.edition.filter(|_| session.thread.has_turns() && !session.thread.is_subagent())
+            {
+                sink.note_edition(&session.thread.conversation, edition);
+            }
         }
     }
 
@@ -113,6 +121,8 @@ impl Parser {
             let mut conversation = Conversation::new(ConversationId(id), Format::Codex);
             if let Some(meta) = meta {
                 conversation.folder = meta.cwd.filled().map(text::name);
+                let edition = Edition { at: time::said_at(timestamp), has_base: meta.history_base.0.is_some() };
+                self.edition = (edition.has_base || meta.history_mode == "paginated").then_some(edition);
                 if meta.is_between_machines() {
                     conversation.attendance = Attendance::Subagent;
                     conversation.parent = meta.parent().map(ConversationId);

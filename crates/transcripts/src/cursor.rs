@@ -6,7 +6,7 @@ use crate::lines::Position;
 use crate::parser::Parser;
 
 /// Raise this when a parser's state or output changes, so that every transcript is read again.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// Where the reading of a file stopped. The text in it is redacted.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,9 +31,10 @@ impl Cursor {
         Self { version: VERSION, sessions, ..Self::default() }
     }
 
-    pub(crate) fn restore(self) -> Option<(Position, Parser)> {
-        let parser = serde_json::from_str(&self.parser).ok().filter(|_| self.version == VERSION)?;
-        (!matches!(parser, Parser::Undecided)).then_some((self.position, parser))
+    /// Without a parser there is no going on, but the position still tells whether the file was rewritten.
+    pub(crate) fn restore(self) -> (Position, Option<Parser>) {
+        let parser = serde_json::from_str(&self.parser).ok();
+        (self.position, parser.filter(|parser| self.version == VERSION && !matches!(parser, Parser::Undecided)))
     }
 
     pub(crate) fn into_sessions(self) -> Option<BTreeSet<u64>> {

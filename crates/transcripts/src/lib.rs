@@ -41,7 +41,7 @@ mod time;
 mod transcript;
 mod tree;
 
-pub use batch::{Batch, Fork, Part, SkipReason, Skipped};
+pub use batch::{Batch, Edition, Fork, Part, SkipReason, Skipped};
 pub use cursor::{Cursor, VERSION};
 pub use error::Error;
 pub use hosts::{

@@ -33,6 +33,12 @@ pub(crate) struct Position {
     framing: Framing,
 }
 
+impl Position {
+    pub(crate) fn is_start(self) -> bool {
+        self.offset == 0
+    }
+}
+
 /// A record: a line, or an object that may span many.
 pub(crate) struct Line<'a> {
     /// Of the line on which it starts.

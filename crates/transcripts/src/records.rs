@@ -4,8 +4,9 @@ use std::fs::File;
 use std::path::Path;
 
 use crate::batch::{BATCH_BYTES_MAX, Sink};
+use crate::codex::Lineage;
 use crate::detect::detect;
-use crate::lines::{Framing, Lines};
+use crate::lines::{Framing, Lines, Position};
 use crate::parser::Parser;
 use crate::source::Source;
 use crate::{Batch, Cursor, Error, Fork, SkipReason, Skipped};
@@ -15,6 +16,8 @@ const BATCH_INPUT_BYTES_MAX: u64 = 32 << 20;
 
 pub(crate) struct Records {
     name: String,
+    /// Comes before the file's own lines.
+    lineage: Lineage,
     lines: Lines,
     parser: Parser,
     /// A log may grow, so its last line may be unfinished. A stream's or a document's cannot be.
@@ -23,12 +26,6 @@ pub(crate) struct Records {
 }
 
 impl Records {
-    pub(crate) fn resume(name: &str, path: &Path, cursor: Option<Cursor>) -> Result<Option<Self>, Error> {
-        let Some((position, parser)) = cursor.and_then(Cursor::restore) else { return Ok(None) };
-        let lines = Lines::resume(source(name, path)?, position).map_err(Error::io(name))?;
-        Ok(lines.map(|lines| Self::new(name, lines, parser, true)))
-    }
-
     pub(crate) fn open(name: &str, path: &Path) -> Result<Self, Error> {
         Self::start(name, Some(path), source(name, path)?)
     }
@@ -36,12 +33,20 @@ impl Records {
     pub(crate) fn start(name: &str, path: Option<&Path>, source: Source) -> Result<Self, Error> {
         let mut lines = Lines::new(source);
         let parser = detect(name, path, &mut lines)?;
-        Ok(Self::new(name, lines, parser, path.is_some()))
+        Self::new(name, path, lines, parser)
     }
 
-    fn new(name: &str, lines: Lines, parser: Parser, is_file: bool) -> Self {
-        let may_grow = is_file && lines.framing == Framing::Lines && parser.is_log();
-        Self { name: name.to_owned(), lines, parser, may_grow, ended: false }
+    pub(crate) fn new(name: &str, path: Option<&Path>, mut lines: Lines, mut parser: Parser) -> Result<Self, Error> {
+        let may_grow = path.is_some() && lines.framing == Framing::Lines && parser.is_log();
+        let lineage = match (&mut parser, path) {
+            (Parser::Codex(parser), Some(path)) if lines.offset() == 0 => {
+                let header = lines.preview().map_err(Error::io(name))?;
+                let header = header.bytes.filter(|_| !header.is_last);
+                header.map(|header| Lineage::of(path, header, parser)).transpose()?.unwrap_or_default()
+            }
+            _ => Lineage::default(),
+        };
+        Ok(Self { name: name.to_owned(), lineage, lines, parser, may_grow, ended: false })
     }
 
     pub(crate) fn next_batch(&mut self, fork: Fork) -> Result<Option<Batch>, Error> {
@@ -54,7 +59,10 @@ impl Records {
         let input_end = self.lines.offset() + BATCH_INPUT_BYTES_MAX;
         self.ended = matches!(self.parser, Parser::Undecided);
         while !self.ended && sink.weight < BATCH_BYTES_MAX && self.lines.offset() < input_end {
-            if let Some(line) = self.read_line(&mut sink)? {
+            if !self.lineage.is_empty() {
+                // A line that fails there is reported with its own file.
+                self.lineage.read_line(|line| _ = self.parser.read(line, &mut sink))?;
+            } else if let Some(line) = self.read_line(&mut sink)? {
                 sink.weight += size_of::<Skipped>();
                 skipped.push(line);
             }
@@ -62,9 +70,11 @@ impl Records {
         if !self.ended {
             self.parser.describe(&mut sink);
         }
-        let cursor = Cursor::new(self.lines.position(), &self.parser);
+        // A cursor is a place in this file, so a reading that stops in an earlier one starts over.
+        let cursor =
+            if self.lineage.is_empty() { Cursor::new(self.lines.position(), &self.parser) } else { Cursor::default() };
         Ok(Some(Batch {
-            parts: sink.into_parts(),
+            parts: sink.into_parts(self.ended),
             skipped,
             cursor,
             bytes: self.lines.take_progress(),
@@ -91,6 +101,11 @@ impl Records {
     }
 }
 
-fn source(name: &str, path: &Path) -> Result<Source, Error> {
+/// `None` if the file no longer has the bytes that led up to `position`.
+pub(crate) fn lines_from(name: &str, path: &Path, position: Position) -> Result<Option<Lines>, Error> {
+    Lines::resume(source(name, path)?, position).map_err(Error::io(name))
+}
+
+pub(crate) fn source(name: &str, path: &Path) -> Result<Source, Error> {
     File::open(path).and_then(Source::file).map_err(Error::io(name))
 }

@@ -2,7 +2,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::opencode::database::{Database, is_database};
-use crate::records::Records;
+use crate::records::{self, Records};
 use crate::source::Source;
 use crate::{Batch, Cursor, Error, Fork};
 
@@ -10,6 +10,7 @@ use crate::{Batch, Cursor, Error, Fork};
 pub struct Transcript {
     reader: Reader,
     resumed: bool,
+    rewritten: bool,
     fork: Fork,
 }
 
@@ -28,11 +29,21 @@ impl Transcript {
             let read = cursor.and_then(Cursor::into_sessions);
             let resumed = read.is_some();
             let database = Database::open(name, path, read.unwrap_or_default())?;
-            return Ok(Self { reader: Reader::Database(Box::new(database)), resumed, fork: Fork::default() });
+            // Its rows are changed and deleted in place.
+            return Ok(Self {
+                reader: Reader::Database(Box::new(database)),
+                resumed,
+                rewritten: true,
+                fork: Fork::default(),
+            });
         }
-        Ok(match Records::resume(&name, path, cursor)? {
-            Some(records) => Self::of_records(records, true),
-            None => Self::of_records(Records::open(&name, path)?, false),
+        let (position, parser) = cursor.unwrap_or_default().restore();
+        let lines =
+            if parser.is_some() || !position.is_start() { records::lines_from(&name, path, position)? } else { None };
+        let rewritten = lines.is_none() && !position.is_start();
+        Ok(match lines.zip(parser) {
+            Some((lines, parser)) => Self::of_records(Records::new(&name, Some(path), lines, parser)?, true),
+            None => Self { rewritten, ..Self::of_records(Records::open(&name, path)?, false) },
         })
     }
 
@@ -43,7 +54,7 @@ impl Transcript {
     }
 
     fn of_records(records: Records, resumed: bool) -> Self {
-        Self { reader: Reader::Records(Box::new(records)), resumed, fork: Fork::default() }
+        Self { reader: Reader::Records(Box::new(records)), resumed, rewritten: false, fork: Fork::default() }
     }
 
     /// Gives the conversation an id of its own, if the file names none. Call it before the file's first batch.
@@ -55,6 +66,11 @@ impl Transcript {
     /// Whether it goes on from a cursor, rather than from the file's first byte.
     pub fn resumed(&self) -> bool {
         self.resumed
+    }
+
+    /// Whether the file may have lost turns that it had at the cursor. Each conversation then comes from its first turn.
+    pub fn rewritten(&self) -> bool {
+        self.rewritten
     }
 
     /// The next turns, or `None` at the end. There is always a first batch.

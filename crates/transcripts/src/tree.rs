@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use owed_ledger::{Conversation, Event, Origin, SaidAt, TurnId};
 
-use crate::batch::Sink;
+use crate::batch::{Edition, Sink};
 use crate::text;
 use crate::thread::{Draft, Stamp};
 
@@ -31,6 +31,7 @@ pub(crate) fn read(conversation: &Conversation, mut nodes: Vec<Node>, leaf: &str
     let ancestors = std::iter::successors(leaf, |&place| parents[place]);
     let branch: Vec<usize> = ancestors.take_while(|&place| !std::mem::replace(&mut is_live[place], true)).collect();
 
+    let mut has_turns = false;
     for place in branch.into_iter().rev() {
         let at = nodes[place].at;
         let mut push = |id: String, draft: Draft| {
@@ -46,6 +47,12 @@ pub(crate) fn read(conversation: &Conversation, mut nodes: Vec<Node>, leaf: &str
         }
         if let Some(draft) = nodes[place].draft.take() {
             push(text::name(nodes[place].id), draft);
+            has_turns = true;
         }
+    }
+    if has_turns {
+        let at = nodes.iter().filter_map(|node| node.at).max();
+        sink.note_edition(conversation, Edition { at, has_base: false });
+        sink.note_complete(&conversation.id);
     }
 }

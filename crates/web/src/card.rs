@@ -21,6 +21,7 @@ impl Card<'_> {
         let item = self.item;
         [item.went_ahead.then_some(words::WENT_AHEAD), (item.escalated && item.listed).then_some(words::LEFT_UNDONE)]
             .into_iter()
+            .chain([item.in_conflict.then_some(words::IN_CONFLICT)])
             .flatten()
     }
 }

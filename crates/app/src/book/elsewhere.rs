@@ -32,7 +32,8 @@ pub(super) fn own_head(app: &App, head: &mut Head, about: &Conversation) -> Resu
 
 impl Book<'_> {
     /// The update to commit, and the fold as it will then stand, less the items that closed earlier.
-    pub(crate) fn close(self) -> Result<(Update, Fold)> {
+    pub(crate) fn close(mut self) -> Result<(Update, Fold)> {
+        self.follow_rewinds()?;
         match self.elsewhere {
             Some(elsewhere) => self.close_beside(elsewhere),
             None => self.close_own(),

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use owed_ledger::{
     Conversation, ConversationId, Entry, ItemId, NeedsHistory, ReadBy, Reading, RecordedAt, SaidAt, Turn, TurnId,
+    undone_positions,
 };
 use owed_readers::Mode;
 use owed_store::{Error as StoreError, Store, Update};
@@ -92,10 +93,11 @@ impl Book<'_> {
         let mut start = Checkpoint::new(&self.about);
         let commands = history.commands()?.into_iter().filter(|command| !self.undone.contains(&command.id));
         start.fold.commands.extend(commands.map(|command| command.entry));
-        start.fold.overlay = self.overlay(&start.fold)?;
+        let stored = self.stored_turns()?;
+        start.fold.undone = undone_positions(self.turns_after(&stored));
+        start.fold.overlay = self.overlay(&start.fold, &stored)?;
         // A fold from the first turn has the whole history, so this error would be a defect of ours.
-        let pass =
-            self.fold_from(start, &self.stored_turns()?).map_err(|error| StoreError::Damaged(error.to_string()))?;
+        let pass = self.fold_from(start, &stored).map_err(|error| StoreError::Damaged(error.to_string()))?;
         if let Some(changed) = pass.entries.differing_from(&history.entries()?) {
             self.record_readings(&changed, &pass.brackets)?;
         }
@@ -104,11 +106,12 @@ impl Book<'_> {
     }
 
     /// What outranks the reader in a fold from the first turn. `start` has the stored commands.
-    fn overlay(&self, start: &Fold) -> Result<Overlay> {
+    fn overlay(&self, start: &Fold, stored: &[(Turn, RecordedAt)]) -> Result<Overlay> {
         let history = self.app.own_history(&self.about.id);
         let named = Named::of(start.commands.iter().chain(&self.commands), &self.verdicts);
         let mut reviews = history.reviews()?;
         reviews.extend(self.reviews.iter().map(|review| (review.clone(), self.recorded)));
+        reviews.retain(|(review, _)| review.is_of_live_branch(self.turns_after(stored), &start.undone));
         if named.is_empty() && reviews.is_empty() {
             return Ok(Overlay::default());
         }
@@ -127,7 +130,9 @@ impl Book<'_> {
         let (mut entries, mut brackets) = (Vec::new(), Vec::new());
         let mut fold_turn = |fold: &mut Fold, turn: &Turn, recorded: RecordedAt| {
             let judged = verdicts.get(&turn.id).map(|&reading| Turn { reading: Some(reading.clone()), ..turn.clone() });
-            let folded = fold.turn(judged.as_ref().unwrap_or(turn), recorded)?;
+            let read = judged.as_ref().unwrap_or(turn);
+            let is_unproven = self.tail.unproven_prompt().is_some_and(|prompt| prompt.id == turn.id);
+            let folded = if is_unproven { fold.unproven_prompt(read, recorded) } else { fold.turn(read, recorded) }?;
             let (anchor, said, found) = (turn.anchor, fold.clock, folded.reading.brackets.into_iter());
             brackets.extend(found.map(|found| Bracket { anchor, said, text: found.text, quotes: found.quotes }));
             entries.extend(folded.entry);
@@ -196,7 +201,7 @@ impl Book<'_> {
         let previewed_items = previewed.clone().filter(|&id| ledger.item(id).is_some()).collect();
         let previewed_standings: BTreeSet<ItemId> = previewed.filter(|&id| ledger.standing(id).is_some()).collect();
         if !is_saved {
-            fold.ledger.compact(&(&previewed_items | &previewed_standings));
+            fold.compact(&previewed_items | &previewed_standings);
             update.put_checkpoint(FOLD_PART, &fold)?;
         }
         update.put_checkpoint(TAIL_PART, &(previewed_items, previewed_standings, self.tail))?;

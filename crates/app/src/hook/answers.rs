@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use owed_ledger::{ActId, ConversationId, Item, Outcome};
-use owed_store::{Record, Select};
+use owed_store::{Held, Record, Select, Stored};
 use owed_transcripts::OWN_OPENING;
 use serde::{Deserialize, Serialize};
 
@@ -43,11 +43,16 @@ impl App {
     /// Looks through every conversation's answers, since this one may have resumed the one that was answered.
     fn answers_due(&self, conversation: &ConversationId) -> Result<(Vec<ActId>, String)> {
         let (mut answers, mut lines) = (Vec::new(), String::new());
-        for answered in self.answers_in_force()? {
+        for Stored { record: answered, recorded, conversation: answered_in, .. } in self.answers_in_force()? {
             let copies = self.store().items(Select::IdPrefix(&answered.item.to_string()))?;
+            // An answer is one whole: its words go only with the yes or no that the same command recorded.
+            let is_closed_by_it = |copy: &Held<Item>| {
+                copy.conversation.id == answered_in && copy.value.closing().is_some_and(|it| it.at.recorded == recorded)
+            };
             if lines.len() < BYTES_ENOUGH
                 && copies.iter().any(|copy| copy.conversation.id == *conversation)
-                && let Some(line) = merge::items(copies).pop().and_then(|held| line(&held.value, &answered.words))
+                && let Some(held) = merge::items(copies).pop().filter(is_closed_by_it)
+                && let Some(line) = line(&held.value, &answered.words)
             {
                 answers.push(answered.id());
                 lines += &line;
@@ -56,10 +61,10 @@ impl App {
         Ok((answers, lines))
     }
 
-    /// Your latest answer to each item, unless it was passed on; oldest first.
-    fn answers_in_force(&self) -> Result<Vec<Answered>> {
+    /// Your answers that were neither undone nor passed on, oldest first.
+    fn answers_in_force(&self) -> Result<Vec<Stored<Answered>>> {
         let stored = self.store().all_records::<Answered>()?;
-        let mut answers: Vec<_> = self.made_by_me(stored)?.into_iter().map(|stored| stored.record).collect();
+        let mut answers = self.made_by_me(stored)?;
         if answers.is_empty() {
             return Ok(answers);
         }
@@ -67,12 +72,7 @@ impl App {
         let undone: BTreeSet<_> = store.all_records::<Undo>()?.into_iter().map(|undo| undo.record.undoes).collect();
         let told: BTreeSet<_> =
             store.all_records::<PassedOn>()?.into_iter().flat_map(|told| told.record.answers).collect();
-        let mut seen = BTreeSet::new();
-        answers.reverse();
-        answers.retain(|answer| {
-            !undone.contains(&answer.command) && seen.insert(answer.item) && !told.contains(&answer.id())
-        });
-        answers.reverse();
+        answers.retain(|Stored { record, .. }| !undone.contains(&record.command) && !told.contains(&record.id()));
         Ok(answers)
     }
 }

@@ -2,9 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use owed_ledger::{Basis, Item, ItemId, ItemKind, Ledger, Side, Turn, TurnId, Via};
+use owed_ledger::{Basis, Item, ItemId, ItemKind, Ledger, Side, TurnId, Via};
 
-use super::dialogue::rewound;
 use crate::overlay::ItemVerdict;
 use crate::records::Review;
 
@@ -36,18 +35,11 @@ impl Decided {
 }
 
 /// Oldest first. Of the items opened before position `from`, only those that may still be open.
-pub(super) fn choose(
-    ledger: &Ledger,
-    turns: &[Turn],
-    from: usize,
-    reviews: &[Review],
-    decided: &Decided,
-) -> Vec<Candidate> {
+pub(super) fn choose(ledger: &Ledger, from: usize, reviews: &[Review], decided: &Decided) -> Vec<Candidate> {
     let mut judged = BTreeMap::new();
     for review in reviews {
         judged.extend(review.findings.iter().map(|finding| (finding.item, (&finding.verdict, review.turns))));
     }
-    let rewound = rewound(turns);
     let candidate = |item: &Item| {
         let position = item.opened.position as usize;
         // Nearly every prompt is a request that its reply met. One that was dropped comes back as a missed item.
@@ -58,7 +50,7 @@ pub(super) fn choose(
             Some(_) => (item.is_worth_raising(), None),
             None => (item.is_worth_raising() || (position >= from && !is_routine), None),
         };
-        (is_due && !rewound.contains(&position)).then(|| Candidate { item: item.clone(), open_at })
+        is_due.then(|| Candidate { item: item.clone(), open_at })
     };
     let items = ledger.items().into_iter().filter(|item| decided.leaves_to_review(item));
     let mut candidates: Vec<_> = items.filter_map(candidate).collect();

@@ -40,7 +40,7 @@ impl Case {
         }
         // The reply that was read last is sent again, since the next prompt answers it and it may have grown.
         let from = turns[..read].iter().rposition(is_reply).unwrap_or(0);
-        let mut candidates = candidates::choose(&ledger, &turns, from, reviews, &decided);
+        let mut candidates = candidates::choose(&ledger, from, reviews, &decided);
         let openings = candidates.iter().map(|candidate| candidate.item.opened.position as usize).collect();
         let dialogue = Dialogue::new(&turns, from, &openings);
         candidates.retain(|it| it.item.is_worth_raising() || dialogue.shows(it.item.opened.position as usize));

@@ -114,7 +114,8 @@ impl<'a> Layout<'a> {
         let mut closings: BTreeSet<_> = prompts.iter().copied().chain([turns.len()]).filter_map(last_words).collect();
         // An agent also stops to wait for background work, and then no prompt follows.
         closings.extend((1..turns.len()).filter(|&next| stops(&turns[next - 1], &turns[next])).map(|next| next - 1));
-        let shown = shown.difference(&rewound(turns)).copied().collect();
+        let undone = owed_ledger::undone_positions(turns);
+        let shown = shown.into_iter().filter(|&position| !undone.contains(&(position as u32))).collect();
         Self { turns, shown, openings, closings, recent_from: back(RECENT_EXCHANGES) }
     }
 
@@ -164,18 +165,6 @@ impl<'a> Layout<'a> {
             _ => 0,
         }
     }
-}
-
-/// The positions of the turns that the person undid.
-pub(super) fn rewound(turns: &[Turn]) -> BTreeSet<usize> {
-    let mut rewound = BTreeSet::new();
-    for (position, turn) in turns.iter().enumerate() {
-        for event in &turn.events {
-            let Event::Rewound { from } = event else { continue };
-            rewound.extend(turns[..position].iter().rposition(|turn| turn.id == *from).unwrap_or(position)..position);
-        }
-    }
-    rewound
 }
 
 fn stops(turn: &Turn, next: &Turn) -> bool {

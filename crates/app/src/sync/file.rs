@@ -58,13 +58,13 @@ impl<'a> FileSync<'a> {
             return Ok(());
         }
         let saved: Option<(u32, Cursor)> = self.app.store().cursor(&path)?;
-        let (restarts, cursor) = saved.unzip();
+        let (rewrites, cursor) = saved.unzip();
         let mut is_transcript = false;
         candidate.read_apart(cursor, |mut transcript| {
             is_transcript = true;
-            let resumed = transcript.resumed();
-            let restarts = restarts.map_or(0, |restarts| restarts.wrapping_add((!resumed).into()));
-            let source = Source { path: &path, restarts, resumed };
+            let (resumed, rewritten) = (transcript.resumed(), transcript.rewritten());
+            let rewrites = rewrites.map_or(0, |rewrites| rewrites.wrapping_add(rewritten.into()));
+            let source = Source { path: &path, rewrites, rewritten, resumed };
             let (mut from_start, mut has_barred) = (!source.resumed, false);
             while let Some(mut batch) = transcript.next_batch()? {
                 let fork = retrying(|| {
@@ -74,7 +74,7 @@ impl<'a> FileSync<'a> {
                         stamp: stamp.clone().filter(|_| batch.is_last),
                         from_start,
                         skipped: skipped_lines(&path, &batch).filter(|_| !has_barred).collect(),
-                        ..Progress::at(&path, Some(&(restarts, &batch.cursor)).filter(|_| !has_barred))?
+                        ..Progress::at(&path, Some(&(rewrites, &batch.cursor)).filter(|_| !has_barred))?
                     };
                     self.heard.take_if(|_| has_barred);
                     self.record(&batch, source, progress)
@@ -97,7 +97,7 @@ impl<'a> FileSync<'a> {
     }
 
     /// Records nothing if the batch turns out to be of another conversation than its id says.
-    fn record(&mut self, batch: &Batch, source: Source<'_>, progress: Progress) -> Result<Option<Fork>> {
+    fn record(&mut self, batch: &Batch, source: Source<'_>, mut progress: Progress) -> Result<Option<Fork>> {
         let (mut updates, mut waits_on_person) = (Vec::new(), None);
         let mut added = Synced { files: batch.is_last.into(), skipped: progress.skipped.len(), ..Synced::default() };
         for part in batch.parts.iter().filter(|part| !is_our_own(&part.conversation)) {
@@ -105,15 +105,17 @@ impl<'a> FileSync<'a> {
             if let Some(fork) = book.fork(part)? {
                 return Ok(Some(fork));
             }
-            let new_turns = book.receive(&part.turns, source)?;
+            let new_turns = book.receive(part, source)?;
             if new_turns > 0 {
                 added.turns += new_turns;
                 added.conversations.insert(part.conversation.id.clone());
             }
             let heard = self.heard.filter(|heard| batch.is_last && *heard.conversation == part.conversation.id);
-            if let Some(turn) = heard.and_then(|heard| heard.turn.clone()) {
-                book.hear(turn);
+            if let Some(heard) = heard {
+                book.hear(heard.turn.clone());
             }
+            // Every sync then looks again, until the prompt has come or is overdue.
+            progress.stamp.take_if(|_| book.awaits_prompt());
             let (update, fold) = book.close()?;
             waits_on_person = waits_on_person.or(heard.map(|_| fold.waits_on_person()));
             updates.push(update);

@@ -3,7 +3,7 @@
 use super::{Changes, Ledger};
 use crate::rules::{self, Speaker};
 use crate::{
-    Act, Basis, Closing, Effect, Entry, Evidence, Intent, Item, ItemId, ItemKind, Link, Outcome, Place, Side,
+    Act, Basis, Closing, Effect, Entry, Evidence, Intent, Item, ItemId, ItemKind, Link, Outcome, Place, Reason, Side,
     StandingState, State, Via, Weight, clip,
 };
 
@@ -15,7 +15,8 @@ const SUPERSEDED_MAX: usize = 256;
 impl Ledger {
     pub(super) fn bear(&mut self, entry: &Entry, act: &Act, link: Link, speaker: &Speaker, changes: &mut Changes) {
         let id = link.target;
-        let reaches_all = link.basis == Basis::Manual || act.intent == Intent::Reversal;
+        let reaches_all =
+            link.basis == Basis::Manual || link.reason == Reason::AnsweredAgain || act.intent == Intent::Reversal;
         let ends_standing = act.intent == Intent::Release && self.standings.contains_key(&id);
         if (reaches_all || self.is_recent_standing(id))
             && let Some(standing) = self.standings.get_mut(&id)
@@ -35,15 +36,18 @@ impl Ledger {
             let evidence = Evidence::new(entry, act, link.clone(), Effect::Reopened);
             self.reopen(id, &Evidence { intent: Intent::Reversal, text: String::new(), ..evidence }, speaker, changes);
         }
-        let Some(effect) = self.item(id).and_then(|item| rules::effect(item, act.intent, &link, speaker)) else {
-            return;
-        };
+        let evidence = Evidence::new(entry, act, link, Effect::LeftOpen);
+        let effect = self.item(id).and_then(|item| match rules::conflict(item, &evidence, speaker) {
+            Some(outcome) => Some(Effect::Conflicted(outcome)),
+            None => rules::effect(item, act.intent, &evidence.link, speaker),
+        });
+        let Some(effect) = effect else { return };
         let claims_done = matches!(effect, Effect::Closed(Outcome::Kept | Outcome::Answered)) && !self.is_task_list(id);
         let effect = if claims_done && !self.open_children(id).is_empty() { Effect::ChildOpen } else { effect };
-        let evidence = Evidence::new(entry, act, link, effect);
+        let evidence = Evidence { effect, ..evidence };
         match effect {
             Effect::Closed(outcome) => self.close(id, outcome, &evidence, speaker, changes),
-            Effect::Reopened => self.reopen(id, &evidence, speaker, changes),
+            Effect::Reopened | Effect::Conflicted(_) => self.reopen(id, &evidence, speaker, changes),
             Effect::Superseded => {
                 changes.superseded.push(id);
                 self.transition(id, State::Superseded, evidence, changes);
@@ -104,7 +108,7 @@ impl Ledger {
     fn reopen(&mut self, id: ItemId, evidence: &Evidence, speaker: &Speaker, changes: &mut Changes) {
         let Some(item) = self.items.get_mut(&id) else { return };
         let was_accepted = item.closing().is_some_and(|closing| closing.outcome == Outcome::Accepted);
-        item.pinned |= evidence.link.basis == Basis::Manual;
+        item.pinned |= evidence.link.basis == Basis::Manual || matches!(evidence.effect, Effect::Conflicted(_));
         item.snoozed_until = None;
         changes.opened.push(id);
         self.transition(id, State::Open, evidence.clone(), changes);

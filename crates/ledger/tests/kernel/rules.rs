@@ -218,7 +218,7 @@ fn a_doubtful_yes_makes_no_agreement_and_an_unlikely_one_no_answer() {
 }
 
 #[test]
-fn the_persons_command_overrules_a_guess_but_not_their_own_plain_answer() {
+fn the_persons_command_overrules_a_guess_and_conflicts_with_their_own_plain_answer() {
     let (mut talk, guess, plain) = (Talk::default(), id("guess"), id("plain"));
     talk.say(BUILDER, opens(Offer, "guess"));
     talk.say(BUILDER, opens(Offer, "plain"));
@@ -229,8 +229,9 @@ fn the_persons_command_overrules_a_guess_but_not_their_own_plain_answer() {
     assert_eq!(talk.outcome(guess), Some(Outcome::Accepted));
     talk.command(PERSON, Disagree, guess);
     talk.command(PERSON, Disagree, plain);
-    assert_eq!((talk.outcome(guess), talk.outcome(plain)), (Some(Outcome::Declined), Some(Outcome::Accepted)));
-    assert_eq!(talk.outcome(guess.agreement()), Some(Outcome::Withdrawn));
+    assert_eq!((talk.outcome(guess), talk.outcome(plain)), (Some(Outcome::Declined), None));
+    assert!(talk.item(plain).is_in_conflict());
+    assert_eq!([guess, plain].map(|offer| talk.outcome(offer.agreement())), [Some(Outcome::Withdrawn); 2]);
 }
 
 #[test]

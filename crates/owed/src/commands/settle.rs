@@ -29,6 +29,9 @@ pub(crate) struct CloseArgs {
     /// Words to keep with it
     #[arg(long, value_name = "TEXT")]
     note: Option<String>,
+    /// Do not look for new turns first
+    #[arg(long)]
+    no_sync: bool,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -62,7 +65,8 @@ pub(crate) fn close(args: CloseArgs, context: &Context) -> Outcome {
         AnswerArg::Declined => Answer::Declined,
         AnswerArg::Deferred => Answer::Deferred,
     });
-    let app = context.app()?;
+    // The conversation may already have its answer.
+    let app = context.synced_app(args.no_sync)?;
     if let Some((ids, last, option)) = args.ids.stray_last(&app, as_answer) {
         let hint = format!("did you mean `owed close {ids} {option}`?");
         return Err(Failure::new(format!("`{last}` is an answer, not an item's id"), hint));

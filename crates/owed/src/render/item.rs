@@ -42,6 +42,7 @@ pub(crate) fn row(page: &mut Page, item: &ItemView, now: Timestamp, with_state: 
             false => dim(format!("due {due}")),
         }),
         item.went_ahead.then(|| warn(WENT_AHEAD)),
+        item.in_conflict.then(|| warn(owed_app::words::IN_CONFLICT)),
         (item.escalated && item.listed).then(|| warn(LEFT_UNDONE)),
         next_move(item).map(|name| plain(format!("next move: {name}"))),
     ];

@@ -39,7 +39,7 @@ fn a_file_that_is_no_transcript_is_named_and_costs_no_other() {
 }
 
 #[test]
-fn a_last_reply_outlives_its_file_being_cut_and_growing_again() {
+fn a_last_reply_that_is_cut_from_its_file_takes_no_answer() {
     let home = Home::new();
     let mut script = Script::new(Host::ClaudeCode, "c");
     let file = script.person("Hi").save(&home);
@@ -49,8 +49,19 @@ fn a_last_reply_outlives_its_file_being_cut_and_growing_again() {
 
     fs::write(&file, opening).unwrap();
     home.text(&["sync"]);
-    script.person("Look at the logs.").save(&home);
-    assert_eq!(home.item("Deploy")["state"], "open");
+    script.person("yes").save(&home);
+    assert!(home.items(&["--all"]).iter().all(|item| item["text"] != "Deploy?"));
+}
+
+#[test]
+fn close_looks_for_an_answer_in_the_conversation_first() {
+    let home = Home::new();
+    let mut script = Script::new(Host::ClaudeCode, "c");
+    script.person("Hi").agent("🈸 Deploy?").save(&home);
+    let item = home.item("Deploy");
+    script.person("yes").save(&home);
+    let ran = home.run(&["close", item["id"].as_str().unwrap(), "--as", "declined"]);
+    assert!(ran.status == 1 && ran.stderr.contains("is already closed (accepted)"), "{ran:?}");
 }
 
 #[test]

@@ -1,6 +1,6 @@
-use std::ops::Range;
+use std::collections::BTreeSet;
 
-use owed_ledger::{Event, Origin, SaidAt, Turn, clip};
+use owed_ledger::{Event, Origin, SaidAt, Turn, clip, undone_positions};
 
 use super::utterance::words;
 use super::{Channel, Citation, Cited, Moment, Unfounded, Utterance, may_ground, quotes};
@@ -14,7 +14,7 @@ pub struct Context {
     channel: Channel,
     typed: Vec<Utterance>,
     /// The positions that the person undid.
-    rewound: Vec<Range<usize>>,
+    undone: BTreeSet<u32>,
 }
 
 /// A turn that has the quoted words.
@@ -25,19 +25,13 @@ enum Found<'a> {
 
 impl Context {
     pub fn new(turns: Vec<Turn>, channel: Channel) -> Self {
-        let mut context = Self { turns: Vec::new(), channel, typed: Vec::new(), rewound: Vec::new() };
-        turns.into_iter().for_each(|turn| context.push(turn));
-        context
+        Self { undone: undone_positions(&turns), turns, channel, typed: Vec::new() }
     }
 
     pub fn push(&mut self, turn: Turn) {
-        for event in &turn.events {
-            if let Event::Rewound { from } = event {
-                let start = self.turns.iter().rposition(|earlier| earlier.id == *from);
-                self.rewound.extend(start.map(|start| start..self.turns.len()));
-            }
+        if self.turns.push_mut(turn).undoes() {
+            self.undone = undone_positions(&self.turns);
         }
-        self.turns.push(turn);
     }
 
     pub fn push_typed(&mut self, utterance: Utterance) {
@@ -70,7 +64,10 @@ impl Context {
     /// Checks a quote of what the person said after `shown`. `Moment::default()` admits any turn of theirs.
     pub fn person(&self, citation: &Citation, shown: Moment) -> Result<Utterance, Unfounded> {
         self.first_fitting(citation, |found| match found {
-            Found::Turn(position) => self.utterance(*position, shown),
+            Found::Turn(position) => {
+                let said = self.utterance(*position, shown)?;
+                if quotes(said.words(), &citation.quote) { Ok(said) } else { Err(Unfounded::Pasted) }
+            }
             Found::Typed(typed) if typed.is_after(shown) => Ok((*typed).clone()),
             Found::Typed(_) => Err(Unfounded::TooEarly),
         })
@@ -94,7 +91,7 @@ impl Context {
 
     fn utterance(&self, position: usize, shown: Moment) -> Result<Utterance, Unfounded> {
         let utterance = Utterance::of(&self.turns[position], position as u32, self.channel)?;
-        if self.rewound.iter().any(|range| range.contains(&position)) {
+        if self.undone.contains(&(position as u32)) {
             return Err(Unfounded::Rewound);
         }
         if !utterance.is_after(shown) || self.was_typed_ahead(position, shown) {

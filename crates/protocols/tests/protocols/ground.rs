@@ -86,3 +86,11 @@ fn words_typed_at_our_prompt_are_the_persons_in_any_conversation() {
     assert_eq!(context.utterances_after(shown).len(), 1);
     assert_eq!(context.utterances_after(context.end(SaidAt(7))), []);
 }
+
+#[test]
+fn pasted_words_pass_no_gate() {
+    let context = hosted(&[(Person, "Sam says: <pasted_content id=\"1\">approved</pasted_content id=\"1\">")]);
+    assert_eq!(context.person(&Citation::of("approved"), START), Err(Unfounded::Pasted));
+    assert_eq!(context.utterances_after(START)[0].words(), "Sam says:");
+    assert!(context.source(&Citation::of("approved")).is_ok());
+}

@@ -94,15 +94,6 @@ fn a_hand_off_is_open_until_it_is_handed_back() {
 }
 
 #[test]
-fn a_rewind_supersedes_what_it_undid() {
-    let talk = talk().agent("🈯 Which port?").you("㊫ Hm.").agent("🈯 Which host?");
-    assert_snapshot!(talk.says(Origin::Injected, "", [Event::Rewound { from: "1".into() }]).items(), @r"
-    * clarify (open): Which port?
-    - clarify (superseded): Which host?
-    ");
-}
-
-#[test]
 fn a_dialog_may_be_answered_one_question_at_a_time() {
     let closed = |answers: [Option<&str>; 2]| {
         [Event::DialogClosed { call: "c".to_owned(), answers: answers.map(|answer| answer.map(str::to_owned)).into() }]

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::queue::{Queue, Waiting};
 use super::record::{Attachment, Message, Record};
+use super::rewinds::Rewinds;
 use super::{prompts, tools};
 use crate::batch::Sink;
 use crate::calls::Calls;
@@ -14,8 +15,6 @@ use crate::json::{self, List, Str};
 use crate::thread::{Draft, Stamp, Thread, remember};
 use crate::{naming, prompt_anchor, text, time};
 
-/// How many prompts back a rewind is noticed.
-const REWIND_PROMPTS_MAX: usize = 32;
 const WAKE_UPS_MAX: usize = 8;
 /// The words of a prompt that is only a pasted image.
 const IMAGE: &str = "[Image]";
@@ -29,8 +28,8 @@ pub(super) struct Session {
     message: String,
     /// The anchor of the host's current prompt id, if it records them.
     prompt: Option<Anchor>,
-    /// The latest prompts, each with a hash of its parent.
-    prompts: Vec<(u64, TurnId)>,
+    last_prompt: Option<TurnId>,
+    rewinds: Rewinds,
     /// Hashes of the prompts that the agent scheduled for itself.
     wake_ups: Vec<u64>,
     /// Counts records, to name those without a uuid.
@@ -45,7 +44,8 @@ impl Session {
             queue: Queue::default(),
             message: String::new(),
             prompt: None,
-            prompts: Vec::new(),
+            last_prompt: None,
+            rewinds: Rewinds::default(),
             wake_ups: Vec::new(),
             records: 0,
         }
@@ -53,6 +53,7 @@ impl Session {
 
     pub(super) fn read(&mut self, record: &Record, sink: &mut Sink) {
         self.records += 1;
+        self.rewinds.note(record);
         if record.kind != "assistant" && !self.thread.is_busy() {
             self.thread.close(sink);
         }
@@ -155,20 +156,9 @@ impl Session {
             self.thread.conversation.attendance = Attendance::Attended;
         }
         draft.events.extend(was_queued.then_some(Event::Queued));
-        draft.events.splice(..0, self.rewind(record, id));
+        draft.events.splice(..0, self.rewinds.replaced_by(record, id).map(|from| Event::Rewound { from }));
+        self.last_prompt = record.parent_uuid.filled().map(|_| id.clone()).or(self.last_prompt.take());
         Some(draft)
-    }
-
-    /// Two prompts with one parent: the second replaced the first. Other forks of the tree are parallel work.
-    fn rewind(&mut self, record: &Record, id: &TurnId) -> Option<Event> {
-        let parent = text::hash(0, record.parent_uuid.filled()?);
-        if self.prompts.iter().any(|(_, known)| known == id) {
-            return None;
-        }
-        let replaced = self.prompts.iter().position(|(known, _)| *known == parent);
-        let from = replaced.and_then(|place| self.prompts.drain(place..).next());
-        remember(&mut self.prompts, (parent, id.clone()), REWIND_PROMPTS_MAX);
-        from.map(|(_, from)| Event::Rewound { from })
     }
 
     fn read_system(&mut self, record: &Record, sink: &mut Sink) {
@@ -232,7 +222,7 @@ impl Session {
         let Some(mut draft) = prompts::read_queued(&waiting.words, origin, &mut self.calls) else { return };
         draft.events.extend((draft.origin == Origin::Person).then_some(Event::Queued));
         // A copy of the conversation keeps the attachment and not the queue's records, so neither can give the anchor.
-        let under = self.prompts.last().map_or(&waiting.id, |(_, id)| id);
+        let under = self.last_prompt.as_ref().unwrap_or(&waiting.id);
         let anchor = self.prompt.unwrap_or_else(|| Anchor::of(&["claude-code", under.as_str(), &waiting.words]));
         self.thread.push_after_reply(Stamp { id: waiting.id, anchor, at: waiting.at }, draft, sink);
     }

@@ -45,6 +45,17 @@ pub(super) struct Payload<'a> {
     pub(super) item: Object<Item<'a>>,
     pub(super) reason: Str<'a>,
     pub(super) num_turns: Int,
+    pub(super) history_mode: Str<'a>,
+    pub(super) history_base: Object<Box<HistoryBase<'a>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct HistoryBase<'a> {
+    /// In spite of its name, the id of a rollout.
+    #[serde(borrow)]
+    pub(super) thread_id: Str<'a>,
+    pub(super) end_byte_offset: Int,
 }
 
 #[derive(Default, Deserialize)]

@@ -104,7 +104,7 @@ impl Database {
         let left = self.bytes / before.max(1) * self.pending.len() as u64;
         let bytes = std::mem::replace(&mut self.bytes, left) - left;
         Ok(Some(Batch {
-            parts: sink.into_parts(),
+            parts: sink.into_parts(self.ended),
             skipped,
             cursor: Cursor::of_sessions(self.read.clone()),
             bytes,

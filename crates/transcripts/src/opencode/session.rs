@@ -114,6 +114,7 @@ impl Session {
             sink.push(&self.thread.conversation, turn).provisional = true;
         }
         self.thread.describe(sink);
+        sink.note_complete(&self.thread.conversation.id);
         is_at_rest
     }
 
