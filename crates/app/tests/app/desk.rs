@@ -30,7 +30,22 @@ pub(crate) fn line(origin: &str, text: &str, at: Timestamp) -> String {
 
 impl Desk {
     pub(crate) fn new() -> Self {
-        let (folder, minutes) = (tempfile::tempdir().unwrap(), Arc::new(AtomicI64::new(0)));
+        Self::with_clock(Arc::default())
+    }
+
+    /// The same person's other machine.
+    pub(crate) fn another(&self) -> Self {
+        Self::with_clock(Arc::clone(&self.minutes))
+    }
+
+    pub(crate) fn send_to(&self, other: &Self) {
+        let mut export = Vec::new();
+        self.app.export(&mut export).unwrap();
+        other.app.import(&export[..]).unwrap();
+    }
+
+    fn with_clock(minutes: Arc<AtomicI64>) -> Self {
+        let folder = tempfile::tempdir().unwrap();
         let clock = Arc::clone(&minutes);
         let app = App::open(&folder.path().join("owed.db"), App::PATIENCE).unwrap();
         Self { app: app.with_clock(move || minute(clock.load(Relaxed))), folder, minutes }

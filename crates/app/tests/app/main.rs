@@ -2,9 +2,16 @@
 
 #![expect(clippy::unwrap_used, reason = "the helpers of tests should panic too")]
 
+mod blocked;
+mod chat;
 mod clocks;
+mod conflicts;
+mod consent;
 mod correcting;
 mod desk;
 mod gates;
+mod pastes;
+mod rewinds;
+mod rewritten;
 mod settling;
 mod watching;

@@ -1,0 +1,92 @@
+//! An answer is one whole, and of two that differ neither holds.
+
+use owed_app::Response;
+
+use crate::chat::{Chat, DROP, Host, RENAME, agreed, ask};
+use crate::desk::Desk;
+
+fn asked() -> Chat {
+    let mut chat = Chat::new(Host::ClaudeCode);
+    chat.exchange("Hello.", DROP).sync();
+    chat
+}
+
+fn answer(desk: &Desk, response: Response, words: &str) {
+    desk.wait(1);
+    desk.app.answer(&desk.item("orders").id.short(), response, words).unwrap();
+}
+
+/// Each answer is given on a machine of its own, the first on the agent's, before any hears of another.
+fn answered_apart<const N: usize>(answers: [(Response, &str); N]) -> Chat {
+    let chat = asked();
+    let others: Vec<Desk> = (1..N).map(|_| chat.desk.another()).collect();
+    others.iter().for_each(|other| chat.desk.send_to(other));
+    for (desk, (response, words)) in [&chat.desk].into_iter().chain(&others).zip(answers) {
+        answer(desk, response, words);
+    }
+    others.iter().for_each(|other| other.send_to(&chat.desk));
+    chat
+}
+
+#[test]
+fn answers_that_differ_wait_on_the_person_and_are_not_passed_on() {
+    use Response::{No, Words, Yes};
+    for chat in [
+        answered_apart([(Yes, "drop it"), (No, "keep it")]),
+        answered_apart([(No, ""), (Yes, "")]),
+        answered_apart([(Yes, "all of it"), (Yes, "only on staging")]),
+        answered_apart([(Words, "drop it"), (Words, "keep it")]),
+        answered_apart([(Yes, ""), (No, ""), (Yes, "")]),
+    ] {
+        let item = chat.desk.item("orders");
+        assert!(item.in_conflict && item.awaits_you() && chat.desk.listed() == [DROP], "{:?}", chat.items());
+        let told = chat.stop(DROP) + &chat.start();
+        assert!(told.contains("conflict") && !told.contains("Their answer") && !told.contains("agreement"), "{told}");
+
+        answer(&chat.desk, Yes, "after the backup");
+        let told = chat.start();
+        assert!(told.contains("Their answer: yes, \"after the backup\"") && told.matches("Their answer").count() == 1);
+        assert_eq!(chat.items(), agreed(DROP));
+    }
+}
+
+#[test]
+fn the_same_answer_twice_is_passed_on_once_and_whole() {
+    let chat = answered_apart([(Response::Yes, "drop it"), (Response::Yes, "")]);
+    assert!(chat.start().contains("Their answer: yes, \"drop it\""));
+    assert!(!chat.start().contains("Their answer"));
+}
+
+#[test]
+fn undoing_one_of_the_answers_leaves_the_other_whole() {
+    let chat = answered_apart([(Response::Yes, "drop it"), (Response::No, "keep it")]);
+    chat.desk.app.undo().unwrap();
+    assert!(chat.start().contains("Their answer: yes, \"drop it\""));
+}
+
+#[test]
+fn a_no_after_a_yes_that_was_not_yet_synced_is_a_conflict() {
+    let mut chat = asked();
+    answer(&chat.exchange("yes", "Noted.").desk, Response::No, "");
+    assert_eq!(chat.stop("Noted."), "");
+    assert_eq!(chat.items(), [format!("agreement withdrawn: {DROP}"), ask("conflict", DROP)]);
+}
+
+#[test]
+fn a_typed_no_holds_back_the_yes_that_was_waiting_to_be_passed_on() {
+    let mut chat = asked();
+    answer(&chat.desk, Response::Yes, "");
+    assert_eq!(chat.submit("no"), "");
+    assert_eq!(chat.prompt("no").reply("Noted.").stop("Noted."), "");
+    assert!(chat.items().contains(&ask("conflict", DROP)));
+}
+
+#[test]
+fn waking_the_agent_is_no_second_answer_and_no_yes_to_another_question() {
+    let mut chat = Chat::new(Host::ClaudeCode);
+    chat.exchange("Hello.", RENAME).reply(DROP).sync();
+    answer(&chat.desk, Response::No, "");
+    assert!(chat.submit("go ahead").contains("Their answer: no"));
+    let items = chat.prompt("go ahead").sync().items();
+    assert!(items.contains(&ask("declined", DROP)) && chat.desk.item("cart").outcome.is_none(), "{items:?}");
+}

@@ -1,0 +1,134 @@
+//! A rewind restores the ledger as it was.
+
+use std::fs;
+
+use owed_app::{Caller, Query, Response, Verb};
+use serde_json::json;
+
+use crate::chat::{Chat, DROP, HOSTS, Host, RENAME, THREAD, agreed, ask};
+
+fn two_questions(host: Host, between: &str) -> Chat {
+    let mut chat = Chat::new(host);
+    chat.exchange("Hello.", RENAME).exchange(between, DROP);
+    chat
+}
+
+#[test]
+fn a_yes_goes_to_the_question_before_the_undone_turns() {
+    for host in HOSTS {
+        for (between, was_synced) in [("What time is it?", true), ("no", true), ("no", false)] {
+            let mut chat = two_questions(host, between);
+            if was_synced {
+                chat.sync();
+            }
+            chat.rewind(1).exchange("yes", "Noted.");
+            let nudge = chat.stop("Noted.");
+            assert!(nudge.contains(RENAME) && !nudge.contains(DROP), "{host:?}: {nudge}");
+            assert_eq!(chat.sync().items(), agreed(RENAME), "{host:?}");
+            assert_eq!(chat.read_afresh(), agreed(RENAME), "{host:?}");
+        }
+    }
+}
+
+#[test]
+fn an_undone_yes_leaves_no_agreement_and_an_undone_rule_no_standing() {
+    for host in HOSTS {
+        let mut chat = two_questions(host, "yes");
+        let before = chat.exchange("🈲 Never push to main.", "Noted.").sync().desk.app.now();
+        chat.rewind(1).exchange("What time is it?", "Noon.").sync();
+        assert!(chat.desk.item("cart").outcome.is_none() && chat.items().len() == 1, "{host:?}: {:?}", chat.items());
+        assert_eq!(chat.desk.app.standings(&Query::default()).unwrap(), []);
+        assert_eq!(chat.desk.app.standings(&Query { known_at: Some(before), ..Query::default() }).unwrap().len(), 2);
+    }
+}
+
+#[test]
+fn the_first_prompt_and_one_long_ago_can_be_rewound_to() {
+    for host in HOSTS {
+        let mut chat = two_questions(host, "no");
+        (0..50).for_each(|number| _ = chat.exchange(&format!("What is {number} squared?"), "A number."));
+        assert_eq!(chat.sync().rewind(1).exchange("yes", "Noted.").sync().items(), agreed(RENAME), "{host:?}");
+        assert_eq!(chat.rewind(0).exchange("Good day.", DROP).sync().items(), [ask("open", DROP)], "{host:?}");
+    }
+}
+
+#[test]
+fn a_note_between_the_rewind_and_the_prompt_does_not_hide_it() {
+    let mut chat = two_questions(Host::ClaudeCode, "no");
+    chat.sync().rewind(1).machine_prompt("The build ended.").exchange("yes", "Noted.");
+    assert_eq!(chat.sync().items(), agreed(RENAME));
+}
+
+#[test]
+fn an_answer_that_the_agent_was_told_goes_with_the_turns_and_a_dismissal_stays() {
+    for host in HOSTS {
+        let mut chat = two_questions(host, "What time is it?");
+        chat.sync().desk.settle("cart", Verb::Dismiss, Caller::Person).unwrap();
+        chat.desk.wait(1);
+        chat.desk.app.answer(&chat.desk.item("orders").id.short(), Response::Yes, "").unwrap();
+        assert!(chat.submit("Go on.").contains("Their answer: yes"));
+        chat.prompt("Go on.").reply("Noted.").sync().rewind(2).exchange("no", "Noted.");
+        assert_eq!(chat.sync().items(), [ask("declined", DROP), ask("dismissed", RENAME)], "{host:?}");
+    }
+}
+
+#[test]
+fn an_answer_to_an_undone_question_is_not_passed_on() {
+    for host in HOSTS {
+        let mut chat = two_questions(host, "no");
+        chat.sync();
+        chat.desk.app.answer(&chat.desk.item("orders").id.short(), Response::Yes, "").unwrap();
+        assert_eq!(chat.rewind(1).exchange("no", "Noted.").stop("Noted."), "", "{host:?}");
+    }
+}
+
+#[test]
+fn a_codex_rollout_finds_its_base_in_the_archive_and_outranks_it() {
+    let mut chat = two_questions(Host::Codex, "no");
+    let first = chat.sync().file.clone();
+    chat.rewind(1).exchange("yes", "Noted.");
+    let archive = chat.desk.folder.path().join("archived_sessions");
+    fs::create_dir(&archive).unwrap();
+    fs::rename(&first, archive.join(first.file_name().unwrap())).unwrap();
+    chat.stop("Noted.");
+    assert_eq!(chat.sync().items(), agreed(RENAME));
+}
+
+#[test]
+fn without_its_base_a_codex_rollouts_yes_answers_nothing() {
+    let mut chat = two_questions(Host::Codex, "no");
+    let first = chat.sync().file.clone();
+    chat.rewind(1).exchange("yes", "Noted.");
+    fs::remove_file(first).unwrap();
+    assert_eq!(chat.sync().items(), [""; 0]);
+}
+
+#[test]
+fn a_codex_fork_answers_the_question_that_it_inherits() {
+    let mut chat = two_questions(Host::Codex, "no");
+    chat.sync().fork(1, &THREAD.replace("019", "01a")).exchange("yes", "Noted.");
+    let [agreement, accepted] = agreed(RENAME);
+    assert_eq!(chat.sync().items(), [agreement, accepted, ask("open", DROP)]);
+}
+
+#[test]
+fn a_web_chat_follows_the_branch_of_the_newest_export_there_and_back() {
+    let mut chat = Chat::new(Host::ClaudeCode);
+    let node = |parent: &str, role: &str, time: u32, text: &str| {
+        let content = json!({"content_type": "text", "parts": [text]});
+        json!({"parent": parent, "message": {"author": {"role": role}, "create_time": 1_700_000_000 + time, "content": content}})
+    };
+    let mut mapping = json!({"a": node("", "assistant", 0, RENAME), "b": node("a", "user", 1, "no")});
+    for (leaf, added) in [
+        ("c", node("b", "assistant", 2, DROP)),
+        ("d", node("a", "user", 3, "What time is it?")),
+        ("e", node("c", "user", 4, "yes")),
+    ] {
+        mapping[leaf] = added;
+        let export = json!([{"id": "chat", "create_time": 1, "current_node": leaf, "mapping": mapping}]);
+        fs::write(chat.desk.folder.path().join(format!("{leaf}.json")), export.to_string()).unwrap();
+        chat.sync();
+    }
+    let [agreement, accepted] = agreed(DROP);
+    assert_eq!(chat.items(), [agreement, accepted, ask("declined", RENAME)]);
+}
