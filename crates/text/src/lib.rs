@@ -12,6 +12,7 @@
 
 mod bold;
 mod lines;
+mod pastes;
 mod punctuation;
 mod sentences;
 mod stems;
@@ -19,6 +20,7 @@ mod words;
 
 pub use bold::{bold_spans, unmarked, unmarked_part};
 pub use lines::{Line, LineKind, StripName, lines, opening_fence, option_key};
+pub use pastes::{lines_and_pastes, pastes, without_pastes};
 pub use punctuation::{is_question, is_question_mark, is_stop};
 pub use sentences::{LITERAL, Sentence, Start, Word, sentences};
 pub use stems::{stem, stems};

@@ -79,7 +79,7 @@ fn judge(scene: &Scene, pair: &Pair, answers_another: bool) -> (f32, Option<Answ
     let consents = || {
         let yes = rounded(score.probability * scene.scorer.score(Question::Consents, subject, &features).probability);
         let yes = if pair.is_yes_by_number() { yes.max(BY_RULE) } else { yes };
-        Some(yes).filter(|&yes| yes >= Link::SURE && pair.is_singled_out())
+        Some(yes).filter(|&yes| yes >= Link::SURE && pair.is_singled_out() && !pair.rests_on_paste())
     };
     let (intent, probability) = match stance {
         Some(Intent::Approve) | None if is_offer => match consents() {
