@@ -1,6 +1,6 @@
 //! What is said to a model, and how its words become a value.
 
-use owed_transcripts::redact;
+use owed_transcripts::redact_json;
 use schemars::Schema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -19,7 +19,7 @@ pub(crate) struct Prompt {
 impl Prompt {
     pub(crate) fn new(instructions: &str, input: &impl Serialize, schema: &Schema) -> Result<Self, Error> {
         let mut input = serde_json::to_value(input).map_err(|error| Error::Failed(error.to_string()))?;
-        redact_strings(&mut input);
+        redact_json(&mut input);
         // In JSON these occur only inside strings. `<` could close the tag, and agent CLIs attach the file after an `@`.
         let input = input.to_string().replace('<', "\\u003c").replace('@', "\\u0040");
         if input.len() > INPUT_BYTES_MAX {
@@ -36,18 +36,6 @@ impl Prompt {
 
     pub(crate) fn text(&self) -> String {
         format!("{}\n\n{}\n", self.instructions, self.input)
-    }
-}
-
-fn redact_strings(value: &mut Value) {
-    let mut pending = vec![value];
-    while let Some(value) = pending.pop() {
-        match value {
-            Value::String(text) => *text = redact(text).into_owned(),
-            Value::Array(values) => pending.extend(values),
-            Value::Object(fields) => pending.extend(fields.values_mut()),
-            Value::Null | Value::Bool(_) | Value::Number(_) => {}
-        }
     }
 }
 

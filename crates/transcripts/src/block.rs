@@ -1,4 +1,4 @@
-//! Looks at 64 bytes at once. Looking byte by byte mispredicts a branch at each end of each word or string.
+//! Looks at 64 bytes at once. Looking byte by byte mispredicts a branch at each end of each string.
 
 use wide::u8x16;
 
@@ -18,13 +18,8 @@ impl Block {
     /// A bit for each byte that is `byte`.
     #[inline(always)]
     pub(crate) fn find(&self, byte: u8) -> u64 {
-        self.bits(|bytes| bytes.simd_eq(u8x16::splat(byte)))
-    }
-
-    /// A bit for each byte for which `test` gives all ones.
-    #[inline(always)]
-    pub(crate) fn bits(&self, test: impl Fn(u8x16) -> u8x16) -> u64 {
-        self.0.iter().rev().fold(0, |bits, &lane| bits << 16 | u64::from(test(lane).to_bitmask()))
+        let found = |lane: u8x16| u64::from(lane.simd_eq(u8x16::splat(byte)).to_bitmask());
+        self.0.iter().rev().fold(0, |bits, &lane| bits << 16 | found(lane))
     }
 }
 

@@ -23,6 +23,7 @@ mod error;
 mod gemini_cli;
 mod hosts;
 mod json;
+mod json_walk;
 mod lines;
 mod messages;
 mod naming;
@@ -49,6 +50,7 @@ pub use hosts::{
     resume_command,
 };
 pub use json::repair as repair_json;
+pub use json_walk::{edit_json, redact_json};
 pub use lines::LINE_BYTES_MAX;
 pub use naming::first_uuid;
 pub use prompt::{OWN_OPENING, prompt_anchor, prompt_origin, prompt_words};

@@ -1,17 +1,26 @@
-//! Finds secrets in one pass over a text's words, with nothing to build at start.
+//! Finds secrets by a table of patterns. One pass looks for their keywords, and a pattern's regex is compiled only
+//! when a keyword calls for it, since every hook starts a new process.
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use self::suspects::Suspects;
+use regex::bytes::{Regex, RegexBuilder};
 
-mod assignment;
-mod suspects;
-mod token;
+use self::patterns::{PATTERNS, Pattern};
+use self::plausible::Candidate;
+
+mod keywords;
+mod patterns;
+mod place;
+mod plausible;
 
 pub(crate) const MASK: &str = "[redacted]";
 pub(crate) const PRIVATE_KEY: &str = "PRIVATE KEY";
-const SCAN_BYTES_MAX: usize = 512;
+/// A secret may overlap the end of another. Keywords deeper inside one are passed over, which keeps the time linear.
+const OVERLAP_BYTES_MAX: usize = 256;
+
+static REGEXES: [OnceLock<Regex>; PATTERNS.len()] = [const { OnceLock::new() }; PATTERNS.len()];
 
 /// Replaces keys, tokens and passwords with `[redacted]`.
 ///
@@ -29,89 +38,47 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 }
 
 /// The byte ranges of the secrets, in order and apart.
-pub(crate) fn secrets(text: &str) -> impl Iterator<Item = Range<usize>> {
-    secrets_at(text, Suspects::among(text.as_bytes()))
-}
-
-/// Those that these words begin or announce.
-fn secrets_at(text: &str, words: impl Iterator<Item = Range<usize>>) -> impl Iterator<Item = Range<usize>> {
-    let bytes = text.as_bytes();
-    let mut done = 0;
-    words.filter_map(move |word| {
-        let start = Some(word.start.max(done)).filter(|&start| start < word.end)?;
-        let secret = secret_at(text, start + escape_length(&bytes[..start], &bytes[start..word.end])..word.end)?;
-        done = secret.end;
-        Some(secret)
-    })
-}
-
-fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
-}
-
-/// How much of `word` is the end of an escape that began `before` it: `\n`, `%3D`, or a terminal's colour code.
-fn escape_length(before: &[u8], word: &[u8]) -> usize {
-    match (before.last(), word) {
-        (Some(b'\\'), [b'n' | b't' | b'r', ..]) => 1,
-        (Some(b'%'), [b'0'..=b'9', _, ..]) => 2,
-        (Some(b'[' | b';'), [b'0'..=b'9', ..]) => {
-            let digits = run(word, |byte| byte.is_ascii_digit());
-            if word.get(digits) == Some(&b'm') { digits + 1 } else { 0 }
+pub(crate) fn secrets(text: &str) -> impl Iterator<Item = Range<usize>> + use<> {
+    let mut found: Vec<Range<usize>> = Vec::new();
+    let mut furthest = 0..0;
+    for (keyword, row) in keywords::find(text) {
+        if furthest.start <= keyword.start && keyword.end + OVERLAP_BYTES_MAX < furthest.end {
+            continue;
         }
-        _ => 0,
+        if let Some(secret) = secret_at(text, keyword, row) {
+            if secret.end > furthest.end {
+                furthest = secret.clone();
+            }
+            found.push(secret);
+        }
     }
+    found.sort_unstable_by_key(|secret| secret.start);
+    found.dedup_by(|later, earlier| {
+        let overlaps = later.start <= earlier.end;
+        if overlaps {
+            earlier.end = earlier.end.max(later.end);
+        }
+        overlaps
+    });
+    found.into_iter()
 }
 
-/// The secret that `word` begins or announces. A new rule may need [`Suspects`] to let more words through.
-fn secret_at(text: &str, word: Range<usize>) -> Option<Range<usize>> {
-    let after = |found: Range<usize>| word.end + found.start..word.end + found.end;
-    let (name, rest) = (&text[word.clone()], &text[word.end..]);
-    if name.ends_with("-----BEGIN") {
-        return private_key(rest).map(after);
-    }
-    if let Some(length) = token::length(name, &text.as_bytes()[word.start..]) {
-        return Some(word.start..word.start + length);
-    }
-    if rest.starts_with("://") {
-        return url_password(rest.as_bytes()).map(after);
-    }
-    assignment::value(name, rest).map(after)
-}
-
-/// The body of a key whose header goes on in `rest`. Without a footer, it ends where the base 64 does.
-fn private_key(rest: &str) -> Option<Range<usize>> {
-    let label = run(rest.as_bytes(), |byte| byte == b' ' || byte.is_ascii_uppercase() || byte.is_ascii_digit());
-    if !rest[..label].contains(PRIVATE_KEY) {
+/// The secret that the pattern in `row` finds at its keyword.
+fn secret_at(text: &str, keyword: Range<usize>, row: usize) -> Option<Range<usize>> {
+    let pattern = &PATTERNS[row];
+    if !pattern.place.holds(text, &keyword) {
         return None;
     }
-    let start = label + run(&rest.as_bytes()[label..], |byte| byte == b'-');
-    let body = &rest[start..];
-    let length = match body.find("-----") {
-        Some(footer) if body[footer..].starts_with("-----END") => footer,
-        next => {
-            let lines = body[..next.unwrap_or(body.len())].split_inclusive('\n');
-            let is_key = |line: &&str| {
-                line.split_whitespace().all(|word| word.len() >= 32 || !word.contains(char::is_alphabetic))
-            };
-            lines.take_while(is_key).map(str::len).sum()
-        }
+    let groups = REGEXES[row].get_or_init(|| compile(pattern)).captures(&text.as_bytes()[keyword.end..])?;
+    let value = match groups.iter().skip(1).flatten().next() {
+        Some(group) => keyword.end + group.start()..keyword.end + group.end(),
+        None => keyword.start..keyword.end + groups.get_match().end(),
     };
-    let body = &body[..length];
-    let key = start + (length - body.trim_start().len())..start + body.trim_end().len();
-    (key.start < key.end).then_some(key)
+    let candidate = Candidate::new(text, keyword, value)?;
+    (pattern.is_secret)(&candidate).then_some(candidate.range)
 }
 
-/// The password in `://user:password@host`.
-fn url_password(rest: &[u8]) -> Option<Range<usize>> {
-    let start = "://".len();
-    let rest = &rest[start..rest.len().min(SCAN_BYTES_MAX)];
-    let authority = &rest[..run(rest, |byte| !byte.is_ascii_whitespace() && !b"/\"'`".contains(&byte))];
-    let user = &authority[..memchr::memrchr(b'@', authority)?];
-    let password = memchr::memchr(b':', user)? + 1;
-    assignment::is_literal(&user[password..]).then_some(start + password..start + user.len())
-}
-
-/// How many bytes at the start satisfy `belongs`.
-fn run(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
-    bytes.iter().position(|&byte| !belongs(byte)).unwrap_or(bytes.len())
+/// Without Unicode classes a regex compiles in a fraction of the time.
+fn compile(pattern: &Pattern) -> Regex {
+    RegexBuilder::new(&format!("^(?:{})", pattern.then)).unicode(false).build().expect("the table's regexes are valid")
 }

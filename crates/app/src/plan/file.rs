@@ -5,8 +5,7 @@ use std::path::Path;
 
 use owed_ledger::clip;
 use owed_protocols::plan::{Draft, Place};
-use owed_transcripts::redact;
-use serde_json::Value;
+use owed_transcripts::{redact, redact_json};
 use toml::de::{DeTable, DeValue};
 
 use crate::{Error, Result, text_file};
@@ -47,22 +46,12 @@ impl DraftText {
         let draft: Draft = toml::from_str(&self.text).map_err(syntax)?;
         let unsound = |error: serde_json::Error| self.fault_at(0, &error.to_string());
         let mut draft = serde_json::to_value(draft).map_err(unsound)?;
-        let mut pending = vec![(Place::default(), false, &mut draft)];
-        while let Some((place, is_exact, value)) = pending.pop() {
-            match value {
-                Value::String(text) if is_exact && redact(text) != *text => {
-                    return Err(self.fault_in(&place, "this looks like a secret; pass it in an environment variable"));
-                }
-                Value::String(text) => *text = redact(text).into_owned(),
-                Value::Array(values) => {
-                    pending.extend(values.iter_mut().enumerate().map(|(at, value)| (place.at(at), is_exact, value)));
-                }
-                Value::Object(fields) => {
-                    pending
-                        .extend(fields.iter_mut().map(|(key, it)| (place.at(key), EXACT_KEYS.contains(&&**key), it)));
-                }
-                Value::Null | Value::Bool(_) | Value::Number(_) => {}
-            }
+        let is_exact = |path: &Vec<String>| {
+            let key = path.iter().rfind(|step| step.parse::<usize>().is_err());
+            key.is_some_and(|key| EXACT_KEYS.contains(&key.as_str()))
+        };
+        if let Some(path) = redact_json(&mut draft).into_iter().find(is_exact) {
+            return Err(self.fault_in(&Place(path), "this looks like a secret; pass it in an environment variable"));
         }
         serde_json::from_value(draft).map_err(unsound)
     }

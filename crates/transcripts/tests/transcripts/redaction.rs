@@ -53,6 +53,53 @@ fn secrets_go_and_their_surroundings_stay() {
 }
 
 #[test]
+fn a_secret_goes_wherever_its_surroundings_announce_it() {
+    let any_password = [
+        "<password>§</password>",
+        "<wsse:Password Type=\"text\">§</wsse:Password>",
+        "<db-password><![CDATA[§]]></db-password>",
+        "Server=db;Uid=sa;Pwd=§;",
+        "Pwd=§;Uid=sa",
+        "DRIVER=x;PWD={§};",
+        "Server=db; Password=a.§&(b);",
+        "CREATE USER shop WITH PASSWORD '§';",
+        "alter role shop password '§';",
+        "CREATE USER shop IDENTIFIED BY '§';",
+        "postgres://u:ab/§@h",
+        "amqp://u:/§+=@h:5672/a",
+        "curl -u admin:§ https://example.com",
+        "curl -s -H 'A: b; c' \\\n  --user 'admin:§' https://example.com",
+        "mysql -p§",
+        "/usr/bin/mysqldump -u root -p'§' shop",
+        "sshpass -p § ssh host",
+        "Cookie: session=§",
+        "curl -H 'cookie: session=§' host",
+        r#"{"Set-Cookie": "sid=§"}"#,
+    ];
+    let any_key = [
+        "API key: §",
+        "Secret access key = §",
+        "**API key:** `§`",
+        "Token: `§`",
+        "My API key is §.",
+        "<apiKey>§</apiKey>",
+        r#"{"pwd": "§"}"#,
+        "https://hooks.slack.com/services/T01/B02/§",
+        "https://discord.com/api/webhooks/1234/§",
+        "https://discordapp.com/api/v10/webhooks/1234/§?wait=true",
+    ];
+    let passwords = any_password.iter().flat_map(|template| ["swordfish", BODY].map(|secret| (template, secret)));
+    for (template, secret) in passwords.chain(any_key.iter().map(|template| (template, BODY))) {
+        let text = template.replace('§', secret);
+        let redacted = redact(&text);
+        assert!(!redacted.contains(secret) && redacted.matches("[redacted]").count() == 1, "{redacted}");
+        assert!(redacted.starts_with(&template[..4]), "{redacted}");
+        assert!(matches!(redact(&redacted), Cow::Borrowed(_)), "redacted twice: {}", redact(&redacted));
+    }
+    assert_eq!(redact(&format!("Cookie: theme=dark; sid={BODY}\nHost: a")), "Cookie: theme=[redacted]\nHost: a");
+}
+
+#[test]
 fn a_key_without_its_footer_goes_too() {
     let text = format!("-----BEGIN PRIVATE KEY-----\n{BODY}{BODY}\n{BODY}{BODY}\nIs this one valid?");
     assert_eq!(redact(&text), "-----BEGIN PRIVATE KEY-----\n[redacted]\nIs this one valid?");
@@ -67,6 +114,13 @@ fn ordinary_text_is_not_even_copied() {
         "API_KEY=$API_KEY TOKEN=<yours> SECRET=${SECRET} PASSWORD= USE_TOKEN=true api_key=os.environ['K']",
         "https://example.com:8080/a@b ssh://git@host/repo sk-learn-is-a-python-library npm_config_registry_mirror",
         "-----BEGIN PUBLIC KEY-----\nabc\n-----END PUBLIC KEY----- SORT_KEY=name connect(password=password)",
+        "API key: required. The primary key: user_id2. The key is base64-encoded. **Token:** expired",
+        "Run login <user> <password> and see <b>this</b>. <password>${env.DB}</password> <key>CFBundleName</key>",
+        "PWD=/home/me; OLDPWD=/tmp; pwd=$(pwd); a;pwd=os.getcwd(); ask('Your password ' + name + '?')",
+        "http://localhost:5173/@vite/client http://[::1]:80/a@b file://C:/Users/a@b oci://host:5000/app@sha256",
+        "docker run -u 1000:1000 --name mysql -p3306:3306 mysql; curl -u \"$USER:$PASS\" host",
+        "mysql -u root -p shop -P3306 && mkdir -pvm7 logs\nfind /var/lib/mysql -print",
+        "Cookie: session=$SESSION, cookie: string, https://api.example.com/webhooks/12/retry",
     ] {
         assert!(matches!(redact(text), Cow::Borrowed(_)), "{}", redact(text));
     }
@@ -132,7 +186,7 @@ proptest! {
     fn a_token_goes_whatever_comes_before_it(
         pieces in prop::collection::vec(prop::sample::select(&[
             "TOKEN", "password", "--secret", "Bearer", "=", ":", " ", "\"", "'", "\\", "n", "%", "3", "[", "m", "é", "\n", "://", "@", ".",
-            "-----BEGIN PRIVATE KEY-----", "-----END", "eyJhbGciOiJ", BODY,
+            "-----BEGIN PRIVATE KEY-----", "-----END", "eyJhbGciOiJ", BODY, "<", ">", ";", "/", "Pwd=", "curl -u", "Cookie: a=",
         ][..]), 0..20),
     ) {
         let text = format!("{} ghp_Z{BODY}", pieces.concat());

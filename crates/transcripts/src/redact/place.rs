@@ -1,0 +1,96 @@
+//! Where a keyword has to stand. These tests are cheap, and spare most keywords of ordinary text a regex.
+
+use std::ops::Range;
+
+use super::patterns::is_keyword;
+use super::plausible::may_name_a_secret;
+
+/// How far a test looks from the keyword. A longer look would make the time quadratic.
+const NAME_BYTES_MAX: usize = 96;
+const COMMAND_BYTES_MAX: usize = 512;
+
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    Anywhere,
+    WordStart,
+    /// At the start of a word, and in the very case that the table has.
+    TokenStart,
+    /// In a name that may be a secret's, and is followed by `=` or `:`.
+    BeforeSign,
+    /// Before a word that has an `@`.
+    BeforeAt,
+    /// In a word that starts with `--`.
+    InOption,
+    /// In the name of an opening tag.
+    InTag,
+    /// In an address that has this text.
+    InAddress(&'static str),
+    /// Among the arguments of one of these programs.
+    InCommand(&'static [&'static str]),
+}
+
+impl Place {
+    pub(super) fn holds(self, text: &str, keyword: &Range<usize>) -> bool {
+        let (before, after) = (&text[..keyword.start], &text[keyword.end..]);
+        let near = || last_bytes(before, NAME_BYTES_MAX);
+        match self {
+            Self::Anywhere => true,
+            Self::WordStart => ends_between_words(before),
+            Self::TokenStart => ends_between_words(before) && is_keyword(&text[keyword.clone()]),
+            Self::BeforeSign => {
+                let name_bytes = after.bytes().take(NAME_BYTES_MAX).take_while(|&byte| is_word(byte.into())).count();
+                let (through_name, rest) = text.split_at(keyword.end + name_bytes);
+                let sign = rest.bytes().find(|byte| !b" \"'\\*`".contains(byte));
+                matches!(sign, Some(b'=' | b':')) && may_name_a_secret(last_bytes(through_name, NAME_BYTES_MAX))
+            }
+            Self::BeforeAt => {
+                let word = after.bytes().take(COMMAND_BYTES_MAX).take_while(|byte| !byte.is_ascii_whitespace());
+                { word }.any(|byte| byte == b'@')
+            }
+            Self::InOption => last_word(near()).starts_with("--"),
+            Self::InTag => near().trim_end_matches(|c| is_word(c) || c == ':' || c == '.').ends_with('<'),
+            Self::InAddress(part) => near().rsplit(char::is_whitespace).next().is_some_and(|word| word.contains(part)),
+            Self::InCommand(programs) => {
+                let mut words = last_command(before).split(|c: char| !is_word(c));
+                words.any(|word| programs.contains(&word))
+            }
+        }
+    }
+}
+
+pub(super) fn is_word(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_' || character == '-'
+}
+
+/// The word that `text` ends with, without the end of an escape that it seems to start with.
+pub(super) fn last_word(text: &str) -> &str {
+    let (before, word) = text.split_at(text.trim_end_matches(is_word).len());
+    let escape_bytes = match (before.as_bytes().last(), word.as_bytes()) {
+        (Some(b'\\'), [b'n' | b't' | b'r', ..]) => 1,
+        (Some(b'%'), [b'0'..=b'9', _, ..]) => 2,
+        // A terminal's colour code.
+        (Some(b'[' | b';'), [b'0'..=b'9', ..]) => {
+            let rest = word.trim_start_matches(|c: char| c.is_ascii_digit());
+            rest.strip_prefix('m').map_or(0, |rest| word.len() - rest.len())
+        }
+        _ => 0,
+    };
+    &word[escape_bytes..]
+}
+
+fn ends_between_words(text: &str) -> bool {
+    const ESCAPE_BYTES_MAX: usize = 8;
+    last_word(last_bytes(text, ESCAPE_BYTES_MAX)).is_empty()
+}
+
+/// The command that `text` ends in the middle of. A backslash continues it on the next line.
+fn last_command(text: &str) -> &str {
+    let text = last_bytes(text, COMMAND_BYTES_MAX);
+    let line = text.rmatch_indices('\n').map(|(at, _)| at).find(|&at| !text[..at].trim_end().ends_with('\\'));
+    let starts = ["| ", "&& "].into_iter().filter_map(|operator| text.rfind(operator)).chain(line);
+    &text[starts.max().unwrap_or(0)..]
+}
+
+fn last_bytes(text: &str, bytes_max: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes_max))..]
+}
