@@ -1,6 +1,6 @@
 //! Words from a conversation, put before an agent. They must read as quotation and never as our instruction.
 
-use owed_ledger::{Item, ItemKind, Side, clip, one_line};
+use owed_ledger::{Item, ItemKind, Side, clip, is_unprintable, one_line};
 
 const QUOTE_CHARS_MAX: usize = 240;
 
@@ -16,7 +16,7 @@ pub fn quote_up_to(words: &str, chars_max: usize) -> String {
         '"' | '“' | '”' => Some('\''),
         '<' => Some('‹'),
         '>' => Some('›'),
-        other => (!other.is_control()).then_some(other),
+        other => (!is_unprintable(other)).then_some(other),
     };
     format!("\"{}\"", clip(&line, chars_max).chars().filter_map(tame).collect::<String>())
 }

@@ -31,7 +31,8 @@ pub fn one_line(text: &str) -> String {
 
 /// Control characters, and those that reorder or break the text around them.
 pub fn is_unprintable(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// `word` as one word of any POSIX shell. Codex trusts a hook by its text, so this must not change between releases.

@@ -7,7 +7,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use owed_ledger::{Attendance, Conversation, Format, shell_word};
+use owed_ledger::{Attendance, Conversation, Format, is_unprintable, shell_word};
 
 use crate::detect::{self, FIRST_LOOK_BYTES};
 use crate::opencode::database;
@@ -162,7 +162,7 @@ pub fn resume_command(conversation: &Conversation) -> Option<String> {
     };
     let id = conversation.id.as_str();
     // No quoting keeps a host from taking an id that starts with a dash for an option.
-    if conversation.attendance == Attendance::Subagent || id.starts_with('-') || id.contains(char::is_control) {
+    if conversation.attendance == Attendance::Subagent || id.starts_with('-') || id.contains(is_unprintable) {
         return None;
     }
     Some(format!("{command} {}", shell_word(id)))

@@ -6,9 +6,10 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use owed_ledger::Conversation;
+use owed_ledger::{Conversation, is_unprintable, one_line};
 use owed_process::{End, Limits};
-use serde_json::json;
+use owed_transcripts::edit_json;
+use serde_json::{Value, json};
 
 use super::WatchSettings;
 use crate::ItemView;
@@ -22,11 +23,21 @@ const WAKE_WATCHED_FOR: Duration = Duration::from_secs(1);
 /// Sends one batch down every configured channel, and says how each fared.
 pub(super) fn notify(items: &[ItemView], settings: &WatchSettings) -> Vec<Result<(), String>> {
     let title = format!("owed: {} waiting on you", items.len());
-    let line = |item: &ItemView| format!("{}: {}", item.project.as_deref().unwrap_or(&item.author), quote(&item.text));
+    let line = |item: &ItemView| {
+        let place = printable(&one_line(item.project.as_deref().unwrap_or(&item.author)));
+        format!("{place}: {}", quote(&item.text))
+    };
     let rest = items.len().checked_sub(ITEMS_NAMED_MAX).filter(|&rest| rest > 0).map(|rest| format!("and {rest} more"));
     let body = items.iter().take(ITEMS_NAMED_MAX).map(line).chain(rest).collect::<Vec<_>>().join("\n");
     // `text` is the field that chat services' incoming webhooks show.
-    let message = json!({ "title": title, "text": format!("{title}\n{body}"), "items": items }).to_string();
+    let mut message = json!({ "title": title, "text": format!("{title}\n{body}"), "items": items });
+    // An escape in JSON is no protection: the receiver decodes it, and may well print it.
+    edit_json(&mut message, |_, value| {
+        if let Value::String(text) = value {
+            *text = printable(text);
+        }
+    });
+    let message = message.to_string();
     let results = [
         ("the desktop notification", settings.uses_desktop().then(|| run(desktop(&title, &body), ""))),
         ("the command", program(&settings.command).map(|command| run(command, &message))),
@@ -38,6 +49,10 @@ pub(super) fn notify(items: &[ItemView], settings: &WatchSettings) -> Vec<Result
 
 pub(super) fn wake(conversation: &Conversation, nudge: &str, words: &[String]) -> Result<(), String> {
     let Some(mut command) = program(words) else { return Ok(()) };
+    if !is_plain_argument(conversation.id.as_str()) {
+        let id = quote(conversation.id.as_str());
+        return Err(format!("{id} was not woken, as a command could take that id for an option; resume it yourself"));
+    }
     command.env("OWED_CONVERSATION", conversation.id.as_str()).env("OWED_HOST", conversation.format.name());
     if let Some(folder) = &conversation.folder {
         command.current_dir(folder);
@@ -49,6 +64,15 @@ pub(super) fn wake(conversation: &Conversation, nudge: &str, words: &[String]) -
     let (sender, ended) = mpsc::channel();
     thread::spawn(move || sender.send(child.wait()));
     ended.recv_timeout(WAKE_WATCHED_FOR).map_or(Ok(()), |status| status.and_then(succeeded).map_err(failed))
+}
+
+fn printable(text: &str) -> String {
+    text.replace(|character| is_unprintable(character) && !matches!(character, '\n' | '\t'), "")
+}
+
+/// Whether a shell passes `word` on as it is, quoted or not, and no program takes it for an option.
+fn is_plain_argument(word: &str) -> bool {
+    word.starts_with(char::is_alphanumeric) && word.chars().all(|c| c.is_alphanumeric() || "-_.:/@+#".contains(c))
 }
 
 fn program(words: &[String]) -> Option<Command> {

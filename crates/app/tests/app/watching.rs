@@ -8,6 +8,7 @@ use jiff::tz::TimeZone;
 use owed_app::remind::WatchSettings;
 use owed_app::{Caller, Condition};
 use owed_ledger::Side;
+use serde_json::json;
 
 use crate::desk::{Desk, minute};
 
@@ -86,6 +87,40 @@ fn an_idle_agent_is_woken_once_and_then_the_person_is_told() {
     assert_eq!(rounds, [(0, 0), (1, 0), (0, 0), (0, 1), (0, 0)]);
     assert!(heard(&desk).starts_with("[owed]") && heard(&desk).contains("\"Write the migration.\""));
     assert_eq!(desk.item("migration").waits_on, Side::Person);
+}
+
+#[test]
+fn no_escape_or_bidi_mark_reaches_a_command() {
+    let marks = ['\u{1b}', '\u{7}', '\u{9b}', '\u{202e}', '\u{2066}', '\u{200f}'];
+    let noise = String::from_iter(marks);
+    for (key, origin, opening) in [("command", "assistant", "🈸"), ("wake", "person", "㊯")] {
+        let desk = Desk::new();
+        let (text, folder) = (format!("{opening} Deploy {noise}it?"), desk.folder.path().join(format!("a{noise}b")));
+        fs::create_dir(&folder).unwrap();
+        let turn = json!({"conversation": "c", "origin": origin, "text": text, "folder": folder, "at": minute(0)});
+        desk.write(format!("{turn}\n").as_bytes());
+        desk.wait(10);
+        notified(&desk, &listening(&desk, key, ""));
+        let heard = heard(&desk);
+        assert!(heard.contains("Deploy it?") && !heard.contains(marks) && !heard.contains("\\u"), "{heard:?}");
+    }
+}
+
+#[test]
+fn an_id_that_could_be_an_option_wakes_nothing_and_the_person_is_told() {
+    for id in ["--dangerously-skip-permissions", "c --dangerously-skip-permissions", "*", "c\u{202e}"] {
+        let desk = Desk::new();
+        let settings = listening(&desk, "wake", "");
+        let turn = json!({"conversation": id, "origin": "person", "text": "㊯ Write the migration.", "at": minute(0)});
+        desk.write(format!("{turn}\n").as_bytes());
+        let rounds = [10, 10, 10].map(|minutes| {
+            desk.wait(minutes);
+            let round = desk.app.watch(&settings).unwrap();
+            (round.woken.len(), round.warnings.len())
+        });
+        assert_eq!((rounds, heard(&desk)), ([(0, 1), (0, 0), (0, 0)], String::new()), "{id}");
+        assert_eq!(desk.item("migration").waits_on, Side::Person);
+    }
 }
 
 #[test]

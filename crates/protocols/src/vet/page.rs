@@ -3,7 +3,7 @@
 mod round;
 mod trace;
 
-use owed_ledger::{Origin, Turn, clip};
+use owed_ledger::{Origin, Turn, clip, is_unprintable};
 
 use super::log::{Cause, Reply};
 use super::{Answer, Challenge, ClaimId, Deficit, Place, Run, Source, Words};
@@ -58,7 +58,7 @@ impl Run {
 /// One line of text for each line, so that nothing quoted can pose as a line of ours.
 pub fn plain_text(lines: &[Line]) -> String {
     let flat = |text: &str| {
-        text.split(|c: char| c.is_whitespace() || c.is_control())
+        text.split(|c: char| c.is_whitespace() || is_unprintable(c))
             .filter(|word| !word.is_empty())
             .collect::<Vec<_>>()
             .join(" ")
