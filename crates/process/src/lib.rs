@@ -2,6 +2,7 @@
 //!
 //! Give it files rather than pipes for its streams, so that neither side can ever block on the other.
 
+pub mod strays;
 #[cfg(unix)]
 mod tether;
 
@@ -17,6 +18,8 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 pub use self::tether::Tether;
 
 const POLL: Duration = Duration::from_millis(10);
+/// How long a program has to end by itself once it is asked to.
+const GRACE: Duration = Duration::from_secs(2);
 
 pub struct Limits<'a> {
     pub time: Duration,
@@ -49,8 +52,12 @@ pub fn run(command: Command, limits: &Limits<'_>) -> io::Result<End> {
     run_telling(command, limits, |_| Ok(()))
 }
 
-/// `started` gets the group's id.
-fn run_telling(command: Command, limits: &Limits<'_>, started: impl FnOnce(u32) -> io::Result<()>) -> io::Result<End> {
+/// As [`run`], and `started` gets the group's id.
+pub fn run_telling(
+    command: Command,
+    limits: &Limits<'_>,
+    started: impl FnOnce(u32) -> io::Result<()>,
+) -> io::Result<End> {
     let mut command = CommandWrap::from(command);
     #[cfg(unix)]
     command.wrap(process_wrap::std::ProcessGroup::leader());
@@ -89,7 +96,6 @@ fn watch(child: &mut dyn ChildWrapper, limits: &Limits<'_>) -> io::Result<End> {
 #[cfg(unix)]
 fn ask_to_end(child: &mut dyn ChildWrapper) {
     const SIGTERM: i32 = 15;
-    const GRACE: Duration = Duration::from_secs(2);
     let asked = Instant::now();
     child.signal(SIGTERM).ok();
     while matches!(child.try_wait(), Ok(None)) && asked.elapsed() < GRACE {

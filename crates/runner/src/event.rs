@@ -13,8 +13,12 @@ pub enum Event {
     Salvaged {
         commit: String,
     },
-    /// The closing checks begin, in a clean checkout.
+    /// The closing checks begin, in a fresh checkout.
     Closing,
+    Kept(Kept),
+    Strays {
+        strays: Vec<Stray>,
+    },
     Checked {
         command: String,
         commit: String,
@@ -74,6 +78,22 @@ pub struct Change {
     pub summary: String,
     /// Its beginning, redacted. The commit has all of it.
     pub diff: String,
+}
+
+/// Work that no commit could hold, moved out of the worktree.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Kept {
+    pub folder: String,
+    /// The first few, within the folder.
+    pub paths: Vec<String>,
+}
+
+/// A process that outlived the command that started it, or was found in the worktree.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stray {
+    pub id: u32,
+    pub name: String,
+    pub ended: bool,
 }
 
 /// Why a stretch's work was kept off the branch.

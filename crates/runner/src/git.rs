@@ -1,20 +1,19 @@
 //! The person's repository, which is only read, and the run's worktree, which is the only place written to.
 
+mod unsaved;
+mod worktree;
+
 use std::fs::{self, File};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-use owed_transcripts::redact;
-
-use crate::{Change, Error, Lock};
+pub(crate) use self::worktree::Worktree;
+use crate::{Error, Lock};
 
 /// These would point git at the person's own checkout.
 pub(crate) const GIT_VARIABLES: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
-const DIFF_BYTES_MAX: u64 = 20_000;
-const FILES_NAMED_MAX: usize = 20;
 
 type Result<T> = std::result::Result<T, Error>;
 
@@ -23,14 +22,6 @@ pub struct Repository {
     pub root: PathBuf,
     /// A lock for git to hold while it runs.
     lock: Option<Arc<File>>,
-}
-
-pub(crate) struct Worktree {
-    repository: Repository,
-    pub(crate) path: PathBuf,
-    /// Named in every call, so that git never looks for a repository in the folders above.
-    git_folder: String,
-    branch: String,
 }
 
 /// Hooks are off, because a run executes only the commands that its sheet showed.
@@ -45,12 +36,21 @@ fn git(folder: &Path) -> Command {
 }
 
 fn output(mut git: Command, args: &[&str]) -> Result<String> {
-    let output = git.args(args).output().map_err(Error::NoGit)?;
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_end().to_owned();
+    git.args(args);
+    Ok(text(&finish(git, args[0])?))
+}
+
+/// Runs git, and returns what it printed. `name` is the command's, for an error.
+fn finish(mut git: Command, name: &str) -> Result<Vec<u8>> {
+    let output = git.output().map_err(Error::NoGit)?;
     match output.status.success() {
-        true => Ok(text(&output.stdout)),
-        false => Err(Error::Git { command: args[0].to_owned(), message: text(&output.stderr) }),
+        true => Ok(output.stdout),
+        false => Err(Error::Git { command: name.to_owned(), message: text(&output.stderr) }),
     }
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim_end().to_owned()
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -156,109 +156,5 @@ impl Repository {
 
     fn run(&self, args: &[&str]) -> Result<String> {
         output(self.git_in(&self.root), args)
-    }
-}
-
-impl Worktree {
-    /// The worktree that an interrupted run left behind.
-    pub(crate) fn left_at(repository: &Repository, path: &Path, branch: &str) -> Option<Self> {
-        let link = path.join(".git");
-        let git_folder = repository.run(&["rev-parse", "--resolve-git-dir", &link.to_string_lossy()]).ok()?;
-        Some(Self { repository: repository.clone(), path: path.to_owned(), git_folder, branch: branch.to_owned() })
-    }
-
-    pub(crate) fn create(repository: &Repository, path: &Path, branch: &str, commit: &str) -> Result<Self> {
-        if repository.commit(&format!("refs/heads/{branch}")).is_some_and(|tip| tip != commit) {
-            return Err(Error::BranchMoved { branch: branch.to_owned(), commit: commit.to_owned() });
-        }
-        repository.remove_worktree(path)?;
-        // The folder shows the next runner that there may be something to tidy.
-        fs::create_dir(path)?;
-        // Git refuses if the person has the branch checked out.
-        repository.run(&["worktree", "add", "--quiet", "-B", branch, &path.to_string_lossy(), commit])?;
-        Self::left_at(repository, path, branch).ok_or_else(|| Error::NoRepository(path.display().to_string()))
-    }
-
-    /// Frees the branch, so that the person can check it out.
-    pub(crate) fn remove(self) -> Result<()> {
-        self.repository.remove_worktree(&self.path)
-    }
-
-    /// Commits the files as they are on top of `parent`, whatever was done to HEAD and the index. `None` if unchanged.
-    pub(crate) fn snapshot(&self, parent: &str, message: &str) -> Result<Option<String>> {
-        fs::create_dir_all(&self.path)?;
-        for stale in ["index", "index.lock"] {
-            fs::remove_file(Path::new(&self.git_folder).join(stale)).ok();
-        }
-        self.run(&["read-tree", parent])?;
-        // Status 1 says that something, such as an empty nested repository, could not be added.
-        let added = self.git().args(["add", "--all", "--ignore-errors"]).output().map_err(Error::NoGit)?;
-        if !matches!(added.status.code(), Some(0 | 1)) {
-            return Err(Error::Git { command: "add".into(), message: String::from_utf8_lossy(&added.stderr).into() });
-        }
-        let tree = self.run(&["write-tree"])?;
-        if tree == self.run(&["rev-parse", &format!("{parent}^{{tree}}")])? {
-            return Ok(None);
-        }
-        let mut git = self.git();
-        if self.run(&["var", "GIT_COMMITTER_IDENT"]).is_err() {
-            git.args(["-c", "user.name=owed", "-c", "user.email=owed@localhost"]);
-        }
-        output(git, &["commit-tree", &tree, "-p", parent, "-m", message]).map(Some)
-    }
-
-    /// Puts the branch and the files at `commit`. Ignored files, such as a build's, stay.
-    pub(crate) fn reset(&self, commit: &str) -> Result<()> {
-        self.run(&["symbolic-ref", "HEAD", &format!("refs/heads/{}", self.branch)])?;
-        self.run(&["reset", "--hard", "--quiet", commit])?;
-        self.run(&["clean", "-ffdq"]).map(drop)
-    }
-
-    pub(crate) fn remove_ignored(&self) -> Result<()> {
-        self.run(&["clean", "-ffdxq"]).map(drop)
-    }
-
-    /// Keeps a commit that is on no branch from being collected.
-    pub(crate) fn set_aside(&self, commit: &str) -> Result<()> {
-        self.run(&["update-ref", &format!("refs/{}/aside/{commit}", self.branch), commit]).map(drop)
-    }
-
-    pub(crate) fn changed_within(&self, commit: &str, paths: &[&str]) -> Result<Vec<String>> {
-        if paths.is_empty() { Ok(Vec::new()) } else { self.changed(commit, pathspecs("glob", paths)) }
-    }
-
-    pub(crate) fn changed_outside(&self, commit: &str, paths: &[&str]) -> Result<Vec<String>> {
-        self.changed(commit, pathspecs("glob,exclude", paths))
-    }
-
-    pub(crate) fn change(&self, commit: &str) -> Result<Change> {
-        let summary = self.run(&["diff-tree", "--no-commit-id", "--shortstat", commit])?.trim().to_owned();
-        let mut git = self.git();
-        git.args(["diff-tree", "--no-commit-id", "--patch", commit]).stdout(Stdio::piped()).stderr(Stdio::null());
-        let (mut child, mut bytes) = (git.spawn().map_err(Error::NoGit)?, Vec::new());
-        child.stdout.take().map(|patch| patch.take(DIFF_BYTES_MAX).read_to_end(&mut bytes)).transpose()?;
-        child.wait()?;
-        if bytes.len() as u64 == DIFF_BYTES_MAX {
-            bytes.truncate(bytes.iter().rposition(|&byte| byte == b'\n').unwrap_or_default());
-            bytes.extend("\n… (cut short)".bytes());
-        }
-        Ok(Change { commit: commit.to_owned(), summary, diff: redact(&String::from_utf8_lossy(&bytes)).into_owned() })
-    }
-
-    fn changed(&self, commit: &str, pathspecs: impl Iterator<Item = String>) -> Result<Vec<String>> {
-        let pathspecs: Vec<_> = pathspecs.collect();
-        let mut args = vec!["diff-tree", "--no-commit-id", "-r", "--name-only", "-z", commit, "--"];
-        args.extend(pathspecs.iter().map(String::as_str));
-        Ok(self.run(&args)?.split_terminator('\0').take(FILES_NAMED_MAX).map(str::to_owned).collect())
-    }
-
-    fn git(&self) -> Command {
-        let mut git = self.repository.git_in(&self.path);
-        git.args(["--git-dir", &self.git_folder, "--work-tree", "."]);
-        git
-    }
-
-    fn run(&self, args: &[&str]) -> Result<String> {
-        output(self.git(), args)
     }
 }

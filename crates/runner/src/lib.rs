@@ -6,6 +6,7 @@ mod brief;
 mod event;
 mod folder;
 mod git;
+mod kept;
 mod progress;
 mod report;
 mod runner;
@@ -13,7 +14,7 @@ mod shell;
 
 use std::io;
 
-pub use event::{Change, Ending, Event, Ran, SetAside, Stretch};
+pub use event::{Change, Ending, Event, Kept, Ran, SetAside, Stray, Stretch};
 pub use folder::{Folder, Lock};
 pub use git::Repository;
 pub use progress::Progress;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use owed_protocols::plan::StoredPlan;
 use owed_protocols::plan::contract::{Kind, Probe, UnitEntry};
 
-use crate::{Event, Ran, State, Stretch};
+use crate::{Event, Kept, Ran, State, Stray, Stretch};
 
 pub struct Progress<'a> {
     pub(crate) id: &'a str,
@@ -22,6 +22,8 @@ pub struct Progress<'a> {
     inherited: usize,
     pub(crate) answers: BTreeMap<String, (bool, String)>,
     pub(crate) salvaged: Vec<String>,
+    pub(crate) kept_files: Vec<Kept>,
+    pub(crate) strays: Vec<Stray>,
     pub(crate) failed_setup: Option<Ran>,
     pub(crate) working_on: Option<String>,
     pub(crate) spent: Duration,
@@ -65,6 +67,8 @@ impl<'a> Progress<'a> {
             inherited: 0,
             answers: BTreeMap::new(),
             salvaged: Vec::new(),
+            kept_files: Vec::new(),
+            strays: Vec::new(),
             failed_setup: None,
             working_on: None,
             spent: Duration::ZERO,
@@ -83,6 +87,15 @@ impl<'a> Progress<'a> {
             Event::Salvaged { commit } => {
                 self.salvaged.push(commit);
                 self.working_on = None;
+            }
+            Event::Kept(kept) => {
+                // A runner that died before it moved the files has left the place to the next.
+                self.kept_files.retain(|earlier| earlier.folder != kept.folder);
+                self.kept_files.push(kept);
+            }
+            Event::Strays { strays } => {
+                self.strays.retain(|earlier| strays.iter().all(|stray| stray.id != earlier.id));
+                self.strays.extend(strays);
             }
             Event::Closing => self.closing = Some(Vec::new()),
             Event::Checked { command, commit, ran } => {

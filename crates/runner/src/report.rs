@@ -5,7 +5,7 @@ mod judge;
 use owed_protocols::plan::Doubt;
 use serde::Serialize;
 
-use crate::{Ran, Stretch};
+use crate::{Kept, Ran, Stray, Stretch};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
@@ -34,6 +34,8 @@ pub struct Report {
     pub doubts: Vec<Doubt>,
     /// The commits that hold the work of interrupted stretches.
     pub salvaged: Vec<String>,
+    pub kept: Vec<Kept>,
+    pub strays: Vec<Stray>,
     pub failed_setup: Option<Ran>,
 }
 

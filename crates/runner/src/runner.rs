@@ -1,13 +1,17 @@
 //! Does what the run's state calls for, and records each result before the next step.
 
+mod saving;
+
+use std::time::Duration;
+
 use owed_protocols::plan::Power;
 use owed_protocols::plan::contract::{Kind, UnitEntry};
 
 use crate::brief::{brief, question};
 use crate::git::Worktree;
 use crate::progress::Action;
-use crate::shell::Shell;
-use crate::{Error, Event, Lock, Progress, Ran, Repository, SetAside, Stretch, branch};
+use crate::shell::{Role, Shell};
+use crate::{Error, Event, Lock, Progress, Ran, Repository, SetAside, Stray, Stretch, branch};
 
 /// Runs until the plan has run or is stopped. `record` must make each event durable before it returns.
 pub fn run<E: From<Error>>(
@@ -18,6 +22,7 @@ pub fn run<E: From<Error>>(
     tidy(progress, lock, record)?;
     let repository = Repository::around(progress.plan.start.repository.as_ref())?.under(lock);
     let path = lock.folder.worktree(&progress.plan.start.repository);
+    lock.folder.forget_remakeable();
     let worktree = Worktree::create(&repository, &path, &branch(progress.id), progress.head())?;
     let mut runner = Runner { progress, lock, worktree, record };
     runner.record(Event::Started)?;
@@ -42,10 +47,21 @@ pub fn tidy<E: From<Error>>(
     }
     let repository = Repository::around(progress.plan.start.repository.as_ref())?.under(lock);
     repository.unlock(&path, &branch)?;
-    match Worktree::left_at(&repository, &path, &branch) {
-        Some(worktree) => Runner { progress, lock, worktree, record }.leave(),
-        None => Ok(repository.remove_worktree(&path)?),
+    let strays = Shell { plan: progress.id, lock, worktree: &path }.end_strays().map_err(Error::Io)?;
+    if !strays.is_empty() {
+        let event = Event::Strays { strays };
+        record(&event)?;
+        progress.apply(event);
     }
+    if let Some(worktree) = Worktree::left_at(&repository, &path, &branch) {
+        return Runner { progress, lock, worktree, record }.leave();
+    }
+    // Git no longer knows the folder, so nothing tells an agent's work in it from the rest.
+    if lock.folder.remakeable().is_some() {
+        let event = saving::keep_whole(&lock.folder, &path, record)?;
+        progress.apply(event);
+    }
+    Ok(repository.remove_worktree(&path)?)
 }
 
 struct Runner<'a, 'plan, E> {
@@ -76,7 +92,8 @@ impl<E: From<Error>> Runner<'_, '_, E> {
                 Action::Work(unit) => self.stretch(unit)?,
                 Action::Close => {
                     // A pass must rest on the branch alone, and not on something that an agent left beside it.
-                    self.worktree.remove_ignored()?;
+                    self.leave().map_err(Halt::Failed)?;
+                    self.worktree.create_again(self.progress.head())?;
                     self.set_up()?;
                     self.record(Event::Closing).map_err(Halt::Failed)?;
                 }
@@ -88,15 +105,17 @@ impl<E: From<Error>> Runner<'_, '_, E> {
     fn set_up(&mut self) -> Result<(), Halt<E>> {
         let plan = self.progress.plan;
         let Some(setup) = &plan.setup else { return Ok(()) };
-        let ran = self.shell(setup, plan.limits.stretch.duration(), None);
+        let ran = self.run_line(setup, plan.limits.stretch.duration(), Role::Setup);
         self.worktree.reset(self.progress.head())?;
+        self.worktree.clean()?;
         let ran = ran?;
         if ran.succeeded() { Ok(()) } else { Err(Halt::Ended(Box::new(Event::SetupFailed { ran }))) }
     }
 
     fn check(&mut self, command: &str, commit: String) -> Result<Ran, Halt<E>> {
-        let ran = self.shell(command, self.progress.plan.limits.check.duration(), None);
+        let ran = self.run_line(command, self.progress.plan.limits.check.duration(), Role::Check);
         self.worktree.reset(&commit)?;
+        self.worktree.clean()?;
         let ran = ran?;
         self.record(Event::Checked { command: command.to_owned(), commit, ran: ran.clone() }).map_err(Halt::Failed)?;
         Ok(ran)
@@ -104,13 +123,15 @@ impl<E: From<Error>> Runner<'_, '_, E> {
 
     fn stretch(&mut self, unit: &UnitEntry) -> Result<(), Halt<E>> {
         let (plan, attempt) = (self.progress.plan, self.progress.stretches_of(unit).count() + 1);
+        self.note_remakeable()?;
         self.record(Event::Began { unit: unit.name.clone(), attempt }).map_err(Halt::Failed)?;
         let time = plan.limits.stretch.duration().min(self.progress.time_left());
-        let agent = self.shell(&plan.agent, time, Some((&unit.name, &brief(self.progress, unit))))?;
+        let brief = brief(self.progress, unit);
+        let agent = self.run_line(&plan.agent, time, Role::Agent { unit: &unit.name, brief: &brief })?;
 
         let message =
             format!("{}\n\nUnit {} of plan {}, attempt {attempt}.", unit.subject, unit.name, self.progress.id);
-        let commit = self.worktree.snapshot(self.progress.head(), &message)?;
+        let commit = self.commit_work(&message).map_err(Halt::Failed)?;
         let change = commit.as_ref().map(|commit| self.worktree.change(commit)).transpose()?;
         let set_aside = commit.as_ref().map(|commit| self.objection(commit)).transpose()?.flatten();
         if let (Some(commit), Some(_)) = (&commit, &set_aside) {
@@ -118,7 +139,8 @@ impl<E: From<Error>> Runner<'_, '_, E> {
         }
         let stretch = Stretch { unit: unit.name.clone(), question: question(&agent.output), agent, change, set_aside };
         self.record(Event::Worked(stretch)).map_err(Halt::Failed)?;
-        Ok(self.worktree.reset(self.progress.head())?)
+        let head = self.progress.head().to_owned();
+        self.reset_keeping(&head).map_err(Halt::Failed)
     }
 
     /// Why the commit must stay off the branch, if it must.
@@ -138,7 +160,7 @@ impl<E: From<Error>> Runner<'_, '_, E> {
         if !files.is_empty() {
             return Ok(Some(SetAside::BeyondAuthority { files }));
         }
-        self.worktree.reset(commit)?;
+        self.reset_keeping(commit).map_err(Halt::Failed)?;
         for invariant in self.progress.checks().filter(|check| check.kind == Kind::Invariant) {
             let command = &invariant.probe.run;
             let ran = match self.progress.result_at(command, commit) {
@@ -154,23 +176,18 @@ impl<E: From<Error>> Runner<'_, '_, E> {
         Ok(None)
     }
 
-    /// Sets aside the work of an unfinished stretch, and removes the worktree.
-    fn leave(mut self) -> Result<(), E> {
-        let head = self.progress.head().to_owned();
-        // Between stretches, what differs is a check's litter or a checkout that was cut short.
-        if self.progress.working_on.is_some()
-            && let Some(commit) = self.worktree.snapshot(&head, "Work of an interrupted stretch")?
-        {
-            self.worktree.set_aside(&commit)?;
-            self.record(Event::Salvaged { commit })?;
-        }
-        self.worktree.reset(&head)?;
-        Ok(self.worktree.remove()?)
+    fn run_line(&mut self, line: &str, time: Duration, role: Role<'_>) -> Result<Ran, Halt<E>> {
+        let (ran, strays) = self.shell().run(line, time, role).map_err(Error::Io)?;
+        self.report_strays(strays).map_err(Halt::Failed)?;
+        ran.ok_or_else(|| Halt::Ended(Box::new(Event::Cancelled)))
     }
 
-    fn shell(&self, line: &str, time: std::time::Duration, task: Option<(&str, &str)>) -> Result<Ran, Halt<E>> {
-        let shell = Shell { plan: self.progress.id, lock: self.lock, worktree: &self.worktree.path };
-        shell.run(line, time, task).map_err(Error::Io)?.ok_or_else(|| Halt::Ended(Box::new(Event::Cancelled)))
+    fn shell(&self) -> Shell<'_> {
+        Shell { plan: self.progress.id, lock: self.lock, worktree: &self.worktree.path }
+    }
+
+    fn report_strays(&mut self, strays: Vec<Stray>) -> Result<(), E> {
+        if strays.is_empty() { Ok(()) } else { self.record(Event::Strays { strays }) }
     }
 
     fn record(&mut self, event: Event) -> Result<(), E> {

@@ -2,15 +2,16 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use owed_process::strays::{MARK_DESCRIPTOR, MARK_VARIABLE, Process, end_marked, working_in};
 use owed_process::{End, Limits};
 use owed_transcripts::{host_variables, redact};
 
 use crate::git::GIT_VARIABLES;
-use crate::{Ending, Lock, RUN_VARIABLE, Ran};
+use crate::{Ending, Lock, RUN_VARIABLE, Ran, Stray};
 
 /// A program that prints more is ended.
 const OUTPUT_BYTES_MAX: u64 = 64 << 20;
@@ -18,12 +19,33 @@ const KEPT_BYTES_MAX: usize = 4000;
 /// More is read than is kept, so that a secret which the cut would split is still recognised.
 const READ_BYTES_MAX: u64 = 32_000;
 
-/// Runs `$1` on the input in `$2`. Standard input is a pipe that only the runner holds open, so when the runner dies,
-/// even by `kill -9`, the watcher's `read` returns and it ends the group. Standard output arrives as the lock that the
-/// watcher holds until then.
-const TETHER: &str = r#"exec 3<&0 <"$2" 4>&1 >&2
-( (trap '' TERM; read -r _ <&3; kill -s TERM 0; sleep 1; kill -s KILL 0) >/dev/null 2>&1 & )
-exec sh -c "$1" 3<&- 4>&-"#;
+/// Runs `$1` on the input in `$2`, with the mark `$3`. Standard input is a pipe that only the runner holds open, so when
+/// the runner dies, even by `kill -9`, the watcher's `read` returns. It then ends the group, and the daemons whose
+/// environment has that mark or `$4`. Standard output arrives as the lock that the watcher holds until then.
+fn tether() -> String {
+    format!(
+        r#"exec 3<&0 <"$2" 4>&1 >&2 {MARK_DESCRIPTOR}>>"$3"
+( (trap '' TERM; read -r _ <&3; kill -s TERM 0; sleep 1
+   for it in $(grep -lzxF -e "{MARK_VARIABLE}=$3" -e "{MARK_VARIABLE}=$4" /proc/[0-9]*/environ); do
+     it=${{it%/*}}; kill -s KILL "${{it##*/}}"
+   done
+   kill -s KILL 0) >/dev/null 2>&1 & )
+export {MARK_VARIABLE}="$3"
+exec sh -c "$1" 3<&- 4>&-"#
+    )
+}
+
+/// Who a line is run for.
+#[derive(Clone, Copy)]
+pub(crate) enum Role<'a> {
+    /// Its daemons may serve the checks, so they live as long as the worktree.
+    Setup,
+    Check,
+    Agent {
+        unit: &'a str,
+        brief: &'a str,
+    },
+}
 
 pub(crate) struct Shell<'a> {
     pub(crate) plan: &'a str,
@@ -32,35 +54,67 @@ pub(crate) struct Shell<'a> {
 }
 
 impl Shell<'_> {
-    /// `None` if the run was cancelled. `task` is an agent's unit and brief.
-    pub(crate) fn run(&self, line: &str, time: Duration, task: Option<(&str, &str)>) -> io::Result<Option<Ran>> {
+    /// The result, or `None` if the run was cancelled; and the processes that had left the line's group.
+    pub(crate) fn run(&self, line: &str, time: Duration, role: Role<'_>) -> io::Result<(Option<Ran>, Vec<Stray>)> {
         let folder = &self.lock.folder;
         if folder.is_cancelled() {
-            return Ok(None);
+            return Ok((None, Vec::new()));
         }
+        let (unit, brief) = if let Role::Agent { unit, brief } = role { (Some(unit), brief) } else { (None, "") };
         let (input, mut output) = (folder.path().join("input"), tempfile::tempfile_in(folder.path())?);
-        File::create(&input)?.write_all(task.map_or("", |(_, brief)| brief).as_bytes())?;
-        let (tether, _held_open) = io::pipe()?;
+        File::create(&input)?.write_all(brief.as_bytes())?;
+        let (pipe, _held_open) = io::pipe()?;
+        let mark = self.mark(role)?;
         let mut command = Command::new("sh");
-        command.args(["-c", TETHER, "sh", line]).arg(&input).current_dir(self.worktree);
-        command.stdin(tether).stdout(self.lock.programs.try_clone()?).stderr(output.try_clone()?);
+        command.args(["-c", &tether(), "sh", line]).args([&input, &mark, &self.mark(Role::Setup)?]);
+        command.current_dir(self.worktree);
+        command.stdin(pipe).stdout(self.lock.programs.try_clone()?).stderr(output.try_clone()?);
         // A run may be started from inside an agent's conversation, and its own agents are no part of that one.
         for name in host_variables().chain(GIT_VARIABLES) {
             command.env_remove(name);
         }
-        command.env(RUN_VARIABLE, self.plan).envs(task.map(|(unit, _)| ("OWED_UNIT", unit)));
+        command.env(RUN_VARIABLE, self.plan).envs(unit.map(|unit| ("OWED_UNIT", unit)));
 
-        let (started, is_cancelled) = (Instant::now(), &|| folder.is_cancelled());
+        let (started, is_cancelled, mut group) = (Instant::now(), &|| folder.is_cancelled(), None);
         let limits = Limits { time, outputs: &[&output], output_bytes: OUTPUT_BYTES_MAX, is_cancelled };
-        let ending = match owed_process::run(command, &limits)? {
+        let end = owed_process::run_telling(command, &limits, |id| {
+            group = Some(id);
+            Ok(())
+        });
+        let milliseconds = started.elapsed().as_millis() as u64;
+        let mut strays = if matches!(role, Role::Setup) { Vec::new() } else { end_marked(&mark) };
+        // The group was killed just now, and some of it may not be gone yet.
+        strays.retain(|(process, _)| Some(process.group) != group);
+        let strays = strays.into_iter().map(stray).collect();
+        let ending = match end? {
             End::Exited(status) => status.code().map_or(Ending::Killed, Ending::Exited),
             End::TimedOut => Ending::TimedOut,
             End::Flooded => Ending::Flooded,
-            End::Cancelled => return Ok(None),
+            End::Cancelled => return Ok((None, strays)),
         };
-        let milliseconds = started.elapsed().as_millis() as u64;
-        Ok(Some(Ran { ending, output: tail(&mut output)?, milliseconds }))
+        Ok((Some(Ran { ending, output: tail(&mut output)?, milliseconds }), strays))
     }
+
+    /// Ends all that the run's lines have left running. Whatever else is at work in the worktree may be the person's,
+    /// so it is only named.
+    pub(crate) fn end_strays(&self) -> io::Result<Vec<Stray>> {
+        let mut strays = end_marked(&self.mark(Role::Check)?);
+        strays.extend(end_marked(&self.mark(Role::Setup)?).into_iter().filter(|(_, has_ended)| !has_ended));
+        strays.extend(working_in(self.worktree).into_iter().map(|process| (process, false)));
+        strays.sort_by_key(|(process, _)| process.id);
+        strays.dedup_by_key(|(process, _)| process.id);
+        Ok(strays.into_iter().map(stray).collect())
+    }
+
+    /// It lies in the run's folder, so no other run's processes bear it.
+    fn mark(&self, role: Role<'_>) -> io::Result<PathBuf> {
+        let name = if matches!(role, Role::Setup) { "setup-mark" } else { "mark" };
+        Ok(dunce::canonicalize(self.lock.folder.path())?.join(name))
+    }
+}
+
+fn stray((Process { id, name, .. }, ended): (Process, bool)) -> Stray {
+    Stray { id, name, ended }
 }
 
 fn tail(output: &mut File) -> io::Result<String> {

@@ -1,8 +1,8 @@
 //! A run's report, in words.
 
-use owed_ledger::ItemId;
+use owed_ledger::{ItemId, shell_word};
 use owed_protocols::plan::{Outline, Row, Tone};
-use owed_runner::{Ask, CheckReport, Ending, Ran, Report, SetAside, State, Stretch, UnitReport, Verdict};
+use owed_runner::{Ask, CheckReport, Ending, Kept, Ran, Report, SetAside, State, Stray, Stretch, UnitReport, Verdict};
 
 use super::time::length;
 
@@ -145,6 +145,8 @@ fn next_steps(report: &Report) -> Vec<Row> {
         Row::new("Set aside", "Work that was interrupted.").running(format!("git show {}", short(commit)))
     };
     rows.extend(report.salvaged.iter().map(salvaged));
+    rows.extend(report.kept.iter().map(kept));
+    rows.extend(strays(&report.strays));
     match report.state {
         State::NotStarted => rows.push(Row::new("To start", "").running(format!("owed run {plan}"))),
         State::Running => rows.push(Row::new("To stop", "").running(format!("owed run cancel {plan}"))),
@@ -155,6 +157,24 @@ fn next_steps(report: &Report) -> Vec<Row> {
         _ => {}
     }
     rows
+}
+
+fn kept(Kept { folder, paths }: &Kept) -> Row {
+    Row::new("Not in git", format!("No commit could hold {}. Look, and delete it when you like.", paths.join(", ")))
+        .running(format!("ls -A {}", shell_word(folder)))
+}
+
+fn strays(strays: &[Stray]) -> impl Iterator<Item = Row> {
+    let kinds = [
+        (true, "Ended", "These outlived the commands that started them"),
+        (false, "Not ended", "These were at work in the run's folder, and may have swayed its checks"),
+    ];
+    kinds.into_iter().filter_map(|(ended, label, text)| {
+        let named = strays.iter().filter(|it| it.ended == ended).map(|it| format!("{} (process {})", it.name, it.id));
+        let named = named.collect::<Vec<_>>().join(", ");
+        let tone = if ended { Tone::Plain } else { Tone::Warning };
+        (!named.is_empty()).then(|| Row::new(label, format!("{text}: {named}.")).toned(tone))
+    })
 }
 
 fn with_output(row: Row, ran: &Ran) -> Row {

@@ -15,7 +15,7 @@ pub(crate) fn progress(event: &Event) -> Option<Vec<Span<'static>>> {
     };
     Some(match event {
         Event::Started => vec![plain("Checks first"), dim(" (Ctrl-C stops the run; `owed run resume` goes on)")],
-        Event::Closing => vec![plain("All checks again, in a clean checkout")],
+        Event::Closing => vec![plain("All checks again, in a fresh checkout")],
         Event::Checked { command, ran, .. } => {
             let result = match ran.ending {
                 Ending::Exited(0) => good("  passes  "),

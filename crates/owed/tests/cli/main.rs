@@ -35,6 +35,8 @@ mod review;
 #[cfg(target_os = "linux")]
 mod run;
 #[cfg(target_os = "linux")]
+mod run_leavings;
+#[cfg(target_os = "linux")]
 mod saved;
 mod score;
 mod script;

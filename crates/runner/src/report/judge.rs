@@ -35,6 +35,8 @@ impl Progress<'_> {
             left_undone: self.left_undone(),
             doubts: plan.doubts.clone(),
             salvaged: self.salvaged.clone(),
+            kept: self.kept_files.clone(),
+            strays: self.strays.clone(),
             failed_setup: self.failed_setup.clone(),
         }
     }

@@ -14,8 +14,8 @@ sleep 600 & printf '%s\n' $$ $! >> ~/child
 echo begun >> $OWED_UNIT; sleep 0.1; echo done >> $OWED_UNIT
 case $OWED_UNIT$brief in a* | *"safe is missing"*) ;; *) rm safe ;; esac"#;
 /// These differ between any two runs, or tell of the interruptions themselves.
-const INCIDENTAL: [&str; 9] =
-    ["plan", "branch", "start", "head", "commit", "item", "seconds", "milliseconds", "salvaged"];
+const INCIDENTAL: [&str; 11] =
+    ["plan", "branch", "start", "head", "commit", "item", "seconds", "milliseconds", "salvaged", "kept", "strays"];
 
 fn project() -> Project {
     let project = Project::taken(&PLAN.replace("# more of b", RESERVATION), "");
