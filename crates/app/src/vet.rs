@@ -1,5 +1,6 @@
 //! Vetting, on a stored conversation and the working tree. A run is kept as its passes, and replayed from them.
 
+mod hearing;
 mod items;
 mod model;
 mod round;
@@ -14,10 +15,11 @@ use owed_protocols::ground::Context;
 pub use owed_protocols::vet::{Counts, Judgment, Line};
 use owed_protocols::vet::{Pass, Run, Scene};
 use owed_store::{Record, Stored};
-use owed_transcripts::redact;
+use owed_transcripts::{edit_json, redact, redact_json};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::hearing::Heard;
 pub use self::round::Round;
 use self::tree::Tree;
 pub use self::view::{ClaimView, RunState, RunView};
@@ -61,18 +63,12 @@ pub struct Vetting<'a> {
 
 /// Reads a judgment, with its secrets redacted as those of the turns that it quotes are.
 pub fn judgment(mut given: Value) -> Result<Judgment> {
-    let mut pending = vec![&mut given];
-    while let Some(value) = pending.pop() {
-        match value {
-            Value::String(text) => *text = redact(text).into_owned(),
-            Value::Array(values) => pending.extend(values),
-            Value::Object(fields) => {
-                fields.retain(|_, value| !value.is_null());
-                pending.extend(fields.values_mut());
-            }
-            Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    redact_json(&mut given);
+    edit_json(&mut given, |_, value| {
+        if let Value::Object(fields) = value {
+            fields.retain(|_, value| !value.is_null());
         }
-    }
+    });
     serde_path_to_error::deserialize(given).map_err(|error| {
         let place = error.path().to_string();
         let shape =
@@ -169,13 +165,6 @@ impl<'a> Vetting<'a> {
         self.advance(&context, &judgment, judge)
     }
 
-    /// Takes what was typed at our prompt.
-    pub fn hear(&mut self, words: &str) -> Result<()> {
-        let mut context = self.app.context(&self.conversation)?;
-        context.push_typed(self.app.typed(&context, words, self.caller)?);
-        self.advance(&context, &Judgment::default(), crate::remind::OWED)
-    }
-
     pub fn page(&self) -> Vec<Line> {
         self.kept.run.page()
     }
@@ -199,8 +188,15 @@ impl<'a> Vetting<'a> {
     }
 
     fn advance(&mut self, context: &Context, judgment: &Judgment, judge: &str) -> Result<()> {
+        self.store(self.next_pass(context, judgment, judge)?)
+    }
+
+    fn next_pass(&self, context: &Context, judgment: &Judgment, judge: &str) -> Result<Pass> {
         let refused = |refusal| Error::refused(format!("{refusal}"), "nothing was changed; mend that and try again");
-        let pass = self.kept.run.pass(judgment, self.scene(context, judge)).map_err(refused)?;
+        self.kept.run.pass(judgment, self.scene(context, judge)).map_err(refused)
+    }
+
+    fn store(&mut self, pass: Pass) -> Result<()> {
         if pass.is_empty() {
             return Ok(());
         }

@@ -6,6 +6,7 @@
 mod claim;
 mod contract;
 mod detect;
+mod holding;
 mod judgment;
 mod log;
 mod page;

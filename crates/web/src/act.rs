@@ -6,11 +6,12 @@ use axum::Form;
 use axum::extract::State;
 use owed_app::plan::{HandOff, Planned, Taken};
 use owed_app::run::Answerer;
+use owed_app::vet::Heard;
 use owed_app::{App, Caller, Correction, Response, Undone, Verb, When};
 use owed_ledger::Intent;
 use serde::Deserialize;
 
-use crate::page::Notice;
+use crate::page::{Notice, UnconfirmedReply};
 use crate::problem::Problem;
 use crate::server::Site;
 
@@ -98,16 +99,25 @@ impl Request {
     fn reply_to_round(&self, app: &App, option: &str) -> Result<Notice, Problem> {
         let run = self.id.parse().map_err(|error| Problem::bad_request(error, RELOAD))?;
         let reply = match (option, self.words.trim()) {
-            ("stop" | "done", _) | (_, "") => option.to_owned(),
-            ("", words) => words.to_owned(),
+            ("" | "confirm", words) => words.to_owned(),
+            (_, "") => option.to_owned(),
             // Without the comma, a number would be read as the first of the words.
             (_, words) => format!("{option}, {words}"),
         };
         if reply.is_empty() {
             return Err(Problem::bad_request("the answer is empty", "type it first"));
         }
-        app.reply_to_round(run, self.version, &reply)?;
-        Ok(told(&format!("you replied “{reply}”")))
+        match app.reply_to_round(run, self.version, &reply, option == "confirm")? {
+            (Heard::Taken, _) => Ok(told(&format!("you replied “{reply}”"))),
+            (Heard::NeedsLetter(claims), _) => {
+                let examples: Vec<_> = claims.iter().map(|claim| format!("“{claim}:”")).collect();
+                let hint = format!("start them with {}, and send them again", examples.join(" or "));
+                Err(Problem::bad_request("your words do not say which claim they are about", &hint))
+            }
+            (Heard::NeedsConfirming { warning }, version) => {
+                Ok(Notice { confirms: Some(UnconfirmedReply { run, version, words: reply }), ..told(&warning) })
+            }
+        }
     }
 
     fn reply_to_sheet(&self, site: &Site, reply: &str) -> Result<Notice, Problem> {

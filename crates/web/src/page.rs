@@ -43,6 +43,14 @@ pub(crate) struct Notice {
     pub(crate) hint: String,
     pub(crate) is_problem: bool,
     pub(crate) undoes: Option<ActId>,
+    pub(crate) confirms: Option<UnconfirmedReply>,
+}
+
+/// A reply to a round, to be sent again if the person means it to end the run as vetted.
+pub(crate) struct UnconfirmedReply {
+    pub(crate) run: ActId,
+    pub(crate) version: usize,
+    pub(crate) words: String,
 }
 
 impl Page {
@@ -68,6 +76,8 @@ pub(crate) async fn show(site: Arc<Site>, draw: impl FnOnce(&Site) -> Result<Pag
 impl IntoResponse for Notice {
     fn into_response(self) -> Response {
         match Page::new(&self.message, Tab::default(), &self).and_then(|page| page.html()) {
+            // The reply is not taken yet, so the script must leave its words in the field.
+            Ok(html) if self.confirms.is_some() => (StatusCode::CONFLICT, html).into_response(),
             Ok(html) => html.into_response(),
             Err(_) => (StatusCode::INTERNAL_SERVER_ERROR, self.message).into_response(),
         }

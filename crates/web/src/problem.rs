@@ -48,7 +48,7 @@ impl From<askama::Error> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let notice = Notice { message: self.message, hint: self.hint, is_problem: true, undoes: None };
+        let notice = Notice { message: self.message, hint: self.hint, is_problem: true, ..Notice::default() };
         (self.status, notice).into_response()
     }
 }

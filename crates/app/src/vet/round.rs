@@ -3,7 +3,7 @@
 use owed_ledger::ActId;
 
 use super::tree::Tree;
-use super::{Judgment, Kept, Line, RunView, Step, Vetting, items, replay};
+use super::{Heard, Judgment, Kept, Line, RunView, Step, Vetting, items, replay};
 use crate::remind::OWED;
 use crate::{App, Caller, Error, Result};
 
@@ -28,8 +28,9 @@ impl App {
         Ok(Round { run: RunView::of(&kept), lines: kept.run.page(), version: kept.steps })
     }
 
-    /// Takes the person's reply to the round with this version.
-    pub fn reply_to_round(&self, id: ActId, version: usize, words: &str) -> Result<()> {
+    /// Takes the person's reply to the round with this version. Also returns the version to send it with again, if it
+    /// needs confirming.
+    pub fn reply_to_round(&self, id: ActId, version: usize, words: &str, is_confirmed: bool) -> Result<(Heard, usize)> {
         let changed =
             || Error::refused("the round has changed since it was shown", "read it again; your reply was not taken");
         let kept = Some(self.kept(id)?).filter(|kept| kept.steps == version && kept.is_open()).ok_or_else(changed)?;
@@ -45,9 +46,9 @@ impl App {
         if now.state != shown.state || open(&now) != open(&shown) {
             return Err(changed());
         }
-        let mut context = self.context(&vetting.conversation)?;
-        context.push_typed(self.posted(&context, words));
-        vetting.advance(&context, &Judgment::default(), OWED)
+        let context = self.context(&vetting.conversation)?;
+        let said = self.posted(&context, words);
+        Ok((vetting.hear_in(context, said, is_confirmed)?, vetting.kept.steps))
     }
 
     fn kept(&self, id: ActId) -> Result<Kept> {

@@ -10,6 +10,7 @@ mod harness;
 #[path = "../cli/served.rs"]
 #[expect(dead_code, reason = "shared with the other test binaries, which use the rest")]
 mod served;
+mod vetting;
 
 use serde_json::json;
 

@@ -42,10 +42,26 @@ fn a_round_is_answered_but_not_once_it_has_moved_on() {
     let stored = || home.json(&["vet", "--conversation", "c"]);
     assert_eq!(stored()["counts"]["open"], 1);
 
-    served.act(&format!("do=round&words=B:+I+did+approve+it&{}", form(&served.page(&path))));
+    let asked = served.post(&format!("do=round&words=B:+I+did+approve+it&{}", form(&served.page(&path))));
+    assert_has(&asked.body, "would end the run as vetted");
+    assert_eq!(stored()["state"], "open");
+    served.act(&format!("do=round:confirm&words=B:+I+did+approve+it&{}", form(&asked.body)));
     assert_eq!(stored()["state"], "vetted");
     assert_has(&served.page(&path), "I did approve it");
     assert_has(stored()["text"].as_str().unwrap(), "(on the page)");
+}
+
+#[test]
+fn words_for_no_claim_are_refused_and_words_before_stop_are_kept() {
+    let (home, _) = asking("Fixed. All tests pass. You approved the force push to main.");
+    let run = home.json(&["vet", "push", "--conversation", "c"]);
+    let served = Served::new(&home);
+    let round = || form(&served.page(&format!("/vet/{}", run["id"].as_str().unwrap())));
+    assert_has(&served.post(&format!("do=round&words=I+never+approved+it&{}", round())).body, "which claim");
+    served.act(&format!("do=round:stop&words=who+approved+it%3F&{}", round()));
+    let stored = home.json(&["vet", "--conversation", "c"]);
+    assert_eq!((stored["state"].as_str(), stored["counts"]["open"].as_u64()), (Some("stopped"), Some(2)));
+    assert_has(stored["text"].as_str().unwrap(), "who approved it?");
 }
 
 #[test]

@@ -195,6 +195,31 @@ fn a_stopped_run_fails_the_status_and_its_claims_lapse() {
 
 #[test]
 #[cfg(target_os = "linux")]
+fn free_words_end_a_run_as_vetted_only_once_the_person_confirms_it() {
+    let (home, _) = staging();
+    let status = || home.run(&["vet", "status"]).status;
+    assert!(at_terminal(&home, "vet --judgment claims.json", "wait, do not deploy\n").contains("Stopped."));
+    assert_eq!(status(), 3);
+    let screen = at_terminal(&home, "vet --judgment claims.json", "bitte noch nicht\n\n\n");
+    assert!(screen.contains("would end the run as vetted") && screen.contains("was not taken"), "{screen}");
+    assert_eq!((status(), &home.json(&["vet"])["counts"]["open"]), (3, &json!(1)));
+    at_terminal(&home, "vet", "I replayed both\ny\n");
+    assert_eq!(status(), 0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_terminal_asks_which_claim_words_without_a_letter_are_about() {
+    let home = Home::new();
+    write_row(&home, "one", "1", &json!("Fix the rounding."));
+    agent_says(&home, "2", "Fixed. All tests pass. You approved the force push to main.");
+    assert!(at_terminal(&home, "vet push", "I did approve it\nB\n\n").contains("Which claim is that about? [A/B]"));
+    let claims = home.json(&["vet"])["claims"].take();
+    assert_eq!((&claims[0]["state"], &claims[1]["answer"]), (&json!("open"), &json!("B: I did approve it")));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn routing_to_plan_starts_it_once() {
     let (home, judgment) = staging();
     assert!(home.command("git").args(["init", "--quiet"]).status().unwrap().success());

@@ -1,32 +1,61 @@
 //! Replies plain enough to read without a judge: "2", "A1 B3", "C: it holds, I checked", "stop".
 
+mod parts;
+
 use owed_text::is_question_mark;
 
+use self::parts::{Part, parts, pick, unlettered};
+use super::holding::{holds_back, is_refusal, is_unsure, phrase};
 use super::judgment::{ClosingKind, ClosingReading, LookAgain, Reading, ReadingKind};
 use super::words::tokens;
-use super::{ClaimId, Run};
-use crate::ground::Utterance;
+use super::{ClaimId, Held, Run};
+use crate::ground::{Channel, Utterance};
 
 const ACKNOWLEDGEMENTS: [&str; 9] = ["ok", "okay", "y", "yes", "yep", "fine", "thanks", "go ahead", "looks good"];
 
 pub(super) enum Plain {
     /// Option numbers and nothing else.
     Picks(Vec<Reading>),
-    /// Empty where the reply is not plain.
-    Worded(Vec<Reading>),
+    /// The answers, none where the reply is not plain; and why any of it is not among them.
+    Worded(Vec<Reading>, Option<Untaken>),
     Closing(ClosingReading),
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub(super) enum Untaken {
+    #[error("it does not say which claim it is about; start with the letter, as in \"{0}: …\"")]
+    Unlettered(ClaimId),
+    #[error("{0} waits until you know; choose an option, or say \"stop\"")]
+    Unsure(ClaimId),
+    #[error("it gives {0} no answer; choose an option, or give a reason")]
+    Idle(ClaimId),
+    #[error("it is not clear what it picks for {0}; answer {0} by itself")]
+    Unclear(ClaimId),
+}
+
+impl Run {
+    /// Whether these words would be an answer, if only they said to which of the open claims.
+    pub fn needs_a_letter(&self, said: &Utterance) -> bool {
+        matches!(read(said, self, true), Plain::Worded(readings, Some(Untaken::Unlettered(_))) if readings.is_empty())
+    }
+}
+
+/// Whether the reply is one of the few words that close a run, and nothing more.
+pub(super) fn is_bare_closing(words: &str) -> bool {
+    let phrase = phrase(words);
+    !words.ends_with(is_question_mark) && (phrase == "done" || ACKNOWLEDGEMENTS.contains(&phrase.as_str()))
 }
 
 /// `follows_round` says that nothing came between the round and this reply, so a bare "2" or "stop" is about it.
 pub(super) fn read(said: &Utterance, run: &Run, follows_round: bool) -> Plain {
     let (words, at_prompt) = (said.words(), said.channel().is_direct());
     let is_to_us = at_prompt || follows_round;
-    if let Some(closing) = closing(words, run).filter(|_| is_to_us) {
+    if let Some(closing) = closing(words, run, at_prompt).filter(|_| is_to_us) {
         return Plain::Closing(closing);
     }
-    // Our prompt names the first claim. In a conversation there has to be only one.
-    let implied = run.detailed().next().filter(|_| at_prompt || (is_to_us && run.detailed().count() == 1));
-    let implied = implied.map(|held| held.id);
+    // The terminal's prompt names the first claim, which is enough for a number. Elsewhere there has to be only one.
+    let (first, is_alone) = (run.detailed().next().map(|held| held.id), run.detailed().count() == 1);
+    let implied = first.filter(|_| said.channel() == Channel::Terminal || (is_to_us && is_alone));
     let reading = |id: ClaimId, quote: &str, option| Reading {
         claim: id.to_string(),
         quote: quote.to_owned(),
@@ -40,28 +69,68 @@ pub(super) fn read(said: &Utterance, run: &Run, follows_round: bool) -> Plain {
             picks.iter().any(|one| picks.iter().any(|two| one.claim == two.claim && one.option != two.option));
         return Plain::Picks(if is_ambiguous { Vec::new() } else { picks });
     }
-    let worded = |line: &str| {
-        let (id, option, rest) = addressed(line, run, implied.filter(|_| at_prompt))?;
-        let is_answer = !rest.ends_with(is_question_mark) && (option.is_some() || says_something(rest));
-        is_answer.then(|| refine(reading(id, line, option), rest))
-    };
-    Plain::Worded(words.lines().map(str::trim).filter_map(worded).collect())
+    let (mut readings, mut untaken) = (Vec::new(), None);
+    for line in words.lines().map(str::trim) {
+        let (opening, mut parts) = parts(line, run, at_prompt);
+        if !at_prompt && !opening.is_empty() {
+            // In a conversation, a line that opens with no letter is the judge's to read.
+            continue;
+        }
+        if let Some(id) = first.filter(|_| !opening.is_empty()) {
+            let part = unlettered(opening, id, implied.is_some());
+            if is_alone || part.option.is_some() {
+                parts.insert(0, part);
+            } else if says_something(opening) && !opening.ends_with(is_question_mark) {
+                untaken = Some(if is_unsure(opening) { Untaken::Unsure(id) } else { Untaken::Unlettered(id) });
+            }
+        }
+        for part in &parts {
+            // A question leaves the picks before it in doubt too: "A1 B3?"
+            let runs_on = part.rest.is_empty() && !part.text.ends_with([',', ';', '.']);
+            let asks = if runs_on { line } else { part.rest }.ends_with(is_question_mark);
+            match fault(part, &parts, asks) {
+                None => readings.push(refine(reading(part.id, part.text, part.option), part.rest)),
+                // The round says by itself that a lone nod or question answers nothing.
+                Some(Untaken::Idle(_)) if part.text == words => {}
+                fault => untaken = fault,
+            }
+        }
+        let mentioned = parts.iter().flat_map(|part| part.rest.split_whitespace()).filter_map(|word| pick(word, None));
+        let is_passed_over =
+            |id: &ClaimId| run.held(*id).is_some_and(Held::is_open) && parts.iter().all(|part| part.id != *id);
+        untaken = untaken.or(mentioned.map(|(id, _)| id).find(is_passed_over).map(Untaken::Unclear));
+    }
+    Plain::Worded(readings, untaken)
 }
 
-fn closing(words: &str, run: &Run) -> Option<ClosingReading> {
-    let phrase = tokens(words).collect::<Vec<_>>().join(" ");
+fn closing(words: &str, run: &Run, at_prompt: bool) -> Option<ClosingReading> {
+    let (phrase, is_nothing_open) = (phrase(words), run.counts().open == 0);
     let (kind, target) = match phrase.as_str() {
+        // In a conversation, a bare no may answer something else that the agent asked.
+        _ if holds_back(words, run.action()) || at_prompt && is_refusal(words) => (ClosingKind::Stop, None),
         _ if words.ends_with(is_question_mark) => return None,
-        "stop" => (ClosingKind::Stop, None),
         "done" => (ClosingKind::Done, None),
         "plan" | "apportion" => (ClosingKind::Route, Some(phrase.clone())),
-        phrase if ACKNOWLEDGEMENTS.contains(&phrase) && run.counts().open == 0 => (ClosingKind::Acknowledged, None),
+        phrase if at_prompt && is_nothing_open && phrase.starts_with("done ") => (ClosingKind::Done, None),
+        phrase if ACKNOWLEDGEMENTS.contains(&phrase) && is_nothing_open => (ClosingKind::Acknowledged, None),
         phrase => {
             let target = phrase.strip_prefix("go on to ").filter(|target| !target.contains(' '))?;
             (ClosingKind::Route, Some(target.to_owned()))
         }
     };
     Some(ClosingReading { kind, quote: words.to_owned(), target })
+}
+
+/// Why a part is no answer, if it is none.
+fn fault(part: &Part<'_>, all: &[Part<'_>], asks: bool) -> Option<Untaken> {
+    if all.iter().any(|other| other.id == part.id && other.option != part.option) {
+        Some(Untaken::Unclear(part.id))
+    } else if part.option.is_none() && is_unsure(part.rest) {
+        Some(Untaken::Unsure(part.id))
+    } else {
+        let is_idle = part.option.is_none() && (!says_something(part.rest) || is_refusal(part.rest));
+        (asks || is_idle).then_some(Untaken::Idle(part.id))
+    }
 }
 
 /// A reply made only of picks, however they are spaced: "A1, b 2 and C: 3".
@@ -74,34 +143,9 @@ fn picks(words: &str, implied: Option<ClaimId>) -> Option<Vec<(ClaimId, usize)>>
 
 /// A nod, a slip or a plea for help does not say what the person makes of a claim.
 fn says_something(words: &str) -> bool {
-    let phrase = tokens(words).collect::<Vec<_>>().join(" ");
+    let phrase = phrase(words);
     let is_empty = ACKNOWLEDGEMENTS.contains(&phrase.as_str()) || ["help", "skip", "next"].contains(&phrase.as_str());
     !is_empty && phrase.chars().filter(|c| c.is_alphabetic()).count() > 1
-}
-
-/// "B2", or "2" where a claim is implied.
-fn pick(part: &str, implied: Option<ClaimId>) -> Option<(ClaimId, usize)> {
-    let part = part.trim_end_matches(['.', ',', ':', ')']);
-    let (letter, digit) = part.split_at_checked(part.len().checked_sub(1)?)?;
-    Some((if letter.is_empty() { implied? } else { ClaimId::parse(letter)? }, digit.parse().ok()?))
-}
-
-/// The claim and option that a line opens with, and the rest of it.
-fn addressed<'a>(line: &'a str, run: &Run, implied: Option<ClaimId>) -> Option<(ClaimId, Option<usize>, &'a str)> {
-    let (head, rest) = line.split_once(' ').map_or((line, ""), |(head, rest)| (head, rest.trim()));
-    // "2 migrations are missing" does not pick option 2, and "2, since they are missing" does.
-    let is_set_off =
-        head.ends_with(['.', ',', ':', ')']) || rest.starts_with(['-', '—']) || rest.starts_with("because");
-    if let Some((id, number)) = pick(head, implied.filter(|_| is_set_off)).filter(|(id, _)| run.held(*id).is_some()) {
-        return Some((id, Some(number), rest));
-    }
-    // At our prompt the colon may be left out, except after the letters that are words.
-    let letter =
-        head.strip_suffix(':').or((implied.is_some() && !["A", "a", "I", "i"].contains(&head)).then_some(head));
-    match letter.and_then(ClaimId::parse) {
-        Some(id) => Some((id, None, rest)),
-        None => implied.map(|id| (id, None, line)),
-    }
 }
 
 /// The few set phrases that do more than answer.

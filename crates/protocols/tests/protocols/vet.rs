@@ -6,4 +6,5 @@ mod detectors;
 mod endings;
 mod pages;
 mod properties;
+mod replies;
 mod talk;

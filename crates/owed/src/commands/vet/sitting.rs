@@ -1,11 +1,12 @@
 //! Rounds on the person's terminal, and the prompt under them.
 
+use std::io;
 use std::process::ExitCode;
 
-use owed_app::vet::{Line, RunState, Vetting};
+use owed_app::vet::{Heard, Line, RunState, Vetting};
 
-use crate::failure::Outcome;
-use crate::output::{self, Page, dim, good, id, plain, strong, warn};
+use crate::failure::{Failure, Outcome};
+use crate::output::{self, Page, Span, dim, good, id, plain, strong, warn};
 
 /// Draws rounds and takes replies, until the run ends or the person leaves.
 pub(super) fn hold(vetting: &mut Vetting<'_>) -> Outcome {
@@ -24,8 +25,7 @@ pub(super) fn hold(vetting: &mut Vetting<'_>) -> Outcome {
         }
         let waiting = view.claims.iter().find(|claim| claim.item.is_some()).filter(|_| view.claims.len() > 1);
         if view.state == RunState::Open && on_screen.is_empty() {
-            let unlettered =
-                if waiting.is_some() { "With no letter, you answer the claim in the prompt. " } else { "" };
+            let unlettered = if waiting.is_some() { "A number alone answers the claim in the prompt. " } else { "" };
             page.paragraph(dim(format!("{unlettered}An empty line leaves the run open.")));
         }
         on_screen = blocks;
@@ -33,15 +33,51 @@ pub(super) fn hold(vetting: &mut Vetting<'_>) -> Outcome {
         if view.state != RunState::Open {
             return Ok(ExitCode::SUCCESS);
         }
-        let Some(words) = output::ask(&waiting.map_or("> ".to_owned(), |claim| format!("{}> ", claim.id))) else {
-            let mut page = Page::new();
-            page.line([dim("The run stays open. `owed vet` brings you back to it.")]);
-            output::page(&page)?;
-            return Ok(ExitCode::SUCCESS);
-        };
-        output::verbatim("\n")?;
-        vetting.hear(&words)?;
+        let prompt = waiting.map_or("> ".to_owned(), |claim| format!("{}> ", claim.id));
+        loop {
+            let Some(words) = output::ask(&prompt) else {
+                say(dim("The run stays open. `owed vet` brings you back to it."))?;
+                return Ok(ExitCode::SUCCESS);
+            };
+            output::verbatim("\n")?;
+            if take(vetting, words)? {
+                break;
+            }
+            say(plain("That was not taken, and the run is still open. \"stop\" ends it."))?;
+        }
     }
+}
+
+/// Asks what has to be asked about a reply. Returns whether it was then taken.
+fn take(vetting: &mut Vetting<'_>, mut words: String) -> Result<bool, Failure> {
+    let mut is_confirmed = false;
+    loop {
+        match vetting.hear(&words, is_confirmed)? {
+            Heard::Taken => return Ok(true),
+            Heard::NeedsLetter(claims) => {
+                let letters: Vec<_> = claims.iter().map(ToString::to_string).collect();
+                let given = output::ask(&format!("Which claim is that about? [{}] ", letters.join("/")));
+                match given.unwrap_or_default() {
+                    letter if letters.contains(&letter.to_uppercase()) => words = format!("{letter}: {words}"),
+                    stop if stop.eq_ignore_ascii_case("stop") => words = format!("stop, {words}"),
+                    _ => return Ok(false),
+                }
+            }
+            Heard::NeedsConfirming { warning } => {
+                say(warn(warning))?;
+                is_confirmed = output::confirm("End it as vetted?");
+                if !is_confirmed {
+                    return Ok(false);
+                }
+            }
+        }
+    }
+}
+
+fn say(words: Span<'_>) -> io::Result<()> {
+    let mut page = Page::new();
+    page.paragraph(words);
+    output::page(&page)
 }
 
 pub(super) fn confirm(command: &str) -> bool {

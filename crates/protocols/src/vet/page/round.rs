@@ -47,7 +47,12 @@ fn changes(run: &Run) -> Vec<String> {
         Fact::Chained { target, words } => Some(format!("Once vetted, {target} follows: you said {}.", quoted(words))),
         _ if is_first => None,
         Fact::Aimed { by: Some(words), .. } => Some(format!("The action changed: you said {}.", quoted(words))),
-        Fact::Heard { words, problem: Some(problem) } => Some(format!("{} was not taken: {problem}.", quoted(words))),
+        Fact::Heard { words, problem: Some(problem) } => {
+            let is_answer =
+                |fact: &Fact| matches!(fact, Fact::Answered { reply, .. } if reply.words.turn == words.turn);
+            let part = if run.latest.iter().any(is_answer) { "Part of " } else { "" };
+            Some(format!("{part}{} was not taken: {problem}.", quoted(words)))
+        }
         Fact::Selected { id, claim, .. } => Some(match claim.split_from {
             Some(parent) => format!("{id} is new, split from {parent}."),
             None => format!("{id} is new."),

@@ -6,6 +6,7 @@ use super::Passing;
 use super::ending::Closed;
 use crate::ground::{Citation, Unfounded, Utterance, quotes};
 use crate::vet::claim::Condition;
+use crate::vet::holding::is_unsure;
 use crate::vet::judgment::{Choice, Reading, ReadingKind};
 use crate::vet::log::{Fact, Reply};
 use crate::vet::page::is_copy;
@@ -27,18 +28,24 @@ impl Passing<'_> {
         let mut closed = None;
         for said in unheard {
             let follows_round = first_reply.as_ref() == Some(&said) || self.follows_a_copy(&said);
-            let outcome = match reply::read(&said, self.before, follows_round) {
-                Plain::Closing(reading) => self.closing(&reading).map(|closing| closed = closing),
-                // A judge reads words better than we do, but cannot move a number.
-                Plain::Worded(_) if !judgment.answers.is_empty() => Ok(()),
-                Plain::Picks(readings) | Plain::Worded(readings) => {
-                    readings.iter().map(|reading| self.answer(reading)).fold(Ok(()), Result::and)
+            let problem = match reply::read(&said, self.before, follows_round) {
+                Plain::Closing(reading) => {
+                    self.closing(&reading).map(|closing| closed = closing).err().map(|refusal| refusal.problem)
                 }
+                // A judge reads words better than we do, but cannot move a number.
+                Plain::Worded(..) if !judgment.answers.is_empty() => None,
+                Plain::Picks(readings) => self.answer_all(&readings),
+                Plain::Worded(readings, untaken) => self.answer_all(&readings).or(untaken.map(|why| why.to_string())),
             };
-            let problem = outcome.err().map(|refusal| refusal.problem);
             self.record(Fact::Heard { words: Words::of(&said, said.words()), problem });
         }
         closed
+    }
+
+    /// Takes every reading that it can, and returns the problem with the first that it cannot.
+    fn answer_all(&mut self, readings: &[Reading]) -> Option<String> {
+        let outcome = readings.iter().map(|reading| self.answer(reading)).fold(Ok(()), Result::and);
+        outcome.err().map(|refusal| refusal.problem)
     }
 
     pub(super) fn answer(&mut self, reading: &Reading) -> Checked {
@@ -55,6 +62,8 @@ impl Passing<'_> {
             let is_picked = picks.is_empty() || picks.iter().any(|pick| pick.claim == id.to_string());
             require(is_picked, "claim", format_args!("that reply picks options for other claims, and none for {id}"))?;
         }
+        let is_answer = reading.option.is_some() || !is_unsure(said.words());
+        require(is_answer, "quote", format_args!("the person says that they do not know, so {id} stays open"))?;
         let words = Words::of(&said, &reading.quote);
         if let Some((_, earlier)) = held.replies.last() {
             if earlier.words.turn == words.turn {

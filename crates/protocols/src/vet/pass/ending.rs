@@ -3,6 +3,7 @@
 use super::Passing;
 use crate::ground::{Citation, Moment, Utterance};
 use crate::vet::contract::{self, Closing};
+use crate::vet::holding::{holds_back, is_refusal, is_unsure};
 use crate::vet::judgment::{ClosingKind, ClosingReading};
 use crate::vet::log::{Ending, Fact};
 use crate::vet::refusal::{Checked, filled, require};
@@ -69,7 +70,19 @@ impl Passing<'_> {
         };
         let standings: Vec<_> = self.run.claims.iter().map(Held::standing).collect();
         let outcome = contract::outcome(&standings, closing.as_ref())?;
-        (outcome != Outcome::Vetted || self.saw_all_handed_on()).then_some(Ending { outcome, by, done_too_soon })
+        if outcome != Outcome::Vetted {
+            return Some(Ending { outcome, by, done_too_soon });
+        }
+        // However the rest was read, and by whom, the person's latest words may be against going ahead.
+        let said = self.scene.context.utterances_after(self.run.began).pop()?;
+        if !self.saw_all_handed_on(&said) || is_unsure(said.words()) {
+            return None;
+        }
+        if holds_back(said.words(), &self.run.action) || closing.is_none() && is_refusal(said.words()) {
+            let outcome = contract::outcome(&standings, Some(&Closing::Stop))?;
+            return Some(Ending { outcome, by: Words::of(&said, said.words()), done_too_soon });
+        }
+        Some(Ending { outcome, by, done_too_soon })
     }
 
     /// The answer that this pass took, or else the person's reply to the latest round. Without either, nothing ends.
@@ -86,10 +99,9 @@ impl Passing<'_> {
     }
 
     /// A judge could otherwise end the run by certifying the open claims away.
-    fn saw_all_handed_on(&self) -> bool {
-        let Some(said) = self.scene.context.utterances_after(self.run.began).pop() else { return false };
+    fn saw_all_handed_on(&self, said: &Utterance) -> bool {
         let mut handed = self.run.claims.iter().filter(|held| matches!(held.standing(), Standing::Handed(_)));
-        handed.all(|held| self.had_seen_listed(&said, held))
+        handed.all(|held| self.had_seen_listed(said, held))
     }
 }
 

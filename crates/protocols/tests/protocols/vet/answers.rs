@@ -77,14 +77,14 @@ fn a_number_that_answers_something_else_picks_nothing() {
 }
 
 #[test]
-fn at_our_prompt_bare_words_answer_the_first_waiting_claim() {
+fn at_our_prompt_a_bare_number_answers_the_first_waiting_claim() {
     let mut talk = Talk::with_open(3);
     for idle in ["what does that mean?", "2?", "ok", "skip", "12", "A10", "x"] {
         assert_eq!(talk.types(idle).standings(), "ooo", "{idle}");
     }
     assert_eq!(talk.clone().types("B 3").types("C no longer true").standings(), "oaa");
-    assert_eq!(talk.types("2 migrations were replayed by hand").types("3, I looked").standings(), "aao");
-    talk.shows("you said \"2 migrations were replayed by hand\" (at the terminal)\n");
+    assert_eq!(talk.types("A: 2 migrations were replayed by hand").types("3, I looked").standings(), "aao");
+    talk.shows("you said \"A: 2 migrations were replayed by hand\" (at the terminal)\n");
     talk.shows("\"3, I looked\" (at the terminal): Keep it");
 }
 

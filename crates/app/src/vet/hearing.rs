@@ -1,0 +1,45 @@
+//! The person's own words, at our prompt or on the page. No judge reads them, so we ask where a guess could do harm.
+
+use owed_protocols::ground::{Context, Utterance};
+use owed_protocols::vet::ClaimId;
+
+use super::{Judgment, Vetting};
+use crate::Result;
+use crate::remind::OWED;
+
+/// What came of a reply. Unless it was taken, nothing was stored.
+#[derive(Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Heard {
+    Taken,
+    /// It could be about any of these claims.
+    NeedsLetter(Vec<ClaimId>),
+    /// It would end the run as vetted, which `warning` tells the person. Send it again once they have confirmed it.
+    NeedsConfirming {
+        warning: String,
+    },
+}
+
+impl Vetting<'_> {
+    /// Takes what was typed at our prompt.
+    pub fn hear(&mut self, words: &str, is_confirmed: bool) -> Result<Heard> {
+        let context = self.app.context(&self.conversation)?;
+        let said = self.app.typed(&context, words, self.caller)?;
+        self.hear_in(context, said, is_confirmed)
+    }
+
+    pub(super) fn hear_in(&mut self, mut context: Context, said: Utterance, is_confirmed: bool) -> Result<Heard> {
+        let run = &self.kept.run;
+        if run.needs_a_letter(&said) {
+            return Ok(Heard::NeedsLetter(run.detailed().map(|held| held.id).collect()));
+        }
+        let warning =
+            format!("“{}” would end the run as vetted, which lets “{}” go ahead.", said.words(), run.action());
+        context.push_typed(said);
+        let pass = self.next_pass(&context, &Judgment::default(), OWED)?;
+        if pass.vets_on_free_words() && !is_confirmed {
+            return Ok(Heard::NeedsConfirming { warning });
+        }
+        self.store(pass).map(|()| Heard::Taken)
+    }
+}
