@@ -16,6 +16,7 @@ mod protocols;
 #[expect(dead_code, reason = "shared with the other test binaries, which use the rest")]
 mod served;
 mod typing;
+mod vetting;
 
 use serde_json::json;
 
