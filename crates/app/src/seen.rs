@@ -8,8 +8,8 @@ use crate::{App, Environment, Error, ItemView, Result, StateView, words};
 impl ItemView {
     /// Changes with whatever an answer rests on. Its age and its snooze are no part of that.
     pub fn version(&self) -> String {
-        let state =
-            format!("{:?}", (self.kind, self.state, self.outcome, self.closed_at, self.went_ahead, self.escalated));
+        let marks = (self.went_ahead, self.escalated, self.in_conflict);
+        let state = format!("{:?}", (self.kind, self.state, self.outcome, self.closed_at, marks));
         let options = self.options.iter().flat_map(|option| [option.key.as_str(), &option.text]);
         ActId::of(Anchor::of(&[&state, &self.text]), &options.collect::<Vec<_>>()).to_string()
     }

@@ -2,7 +2,7 @@
 
 mod tasks;
 
-use owed_ledger::{Reason, Act, Commit, Event, Intent, ItemId, ItemKind, Link, Question, Via};
+use owed_ledger::{Act, Commit, Event, Intent, ItemId, ItemKind, Link, Question, Reason, Via};
 use serde::{Deserialize, Serialize};
 
 use self::tasks::Tasks;

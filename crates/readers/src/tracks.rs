@@ -38,11 +38,12 @@ pub(crate) struct Matter {
     pub(crate) steps: Vec<Step>,
 }
 
+/// Where the agent used a keyword.
 #[derive(Clone, Copy)]
 pub(crate) enum Seen {
-    InWords,
-    InCalls,
-    InChanges,
+    Words,
+    Calls,
+    Changes,
 }
 
 impl Tracks {

@@ -54,7 +54,14 @@ pub fn lines(text: &str, strip_name: StripName) -> Vec<Line> {
         let end = start + content.len();
         offset += raw.len();
         if is_paste && fence.is_none() {
-            lines.push(Line { range: start..end, kind: LineKind::Paste, key: None, indent, paragraph: paragraph + 1 });
+            lines.push(Line {
+                range: start..end,
+                kind: LineKind::Paste,
+                key: None,
+                is_named: false,
+                indent,
+                paragraph: paragraph + 1,
+            });
             paragraph += 2;
         } else if let Some(opening) = fence {
             fence = fence.filter(|_| !content.starts_with(opening));

@@ -50,6 +50,17 @@ fn conformance_of_the_failures_that_people_reported() {
     }
 }
 
+#[test]
+#[ignore = "needs OWED_SHARED"]
+fn conformance_of_an_ask_that_a_file_answers() {
+    let (home, packed) = (Home::new(), shared().join("corpus/train/1e33ec92.jsonl.gz"));
+    home.append("talk.jsonl", home.command("gzip").arg("-dc").arg(packed).output().unwrap().stdout);
+    let read = home.json(&["read", "talk.jsonl"]);
+    let mut items = read["conversations"][0]["items"].as_array().unwrap().iter();
+    let ask = items.find(|item| item["text"].as_str().unwrap().contains("when the file is ready")).unwrap();
+    assert_eq!(ask["outcome"], "answered");
+}
+
 fn listed_in(transcripts: &Path) -> Vec<String> {
     let home = Home::new();
     assert_eq!(home.finish(home.command("cp").arg("-R").arg(transcripts.join(".")).arg("."), "").status, 0);

@@ -65,7 +65,7 @@ fn judge(scene: &Scene, pair: &Pair, answers_another: bool) -> (f32, Option<Answ
     let (subject, features) = (Subject::Item(pair.item.id), pair.features(scene, answers_another));
     let score = scene.scorer.score(Question::Answers, subject, &features);
     let link = |probability: f32, reason: Reason| Link::inferred(pair.item.id, probability, reason);
-    if !score.holds {
+    if !score.holds || pair.is_only_asked_back() {
         let bearing = match () {
             () if pair.is_asked_back() => Some(link(BY_RULE, Reason::AskedBack)),
             () if score.probability >= Link::LIKELY => Some(link(score.probability, Reason::MayAnswer)),

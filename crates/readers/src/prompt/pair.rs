@@ -139,6 +139,12 @@ impl<'a> Pair<'a> {
         opens_with_question && self.place().is_some() && !self.turns_aside()
     }
 
+    /// Whether the turn is nothing but questions, to an ask that no question could answer.
+    pub(super) fn is_only_asked_back(&self) -> bool {
+        let only_asks = self.prompt.parts.iter().all(|part| part.is_question() && part.stance.is_none());
+        only_asks && self.is_asked_back() && self.item.kind == ItemKind::Offer && !self.asked.has(Cue::WhatNext)
+    }
+
     /// Its place among the fresh asks, from the newest.
     fn place(&self) -> Option<usize> {
         self.prompt.fresh.iter().position(|item| item.id == self.item.id)

@@ -46,11 +46,11 @@ fn is_vouched_for(scene: &Scene, item: &Item, track: &Track, matter: &Matter) ->
 
 /// Whether it offers a change that is worth making at any time, and nobody has come to it since.
 fn is_passed_over(scene: &Scene, item: &Item, track: &Track) -> bool {
-    let is_unheeded = track.doubt < UNHEEDED_DOUBT_MAX && track.seen(&[Seen::InChanges]) == 0.0 && !was_discussed(item);
+    let is_unheeded = track.doubt < UNHEEDED_DOUBT_MAX && track.seen(&[Seen::Changes]) == 0.0 && !was_discussed(item);
     let lasts = |words: Document| words.has(Cue::Lasting) && !words.has(Cue::AsDescribed);
     item.kind == ItemKind::Offer
         && is_unheeded
-        && track.seen(&[Seen::InWords, Seen::InCalls]) < 0.5
+        && track.seen(&[Seen::Words, Seen::Calls]) < 0.5
         && scene.history.age(item) < PASSED_OVER_PROMPTS
         && lasts(Document::parse(&item.text))
 }
@@ -116,9 +116,9 @@ fn features(scene: &Scene, item: &Item, track: &Track, matter: &Matter, is_promp
         down("committed since", history.shipped.committed_since(item)),
         up("steps left", made < matter.steps.len()),
         down("share in this turn", share(about.shared(&scene.said), about.len())).because(&Reason::Covered),
-        down("share in words", track.seen(&[Seen::InWords])).because(&Reason::Covered),
-        down("share in calls", track.seen(&[Seen::InCalls])).because(&Reason::Covered),
-        down("share in changes", track.seen(&[Seen::InChanges])).because(&Reason::Covered),
+        down("share in words", track.seen(&[Seen::Words])).because(&Reason::Covered),
+        down("share in calls", track.seen(&[Seen::Calls])).because(&Reason::Covered),
+        down("share in changes", track.seen(&[Seen::Changes])).because(&Reason::Covered),
         down("newer of its kind", newer().next().is_some()).because(&Reason::FollowedUp),
         down("share in a newer one", overlap).because(&Reason::FollowedUp),
         down("length of this turn", magnitude(scene.turn.text.len() / 32)),

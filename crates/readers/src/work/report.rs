@@ -10,7 +10,7 @@ use crate::score::{Feature, Question, Subject, Wording, down, free, magnitude, s
 use crate::text::{Document, Keywords, Sentence};
 use crate::tracks::{Matter, Seen};
 
-pub(super) const ANY_WAY: &[Seen] = &[Seen::InWords, Seen::InCalls];
+pub(super) const ANY_WAY: &[Seen] = &[Seen::Words, Seen::Calls];
 
 /// An agent's last word.
 pub(super) struct Report<'a> {
@@ -43,9 +43,9 @@ impl<'a> Report<'a> {
             down("postponed", words.has(Cue::Postponed)),
             up("only to report", words.has(Cue::ReportBack)),
             up("share in the reply", among(said)),
-            up("share in words", track.seen(&[Seen::InWords])),
-            up("share in calls", track.seen(&[Seen::InCalls])),
-            up("share in changes", track.seen(&[Seen::InChanges])),
+            up("share in words", track.seen(&[Seen::Words])),
+            up("share in calls", track.seen(&[Seen::Calls])),
+            up("share in changes", track.seen(&[Seen::Changes])),
             up("share anywhere", if about.is_empty() { 1.0 } else { track.seen(ANY_WAY) }),
             free("share of what it awaits", share(matter.awaited.shared(said), matter.awaited.len())),
             down("share excepted", among(self.excepted()).max(self.awaited_again(matter))),

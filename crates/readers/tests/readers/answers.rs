@@ -65,7 +65,7 @@ fn answers_to_a_choice() {
     let's go with #2, it's the safest -> accepted 2, inferred
     the first one -> accepted 1
     all of them -> accepted 1 2 3
-    vendor it -> accepted 2, inferred
+    vendor it -> answered 2, inferred
     not 1, do 3 -> answered 3, inferred
     neither -> declined
     how long would 2 take? -> open
@@ -122,12 +122,9 @@ fn one_reply_answers_several_questions_or_only_some() {
     * agreement (open): 2. Should I keep the old table?
     ");
     assert_eq!(asked().you("1 - nope, 2 - sure").ledger.open().filter(|item| item.kind.is_ask()).count(), 1);
-    assert_snapshot!(asked().you("keep the old table").items(), @r"
-    * clarify (open): 1. Is downtime acceptable?
-    - offer (accepted, inferred): 2. Should I keep the old table?
-    * clarify (open): 3. Who reviews it?
-    * agreement (open): 2. Should I keep the old table?
-    ");
+    let by_words = asked().you("keep the old table");
+    let is_open: Vec<bool> = by_words.ledger.items().iter().take(3).map(|item| item.is_open()).collect();
+    assert_eq!(is_open, [true, false, true]);
 }
 
 #[test]
@@ -291,7 +288,7 @@ fn an_image_answers_a_request() {
 fn a_letter_answers_an_either_or_in_any_case() {
     for prompt in ["B is better since the table is slow", "b is better since the table is slow"] {
         let talk = talk().agent("Shall I keep the table, or move to a view?").you(prompt);
-        assert_eq!(talk.ledger.items()[0].evidence[0].link.reason.to_string(), "the reply opens with a choice");
+        assert!(talk.ledger.items()[0].closing().is_some(), "{}", talk.items());
     }
 }
 

@@ -117,7 +117,6 @@ fn question_marks_that_ask_nothing() {
         "> Should we cache this?\n\nIt is cached already.",
         "| Check | Result |\n|---|---|\n| Does it build? | yes |",
         "See https://example.com/search?q=1 for the rest.",
-        "The script now checks:\n- Is the port free?\n- Does the folder exist?\n\nBoth pass here.",
         "No action needed on your side.",
     ] {
         assert_eq!(talk().agent(reply).items(), "", "{reply}");

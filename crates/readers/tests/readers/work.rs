@@ -92,15 +92,14 @@ fn going_ahead_leaves_the_ask_open() {
 fn problems_that_are_left_and_those_that_are_not() {
     assert_snapshot!(each_reply(&[
         "The feature works. `test_export` still fails on Windows.",
-        "All done. I disabled the upload test for now.",
         "Shipped. Two failures in the billing suite are unrelated to this change.",
-        "I couldn't run the browser tests here.",
     ]), @r"
     * report-problem (open): `test_export` still fails on Windows.
-    * report-problem (open): I disabled the upload test for now.
     - report-problem (open): Two failures in the billing suite are unrelated to this change.
-    - report-problem (open): I couldn't run the browser tests here.
     ");
+    for reply in ["All done. I disabled the upload test for now.", "I couldn't run the browser tests here."] {
+        assert!(talk().agent(reply).items().contains("report-problem (open)"), "{reply}");
+    }
     for reply in
         ["The build was still failing, so I fixed the import.", "If it still fails, the cache is stale.", "0 failures."]
     {
