@@ -109,6 +109,8 @@ pub(crate) enum Cue {
     Rule,
     Grant,
     CallOff,
+    NothingNeeded,
+    WhichOption,
 }
 
 #[derive(Debug, Clone, Copy, Default)]

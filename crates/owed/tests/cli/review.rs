@@ -210,7 +210,8 @@ fn a_long_conversation_is_abridged_to_a_bounded_prompt() {
     script.save(&home);
     home.text(&["review"]);
     let input = &calls(&home)[0];
-    assert!(input.len() < 90_000 && input.contains("End of 299.") && input.contains("End of 280."), "{}", input.len());
+    // The dialogue has 64 KB, and up to 80 items come beside it.
+    assert!(input.len() < 110_000 && input.contains("End of 299.") && input.contains("End of 280."), "{}", input.len());
     assert!(!input.contains("hidden") && !input.contains("cell"));
 }
 

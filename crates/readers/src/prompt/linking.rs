@@ -6,7 +6,7 @@ use super::pair::{Pair, Prompt};
 use super::part::Part;
 use crate::cues::Cue;
 use crate::scene::{BY_RULE, Scene};
-use crate::score::{Question, Subject, rounded};
+use crate::score::{Question, Score, Subject, rounded};
 use crate::text::Document;
 use crate::{answer, upkeep};
 
@@ -63,7 +63,10 @@ fn says_nothing(scene: &Scene, document: &Document) -> bool {
 /// How likely it is that the turn answers the ask, and the link if there is to be one.
 fn judge(scene: &Scene, pair: &Pair, answers_another: bool) -> (f32, Option<Answer>) {
     let (subject, features) = (Subject::Item(pair.item.id), pair.features(scene, answers_another));
-    let score = scene.scorer.score(Question::Answers, subject, &features);
+    let score = match scene.scorer.score(Question::Answers, subject, &features) {
+        score if !score.holds && pair.says_what_next() => Score { probability: BY_RULE, holds: true },
+        score => score,
+    };
     let link = |probability: f32, reason: Reason| Link::inferred(pair.item.id, probability, reason);
     if !score.holds || pair.is_only_asked_back() {
         let bearing = match () {
@@ -79,7 +82,9 @@ fn judge(scene: &Scene, pair: &Pair, answers_another: bool) -> (f32, Option<Answ
     let consents = || {
         let yes = rounded(score.probability * scene.scorer.score(Question::Consents, subject, &features).probability);
         let yes = if pair.is_yes_by_number() { yes.max(BY_RULE) } else { yes };
-        Some(yes).filter(|&yes| yes >= Link::SURE && pair.is_singled_out() && !pair.rests_on_paste())
+        Some(yes).filter(|&yes| {
+            yes >= Link::SURE && pair.is_singled_out() && pair.has_words_for_yes() && !pair.rests_on_paste()
+        })
     };
     let (intent, probability) = match stance {
         Some(Intent::Approve) | None if is_offer => match consents() {

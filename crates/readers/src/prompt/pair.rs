@@ -128,6 +128,20 @@ impl<'a> Pair<'a> {
         self.is_meant() || self.numbered_part().is_some() || self.closest_part().is_some()
     }
 
+    /// Whether some words could be pointed to as the yes. A score alone, however high, agrees to nothing.
+    pub(super) fn has_words_for_yes(&self) -> bool {
+        let takes_it_up = |part: &Part| {
+            part.stance == Some(Intent::Approve) || part.words.has(Cue::Lets) || part.keywords.shared(&self.about) > 0
+        };
+        self.answering_part().is_some_and(|index| takes_it_up(&self.prompt.parts[index])) || !self.chosen().is_empty()
+    }
+
+    /// Whether the ask was what to do next, and the turn gives an order.
+    pub(super) fn says_what_next(&self) -> bool {
+        let orders = self.prompt.parts.first().is_some_and(|first| first.intent == Intent::Delegate);
+        orders && self.is_meant() && self.asked.has(Cue::WhatNext) && self.item.kind == ItemKind::Clarify
+    }
+
     /// Whether the turn has this ask's number, with a yes and nothing else after it.
     pub(super) fn is_yes_by_number(&self) -> bool {
         let part = self.numbered_part().map(|index| &self.prompt.parts[index]);

@@ -115,7 +115,9 @@ fn options(document: &Document, group: &Group) -> Vec<Choice> {
     if !is_question && ![Cue::Choice, Cue::Question, Cue::SoftOffer, Cue::Echo].into_iter().any(says) {
         return Vec::new();
     }
-    let is_free_standing = document.line_of(last).key.is_none() && says(Cue::OfThese);
+    // Only English has the finer cue.
+    let refers_back = says(if document.language.is_english() { Cue::WhichOption } else { Cue::OfThese });
+    let is_free_standing = document.line_of(last).key.is_none() && refers_back;
     let is_listed_below = !group.list.is_empty() && !options::are_no_options(document, group.list.start);
     let below = if is_listed_below { options::of_list(document, group.list.clone()) } else { Vec::new() };
     let named = || options::named(document);

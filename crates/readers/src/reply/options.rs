@@ -96,7 +96,7 @@ pub(super) fn are_no_options(document: &Document, first: usize) -> bool {
     lead_in.is_some_and(|lead| lead.has(Cue::Grounds) && !lead.is_question && !lead.has(Cue::Choice))
 }
 
-/// The numbered or lettered entries that end shortly before line `ask`, unless an earlier list could be meant as well.
+/// The numbered or lettered entries that end shortly before line `ask`, if something shows them to be options.
 pub(super) fn before(document: &Document, ask: usize) -> Vec<Choice> {
     let lines = &document.lines[..ask];
     let is_near = |line: &&Line| line.paragraph + PARAGRAPHS_BETWEEN_MAX >= document.lines[ask].paragraph;
@@ -105,9 +105,11 @@ pub(super) fn before(document: &Document, ask: usize) -> Vec<Choice> {
     let is_alike = |line: &Line| line.indent == last.indent && same_series(last, line);
     let is_first = |line: &Line| is_alike(line) && matches!(line.key.as_deref(), Some("1" | "A"));
     let Some(first) = lines.iter().rposition(is_first) else { return Vec::new() };
-    let is_announced =
-        || document.sentences_in(first.saturating_sub(1)..first).iter().any(|it| it.has(Cue::Alternatives));
-    if are_no_options(document, first) || (lines[..first].iter().any(is_first) && !is_announced()) {
+    let lead_in = document.sentences_in(first.saturating_sub(1)..first).last();
+    let is_announced = lead_in.is_some_and(|lead| lead.has_any(&[Cue::Alternatives, Cue::Choice]) || lead.is_question);
+    // Letters name things to choose from. Numbers may count anything.
+    let is_lettered = lines[first].key.as_deref() == Some("A") && !lines[..first].iter().any(is_first);
+    if are_no_options(document, first) || !(is_announced || is_lettered) {
         return Vec::new();
     }
     let options: Vec<Choice> =

@@ -7,7 +7,7 @@ use super::{CANDIDATE_ODDS, Reply, subject};
 use crate::cues::Cue;
 use crate::scene::Scene;
 use crate::score::{Feature, Question, down, free, rounded, up};
-use crate::text::Sentence;
+use crate::text::{Document, Sentence};
 
 const PROBLEMS_MAX: usize = 3;
 
@@ -18,7 +18,7 @@ pub(super) fn read(scene: &mut Scene, reply: &Reply, asks: &[Ask]) {
         let is_candidate =
             reply.odds[index].problem >= CANDIDATE_ODDS || is_left_broken(sentence) || is_under_defects(reply, index);
         if !is_candidate
-            || sentence.has(Cue::Faultless)
+            || is_over(reply.document, sentence)
             || is_asked()
             || last_line == Some(sentence.line)
             || count == PROBLEMS_MAX
@@ -42,6 +42,13 @@ pub(super) fn read(scene: &mut Scene, reply: &Reply, asks: &[Ask]) {
 fn is_under_defects(reply: &Reply, index: usize) -> bool {
     let is_title = |title: &Sentence| title.has(Cue::Defects) && !title.has(Cue::Mended);
     index.checked_sub(1).is_some_and(|before| is_title(&reply.document.sentences[before]))
+}
+
+/// Whether it counts no defects, or goes on to say that the one it names was mended.
+fn is_over(document: &Document, sentence: &Sentence) -> bool {
+    let last = document.hits_of(sentence).iter().filter(|hit| matches!(hit.cue, Cue::Unresolved | Cue::Mended));
+    let ends_mended = last.max_by_key(|hit| hit.words.start).is_some_and(|hit| hit.cue == Cue::Mended);
+    sentence.has(Cue::Faultless) || (ends_mended && sentence.has(Cue::Unresolved) && !sentence.has(Cue::NotDone))
 }
 
 /// Whether it says that something still fails, and nothing to excuse that.

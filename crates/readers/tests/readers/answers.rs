@@ -53,8 +53,6 @@ fn answers_to_a_choice() {
         "let's go with #2, it's the safest",
         "the first one",
         "all of them",
-        "vendor it",
-        "not 1, do 3",
         "neither",
         "how long would 2 take?",
         "3 tests are failing on main",
@@ -65,12 +63,27 @@ fn answers_to_a_choice() {
     let's go with #2, it's the safest -> accepted 2, inferred
     the first one -> accepted 1
     all of them -> accepted 1 2 3
-    vendor it -> answered 2, inferred
-    not 1, do 3 -> answered 3, inferred
     neither -> declined
     how long would 2 take? -> open
     3 tests are failing on main -> open
     ");
+}
+
+#[test]
+fn an_option_may_be_picked_by_its_words_or_by_ruling_another_out() {
+    for (answer, key) in [("vendor it", "2"), ("not 1, do 3", "3")] {
+        let talk =
+            talk().agent("Should I:\n1. Pin the version\n2. Vendor the library\n3. Wait for upstream").you(answer);
+        assert_eq!(talk.ledger.items()[0].closing().unwrap().chosen, [key]);
+    }
+}
+
+#[test]
+fn words_with_no_yes_in_them_make_no_agreement() {
+    for prompt in ["hello", "hi there", "as you can see - nothing", "interesting", "test"] {
+        let items = talk().agent("That is the plan. Want me to go ahead?").you(prompt).items();
+        assert!(!items.contains("agreement"), "{prompt}: {items}");
+    }
 }
 
 #[test]

@@ -42,6 +42,9 @@ fn a_list_that_may_be_something_else_gives_no_options() {
     let (ways, more) = ("1. Poll\n2. Push\n\n", "1. It drains the battery\n2. It is slow\n\n");
     for reply in [
         format!("I advise against polling for two reasons:\n{more}Which approach do you prefer?"),
+        format!("## Poll\nSimple.\n\n## Push\nQuick.\n\nI recommend push:\n{more}Which do you want?"),
+        format!("Some things to keep in mind:\n{more}Which do you prefer?"),
+        "## Option 1: Poll\n\n## Option 2: Push\n\nWe took push. Which region do you want?".to_owned(),
         format!("We can:\n{ways}Against the first:\n{more}Which do you prefer?"),
         format!("Shall I switch to push? Here is why:\n{more}"),
         "Option A: Red\nOption B: Blue\n\nAnd the size:\n\nOption A: Big\nOption B: Small\n\nWhich do you want?"

@@ -80,7 +80,7 @@ pub(super) fn gather(reply: &Reply) -> Vec<Group> {
         }
         let (odds, asks) = (reply.odds[index].ask, is_question(sentence));
         let is_choice = sentence.has(Cue::Choice) && document.leads_in(sentence);
-        if odds < CANDIDATE_ODDS && !asks && !is_choice {
+        if (odds < CANDIDATE_ODDS || sentence.has(Cue::NothingNeeded)) && !asks && !is_choice {
             continue;
         }
         let is_credible = odds >= CREDIBLE_ODDS || is_choice || (asks && odds >= CANDIDATE_ODDS);
