@@ -16,30 +16,6 @@ impl Folder {
         let kept = Kept { folder: folder.display().to_string(), paths };
         (folder, kept)
     }
-
-    /// Notes the ignored files that `setup` and the first checks made, and could make again.
-    pub(crate) fn note_remakeable(&self, ignored: &[PathBuf]) -> io::Result<()> {
-        let names: Vec<_> = ignored.iter().map(|path| path.to_string_lossy()).collect();
-        fs::write(self.remakeable_list(), names.join("\0"))
-    }
-
-    /// `None` until an agent has been let into the present worktree.
-    pub(crate) fn remakeable(&self) -> Option<Vec<PathBuf>> {
-        Some(fs::read_to_string(self.remakeable_list()).ok()?.split('\0').map(PathBuf::from).collect())
-    }
-
-    pub(crate) fn forget_remakeable(&self) {
-        fs::remove_file(self.remakeable_list()).ok();
-    }
-
-    fn remakeable_list(&self) -> PathBuf {
-        self.path().join("remakeable")
-    }
-}
-
-/// Whether a tool made this folder and can make it again. Cargo and many others tag theirs.
-pub(crate) fn is_cache(path: &Path) -> bool {
-    path.ends_with("node_modules") || path.ends_with("__pycache__") || path.join("CACHEDIR.TAG").exists()
 }
 
 /// Moves a file or a folder, also to another file system.

@@ -6,6 +6,7 @@ mod brief;
 mod event;
 mod folder;
 mod git;
+mod ignored;
 mod kept;
 mod progress;
 mod report;

@@ -22,7 +22,7 @@ pub fn run<E: From<Error>>(
     tidy(progress, lock, record)?;
     let repository = Repository::around(progress.plan.start.repository.as_ref())?.under(lock);
     let path = lock.folder.worktree(&progress.plan.start.repository);
-    lock.folder.forget_remakeable();
+    lock.folder.forget_ignored();
     let worktree = Worktree::create(&repository, &path, &branch(progress.id), progress.head())?;
     let mut runner = Runner { progress, lock, worktree, record };
     runner.record(Event::Started)?;
@@ -57,7 +57,7 @@ pub fn tidy<E: From<Error>>(
         return Runner { progress, lock, worktree, record }.leave();
     }
     // Git no longer knows the folder, so nothing tells an agent's work in it from the rest.
-    if lock.folder.remakeable().is_some() {
+    if lock.folder.has_had_an_agent() {
         let event = saving::keep_whole(&lock.folder, &path, record)?;
         progress.apply(event);
     }
@@ -123,7 +123,7 @@ impl<E: From<Error>> Runner<'_, '_, E> {
 
     fn stretch(&mut self, unit: &UnitEntry) -> Result<(), Halt<E>> {
         let (plan, attempt) = (self.progress.plan, self.progress.stretches_of(unit).count() + 1);
-        self.note_remakeable()?;
+        self.ignored()?.note_before_stretch().map_err(Error::Io)?;
         self.record(Event::Began { unit: unit.name.clone(), attempt }).map_err(Halt::Failed)?;
         let time = plan.limits.stretch.duration().min(self.progress.time_left());
         let brief = brief(self.progress, unit);

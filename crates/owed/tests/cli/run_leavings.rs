@@ -94,6 +94,38 @@ fn an_agents_ignored_files_are_kept_and_caches_and_those_of_setup_are_not() {
     assert_eq!(paths.collect::<Vec<_>>(), ["notes", "new"]);
 }
 
+/// `setup` makes `ignored`, with a repository in it, and the check of unit b writes its log there.
+fn with_ignored_folder(agent: &str) -> Project {
+    let plan = plan_checking("date > ignored/log; ls b").replace("limits", "setup = 'sh ~/setup.sh'\nlimits");
+    let project = Project::taken(&plan, agent);
+    let clone = format!("git init -q theirs; cd theirs; {COMMIT} --allow-empty -m Theirs");
+    project.home.append("setup.sh", format!("mkdir ignored; cd ignored; echo old | tee .env > same; {clone}"));
+    project
+}
+
+#[test]
+fn what_an_agent_writes_among_the_ignored_files_of_setup_is_kept_and_no_more() {
+    let caches = "mkdir target node_modules; touch target/built node_modules/fetched";
+    let commit = format!("git init -q mine; for it in mine theirs; do (cd $it; {COMMIT} --allow-empty -m Mine); done");
+    let write = format!("cd ignored; echo work > file; echo new > .env; touch -r same .env; {caches}; {commit}");
+    let project = with_ignored_folder(&format!("touch $OWED_UNIT; [ $OWED_UNIT = b ] && exit; {write}"));
+    let (status, report) = project.run(&[]);
+    let paths = ["ignored/.env", "ignored/file", "ignored/mine", "ignored/theirs/.git"];
+    assert_eq!((status, &report["kept"][0]["paths"]), (0, &paths.into()), "{report}");
+    assert_eq!(fs::read_to_string(kept(&project, &report, "ignored/.env")).unwrap(), "new\n");
+    assert_eq!(subjects(&project, &kept(&project, &report, "ignored/mine/.git")), "Mine\n");
+    assert_eq!(subjects(&project, &kept(&project, &report, "ignored/theirs/.git")), "Mine\nTheirs\n");
+}
+
+#[test]
+fn the_ignored_files_of_a_stretch_outlast_a_crash() {
+    let project = with_ignored_folder("echo work > ignored/file; kill -9 $(cat ~/runner); sleep 100");
+    project.home.finish(project.command("sh").args(["-c", &format!("echo $$ > ~/runner; exec '{OWED}' run")]), "");
+    let report = project.run(&["cancel"]).1;
+    assert_eq!(report["kept"][0]["paths"], Value::from(["ignored/file"]), "{report}");
+    assert_eq!(fs::read_to_string(kept(&project, &report, "ignored/file")).unwrap(), "work\n");
+}
+
 #[test]
 fn the_closing_checks_see_nothing_of_the_agents_worktree() {
     let state = "$(git rev-parse --git-dir)/state";

@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use super::Runner;
-use crate::kept::{is_cache, move_to};
+use crate::ignored::Ignored;
+use crate::kept::move_to;
 use crate::{Error, Event, Folder};
 
 impl<E: From<Error>> Runner<'_, '_, E> {
-    /// Call it before an agent is let in.
-    pub(super) fn note_remakeable(&self) -> Result<(), Error> {
-        let folder = &self.lock.folder;
-        if folder.remakeable().is_some() { Ok(()) } else { Ok(folder.note_remakeable(&self.worktree.ignored()?)?) }
+    pub(super) fn ignored(&self) -> Result<Ignored<'_>, Error> {
+        Ok(Ignored { folder: &self.lock.folder, worktree: &self.worktree.path, paths: self.worktree.ignored()? })
     }
 
-    /// Commits the files on top of the branch, those of nested repositories as any others. `None` if nothing changed.
+    /// Commits a stretch's files on top of the branch, those of nested repositories as any others, and notes the
+    /// ignored ones that it wrote. `None` if there is nothing to commit.
     pub(super) fn commit_work(&mut self, message: &str) -> Result<Option<String>, E> {
         let head = self.progress.head().to_owned();
         while let nested = self.worktree.nested_repositories(&head)?
@@ -21,7 +21,9 @@ impl<E: From<Error>> Runner<'_, '_, E> {
         {
             self.keep(&nested)?;
         }
-        Ok(self.worktree.snapshot(&head, message)?)
+        let commit = self.worktree.snapshot(&head, message)?;
+        self.ignored()?.note_after_stretch().map_err(Error::Io)?;
+        Ok(commit)
     }
 
     /// Puts the files at `commit`. What is then untracked was in no commit: it could not be read, or only the agent's
@@ -45,13 +47,12 @@ impl<E: From<Error>> Runner<'_, '_, E> {
         }
         let head = self.progress.head().to_owned();
         self.worktree.reset(&head)?;
-        if let Some(remakeable) = self.lock.folder.remakeable() {
-            let mut unsaved = self.worktree.ignored()?;
-            unsaved.retain(|path| !remakeable.contains(path) && !is_cache(&self.worktree.path.join(path)));
+        if self.lock.folder.has_had_an_agent() {
+            let mut unsaved = self.ignored()?.written().map_err(Error::Io)?;
             unsaved.extend(self.worktree.untracked()?);
             unsaved.extend(self.worktree.detach_edited_submodules(&head)?);
             self.keep(&unsaved)?;
-            self.lock.folder.forget_remakeable();
+            self.lock.folder.forget_ignored();
         }
         Ok(self.worktree.remove()?)
     }
@@ -80,6 +81,6 @@ pub(super) fn keep_whole<E: From<Error>>(
     let event = Event::Kept(kept);
     record(&event)?;
     move_to(worktree, &place.join(name)).map_err(Error::Io)?;
-    folder.forget_remakeable();
+    folder.forget_ignored();
     Ok(event)
 }
