@@ -55,7 +55,24 @@ macro_rules! argument {
     };
 }
 
-pub(super) const PATTERNS: [Pattern; 19] = [
+/// `user:password`, as an option's value.
+macro_rules! user_and_password {
+    () => {
+        r#"[ =]*(?:'[^':\s]*:([^'\n]+)'|\\?"[^":\s]*:([^"\\\n]+)\\?"|[^\s"':]*:['"]?([^\s"'`\\;|]+))"#
+    };
+}
+
+/// A list of cookies, from the first value that is neither empty nor a placeholder.
+macro_rules! cookies {
+    () => {
+        concat!(
+            r#"[ "'\\]*(?:[\w.-]+=(?:""|[$<{\[*%][^\s;:=]*)?; ?)*"#,
+            r#"[\w.-]+=([^\s;"'`\\$<{\[*%][^\s;"'`\\]*(?:; ?[\w.-]+=[^\s;"'`\\]*)*)"#,
+        )
+    };
+}
+
+pub(super) const PATTERNS: [Pattern; 21] = [
     // ghp_…
     Pattern { keywords: TOKEN_PREFIXES, place: Place::TokenStart, then: r"[\w-]+", is_secret: plausible::token },
     // SendGrid, Google OAuth, Vault
@@ -96,11 +113,11 @@ pub(super) const PATTERNS: [Pattern; 19] = [
         ),
         is_secret: plausible::assigned,
     },
-    // API key: …, **Password:** `…`
+    // API key: …, **Password:** `…`, also with the value on a line below
     Pattern {
         keywords: NAME_STEMS,
         place: Place::BeforeSign,
-        then: concat!(name_end!(), r#"[*`"']* ?[:=][*`"' \t]*"#, bare_value!()),
+        then: concat!(name_end!(), r#"[*`"']* ?[:=][*`"' \t]*(?:(?:\r?\n|\\n)[*`"' \t]*){0,3}"#, bare_value!()),
         is_secret: plausible::labelled,
     },
     // My API key is …
@@ -150,16 +167,22 @@ pub(super) const PATTERNS: [Pattern; 19] = [
     },
     // postgres://user:…@host
     Pattern {
-        keywords: &["://"],
+        keywords: &["://", r":\/\/"],
         place: Place::BeforeAt,
-        then: r#"[^\s"'`/:]*:(?:([^\s"'`/]+)@|((?:[^\s"'`:@]|:+[^\s"'`:@/])+)@[\w\[])"#,
+        then: r#"[^\s"'`/:]*:(?:([^\s"'`/]+)@|((?:[^\s"'`:@]|:+[^\s"'`:@/])+(?:@[^\s"'`:@/]+)*)@[\w\[])"#,
         is_secret: plausible::url_password,
     },
     // curl -u user:…
     Pattern {
-        keywords: &[" -u", " -su", " --user", " --proxy-user"],
+        keywords: &[" -"],
+        place: Place::BeforeCurlOption(b"uU"),
+        then: concat!("[^uU]*[uU]", user_and_password!()),
+        is_secret: plausible::literal,
+    },
+    Pattern {
+        keywords: &[" --user", " --proxy-user"],
         place: Place::InCommand(&["curl"]),
-        then: r#"[ =]*(?:'[^':\s]*:([^'\n]+)'|\\?"[^":\s]*:([^"\\\n]+)\\?"|[^\s"':]*:['"]?([^\s"'`\\;|]+))"#,
+        then: user_and_password!(),
         is_secret: plausible::literal,
     },
     // mysql -p…
@@ -180,20 +203,27 @@ pub(super) const PATTERNS: [Pattern; 19] = [
     Pattern {
         keywords: &["cookie:", "cookie\":", "cookie':", "--cookie "],
         place: Place::Anywhere,
-        then: r#"[ "'\\]*[\w.-]+=([^\s;"'`\\$<{\[*%][^\s;"'`\\]*(?:; ?[\w.-]+=[^\s;"'`\\]+)*)"#,
+        then: cookies!(),
         is_secret: plausible::cookies,
     },
-    // Whoever has a chat webhook's address can post to it.
+    // curl -b session=…
     Pattern {
-        keywords: &["hooks.slack.com/", "webhook.office.com/"],
+        keywords: &[" -"],
+        place: Place::BeforeCurlOption(b"b"),
+        then: concat!("[^b]*b", cookies!()),
+        is_secret: plausible::cookies,
+    },
+    // Whoever has a chat webhook's address can post to it. JSON may escape its slashes.
+    Pattern {
+        keywords: &["hooks.slack.com", "webhook.office.com"],
         place: Place::Anywhere,
-        then: r"(?:services|workflows|triggers|webhookb2)/([\w@-]+(?:/[\w-]+)+)",
+        then: r"\\*/(?:services|workflows|triggers|webhookb2)\\*/([\w@-]+(?:\\*/[\w-]+)+)",
         is_secret: plausible::literal,
     },
     Pattern {
-        keywords: &["/webhooks/"],
+        keywords: &["/webhooks"],
         place: Place::InAddress("discord"),
-        then: r"(\d+/[\w-]+)",
+        then: r"\\*/(\d+\\*/[\w-]+)",
         is_secret: plausible::literal,
     },
 ];

@@ -9,6 +9,9 @@ use super::plausible::may_name_a_secret;
 const NAME_BYTES_MAX: usize = 96;
 const COMMAND_BYTES_MAX: usize = 512;
 
+/// The short options of `curl` that take no value.
+const CURL_SWITCHES: &[u8] = b"#012346BGIJLNORSZafgijklnpqsv";
+
 #[derive(Clone, Copy)]
 pub(super) enum Place {
     Anywhere,
@@ -27,6 +30,8 @@ pub(super) enum Place {
     InAddress(&'static str),
     /// Among the arguments of one of these programs.
     InCommand(&'static [&'static str]),
+    /// Before one of these short options of `curl`, which may follow others, as in `-sSu`.
+    BeforeCurlOption(&'static [u8]),
 }
 
 impl Place {
@@ -53,6 +58,11 @@ impl Place {
             Self::InCommand(programs) => {
                 let mut words = last_command(before).split(|c: char| !is_word(c));
                 words.any(|word| programs.contains(&word))
+            }
+            Self::BeforeCurlOption(letters) => {
+                let option = after.bytes().take(NAME_BYTES_MAX).find(|byte| !CURL_SWITCHES.contains(byte));
+                option.is_some_and(|letter| letters.contains(&letter))
+                    && Self::InCommand(&["curl"]).holds(text, keyword)
             }
         }
     }

@@ -98,7 +98,17 @@ pub(super) fn labelled(found: &Candidate<'_>) -> bool {
     let is_short_password = name.eq_ignore_ascii_case("pwd") && !is_path(value);
     let is_secret = is_opaque(value) && value.len() >= if is_password_name(name) || is_short_password { 6 } else { 8 }
         || is_spaced && is_unbroken(value);
-    (is_spaced || is_marked_up || is_short_password) && is_secret && !found.is_code() && is_literal(value)
+    let is_label = is_spaced || is_marked_up || is_short_password;
+    let is_announced = if found.sign.contains('\n') || found.sign.contains(r"\n") {
+        // The next line may as well be a sentence, a link, or an indented block of code.
+        let rest = found.after.trim_start_matches([' ', '`', '*', '"', '\'']);
+        let is_alone = rest.is_empty() || rest.starts_with(['\r', '\n', '\\']);
+        let is_flush = is_secret_name(name) && !found.sign.ends_with([' ', '\t']);
+        (is_label || is_flush) && (is_alone || is_unbroken(value)) && !value.contains("://")
+    } else {
+        is_label
+    };
+    is_announced && is_secret && !found.is_code() && is_literal(value)
 }
 
 /// A sentence says many things of a key, so here only a value that no person would write counts.
@@ -145,12 +155,14 @@ pub(super) fn sql_password(found: &Candidate<'_>) -> bool {
     (is_shouted || is_word && !is_call) && !is_between_strings && is_literal(found.value)
 }
 
-/// With a slash, it may instead be a port and a path that has an `@`.
+/// With a slash, it may instead be a port and a path that has an `@`. Only web addresses and images have such paths.
 pub(super) fn url_password(found: &Candidate<'_>) -> bool {
     let is_port_and_path = found.value.split_once('/').is_some_and(|(port, path)| {
-        let is_drive = found.before.ends_with("file");
-        let is_port = !port.is_empty() && port.bytes().all(|byte| byte.is_ascii_digit() || byte == b']');
-        is_drive || is_port || found.sign.contains('[') || path.is_empty() || path.ends_with('/')
+        let is_web = found.before.ends_with("http") || found.before.ends_with("https");
+        let is_port = port.trim_end_matches('\\').parse::<u16>().is_ok();
+        let is_path = is_port || path.is_empty() || path.ends_with('/');
+        let is_drive_or_ipv6 = found.before.ends_with("file") || found.sign.contains('[');
+        is_drive_or_ipv6 || is_path && (is_web || found.after.starts_with("@sha256"))
     });
     !is_port_and_path && is_literal(found.value)
 }

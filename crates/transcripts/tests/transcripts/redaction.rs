@@ -69,6 +69,17 @@ fn a_secret_goes_wherever_its_surroundings_announce_it() {
         "amqp://u:/§+=@h:5672/a",
         "curl -u admin:§ https://example.com",
         "curl -s -H 'A: b; c' \\\n  --user 'admin:§' https://example.com",
+        "curl -sSu admin:§ https://example.com",
+        "curl -fsSLuadmin:§ https://example.com",
+        "curl -U proxy:§ https://example.com",
+        "postgres://u:§@h",
+        "postgres://u:12/§@h",
+        r"postgres:\/\/u:§@h",
+        "Pwd=§;",
+        "curl -b 'session=§' host",
+        "curl -sb session=§ host",
+        "Cookie: a=; session=§",
+        "Cookie: a=$A; b=1; c=; session=§",
         "mysql -p§",
         "/usr/bin/mysqldump -u root -p'§' shop",
         "sshpass -p § ssh host",
@@ -78,6 +89,13 @@ fn a_secret_goes_wherever_its_surroundings_announce_it() {
     ];
     let any_key = [
         "API key: §",
+        "API key:\n§",
+        "API key:\r\n\r\n  § is the one",
+        "API key:\n```\n§\n```",
+        r"API key:\n§\nThanks",
+        "Password:\n§\nThanks",
+        r"https:\/\/hooks.slack.com\/services\/T01\/B02\/§",
+        r"https:\/\/discord.com\/api\/webhooks\/1234\/§",
         "Secret access key = §",
         "**API key:** `§`",
         "Token: `§`",
@@ -88,14 +106,19 @@ fn a_secret_goes_wherever_its_surroundings_announce_it() {
         "https://discord.com/api/webhooks/1234/§",
         "https://discordapp.com/api/v10/webhooks/1234/§?wait=true",
     ];
-    let passwords = any_password.iter().flat_map(|template| ["swordfish", BODY].map(|secret| (template, secret)));
+    let secrets = ["swordfish", "hunter2", "1234", "p@ss!w0rd", BODY];
+    let passwords = any_password.iter().flat_map(|template| secrets.map(|secret| (template, secret)));
     for (template, secret) in passwords.chain(any_key.iter().map(|template| (template, BODY))) {
         let text = template.replace('§', secret);
         let redacted = redact(&text);
-        assert!(!redacted.contains(secret) && redacted.matches("[redacted]").count() == 1, "{redacted}");
+        assert!(
+            !redacted.contains(&secret[secret.len() - 4..]) && redacted.matches("[redacted]").count() == 1,
+            "{redacted}"
+        );
         assert!(redacted.starts_with(&template[..4]), "{redacted}");
         assert!(matches!(redact(&redacted), Cow::Borrowed(_)), "redacted twice: {}", redact(&redacted));
     }
+    assert_eq!(redact("postgres://u:hunter2/@h"), "postgres://u:[redacted]@h");
     assert_eq!(redact(&format!("Cookie: theme=dark; sid={BODY}\nHost: a")), "Cookie: theme=[redacted]\nHost: a");
 }
 
@@ -120,6 +143,9 @@ fn ordinary_text_is_not_even_copied() {
         "http://localhost:5173/@vite/client http://[::1]:80/a@b file://C:/Users/a@b oci://host:5000/app@sha256",
         "docker run -u 1000:1000 --name mysql -p3306:3306 mysql; curl -u \"$USER:$PASS\" host",
         "mysql -u root -p shop -P3306 && mkdir -pvm7 logs\nfind /var/lib/mysql -print",
+        "curl -b cookies.txt -o out:1 -Hurl:x host | sort -nu a:b; git checkout\ngit checkout -b fix=typo",
+        "API key:\nhttps://example.com/v1/keys\nAPI key:\nOAuth2-based login\nif token:\n    counter2.total\n",
+        r"http:\/\/localhost:5173\/@vite\/client",
         "Cookie: session=$SESSION, cookie: string, https://api.example.com/webhooks/12/retry",
     ] {
         assert!(matches!(redact(text), Cow::Borrowed(_)), "{}", redact(text));
