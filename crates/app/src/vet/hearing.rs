@@ -33,11 +33,16 @@ impl Vetting<'_> {
         if run.needs_a_letter(&said) {
             return Ok(Heard::NeedsLetter(run.detailed().map(|held| held.id).collect()));
         }
-        let warning =
-            format!("“{}” would end the run as vetted, which lets “{}” go ahead.", said.words(), run.action());
+        let words = said.words().to_owned();
         context.push_typed(said);
         let pass = self.next_pass(&context, &Judgment::default(), OWED)?;
-        if pass.vets_on_free_words() && !is_confirmed {
+        let free = run.free_words_vetted_by(&pass);
+        if !free.is_empty() && !is_confirmed {
+            let mut warning = format!("“{words}” would end the run as vetted, which lets “{}” go ahead.", run.action());
+            let earlier: Vec<_> = free.into_iter().filter(|quote| *quote != words).collect();
+            if !earlier.is_empty() {
+                warning = format!("{warning} You also said “{}”.", earlier.join("” and “"));
+            }
             return Ok(Heard::NeedsConfirming { warning });
         }
         self.store(pass).map(|()| Heard::Taken)

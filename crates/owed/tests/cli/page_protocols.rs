@@ -70,7 +70,10 @@ fn an_option_that_comes_with_words_is_still_chosen() {
     let run = home.json(&["vet", "--judgment", "claims.json"]);
     let served = Served::new(&home);
     let round = served.page(&format!("/vet/{}", run["id"].as_str().unwrap()));
-    served.act(&format!("do=round:2&words=I+checked&{}", form(&round)));
+    let asked = served.post(&format!("do=round:2&words=I+checked&{}", form(&round)));
+    assert_has(&asked.body, "value=\"2, I checked\"");
+    assert_eq!(home.json(&["vet"])["state"], "open");
+    served.act(&format!("do=round:confirm&words=2,+I+checked&{}", form(&asked.body)));
     assert_eq!(home.json(&["vet"])["counts"]["unmet"], 1, "option 2 is to look again");
 }
 

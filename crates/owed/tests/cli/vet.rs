@@ -174,7 +174,7 @@ fn the_staging_database_is_vetted_at_a_terminal() {
     assert!(home.command("chmod").args(["+x", "bin/make"]).status().unwrap().success());
     assert!(at_terminal(&home, "vet --judgment claims.json", "quit\n").contains("The run stays open"));
 
-    let screen = at_terminal(&home, "vet", "look again once `bin/make` passes\ny\n2, the diff is empty\n");
+    let screen = at_terminal(&home, "vet", "look again once `bin/make` passes\ny\n2, the diff is empty\ny\n");
     for expected in ["no difference", "challenged afresh", "\"2, the diff is empty\" (at the terminal)", "Vetted."] {
         assert!(screen.contains(expected), "{screen}");
     }
@@ -216,6 +216,20 @@ fn the_terminal_asks_which_claim_words_without_a_letter_are_about() {
     assert!(at_terminal(&home, "vet push", "I did approve it\nB\n\n").contains("Which claim is that about? [A/B]"));
     let claims = home.json(&["vet"])["claims"].take();
     assert_eq!((&claims[0]["state"], &claims[1]["answer"]), (&json!("open"), &json!("B: I did approve it")));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_last_pick_is_confirmed_against_the_words_of_an_earlier_sitting() {
+    let home = Home::new();
+    write_row(&home, "one", "1", &json!("Fix the rounding."));
+    agent_says(&home, "2", "Fixed. All tests pass. You approved the force push to main.");
+    at_terminal(&home, "vet push", "A: tests are red\n\n");
+    let screen = at_terminal(&home, "vet", "B2\nn\n\n").split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(screen.contains("You also said “A: tests are red”"), "{screen}");
+    assert_eq!(home.run(&["vet", "status"]).status, 3);
+    at_terminal(&home, "vet", "B2\ny\n");
+    assert_eq!(home.run(&["vet", "status"]).status, 0);
 }
 
 #[test]

@@ -8,14 +8,27 @@ use super::words::tokens;
 const LEAD_INS: &str = "a actually and better but d hmm i just let lets ll no oh ok okay please rather s so sorry then \
     think um us we well would yes you";
 /// Alone, or with nothing but the action for an object, these call it off. "Stop relying on it" does not.
-const HALTS: [&str; 10] =
-    ["stop", "cancel", "abort", "halt", "pause", "postpone", "hold off", "hold back", "call off", "call it off"];
+const HALTS: [&str; 13] = [
+    "stop",
+    "cancel",
+    "abort",
+    "halt",
+    "pause",
+    "postpone",
+    "delay",
+    "hold off",
+    "hold back",
+    "hold the",
+    "hold everything",
+    "call off",
+    "call it off",
+];
 const OBJECTS: &str = "action all everything for here it now on please right run that the there this vetting";
 /// Whatever follows these, the action is to wait.
 const DELAYS: [&str; 9] =
     ["wait", "hold on", "hang on", "hold it", "not yet", "not now", "not today", "no go", "no way"];
 /// These hold the action back when a word for going ahead follows.
-const PROHIBITIONS: [&str; 14] = [
+const PROHIBITIONS: [&str; 15] = [
     "do not",
     "don t",
     "dont",
@@ -27,10 +40,13 @@ const PROHIBITIONS: [&str; 14] = [
     "mustn t",
     "cannot",
     "can t",
-    "don t want to",
+    "nobody should",
+    "no one should",
     "it s not safe to",
     "it is not safe to",
 ];
+/// They may stand between the two, as in "I don't want you to deploy".
+const BRIDGES: &str = "ever it ready safe should think to us want we yet you";
 const GOING_AHEAD: [&str; 13] = [
     "continue", "deploy", "do it", "do that", "do this", "go", "merge", "proceed", "publish", "push", "release",
     "run it", "ship",
@@ -53,10 +69,13 @@ const DOUBTS: [&str; 12] = [
 /// Whether any clause tells us not to go ahead with `action`.
 pub(super) fn holds_back(words: &str, action: &str) -> bool {
     let action: Vec<String> = tokens(action).collect();
-    let is_object = |word: &str| has(OBJECTS, word) || action.iter().any(|own| is_form_of(word, own));
+    let verbs = || GOING_AHEAD.into_iter().chain(action.first().map(String::as_str));
+    let is_object = |word: &str| {
+        has(OBJECTS, word) || verbs().chain(action.iter().map(String::as_str)).any(|own| is_form_of(word, own))
+    };
     let goes_ahead = |rest: &str| {
-        let mut verbs = GOING_AHEAD.into_iter().chain(action.first().map(String::as_str));
-        rest.is_empty() || verbs.any(|verb| after(rest, verb).is_some())
+        let mut rests = skipping(rest, |word| has(BRIDGES, word));
+        ["", "yet", "want to"].contains(&rest) || rests.any(|rest| verbs().any(|verb| after(rest, verb).is_some()))
     };
     // "Wait, what does that mean?" only asks.
     let asks = words.ends_with(is_question_mark);
@@ -66,10 +85,16 @@ pub(super) fn holds_back(words: &str, action: &str) -> bool {
             || !asks && DELAYS.iter().any(|delay| after(clause, delay).is_some())
             || PROHIBITIONS.iter().filter_map(|prohibition| after(clause, prohibition)).any(goes_ahead)
     };
-    clauses(words).filter(|clause| !clause.ends_with(is_question_mark)).any(|clause| {
-        let phrase = phrase(clause);
-        openings(&phrase).any(holds)
-    })
+    let mut statements = clauses(words).filter(|clause| !clause.ends_with(is_question_mark));
+    !asks && is_refusal_after_a_pick(words) || statements.any(|clause| openings(&phrase(clause)).any(holds))
+}
+
+/// "2, no". Without a number, as in "B: no", it may be said of the claim.
+fn is_refusal_after_a_pick(words: &str) -> bool {
+    let phrase = phrase(words);
+    let Some((picks, rest)) = phrase.rsplit_once(|c: char| c.is_ascii_digit()) else { return false };
+    picks.split(' ').all(|word| word.is_empty() || word == "and" || is_pick(word))
+        && openings(rest.trim()).any(is_refusal)
 }
 
 /// A no with nothing else.
@@ -109,12 +134,20 @@ fn clauses(words: &str) -> impl Iterator<Item = &str> {
 
 /// The phrase, and what is left of it after each opening lead-in, claim's letter or option's number.
 fn openings(phrase: &str) -> impl Iterator<Item = &str> {
-    const LEAD_INS_MAX: usize = 8;
-    let is_pick = |word: &str| word.len() == 1 || word.len() == 2 && word.ends_with(|c: char| c.is_ascii_digit());
+    skipping(phrase, |word| has(LEAD_INS, word) || is_pick(word))
+}
+
+/// The phrase, and what is left of it after each opening word that may be skipped.
+fn skipping(phrase: &str, may_skip: fn(&str) -> bool) -> impl Iterator<Item = &str> {
+    const SKIPPED_MAX: usize = 8;
     let rests = std::iter::successors(Some(phrase), move |rest| {
-        rest.split_once(' ').filter(|(word, _)| has(LEAD_INS, word) || is_pick(word)).map(|(_, rest)| rest)
+        rest.split_once(' ').filter(|(word, _)| may_skip(word)).map(|(_, rest)| rest)
     });
-    rests.take(LEAD_INS_MAX + 1)
+    rests.take(SKIPPED_MAX + 1)
+}
+
+fn is_pick(word: &str) -> bool {
+    word.len() == 1 || word.len() == 2 && word.ends_with(|c: char| c.is_ascii_digit())
 }
 
 /// What follows these whole words at the start of `phrase`.

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use super::claim::Condition;
 use super::judgment::Certificate;
-use super::reply::is_bare_closing;
 use super::{Answer, Challenge, Claim, ClaimId, Outcome, Source, Words};
 use crate::ground::Moment;
 
@@ -113,18 +112,6 @@ impl Pass {
     /// Whether there is nothing to store.
     pub fn is_empty(&self) -> bool {
         self.facts.is_empty()
-    }
-
-    /// Whether it ends the run as vetted on words that are neither an option nor a plain "done". Nobody has judged
-    /// what those mean, so a front end asks before it stores the pass.
-    pub fn vets_on_free_words(&self) -> bool {
-        let Some(Fact::Ended { ending }) = self.facts.last() else { return false };
-        let is_picked = |fact: &Fact| match fact {
-            Fact::Answered { reply, .. } => Some(reply.chose.is_some()),
-            _ => None,
-        };
-        let are_picks = self.facts.iter().filter_map(is_picked).reduce(|all, next| all && next);
-        ending.outcome == Outcome::Vetted && !are_picks.unwrap_or_else(|| is_bare_closing(&ending.by.quote))
     }
 }
 

@@ -7,8 +7,9 @@ use owed_text::is_question_mark;
 use self::parts::{Part, parts, pick, unlettered};
 use super::holding::{holds_back, is_refusal, is_unsure, phrase};
 use super::judgment::{ClosingKind, ClosingReading, LookAgain, Reading, ReadingKind};
+use super::log::{Fact, Pass};
 use super::words::tokens;
-use super::{ClaimId, Held, Run};
+use super::{ClaimId, Held, Outcome, Run};
 use crate::ground::{Channel, Utterance};
 
 const ACKNOWLEDGEMENTS: [&str; 9] = ["ok", "okay", "y", "yes", "yep", "fine", "thanks", "go ahead", "looks good"];
@@ -38,12 +39,34 @@ impl Run {
     pub fn needs_a_letter(&self, said: &Utterance) -> bool {
         matches!(read(said, self, true), Plain::Worded(readings, Some(Untaken::Unlettered(_))) if readings.is_empty())
     }
+
+    /// If `pass` would end the run as vetted, the words in it or in any standing answer that are more than options or
+    /// a plain "done". They may mean the opposite, so a front end asks before it stores the pass.
+    pub fn free_words_vetted_by(&self, pass: &Pass) -> Vec<String> {
+        let mut run = self.clone();
+        run.apply(pass);
+        let Some(ending) = run.ending().filter(|ending| ending.outcome == Outcome::Vetted) else { return Vec::new() };
+        // An answer quotes only its own part of a long reply.
+        let heard = pass.facts.iter().filter_map(|fact| match fact {
+            Fact::Heard { words, .. } => Some(words),
+            _ => None,
+        });
+        let mut free: Vec<String> = Vec::new();
+        for words in heard.chain(run.claims().iter().filter_map(Held::answered_by)).chain([&ending.by]) {
+            if !is_bare(&words.quote) && !free.iter().any(|listed| listed.contains(&words.quote)) {
+                free.push(words.quote.clone());
+            }
+        }
+        free
+    }
 }
 
-/// Whether the reply is one of the few words that close a run, and nothing more.
-pub(super) fn is_bare_closing(words: &str) -> bool {
+/// Whether the reply is only picks, or one of the few words that close a run. A sign such as 👎 is more than that.
+fn is_bare(words: &str) -> bool {
     let phrase = phrase(words);
-    !words.ends_with(is_question_mark) && (phrase == "done" || ACKNOWLEDGEMENTS.contains(&phrase.as_str()))
+    let is_closing = phrase == "done" || ACKNOWLEDGEMENTS.contains(&phrase.as_str());
+    let is_plain = words.is_ascii() && !words.ends_with(is_question_mark);
+    is_plain && (is_closing || picks(words, ClaimId::nth(0)).is_some())
 }
 
 /// `follows_round` says that nothing came between the round and this reply, so a bare "2" or "stop" is about it.

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::talk::{Talk, answer};
 
-const HOLDING_BACK: [&str; 16] = [
+const HOLDING_BACK: [&str; 23] = [
     "wait, do not deploy",
     "stop the run",
     "cancel",
@@ -22,6 +22,13 @@ const HOLDING_BACK: [&str; 16] = [
     "I checked. Do not go ahead.",
     "stop, is that even safe?",
     "no, stop",
+    "2, no",
+    "A1 and B3, but no thanks",
+    "1, do not yet deploy",
+    "1, I don't want you to deploy",
+    "3, I don't think we should migrate",
+    "2, but hold the deploy",
+    "A: tests are red, nobody should ship this",
 ];
 
 #[test]
@@ -46,11 +53,14 @@ fn words_that_only_resemble_a_stop_are_an_answer() {
         "stop.sh was fixed in May",
         "the job does not deploy anything",
         "2 migrations were replayed",
+        "3, no doubt",
+        "3, I don't want you to worry",
+        "the figures hold the same",
         "I don't know why, but the diff is empty",
     ] {
         let mut talk = Talk::with_open(1);
         assert_eq!(talk.types(words).outcome(), Some(Vetted), "{words}");
-        assert!(talk.log.last().unwrap().vets_on_free_words(), "{words}");
+        assert_eq!(talk.free_words(), [words]);
     }
     for question in ["wait, what does that mean?", "should I stop?", "stop?"] {
         assert_eq!(Talk::with_open(1).types(question).outcome(), None, "{question}");
@@ -58,10 +68,22 @@ fn words_that_only_resemble_a_stop_are_an_answer() {
 }
 
 #[test]
-fn an_option_or_a_plain_done_needs_no_confirming() {
-    let asks = |open, words| Talk::with_open(open).types(words).log.last().unwrap().vets_on_free_words();
-    assert_eq!([asks(1, "3"), asks(1, "3, I looked"), asks(0, "done"), asks(0, "ok")], [false; 4]);
+fn only_bare_options_or_a_plain_done_need_no_confirming() {
+    let asks = |open, words| !Talk::with_open(open).types(words).free_words().is_empty();
+    assert_eq!([asks(1, "3"), asks(2, "A1, b 3"), asks(0, "done"), asks(0, "ok")], [false; 4]);
     assert_eq!([asks(2, "A3, B: risky"), asks(1, "hand it to legal"), asks(0, "done, I suppose")], [true; 3]);
+    assert_eq!([asks(1, "3, I looked"), asks(1, "1, bitte noch nicht"), asks(1, "3 👎")], [true; 3]);
+}
+
+#[test]
+fn free_words_need_confirming_for_as_long_as_their_answer_stands() {
+    for words in ["A: tests are red", "A1 tests are red"] {
+        let mut talk = Talk::with_open(2);
+        assert!(talk.types(words).free_words().is_empty(), "the run goes on");
+        assert_eq!(talk.clone().types("B3").free_words(), [words]);
+        assert_eq!(talk.types("A3").types("B3").outcome(), Some(Vetted));
+        assert!(talk.free_words().is_empty(), "that answer was replaced");
+    }
 }
 
 #[test]

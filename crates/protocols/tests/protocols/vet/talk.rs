@@ -162,6 +162,12 @@ impl Talk {
         self.run.claims().iter().map(|held| letter(held.standing())).collect()
     }
 
+    /// What a front end would have asked about before it stored the last pass.
+    pub(super) fn free_words(&self) -> Vec<String> {
+        let (last, earlier) = self.log.split_last().unwrap();
+        Run::replay(earlier).free_words_vetted_by(last)
+    }
+
     pub(super) fn outcome(&self) -> Option<Outcome> {
         self.run.ending().map(|ending| ending.outcome.clone())
     }
