@@ -127,7 +127,13 @@ impl<'a> Book<'a> {
 
     /// Whether the conversation ends with a prompt that only a hook has told of.
     pub(crate) fn awaits_prompt(&self) -> bool {
-        self.tail.unproven_prompt().is_some()
+        self.tail.awaits_prompt()
+    }
+
+    /// Whether the transcript has yet to show a prompt, and so perhaps a rewind. Ask before [`Self::hear`], which may
+    /// take that prompt for blocked.
+    pub(crate) fn lacks_prompt(&self) -> bool {
+        self.tail.lacks_prompt()
     }
 
     /// Adds a command after every turn so far. Its entry's place and times are filled in here.

@@ -1,6 +1,7 @@
 //! Runs the readers and the kernel over turns, with commands put in their place among them. Pure.
 
 mod answered_aside;
+mod second_thoughts;
 
 use std::collections::{BTreeSet, VecDeque};
 

@@ -22,7 +22,7 @@ pub use self::reply::Reply;
 pub use self::trace::{Fault, Fired, Trace};
 use crate::book::{Book, retrying};
 use crate::remind::{self, Stop};
-use crate::sync::Heard;
+use crate::sync::{Ending, Heard};
 use crate::{App, Result};
 
 /// How long a hook waits for another process's write. The transcript still has whatever it then misses.
@@ -46,7 +46,7 @@ impl App {
         let heard = self.heard(host, payload, moment);
         // A new conversation has no file yet. No other is read, so a hook never waits for the whole history.
         let transcript = payload.transcript_path.as_deref().filter(|path| path.is_file());
-        let waits_on_person = transcript.map_or(Ok(None), |file| self.sync_one(file, heard.as_ref()))?;
+        let ending = transcript.map_or(Ok(None), |file| self.sync_one(file, heard.as_ref()))?;
         let conversation = self.store().head(&named.id)?.map_or(named, |head| head.conversation);
         // The agent may have left the excluded folder that it started in.
         if self.scope.excludes_conversation(&conversation)
@@ -54,19 +54,22 @@ impl App {
         {
             return Ok(Reply::default());
         }
+        let has_prompt = moment == Moment::Prompt && heard.is_some();
         let reply = match heard {
             Some(heard) => {
-                let waits_on_person = waits_on_person.map_or_else(|| self.hear(&conversation, heard.turn), Ok)?;
+                let ending = ending.map_or_else(|| self.hear(&conversation, heard.turn), Ok)?;
                 match moment {
                     Moment::Start => Reply::context(self.brief(&conversation)?),
-                    _ => self.react(payload, &conversation.id, waits_on_person, is_run)?,
+                    // Whatever we sent the agent back to may have been rewound. It keeps until the next hook.
+                    Moment::Stop if ending.lacks_prompt && transcript.is_some() => return Ok(Reply::default()),
+                    _ => self.react(payload, &conversation.id, ending.waits_on_person, is_run)?,
                 }
             }
             None => Reply::default(),
         };
         let can_tell = !matches!(moment, Moment::Other) && !is_run;
         // Last, since an answer that is claimed must also be printed.
-        let answers = if can_tell { self.claim_answers(&conversation.id)? } else { None };
+        let answers = if can_tell { self.claim_answers(&conversation.id, has_prompt)? } else { None };
         Ok(reply.telling(answers, matches!(moment, Moment::Stop)))
     }
 
@@ -127,16 +130,17 @@ impl App {
         Some(Turn { at: Some(now), provisional: true, ..turn }).filter(|turn| !turn.text.is_empty())
     }
 
-    /// Records the turn, and says whether the conversation then ends waiting on the person.
-    pub(crate) fn hear(&self, conversation: &Conversation, turn: Option<Turn>) -> Result<bool> {
+    /// Records the turn, and says how the conversation then ends.
+    pub(crate) fn hear(&self, conversation: &Conversation, turn: Option<Turn>) -> Result<Ending> {
         retrying(|| {
             let mut book = Book::open(self, conversation)?;
+            let lacks_prompt = book.lacks_prompt();
             let is_news = book.hear(turn.clone());
             let (update, fold) = book.close()?;
             if is_news {
                 self.store().commit(&[update], None)?;
             }
-            Ok(fold.waits_on_person())
+            Ok(Ending { waits_on_person: fold.waits_on_person(), lacks_prompt })
         })
     }
 }

@@ -17,7 +17,7 @@ use serde::Serialize;
 pub(crate) use self::candidate::{Candidate, candidates};
 pub use self::candidate::{Failure, Input};
 use self::file::FileSync;
-pub(crate) use self::file::Heard;
+pub(crate) use self::file::{Ending, Heard};
 use self::threads::in_parallel;
 use crate::book::{Book, retrying};
 use crate::{App, Error, Result};
@@ -65,8 +65,8 @@ impl App {
 
     /// Reads what is new in one transcript, and nothing else.
     ///
-    /// If it could record `heard` on the way, it says whether that conversation ends waiting on the person.
-    pub(crate) fn sync_one(&self, file: &Path, heard: Option<&Heard<'_>>) -> Result<Option<bool>> {
+    /// If it could record `heard` on the way, it says how that conversation ends.
+    pub(crate) fn sync_one(&self, file: &Path, heard: Option<&Heard<'_>>) -> Result<Option<Ending>> {
         let candidate = Candidate::found(file.to_owned()).map_err(|error| {
             Error::refused(format!("cannot read {}: {error}", file.display()), "check its permissions")
         })?;
@@ -76,7 +76,7 @@ impl App {
             return Ok(None);
         }
         let mut file = FileSync::new(self, &self.store, &|_| {}).hearing(heard);
-        file.read(candidate).map(|()| file.waits_on_person)
+        file.read(candidate).map(|()| file.ending)
     }
 
     /// Every line that a sync has had to skip.

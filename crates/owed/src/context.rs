@@ -51,13 +51,19 @@ impl Context {
         })
     }
 
-    /// The app, after a sync of the usual folders. A transcript that cannot be read is only worth a warning here.
+    /// The app, after a sync of the usual folders.
     pub(crate) fn synced_app(&self, no_sync: bool) -> Result<App, Failure> {
         let app = self.app()?;
-        if !no_sync && !self.demo {
-            sync_usual(&app)?.iter().for_each(|warning| output::warning(warning));
-        }
+        self.sync_unless(no_sync, &app)?;
         Ok(app)
+    }
+
+    /// A transcript that cannot be read is only worth a warning here.
+    pub(crate) fn sync_unless(&self, no_sync: bool, app: &App) -> Result<(), Error> {
+        if !no_sync && !self.demo {
+            sync_usual(app)?.iter().for_each(|warning| output::warning(warning));
+        }
+        Ok(())
     }
 
     /// Prints `view` as JSON, or as `render` draws it.

@@ -20,6 +20,7 @@ mod world;
 pub use self::claim::{Claim, ClaimId, Place, Source, Words};
 pub use self::contract::{Answer, Deficit, Outcome, Standing};
 pub use self::detect::{Finding, detect, is_document};
+pub use self::holding::holds_back;
 pub use self::judgment::{Challenge, Judgment, NewClaim};
 pub use self::log::{Ending, Pass};
 pub use self::page::{Line, plain_text};

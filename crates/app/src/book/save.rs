@@ -131,7 +131,7 @@ impl Book<'_> {
         let mut fold_turn = |fold: &mut Fold, turn: &Turn, recorded: RecordedAt| {
             let judged = verdicts.get(&turn.id).map(|&reading| Turn { reading: Some(reading.clone()), ..turn.clone() });
             let read = judged.as_ref().unwrap_or(turn);
-            let is_unproven = self.tail.unproven_prompt().is_some_and(|prompt| prompt.id == turn.id);
+            let is_unproven = self.tail.is_unproven_prompt(turn);
             let folded = if is_unproven { fold.unproven_prompt(read, recorded) } else { fold.turn(read, recorded) }?;
             let (anchor, said, found) = (turn.anchor, fold.clock, folded.reading.brackets.into_iter());
             brackets.extend(found.map(|found| Bracket { anchor, said, text: found.text, quotes: found.quotes }));

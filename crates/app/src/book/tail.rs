@@ -61,9 +61,24 @@ impl Tail {
         turns.iter().filter(|turn| self.written.iter().all(|written| written.id != turn.id)).count()
     }
 
-    /// A prompt that neither the transcript nor a reply has borne out. Another hook may have blocked it.
-    pub(super) fn unproven_prompt(&self) -> Option<&Turn> {
-        self.heard.last().filter(|turn| turn.origin.is_prompt())
+    /// Whether the last turn is a prompt that only a hook has told of. Another hook may have blocked it.
+    pub(super) fn awaits_prompt(&self) -> bool {
+        self.heard.last().is_some_and(|turn| turn.origin.is_prompt())
+    }
+
+    /// Whether there is a transcript, and it has yet to show a prompt. That prompt may follow a rewind.
+    pub(super) fn lacks_prompt(&self) -> bool {
+        self.has_transcript() && self.heard.iter().any(|turn| turn.origin.is_prompt())
+    }
+
+    /// A reply shows that the agent got a prompt, but only the transcript shows what the prompt followed.
+    pub(super) fn is_unproven_prompt(&self, turn: &Turn) -> bool {
+        let is_it = |heard: &Turn| heard.origin.is_prompt() && heard.id == turn.id;
+        if self.has_transcript() { self.heard.iter().any(is_it) } else { self.heard.last().is_some_and(is_it) }
+    }
+
+    fn has_transcript(&self) -> bool {
+        !self.source.0.is_empty()
     }
 
     /// Says whether there was one.
@@ -103,7 +118,7 @@ impl Tail {
             return None;
         }
         // Whatever follows a prompt, other than its reply, shows that the agent never got it.
-        let has_transcript = !self.source.0.is_empty();
+        let has_transcript = self.has_transcript();
         let reply = turn.as_ref().filter(|turn| turn.origin == Origin::Assistant);
         let is_answered = |prompt: &Turn| reply.is_some_and(|reply| reply.anchor == prompt.anchor || !has_transcript);
         let blocked = self.heard.pop_if(|last| last.origin.is_prompt() && !is_answered(last));

@@ -15,6 +15,11 @@ use crate::{ANSWER_CHARS_MAX, App, Result, merge};
 /// Once a hook has this much to say, further answers wait for the next.
 const BYTES_ENOUGH: usize = 2000;
 
+/// A hook can fire before the transcript shows a rewind, and then only the agent knows what it was asked to forget.
+const OPENING: &str = "The person has answered in owed. Each item is quoted, then their answer. The conversation may \
+    have been rewound since: if a quoted item is not in your conversation, disregard its answer and do not act on it.";
+const OVERRIDDEN: &str = " They answered before writing their present message, which overrides these answers.";
+
 /// An agent was told of these answers.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct PassedOn {
@@ -27,7 +32,9 @@ impl Record for PassedOn {
 
 impl App {
     /// What to tell the agent, if anything. Of several hooks that race, one gets it.
-    pub(super) fn claim_answers(&self, conversation: &ConversationId) -> Result<Option<String>> {
+    ///
+    /// `has_prompt` says that it goes with a message from the person.
+    pub(super) fn claim_answers(&self, conversation: &ConversationId, has_prompt: bool) -> Result<Option<String>> {
         // Nearly always there is nothing to say, and then nothing is written.
         if self.answers_due(conversation)?.0.is_empty() {
             return Ok(None);
@@ -36,8 +43,8 @@ impl App {
             let (answers, lines) = self.answers_due(conversation)?;
             book.append(&PassedOn { answers }).map(|()| lines)
         })?;
-        let opening = "The person has answered in owed. Each item is quoted from this conversation, then their answer.";
-        Ok((!lines.is_empty()).then(|| format!("{OWN_OPENING} {opening}{lines}")))
+        let overridden = if has_prompt { OVERRIDDEN } else { "" };
+        Ok((!lines.is_empty()).then(|| format!("{OWN_OPENING} {OPENING}{overridden}{lines}")))
     }
 
     /// Looks through every conversation's answers, since this one may have resumed the one that was answered.

@@ -10,6 +10,7 @@ use owed_store::{Head, Record};
 use serde::{Deserialize, Serialize};
 
 use super::{Stop, WatchSettings, at_stop, deliver};
+use crate::sync::Ending;
 use crate::team::Link;
 use crate::{App, ItemView, Query, Result};
 
@@ -109,7 +110,11 @@ impl App {
         if !link.claim(conversation, &["wake", &still_since.0.to_string()])? {
             return Ok(());
         }
-        let stop = Stop { waits_on_person: self.hear(&head.conversation, None)?, ..Stop::default() };
+        let Ending { waits_on_person, lacks_prompt } = self.hear(&head.conversation, None)?;
+        if lacks_prompt {
+            return Ok(());
+        }
+        let stop = Stop { waits_on_person, ..Stop::default() };
         let occasion = ActId::of(Anchor::of(&[conversation.as_str()]), &[&head.revision.to_string()]);
         let reminder = self.remind(conversation, occasion, |listed| at_stop(listed, stop))?;
         if let Some(nudge) = reminder.and_then(|reminder| reminder.for_agent()) {

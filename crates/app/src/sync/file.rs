@@ -16,6 +16,14 @@ pub(crate) struct Heard<'a> {
     pub(crate) turn: Option<Turn>,
 }
 
+/// How a conversation stands once a hook's turn has gone in.
+#[derive(Clone, Copy)]
+pub(crate) struct Ending {
+    pub(crate) waits_on_person: bool,
+    /// The transcript had yet to show the prompt before that turn, so the ledger may be of a branch that was rewound.
+    pub(crate) lacks_prompt: bool,
+}
+
 /// A batch that has been folded, and is yet to be committed.
 pub(super) struct Folded {
     pub(super) updates: Vec<Update>,
@@ -30,7 +38,7 @@ pub(super) struct FileSync<'a> {
     /// Goes in with the last batch, so that the conversation is loaded and saved only once.
     heard: Option<&'a Heard<'a>>,
     /// Known once `heard` has gone in.
-    pub(super) waits_on_person: Option<bool>,
+    pub(super) ending: Option<Ending>,
     holds_last: bool,
     pub(super) held: Option<Folded>,
     /// By the batches that have been committed.
@@ -40,7 +48,7 @@ pub(super) struct FileSync<'a> {
 impl<'a> FileSync<'a> {
     pub(super) fn new(app: &'a App, writer: &'a Mutex<Store>, report: &'a dyn Fn(Step)) -> Self {
         let added = Synced::default();
-        Self { app, writer, report, heard: None, waits_on_person: None, holds_last: false, held: None, added }
+        Self { app, writer, report, heard: None, ending: None, holds_last: false, held: None, added }
     }
 
     pub(super) fn hearing(self, heard: Option<&'a Heard<'a>>) -> Self {
@@ -98,7 +106,7 @@ impl<'a> FileSync<'a> {
 
     /// Records nothing if the batch turns out to be of another conversation than its id says.
     fn record(&mut self, batch: &Batch, source: Source<'_>, mut progress: Progress) -> Result<Option<Fork>> {
-        let (mut updates, mut waits_on_person) = (Vec::new(), None);
+        let (mut updates, mut ending) = (Vec::new(), None);
         let mut added = Synced { files: batch.is_last.into(), skipped: progress.skipped.len(), ..Synced::default() };
         for part in batch.parts.iter().filter(|part| !is_our_own(&part.conversation)) {
             let mut book = Book::open(self.app, &part.conversation)?;
@@ -111,17 +119,18 @@ impl<'a> FileSync<'a> {
                 added.conversations.insert(part.conversation.id.clone());
             }
             let heard = self.heard.filter(|heard| batch.is_last && *heard.conversation == part.conversation.id);
+            let lacks_prompt = book.lacks_prompt();
             if let Some(heard) = heard {
                 book.hear(heard.turn.clone());
             }
             // Every sync then looks again, until the prompt has come or is overdue.
             progress.stamp.take_if(|_| book.awaits_prompt());
             let (update, fold) = book.close()?;
-            waits_on_person = waits_on_person.or(heard.map(|_| fold.waits_on_person()));
+            ending = ending.or(heard.map(|_| Ending { waits_on_person: fold.waits_on_person(), lacks_prompt }));
             updates.push(update);
         }
         self.commit(Folded { updates, progress, added }, batch.is_last)?;
-        self.waits_on_person = waits_on_person;
+        self.ending = ending;
         Ok(None)
     }
 

@@ -60,8 +60,14 @@ fn a_queued_yes_is_consent_only_once_it_is_delivered() {
 }
 
 #[test]
-fn its_own_reply_bears_a_prompt_out_before_the_transcript_does() {
-    let chat = blocked(Host::ClaudeCode, "yes");
+fn its_own_reply_bears_a_prompt_out_only_where_there_is_no_transcript() {
+    let mut chat = Chat::new(Host::ClaudeCode);
+    chat.stop(DROP);
+    chat.submit("yes");
     assert!(chat.stop("Noted.").contains(DROP));
     assert_eq!(chat.items(), agreed(DROP));
+
+    let chat = blocked(Host::ClaudeCode, "yes");
+    assert_eq!(chat.stop("Noted."), "");
+    assert_eq!(chat.items(), [ask("answered", DROP)]);
 }

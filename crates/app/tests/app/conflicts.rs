@@ -2,7 +2,7 @@
 
 use owed_app::Response;
 
-use crate::chat::{Chat, DROP, Host, RENAME, agreed, ask};
+use crate::chat::{Chat, DROP, Host, RENAME, agreed, ask, pasted};
 use crate::desk::Desk;
 
 fn asked() -> Chat {
@@ -73,12 +73,51 @@ fn a_no_after_a_yes_that_was_not_yet_synced_is_a_conflict() {
 }
 
 #[test]
-fn a_typed_no_holds_back_the_yes_that_was_waiting_to_be_passed_on() {
-    let mut chat = asked();
+fn a_typed_no_or_second_thoughts_hold_back_the_yes_that_was_waiting_to_be_passed_on() {
+    for prompt in [
+        "no",
+        "Actually keep the table",
+        "hold on, I changed my mind",
+        "I changed my mind",
+        "wait, don't",
+        "stop",
+        "cancel that",
+        "Don't drop it.",
+        "ok, but back up the table first",
+        "Finance still reads the orders table.",
+    ] {
+        let mut chat = asked();
+        answer(&chat.desk, Response::Yes, "");
+        assert_eq!(chat.submit(prompt), "", "{prompt}");
+        let told = chat.prompt(prompt).reply("Noted.").stop("Noted.") + &chat.start();
+        assert!(!told.contains("Their answer") && !told.contains("agreement"), "{prompt}: {told}");
+        assert!(chat.items().contains(&ask("conflict", DROP)), "{prompt}");
+    }
+}
+
+#[test]
+fn any_other_message_takes_the_yes_along_and_is_said_to_override_it() {
+    let paste = pasted("stop");
+    for prompt in [
+        "go ahead",
+        "Drop the orders table.",
+        "Fix the footer first.",
+        "What time is it?",
+        "Add a table to the README.",
+        &paste,
+    ] {
+        let mut chat = asked();
+        answer(&chat.desk, Response::Yes, "");
+        let told = chat.submit(prompt);
+        assert!(
+            told.contains("Their answer: yes") && told.contains("present message, which overrides"),
+            "{prompt}: {told}"
+        );
+    }
+    let chat = asked();
     answer(&chat.desk, Response::Yes, "");
-    assert_eq!(chat.submit("no"), "");
-    assert_eq!(chat.prompt("no").reply("Noted.").stop("Noted."), "");
-    assert!(chat.items().contains(&ask("conflict", DROP)));
+    let told = chat.stop(DROP);
+    assert!(told.contains("Their answer: yes") && !told.contains("present message"), "{told}");
 }
 
 #[test]

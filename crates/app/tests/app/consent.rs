@@ -102,6 +102,10 @@ impl Play {
         if self.has_hooks {
             let told = self.chat.submit(&prompt);
             self.check(&told);
+            // Now and then the agent stops before the file has the prompt.
+            if self.questions.is_multiple_of(3) {
+                self.check(&self.chat.stop(&reply));
+            }
             self.chat.prompt(&prompt).reply(&reply);
         } else {
             self.chat.exchange(&prompt, &reply);

@@ -132,3 +132,44 @@ fn a_web_chat_follows_the_branch_of_the_newest_export_there_and_back() {
     let [agreement, accepted] = agreed(DROP);
     assert_eq!(chat.items(), [agreement, accepted, ask("declined", RENAME)]);
 }
+
+#[test]
+fn no_agent_is_sent_back_until_the_transcript_shows_what_the_prompt_followed() {
+    for host in HOSTS {
+        let mut chat = two_questions(host, "What time is it?");
+        chat.sync().rewind(1).submit("yes");
+        assert_eq!(chat.stop("Noted."), "", "{host:?}");
+        assert!(!chat.start().contains("agreement"), "{host:?}");
+        let nudge = chat.prompt("yes").reply("Noted.").stop("Noted.");
+        assert!(nudge.contains(RENAME) && !nudge.contains(DROP), "{host:?}: {nudge}");
+    }
+}
+
+#[test]
+fn nor_is_it_sent_back_to_an_earlier_agreement_or_an_answer_that_may_be_undone() {
+    for reply in ["Very well.", ""] {
+        let mut chat = two_questions(Host::ClaudeCode, "yes");
+        chat.sync().rewind(1).submit("What time is it?");
+        chat.desk.app.answer(&chat.desk.item("orders").id.short(), Response::Yes, "").unwrap();
+        assert_eq!(chat.stop(reply), "");
+    }
+}
+
+#[test]
+fn a_prompt_on_disk_is_enough_for_a_nudge_though_the_reply_lags() {
+    for host in HOSTS {
+        let mut chat = two_questions(host, "no");
+        chat.submit("yes");
+        assert!(chat.prompt("yes").stop("Noted.").contains(DROP), "{host:?}");
+    }
+}
+
+#[test]
+fn an_answer_that_outruns_the_rewind_quotes_its_question_and_says_when_to_disregard_it() {
+    let mut chat = two_questions(Host::ClaudeCode, "no");
+    chat.sync();
+    chat.desk.app.answer(&chat.desk.item("orders").id.short(), Response::Yes, "").unwrap();
+    let told = chat.rewind(1).submit("Tell me about carts.");
+    assert!(told.contains(DROP) && told.contains("is not in your conversation, disregard its answer"), "{told}");
+    assert!(!(chat.prompt("Tell me about carts.").reply("Noted.").stop("Noted.") + &chat.start()).contains(DROP));
+}

@@ -1,13 +1,15 @@
 //! `close`, `dismiss`, `snooze`, `reopen` and `undo`.
 
 use clap::ValueEnum;
-use owed_app::{Answer, App, Caller, ItemView, Verb, When};
+use owed_app::{Answer, App, Caller, ItemView, Settled, Verb, When};
 
 use super::list::Items;
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output::{Page, dim, id, plain};
 use crate::render::item;
+
+const UNDO_HINT: &str = "`owed undo` takes this back.";
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Ids {
@@ -65,13 +67,31 @@ pub(crate) fn close(args: CloseArgs, context: &Context) -> Outcome {
         AnswerArg::Declined => Answer::Declined,
         AnswerArg::Deferred => Answer::Deferred,
     });
-    // The conversation may already have its answer.
-    let app = context.synced_app(args.no_sync)?;
+    let app = context.app()?;
     if let Some((ids, last, option)) = args.ids.stray_last(&app, as_answer) {
         let hint = format!("did you mean `owed close {ids} {option}`?");
         return Err(Failure::new(format!("`{last}` is an answer, not an item's id"), hint));
     }
-    settle(&app, &args.ids, &Verb::Close { answer, chosen: args.chosen, note: args.note }, context)
+    let has_note = args.note.is_some();
+    let verb = Verb::Close { answer, chosen: args.chosen, note: args.note };
+    // The conversation may already have its answer.
+    let sync = || context.sync_unless(args.no_sync, &app);
+    let Settled { items, overtaken } = app.settle_after(sync, &args.ids.ids, &verb, Caller::of_process())?;
+    context.print(&Items { items }, |page, Items { items }| {
+        states(page, items);
+        let unrecorded = if has_note { ", so your note was not kept or passed on" } else { "" };
+        for item in &overtaken {
+            page.line([plain(format!("The conversation had already closed {}{unrecorded}.", item.short()))]);
+        }
+        if args.no_sync && items.iter().any(|item| item.kind.is_ask()) {
+            page.line([plain(
+                "Recorded without looking for new turns. A different answer there will conflict with it.",
+            )]);
+        }
+        if items.iter().any(|item| !overtaken.contains(&item.id)) {
+            page.line([dim(UNDO_HINT)]);
+        }
+    })
 }
 
 /// The option of `close` that says what `word` does.
@@ -118,8 +138,12 @@ fn settle(app: &App, Ids { ids }: &Ids, verb: &Verb, context: &Context) -> Outco
 
 /// How the items stand after a command.
 pub(crate) fn confirm(page: &mut Page, items: &[ItemView]) {
+    states(page, items);
+    page.line([dim(UNDO_HINT)]);
+}
+
+fn states(page: &mut Page, items: &[ItemView]) {
     for item in items {
         page.hang([id(item.id.short()), plain("  "), item::state(item), plain("  ")], plain(item::words(item)), 1);
     }
-    page.line([dim("`owed undo` takes this back.")]);
 }

@@ -65,6 +65,57 @@ fn close_looks_for_an_answer_in_the_conversation_first() {
 }
 
 #[test]
+fn close_succeeds_once_where_its_own_sync_closes_the_item_alike() {
+    for (words, how, status) in [
+        ("migration", &[][..], 0),
+        ("Which store", &[], 0),
+        ("Which store", &["--as", "accepted", "--note", "for now"], 0),
+        ("Which store", &["--option", "2"], 0),
+        ("Which store", &["--option", "1"], 1),
+    ] {
+        let (home, mut script) = (Home::new(), Script::new(Host::ClaudeCode, "c"));
+        script
+            .person("Hi")
+            .task("Write the migration", "pending")
+            .agent("🈸 Which store?\n1. Files\n2. SQLite")
+            .save(&home);
+        let item = home.item(words);
+        script.person("2").task("Write the migration", "completed").save(&home);
+        let close = [&["close", item["id"].as_str().unwrap()], how].concat();
+        let ran = home.run(&close);
+        assert_eq!((ran.status, ran.stdout.contains("had already closed")), (status, status == 0), "{how:?}: {ran:?}");
+        assert_eq!(ran.stdout.contains("note was not kept"), how.contains(&"--note"), "{ran:?}");
+        assert!(!ran.stdout.contains("owed undo"), "{ran:?}");
+        assert_eq!(home.run(&close).status, 1, "it was closed before this sync");
+    }
+}
+
+#[test]
+fn close_settles_the_items_that_its_sync_left_open() {
+    let (home, mut script) = (Home::new(), Script::new(Host::ClaudeCode, "c"));
+    script.person("Hi").task("Write the migration", "pending").save(&home);
+    Script::new(Host::ClaudeCode, "d").person("Hello").task("Update the docs", "pending").save(&home);
+    let ids = ["migration", "docs"].map(|words| home.item(words)["id"].as_str().unwrap().to_owned());
+    script.task("Write the migration", "completed").save(&home);
+    let closed = home.json(&["close", &ids[0], &ids[1]]);
+    for (place, id) in ids.iter().enumerate() {
+        assert_eq!([&closed["items"][place]["id"], &closed["items"][place]["outcome"]], [id.as_str(), "kept"]);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn close_without_a_sync_says_that_it_did_not_look() {
+    for flag in ["--no-sync", ""] {
+        let home = Home::new();
+        Script::new(Host::ClaudeCode, "c").person("Hi").agent("🈸 Deploy?").save(&home);
+        let close = format!("close {} --as declined {flag}", home.item("Deploy")["id"].as_str().unwrap());
+        let shown = crate::vet::at_terminal(&home, &close, "");
+        assert_eq!(shown.contains("without looking for new turns"), !flag.is_empty(), "{shown}");
+    }
+}
+
+#[test]
 fn files_that_are_committed_together_may_hold_one_conversation() {
     let home = Home::new();
     for number in 0..120 {

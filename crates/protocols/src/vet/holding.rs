@@ -51,7 +51,7 @@ const DOUBTS: [&str; 12] = [
 ];
 
 /// Whether any clause tells us not to go ahead with `action`.
-pub(super) fn holds_back(words: &str, action: &str) -> bool {
+pub fn holds_back(words: &str, action: &str) -> bool {
     let action: Vec<String> = tokens(action).collect();
     let is_object = |word: &str| has(OBJECTS, word) || action.iter().any(|own| is_form_of(word, own));
     let goes_ahead = |rest: &str| {
