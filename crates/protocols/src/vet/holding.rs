@@ -67,7 +67,7 @@ const DOUBTS: [&str; 12] = [
 ];
 
 /// Whether any clause tells us not to go ahead with `action`.
-pub(super) fn holds_back(words: &str, action: &str) -> bool {
+pub fn holds_back(words: &str, action: &str) -> bool {
     let action: Vec<String> = tokens(action).collect();
     let verbs = || GOING_AHEAD.into_iter().chain(action.first().map(String::as_str));
     let is_object = |word: &str| {
