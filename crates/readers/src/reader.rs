@@ -1,5 +1,7 @@
 //! One conversation's reader, and the order in which its parts see a turn.
 
+use std::cell::OnceCell;
+
 use owed_ledger::{Act, Attendance, Intent, Ledger, Origin, SaidAt, Turn};
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +12,7 @@ use crate::ids::Ids;
 use crate::marks::Marks;
 use crate::scene::Scene;
 use crate::score::Scorer;
-use crate::text::{Document, Keywords};
+use crate::text::Document;
 use crate::tracks::Tracks;
 use crate::{prompt, reply, stored, upkeep, work};
 
@@ -77,12 +79,11 @@ impl Reader {
         clock: SaidAt,
     ) -> TurnReading {
         let document = Document::parse_likely(if turn.is_speech() { &turn.text } else { "" }, self.language);
-        let said = Keywords::of(document.text);
         self.history.note_deeds(turn, position);
-        self.tracks.follow(ledger, turn, &said, self.history.shipped.is_news(position));
+        self.tracks.follow(ledger, turn, self.history.shipped.is_news(position));
         let mut scene = Scene {
             scorer,
-            said,
+            said: OnceCell::new(),
             tracks: &mut self.tracks,
             ledger,
             turn,

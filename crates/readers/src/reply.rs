@@ -7,6 +7,8 @@ mod placement;
 mod problems;
 mod promises;
 
+use self::placement::NO_ODDS;
+use crate::cues::Cue;
 use crate::scene::Scene;
 use crate::score::{Subject, Wording};
 use crate::text::{Document, Sentence};
@@ -14,9 +16,13 @@ use crate::text::{Document, Sentence};
 /// A promise or a problem that is this likely is kept in the ledger, even if it is not listed.
 const NOTED_PROBABILITY: f32 = 0.3;
 /// Below these log odds a sentence's words rule it out, wherever it stands.
-const CANDIDATE_ODDS: f32 = -4.5;
+const CANDIDATE_ODDS: f32 = -4.0;
 /// Further from the end than this, one place is like another.
 const ENDING_SENTENCES: usize = 4;
+
+/// Between calls, a sentence with none of these only says what the agent is doing.
+const NO_NARRATION: &[Cue] =
+    &[Cue::Reader, Cue::Request, Cue::Choice, Cue::Promise, Cue::Afterwards, Cue::Unresolved, Cue::Trouble];
 
 /// The log odds that a sentence's own words give it.
 #[derive(Clone, Copy)]
@@ -30,6 +36,10 @@ struct Odds {
     problem: f32,
 }
 
+impl Odds {
+    const NONE: Self = Self { ask: NO_ODDS, needed: 0.0, offer: 0.0, errand: 0.0, promise: NO_ODDS, problem: NO_ODDS };
+}
+
 /// A reply, with the odds of each of its sentences.
 struct Reply<'a> {
     document: &'a Document<'a>,
@@ -39,6 +49,13 @@ struct Reply<'a> {
 
 pub(crate) fn read(scene: &mut Scene, document: &Document) {
     let weigh = |(after, sentence): (usize, &Sentence)| {
+        if !scene.is_last_word()
+            && document.language.is_english()
+            && !sentence.is_question
+            && !sentence.has_any(NO_NARRATION)
+        {
+            return Odds::NONE;
+        }
         let mut bag = scene.scorer.bag(Wording::Sentence);
         bag.sentence(1, document, sentence);
         bag.sign(2, document.line_of(sentence).kind as u64);

@@ -1,5 +1,6 @@
 //! The turn being read, what surrounds it, and the acts found so far.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use owed_ledger::{
@@ -20,8 +21,8 @@ pub(crate) const BY_RULE: f32 = Link::SURE;
 
 pub(crate) struct Scene<'a> {
     pub(crate) scorer: &'a Scorer<'a>,
-    /// The keywords of the turn's text.
-    pub(crate) said: Keywords,
+    /// The keywords of the turn's text, once something has needed them.
+    pub(crate) said: OnceCell<Keywords>,
     pub(crate) tracks: &'a mut Tracks,
     pub(crate) ledger: &'a Ledger,
     pub(crate) turn: &'a Turn,
@@ -37,6 +38,10 @@ pub(crate) struct Scene<'a> {
 impl<'a> Scene<'a> {
     pub(crate) fn side(&self) -> Side {
         if self.turn.origin.is_prompt() { Side::Person } else { Side::Agent }
+    }
+
+    pub(crate) fn said(&self) -> &Keywords {
+        self.said.get_or_init(|| Keywords::of(if self.turn.is_speech() { &self.turn.text } else { "" }))
     }
 
     /// An act made of these bytes of the turn's text.

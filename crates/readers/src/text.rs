@@ -7,7 +7,7 @@ use std::ops::Range;
 use owed_ledger::{Choice, clip};
 pub(crate) use owed_text::{LITERAL, Line, LineKind, Start, Word, normalise, option_key, unmarked_part, words};
 
-pub(crate) use self::keywords::Keywords;
+pub(crate) use self::keywords::{Keywords, Sieve};
 use crate::cues::{Cue, CueSet, Hit, Language, strip_option_word};
 
 /// Of a longer text only the start and the end are read: what lies between is pasted or generated.

@@ -8,7 +8,10 @@ use crate::history::{is_call, is_write};
 use crate::scene::RECENT_MAX;
 use crate::score::share;
 use crate::shipping::{self, Step};
-use crate::text::{Document, Keywords, Start};
+use crate::text::{Document, Keywords, Sieve, Start};
+
+/// A command or a brief names its subject early. The rest is a script or a message, and slow to go through.
+const DEED_BYTES_MAX: usize = 160;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tracks(Vec<Track>);
@@ -36,6 +39,7 @@ pub(crate) struct Matter {
     /// What a promise waits for, such as the export in "I'll do that after the export".
     pub(crate) awaited: Keywords,
     pub(crate) steps: Vec<Step>,
+    sieve: Sieve,
 }
 
 /// Where the agent used a keyword.
@@ -47,9 +51,9 @@ pub(crate) enum Seen {
 }
 
 impl Tracks {
-    /// Takes in the turn. `said` are its keywords, and `ships` says that it shows a step made. Call it before the turn
+    /// Takes in the turn. `ships` says that it shows a step made. Call it before the turn
     /// is judged.
-    pub(crate) fn follow(&mut self, ledger: &Ledger, turn: &Turn, said: &Keywords, ships: bool) {
+    pub(crate) fn follow(&mut self, ledger: &Ledger, turn: &Turn, ships: bool) {
         let is_agents = matches!(turn.origin, Origin::Assistant | Origin::Peer);
         let interrupts = turn.events.iter().any(|event| matches!(event, Event::Interrupted | Event::Refused { .. }));
         if !is_agents && !turn.origin.is_prompt() && !ships && !interrupts && !turn.events.iter().any(is_write) {
@@ -65,10 +69,12 @@ impl Tracks {
         if turn.origin.is_prompt() || self.0.is_empty() {
             return;
         }
-        let (calls, changes) = (Keywords::of_all(deeds(turn)), Keywords::of_all(changes(turn)));
+        let sieve = Sieve::of(self.0.iter().filter_map(|track| Some(&track.matter.as_ref()?.sieve)));
+        let words = turn.is_speech().then_some(turn.text.as_str());
+        let used = [sieve.sift(words), sieve.sift(deeds(turn)), sieve.sift(changes(turn))];
         for track in &mut self.0 {
             let Some(matter) = &track.matter else { continue };
-            for (seen, used) in track.seen.iter_mut().zip([said, &calls, &changes]) {
+            for (seen, used) in track.seen.iter_mut().zip(&used).filter(|(_, used)| !used.is_empty()) {
                 *seen |= matter.keywords.bits_among(used);
             }
             track.calls = track.calls.saturating_add(turn.events.iter().any(is_call).into());
@@ -121,6 +127,7 @@ impl Matter {
             keywords: Keywords::telling(&main),
             awaited: Keywords::of(&item.text[condition]),
             steps: shipping::named(&words),
+            sieve: Sieve::for_text(&main),
         }
     }
 }
@@ -134,14 +141,15 @@ fn is_tracked(item: &Item) -> bool {
 
 /// The words in the turn's calls and commits.
 pub(crate) fn deeds(turn: &Turn) -> impl Iterator<Item = &str> {
-    turn.events.iter().flat_map(|event| match event {
+    let texts = turn.events.iter().flat_map(|event| match event {
         Event::Call(call) => call.paths.iter().chain(&call.command).chain([&call.name]).map(String::as_str).collect(),
         Event::Commit(commit) => vec![&commit.subject, "commit"],
         Event::HandedOff { brief: text, .. } | Event::Plan { text, .. } => vec![text.as_str()],
         Event::TaskList(tasks) => tasks.iter().map(|task| task.text.as_str()).collect(),
         Event::Task(task) => vec![task.text.as_str()],
         _ => Vec::new(),
-    })
+    });
+    texts.map(|text| &text[..text.floor_char_boundary(DEED_BYTES_MAX)])
 }
 
 /// The paths that the turn changes, and the subjects of its commits.

@@ -149,7 +149,7 @@ fn key(body: &str, strip_name: StripName) -> Option<(String, &str)> {
 pub fn option_key(word: &str) -> Option<String> {
     let narrow =
         |c: char| if ('０'..='９').contains(&c) { char::from_u32(c as u32 - 0xFEE0).unwrap_or(c) } else { c };
-    if word.len() > "１０".len() {
+    if word.chars().nth(2).is_some() {
         return None;
     }
     let key: String = word.chars().map(narrow).map(|c| c.to_ascii_uppercase()).collect();

@@ -13,7 +13,7 @@ use crate::{answer, upkeep};
 /// How many superseded items a late answer is looked for among.
 const SUPERSEDED_MAX: usize = 48;
 /// How many earlier asks are compared with the turn.
-const EARLIER_MAX: usize = 10;
+const EARLIER_MAX: usize = 6;
 
 pub(super) struct Answer {
     /// The index of the fragment that answers, or `None` for the turn as a whole.
@@ -41,7 +41,7 @@ pub(super) fn answers(scene: &mut Scene, document: &Document, parts: &[Part]) ->
         return Vec::new();
     }
     let in_hand = earlier.first().filter(|latest| fresh.is_empty() && latest.is_open()).copied();
-    let prompt = Prompt::new(scene, document, parts, &fresh, in_hand);
+    let prompt = Prompt::new(document, parts, &fresh, in_hand);
     let mut answers: Vec<Answer> = Vec::new();
     for item in fresh.iter().chain(&earlier) {
         let Some(pair) = Pair::new(scene, item, &prompt) else { continue };

@@ -2,6 +2,8 @@
 
 mod features;
 
+use std::cell::OnceCell;
+
 use owed_ledger::{Intent, Item, ItemKind, Via};
 
 use super::part::Part;
@@ -26,7 +28,7 @@ pub(super) struct Prompt<'a> {
     said: Keywords,
     has_paste: bool,
     /// What the agent's whole reply was about.
-    topic: Keywords,
+    topic: OnceCell<Keywords>,
 }
 
 pub(super) struct Pair<'a> {
@@ -38,7 +40,6 @@ pub(super) struct Pair<'a> {
 
 impl<'a> Prompt<'a> {
     pub(super) fn new(
-        scene: &Scene,
         document: &'a Document,
         parts: &'a [Part],
         fresh: &'a [&'a Item],
@@ -46,7 +47,7 @@ impl<'a> Prompt<'a> {
     ) -> Self {
         let said = Keywords::of_all(parts.iter().map(|part| part.words.text));
         let has_paste = owed_text::pastes(document.text).next().is_some();
-        Self { document, parts, fresh, in_hand, said, has_paste, topic: Keywords::of(&scene.history.reply) }
+        Self { document, parts, fresh, in_hand, said, has_paste, topic: OnceCell::new() }
     }
 
     fn numbered_parts(&self) -> usize {
@@ -57,8 +58,11 @@ impl<'a> Prompt<'a> {
 impl<'a> Pair<'a> {
     /// `None` where nothing could tie the turn to the ask.
     pub(super) fn new(scene: &Scene, item: &'a Item, prompt: &'a Prompt) -> Option<Self> {
-        let about = Keywords::of_item(item);
         let is_in_sight = item.is_open() && scene.history.age(item) <= 2;
+        if !is_in_sight && prompt.said.len() < LATE_KEYWORDS_MIN {
+            return None;
+        }
+        let about = Keywords::of_item(item);
         let shared = prompt.said.shared(&about);
         let pair = (is_in_sight || shared >= LATE_KEYWORDS_MIN).then(|| Self {
             item,

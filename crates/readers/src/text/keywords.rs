@@ -30,13 +30,20 @@ impl Keywords {
     }
 
     fn collect<'a>(texts: impl IntoIterator<Item = &'a str>, keep: impl Fn(u64) -> bool) -> Self {
-        let mut all = Vec::with_capacity(32);
-        texts.into_iter().for_each(|text| all.extend(words(text)));
+        let mut all = Vec::new();
+        for text in texts {
+            all.reserve(text.len() / 5);
+            all.extend(words(text));
+        }
+        if all.is_empty() {
+            return Self(Vec::new());
+        }
         let language = Language::of(all.iter().map(|(_, hash)| *hash), Language::default());
-        let mut stems: Vec<u64> = stems(all.into_iter(), |word| keep(word) && !language.is_common(word)).collect();
-        stems.sort_unstable();
-        stems.dedup();
-        Self(stems)
+        let mut kept = Vec::with_capacity(all.len());
+        kept.extend(stems(all.into_iter(), |word| keep(word) && !language.is_common(word)));
+        kept.sort_unstable();
+        kept.dedup();
+        Self(kept)
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -66,5 +73,39 @@ impl Keywords {
     pub(crate) fn resemble(&self, other: &Self) -> bool {
         let (shared, shorter) = (self.shared(other), self.len().min(other.len()));
         shared * 2 >= shorter && shared >= shorter.clamp(1, 2)
+    }
+}
+
+/// Lets through the words that begin as some wanted ones do. Stemming every word that an agent writes would be the
+/// greater part of reading it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Sieve([u64; 8]);
+
+impl Sieve {
+    pub(crate) fn for_text(text: &str) -> Self {
+        let mut sieve = Self::default();
+        for (word, _) in words(text).filter(|&(_, hash)| !Language::default().is_common(hash)) {
+            let hole = Self::hole(word);
+            sieve.0[hole / 64] |= 1 << (hole % 64);
+        }
+        sieve
+    }
+
+    pub(crate) fn of<'a>(sieves: impl Iterator<Item = &'a Self>) -> Self {
+        sieves.fold(Self::default(), |all, one| Self(std::array::from_fn(|at| all.0[at] | one.0[at])))
+    }
+
+    /// The stems of the words that pass, and so at least the wanted keywords that the texts have.
+    pub(crate) fn sift<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> Keywords {
+        let passes = |hole: usize| self.0[hole / 64] >> (hole % 64) & 1 == 1;
+        let passed = texts.into_iter().flat_map(words).filter(|(word, _)| !word.is_ascii() || passes(Self::hole(word)));
+        let mut kept: Vec<u64> = stems(passed, |word| !Language::default().is_common(word)).collect();
+        kept.sort_unstable();
+        Keywords(kept)
+    }
+
+    /// All forms of a word share their first two letters.
+    fn hole(word: &str) -> usize {
+        word.bytes().take(2).fold(0, |hole, byte| hole * 37 + usize::from(byte.to_ascii_lowercase())) % 512
     }
 }

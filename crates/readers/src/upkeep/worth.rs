@@ -115,7 +115,7 @@ fn features(scene: &Scene, item: &Item, track: &Track, matter: &Matter, is_promp
         down("writes", magnitude(track.writes.into())).because(&Reason::MovedOn),
         down("committed since", history.shipped.committed_since(item)),
         up("steps left", made < matter.steps.len()),
-        down("share in this turn", share(about.shared(&scene.said), about.len())).because(&Reason::Covered),
+        down("share in this turn", share(about.shared(scene.said()), about.len())).because(&Reason::Covered),
         down("share in words", track.seen(&[Seen::Words])).because(&Reason::Covered),
         down("share in calls", track.seen(&[Seen::Calls])).because(&Reason::Covered),
         down("share in changes", track.seen(&[Seen::Changes])).because(&Reason::Covered),

@@ -61,7 +61,7 @@ fn request(scene: &Scene, report: &Report, item: &Item, delivers: bool) -> Optio
 /// Whether the agent's memory was replaced before it had changed anything, and its reply is about something else.
 fn is_lost_in_compaction(scene: &Scene, request: &Item) -> bool {
     let is_unnamed =
-        |(_, matter): (&Track, &Matter)| matter.keywords.len() > 1 && matter.keywords.shared(&scene.said) == 0;
+        |(_, matter): (&Track, &Matter)| matter.keywords.len() > 1 && matter.keywords.shared(scene.said()) == 0;
     scene.history.compacted_since(request)
         && !scene.history.wrote_since(request)
         && scene.tracks.of(request).is_some_and(is_unnamed)
@@ -91,7 +91,7 @@ fn is_untouched(scene: &Scene, reply: &Document, item: &Item) -> bool {
 
 /// "Fixed." names nothing, and so means what was in hand.
 fn said_only_done(scene: &Scene, reply: &Document) -> bool {
-    reply.has(Cue::Done) && scene.said.len() <= 1
+    reply.has(Cue::Done) && scene.said().len() <= 1
 }
 
 fn puts_off(scene: &Scene) -> bool {

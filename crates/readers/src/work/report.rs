@@ -28,7 +28,7 @@ impl<'a> Report<'a> {
     pub(super) fn features(&self, scene: &Scene, item: &Item, question: Question) -> Option<Vec<Feature>> {
         let (track, matter) = scene.tracks.of(item)?;
         let (reply, words, about) = (self.document, Document::parse(&item.text), &matter.keywords);
-        let said = &scene.said;
+        let said = scene.said();
         let among = |keywords: &Keywords| share(about.shared(keywords), about.len());
         let opens = |fits: fn(&Act) -> bool| scene.reading.acts.iter().any(fits);
         let made = scene.history.shipped.made_since(item, &matter.steps);

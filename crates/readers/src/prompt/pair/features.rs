@@ -7,6 +7,7 @@ use crate::cues::Cue;
 use crate::prompt::part::Part;
 use crate::scene::Scene;
 use crate::score::{Feature, Subject, Wording, down, free, magnitude, share, up};
+use crate::text::Keywords;
 use crate::{history, shipping, upkeep};
 
 /// How many of the turn's first sentences have their words weighed.
@@ -104,6 +105,7 @@ impl Pair<'_> {
 
     fn of_both(&self, scene: &Scene) -> [Feature; 17] {
         let Prompt { document, parts, said, topic, .. } = self.prompt;
+        let topic = topic.get_or_init(|| Keywords::of(&scene.history.reply));
         let closest = self.closest_part().map(|index| &parts[index].keywords);
         let shared = closest.map_or(0, |keywords| keywords.shared(&self.about));
         let is_asked_for = |event: &Event| matches!(event, Event::Shell { command } if self.about.occur_in(command));
@@ -117,8 +119,8 @@ impl Pair<'_> {
         let names_step = asked.iter().any(|step| named.contains(step)) || (in_command && !asked.is_empty());
         [
             up("names the same step", names_step).because(&Reason::SharesWords),
-            up("share of the ask, pastes included", share(scene.said.shared(&self.about), self.about.len())),
-            up("keywords on the topic", magnitude(scene.said.shared(topic))),
+            up("share of the ask, pastes included", share(scene.said().shared(&self.about), self.about.len())),
+            up("keywords on the topic", magnitude(scene.said().shared(topic))),
             free("keywords for each ask", magnitude(said.len() / self.prompt.fresh.len().max(1))),
             up("has its number", self.numbered_part().is_some()).because(&Reason::ByNumber),
             down("lacks its number", self.own_key().is_some() && self.numbered_part().is_none()),
