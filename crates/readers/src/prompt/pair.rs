@@ -135,7 +135,8 @@ impl<'a> Pair<'a> {
     /// Whether some words could be pointed to as the yes. A score alone, however high, agrees to nothing.
     pub(super) fn has_words_for_yes(&self) -> bool {
         let takes_it_up = |part: &Part| {
-            part.stance == Some(Intent::Approve) || part.words.has(Cue::Lets) || part.keywords.shared(&self.about) > 0
+            let says_yes = part.stance == Some(Intent::Approve) || part.words.text.starts_with('👍');
+            says_yes || part.words.has(Cue::Lets) || part.keywords.shared(&self.about) > 0
         };
         self.answering_part().is_some_and(|index| takes_it_up(&self.prompt.parts[index])) || !self.chosen().is_empty()
     }

@@ -9,8 +9,6 @@ use crate::score::{Feature, Question, Subject, Wording, down, free, magnitude, r
 use crate::text::{Document, Keywords};
 use crate::tracks::{Matter, Seen, Track};
 
-/// A reply that was less likely than this to answer an offer has passed it over.
-const UNHEEDED_DOUBT_MAX: f32 = 0.35;
 /// After this many prompts, a passed-over offer is left to the score.
 const PASSED_OVER_PROMPTS: usize = 6;
 
@@ -46,7 +44,7 @@ fn is_vouched_for(scene: &Scene, item: &Item, track: &Track, matter: &Matter) ->
 
 /// Whether it offers a change that is worth making at any time, and nobody has come to it since.
 fn is_passed_over(scene: &Scene, item: &Item, track: &Track) -> bool {
-    let is_unheeded = track.doubt < UNHEEDED_DOUBT_MAX && track.seen(&[Seen::Changes]) == 0.0 && !was_discussed(item);
+    let is_unheeded = track.doubt < Link::LIKELY && track.seen(&[Seen::Changes]) == 0.0 && !was_discussed(item);
     let lasts = |words: Document| words.has(Cue::Lasting) && !words.has(Cue::AsDescribed);
     item.kind == ItemKind::Offer
         && is_unheeded

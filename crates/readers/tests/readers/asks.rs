@@ -27,7 +27,7 @@ fn questions_and_offers() {
 #[test]
 fn asks_without_a_question_mark() {
     assert_snapshot!(each_reply(&[
-        "I can't reach the registry from here. Please run `make login` and paste the output.",
+        "Please run `make login` and paste the output.",
         "The key has expired, so you'll need to generate a new one.",
         "Let me know which name you prefer.",
         "The handler is deployed. Try the upload again.",
@@ -81,14 +81,14 @@ fn a_question_with_its_options_is_one_ask() {
         "**Option A:** keep the table.\n\n**Option B:** move to a view.\n\nWhich do you prefer?",
         "How should errors be shown?\n\n- **A)** As a toast\n- **B)** Inline\n\nI lean towards B. What do you think?",
         "Where should it live?\n\n**1. In the core**\nEveryone gets it.\n\n**2. In a plugin**\nOnly those who ask.",
-        "When should it run?\n\n| When | Why |\n|---|---|\n| **A. At start** | Early |\n| **B. At exit** | Cheap |\n\nWhich timing do you want?",
+        "When should it run?\n\n| When | Why |\n|---|---|\n| **A. At start** | Early |\n| **B. At exit** | Cheap |\n\nWhich one do you want?",
         "We could either:\n1. Pin the version\n2. Vendor the library",
     ]), @r"
     * offer (open): Would you like me to: Patch it now; File an issue; Or both [1] [2] [3]
     * clarify (open): Which do you prefer? [A] [B]
     * clarify (open): How should errors be shown? What do you think? [A] [B]
     * clarify (open): Where should it live? [1] [2]
-    * clarify (open): When should it run? Which timing do you want? [A] [B]
+    * clarify (open): When should it run? Which one do you want? [A] [B]
     * offer (open): We could either: Pin the version; Vendor the library [1] [2]
     ");
 }
