@@ -8,16 +8,16 @@ use crate::harness::{Home, OWED, shared};
 
 /// A little short of the figures in `docs/reading.md`.
 const AT_LEAST: [(&str, f64); 8] = [
-    ("list_precision", 0.0),
-    ("fresh_recall", 0.0),
-    ("buried_precision", 0.0),
-    ("buried_recall", 0.0),
-    ("waiting_right", 0.0),
-    ("ask_recall", 0.0),
-    ("ask_precision", 0.0),
-    ("outcome_accuracy", 0.0),
+    ("list_precision", 0.77),
+    ("fresh_recall", 0.65),
+    ("buried_precision", 0.33),
+    ("buried_recall", 0.15),
+    ("waiting_right", 0.86),
+    ("ask_recall", 0.7),
+    ("ask_precision", 0.85),
+    ("outcome_accuracy", 0.84),
 ];
-const FALSE_ANSWERS_MAX: f64 = 0.2;
+const FALSE_ANSWERS_MAX: f64 = 0.17;
 
 #[test]
 #[ignore = "needs OWED_SHARED"]
