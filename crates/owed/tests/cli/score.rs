@@ -15,7 +15,7 @@ const AT_LEAST: [(&str, f64); 8] = [
     ("waiting_right", 0.86),
     ("ask_recall", 0.7),
     ("ask_precision", 0.85),
-    ("outcome_accuracy", 0.84),
+    ("outcome_accuracy", 0.85),
 ];
 const FALSE_ANSWERS_MAX: f64 = 0.17;
 
