@@ -24,7 +24,7 @@ pub enum Unreadable {
 }
 
 impl Unreadable {
-    pub(crate) fn is_missing(&self) -> bool {
+    pub fn is_missing(&self) -> bool {
         matches!(self, Self::Io(error) if error.kind() == io::ErrorKind::NotFound)
     }
 }
@@ -45,7 +45,7 @@ pub fn read_from(source: impl Read, bytes_max: u64) -> Result<String, Unreadable
 }
 
 /// For a file that is written back, and so must keep its mark and its line ends.
-pub(crate) fn read_verbatim(path: &Path, bytes_max: u64) -> Result<String, Unreadable> {
+pub fn read_verbatim(path: &Path, bytes_max: u64) -> Result<String, Unreadable> {
     text(bytes(File::open(path)?, bytes_max)?)
 }
 
@@ -75,6 +75,6 @@ fn with_line_feeds(text: String) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }
 
-pub(crate) fn size(bytes: u64) -> String {
+pub fn size(bytes: u64) -> String {
     if bytes >= 1 << 20 { format!("{} MiB", bytes >> 20) } else { format!("{} KiB", bytes >> 10) }
 }
