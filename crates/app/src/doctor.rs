@@ -8,6 +8,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use owed_ledger::count;
+use owed_setup::HostSettings;
 use owed_store::SkippedLine;
 pub use owed_store::copies_beside;
 use serde::Serialize;
@@ -15,7 +16,6 @@ use serde::Serialize;
 pub use self::kinds::Tally;
 pub use self::recover::{Recovered, recover};
 use crate::hook::{self, Fault, Trace};
-use crate::setup::Host;
 use crate::{App, Environment, Error, Result, Settings};
 
 const EXAMPLES_MAX: usize = 3;
@@ -62,7 +62,7 @@ impl Report {
             report.topic("store").note(text, "delete that folder once you miss nothing");
         }
         transcripts(&mut report.topic("transcripts"), &settings, environment, &skipped);
-        for host in Host::all(&environment.home) {
+        for host in HostSettings::all(&environment.home) {
             host::examine(&mut report.topic(host.format.name()), &host, environment, store, now);
         }
         for fault in Trace::beside(store).faults().iter().filter(|fault| fault.host == Fault::UNKNOWN_HOST) {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use owed_app::Settings;
-use owed_app::setup::{Host, Launch, Plan};
+use owed_setup::{HostSettings, Launch, Plan};
 
 use crate::{Target, saved, seeds};
 
@@ -24,7 +24,7 @@ fn ours(bytes: &[u8]) -> bool {
 /// What setup has written, it can read again, and finds nothing more to do in.
 fn hosts(bytes: &[u8]) -> bool {
     let home = tempfile::tempdir().unwrap();
-    let [_, codex, gemini] = Host::all_in(home.path(), |_| None);
+    let [_, codex, gemini] = HostSettings::all_in(home.path(), |_| None);
     let (host, name) = if bytes.starts_with(b"{") { (gemini, "settings.json") } else { (codex, "config.toml") };
     fs::create_dir(&host.folder).unwrap();
     fs::write(host.folder.join(name), bytes).unwrap();

@@ -23,6 +23,12 @@ impl From<owed_app::Error> for Failure {
     }
 }
 
+impl From<owed_setup::Error> for Failure {
+    fn from(error: owed_setup::Error) -> Self {
+        Self::new(error.to_string(), error.hint())
+    }
+}
+
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         Self::new(format!("cannot write the output: {error}"), "check where standard output goes")

@@ -5,16 +5,22 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use jiff::{SignedDuration, Timestamp};
+use owed_setup::{HostSettings, Launch, Plan, on_path};
 
 use super::{Status, Topic};
 use crate::Environment;
 use crate::hook::{Fault, Trace};
-use crate::setup::{Host, Launch, Plan, on_path};
 
 /// An older fault is history.
 const FAULT_AGE_MAX: SignedDuration = SignedDuration::from_hours(7 * 24);
 
-pub(super) fn examine(topic: &mut Topic<'_>, host: &Host, environment: &Environment, store: &Path, now: Timestamp) {
+pub(super) fn examine(
+    topic: &mut Topic<'_>,
+    host: &HostSettings,
+    environment: &Environment,
+    store: &Path,
+    now: Timestamp,
+) {
     if !host.is_found() {
         topic.add(Status::Note, format!("not found: there is no {}", host.folder.display()));
         return;
@@ -39,14 +45,14 @@ pub(super) fn examine(topic: &mut Topic<'_>, host: &Host, environment: &Environm
     calls(topic, host, is_set_up, &[Trace::beside(&their_store), Trace::beside(store)], now);
 }
 
-fn absence(topic: &mut Topic<'_>, host: &Host) {
+fn absence(topic: &mut Topic<'_>, host: &HostSettings) {
     topic.note("not set up, so its agents get no reminders", setup_command(host));
     for failure in Plan::remove(slice::from_ref(host)).failures {
         topic.problem(failure.error, failure.hint);
     }
 }
 
-fn plugin(topic: &mut Topic<'_>, host: &Host, is_also_set_up: bool) {
+fn plugin(topic: &mut Topic<'_>, host: &HostSettings, is_also_set_up: bool) {
     match on_path() {
         Some(program) => drop(topic.add(Status::Ok, format!("the plugin runs {}", program.display()))),
         None => topic.problem("the plugin needs `owed` on the PATH", "add the binary's folder to the PATH"),
@@ -59,7 +65,7 @@ fn plugin(topic: &mut Topic<'_>, host: &Host, is_also_set_up: bool) {
     }
 }
 
-fn installation(topic: &mut Topic<'_>, host: &Host, launch: &Launch) {
+fn installation(topic: &mut Topic<'_>, host: &HostSettings, launch: &Launch) {
     let program = launch.program.as_str();
     let found =
         if program == "owed" { on_path() } else { Some(PathBuf::from(program)).filter(|path| is_program(path)) };
@@ -81,7 +87,7 @@ fn installation(topic: &mut Topic<'_>, host: &Host, launch: &Launch) {
     }
 }
 
-fn calls(topic: &mut Topic<'_>, host: &Host, is_set_up: bool, traces: &[Trace], now: Timestamp) {
+fn calls(topic: &mut Topic<'_>, host: &HostSettings, is_set_up: bool, traces: &[Trace], now: Timestamp) {
     let fired: Vec<_> = traces.iter().flat_map(Trace::fired).filter(|fired| fired.host == host.format.name()).collect();
     let latest = fired.iter().map(|fired| fired.at).max();
     let faults = traces.iter().flat_map(Trace::faults).filter(|fault| fault.host == host.format.name());
@@ -110,7 +116,7 @@ pub(super) fn fault(topic: &mut Topic<'_>, fault: &Fault, last_fired: Option<Tim
     }
 }
 
-fn setup_command(host: &Host) -> String {
+fn setup_command(host: &HostSettings) -> String {
     format!("run `owed setup {}`", host.format.name())
 }
 

@@ -2,8 +2,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use owed_app::hook::{Fault, Trace};
-use owed_app::setup::{Action, Host, Launch, Part, Plan, ReviewOffer};
+use owed_app::setup::ReviewOffer;
 use owed_app::{Caller, Environment};
+use owed_setup::{Action, HostSettings, Launch, Part, Plan};
 
 use super::hook::Host as HostName;
 use crate::consent;
@@ -44,7 +45,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     } else if !args.yes && !args.dry_run {
         output::notice(&preview);
     }
-    plan.failures.iter().for_each(|failure| output::error(&failure.error, &failure.hint));
+    plan.failures.iter().for_each(|failure| output::error(&failure.error, failure.hint));
     let reported = plan.failures.len();
     if !plan.changes.is_empty() && !args.dry_run {
         if !args.yes && !output::confirm("Make these changes?") {
@@ -60,7 +61,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
             .chain([Fault::UNKNOWN_HOST])
             .for_each(|host| trace.clear_fault(host));
     }
-    plan.failures[reported..].iter().for_each(|failure| output::error(&failure.error, &failure.hint));
+    plan.failures[reported..].iter().for_each(|failure| output::error(&failure.error, failure.hint));
     context.print(&plan, |page, plan| conclusion(page, plan, args))?;
     let may_ask = !(args.yes || args.dry_run || args.remove || context.json) && Caller::of_process() == Caller::Person;
     if let Some(offer) = may_ask.then(|| ReviewOffer::new(&hosts, &environment)).flatten() {
@@ -90,10 +91,11 @@ fn offer_review(offer: &ReviewOffer, home: &Path) -> Result<(), Failure> {
     Ok(())
 }
 
-fn chosen_hosts(args: &Args, home: &Path) -> Result<Vec<Host>, Failure> {
-    let is_named = |host: &Host| args.hosts.iter().any(|name| name.format() == host.format);
-    let is_chosen = |host: &Host| if args.hosts.is_empty() { args.remove || host.is_found() } else { is_named(host) };
-    let hosts: Vec<Host> = Host::all(home).into_iter().filter(is_chosen).collect();
+fn chosen_hosts(args: &Args, home: &Path) -> Result<Vec<HostSettings>, Failure> {
+    let is_named = |host: &HostSettings| args.hosts.iter().any(|name| name.format() == host.format);
+    let is_chosen =
+        |host: &HostSettings| if args.hosts.is_empty() { args.remove || host.is_found() } else { is_named(host) };
+    let hosts: Vec<HostSettings> = HostSettings::all(home).into_iter().filter(is_chosen).collect();
     if hosts.is_empty() {
         let message = "found no settings of Claude Code, Codex or Gemini CLI";
         return Err(Failure::new(message, "name the host that you use, as in `owed setup claude-code`"));
@@ -101,7 +103,7 @@ fn chosen_hosts(args: &Args, home: &Path) -> Result<Vec<Host>, Failure> {
     Ok(hosts)
 }
 
-fn changes(page: &mut Page, plan: &Plan, hosts: &[Host], home: &Path) {
+fn changes(page: &mut Page, plan: &Plan, hosts: &[HostSettings], home: &Path) {
     for host in hosts.iter().filter(|host| plan.changes.iter().any(|change| change.host == host.format)) {
         page.line([strong(host.title)]);
         for change in plan.changes.iter().filter(|change| change.host == host.format) {

@@ -6,7 +6,7 @@ use std::{env, fs};
 use owed_ledger::{Format, shell_word};
 use serde::Serialize;
 
-use crate::{Error, Result};
+use crate::Error;
 
 /// Gemini CLI takes a shell's "not found" for a hook's refusal of the prompt.
 const GUARD: &str = " 2>/dev/null || true";
@@ -20,10 +20,8 @@ pub struct Launch {
 
 impl Launch {
     /// This very program. `store` is the one that the person named, if any.
-    pub fn of_process(store: Option<&Path>) -> Result<Self> {
-        let running = env::current_exe().map_err(|error| {
-            Error::refused(format!("cannot tell where owed is: {error}"), "run it by its full path")
-        })?;
+    pub fn of_process(store: Option<&Path>) -> Result<Self, Error> {
+        let running = env::current_exe().map_err(Error::ProgramUnknown)?;
         // A package manager's link on the PATH outlives the versioned file that it points at.
         let is_running = |path: &PathBuf| fs::canonicalize(path).ok() == fs::canonicalize(&running).ok();
         let program = on_path().filter(is_running).unwrap_or(running);
@@ -31,17 +29,17 @@ impl Launch {
     }
 
     /// A line for a POSIX shell. Codex trusts a hook by this text, so it must not change between releases.
-    pub(super) fn hook_command(&self, host: Format) -> String {
+    pub(crate) fn hook_command(&self, host: Format) -> String {
         let words = [self.program.as_str(), "hook", host.name()].into_iter().chain(self.store_option());
         words.map(shell_word).collect::<Vec<_>>().join(" ") + GUARD
     }
 
-    pub(super) fn server_arguments(&self) -> Vec<&str> {
+    pub(crate) fn server_arguments(&self) -> Vec<&str> {
         ["mcp"].into_iter().chain(self.store_option()).collect()
     }
 
     /// `None` for anybody else's command, and for a longer one that the person built around ours.
-    pub(super) fn of_hook(command: &str, host: Format) -> Option<Self> {
+    pub(crate) fn of_hook(command: &str, host: Format) -> Option<Self> {
         let words = shlex::split(command.strip_suffix(GUARD).unwrap_or(command))?;
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         match words.as_slice() {
@@ -50,7 +48,7 @@ impl Launch {
         }
     }
 
-    pub(super) fn of_server(program: &str, arguments: &[&str]) -> Option<Self> {
+    pub(crate) fn of_server(program: &str, arguments: &[&str]) -> Option<Self> {
         Self::parse(program, arguments.strip_prefix(&["mcp"])?)
     }
 
@@ -71,14 +69,12 @@ impl Launch {
 }
 
 /// The `owed` that a shell would run.
-pub(crate) fn on_path() -> Option<PathBuf> {
+pub fn on_path() -> Option<PathBuf> {
     let name = format!("owed{}", env::consts::EXE_SUFFIX);
     env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(&name)).find(|path| path.is_file())
 }
 
-fn full_path(path: &Path) -> Result<String> {
+fn full_path(path: &Path) -> Result<String, Error> {
     let full = std::path::absolute(path).ok().and_then(|path| path.into_os_string().into_string().ok());
-    full.filter(|path| !path.contains(char::is_control)).ok_or_else(|| {
-        Error::refused(format!("{} cannot be written into a settings file", path.display()), "use a plainer path")
-    })
+    full.filter(|path| !path.contains(char::is_control)).ok_or_else(|| Error::UnwritablePath(path.to_owned()))
 }

@@ -7,14 +7,14 @@ use jsonc_parser::{ParseOptions, json};
 use owed_ledger::Format;
 use serde_json::Value;
 
-use super::{Host, Launch, Obstacle, Part, SERVER, file};
+use crate::{HostSettings, Launch, Obstacle, Part, SERVER, file};
 
 /// Well above the time after which a hook gives up by itself.
 const TIMEOUT_SECONDS: u32 = 15;
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// The file's new text. With no `launch`, what is ours is removed.
-pub(super) fn edit(text: &str, part: Part, host: &Host, launch: Option<&Launch>) -> Result<String, Obstacle> {
+pub(crate) fn edit(text: &str, part: Part, host: &HostSettings, launch: Option<&Launch>) -> Result<String, Obstacle> {
     let root = parse(text)?;
     if root.value().is_none() && launch.is_none() {
         return Ok(text.to_owned());
@@ -36,19 +36,19 @@ pub(super) fn edit(text: &str, part: Part, host: &Host, launch: Option<&Launch>)
 }
 
 /// The file's settings, or null if it cannot be read.
-pub(super) fn read(path: &Path) -> Value {
+pub(crate) fn read(path: &Path) -> Value {
     file::read(path).ok().and_then(|text| parse(&text).ok()?.to_serde_value()).unwrap_or_default()
 }
 
 /// How the first hook of ours in the file starts owed.
-pub(super) fn installed_hook(path: &Path, host: Format) -> Option<Launch> {
+pub(crate) fn installed_hook(path: &Path, host: Format) -> Option<Launch> {
     let settings = read(path);
     let groups = settings["hooks"].as_object()?.values().filter_map(Value::as_array).flatten();
     let mut handlers = groups.filter_map(|group| group["hooks"].as_array()).flatten();
     handlers.find_map(|handler| Launch::of_hook(handler["command"].as_str()?, host))
 }
 
-pub(super) fn installed_server(path: &Path) -> Option<Launch> {
+pub(crate) fn installed_server(path: &Path) -> Option<Launch> {
     server_launch(&read(path)["mcpServers"][SERVER])
 }
 
@@ -70,7 +70,7 @@ fn parse(text: &str) -> Result<CstRootNode, Obstacle> {
     CstRootNode::parse(text, &options).map_err(|error| Obstacle::Syntax(error.to_string()))
 }
 
-fn add_hooks(settings: &CstObject, host: &Host, launch: &Launch) -> Result<(), Obstacle> {
+fn add_hooks(settings: &CstObject, host: &HostSettings, launch: &Launch) -> Result<(), Obstacle> {
     let hooks = section(settings, "hooks")?;
     let command = launch.hook_command(host.format);
     for event in host.events {
@@ -114,7 +114,7 @@ fn remove_hooks(settings: &CstObject, host: Format) {
 fn add_server(settings: &CstObject, launch: &Launch) -> Result<(), Obstacle> {
     let servers = section(settings, "mcpServers")?;
     if servers.get(SERVER).is_some_and(|entry| !is_our_server(&entry)) {
-        return Err(Obstacle::OwnServer);
+        return Err(Obstacle::ForeignServer);
     }
     let (server, program) = (servers.object_value_or_set(SERVER), launch.program.as_str());
     set(&server, "command", program);

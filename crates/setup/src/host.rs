@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use owed_ledger::Format;
 use owed_transcripts::HostHomes;
 
-use super::{Content, Launch, Part, Target, json, skills, toml};
+use crate::plan::{Content, Target};
+use crate::{Launch, Part, json, skills, toml};
 
 #[derive(Debug, Clone)]
-pub struct Host {
+pub struct HostSettings {
     pub format: Format,
     pub title: &'static str,
     /// It exists once the host has run.
@@ -17,12 +18,12 @@ pub struct Host {
     hooks_file: PathBuf,
     server_file: PathBuf,
     /// The start of a conversation, a prompt, and the end of a reply.
-    pub(crate) events: [&'static str; 3],
+    pub events: [&'static str; 3],
     /// What the person must do before the hooks run.
-    pub(crate) next_step: &'static str,
+    pub next_step: &'static str,
 }
 
-impl Host {
+impl HostSettings {
     /// Every host that owed supports, installed or not.
     pub fn all(home: &Path) -> [Self; 3] {
         Self::all_in(home, |name| env::var_os(name).filter(|path| !path.is_empty()).map(PathBuf::from))
@@ -67,20 +68,20 @@ impl Host {
     }
 
     /// Whether owed is enabled as a plugin, which brings its own hooks, server and skills.
-    pub(crate) fn has_plugin(&self) -> bool {
+    pub fn has_plugin(&self) -> bool {
         let settings = json::read(&self.hooks_file);
         let mut plugins = settings["enabledPlugins"].as_object().into_iter().flatten();
         plugins.any(|(name, enabled)| name.starts_with("owed@") && enabled == true)
     }
 
     /// How the settings start owed, if they do.
-    pub(crate) fn installed(&self) -> Option<Launch> {
+    pub fn installed(&self) -> Option<Launch> {
         let server = if self.format == Format::Codex { toml::installed_server } else { json::installed_server };
         json::installed_hook(&self.hooks_file, self.format).or_else(|| server(&self.server_file))
     }
 
     /// The setting with which the person has switched off every hook.
-    pub(crate) fn hooks_switched_off_by(&self) -> Option<&'static str> {
+    pub fn hooks_switched_off_by(&self) -> Option<&'static str> {
         let settings = json::read(&self.hooks_file);
         match self.format {
             Format::Codex => (toml::feature(&self.server_file, "hooks") == Some(false)).then_some("features.hooks"),
@@ -89,7 +90,7 @@ impl Host {
         }
     }
 
-    pub(super) fn targets(&self) -> Vec<Target> {
+    pub(crate) fn targets(&self) -> Vec<Target> {
         let (hooks, server) = (self.hooks_file.clone(), self.server_file.clone());
         let settings = match self.format {
             Format::Codex => vec![(hooks, Content::Json(Part::Hooks)), (server, Content::Toml)],

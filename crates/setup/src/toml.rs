@@ -4,18 +4,18 @@ use std::path::Path;
 
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
-use super::{Launch, Obstacle, SERVER, file};
+use crate::{Error, Launch, Obstacle, SERVER, file};
 
 const SERVERS: &str = "mcp_servers";
 /// Codex starts a server without these unless it is told to pass them on.
 const VARIABLES: [&str; 5] = ["CODEX_HOME", "OWED_SETTINGS", "OWED_STORE", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
 
 /// The file's new text. With no `launch`, our server is removed.
-pub(super) fn edit(text: &str, launch: Option<&Launch>) -> Result<String, Obstacle> {
+pub(crate) fn edit(text: &str, launch: Option<&Launch>) -> Result<String, Obstacle> {
     let mut document = parse(text)?;
     let entry = document.get(SERVERS).and_then(|servers| servers.get(SERVER));
     match (entry.map(server_launch), launch) {
-        (Some(None), Some(_)) => return Err(Obstacle::OwnServer),
+        (Some(None), Some(_)) => return Err(Obstacle::ForeignServer),
         (None | Some(None), None) => return Ok(text.to_owned()),
         (Some(Some(installed)), Some(launch)) if installed == *launch => return Ok(text.to_owned()),
         (Some(Some(_)), Some(launch)) => point_at(&mut document[SERVERS][SERVER], launch),
@@ -27,12 +27,31 @@ pub(super) fn edit(text: &str, launch: Option<&Launch>) -> Result<String, Obstac
     Ok(if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited })
 }
 
-pub(super) fn installed_server(path: &Path) -> Option<Launch> {
+pub(crate) fn installed_server(path: &Path) -> Option<Launch> {
     server_launch(read(path)?.get(SERVERS)?.get(SERVER)?)
 }
 
-pub(super) fn feature(path: &Path, name: &str) -> Option<bool> {
+pub(crate) fn feature(path: &Path, name: &str) -> Option<bool> {
     read(path)?.get("features")?.get(name)?.as_bool()
+}
+
+/// Makes `backend` the model in owed's own settings, for reviews alone.
+pub fn set_review_model(settings: &Path, backend: &str) -> Result<(), Error> {
+    let revision = file::revise(settings, |text| with_model(text, backend));
+    let written = revision.and_then(|revision| revision.map_or(Ok(()), |revision| Ok(revision.write(settings)?)));
+    written.map_err(|obstacle| Error::ModelNotSet { settings: settings.to_owned(), obstacle })
+}
+
+fn with_model(text: &str, backend: &str) -> Result<String, Obstacle> {
+    let mut document = parse(text)?;
+    document["model"] = toml_edit::table();
+    document["model"]["backend"] = value(backend);
+    // The person agreed to reviews, and not to a call for each of their turns as well.
+    if !document.contains_key("model_reader") {
+        document["model_reader"] = toml_edit::table();
+        document["model_reader"]["turns_per_sync"] = value(0);
+    }
+    Ok(document.to_string())
 }
 
 fn read(path: &Path) -> Option<DocumentMut> {

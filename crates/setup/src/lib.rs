@@ -1,0 +1,22 @@
+//! Puts owed's hooks, MCP server and skills into a host's settings, and takes them out again.
+//!
+//! Each edit is a pure function from a file's text to its new text, so what is shown is what is written.
+
+mod error;
+mod file;
+mod host;
+mod json;
+mod launch;
+mod plan;
+mod skills;
+mod toml;
+
+pub use error::{Error, Obstacle};
+pub use file::Action;
+pub use host::HostSettings;
+pub use launch::{Launch, on_path};
+pub use plan::{Change, Failure, Part, Plan};
+pub use toml::set_review_model;
+
+/// The name of the MCP server in every host's settings.
+const SERVER: &str = "owed";
