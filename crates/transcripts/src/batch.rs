@@ -78,6 +78,8 @@ pub enum SkipReason {
     LongReading,
     UnknownRole,
     MissingId,
+    /// Only those bytes were skipped. The rest of the line was read.
+    NotUtf8,
 }
 
 impl fmt::Display for SkipReason {
@@ -95,6 +97,9 @@ impl fmt::Display for SkipReason {
                 f.write_str("a message's role is not user, human, assistant, system, developer or tool")
             }
             Self::MissingId => f.write_str("a conversation without its id"),
+            Self::NotUtf8 => {
+                f.write_str("only its bytes that are not UTF-8, which read as `�`; save the file as UTF-8")
+            }
             Self::LongReading => {
                 write!(f, "`reading` has more than {} fragments and pointers", crate::native::READING_PARTS_MAX)
             }

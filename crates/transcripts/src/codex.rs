@@ -59,14 +59,14 @@ fn is_bookkeeping(line: &[u8]) -> bool {
 }
 
 impl Parser {
-    pub(crate) fn read_line(&mut self, line: &[u8], sink: &mut Sink) -> Result<(), SkipReason> {
-        if is_bookkeeping(line) {
+    pub(crate) fn read_line(&mut self, line: &str, sink: &mut Sink) -> Result<(), SkipReason> {
+        if is_bookkeeping(line.as_bytes()) {
             return Ok(());
         }
-        let line = json::decode(line);
-        json::each(&line, |envelope: Envelope| match &envelope.payload.0 {
-            Some(payload) => self.read(&envelope, payload, &line, sink),
-            None => self.read_bare(&envelope, &line, sink),
+        let line = json::trim(line);
+        json::each(line, |envelope: Envelope| match &envelope.payload.0 {
+            Some(payload) => self.read(&envelope, payload, line, sink),
+            None => self.read_bare(&envelope, line, sink),
         })
     }
 

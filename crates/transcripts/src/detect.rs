@@ -78,7 +78,7 @@ pub(crate) fn detect(name: &str, path: Option<&Path>, lines: &mut Lines) -> Resu
 
 /// The first words of a file.
 pub(crate) fn lead(start: &[u8]) -> String {
-    json::decode(&start[..start.len().min(FIRST_LOOK_BYTES)]).into_owned()
+    json::trim(&owed_files::text(&start[..start.len().min(FIRST_LOOK_BYTES)]).text).to_owned()
 }
 
 /// Whether a `.json` file that starts so is worth opening.
@@ -126,7 +126,7 @@ fn is_wide(start: &[u8]) -> bool {
 }
 
 fn is_pasted(lines: &mut Lines) -> std::io::Result<bool> {
-    Ok(pasted::recognizes(&String::from_utf8_lossy(json::trim(lines.peek(WHOLE_BYTES_MAX)?))))
+    Ok(pasted::recognizes(json::trim(&owed_files::text(lines.peek(WHOLE_BYTES_MAX)?).text)))
 }
 
 fn detect_by_lines(name: &str, path: Option<&Path>, lead: &str, lines: &mut Lines) -> Result<Parser, Error> {
@@ -134,14 +134,17 @@ fn detect_by_lines(name: &str, path: Option<&Path>, lead: &str, lines: &mut Line
     let mut wanted = FIRST_LOOK_BYTES;
     loop {
         let start = lines.peek(wanted).map_err(Error::io(name))?;
-        if let Some(parser) = records(start).take(FOREIGN_LINES_MAX).find_map(|line| recognize(line, path)) {
+        let text = owed_files::text(start).text;
+        if let Some(parser) = records(&text).take(FOREIGN_LINES_MAX).find_map(|line| recognize(line, path)) {
             return Ok(parser);
         }
-        if records(start).nth(FOREIGN_LINES_MAX).is_some() {
+        if records(&text).nth(FOREIGN_LINES_MAX).is_some() {
             return Err(foreign());
         }
         if start.len() < wanted && !may_be_export(lead) {
-            return is_unfinished(start, path.is_some()).then_some(Parser::Undecided).ok_or_else(foreign);
+            let may_grow = path.is_some();
+            let is_unfinished = may_grow && is_torn_magic(start) || is_unfinished(&text, may_grow);
+            return is_unfinished.then_some(Parser::Undecided).ok_or_else(foreign);
         }
         if start.len() < wanted || start.len() >= WHOLE_BYTES_MAX {
             return if lead.starts_with('{') {
@@ -157,43 +160,43 @@ fn detect_by_lines(name: &str, path: Option<&Path>, lead: &str, lines: &mut Line
 fn detect_by_first_record(name: &str, path: Option<&Path>, lead: &str, lines: &mut Lines) -> Result<Parser, Error> {
     let may_grow = path.is_some() && (is_gemini_document(lead) || lead.starts_with('{') && !may_be_export(lead));
     let first = lines.preview().map_err(Error::io(name))?;
-    let record = first.bytes.ok_or_else(|| Error::TooLarge { name: name.to_owned() })?;
+    let record = &owed_files::text(first.bytes.ok_or_else(|| Error::TooLarge { name: name.to_owned() })?).text;
     if let Some(parser) = recognize(record, path) {
         return Ok(parser);
     }
-    match serde_json::from_str::<IgnoredAny>(&json::decode(record)) {
+    match serde_json::from_str::<IgnoredAny>(json::trim(record)) {
         Err(cause) if cause.is_eof() && may_grow => Ok(Parser::Undecided),
         Err(cause) if may_be_document(lead) => Err(Error::Damaged { name: name.to_owned(), cause }),
         _ => Err(Error::NotATranscript { name: name.to_owned() }),
     }
 }
 
-fn records(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
-    bytes.split(|&byte| byte == b'\n').filter(|line| !json::trim(line).is_empty())
+fn records(text: &str) -> impl Iterator<Item = &str> {
+    text.split('\n').filter(|line| !json::trim(line).is_empty())
 }
 
-/// Whether all of `bytes` could be the start of a transcript: nothing, a torn record, or rows of a kind not yet known.
-fn is_unfinished(bytes: &[u8], may_grow: bool) -> bool {
-    let (whole, last) = bytes.split_at(memchr::memrchr(b'\n', bytes).map_or(0, |newline| newline + 1));
-    let is_row = |line: &[u8]| {
-        let line = json::decode(line);
-        let probe: Probe = json::parse(&line);
+/// Whether all of `text` could be the start of a transcript: nothing, a torn record, or rows of a kind not yet known.
+fn is_unfinished(text: &str, may_grow: bool) -> bool {
+    let (whole, last) = text.rsplit_once('\n').unwrap_or(("", text));
+    let is_row = |line: &str| {
+        let probe: Probe = json::parse(line);
         !probe.session_id.is_empty() && !probe.r#type.is_empty()
     };
-    may_grow && is_torn(bytes) || records(whole).all(is_row) && (may_grow && is_torn(last) || records(last).all(is_row))
+    may_grow && is_torn(text) || records(whole).all(is_row) && (may_grow && is_torn(last) || records(last).all(is_row))
 }
 
-fn is_torn(bytes: &[u8]) -> bool {
-    let record = json::decode(bytes);
+fn is_torn_magic(bytes: &[u8]) -> bool {
+    "\u{feff}".as_bytes().starts_with(bytes) || ZSTD_MAGIC.starts_with(bytes)
+}
+
+fn is_torn(text: &str) -> bool {
     // The parser takes a number cut short for a bad one.
-    let record = record.trim_end_matches(['-', '+', '.', 'e', 'E']);
-    let ends_early = || serde_json::from_str::<IgnoredAny>(record).is_err_and(|error| error.is_eof());
-    json::BOM.starts_with(bytes) || ZSTD_MAGIC.starts_with(bytes) || record.starts_with('{') && ends_early()
+    let record = json::trim(text).trim_end_matches(['-', '+', '.', 'e', 'E']);
+    record.starts_with('{') && serde_json::from_str::<IgnoredAny>(record).is_err_and(|error| error.is_eof())
 }
 
-fn recognize(line: &[u8], path: Option<&Path>) -> Option<Parser> {
-    let line = json::decode(line);
-    let probe: Probe = json::first(&line)?;
+fn recognize(line: &str, path: Option<&Path>) -> Option<Parser> {
+    let probe: Probe = json::first(line)?;
     if !probe.origin.is_empty() && probe.text.is_present() {
         Some(Parser::Native(native::Parser::default()))
     } else if probe.is_codex() {
@@ -210,7 +213,7 @@ fn recognize(line: &[u8], path: Option<&Path>) -> Option<Parser> {
     } else if probe.messages.is_present() && probe.info.object::<Probe>().id.starts_with("ses") {
         Some(Parser::OpenCode)
     } else {
-        messages::recognizes(&json::parse(&line)).then(|| Parser::Messages(messages::Parser::default()))
+        messages::recognizes(&json::parse(line)).then(|| Parser::Messages(messages::Parser::default()))
     }
 }
 

@@ -11,6 +11,8 @@ pub enum Error {
     NotATranscript { name: String },
     #[error("{name} is encoded as UTF-16 without a byte-order mark, or as UTF-32: save it as UTF-8")]
     Utf16 { name: String },
+    #[error("line {line} of {name} is not UTF-8: save the file as UTF-8")]
+    NotUtf8 { name: String, line: u64 },
     #[error("{name} opens with a JSON record of more than {} MiB, the most that is read", crate::LINE_BYTES_MAX >> 20)]
     TooLarge { name: String },
     #[error("{name} has a code fence or a comment before its JSON: keep only the JSON")]

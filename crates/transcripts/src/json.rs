@@ -16,7 +16,6 @@ mod scanner;
 
 pub(crate) use lenient::{Content, ELEMENTS_MAX, Fields, Flag, FromText, Int, List, Object, Raw, Str, keyword};
 
-pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
 const REPLACEMENT_DIGITS: &str = "fffd";
 /// How far into a line [`leading_kind`] looks.
 const LEAD_BYTES_MAX: usize = 1024;
@@ -25,36 +24,20 @@ static ESCAPE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\\u"));
 static SEAM: LazyLock<Finder> = LazyLock::new(|| Finder::new("}{\""));
 static KIND: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"type\":"));
 
-/// Drops a byte-order mark, white space, and the zeros that a crash can leave before a record.
-pub(crate) fn trim(line: &[u8]) -> &[u8] {
-    let line = line.strip_prefix(BOM).unwrap_or(line);
-    line[line.iter().take_while(|&&byte| byte == 0).count()..].trim_ascii()
-}
-
-/// Trims a line, and replaces invalid UTF-8, which would cost the whole record.
-pub(crate) fn decode(line: &[u8]) -> Cow<'_, str> {
-    let line = trim(line);
-    simdutf8::basic::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
+/// Drops white space, the zeros that a crash can leave before a record, and the mark of a file that was appended.
+pub(crate) fn trim(line: &str) -> &str {
+    line.trim_start_matches(['\u{feff}', '\0']).trim_ascii()
 }
 
 /// Makes damaged JSON fit for serde_json, which refuses invalid UTF-8 and escapes of half a surrogate pair.
 pub fn repair(json: &[u8]) -> Cow<'_, str> {
-    let mut text = decode(json);
+    let mut text = owed_files::text(json).text;
     let mut from = 0;
     while let Some(digits) = lone_surrogate(text.as_bytes(), from) {
         from = digits.end;
         text.to_mut().replace_range(digits, REPLACEMENT_DIGITS);
     }
     text
-}
-
-/// As [`decode`], for a record too long to copy. There is no room for `�`, so an invalid byte becomes `?`.
-pub(crate) fn decode_in_place(record: &mut [u8]) {
-    let mut from = 0;
-    while let Err(error) = str::from_utf8(&record[from..]) {
-        from += error.valid_up_to();
-        record[from] = b'?';
-    }
 }
 
 /// The digits of the next escape of half a surrogate pair.
@@ -76,7 +59,7 @@ fn lone_surrogate(text: &[u8], mut from: usize) -> Option<Range<usize>> {
 
 /// The object that a text begins with.
 pub(crate) fn first<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
-    Object::deserialize(&mut Scanner::new(text)).ok()?.0
+    Object::deserialize(&mut Scanner::new(trim(text))).ok()?.0
 }
 
 /// A text that is exactly one value.
@@ -90,7 +73,7 @@ pub(crate) fn each<'a, T: Deserialize<'a>>(
     line: &'a str,
     mut read: impl FnMut(T) -> Result<(), SkipReason>,
 ) -> Result<(), SkipReason> {
-    let (mut scanner, mut outcome) = (Scanner::new(line), Ok(()));
+    let (mut scanner, mut outcome) = (Scanner::new(trim(line)), Ok(()));
     while scanner.peek().is_some() {
         outcome = outcome.and(match Object::deserialize(&mut scanner) {
             Ok(Object(Some(record))) => read(record),

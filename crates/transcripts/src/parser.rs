@@ -32,18 +32,18 @@ pub(crate) enum Parser {
 }
 
 impl Parser {
-    pub(crate) fn read(&mut self, line: &[u8], sink: &mut Sink) -> Result<(), SkipReason> {
+    pub(crate) fn read(&mut self, line: &str, sink: &mut Sink) -> Result<(), SkipReason> {
         match self {
             Self::Undecided => {}
-            Self::ClaudeCode(_) if claude_code::is_bookkeeping(line) => {}
-            Self::ClaudeCode(parser) => json::each(&json::decode(line), |record| parser.read(&record, sink))?,
+            Self::ClaudeCode(_) if claude_code::is_bookkeeping(line.as_bytes()) => {}
+            Self::ClaudeCode(parser) => json::each(line, |record| parser.read(&record, sink))?,
             Self::Codex(parser) => parser.read_line(line, sink)?,
-            Self::GeminiCli(parser) => json::each(&json::decode(line), |record| parser.read(&record, sink))?,
-            Self::Native(parser) => json::each(&json::decode(line), |record| parser.read(&record, sink))?,
-            Self::Messages(parser) => json::each(&json::decode(line), |record| parser.read(&record, sink))?,
-            Self::ChatGpt => json::each(&json::decode(line), |record| chatgpt::read(&record, sink))?,
-            Self::ClaudeAi => json::each(&json::decode(line), |record| claude_ai::read(&record, sink))?,
-            Self::OpenCode => json::each(&json::decode(line), |record| opencode::read_export(&record, sink))?,
+            Self::GeminiCli(parser) => json::each(line, |record| parser.read(&record, sink))?,
+            Self::Native(parser) => json::each(line, |record| parser.read(&record, sink))?,
+            Self::Messages(parser) => json::each(line, |record| parser.read(&record, sink))?,
+            Self::ChatGpt => json::each(line, |record| chatgpt::read(&record, sink))?,
+            Self::ClaudeAi => json::each(line, |record| claude_ai::read(&record, sink))?,
+            Self::OpenCode => json::each(line, |record| opencode::read_export(&record, sink))?,
             Self::SpecStory(parser) => text::each_line(line, |line| parser.read(line, sink)),
             Self::Pasted(parser) => text::each_line(line, |line| parser.read(line, sink)),
         }

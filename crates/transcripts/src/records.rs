@@ -61,7 +61,7 @@ impl Records {
         while !self.ended && sink.weight < BATCH_BYTES_MAX && self.lines.offset() < input_end {
             if !self.lineage.is_empty() {
                 // A line that fails there is reported with its own file.
-                self.lineage.read_line(|line| _ = self.parser.read(line, &mut sink))?;
+                self.lineage.read_line(|line| _ = self.parser.read(&owed_files::text(line).text, &mut sink))?;
             } else if let Some(line) = self.read_line(&mut sink)? {
                 sink.weight += size_of::<Skipped>();
                 skipped.push(line);
@@ -84,9 +84,18 @@ impl Records {
 
     fn read_line(&mut self, sink: &mut Sink) -> Result<Option<Skipped>, Error> {
         let line = self.lines.next().map_err(Error::io(&self.name))?;
+        let text = line.bytes.map(owed_files::text);
+        let is_repaired = text.as_ref().is_some_and(|text| text.is_repaired);
+        // Once saved again, a paste would count as another conversation, so none of its garbled words may be stored.
+        if is_repaired && matches!(self.parser, Parser::Pasted(_)) {
+            return Err(Error::NotUtf8 { name: self.name.clone(), line: line.number });
+        }
         let read = |parser: &mut Parser, sink: &mut Sink| {
-            let outcome = line.bytes.ok_or(SkipReason::TooLong).and_then(|bytes| parser.read(bytes, sink));
-            outcome.err().map(|reason| Skipped { line: line.number, reason })
+            let outcome = text.as_ref().ok_or(SkipReason::TooLong).and_then(|text| parser.read(&text.text, sink));
+            outcome
+                .err()
+                .or(is_repaired.then_some(SkipReason::NotUtf8))
+                .map(|reason| Skipped { line: line.number, reason })
         };
         if !line.is_last {
             return Ok(read(&mut self.parser, sink));
@@ -97,7 +106,8 @@ impl Records {
         sink.provisional = self.may_grow;
         let skipped = read(&mut parser, sink);
         parser.finish(sink);
-        Ok(skipped.filter(|_| !self.may_grow))
+        // A log's last line may be torn, which is no fault. One that was read whole is not torn.
+        Ok(skipped.filter(|skipped| !self.may_grow || skipped.reason == SkipReason::NotUtf8))
     }
 }
 

@@ -5,13 +5,10 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 pub(crate) mod archive;
 
 pub(crate) const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
-const UTF16_MARKS: [&[u8]; 2] = [b"\xff\xfe", b"\xfe\xff"];
 
 /// The largest transcript that we know of has 771 MB.
 const FILE_BYTES_MAX: u64 = 16 << 30;
@@ -50,7 +47,7 @@ impl Source {
         check_size(metadata.len())?;
         let magic = magic(&mut file)?;
         file.rewind()?;
-        if magic == ZSTD_MAGIC || UTF16_MARKS.iter().any(|mark| magic.starts_with(mark)) {
+        if magic == ZSTD_MAGIC || owed_files::is_transcoded(&magic) {
             return Self::stream(file);
         }
         let taken = Arc::default();
@@ -134,7 +131,7 @@ impl<R: Seek> Seek for Counted<R> {
 }
 
 fn decoded(input: impl Read + Send + 'static) -> Input {
-    Input::Stream(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(input)))
+    Input::Stream(Box::new(owed_files::decoded(input)))
 }
 
 fn check_size(bytes: u64) -> io::Result<()> {

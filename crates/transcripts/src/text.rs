@@ -118,9 +118,8 @@ pub(crate) fn append_line(passage: &mut String, line: &str) {
 }
 
 /// Calls `read` with each line of some text, whichever way they end, and without the spaces at its end.
-pub(crate) fn each_line(bytes: &[u8], read: impl FnMut(&str)) {
-    let text = String::from_utf8_lossy(bytes);
-    text.trim_start_matches('\u{feff}').trim_end_matches(['\n', '\r']).split('\r').map(str::trim_end).for_each(read);
+pub(crate) fn each_line(text: &str, read: impl FnMut(&str)) {
+    text.trim_end_matches(['\n', '\r']).split('\r').map(str::trim_end).for_each(read);
 }
 
 pub(crate) fn hash(seed: u64, text: &str) -> u64 {

@@ -41,7 +41,7 @@ impl Lineage {
     pub(crate) fn of(path: &Path, header: &[u8], parser: &mut Parser) -> Result<Self, Error> {
         let (mut segments, mut base) = (Vec::<Segment>::new(), Base::named_in(header));
         if base.is_some() {
-            parser.read_line(header, &mut Sink::default()).ok();
+            parser.read_line(&owed_files::text(header).text, &mut Sink::default()).ok();
         }
         while let Some(Base { rollout, bytes }) = base.filter(|_| segments.len() < BASES_MAX) {
             let is_new = |file: &Path| file != path && segments.iter().all(|segment| segment.path != file);
@@ -73,7 +73,7 @@ impl Base {
     /// A subagent's base holds its parent's turns, which are not its own to answer.
     fn named_in(header: &[u8]) -> Option<Self> {
         memchr::memmem::find(header, b"history_base")?;
-        let header = json::decode(header);
+        let header = owed_files::text(header).text;
         let meta = json::first::<Envelope>(&header)?.payload.0.filter(|meta| !meta.is_between_machines())?;
         let base = meta.history_base.0?;
         Some(Self { rollout: base.thread_id.filled()?.to_owned(), bytes: base.end_byte_offset.0?.try_into().ok()? })

@@ -4,7 +4,6 @@
 //! while it streams by keeps memory small.
 
 use super::{Framing, LINE_BYTES_MAX};
-use crate::json;
 use crate::text::SPEECH_BYTES_MAX;
 
 /// What stays of each end of a string, at least. It is more than a turn keeps, so redaction sees around the turn's cut.
@@ -44,9 +43,8 @@ impl Abridged {
         }
     }
 
-    /// The record, unless it is too long even so. It is valid UTF-8, which spares the parser a copy.
-    pub(super) fn finish(mut self) -> Option<Vec<u8>> {
-        json::decode_in_place(&mut self.bytes);
+    /// The record, unless it is too long even so.
+    pub(super) fn finish(self) -> Option<Vec<u8>> {
         (!self.is_too_long).then_some(self.bytes)
     }
 
@@ -66,7 +64,7 @@ impl Abridged {
             string.digits_due -= 1;
         } else {
             string.after_backslash = self.is_json && byte == b'\\';
-            if self.bytes.len() - string.stretch >= END_BYTES {
+            if self.bytes.len() - string.stretch >= END_BYTES + grace(byte) {
                 match string.head_end {
                     Some(head_end) => _ = self.bytes.drain(head_end..string.stretch),
                     None => string.head_end = Some(self.bytes.len()),
@@ -76,4 +74,10 @@ impl Abridged {
         }
         self.bytes.push(byte);
     }
+}
+
+/// How many bytes a cut may wait. One inside a character would make a sound record read as not UTF-8.
+fn grace(byte: u8) -> usize {
+    let continues_character = (0x80..0xc0).contains(&byte);
+    if continues_character { char::MAX_LEN_UTF8 } else { 0 }
 }

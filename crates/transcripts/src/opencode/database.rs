@@ -1,6 +1,5 @@
 //! OpenCode's SQLite database, which is only ever read.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Read;
@@ -216,6 +215,6 @@ fn parts(connection: &Connection, message: &str) -> rusqlite::Result<Vec<String>
 
 /// A column's text, if the table has it.
 fn column<'a>(row: &'a Row, name: &str) -> Str<'a> {
-    let text: Option<Cow<str>> = row.get_ref(name).ok().and_then(|value| value.as_bytes().ok()).map(json::decode);
-    Str(text)
+    let bytes = row.get_ref(name).ok().and_then(|value| value.as_bytes().ok());
+    Str(bytes.map(|bytes| owed_files::text(bytes.trim_ascii()).text))
 }

@@ -39,6 +39,7 @@ fn damage_costs_one_line_at_most() {
     line 5 skipped: not a whole JSON record
     line 6 skipped: a kind of record that this version does not know
     line 7 skipped: not a whole JSON record
+    line 10 skipped: only its bytes that are not UTF-8, which read as `�`; save the file as UTF-8
     ");
 }
 

@@ -18,6 +18,12 @@ fn a_long_record_loses_only_the_middle_of_its_strings() {
 }
 
 #[test]
+fn a_long_record_is_cut_between_characters() {
+    let stored = read_bytes(turn(&"中".repeat(2 << 20), ""));
+    assert!(stored.skipped.is_empty() && !stored.turns().next().unwrap().text.contains(['?', '�']));
+}
+
+#[test]
 fn a_record_that_stays_too_long_is_passed_over() {
     let long = turn("long", &format!(", \"more\": {}", "1".repeat(LINE_BYTES_MAX)));
     let stored = read_bytes([turn("before", ""), long, turn("after", "")].concat());

@@ -2,13 +2,13 @@
 
 use std::io;
 
-use owed_transcripts::Transcript;
+use owed_transcripts::{SkipReason, Skipped, Transcript};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use crate::support::{Stored, jsonl, read_bytes};
+use crate::support::{Stored, jsonl, read_bytes, read_in_pieces, try_read};
 use crate::{exports, markdown, opencode, pieces};
 
 fn json_samples() -> Vec<Vec<Value>> {
@@ -34,6 +34,37 @@ fn encodings_and_line_endings_change_nothing() {
         for saved in [utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), packed, marked.clone().into_bytes()] {
             assert_eq!(read_bytes(saved).conversations, plain, "{text}");
         }
+    }
+}
+
+#[test]
+fn a_paste_in_windows_1252_is_refused_with_the_line_and_the_remedy() {
+    let error = try_read("chat.txt", b"User: Tidy it.\r\n\r\nAssistant: I\x92ll do it tomorrow.\r\n").unwrap_err();
+    let error = error.to_string();
+    assert!(
+        error.starts_with("line 3 of") && error.ends_with("chat.txt is not UTF-8: save the file as UTF-8"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_line_in_windows_1252_is_read_and_reported_and_costs_no_other() {
+    let turn = |text: &[u8]| [br#"{"origin": "assistant", "text": ""#, text, br#""}"#].concat();
+    let lines = [turn(b"I\x92ll do it."), turn("I’ll test it.".as_bytes()), turn(b"Caf\xe9?")];
+    let stored = read_bytes(lines.join(&b'\n'));
+    let texts: Vec<&str> = stored.turns().map(|turn| turn.text.as_str()).collect();
+    assert_eq!(texts, ["I�ll do it.", "I’ll test it.", "Caf�?"]);
+    assert_eq!(stored.skipped, [1, 3].map(|line| Skipped { line, reason: SkipReason::NotUtf8 }));
+}
+
+#[test]
+fn a_growing_file_resumes_at_any_byte_of_any_encoding() {
+    let turns = ["Déjà vu?", "I’ll see. 🈸"].map(|text| json!({"origin": "assistant", "text": text}));
+    let marked = format!("\u{feff}{}", jsonl(&turns).replace('\n', "\r\n"));
+    let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in [marked.as_bytes(), &utf16] {
+        let stored = read_in_pieces(saved, (4..saved.len()).collect());
+        assert_eq!((stored.conversations, stored.skipped), (read_bytes(jsonl(&turns)).conversations, Vec::new()));
     }
 }
 
