@@ -65,10 +65,10 @@ impl App {
 
     /// The name under which the conversation's agent speaks.
     pub(crate) fn agent_of(&self, conversation: &Conversation) -> Result<String> {
-        let may_be_named = conversation.format == Format::Native || conversation.attendance == Attendance::Subagent;
+        let may_be_named = conversation.format == Format::NATIVE || conversation.attendance == Attendance::Subagent;
         let turns = if may_be_named { self.history(&conversation.id, AsOf::LATEST).turns()? } else { Vec::new() };
         let latest = turns.into_iter().rfind(|(turn, _)| turn.origin == Origin::Assistant);
-        Ok(latest.map_or_else(|| conversation.format.agent().to_owned(), |(turn, _)| turn.author))
+        Ok(latest.map_or_else(|| owed_hosts::agent(conversation.format).to_owned(), |(turn, _)| turn.author))
     }
 
     fn open_as_agent(&self, conversation: &Conversation, act: Act) -> Result<ItemView> {

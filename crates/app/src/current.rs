@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use owed_ledger::{Attendance, Conversation, ConversationId, Format};
 use owed_store::Head;
-use owed_transcripts::CONVERSATION_VARIABLES;
 
 use crate::{App, Result, gate};
 
@@ -19,7 +18,7 @@ pub struct Whereabouts {
 impl Whereabouts {
     pub fn of_process() -> Self {
         let conversation =
-            CONVERSATION_VARIABLES.iter().find_map(|name| env::var(name).ok().filter(|id| !id.is_empty()));
+            owed_hosts::conversation_variables().find_map(|name| env::var(name).ok().filter(|id| !id.is_empty()));
         Self { conversation: conversation.map(ConversationId), folder: env::current_dir().ok() }
     }
 }

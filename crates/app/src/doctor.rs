@@ -63,7 +63,7 @@ impl Report {
         }
         transcripts(&mut report.topic("transcripts"), &settings, environment, &skipped);
         for host in HostSettings::all(&environment.home) {
-            host::examine(&mut report.topic(host.format.name()), &host, environment, store, now);
+            host::examine(&mut report.topic(host.name), &host, environment, store, now);
         }
         for fault in Trace::beside(store).faults().iter().filter(|fault| fault.host == Fault::UNKNOWN_HOST) {
             host::fault(&mut report.topic("hooks"), fault, None, now);
@@ -151,7 +151,7 @@ fn transcripts(topic: &mut Topic<'_>, settings: &Settings, environment: &Environ
             }
             continue;
         }
-        let found = owed_transcripts::find(&folder);
+        let found = owed_hosts::find(&folder);
         total += found.files.len();
         topic.add(Status::Ok, format!("{} in {}", count(found.files.len(), "file"), folder.display()));
         for (path, error) in found.unreadable.iter().take(EXAMPLES_MAX) {

@@ -5,7 +5,6 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use owed_ledger::{Origin, Turn};
-use owed_transcripts::AGENT_VARIABLES;
 
 use crate::{Error, Result};
 
@@ -41,14 +40,13 @@ impl Environment {
 
     /// Where the hosts usually keep transcripts.
     pub fn host_folders(&self) -> Vec<PathBuf> {
-        let folders = owed_transcripts::host_folders(&self.home, |name| env::var_os(name));
-        folders.into_iter().map(|(_, folder)| folder).collect()
+        owed_hosts::transcript_folders(&owed_hosts::Home { folder: &self.home, variable: &|name| env::var_os(name) })
     }
 }
 
 impl Caller {
     pub fn of_process() -> Self {
-        let run_by_agent = AGENT_VARIABLES.iter().any(|name| env::var_os(name).is_some());
+        let run_by_agent = owed_hosts::agent_variables().any(|name| env::var_os(name).is_some());
         if io::stdin().is_terminal() && !run_by_agent { Self::Person } else { Self::Unknown }
     }
 

@@ -11,6 +11,8 @@ pub enum Error {
     #[error(transparent)]
     Transcript(#[from] owed_transcripts::Error),
     #[error(transparent)]
+    Hook(#[from] owed_hosts::hook::Error),
+    #[error(transparent)]
     Run(#[from] owed_runner::Error),
     #[error(transparent)]
     Model(#[from] owed_models::Error),
@@ -48,6 +50,7 @@ impl Error {
                 "check the path; docs/transcripts.md describes the formats, and `owed import` reads owed's own exports"
             }
             Self::Transcript(_) => "check the path; docs/transcripts.md describes the formats",
+            Self::Hook(error) => error.hint(),
             Self::Run(error) => error.hint(),
             Self::Model(error) => error.hint(),
             Self::NoHome => "set HOME, or name a store with --store or OWED_STORE",

@@ -20,7 +20,7 @@ impl App {
         let is_first_hand = self.is_first_hand(id)?;
         let history = if is_first_hand { self.own_history(id) } else { self.history(id, AsOf::LATEST) };
         let turns = history.turns()?.into_iter().map(|(turn, _)| turn);
-        let is_hosts = is_first_hand && conversation.format.is_hosts_own();
+        let is_hosts = is_first_hand && owed_hosts::is_hosts_own(conversation.format);
         let channel = if is_hosts { Channel::Host } else { Channel::Relayed };
         Ok(Context::new(turns.collect(), channel))
     }
@@ -44,7 +44,7 @@ impl App {
 
 /// Where a run is kept that began outside any host's conversation.
 pub fn own_conversation(run: &str, folder: Option<String>, title: &str) -> Conversation {
-    let started = Conversation::new(ConversationId(format!("{OWN_PREFIX}{run}")), Format::Native);
+    let started = Conversation::new(ConversationId(format!("{OWN_PREFIX}{run}")), Format::NATIVE);
     Conversation { folder, title: Some(title.to_owned()), ..started }
 }
 

@@ -2,26 +2,22 @@
 
 mod answers;
 mod brief;
-mod payload;
-mod reply;
 mod trace;
 
-use std::path::Path;
 use std::sync::PoisonError;
 use std::time::Duration;
 
+use owed_hosts::hook::{Moment, Payload, Reply};
+use owed_hosts::{prompt_anchor, prompt_origin, prompt_words};
 use owed_ledger::{ActId, Anchor, Conversation, ConversationId, Format, Origin, Turn, TurnId};
-use owed_transcripts::{prompt_anchor, prompt_origin, prompt_words, redact};
+use owed_transcripts::redact;
 
 pub use owed_models::INTERNAL_VARIABLE;
 
 pub(crate) use self::answers::PassedOn;
-use self::payload::Moment;
-pub use self::payload::Payload;
-pub use self::reply::Reply;
 pub use self::trace::{Fault, Fired, Trace};
 use crate::book::{Book, retrying};
-use crate::remind::{self, Stop};
+use crate::remind::{self, Reminder, Stop};
 use crate::sync::{Ending, Heard};
 use crate::{App, Result};
 
@@ -89,7 +85,7 @@ impl App {
             let decide = |listed| remind::at_stop(listed, stop).filter(|_| !is_run);
             self.remind(conversation, occasion(payload, payload.reply()), decide)?
         };
-        Ok(reminder.map(Reply::reminding).unwrap_or_default())
+        Ok(reminder.map(reminding).unwrap_or_default())
     }
 
     /// Closes the store without waiting for the disk, which a hook has no time for.
@@ -111,11 +107,8 @@ impl App {
                 self.turn(payload, Origin::Unknown, Turn::PERSON, &prompt_words(text))
             }
             Moment::Stop => {
-                // Gemini CLI's file never lags, and its payload repeats every reply since the person's prompt.
-                let is_written =
-                    host == Format::GeminiCli && payload.transcript_path.as_deref().is_some_and(Path::is_file);
-                let reply = payload.reply().filter(|_| !is_written).unwrap_or_default();
-                self.turn(payload, Origin::Assistant, host.agent(), reply)
+                let reply = payload.reply().filter(|_| !payload.is_reply_written).unwrap_or_default();
+                self.turn(payload, Origin::Assistant, owed_hosts::agent(host), reply)
             }
         };
         Some(Heard { conversation: &payload.session_id, turn })
@@ -143,6 +136,11 @@ impl App {
             Ok(Ending { waits_on_person: fold.waits_on_person(), lacks_prompt })
         })
     }
+}
+
+fn reminding(reminder: Reminder) -> Reply {
+    let sends_back = matches!(reminder, Reminder::Nudge(_));
+    Reply { for_agent: reminder.for_agent(), sends_back, for_person: reminder.for_person() }
 }
 
 /// The same for two hooks fired by one event, as when both the plugin and the settings install ours.

@@ -70,7 +70,7 @@ impl App {
         };
         let command = Command::new(id, "pause".to_owned(), caller.origin(), caller.name(), vec![act]);
         self.write(
-            &[Conversation::new(pauses_id(), Format::Native)],
+            &[Conversation::new(pauses_id(), Format::NATIVE)],
             |book| book.command(command.clone()),
             |_| Ok(()),
         )?;

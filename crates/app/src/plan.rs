@@ -190,6 +190,7 @@ impl App {
             warnings: desk.warnings(&draft)?,
             draft,
             start,
+            agents: owed_hosts::plan_agents(),
             pointer_unreadable: matches!(pointed, Some(Err(_))),
             readings: submission.readings,
             printed: submission.printed,

@@ -146,8 +146,8 @@ fn read_with(
 /// Whether a search of this folder finds anything to read.
 pub fn holds_transcript(folder: &Path) -> bool {
     let is_other =
-        |file: &PathBuf| matches!(Transcript::open(file, None), Err(owed_transcripts::Error::NotATranscript { .. }));
-    !owed_transcripts::find(folder).files.iter().all(is_other)
+        |file: &PathBuf| matches!(owed_hosts::open(file, None), Err(owed_transcripts::Error::NotATranscript { .. }));
+    !owed_hosts::find(folder).files.iter().all(is_other)
 }
 
 #[derive(Default)]

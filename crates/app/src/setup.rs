@@ -19,13 +19,14 @@ impl ReviewOffer {
     pub fn new(hosts: &[HostSettings], environment: &Environment) -> Option<Self> {
         Settings::load(&environment.settings).ok().filter(|settings| !settings.has_model())?;
         let folders = env::var_os("PATH").unwrap_or_default();
-        let is_on_path =
-            |host: &&HostSettings| env::split_paths(&folders).any(|it| it.join(host.format.agent()).is_file());
-        let host = hosts.iter().find(is_on_path).or(hosts.first())?;
+        let program = |host: &HostSettings| Some(owed_hosts::host(host.format)?.model?.program);
+        let able: Vec<_> = hosts.iter().filter_map(|host| Some((host, program(host)?))).collect();
+        let is_on_path = |program| env::split_paths(&folders).any(|folder| folder.join(program).is_file());
+        let &(host, _) = able.iter().find(|(_, program)| is_on_path(program)).or(able.first())?;
         Some(Self { host: host.clone(), settings: environment.settings.clone() })
     }
 
     pub fn accept(&self) -> Result<(), owed_setup::Error> {
-        owed_setup::set_review_model(&self.settings, self.host.format.name())
+        owed_setup::set_review_model(&self.settings, self.host.name)
     }
 }

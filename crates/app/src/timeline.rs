@@ -89,7 +89,7 @@ impl App {
         let mut viewer = self.viewer(&items, now);
         let items = items.into_iter().map(|item| trace(item, &conversation, &mut viewer, number));
         let items = items.collect::<Result<Vec<_>>>()?;
-        let resume = owed_transcripts::resume_command(&conversation);
+        let resume = owed_hosts::resume_command(&conversation);
         Ok(Timeline { turns: spoken(turns, &items), items, resume, as_of, conversation })
     }
 

@@ -132,7 +132,7 @@ impl ItemView {
             folder: conversation.folder.clone(),
             title: conversation.title.clone(),
             format: conversation.format,
-            resume: owed_transcripts::resume_command(conversation),
+            resume: owed_hosts::resume_command(conversation),
             machine: None,
             person: None,
             yours: true,

@@ -44,19 +44,10 @@ pub fn place(item: &ItemView) -> String {
         return project.clone();
     }
     let name = item.title.as_deref().unwrap_or(item.conversation.as_str());
-    let source = match item.format {
-        Format::Native => return name.to_owned(),
-        Format::ClaudeCode => "Claude Code",
-        Format::Codex => "Codex",
-        Format::GeminiCli => "Gemini CLI",
-        Format::OpenCode => "OpenCode",
-        Format::SpecStory => "SpecStory",
-        Format::ChatGpt => "ChatGPT",
-        Format::ClaudeAi => "claude.ai",
-        Format::Messages => "message log",
-        Format::Pasted => "pasted chat",
-    };
-    format!("{source} · {name}")
+    if item.format == Format::NATIVE {
+        return name.to_owned();
+    }
+    format!("{} · {name}", owed_hosts::host(item.format).map_or(item.format.name(), |host| host.title))
 }
 
 /// What a correction did that the person may not expect.
@@ -137,7 +128,7 @@ pub fn next_move(item: &ItemView) -> Option<&str> {
     item.next_move.as_deref().filter(|&name| !item.escalated && (between_agents || name != item.holder))
 }
 
-/// "promise by claude", "request to reviewer".
+/// "promise by builder", "request to reviewer".
 pub fn parties(item: &ItemView) -> String {
     let word = kind(item.kind);
     match item.waits_on {

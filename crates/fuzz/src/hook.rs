@@ -1,8 +1,6 @@
 //! The payloads of one conversation's hooks, one a line.
 
-use owed_app::hook::Payload;
 use owed_app::{App, Query};
-use owed_ledger::Format;
 
 use crate::{Target, seeds};
 
@@ -10,14 +8,14 @@ pub(crate) const HOOK: Target = Target { name: "hook", feed, seeds: || seeds(&[i
 
 fn feed(bytes: &[u8]) -> bool {
     let app = App::in_memory().unwrap();
-    let host = [Format::ClaudeCode, Format::Codex, Format::GeminiCli][bytes.len() % 3];
+    let (host, hooks) = owed_hosts::with_hooks().nth(bytes.len() % owed_hosts::with_hooks().count()).unwrap();
     for line in bytes.split(|&byte| byte == b'\n').take(16) {
         // A path could name any file of this machine.
-        let Some(payload) = Payload::read(line).ok().filter(|payload| !payload.names_transcript()) else {
+        let Some(payload) = hooks.read(line).ok().filter(|payload| payload.transcript_path.is_none()) else {
             continue;
         };
-        if let Ok(reply) = app.hook(host, &payload, false) {
-            assert!(reply.to_json(host, &payload.hook_event_name).is_none_or(|json| json.is_object()));
+        if let Ok(reply) = app.hook(host.format, &payload, false) {
+            assert!((hooks.reply)(&reply, &payload.hook_event_name).is_none_or(|json| json.is_object()));
         }
     }
     !app.list(&Query { all: true, ..Query::default() }).unwrap().is_empty()

@@ -28,6 +28,7 @@ fn feed(bytes: &[u8]) -> bool {
         let pass = Pass {
             draft: draft.clone(),
             start: Start { repository: "/shop".to_owned(), commit: "1a2b3c4".to_owned(), replaces: None },
+            agents: owed_hosts::plan_agents(),
             pointer_unreadable: false,
             readings: reading.into_iter().collect(),
             warnings: Vec::new(),

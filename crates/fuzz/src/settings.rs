@@ -3,6 +3,7 @@
 use std::fs;
 
 use owed_app::Settings;
+use owed_hosts::Home;
 use owed_setup::{HostSettings, Launch, Plan};
 
 use crate::{Target, saved, seeds};
@@ -24,10 +25,11 @@ fn ours(bytes: &[u8]) -> bool {
 /// What setup has written, it can read again, and finds nothing more to do in.
 fn hosts(bytes: &[u8]) -> bool {
     let home = tempfile::tempdir().unwrap();
-    let [_, codex, gemini] = HostSettings::all_in(home.path(), |_| None);
-    let (host, name) = if bytes.starts_with(b"{") { (gemini, "settings.json") } else { (codex, "config.toml") };
-    fs::create_dir(&host.folder).unwrap();
-    fs::write(host.folder.join(name), bytes).unwrap();
+    let (name, file) = if bytes.starts_with(b"{") { ("gemini-cli", "settings.json") } else { ("codex", "config.toml") };
+    let all = HostSettings::all_in(&Home { folder: home.path(), variable: &|_| None });
+    let host = all.into_iter().find(|host| host.format.name() == name).unwrap();
+    fs::create_dir(&host.files.folder).unwrap();
+    fs::write(host.files.folder.join(file), bytes).unwrap();
     let (hosts, launch) = ([host], Launch { program: "/bin/owed".to_owned(), store: None });
     let steps: [&dyn Fn() -> Plan; 2] = [&|| Plan::install(&hosts, &launch), &|| Plan::remove(&hosts)];
     if !steps[0]().failures.is_empty() {

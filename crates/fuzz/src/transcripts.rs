@@ -36,11 +36,11 @@ const TABLES: &str = "
 const ROWS: &str = include_str!("../seeds/opencode.tsv");
 
 fn stream(bytes: &[u8]) -> bool {
-    has_turns(Transcript::from_reader("input", Cursor::new(bytes.to_vec())))
+    has_turns(owed_hosts::open_stream("input", Cursor::new(bytes.to_vec())))
 }
 
 fn file(bytes: &[u8]) -> bool {
-    has_turns(Transcript::open(saved(bytes).path(), None))
+    has_turns(owed_hosts::open(saved(bytes).path(), None))
 }
 
 /// Most damage to the file stops in SQLite, so an input may also be the rows of a sound one.

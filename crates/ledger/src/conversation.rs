@@ -1,6 +1,10 @@
-use serde::{Deserialize, Serialize};
+use std::fmt;
+
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::ConversationId;
+
+const FORMAT_BYTES_MAX: usize = 24;
 
 /// What is known of a conversation apart from its turns.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,25 +19,12 @@ pub struct Conversation {
     pub parent: Option<ConversationId>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Format {
-    ClaudeCode,
-    Codex,
-    GeminiCli,
-    #[serde(rename = "opencode")]
-    OpenCode,
-    #[serde(rename = "specstory")]
-    SpecStory,
-    #[serde(rename = "chatgpt-export")]
-    ChatGpt,
-    #[serde(rename = "claude-ai-export")]
-    ClaudeAi,
-    #[serde(rename = "messages-array")]
-    Messages,
-    Pasted,
-    Native,
-}
+/// The name of the host, or of the kind of file, that a conversation came from. The `hosts` crate knows what it means.
+///
+/// It holds the name itself, padded with zeros, so that it can be a constant and be copied.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Format([u8; FORMAT_BYTES_MAX]);
 
 /// Who is on the other end from the agent.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,35 +55,39 @@ impl Conversation {
 }
 
 impl Format {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "claude-code",
-            Self::Codex => "codex",
-            Self::GeminiCli => "gemini-cli",
-            Self::OpenCode => "opencode",
-            Self::SpecStory => "specstory",
-            Self::ChatGpt => "chatgpt-export",
-            Self::ClaudeAi => "claude-ai-export",
-            Self::Messages => "messages-array",
-            Self::Pasted => "pasted",
-            Self::Native => "native",
-        }
+    /// owed's own JSON Lines, and the conversations that owed itself starts.
+    pub const NATIVE: Self = Self::named("native");
+
+    /// Panics if the name is too long, which for a constant fails the build.
+    pub const fn named(name: &str) -> Self {
+        let mut bytes = [0; FORMAT_BYTES_MAX];
+        bytes.split_at_mut(name.len()).0.copy_from_slice(name.as_bytes());
+        Self(bytes)
     }
 
-    /// Whether a host writes it as the conversation goes on, as opposed to a copy that anyone may have made.
-    pub fn is_hosts_own(self) -> bool {
-        matches!(self, Self::ClaudeCode | Self::Codex | Self::GeminiCli | Self::OpenCode)
+    pub fn name(&self) -> &str {
+        str::from_utf8(&self.0).unwrap_or_default().trim_end_matches('\0')
     }
+}
 
-    /// The author of the assistant's turns, unless the transcript names one.
-    pub fn agent(self) -> &'static str {
-        match self {
-            Self::ClaudeCode | Self::ClaudeAi => "claude",
-            Self::Codex => "codex",
-            Self::GeminiCli => "gemini",
-            Self::OpenCode => "opencode",
-            Self::ChatGpt => "chatgpt",
-            Self::SpecStory | Self::Messages | Self::Pasted | Self::Native => "agent",
-        }
+impl TryFrom<String> for Format {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        let is_plain = name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+        let fits = (1..=FORMAT_BYTES_MAX).contains(&name.len());
+        (is_plain && fits).then(|| Self::named(&name)).ok_or("a format's name is a short word in lower case")
+    }
+}
+
+impl Serialize for Format {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+impl fmt::Debug for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
     }
 }

@@ -35,7 +35,7 @@ pub fn is_unprintable(character: char) -> bool {
         || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// `word` as one word of any POSIX shell. Codex trusts a hook by its text, so this must not change between releases.
+/// `word` as one word of any POSIX shell. A host may trust a hook by its text, so this must not change between releases.
 ///
 /// ```
 /// assert_eq!(["/bin/owed", "it's", ""].map(owed_ledger::shell_word), ["/bin/owed", r"'it'\''s'", "''"]);

@@ -3,18 +3,17 @@
 use std::fmt;
 use std::time::Duration;
 
+use owed_hosts::{HOSTS, ModelCommand};
 use owed_ledger::Length;
 use serde::Deserialize;
 use ureq::http::Uri;
-
-use crate::preset::Preset;
 
 const TIMEOUT: Length = Length::minutes(1);
 const LONG_TIMEOUT: Length = Length::minutes(5);
 
 /// Which model to ask, and how to reach it.
 #[derive(Debug, Clone, Deserialize)]
-#[serde(try_from = "Table")]
+#[serde(try_from = "ModelTable")]
 pub struct Backend {
     pub(crate) route: Route,
     /// `None` unless the settings give one.
@@ -57,14 +56,14 @@ pub(crate) enum Dialect {
 pub(crate) struct Program {
     pub(crate) path: String,
     pub(crate) arguments: Vec<String>,
-    pub(crate) preset: Preset,
+    pub(crate) preset: ModelCommand,
     pub(crate) model: Option<String>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Table {
-    backend: Kind,
+struct ModelTable {
+    backend: BackendKind,
     name: Option<String>,
     url: Option<String>,
     key_env: Option<String>,
@@ -73,36 +72,43 @@ struct Table {
 }
 
 #[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Kind {
-    #[serde(rename = "openai")]
-    OpenAi,
-    Anthropic,
-    ClaudeCode,
-    Codex,
-    GeminiCli,
+#[serde(try_from = "String")]
+enum BackendKind {
+    Api(Dialect),
+    Host(ModelCommand),
     Command,
 }
 
-impl TryFrom<Table> for Backend {
+impl TryFrom<String> for BackendKind {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let mut kinds = vec![("openai", Self::Api(Dialect::OpenAi)), ("anthropic", Self::Api(Dialect::Anthropic))];
+        kinds.extend(HOSTS.iter().filter_map(|host| Some((host.format.name(), Self::Host(host.model?)))));
+        kinds.push(("command", Self::Command));
+        kinds.iter().find(|(known, _)| *known == name).map(|&(_, kind)| kind).ok_or_else(|| {
+            let names: Vec<_> = kinds.iter().map(|(known, _)| *known).collect();
+            format!("unknown variant `{name}`, expected one of `{}`", names.join("`, `"))
+        })
+    }
+}
+
+impl TryFrom<ModelTable> for Backend {
     type Error = &'static str;
 
-    fn try_from(table: Table) -> Result<Self, Self::Error> {
+    fn try_from(table: ModelTable) -> Result<Self, Self::Error> {
         let timeout = table.timeout;
         let route = match table.backend {
-            Kind::OpenAi => table.api(Dialect::OpenAi),
-            Kind::Anthropic => table.api(Dialect::Anthropic),
-            Kind::ClaudeCode => table.program(Preset::CLAUDE),
-            Kind::Codex => table.program(Preset::CODEX),
-            Kind::GeminiCli => table.program(Preset::GEMINI),
-            Kind::Command if table.name.is_some() => Err("this backend takes no `name`; put it in `command`"),
-            Kind::Command => table.program(Preset::NONE),
+            BackendKind::Api(dialect) => table.api(dialect),
+            BackendKind::Host(command) => table.program(command),
+            BackendKind::Command if table.name.is_some() => Err("this backend takes no `name`; put it in `command`"),
+            BackendKind::Command => table.program(ModelCommand::default()),
         }?;
         Ok(Self { route, timeout })
     }
 }
 
-impl Table {
+impl ModelTable {
     fn api(self, dialect: Dialect) -> Result<Route, &'static str> {
         if self.command.is_some() {
             return Err("this backend takes a `url`, not a `command`");
@@ -128,7 +134,7 @@ impl Table {
         Ok(Route::Http(Api { dialect, endpoint, model, key_env: self.key_env }))
     }
 
-    fn program(self, preset: Preset) -> Result<Route, &'static str> {
+    fn program(self, preset: ModelCommand) -> Result<Route, &'static str> {
         if self.url.is_some() || self.key_env.is_some() {
             return Err("this backend uses the program's own sign-in, so it takes no `url` or `key_env`");
         }

@@ -60,7 +60,7 @@ fn contents(mut stream: File) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// Only a stream's last line is weighed, since some programs echo the prompt above it.
+/// Only a stream's last line is looked at, since some programs echo the prompt above it.
 fn failure(program: &Program, status: ExitStatus, streams: [String; 2]) -> Error {
     const LIMIT_SIGNS: [&str; 6] = ["429", "rate limit", "rate_limit", "usage limit", "your limit", "quota"];
     let last_lines = || streams.iter().filter_map(|stream| stream.trim_end().lines().next_back());

@@ -6,7 +6,6 @@ mod command;
 mod error;
 mod http;
 mod openai;
-mod preset;
 mod prompt;
 mod schema;
 mod turn;
@@ -27,12 +26,12 @@ pub use turn::{OpenItem, read_turn};
 /// Starts the name of the folder that a command runs in, so that its conversation is never taken for the person's.
 pub const OWN_FOLDER_PREFIX: &str = "owed-model-";
 
-/// Is `1` for a command, so that a hook it fires can stay out of the way.
+/// This is set to `1` for a model's command, so that a hook which the command fires does nothing.
 pub const INTERNAL_VARIABLE: &str = "OWED_INTERNAL";
 
 const REPLY_BYTES_MAX: u64 = 1 << 20;
 
-/// Generous, because a model's hidden reasoning counts against it.
+/// The limit is generous, because a model's hidden reasoning counts against it.
 const REPLY_TOKENS_MAX: u32 = 8192;
 
 /// All that [`Model::ask`] would send, as a command gets it.

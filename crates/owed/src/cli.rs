@@ -82,7 +82,7 @@ enum Command {
     Import(transfer::ImportArgs),
     /// Remove a conversation or a project for good
     Forget(forget::Args),
-    /// Add hooks, the MCP server and skills to Claude Code, Codex and Gemini CLI
+    #[command(about = setup::about())]
     Setup(setup::Args),
     /// Check the store, the transcripts and the hosts, and say what to fix
     Doctor(doctor::Args),

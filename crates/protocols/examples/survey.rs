@@ -1,6 +1,6 @@
 //! Prints what vet's detectors raise before each prompt, commit and push.
 //!
-//! `cargo run -p owed-protocols --example survey FILE…`, on files that the `turns` example of `owed-transcripts` wrote.
+//! `cargo run -p owed-protocols --example survey FILE…`, on files that the `turns` example of `owed-hosts` wrote.
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};

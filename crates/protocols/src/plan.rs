@@ -15,6 +15,7 @@ mod sheet;
 mod span;
 mod stored;
 
+pub use self::agent::{AgentCommand, AgentRun, Agents};
 pub use self::draft::{Authority, Draft, Limits, Place, Power, Refusal};
 pub use self::outline::{Outline, Row, Section, Tone};
 pub use self::planning::{Act, Outcome, Pass, Planning, Reading, Step};

@@ -10,7 +10,6 @@ use std::{env, fs};
 use owed_ledger::{Attendance, Entry, Item, Ledger, RecordedAt, SaidAt, Turn};
 use owed_readers::training::{Sample, Scorer, Weights};
 use owed_readers::{Mode, Reader};
-use owed_transcripts::Transcript;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -48,7 +47,7 @@ fn turns(transcript: &[u8], lines: &[String]) -> Result<Value> {
 }
 
 fn parse(bytes: &[u8]) -> Result<Vec<Turn>> {
-    let mut transcript = Transcript::from_reader("the transcript", Cursor::new(bytes.to_vec()))?;
+    let mut transcript = owed_hosts::open_stream("the transcript", Cursor::new(bytes.to_vec()))?;
     let mut turns: Vec<Turn> = Vec::new();
     while let Some(batch) = transcript.next_batch()? {
         turns.extend(batch.parts.into_iter().flat_map(|part| part.turns));

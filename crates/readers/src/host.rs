@@ -74,7 +74,7 @@ impl Host {
         }
     }
 
-    /// A question that was skipped or timed out has no answer, and stays open. Codex may bring its answer later.
+    /// A question that was skipped or timed out has no answer, and stays open. A host may bring its answer later.
     fn answer(&mut self, scene: &mut Scene, call: &str, answers: &[Option<String>]) {
         let asked: Vec<_> = self.waiting.iter().filter(|(waiting, _)| waiting == call).map(|&(_, item)| item).collect();
         if asked.iter().zip(answers).all(|(&item, answer)| answer.is_some() || scene.ledger.unsettled(item).is_none()) {

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use owed_hosts::host_variables;
 use owed_process::strays::{MARK_DESCRIPTOR, MARK_VARIABLE, Process, end_marked, working_in};
 use owed_process::{End, Limits};
-use owed_transcripts::{host_variables, redact};
+use owed_transcripts::redact;
 
 use crate::git::GIT_VARIABLES;
 use crate::{Ending, Lock, RUN_VARIABLE, Ran, Stray};

@@ -12,7 +12,7 @@ use similar::{ChangeTag, TextDiff};
 use crate::Obstacle;
 
 const LINKS_MAX: usize = 40;
-/// Claude Code keeps each project's history beside its servers, so that file can be large.
+/// A host may keep each project's history beside its servers, so that file can be large.
 const FILE_BYTES_MAX: u64 = 64 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -1,20 +1,39 @@
 //! Edits JSON settings in place. Order, layout and comments stay as the person left them.
 
 use std::path::Path;
+use std::time::Duration;
 
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
+use owed_hosts::hook::Hooks;
 use owed_ledger::Format;
+use serde::Serialize;
 use serde_json::Value;
 
-use crate::{HostSettings, Launch, Obstacle, Part, SERVER, file};
+use crate::{Launch, Obstacle, SERVER, file};
 
 /// Well above the time after which a hook gives up by itself.
-const TIMEOUT_SECONDS: u32 = 15;
+const TIMEOUT: Duration = Duration::from_secs(15);
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
+/// What of ours a file holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Part {
+    Hooks,
+    Server,
+    HooksAndServer,
+    Skill,
+}
+
 /// The file's new text. With no `launch`, what is ours is removed.
-pub(crate) fn edit(text: &str, part: Part, host: &HostSettings, launch: Option<&Launch>) -> Result<String, Obstacle> {
+pub(crate) fn edit(
+    text: &str,
+    part: Part,
+    host: Format,
+    hooks: &Hooks,
+    launch: Option<&Launch>,
+) -> Result<String, Obstacle> {
     let root = parse(text)?;
     if root.value().is_none() && launch.is_none() {
         return Ok(text.to_owned());
@@ -22,8 +41,8 @@ pub(crate) fn edit(text: &str, part: Part, host: &HostSettings, launch: Option<&
     let settings = root.object_value_or_create().ok_or_else(|| Obstacle::Shape("top level".to_owned()))?;
     if part != Part::Server {
         match launch {
-            Some(launch) => add_hooks(&settings, host, launch)?,
-            None => remove_hooks(&settings, host.format),
+            Some(launch) => add_hooks(&settings, host, hooks, launch)?,
+            None => remove_hooks(&settings, host),
         }
     }
     if part != Part::Hooks {
@@ -52,7 +71,12 @@ pub(crate) fn installed_server(path: &Path) -> Option<Launch> {
     server_launch(&read(path)["mcpServers"][SERVER])
 }
 
-/// Comments are allowed, as Gemini CLI allows them. Anything looser is a slip that the host would reject too.
+/// The value of a setting that is named by a dotted path.
+pub(crate) fn switch(path: &Path, setting: &str) -> Option<bool> {
+    setting.split('.').fold(&read(path), |value, key| &value[key]).as_bool()
+}
+
+/// Comments are allowed, as some hosts allow them. Anything looser is a slip that the host would reject too.
 fn parse(text: &str) -> Result<CstRootNode, Obstacle> {
     let options = ParseOptions {
         allow_comments: true,
@@ -70,24 +94,29 @@ fn parse(text: &str) -> Result<CstRootNode, Obstacle> {
     CstRootNode::parse(text, &options).map_err(|error| Obstacle::Syntax(error.to_string()))
 }
 
-fn add_hooks(settings: &CstObject, host: &HostSettings, launch: &Launch) -> Result<(), Obstacle> {
+fn add_hooks(
+    settings: &CstObject,
+    host: Format,
+    Hooks { events, setup, .. }: &Hooks,
+    launch: &Launch,
+) -> Result<(), Obstacle> {
     let hooks = section(settings, "hooks")?;
-    let command = launch.hook_command(host.format);
-    for event in host.events {
+    let command = launch.hook_command(host);
+    let timeout = TIMEOUT.div_duration_f32(setup.timeout_unit).round() as u32;
+    for event in *events {
         let groups = hooks.array_value_or_create(event).ok_or_else(|| Obstacle::Shape(format!("hooks.{event}")))?;
-        if groups.elements().iter().all(|group| our_handlers(group, host.format).is_empty()) {
-            let command = command.as_str();
-            // Last, because Codex remembers its trust in other hooks by their places.
-            groups.append(match host.format {
-                Format::GeminiCli => {
-                    json!({"hooks": [{"name": SERVER, "type": "command", "command": command, "timeout": (TIMEOUT_SECONDS * 1000)}]})
-                }
-                _ => json!({"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]}),
-            });
+        if groups.elements().iter().all(|group| our_handlers(group, host).is_empty()) {
+            let name = setup.names_hooks.then(|| ("name".to_owned(), SERVER.into()));
+            let fields =
+                [("type", "command".into()), ("command", command.as_str().into()), ("timeout", timeout.into())];
+            let handler = name.into_iter().chain(fields.map(|(key, value)| (key.to_owned(), value)));
+            let handler = CstInputValue::Object(handler.collect());
+            // It goes last, because a host may remember its trust in other hooks by their places.
+            groups.append(json!({"hooks": [handler]}));
         }
     }
     for group in hooks.properties().iter().flat_map(groups_of) {
-        for handler in our_handlers(&group, host.format) {
+        for handler in our_handlers(&group, host) {
             set(&handler, "command", command.as_str());
         }
     }

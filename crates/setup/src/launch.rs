@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::Error;
 
-/// Gemini CLI takes a shell's "not found" for a hook's refusal of the prompt.
+/// A host may take a shell's "not found" for a hook's refusal of the prompt.
 const GUARD: &str = " 2>/dev/null || true";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -28,7 +28,7 @@ impl Launch {
         Ok(Self { program: full_path(&program)?, store: store.map(full_path).transpose()? })
     }
 
-    /// A line for a POSIX shell. Codex trusts a hook by this text, so it must not change between releases.
+    /// A line for a POSIX shell. A host may trust a hook by this text, so it must not change between releases.
     pub(crate) fn hook_command(&self, host: Format) -> String {
         let words = [self.program.as_str(), "hook", host.name()].into_iter().chain(self.store_option());
         words.map(shell_word).collect::<Vec<_>>().join(" ") + GUARD

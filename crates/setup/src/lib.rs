@@ -14,8 +14,9 @@ mod toml;
 pub use error::{Error, Obstacle};
 pub use file::Action;
 pub use host::HostSettings;
+pub use json::Part;
 pub use launch::{Launch, on_path};
-pub use plan::{Change, Failure, Part, Plan};
+pub use plan::{Change, Failure, Plan};
 pub use toml::set_review_model;
 
 /// The name of the MCP server in every host's settings.

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use owed_hosts::hook::{Servers, SettingsFiles};
 use owed_ledger::Format;
 use serde::Serialize;
 
-use crate::{Action, HostSettings, Launch, Obstacle, file, json, skills, toml};
+use crate::{Action, HostSettings, Launch, Obstacle, Part, file, json, skills, toml};
 
 /// What setup would do. Nothing is written until [`Plan::apply`].
 #[derive(Debug, Serialize)]
@@ -32,15 +33,6 @@ pub struct Change {
     target: Target,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Part {
-    Hooks,
-    Server,
-    HooksAndServer,
-    Skill,
-}
-
 /// A file that is left untouched.
 #[derive(Debug, Serialize)]
 pub struct Failure {
@@ -51,16 +43,17 @@ pub struct Failure {
 
 /// A file that setup edits.
 #[derive(Debug)]
-pub(crate) struct Target {
-    pub(crate) host: HostSettings,
-    pub(crate) path: PathBuf,
-    pub(crate) content: Content,
+struct Target {
+    host: HostSettings,
+    path: PathBuf,
+    content: Content,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Content {
+enum Content {
     Json(Part),
-    Toml,
+    /// With the host's variables that the server needs.
+    Toml(&'static [&'static str]),
     Skill(&'static str),
 }
 
@@ -70,7 +63,7 @@ impl Plan {
             hosts.iter().cloned().partition(HostSettings::has_plugin);
         let mut plan = Self::new(&others, Some(launch.clone()));
         let hooked = plan.changes.iter().filter(|change| matches!(change.part, Part::Hooks | Part::HooksAndServer));
-        plan.notes.extend(hooked.map(|change| change.target.host.next_step.to_owned()));
+        plan.notes.extend(hooked.map(|change| change.target.host.hooks.setup.next_step.to_owned()));
         plan.notes
             .extend(by_plugin.iter().map(|host| format!("{} has the owed plugin, which does all this.", host.title)));
         plan
@@ -94,7 +87,7 @@ impl Plan {
 
     fn new(hosts: &[HostSettings], launch: Option<Launch>) -> Self {
         let (mut changes, mut failures, mut notes) = (Vec::new(), Vec::new(), Vec::new());
-        for target in hosts.iter().flat_map(HostSettings::targets) {
+        for target in hosts.iter().flat_map(Target::all) {
             match target.revise(launch.as_ref()) {
                 Ok(revision) => changes.extend(revision.map(|revision| Change::new(target, &revision))),
                 Err(Obstacle::ForeignSkill) => notes.push(format!("{} is your own, and stays.", target.path.display())),
@@ -109,7 +102,7 @@ impl Change {
     fn new(target: Target, revision: &file::Revision) -> Self {
         let part = match target.content {
             Content::Json(part) => part,
-            Content::Toml => Part::Server,
+            Content::Toml(_) => Part::Server,
             Content::Skill(_) => Part::Skill,
         };
         let (action, diff) = (revision.action(), revision.diff());
@@ -118,10 +111,25 @@ impl Change {
 }
 
 impl Target {
+    fn all(host: &HostSettings) -> Vec<Self> {
+        let SettingsFiles { folder, hooks, servers } = host.files.clone();
+        let settings = match host.hooks.setup.servers {
+            Servers::Toml { variables } => {
+                vec![(hooks, Content::Json(Part::Hooks)), (servers, Content::Toml(variables))]
+            }
+            Servers::Json if hooks == servers => vec![(hooks, Content::Json(Part::HooksAndServer))],
+            Servers::Json => vec![(hooks, Content::Json(Part::Hooks)), (servers, Content::Json(Part::Server))],
+        };
+        let skills = skills::SKILLS
+            .iter()
+            .map(|&(name, text)| (folder.join("skills").join(name).join("SKILL.md"), Content::Skill(text)));
+        settings.into_iter().chain(skills).map(|(path, content)| Self { host: host.clone(), path, content }).collect()
+    }
+
     fn revise(&self, launch: Option<&Launch>) -> Result<Option<file::Revision>, Obstacle> {
         file::revise(&self.path, |text| match self.content {
-            Content::Json(part) => json::edit(text, part, &self.host, launch),
-            Content::Toml => toml::edit(text, launch),
+            Content::Json(part) => json::edit(text, part, self.host.format, self.host.hooks, launch),
+            Content::Toml(variables) => toml::edit(text, variables, launch),
             Content::Skill(skill) => skills::edit(text, launch.map(|_| skill)),
         })
     }

@@ -1,4 +1,4 @@
-//! Edits Codex's `config.toml` in place. Order, layout and comments stay as the person left them.
+//! Edits TOML settings in place. Order, layout and comments stay as the person left them.
 
 use std::path::Path;
 
@@ -7,11 +7,11 @@ use toml_edit::{Array, DocumentMut, Item, Table, value};
 use crate::{Error, Launch, Obstacle, SERVER, file};
 
 const SERVERS: &str = "mcp_servers";
-/// Codex starts a server without these unless it is told to pass them on.
-const VARIABLES: [&str; 5] = ["CODEX_HOME", "OWED_SETTINGS", "OWED_STORE", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
+/// The server needs these, and the host passes on only the variables that it is told to.
+const VARIABLES: [&str; 4] = ["OWED_SETTINGS", "OWED_STORE", "XDG_CONFIG_HOME", "XDG_DATA_HOME"];
 
 /// The file's new text. With no `launch`, our server is removed.
-pub(crate) fn edit(text: &str, launch: Option<&Launch>) -> Result<String, Obstacle> {
+pub(crate) fn edit(text: &str, host_variables: &[&str], launch: Option<&Launch>) -> Result<String, Obstacle> {
     let mut document = parse(text)?;
     let entry = document.get(SERVERS).and_then(|servers| servers.get(SERVER));
     match (entry.map(server_launch), launch) {
@@ -20,7 +20,7 @@ pub(crate) fn edit(text: &str, launch: Option<&Launch>) -> Result<String, Obstac
         (Some(Some(installed)), Some(launch)) if installed == *launch => return Ok(text.to_owned()),
         (Some(Some(_)), Some(launch)) => point_at(&mut document[SERVERS][SERVER], launch),
         (Some(Some(_)), None) => drop(document[SERVERS].as_table_like_mut().and_then(|servers| servers.remove(SERVER))),
-        (None, Some(launch)) => add(&mut document, launch)?,
+        (None, Some(launch)) => add(&mut document, host_variables, launch)?,
     }
     // The library writes bare line feeds, whatever it read.
     let edited = document.to_string();
@@ -31,8 +31,9 @@ pub(crate) fn installed_server(path: &Path) -> Option<Launch> {
     server_launch(read(path)?.get(SERVERS)?.get(SERVER)?)
 }
 
-pub(crate) fn feature(path: &Path, name: &str) -> Option<bool> {
-    read(path)?.get("features")?.get(name)?.as_bool()
+/// The value of a setting that is named by a dotted path.
+pub(crate) fn switch(path: &Path, setting: &str) -> Option<bool> {
+    setting.split('.').try_fold(read(path)?.as_item(), |item, key| item.get(key))?.as_bool()
 }
 
 /// Makes `backend` the model in owed's own settings, for reviews alone.
@@ -66,10 +67,10 @@ fn parse(text: &str) -> Result<DocumentMut, Obstacle> {
     })
 }
 
-fn add(document: &mut DocumentMut, launch: &Launch) -> Result<(), Obstacle> {
+fn add(document: &mut DocumentMut, host_variables: &[&str], launch: &Launch) -> Result<(), Obstacle> {
     let mut server = toml_edit::table();
     point_at(&mut server, launch);
-    server["env_vars"] = value(Array::from_iter(VARIABLES));
+    server["env_vars"] = value(Array::from_iter(host_variables.iter().copied().chain(VARIABLES)));
     let mut headless = Table::new();
     headless.set_implicit(true);
     let servers = document.entry(SERVERS).or_insert(Item::Table(headless));

@@ -143,5 +143,5 @@ fn tick<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<i64, D::Err
 
 /// Stands for what is known of a conversation until its records have been read.
 pub(crate) fn unread_about(id: &ConversationId) -> Result<String, Error> {
-    Ok(serde_json::to_string(&Conversation::new(id.clone(), Format::Native))?)
+    Ok(serde_json::to_string(&Conversation::new(id.clone(), Format::NATIVE))?)
 }

@@ -1,13 +1,18 @@
 use std::collections::BTreeMap;
-use std::fmt;
 
 use owed_ledger::{Conversation, ConversationId, Event, SaidAt, Turn};
 use serde::{Deserialize, Serialize};
 
-use crate::{Cursor, text};
+use crate::{Cursor, Error, Skipped, text};
 
 /// A batch ends once it holds about this much.
-pub(crate) const BATCH_BYTES_MAX: usize = 1 << 20;
+const BATCH_BYTES_MAX: usize = 1 << 20;
+
+/// An open file or database.
+pub trait Batches: Send {
+    /// It is not called again after a batch that is the last.
+    fn next_batch(&mut self, fork: Fork) -> Result<Batch, Error>;
+}
 
 /// What a stretch of a transcript held.
 #[derive(Debug, Clone)]
@@ -29,7 +34,7 @@ pub struct Part {
     /// As known so far: a title, for one, may come late.
     pub conversation: Conversation,
     pub turns: Vec<Turn>,
-    /// If the conversation is named after its opening, which another file may share: how many turns came before these.
+    /// How many turns came before these. It is set only where the id derives from the opening, which files may share.
     pub unnamed_after: Option<usize>,
     /// Set where the file has the whole conversation as it stood at some time, in place of any earlier file.
     pub edition: Option<Edition>,
@@ -37,12 +42,12 @@ pub struct Part {
     pub is_complete: bool,
 }
 
-/// Orders the files that each have the whole of one conversation. The greatest speaks for it.
+/// Orders the files that each hold the whole of one conversation. Only the greatest is believed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Edition {
-    pub(crate) at: Option<SaidAt>,
+    pub at: Option<SaidAt>,
     /// The file refers to an earlier one.
-    pub(crate) has_base: bool,
+    pub has_base: bool,
 }
 
 /// The turn at which a file parts from another that opens alike. See [`Transcript::forked`](crate::Transcript::forked).
@@ -58,61 +63,9 @@ impl Part {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Skipped {
-    /// Counted from 1. In a database, the number of the message's row.
-    pub line: u64,
-    pub reason: SkipReason,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum SkipReason {
-    TooLong,
-    TooMany,
-    Malformed,
-    UnknownKind,
-    UnknownOrigin,
-    MissingField,
-    BadReading,
-    LongReading,
-    UnknownRole,
-    MissingId,
-    /// Only those bytes were skipped. The rest of the line was read.
-    NotUtf8,
-}
-
-impl fmt::Display for SkipReason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::TooLong => write!(f, "longer than {} MiB", crate::LINE_BYTES_MAX >> 20),
-            Self::TooMany => write!(f, "more than {} messages in one record", crate::json::ELEMENTS_MAX),
-            Self::Malformed => f.write_str("not a whole JSON record"),
-            Self::UnknownKind => f.write_str("a kind of record that this version does not know"),
-            Self::UnknownOrigin => {
-                f.write_str("`origin` is not person, assistant, external, peer, injected or unknown")
-            }
-            Self::MissingField => f.write_str("a turn needs an `origin` and a `text`, both strings"),
-            Self::UnknownRole => {
-                f.write_str("a message's role is not user, human, assistant, system, developer or tool")
-            }
-            Self::MissingId => f.write_str("a conversation without its id"),
-            Self::NotUtf8 => {
-                f.write_str("only its bytes that are not UTF-8, which read as `�`; save the file as UTF-8")
-            }
-            Self::LongReading => {
-                write!(f, "`reading` has more than {} fragments and pointers", crate::native::READING_PARTS_MAX)
-            }
-            Self::BadReading => {
-                f.write_str("`reading` has an unknown intent, a missing field or an offset outside the text")
-            }
-        }
-    }
-}
-
 /// Collects the parts of a batch.
 #[derive(Default)]
-pub(crate) struct Sink {
+pub struct Sink {
     parts: Vec<Part>,
     places: BTreeMap<ConversationId, usize>,
     /// Roughly how many bytes the parts hold.
@@ -123,7 +76,11 @@ pub(crate) struct Sink {
 }
 
 impl Sink {
-    pub(crate) fn push(&mut self, conversation: &Conversation, mut turn: Turn) -> &mut Turn {
+    pub fn is_full(&self) -> bool {
+        self.weight >= BATCH_BYTES_MAX
+    }
+
+    pub fn push(&mut self, conversation: &Conversation, mut turn: Turn) -> &mut Turn {
         turn.provisional = self.provisional;
         self.weight += weight(&turn);
         self.part(conversation).turns.push_mut(turn)
@@ -138,17 +95,17 @@ impl Sink {
         self.part(conversation).conversation.clone_from(conversation);
     }
 
-    pub(crate) fn note_edition(&mut self, conversation: &Conversation, edition: Edition) {
+    pub fn note_edition(&mut self, conversation: &Conversation, edition: Edition) {
         self.part(conversation).edition = Some(edition);
     }
 
-    pub(crate) fn note_complete(&mut self, conversation: &ConversationId) {
+    pub fn note_complete(&mut self, conversation: &ConversationId) {
         if let Some(&place) = self.places.get(conversation) {
             self.parts[place].is_complete = true;
         }
     }
 
-    pub(crate) fn into_parts(mut self, is_last: bool) -> Vec<Part> {
+    pub fn into_parts(mut self, is_last: bool) -> Vec<Part> {
         self.parts.iter_mut().for_each(|part| part.is_complete |= is_last);
         self.parts
     }

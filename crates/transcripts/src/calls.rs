@@ -5,18 +5,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::json::{List, Object, Raw, Str};
 use crate::text;
-use crate::thread::{Draft, remember, take_first};
+use crate::thread::{TurnDraft, remember, take_first};
 
 /// The most calls remembered while their results are awaited.
 const AWAITED_MAX: usize = 128;
-pub(crate) const QUESTIONS_MAX: usize = 32;
+pub const QUESTIONS_MAX: usize = 32;
 const COMMITS_MAX: usize = 100;
 const PATHS_MAX: usize = 100;
 const PATCH_HEADINGS: &[&str] = &["Add File: ", "Update File: ", "Delete File: ", "Move to: "];
 
 /// How to read a call's result.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) enum Awaited {
+pub enum Awaited {
     Command {
         may_commit: bool,
     },
@@ -44,20 +44,23 @@ pub(crate) enum Awaited {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Calls(Vec<(String, Awaited)>);
+pub struct Calls(Vec<(String, Awaited)>);
 
 impl Calls {
-    pub(crate) fn expect(&mut self, call: &str, awaited: Awaited) {
+    pub fn expect(&mut self, call: &str, awaited: Awaited) {
         remember(&mut self.0, (call.to_owned(), awaited), AWAITED_MAX);
     }
 
-    pub(crate) fn take(&mut self, call: &str) -> Option<Awaited> {
+    pub fn take(&mut self, call: &str) -> Option<Awaited> {
         take_first(&mut self.0, |(known, _)| known == call).map(|(_, awaited)| awaited)
     }
 
     /// Ends the background work that has this call id or task name.
-    pub(crate) fn end_background(&mut self, name: &str, failed: bool) -> Option<Event> {
-        let is_named = |(call, awaited): &(String, Awaited)| matches!(awaited, Awaited::Background { task, .. } if !name.is_empty() && (task == name || call == name));
+    pub fn end_background(&mut self, name: &str, failed: bool) -> Option<Event> {
+        let is_named = |(call, awaited): &(String, Awaited)| match awaited {
+            Awaited::Background { task, .. } => !name.is_empty() && (task == name || call == name),
+            _ => false,
+        };
         Some(match take_first(&mut self.0, is_named)? {
             (call, Awaited::Background { handed_off: true, .. }) => Event::HandedBack { call, failed },
             (call, _) => Event::BackgroundEnded { call },
@@ -65,13 +68,13 @@ impl Calls {
     }
 
     /// The digest of a call that runs `command`.
-    pub(crate) fn run(&mut self, call: ToolCall, command: &str) -> ToolCall {
+    pub fn run(&mut self, call: ToolCall, command: &str) -> ToolCall {
         self.expect(&call.call, Awaited::Command { may_commit: may_commit(command) });
         ToolCall { effect: ToolEffect::Runs, command: Some(text::note(command)), ..call }
     }
 
     /// A dialog, whose answers are keyed by the questions' ids or else by their texts.
-    pub(crate) fn ask(&mut self, call: String, asked: Raw) -> Event {
+    pub fn ask(&mut self, call: String, asked: Raw) -> Event {
         let key = |asked: &Asked| text::note(asked.id.or(asked.text()));
         let keys = asked.get::<List<Object<Asked>>>().objects().take(QUESTIONS_MAX).map(key).collect();
         self.expect(&call, Awaited::Dialog { keys });
@@ -79,7 +82,7 @@ impl Calls {
     }
 }
 
-pub(crate) fn questions(asked: Raw) -> Vec<Question> {
+pub fn questions(asked: Raw) -> Vec<Question> {
     asked.get::<List<Object<Asked>>>().objects().take(QUESTIONS_MAX).map(Asked::question).collect()
 }
 
@@ -116,13 +119,13 @@ impl Asked<'_> {
 }
 
 /// The turn that closes a dialog. It is the person's only if it holds an answer.
-pub(crate) fn dialog_closed(call: String, answers: impl Iterator<Item = Option<impl AsRef<str>>>) -> Draft {
+pub fn dialog_closed(call: String, answers: impl Iterator<Item = Option<impl AsRef<str>>>) -> TurnDraft {
     let answers: Vec<_> = answers
         .map(|answer| answer.map(|answer| text::speech(answer.as_ref())).filter(|answer| !answer.is_empty()))
         .collect();
     let words: Vec<&str> = answers.iter().flatten().map(String::as_str).collect();
     let origin = if words.is_empty() { Origin::External } else { Origin::Person };
-    Draft::new(origin, words.join("\n")).with(Event::DialogClosed { call, answers })
+    TurnDraft::new(origin, words.join("\n")).with(Event::DialogClosed { call, answers })
 }
 
 #[derive(Default, Deserialize)]
@@ -136,7 +139,7 @@ struct Todo<'a> {
 }
 
 /// A whole task list. Tasks are keyed by their text, since agents renumber them freely.
-pub(crate) fn task_list(todos: Raw) -> Option<Event> {
+pub fn task_list(todos: Raw) -> Option<Event> {
     let task = |todo: &Todo| {
         let text = text::note(todo.content.filled().or(todo.step.filled()).or(todo.description.filled())?);
         Some(Task { key: text.clone(), text, status: task_status(&todo.status).unwrap_or(TaskStatus::Pending) })
@@ -145,7 +148,7 @@ pub(crate) fn task_list(todos: Raw) -> Option<Event> {
     is_list.then(|| Event::TaskList(todos.get::<List<Object<Todo>>>().objects().filter_map(task).collect()))
 }
 
-pub(crate) fn task_status(status: &str) -> Option<TaskStatus> {
+pub fn task_status(status: &str) -> Option<TaskStatus> {
     match status {
         "pending" | "blocked" => Some(TaskStatus::Pending),
         "in_progress" => Some(TaskStatus::Started),
@@ -156,19 +159,19 @@ pub(crate) fn task_status(status: &str) -> Option<TaskStatus> {
 }
 
 /// A tool's turn, which keeps the end of `output`.
-pub(crate) fn result(call: String, failed: bool, exit_status: Option<i32>, output: &str) -> Draft {
+pub fn result(call: String, failed: bool, exit_status: Option<i32>, output: &str) -> TurnDraft {
     let result = ToolResult { call, failed, exit_status, output: text::output_end(output) };
-    Draft::event(Origin::External, Event::Result(result))
+    TurnDraft::event(Origin::External, Event::Result(result))
 }
 
 /// As [`result`], with the commits that the output reports.
-pub(crate) fn command_result(
+pub fn command_result(
     call: String,
     failed: bool,
     exit_status: Option<i32>,
     output: &str,
     may_commit: bool,
-) -> Draft {
+) -> TurnDraft {
     let mut draft = result(call, failed, exit_status, output);
     if may_commit {
         draft.events.extend(commits(output).map(Event::Commit));
@@ -177,12 +180,12 @@ pub(crate) fn command_result(
 }
 
 /// Whether a command's output can report new commits, as opposed to quoting old ones.
-pub(crate) fn may_commit(command: &str) -> bool {
+pub fn may_commit(command: &str) -> bool {
     ["commit", "cherry-pick", "revert", "--continue"].iter().any(|word| command.contains(word))
 }
 
 /// The commits that git reported, each as `[branch 1a2b3c4] Subject`.
-pub(crate) fn commits(output: &str) -> impl Iterator<Item = Commit> {
+pub fn commits(output: &str) -> impl Iterator<Item = Commit> {
     let commit = |line: &str| {
         let (label, subject) = line.strip_prefix('[')?.split_once("] ")?;
         let (branch, sha) = label.rsplit_once(' ')?;
@@ -195,12 +198,12 @@ pub(crate) fn commits(output: &str) -> impl Iterator<Item = Commit> {
 }
 
 /// The number that follows `label` at the start of one of the lines.
-pub(crate) fn number_after(lines: &str, label: &str) -> Option<i32> {
+pub fn number_after(lines: &str, label: &str) -> Option<i32> {
     lines.lines().find_map(|line| line.strip_prefix(label)?.trim().parse().ok())
 }
 
 /// The files that a patch touches. Inside a script, its newlines are escaped.
-pub(crate) fn patched_paths(patch: &str) -> Vec<String> {
+pub fn patched_paths(patch: &str) -> Vec<String> {
     let path = |section: &str| {
         let line = PATCH_HEADINGS.iter().find_map(|heading| section.strip_prefix(heading))?;
         Some(text::name(line.split_once('\n').or_else(|| line.split_once("\\n")).map_or(line, |(path, _)| path)))

@@ -1,12 +1,12 @@
 use std::collections::BTreeSet;
 
+use owed_ledger::Format;
 use serde::{Deserialize, Serialize};
 
 use crate::lines::Position;
-use crate::parser::Parser;
 
 /// Raise this when a parser's state or output changes, so that every transcript is read again.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 
 /// Where the reading of a file stopped. The text in it is redacted.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,7 +14,9 @@ pub const VERSION: u32 = 4;
 pub struct Cursor {
     version: u32,
     position: Position,
-    /// The parser as JSON, so that a cursor of any version deserializes.
+    /// Set if `parser` holds that format's saved parser.
+    format: Option<Format>,
+    /// It is a string, so that a cursor of any version deserializes.
     parser: String,
     /// Of a database, the sessions that need no reading unless they change.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
@@ -22,19 +24,18 @@ pub struct Cursor {
 }
 
 impl Cursor {
-    pub(crate) fn new(position: Position, parser: &Parser) -> Self {
-        let parser = serde_json::to_string(parser).unwrap_or_default();
-        Self { version: VERSION, position, parser, sessions: BTreeSet::new() }
+    pub(crate) fn new(position: Position, saved: Option<(Format, String)>) -> Self {
+        let (format, parser) = saved.unzip();
+        Self { version: VERSION, position, format, parser: parser.unwrap_or_default(), sessions: BTreeSet::new() }
     }
 
-    pub(crate) fn of_sessions(sessions: BTreeSet<u64>) -> Self {
+    pub fn of_sessions(sessions: BTreeSet<u64>) -> Self {
         Self { version: VERSION, sessions, ..Self::default() }
     }
 
-    /// Without a parser there is no going on, but the position still tells whether the file was rewritten.
-    pub(crate) fn restore(self) -> (Position, Option<Parser>) {
-        let parser = serde_json::from_str(&self.parser).ok();
-        (self.position, parser.filter(|parser| self.version == VERSION && !matches!(parser, Parser::Undecided)))
+    /// A reading cannot go on without a saved parser, but the position still tells whether the file was rewritten.
+    pub(crate) fn into_saved(self) -> (Position, Option<(Format, String)>) {
+        (self.position, self.format.filter(|_| self.version == VERSION).map(|format| (format, self.parser)))
     }
 
     pub(crate) fn into_sessions(self) -> Option<BTreeSet<u64>> {

@@ -3,12 +3,8 @@ use std::io;
 /// Why a file could not be read at all. A bad line is not an error, but a [`Skipped`](crate::Skipped).
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error(
-        "{name} is not a transcript: the formats read are Claude Code, Codex, Gemini CLI, OpenCode, SpecStory, ChatGPT \
-         and claude.ai exports, message arrays, a chat with lines that open `User:` and `Assistant:`, and owed's own \
-         JSON Lines"
-    )]
-    NotATranscript { name: String },
+    #[error("{name} is not a transcript: the formats read are {formats}")]
+    NotATranscript { name: String, formats: String },
     #[error("{name} is encoded as UTF-16 without a byte-order mark, or as UTF-32: save it as UTF-8")]
     Utf16 { name: String },
     #[error("line {line} of {name} is not UTF-8: save the file as UTF-8")]

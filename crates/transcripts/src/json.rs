@@ -9,12 +9,13 @@ use serde::Deserialize;
 
 use self::scanner::Scanner;
 use crate::SkipReason;
+use crate::limits::ELEMENTS_MAX;
 
 mod deserializer;
 mod lenient;
 mod scanner;
 
-pub(crate) use lenient::{Content, ELEMENTS_MAX, Fields, Flag, FromText, Int, List, Object, Raw, Str, keyword};
+pub use lenient::{Content, Fields, Flag, FromText, Int, List, Object, Raw, Str, keyword};
 
 const REPLACEMENT_DIGITS: &str = "fffd";
 /// How far into a line [`leading_kind`] looks.
@@ -25,7 +26,7 @@ static SEAM: LazyLock<Finder> = LazyLock::new(|| Finder::new("}{\""));
 static KIND: LazyLock<Finder> = LazyLock::new(|| Finder::new("\"type\":"));
 
 /// Drops white space, the zeros that a crash can leave before a record, and the mark of a file that was appended.
-pub(crate) fn trim(line: &str) -> &str {
+pub fn trim(line: &str) -> &str {
     line.trim_start_matches(['\u{feff}', '\0']).trim_ascii()
 }
 
@@ -58,18 +59,18 @@ fn lone_surrogate(text: &[u8], mut from: usize) -> Option<Range<usize>> {
 }
 
 /// The object that a text begins with.
-pub(crate) fn first<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
+pub fn first<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
     Object::deserialize(&mut Scanner::new(trim(text))).ok()?.0
 }
 
 /// A text that is exactly one value.
-pub(crate) fn value<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
+pub fn value<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
     let mut scanner = Scanner::new(text);
     T::deserialize(&mut scanner).ok().filter(|_| scanner.peek().is_none())
 }
 
 /// Reads every record on a line, which is nearly always one, and returns the first failure.
-pub(crate) fn each<'a, T: Deserialize<'a>>(
+pub fn each<'a, T: Deserialize<'a>>(
     line: &'a str,
     mut read: impl FnMut(T) -> Result<(), SkipReason>,
 ) -> Result<(), SkipReason> {
@@ -85,7 +86,7 @@ pub(crate) fn each<'a, T: Deserialize<'a>>(
 }
 
 /// Reads every element of an array, and returns the first failure.
-pub(crate) fn each_element<'a>(
+pub fn each_element<'a>(
     array: Raw<'a>,
     mut read: impl FnMut(Raw<'a>) -> Result<(), SkipReason>,
 ) -> Result<(), SkipReason> {
@@ -103,14 +104,14 @@ pub(crate) fn each_element<'a>(
 }
 
 /// Parses JSON that a host put inside a string. Anything but an object gives the default.
-pub(crate) fn parse<'a, T: Deserialize<'a> + Default>(text: &'a str) -> T {
+pub fn parse<'a, T: Deserialize<'a> + Default>(text: &'a str) -> T {
     first(text).unwrap_or_default()
 }
 
 /// An object's `type`, if it comes before any nested object, and the bytes from that nested object on.
 ///
 /// This parses nothing, so bulky rows can be passed over at the speed of a search.
-pub(crate) fn leading_kind(object: &[u8]) -> Option<(&str, &[u8])> {
+pub fn leading_kind(object: &[u8]) -> Option<(&str, &[u8])> {
     let fields = object.strip_prefix(b"{")?;
     let lead = &fields[..fields.len().min(LEAD_BYTES_MAX)];
     let (lead, nested) = fields.split_at(memchr::memchr(b'{', lead).unwrap_or(lead.len()));
@@ -119,7 +120,7 @@ pub(crate) fn leading_kind(object: &[u8]) -> Option<(&str, &[u8])> {
 }
 
 /// Whether a line looks like exactly one whole record.
-pub(crate) fn is_single(line: &[u8]) -> bool {
+pub fn is_single(line: &[u8]) -> bool {
     let line = line.trim_ascii_end();
     line.ends_with(b"}") && SEAM.find(line).is_none() && memchr::memchr(b'\r', line).is_none()
 }
@@ -127,9 +128,9 @@ pub(crate) fn is_single(line: &[u8]) -> bool {
 /// A block of content whose only wanted field is its text.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct TextBlock<'a> {
+pub struct TextBlock<'a> {
     #[serde(borrow)]
-    pub(crate) text: Str<'a>,
+    pub text: Str<'a>,
 }
 
 impl<'de: 'a, 'a> FromText<'de> for TextBlock<'a> {
@@ -139,7 +140,7 @@ impl<'de: 'a, 'a> FromText<'de> for TextBlock<'a> {
 }
 
 /// The text of a string, or of an array of blocks.
-pub(crate) fn text_of(content: Raw<'_>) -> Cow<'_, str> {
+pub fn text_of(content: Raw<'_>) -> Cow<'_, str> {
     let blocks = content.get::<Content<TextBlock>>().0.into_iter();
     blocks.filter_map(|block| block.text.0).reduce(|all, text| all + "\n" + text).unwrap_or_default()
 }

@@ -1,58 +1,42 @@
-//! Reads agent hosts' transcripts into turns. Formats are told by content, and secrets are redacted on the way.
+//! What reading any transcript takes: bytes to records, records to redacted turns, and a cursor to go on from.
 //!
-//! ```
-//! use owed_transcripts::Transcript;
-//!
-//! let input = r#"{"origin": "assistant", "text": "Shall I rename it?"}"#;
-//! let mut transcript = Transcript::from_reader("example", input.as_bytes())?;
-//! let batch = transcript.next_batch()?.expect("there is always a first batch");
-//! assert_eq!(batch.parts[0].turns[0].text, "Shall I rename it?");
-//! # Ok::<(), owed_transcripts::Error>(())
-//! ```
+//! It knows no host. The `hosts` crate describes each as a [`FileFormat`], and builds its parser from the public modules.
 
 mod batch;
 mod block;
-mod calls;
-mod chatgpt;
-mod claude_ai;
-mod claude_code;
-mod codex;
+pub mod calls;
 mod cursor;
+pub mod database;
 mod detect;
 mod error;
-mod gemini_cli;
-mod hosts;
-mod json;
+mod file_format;
+pub mod json;
 mod json_walk;
+mod limits;
+mod lineage;
 mod lines;
-mod messages;
-mod naming;
-mod native;
-mod opencode;
-mod parser;
-mod pasted;
-mod prompt;
+pub mod naming;
+pub mod parser;
 mod records;
 mod redact;
+mod skipped;
 mod source;
-mod specstory;
-mod text;
-mod thread;
-mod time;
+pub mod text;
+pub mod thread;
+pub mod time;
 mod transcript;
-mod tree;
+pub mod tree;
 
-pub use batch::{Batch, Edition, Fork, Part, SkipReason, Skipped};
+pub use batch::{Batch, Batches, Edition, Fork, Part, Sink};
 pub use cursor::{Cursor, VERSION};
+pub use database::companion;
 pub use error::Error;
-pub use hosts::{
-    AGENT_VARIABLES, CONVERSATION_VARIABLES, Found, HostHomes, companion, find, host_folders, host_variables,
-    resume_command,
-};
+pub use file_format::{FileFormat, FileFormats, Growth};
 pub use json::repair as repair_json;
 pub use json_walk::{edit_json, redact_json};
-pub use lines::LINE_BYTES_MAX;
+pub use limits::{LINE_BYTES_MAX, READING_PARTS_MAX};
+pub use lineage::Lineage;
 pub use naming::first_uuid;
-pub use prompt::{OWN_OPENING, prompt_anchor, prompt_origin, prompt_words};
-pub use redact::redact;
+pub use redact::{offsets_after_redaction, redact};
+pub use skipped::{SkipReason, Skipped};
 pub use transcript::Transcript;

@@ -14,8 +14,6 @@ use crate::source::Source;
 mod abridged;
 mod framing;
 
-/// A record is skipped if it is longer than this even when abridged.
-pub const LINE_BYTES_MAX: usize = 32 << 20;
 /// A longer record is abridged.
 pub(crate) const WHOLE_BYTES_MAX: usize = 4 << 20;
 const READ_BYTES: usize = 64 << 10;

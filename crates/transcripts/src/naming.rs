@@ -5,12 +5,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::batch::Sink;
 use crate::text;
-use crate::thread::{Draft, Stamp};
+use crate::thread::{Stamp, TurnDraft};
 
 const UUID_SHAPE: &[u8; 36] = b"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
 
+/// The author of the assistant's turns where nothing says which agent spoke.
+pub const UNNAMED_AGENT: &str = "agent";
+
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Naming {
+pub struct Naming {
     /// The conversation of the turns that name none, and how many they are.
     unnamed: Option<(ConversationId, usize)>,
     turns: u64,
@@ -20,17 +23,17 @@ pub(crate) struct Naming {
 
 impl Naming {
     /// For a later conversation of one file, which may open as an earlier one did.
-    pub(crate) fn numbered(place: u64) -> Self {
+    pub fn numbered(place: u64) -> Self {
         Self { history: place, ..Self::default() }
     }
 
     /// Adds a turn to `conversation`, whose id is empty if the file gives none.
-    pub(crate) fn add<'s>(
+    pub fn add<'s>(
         &mut self,
         mut conversation: Conversation,
         id: Option<&str>,
         at: Option<SaidAt>,
-        draft: Draft,
+        draft: TurnDraft,
         sink: &'s mut Sink,
     ) -> &'s mut Turn {
         let author = draft.author.as_deref().unwrap_or_default();
@@ -45,7 +48,7 @@ impl Naming {
             *turns += 1;
         }
         let id = id.map_or_else(|| format!("{}-{:08x}", self.turns, self.history >> 32), text::name);
-        sink.push(&conversation, draft.into_turn(Stamp::within(&conversation, id, at), &conversation))
+        sink.push(&conversation, draft.into_turn(Stamp::within(&conversation, id, at), UNNAMED_AGENT))
     }
 }
 
@@ -54,7 +57,7 @@ pub fn first_uuid(name: &str) -> Option<&str> {
     (0..name.len()).filter_map(|start| name.get(start..start + UUID_SHAPE.len())).find(|part| is_uuid(part))
 }
 
-pub(crate) fn is_uuid(id: &str) -> bool {
+pub fn is_uuid(id: &str) -> bool {
     let fits = |(byte, &shape): (u8, &u8)| if shape == b'-' { byte == b'-' } else { byte.is_ascii_hexdigit() };
     // Every record has one, and without an early exit its bytes are checked side by side.
     id.len() == UUID_SHAPE.len() && id.bytes().zip(UUID_SHAPE).fold(true, |all, pair| all & fits(pair))

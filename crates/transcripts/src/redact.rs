@@ -14,6 +14,7 @@ mod keywords;
 mod patterns;
 mod place;
 mod plausible;
+mod words;
 
 pub(crate) const MASK: &str = "[redacted]";
 pub(crate) const PRIVATE_KEY: &str = "PRIVATE KEY";
@@ -63,10 +64,27 @@ pub(crate) fn secrets(text: &str) -> impl Iterator<Item = Range<usize>> + use<> 
     found.into_iter()
 }
 
+/// Maps code points of `words` to those of its redaction. One inside a secret goes to the end of the mask.
+pub fn offsets_after_redaction(words: &str) -> impl Fn(usize) -> usize {
+    let (mut byte, mut old, mut new) = (0, 0, 0);
+    let masks: Vec<_> = secrets(words)
+        .map(|secret| {
+            let kept = words[byte..secret.start].chars().count();
+            let start = old + kept;
+            (byte, old, new) = (secret.end, start + words[secret].chars().count(), new + kept + MASK.len());
+            (start..old, new)
+        })
+        .collect();
+    move |offset| match masks[..masks.partition_point(|(secret, _)| secret.start < offset)].last() {
+        Some((secret, mask_end)) => mask_end + offset.saturating_sub(secret.end),
+        None => offset,
+    }
+}
+
 /// The secret that the pattern in `row` finds at its keyword.
 fn secret_at(text: &str, keyword: Range<usize>, row: usize) -> Option<Range<usize>> {
     let pattern = &PATTERNS[row];
-    if !pattern.place.holds(text, &keyword) {
+    if !pattern.place.holds(text, &keyword, pattern.keywords) {
         return None;
     }
     let groups = REGEXES[row].get_or_init(|| compile(pattern)).captures(&text.as_bytes()[keyword.end..])?;

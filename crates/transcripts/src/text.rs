@@ -1,6 +1,6 @@
 //! What is kept of a text. It is redacted before it is cut.
 //!
-//! Every string that leaves the crate comes through here, except a native turn's text. That is only redacted, so that
+//! Every string of a turn comes through here, except a native turn's text. That is only redacted, so that
 //! the offsets of its reading hold.
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -8,21 +8,21 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::redact;
 
 /// The most that is kept of a prompt, a reply or a plan.
-pub(crate) const SPEECH_BYTES_MAX: usize = 256 << 10;
-/// Of a compaction summary, which vetting quotes.
-pub(crate) const SUMMARY_BYTES_MAX: usize = 32 << 10;
-/// Of other text that a host added, and of a command, a brief, a question or a task.
-pub(crate) const NOTE_BYTES_MAX: usize = 2 << 10;
-/// Of an id, a name, a path or a title.
+pub const SPEECH_BYTES_MAX: usize = 256 << 10;
+/// The most that is kept of a compaction summary, which vetting quotes.
+pub const SUMMARY_BYTES_MAX: usize = 32 << 10;
+/// The most that is kept of other text that a host added, and of a command, a brief, a question or a task.
+pub const NOTE_BYTES_MAX: usize = 2 << 10;
+/// The most that is kept of an id, a name, a path or a title.
 const NAME_BYTES_MAX: usize = 512;
-/// Of the end of a tool's output.
+/// The most that is kept of the end of a tool's output.
 const OUTPUT_BYTES_MAX: usize = 300;
 
 /// A passage that grows past this loses its middle. Far more stays than a turn keeps, for redaction's sake.
 const PASSAGE_BYTES_MAX: usize = 16 * SPEECH_BYTES_MAX;
 
 /// Redacts and trims `text`. Past `bytes_max` its middle goes, since a request is at one end of a pasted log.
-pub(crate) fn keep(text: &str, bytes_max: usize) -> String {
+pub fn keep(text: &str, bytes_max: usize) -> String {
     let text = redact(text.trim());
     if text.len() <= bytes_max {
         return text.into_owned();
@@ -32,20 +32,20 @@ pub(crate) fn keep(text: &str, bytes_max: usize) -> String {
     format!("{} … {}", &text[..head], &text[tail..])
 }
 
-pub(crate) fn speech(text: &str) -> String {
+pub fn speech(text: &str) -> String {
     keep(text, SPEECH_BYTES_MAX)
 }
 
-pub(crate) fn note(text: &str) -> String {
+pub fn note(text: &str) -> String {
     keep(text, NOTE_BYTES_MAX)
 }
 
-pub(crate) fn name(text: &str) -> String {
+pub fn name(text: &str) -> String {
     keep(text, NAME_BYTES_MAX)
 }
 
 /// The redacted end of a tool's output.
-pub(crate) fn output_end(output: &str) -> String {
+pub fn output_end(output: &str) -> String {
     let output = output.trim();
     let cut = |text: &str| text.ceil_char_boundary(text.len().saturating_sub(OUTPUT_BYTES_MAX));
     // Only a private key spans lines, so without one the last lines can be redacted alone.
@@ -70,20 +70,20 @@ fn without_colours(output: &str) -> String {
 }
 
 /// What the first `<tag>…</tag>` holds. The closing tag may be missing.
-pub(crate) fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+pub fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     let (_, rest) = text.split_once(&format!("<{tag}>"))?;
     Some(rest.split_once(&format!("</{tag}>")).map_or(rest, |(content, _)| content).trim())
 }
 
 /// Whether `text` starts with the opening tag `<tag>` or `<tag …>`.
-pub(crate) fn opens_with(text: &str, tag: &str) -> bool {
+pub fn opens_with(text: &str, tag: &str) -> bool {
     text.strip_prefix('<')
         .and_then(|rest| rest.strip_prefix(tag))
         .is_some_and(|rest| rest.starts_with(['>', ' ', '\n']))
 }
 
 /// Removes every stretch from an `open` to the next `close`.
-pub(crate) fn without_spans(mut text: &str, open: &str, close: &str) -> String {
+pub fn without_spans(mut text: &str, open: &str, close: &str) -> String {
     let mut kept = String::new();
     while let Some((before, rest)) = text.split_once(open)
         && let Some((_, after)) = rest.split_once(close)
@@ -95,11 +95,11 @@ pub(crate) fn without_spans(mut text: &str, open: &str, close: &str) -> String {
 }
 
 /// Trims a passage, and drops the Markdown rule that parts it from the next.
-pub(crate) fn without_rule(passage: &str) -> &str {
+pub fn without_rule(passage: &str) -> &str {
     passage.trim().strip_suffix("\n---").unwrap_or(passage).trim()
 }
 
-pub(crate) fn paragraphs(blocks: impl Iterator<Item = impl AsRef<str>>) -> String {
+pub fn paragraphs(blocks: impl Iterator<Item = impl AsRef<str>>) -> String {
     let mut passage = String::new();
     for block in blocks.filter(|block| !block.as_ref().trim().is_empty()) {
         append_line(&mut passage, block.as_ref().trim());
@@ -108,7 +108,7 @@ pub(crate) fn paragraphs(blocks: impl Iterator<Item = impl AsRef<str>>) -> Strin
     passage
 }
 
-pub(crate) fn append_line(passage: &mut String, line: &str) {
+pub fn append_line(passage: &mut String, line: &str) {
     if passage.len() > PASSAGE_BYTES_MAX {
         let end = PASSAGE_BYTES_MAX / 4;
         passage.replace_range(passage.floor_char_boundary(end)..passage.floor_char_boundary(passage.len() - end), "");
@@ -118,10 +118,10 @@ pub(crate) fn append_line(passage: &mut String, line: &str) {
 }
 
 /// Calls `read` with each line of some text, whichever way they end, and without the spaces at its end.
-pub(crate) fn each_line(text: &str, read: impl FnMut(&str)) {
+pub fn each_line(text: &str, read: impl FnMut(&str)) {
     text.trim_end_matches(['\n', '\r']).split('\r').map(str::trim_end).for_each(read);
 }
 
-pub(crate) fn hash(seed: u64, text: &str) -> u64 {
+pub fn hash(seed: u64, text: &str) -> u64 {
     xxh3_64_with_seed(text.as_bytes(), seed)
 }

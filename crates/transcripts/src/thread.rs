@@ -1,4 +1,4 @@
-//! One conversation's turns on their way out, with the reply that may still grow.
+//! Passes one conversation's turns to the sink, and holds back the reply that may still grow.
 
 use owed_ledger::{Anchor, Attendance, Conversation, Event, Origin, SaidAt, Turn, TurnId};
 use serde::{Deserialize, Serialize};
@@ -10,26 +10,28 @@ use crate::text::{self, SPEECH_BYTES_MAX};
 const HELD_MAX: usize = 16;
 const REPLY_EVENTS_MAX: usize = 256;
 
-/// What a record gives each turn made from it.
+/// The id, anchor and time of a turn, which come from its record.
 #[derive(Clone)]
-pub(crate) struct Stamp {
-    pub(crate) id: TurnId,
-    pub(crate) anchor: Anchor,
-    pub(crate) at: Option<SaidAt>,
+pub struct Stamp {
+    pub id: TurnId,
+    pub anchor: Anchor,
+    pub at: Option<SaidAt>,
 }
 
-/// A turn that has no place yet.
-pub(crate) struct Draft {
-    pub(crate) origin: Origin,
-    /// Without one, the usual author for the origin.
-    pub(crate) author: Option<String>,
-    pub(crate) text: String,
-    pub(crate) events: Vec<Event>,
+/// A turn without its [`Stamp`].
+pub struct TurnDraft {
+    pub origin: Origin,
+    /// `None` stands for the usual author of the origin.
+    pub author: Option<String>,
+    pub text: String,
+    pub events: Vec<Event>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Thread {
-    pub(crate) conversation: Conversation,
+pub struct Thread {
+    pub conversation: Conversation,
+    /// The usual author of the assistant's turns.
+    agent: String,
     reply: Option<Turn>,
     held: Vec<Turn>,
     has_turns: bool,
@@ -39,41 +41,42 @@ pub(crate) struct Thread {
 
 impl Stamp {
     /// For a turn of which no other conversation has a copy.
-    pub(crate) fn within(conversation: &Conversation, id: String, at: Option<SaidAt>) -> Self {
+    pub fn within(conversation: &Conversation, id: String, at: Option<SaidAt>) -> Self {
         Self { anchor: Anchor::of(&[conversation.format.name(), conversation.id.as_str(), &id]), id: TurnId(id), at }
     }
 }
 
-impl Draft {
-    pub(crate) fn new(origin: Origin, text: String) -> Self {
+impl TurnDraft {
+    pub fn new(origin: Origin, text: String) -> Self {
         Self { origin, author: None, text, events: Vec::new() }
     }
 
-    pub(crate) fn event(origin: Origin, event: Event) -> Self {
+    pub fn event(origin: Origin, event: Event) -> Self {
         Self::new(origin, String::new()).with(event)
     }
 
     /// The model's turn, unless it has nothing in it.
-    pub(crate) fn reply(words: &str, events: Vec<Event>) -> Option<Self> {
+    pub fn reply(words: &str, events: Vec<Event>) -> Option<Self> {
         let reply = Self { events, ..Self::new(Origin::Assistant, text::speech(words)) };
         (!reply.text.is_empty() || !reply.events.is_empty()).then_some(reply)
     }
 
     /// What a host put in the place of the agent's memory of earlier turns.
-    pub(crate) fn summary(words: &str) -> Self {
+    pub fn summary(words: &str) -> Self {
         Self::new(Origin::Injected, text::keep(words, text::SUMMARY_BYTES_MAX)).with(Event::Compacted)
     }
 
-    pub(crate) fn with(mut self, event: Event) -> Self {
+    pub fn with(mut self, event: Event) -> Self {
         self.events.push(event);
         self
     }
 
-    pub(crate) fn into_turn(self, stamp: Stamp, conversation: &Conversation) -> Turn {
+    /// `agent` is the usual author of the assistant's turns.
+    pub(crate) fn into_turn(self, stamp: Stamp, agent: &str) -> Turn {
         let author = self.author.unwrap_or_else(|| {
             let usual = match self.origin {
                 Origin::Person | Origin::Unknown => Turn::PERSON,
-                Origin::Assistant => conversation.format.agent(),
+                Origin::Assistant => agent,
                 Origin::External => "tool",
                 Origin::Peer => "peer",
                 Origin::Injected => "host",
@@ -85,34 +88,34 @@ impl Draft {
 }
 
 impl Thread {
-    pub(crate) fn new(conversation: Conversation) -> Self {
-        Self { conversation, reply: None, held: Vec::new(), has_turns: false, busy: false }
+    pub fn new(conversation: Conversation, agent: &str) -> Self {
+        Self { conversation, agent: agent.to_owned(), reply: None, held: Vec::new(), has_turns: false, busy: false }
     }
 
-    pub(crate) fn has_turns(&self) -> bool {
+    pub fn has_turns(&self) -> bool {
         self.has_turns
     }
 
-    pub(crate) fn is_busy(&self) -> bool {
+    pub fn is_busy(&self) -> bool {
         self.busy
     }
 
-    pub(crate) fn reply(&self) -> Option<&Turn> {
+    pub fn reply(&self) -> Option<&Turn> {
         self.reply.as_ref()
     }
 
-    pub(crate) fn is_subagent(&self) -> bool {
+    pub fn is_subagent(&self) -> bool {
         self.conversation.attendance == Attendance::Subagent
     }
 
     /// Adds a turn, which ends the open reply.
-    pub(crate) fn push(&mut self, stamp: Stamp, draft: Draft, sink: &mut Sink) {
+    pub fn push(&mut self, stamp: Stamp, draft: TurnDraft, sink: &mut Sink) {
         self.close(sink);
         self.push_after_reply(stamp, draft, sink);
     }
 
     /// Adds a turn that the host may have written between two lines of one reply.
-    pub(crate) fn push_after_reply(&mut self, stamp: Stamp, draft: Draft, sink: &mut Sink) {
+    pub fn push_after_reply(&mut self, stamp: Stamp, draft: TurnDraft, sink: &mut Sink) {
         let turn = self.admit(stamp, draft);
         self.held.push(turn);
         if self.reply.is_none() || self.held.len() > HELD_MAX {
@@ -121,8 +124,8 @@ impl Thread {
     }
 
     /// Makes a turn of this conversation, and leaves it to the caller to place.
-    pub(crate) fn admit(&mut self, stamp: Stamp, mut draft: Draft) -> Turn {
-        // In the person's place sits whoever attends the conversation.
+    pub fn admit(&mut self, stamp: Stamp, mut draft: TurnDraft) -> Turn {
+        // A prompt is the person's only if a person attends the conversation.
         draft.origin = match (draft.origin, self.conversation.attendance) {
             (Origin::Person, Attendance::Headless) => Origin::Unknown,
             (Origin::Person | Origin::Unknown, Attendance::Subagent) => Origin::Peer,
@@ -130,11 +133,11 @@ impl Thread {
         };
         self.has_turns = true;
         self.busy &= !draft.events.contains(&Event::Interrupted);
-        draft.into_turn(stamp, &self.conversation)
+        draft.into_turn(stamp, &self.agent)
     }
 
     /// Adds redacted text and events to the open reply, or opens one.
-    pub(crate) fn say(&mut self, stamp: impl FnOnce() -> Stamp, text: &str, events: Vec<Event>, sink: &mut Sink) {
+    pub fn say(&mut self, stamp: impl FnOnce() -> Stamp, text: &str, events: Vec<Event>, sink: &mut Sink) {
         if text.is_empty() && events.is_empty() {
             return;
         }
@@ -146,7 +149,7 @@ impl Thread {
             self.close(sink);
         }
         (self.has_turns, self.busy) = (true, true);
-        let open = || Draft::new(Origin::Assistant, String::new()).into_turn(stamp(), &self.conversation);
+        let open = || TurnDraft::new(Origin::Assistant, String::new()).into_turn(stamp(), &self.agent);
         let reply = self.reply.get_or_insert_with(open);
         if !reply.text.is_empty() && !text.is_empty() {
             reply.text.push_str("\n\n");
@@ -157,29 +160,29 @@ impl Thread {
     }
 
     /// Notes that the agent stopped, on the open reply if there is one. That reply stays open.
-    pub(crate) fn stop(&mut self, stamp: impl FnOnce() -> Stamp, sink: &mut Sink) {
+    pub fn stop(&mut self, stamp: impl FnOnce() -> Stamp, sink: &mut Sink) {
         if !std::mem::take(&mut self.busy) {
             return;
         }
         match &mut self.reply {
             Some(reply) => reply.events.push(Event::Stopped),
-            None => self.push(stamp(), Draft::event(Origin::Injected, Event::Stopped), sink),
+            None => self.push(stamp(), TurnDraft::event(Origin::Injected, Event::Stopped), sink),
         }
     }
 
     /// Forgets the open reply, which turned out not to be one.
-    pub(crate) fn discard_reply(&mut self) {
+    pub fn discard_reply(&mut self) {
         self.reply = None;
     }
 
     /// Ends the open reply.
-    pub(crate) fn close(&mut self, sink: &mut Sink) {
+    pub fn close(&mut self, sink: &mut Sink) {
         for turn in self.reply.take().into_iter().chain(self.held.drain(..)) {
             sink.push(&self.conversation, turn);
         }
     }
 
-    pub(crate) fn describe(&self, sink: &mut Sink) {
+    pub fn describe(&self, sink: &mut Sink) {
         if self.has_turns {
             sink.describe(&self.conversation);
         }
@@ -187,7 +190,7 @@ impl Thread {
 }
 
 /// Appends to a list that forgets its oldest element past `length_max`.
-pub(crate) fn remember<T>(list: &mut Vec<T>, element: T, length_max: usize) {
+pub fn remember<T>(list: &mut Vec<T>, element: T, length_max: usize) {
     if list.len() >= length_max {
         list.remove(0);
     }
@@ -195,6 +198,6 @@ pub(crate) fn remember<T>(list: &mut Vec<T>, element: T, length_max: usize) {
 }
 
 /// Removes and returns the first element that `matches`.
-pub(crate) fn take_first<T>(list: &mut Vec<T>, matches: impl FnMut(&T) -> bool) -> Option<T> {
+pub fn take_first<T>(list: &mut Vec<T>, matches: impl FnMut(&T) -> bool) -> Option<T> {
     list.iter().position(matches).map(|place| list.remove(place))
 }

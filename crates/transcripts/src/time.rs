@@ -12,14 +12,14 @@ use crate::json::{Raw, Str};
 const SECONDS_MAX: f64 = 1e11;
 
 /// No spelling of a time is longer.
-pub(crate) const TEXT_BYTES_MAX: usize = 64;
+pub const TEXT_BYTES_MAX: usize = 64;
 
 /// Reads a string or a number.
-pub(crate) fn said_at(value: Raw) -> Option<SaidAt> {
+pub fn said_at(value: Raw) -> Option<SaidAt> {
     parse(value.get::<Str>().or(value.json()))
 }
 
-pub(crate) fn parse(text: &str) -> Option<SaidAt> {
+pub fn parse(text: &str) -> Option<SaidAt> {
     let text = text.trim();
     if text.is_empty() || text.len() > TEXT_BYTES_MAX {
         return None;

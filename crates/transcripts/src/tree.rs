@@ -6,17 +6,17 @@ use owed_ledger::{Conversation, Event, Origin, SaidAt, TurnId};
 
 use crate::batch::{Edition, Sink};
 use crate::text;
-use crate::thread::{Draft, Stamp};
+use crate::thread::{Stamp, TurnDraft};
 
-pub(crate) struct Node<'a> {
-    pub(crate) id: &'a str,
-    pub(crate) parent: Option<&'a str>,
-    pub(crate) at: Option<SaidAt>,
-    pub(crate) draft: Option<Draft>,
+pub struct Node<'a> {
+    pub id: &'a str,
+    pub parent: Option<&'a str>,
+    pub at: Option<SaidAt>,
+    pub draft: Option<TurnDraft>,
 }
 
 /// Gives the turns that lead to the node `leaf`, or else to the newest node.
-pub(crate) fn read(conversation: &Conversation, mut nodes: Vec<Node>, leaf: &str, sink: &mut Sink) {
+pub fn read(conversation: &Conversation, agent: &str, mut nodes: Vec<Node>, leaf: &str, sink: &mut Sink) {
     let places: BTreeMap<&str, usize> = nodes.iter().enumerate().map(|(place, node)| (node.id, place)).collect();
     let parents: Vec<Option<usize>> = nodes.iter().map(|node| places.get(node.parent?).copied()).collect();
     let mut children: BTreeMap<Option<usize>, Vec<usize>> = BTreeMap::new();
@@ -34,15 +34,15 @@ pub(crate) fn read(conversation: &Conversation, mut nodes: Vec<Node>, leaf: &str
     let mut has_turns = false;
     for place in branch.into_iter().rev() {
         let at = nodes[place].at;
-        let mut push = |id: String, draft: Draft| {
-            sink.push(conversation, draft.into_turn(Stamp::within(conversation, id, at), conversation));
+        let mut push = |id: String, draft: TurnDraft| {
+            sink.push(conversation, draft.into_turn(Stamp::within(conversation, id, at), agent));
         };
         // An earlier export may have ended on a branch that has been left since.
         for &sibling in children[&parents[place]].iter().filter(|&&sibling| !is_live[sibling]) {
             let mut left = std::iter::successors(Some(sibling), |&place| children.get(&Some(place))?.last().copied());
             if let Some(first) = left.find(|&place| nodes[place].draft.is_some()) {
                 let from = TurnId(text::name(nodes[first].id));
-                push(format!("{from}.rewound"), Draft::event(Origin::Injected, Event::Rewound { from }));
+                push(format!("{from}.rewound"), TurnDraft::event(Origin::Injected, Event::Rewound { from }));
             }
         }
         if let Some(draft) = nodes[place].draft.take() {

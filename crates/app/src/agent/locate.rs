@@ -9,7 +9,6 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use owed_ledger::{Conversation, ConversationId, Format};
-use owed_transcripts::Transcript;
 
 use crate::{App, Error, Result, Whereabouts};
 
@@ -17,7 +16,7 @@ use crate::{App, Error, Result, Whereabouts};
 const LIVE_FILES_MAX: usize = 12;
 const LIVE_AGE_MAX: Duration = Duration::from_hours(1);
 const TAIL_BYTES_MAX: u64 = 256 * 1024;
-/// Claude Code writes a call to its transcript a moment after it makes it.
+/// A host may write a call to its transcript a moment after it makes it.
 const CALL_LAG_MAX: Duration = Duration::from_secs(1);
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
@@ -34,7 +33,7 @@ pub struct Clues {
 impl App {
     /// The calling conversation, brought up to date from the transcripts in `folders`. The history is left unread.
     pub fn calling_conversation(&self, clues: &Clues, folders: &[PathBuf]) -> Result<Conversation> {
-        let files = || folders.iter().flat_map(|folder| owed_transcripts::find(folder).files).collect::<Vec<_>>();
+        let files = || folders.iter().flat_map(|folder| owed_hosts::find(folder).files).collect::<Vec<_>>();
         if let Some(file) = clues.call.as_deref().and_then(|call| await_call(call, files))
             && let Some(conversation) = self.sync_and_identify(&file)?
         {
@@ -66,7 +65,7 @@ impl App {
         if let Some(conversation) = known(&ConversationId(stem(file).into_owned()))? {
             return Ok(Some(conversation));
         }
-        let start = Transcript::open(file, None).and_then(|mut transcript| transcript.next_batch()).ok().flatten();
+        let start = owed_hosts::open(file, None).and_then(|mut transcript| transcript.next_batch()).ok().flatten();
         start.as_ref().and_then(|batch| batch.parts.first()).map_or(Ok(None), |part| known(&part.conversation.id))
     }
 

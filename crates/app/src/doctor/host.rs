@@ -22,7 +22,7 @@ pub(super) fn examine(
     now: Timestamp,
 ) {
     if !host.is_found() {
-        topic.add(Status::Note, format!("not found: there is no {}", host.folder.display()));
+        topic.add(Status::Note, format!("not found: there is no {}", host.files.folder.display()));
         return;
     }
     let launch = host.installed();
@@ -58,10 +58,7 @@ fn plugin(topic: &mut Topic<'_>, host: &HostSettings, is_also_set_up: bool) {
         None => topic.problem("the plugin needs `owed` on the PATH", "add the binary's folder to the PATH"),
     }
     if is_also_set_up {
-        topic.note(
-            "the settings install owed a second time",
-            format!("run `owed setup {} --remove`", host.format.name()),
-        );
+        topic.note("the settings install owed a second time", format!("run `owed setup {} --remove`", host.name));
     }
 }
 
@@ -88,19 +85,19 @@ fn installation(topic: &mut Topic<'_>, host: &HostSettings, launch: &Launch) {
 }
 
 fn calls(topic: &mut Topic<'_>, host: &HostSettings, is_set_up: bool, traces: &[Trace], now: Timestamp) {
-    let fired: Vec<_> = traces.iter().flat_map(Trace::fired).filter(|fired| fired.host == host.format.name()).collect();
+    let fired: Vec<_> = traces.iter().flat_map(Trace::fired).filter(|fired| fired.host == host.name).collect();
     let latest = fired.iter().map(|fired| fired.at).max();
-    let faults = traces.iter().flat_map(Trace::faults).filter(|fault| fault.host == host.format.name());
+    let faults = traces.iter().flat_map(Trace::faults).filter(|fault| fault.host == host.name);
     let last_fault = faults.max_by_key(|fault| fault.at);
     if latest.is_some() {
-        for event in host.events {
+        for event in host.hooks.events {
             match fired.iter().filter(|fired| fired.event == event).map(|fired| fired.at).max() {
                 Some(at) => topic.add(Status::Ok, format!("{event} last fired")).at = Some(at),
                 None => drop(topic.add(Status::Note, format!("{event} has not fired yet"))),
             }
         }
     } else if is_set_up && last_fault.is_none() {
-        topic.note("no hook has fired yet", host.next_step);
+        topic.note("no hook has fired yet", host.hooks.setup.next_step);
     }
     if let Some(last_fault) = last_fault {
         fault(topic, &last_fault, latest, now);
@@ -117,7 +114,7 @@ pub(super) fn fault(topic: &mut Topic<'_>, fault: &Fault, last_fired: Option<Tim
 }
 
 fn setup_command(host: &HostSettings) -> String {
-    format!("run `owed setup {}`", host.format.name())
+    format!("run `owed setup {}`", host.name)
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use owed_hosts::OWN_OPENING;
 use owed_ledger::{ActId, ConversationId, Item, Outcome};
 use owed_store::{Held, Record, Select, Stored};
-use owed_transcripts::OWN_OPENING;
 use serde::{Deserialize, Serialize};
 
 use crate::answer::Answered;

@@ -1,12 +1,12 @@
 //! What an agent is told when it starts, resumes or comes back from a compaction.
 
+use owed_hosts::OWN_OPENING;
 use owed_ledger::{Conversation, ConversationId, Item, Side, StandingKind, StandingState};
-use owed_transcripts::OWN_OPENING;
 
 use crate::quote::{bullets, quote};
 use crate::{App, Result, merge};
 
-/// With quotations bounded too, a brief stays well within the 2,500 tokens that Codex allows.
+/// With quotations bounded too, a brief stays well within the 2,500 tokens that the strictest host allows.
 const SECTION_LINES_MAX: usize = 5;
 /// How many of the folder's latest conversations a new one hears about.
 const NEIGHBOURS_MAX: u32 = 3;

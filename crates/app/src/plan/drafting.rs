@@ -11,7 +11,7 @@ use owed_protocols::plan::contract::Locator;
 use owed_runner::Repository;
 use serde::Serialize;
 
-use super::file::{read, schema, template};
+use super::file::{agent_names, read, schema, template};
 use crate::{App, Environment, Error, Result, Settings, text_file};
 
 const HEADER: &str = "# A draft for `owed plan`. Edit it freely; `owed plan --schema` describes every field.\n\n";
@@ -20,11 +20,10 @@ const EXCERPTS_MAX: usize = 16;
 const EXCERPT_BYTES_MAX: u64 = 6000;
 const GOAL_CHARS_MAX: usize = 30_000;
 /// The files at a repository's root that say how it is built and tested.
-const TELLING_FILES: [&str; 12] = [
+const TELLING_FILES: [&str; 11] = [
     "readme.md",
     "readme",
     "agents.md",
-    "claude.md",
     "contributing.md",
     "makefile",
     "justfile",
@@ -102,9 +101,11 @@ impl App {
 
 /// A malformed draft goes back once. If it is still malformed, the person gets the file and the faulty line.
 fn ask(model: &Model, input: Input) -> Result<Draft, owed_models::Error> {
-    let ask = |input: &Input| model.ask::<Draft>(include_str!("drafting.md"), input, &schema());
+    let agents = agent_names();
+    let instructions = include_str!("drafting.md").replace("{agent}", agents[0]);
+    let ask = |input: &Input| model.ask::<Draft>(&instructions, input, &schema());
     let draft = ask(&input)?;
-    match draft.validate() {
+    match draft.validate(&agents) {
         Ok(()) => Ok(draft),
         Err(refusal) => {
             let fault = format!("{}: {refusal}", refusal.place.0.join("."));
@@ -116,7 +117,10 @@ fn ask(model: &Model, input: Input) -> Result<Draft, owed_models::Error> {
 impl Input {
     fn of(goal: &str, repository: &Repository) -> Result<Self> {
         let mut files = repository.files(".")?;
-        let is_telling = |path: &&String| TELLING_FILES.contains(&path.to_lowercase().as_str()) || goal.contains(*path);
+        let is_telling = |path: &&String| {
+            let name = path.to_lowercase();
+            TELLING_FILES.contains(&name.as_str()) || owed_hosts::is_instructions(&name) || goal.contains(*path)
+        };
         let excerpts = files
             .iter()
             .filter(is_telling)

@@ -17,12 +17,26 @@ const EXACT_KEYS: [&str; 5] = ["run", "command", "setup", "target", "pins"];
 
 /// The JSON Schema of a plan file.
 pub fn schema() -> schemars::Schema {
-    schemars::schema_for!(Draft)
+    let mut schema = schemars::schema_for!(Draft);
+    if let Some(preset) = schema.pointer_mut("/$defs/Preset") {
+        preset["enum"] = agent_names().into();
+    }
+    schema
+}
+
+pub(super) fn agent_names() -> Vec<&'static str> {
+    owed_hosts::plan_agents().iter().map(|(host, _)| host.name()).collect()
 }
 
 /// A commented plan file, with blanks to fill in.
 pub fn template(goal: &str) -> String {
-    include_str!("template.toml").replacen("goal = \"\"", &format!("goal = {}", toml::Value::from(goal)), 1)
+    let agents: Vec<_> = agent_names().iter().map(|name| format!("\"{name}\"")).collect();
+    let template = include_str!("template.toml").replace("{agent}", &agents[0]);
+    template.replace("{other agents}", &agents[1..].join(" or ")).replacen(
+        "goal = \"\"",
+        &format!("goal = {}", toml::Value::from(goal)),
+        1,
+    )
 }
 
 pub(super) struct DraftText {

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use owed_ledger::{ActId, Entry, Event, Item, Origin, RecordedAt, Turn};
 use owed_readers::Mode;
-use owed_transcripts::Transcript;
 
 use super::{Reminder, Stop, at_stop};
 use crate::fold::Fold;
@@ -43,10 +42,10 @@ fn replay(turns: &[Turn], mut fold: Fold) -> (usize, Vec<String>) {
 #[expect(clippy::print_stdout, reason = "with --nocapture, the nudges are there to be read")]
 fn conformance_few_stops_draw_a_nudge() {
     let folder = PathBuf::from(std::env::var_os("OWED_SHARED").unwrap()).join("conversations");
-    let files = ["claude-code", "codex"].into_iter().flat_map(|host| owed_transcripts::find(&folder.join(host)).files);
+    let files = ["claude-code", "codex"].into_iter().flat_map(|host| owed_hosts::find(&folder.join(host)).files);
     let (mut stops, mut nudges) = (0, 0);
     for file in files {
-        let mut transcript = Transcript::open(&file, None).unwrap();
+        let mut transcript = owed_hosts::open(&file, None).unwrap();
         let parts: Vec<_> =
             std::iter::from_fn(|| transcript.next_batch().unwrap()).flat_map(|batch| batch.parts).collect();
         let main = &parts[0].conversation;

@@ -2,8 +2,8 @@
 //!
 //! Every item is raised at most once with its holder and once with the person, so nothing can loop.
 
+use owed_hosts::OWN_OPENING;
 use owed_ledger::{Effect, Evidence, Item, ItemKind, Reason, Side, Via};
-use owed_transcripts::OWN_OPENING;
 
 use crate::overlay::raised_by_review;
 use crate::quote::bullets;

@@ -72,7 +72,7 @@ pub(crate) fn candidates(inputs: Vec<Input>) -> (Vec<Candidate>, Vec<Failure>) {
                 continue;
             }
         };
-        let found = owed_transcripts::find(&std::path::absolute(&folder).unwrap_or(folder));
+        let found = owed_hosts::find(&std::path::absolute(&folder).unwrap_or(folder));
         failures.extend(found.unreadable.iter().map(|(path, error)| Failure::unreadable(path, error)));
         // A file that has gone since it was listed was deleted by its host.
         candidates.extend(found.files.into_iter().filter_map(|file| Candidate::found(file).ok()));
@@ -115,12 +115,12 @@ impl Candidate {
     /// `None` for a file that merely lies among transcripts.
     fn open(&mut self, cursor: Option<Cursor>) -> Result<Option<Transcript>> {
         Ok(Some(match &mut self.bytes {
-            Bytes::Named(file) => Transcript::open(file, cursor)?,
-            Bytes::Found(file) => match Transcript::open(file, cursor) {
+            Bytes::Named(file) => owed_hosts::open(file, cursor)?,
+            Bytes::Found(file) => match owed_hosts::open(file, cursor) {
                 Err(owed_transcripts::Error::NotATranscript { .. }) => return Ok(None),
                 opened => opened?,
             },
-            Bytes::Held(bytes) => Transcript::from_reader(&self.name, io::Cursor::new(Arc::clone(bytes)))?,
+            Bytes::Held(bytes) => owed_hosts::open_stream(&self.name, io::Cursor::new(Arc::clone(bytes)))?,
             Bytes::Stream(stream) => {
                 let mut rest = std::mem::replace(stream, Box::new(io::empty()));
                 let mut start = Vec::new();
@@ -130,7 +130,7 @@ impl Candidate {
                 let has_ended = (read as u64) < HELD_BYTES_MAX;
                 self.bytes = if has_ended { Bytes::Held(Arc::clone(&start)) } else { Bytes::Spent };
                 let rest = rest.take(if has_ended { 0 } else { u64::MAX });
-                Transcript::from_reader(&self.name, io::Cursor::new(start).chain(rest))?
+                owed_hosts::open_stream(&self.name, io::Cursor::new(start).chain(rest))?
             }
             Bytes::Spent => return Err(self.alike().into()),
         }))

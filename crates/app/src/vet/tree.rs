@@ -68,6 +68,10 @@ impl World for Tree<'_> {
         committed.map(|at| SaidAt(at.as_microsecond())).or_else(|| self.modified(path))
     }
 
+    fn is_agents_own(&self, path: &str) -> bool {
+        owed_hosts::is_settings_path(path)
+    }
+
     fn instant(&self, date: &str) -> Option<SaidAt> {
         let when = date.parse::<When>().ok().filter(|when| matches!(when, When::Instant(_) | When::Local(_)))?;
         Some(SaidAt(when.after(Timestamp::UNIX_EPOCH).ok()?.as_microsecond()))

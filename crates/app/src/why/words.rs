@@ -56,7 +56,7 @@ pub(super) fn sureness(probability: f64) -> String {
     if probability < 1.0 { format!(" ({:.0}% sure)", (probability * 100.0).min(99.0)) } else { String::new() }
 }
 
-/// "you have", "claude has".
+/// "you have", "reviewer has".
 pub(super) fn has(name: &str) -> String {
     format!("{name} {}", if name == Turn::PERSON { "have" } else { "has" })
 }

@@ -4,7 +4,6 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::PathBuf;
 
-use owed_app::hook::Payload;
 use owed_app::{Input, ItemView, Query};
 use owed_ledger::Format;
 use serde_json::{Value, json};
@@ -147,16 +146,17 @@ impl Chat {
     /// What the hook says to the agent.
     fn fire(&self, event: &str, mut payload: Value) -> String {
         let format = match self.host {
-            Host::ClaudeCode => Format::ClaudeCode,
-            Host::Codex | Host::OlderCodex => Format::Codex,
-            Host::GeminiCli => Format::GeminiCli,
+            Host::ClaudeCode => Format::named("claude-code"),
+            Host::Codex | Host::OlderCodex => Format::named("codex"),
+            Host::GeminiCli => Format::named("gemini-cli"),
         };
         payload["hook_event_name"] = json!(event);
         payload["session_id"] = json!(THREAD);
         payload["transcript_path"] = json!(self.file);
-        payload["prompt_id"] = json!(Some(&self.prompt_id).filter(|_| format != Format::GeminiCli));
-        let payload = Payload::read(payload.to_string().as_bytes()).unwrap();
-        let reply = self.desk.app.hook(format, &payload, false).unwrap().to_json(format, event).unwrap_or_default();
+        payload["prompt_id"] = json!(Some(&self.prompt_id).filter(|_| format != Format::named("gemini-cli")));
+        let hooks = owed_hosts::host(format).unwrap().hooks.as_ref().unwrap();
+        let payload = hooks.read(payload.to_string().as_bytes()).unwrap();
+        let reply = (hooks.reply)(&self.desk.app.hook(format, &payload, false).unwrap(), event).unwrap_or_default();
         let said = reply["reason"].as_str().or(reply["hookSpecificOutput"]["additionalContext"].as_str());
         said.map(|said| format!("{said}\n")).unwrap_or_default()
     }

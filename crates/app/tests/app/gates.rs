@@ -19,7 +19,7 @@ fn an_imported_turn_can_be_cited_and_passes_no_gate() {
     let mut export = Vec::new();
     there.export(&mut export).unwrap();
     here.import(export.as_slice()).unwrap();
-    let context = |app: &App| app.context(&Conversation::new("one".into(), Format::ClaudeCode)).unwrap();
+    let context = |app: &App| app.context(&Conversation::new("one".into(), Format::named("claude-code"))).unwrap();
     let passes = |app: &App| context(app).person(&Citation::of("Take the plan"), Moment::default()).is_ok();
 
     assert!(context(&here).source(&Citation::of("Take the plan")).is_ok());

@@ -1,4 +1,5 @@
 use owed_app::{App, Error, Filter, Query, When};
+use owed_hosts::HOSTS;
 
 /// The options that narrow a list, or set it back in time.
 #[derive(Debug, Default, PartialEq, clap::Args)]
@@ -7,8 +8,7 @@ pub(crate) struct Args {
     /// Only projects whose folder has these words in its path
     #[arg(long, short, value_name = "WORDS")]
     project: Option<String>,
-    /// Only this agent or host, such as claude or codex
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help = format!("Only this agent or host, such as {} or {}", HOSTS[0].agent, HOSTS[1].agent))]
     agent: Option<String>,
     /// Only what contains these words
     #[arg(long, short, value_name = "WORDS")]

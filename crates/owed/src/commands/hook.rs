@@ -2,14 +2,17 @@
 
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::LazyLock;
 use std::time::Duration;
 use std::{env, io, panic, process, thread};
 
 use clap::ValueEnum;
+use clap::builder::PossibleValue;
 use jiff::Timestamp;
-use owed_app::hook::{self, Fault, Fired, Payload, Trace};
+use owed_app::hook::{self, Fault, Fired, Trace};
 use owed_app::{App, Scope};
-use owed_ledger::Format;
+use owed_hosts::Host;
+use owed_hosts::hook::Hooks;
 
 use crate::context::Context;
 use crate::failure::Failure;
@@ -20,25 +23,25 @@ const DEADLINE: Duration = Duration::from_secs(5);
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    host: Host,
+    host: HookedHost,
 }
 
-#[derive(Debug, Clone, Copy, ValueEnum)]
-pub(super) enum Host {
-    #[value(alias = "claude")]
-    ClaudeCode,
-    Codex,
-    #[value(alias = "gemini")]
-    GeminiCli,
+/// A host that has hooks, as an argument.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct HookedHost {
+    pub(super) host: &'static Host,
+    hooks: &'static Hooks,
 }
 
-impl Host {
-    pub(super) fn format(self) -> Format {
-        match self {
-            Self::ClaudeCode => Format::ClaudeCode,
-            Self::Codex => Format::Codex,
-            Self::GeminiCli => Format::GeminiCli,
-        }
+impl ValueEnum for HookedHost {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<HookedHost>> =
+            LazyLock::new(|| owed_hosts::with_hooks().map(|(host, hooks)| HookedHost { host, hooks }).collect());
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.host.format.name()).aliases(self.host.aliases))
     }
 }
 
@@ -46,17 +49,17 @@ pub(crate) fn run(args: Result<Args, clap::Error>, context: &Context) -> ExitCod
     let (Ok(store), None) = (context.store_path(), env::var_os(hook::INTERNAL_VARIABLE)) else {
         return ExitCode::SUCCESS;
     };
-    let host = args.as_ref().ok().map(|args| args.host.format());
-    let log = Log { trace: Trace::beside(&store), host: host.map_or(Fault::UNKNOWN_HOST, Format::name) };
+    let host = args.as_ref().map_or(Fault::UNKNOWN_HOST, |args| args.host.host.format.name());
+    let log = Log { trace: Trace::beside(&store), host };
     end_on_panic_or_hang(&log);
-    match args.map_err(wrong_usage).and_then(|args| answer(args.host.format(), &store)) {
+    match args.map_err(wrong_usage).and_then(|args| answer(args.host, &store)) {
         Ok(event) => log.fired(event),
         Err(failure) => log.fault(failure),
     }
     ExitCode::SUCCESS
 }
 
-/// Faults go here and not to standard error, which Gemini CLI would take for the hook's reply. If even this fails,
+/// Faults go here and not to standard error, which a host may take for the hook's reply. If even this fails,
 /// there is nobody left to tell.
 #[derive(Clone)]
 struct Log {
@@ -100,11 +103,11 @@ fn wrong_usage(error: clap::Error) -> Failure {
 }
 
 /// Returns the event's name.
-fn answer(host: Format, store: &Path) -> Result<String, Failure> {
-    let payload = Payload::read(io::stdin())?;
+fn answer(HookedHost { host, hooks }: HookedHost, store: &Path) -> Result<String, Failure> {
+    let payload = hooks.read(io::stdin()).map_err(|error| Failure::new(error.to_string(), error.hint()))?;
     let app = App::open(store, hook::PATIENCE)?.with_scope(Scope::of_process()?);
-    let reply = app.hook(host, &payload, env::var_os(hook::RUN_VARIABLE).is_some())?;
-    if let Some(json) = reply.to_json(host, &payload.hook_event_name) {
+    let reply = app.hook(host.format, &payload, env::var_os(hook::RUN_VARIABLE).is_some())?;
+    if let Some(json) = (hooks.reply)(&reply, &payload.hook_event_name) {
         output::json(&json)?;
     }
     app.close_in_haste()?;

@@ -6,7 +6,7 @@ use owed_app::setup::ReviewOffer;
 use owed_app::{Caller, Environment};
 use owed_setup::{Action, HostSettings, Launch, Part, Plan};
 
-use super::hook::Host as HostName;
+use super::hook::HookedHost;
 use crate::consent;
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
@@ -17,7 +17,7 @@ use crate::render::with_tilde;
 pub(crate) struct Args {
     /// The hosts to set up [default: those that you have used]
     #[arg(value_name = "HOST")]
-    hosts: Vec<HostName>,
+    hosts: Vec<HookedHost>,
     /// Take owed out of the hosts' settings
     #[arg(long)]
     remove: bool,
@@ -27,6 +27,14 @@ pub(crate) struct Args {
     /// Show the changes and make none
     #[arg(long)]
     dry_run: bool,
+}
+
+pub(crate) fn about() -> String {
+    format!("Add hooks, the MCP server and skills to {}", titles("and"))
+}
+
+fn titles(conjunction: &str) -> String {
+    owed_hosts::titles(owed_hosts::with_hooks().map(|(host, _)| host), conjunction)
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
@@ -55,11 +63,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     }
     if !args.dry_run && plan.failures.is_empty() {
         let trace = Trace::beside(&context.store_path()?);
-        hosts
-            .iter()
-            .map(|host| host.format.name())
-            .chain([Fault::UNKNOWN_HOST])
-            .for_each(|host| trace.clear_fault(host));
+        hosts.iter().map(|host| host.name).chain([Fault::UNKNOWN_HOST]).for_each(|host| trace.clear_fault(host));
     }
     plan.failures[reported..].iter().for_each(|failure| output::error(&failure.error, failure.hint));
     context.print(&plan, |page, plan| conclusion(page, plan, args))?;
@@ -92,13 +96,14 @@ fn offer_review(offer: &ReviewOffer, home: &Path) -> Result<(), Failure> {
 }
 
 fn chosen_hosts(args: &Args, home: &Path) -> Result<Vec<HostSettings>, Failure> {
-    let is_named = |host: &HostSettings| args.hosts.iter().any(|name| name.format() == host.format);
+    let is_named = |host: &HostSettings| args.hosts.iter().any(|name| name.host.format == host.format);
     let is_chosen =
         |host: &HostSettings| if args.hosts.is_empty() { args.remove || host.is_found() } else { is_named(host) };
     let hosts: Vec<HostSettings> = HostSettings::all(home).into_iter().filter(is_chosen).collect();
     if hosts.is_empty() {
-        let message = "found no settings of Claude Code, Codex or Gemini CLI";
-        return Err(Failure::new(message, "name the host that you use, as in `owed setup claude-code`"));
+        let example = owed_hosts::with_hooks().next().map_or("HOST", |(host, _)| host.format.name());
+        let hint = format!("name the host that you use, as in `owed setup {example}`");
+        return Err(Failure::new(format!("found no settings of {}", titles("or")), hint));
     }
     Ok(hosts)
 }

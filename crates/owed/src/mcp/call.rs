@@ -2,7 +2,8 @@
 
 use owed_app::agent::Clues;
 use owed_app::{App, Whereabouts};
-use owed_ledger::{Conversation, ConversationId, Format};
+use owed_hosts::{HOSTS, NamedIn};
+use owed_ledger::{Conversation, ConversationId};
 use serde_json::{Map, Value};
 
 use crate::context::{Context, usual_folders};
@@ -30,11 +31,14 @@ pub(super) fn clues(client: Option<&str>, meta: &Map<String, Value>) -> Clues {
     let field = |key: &str| meta.get(key).and_then(Value::as_str).filter(|id| !id.is_empty()).map(str::to_owned);
     let process = Whereabouts::of_process();
     // A known host's own word is all that counts: other variables were inherited from an agent that started it.
-    let (host, conversation, call) = match client.unwrap_or_default() {
-        "claude-code" => (Some(Format::ClaudeCode), process.conversation, field("claudecode/toolUseId")),
-        "codex-mcp-client" => (Some(Format::Codex), field("threadId").map(ConversationId), None),
-        "gemini-cli-mcp-client" => (Some(Format::GeminiCli), None, None),
-        _ => (None, process.conversation, None),
+    let known =
+        HOSTS.iter().find_map(|host| Some((host.format, host.mcp.as_ref().filter(|mcp| client == Some(mcp.name))?)));
+    let (host, mcp) = known.unzip();
+    let conversation = match mcp.map_or(NamedIn::Environment, |mcp| mcp.conversation) {
+        NamedIn::Environment => process.conversation,
+        NamedIn::Meta(key) => field(key).map(ConversationId),
+        NamedIn::Nothing => None,
     };
+    let call = mcp.and_then(|mcp| field(mcp.call_key?));
     Clues { host, whereabouts: Whereabouts { conversation, ..process }, call }
 }

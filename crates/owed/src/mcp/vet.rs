@@ -48,7 +48,7 @@ fn judge(Call { app, conversation, .. }: &Call, Given(given): Given) -> Answer {
     let folder =
         conversation.folder.as_ref().map(PathBuf::from).or(Whereabouts::of_process().folder).unwrap_or_default();
     let mut vetting = app.vetting(conversation.clone(), &folder, judgment.action.as_deref(), Caller::Unknown)?;
-    vetting.judge(&judgment, conversation.format.agent())?;
+    vetting.judge(&judgment, owed_hosts::agent(conversation.format))?;
     let view = vetting.view();
     let next = match (view.state, vetting.goal_to_plan()) {
         (RunState::Open, _) => WAIT.to_owned(),

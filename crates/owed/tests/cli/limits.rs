@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use owed_app::hook::Payload;
 use serde_json::json;
 
 use crate::harness::{Home, OWED, Ran};
@@ -109,7 +108,7 @@ fn deep_nesting_that_need_not_be_followed_is_passed_over() {
     home.append("deep.jsonl", format!(r#"{{"origin": "assistant", "text": {reply}, "more": {more}}}"#));
     assert_has(&capped(&home, "owed sync deep.jsonl; owed").stdout, "Shall I merge it?");
     let payload = format!(r#"{{"more": {more}, "hook_event_name": "Stop", "session_id": "s"}}"#);
-    assert_eq!(Payload::read(payload.as_bytes()).unwrap().hook_event_name, "Stop");
+    assert_eq!(owed_hosts::with_hooks().next().unwrap().1.read(payload.as_bytes()).unwrap().hook_event_name, "Stop");
 }
 
 #[test]

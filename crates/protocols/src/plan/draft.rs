@@ -64,13 +64,9 @@ pub(super) struct Run {
     pub(super) limits: Limits,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Preset {
-    ClaudeCode,
-    Codex,
-    GeminiCli,
-}
+// A host's name. Whoever publishes the schema adds the names, since this crate knows no host.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub(super) struct Preset(pub(super) String);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

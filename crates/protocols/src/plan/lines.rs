@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::contract::{Acceptance, Fit, Kind, Probe};
 use super::draft::{Doubt, Draft, EVERY_FILE, HEURISTIC, Obligation, Unit, WHOLE_PLAN};
 use super::settled::{Accepting, Settled};
-use super::{Row, Start, Tone};
+use super::{Agents, Row, Start, Tone};
 
 const WHOLE_GOAL: &str = "The whole goal";
 const THE_RUN: &str = "The run";
@@ -58,12 +58,12 @@ pub(super) fn find<'a>(lines: &'a [Line], key: &str) -> Option<&'a Line> {
     lines.iter().find(|line| line.key == key)
 }
 
-pub(super) fn lines(draft: &Draft, start: &Start, settled: &Settled) -> Vec<Line> {
+pub(super) fn lines(draft: &Draft, start: &Start, settled: &Settled, agents: &Agents) -> Vec<Line> {
     let mut writer = Writer { draft, settled, doubts: draft.all_doubts(), heading: String::new(), lines: Vec::new() };
     writer.goal(start);
     draft.units.iter().for_each(|unit| writer.unit(unit));
     writer.whole_goal();
-    writer.run();
+    writer.run(agents);
     writer.outside();
     writer.lines
 }
@@ -207,7 +207,7 @@ impl Writer<'_> {
         self.doubts("acceptance");
     }
 
-    fn run(&mut self) {
+    fn run(&mut self, agents: &Agents) {
         let draft = self.draft;
         self.heading = THE_RUN.to_owned();
         for authority in draft.all_authority() {
@@ -224,7 +224,7 @@ impl Writer<'_> {
         if let Some(setup) = &draft.run.setup {
             self.line("setup", "First", "").command = Some(setup.clone());
         }
-        self.line("agent", "Who works", "").command = Some(draft.agent_command());
+        self.line("agent", "Who works", "").command = Some(draft.agent_command(agents));
         let super::Limits { attempts, stretch, check, total } = draft.run.limits;
         self.line(
             "limits",

@@ -9,7 +9,7 @@ use self::hearing::Hearing;
 use super::contract::{Next, Relay, next, relay};
 use super::lines::lines;
 use super::settled::Settled;
-use super::{Draft, Outline, Place, Refusal, Said, Setback, Sheet, Start, StoredPlan};
+use super::{Agents, Draft, Outline, Place, Refusal, Said, Setback, Sheet, Start, StoredPlan};
 use crate::ground::{Context, Moment};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +51,7 @@ pub enum Act {
 pub struct Pass {
     pub draft: Draft,
     pub start: Start,
+    pub agents: &'static Agents,
     /// The draft points at a stored plan that cannot be read.
     pub pointer_unreadable: bool,
     pub readings: Vec<Reading>,
@@ -115,7 +116,7 @@ impl Planning {
     }
 
     pub fn pass(&self, context: &Context, pass: Pass) -> Result<Outcome, Refusal> {
-        pass.draft.validate()?;
+        pass.draft.validate(&pass.agents.iter().map(|(host, _)| host.name()).collect::<Vec<_>>())?;
         if self.latest().is_none()
             && let Some(relay) = relay(pass.pointer_unreadable, || pass.draft.lower(&Settled::default()))
         {
@@ -141,7 +142,7 @@ impl Planning {
             {
                 (Next::Aside, Some(said), _) => Outcome::Stopped(said),
                 (Next::Write, _, Some(taking)) => {
-                    let plan = Box::new(StoredPlan::of(&sheet, taking.said));
+                    let plan = Box::new(StoredPlan::of(&sheet, taking.said, pass.agents));
                     Outcome::Taken { plan, keeps_start: taking.keeps_start, sheet }
                 }
                 (_, _, taking) => {
@@ -159,7 +160,7 @@ impl Planning {
             number: self.sheets.len() + 1,
             moment: pass.moment,
             printed: pass.printed,
-            lines: lines(&pass.draft, &pass.start, &settled),
+            lines: lines(&pass.draft, &pass.start, &settled, pass.agents),
             draft: pass.draft.clone(),
             start: pass.start.clone(),
             settled,

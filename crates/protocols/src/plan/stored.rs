@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::contract::{Emission, Locator, Navigation};
 use super::lines::{Line, lines};
 use super::settled::{Proposer, Said, Setting};
-use super::{Authority, Draft, Limits, Outline, Row, Sheet, Start};
+use super::{Agents, Authority, Draft, Limits, Outline, Row, Sheet, Start};
 
 const RUN_DUTIES: &str = "Work that does not depend on the person goes ahead without them. They hear back once, when \
     the plan has run, with the result of every unit. Whatever does depend on them waits for that report, together \
@@ -54,7 +54,7 @@ struct Provenance {
 }
 
 impl StoredPlan {
-    pub(super) fn of(sheet: &Sheet, taken: Said) -> Self {
+    pub(super) fn of(sheet: &Sheet, taken: Said, agents: &Agents) -> Self {
         let (draft, settled) = (&sheet.draft, sheet.settled_by_taking(&taken));
         let (withheld, authority) = draft.all_authority().into_iter().partition(|line| draft.withholds(line));
         let doubts = draft.all_doubts().into_iter().map(|doubt| Doubt {
@@ -63,7 +63,7 @@ impl StoredPlan {
             text: doubt.text,
             because: doubt.because,
         });
-        let provenance = lines(draft, &sheet.start, &settled).into_iter().map(|line| {
+        let provenance = lines(draft, &sheet.start, &settled, agents).into_iter().map(|line| {
             let setting = settled.setting(&line.key);
             let proposer = setting.as_ref().map_or(Proposer::Draft, |setting| setting.proposer);
             Provenance { line, proposer, set_by: setting.map(|setting| setting.said) }
@@ -76,7 +76,7 @@ impl StoredPlan {
             withheld,
             held_back: (0..draft.units.len()).filter(|&unit| draft.holds_back(&draft.units[unit])).collect(),
             doubts: doubts.collect(),
-            agent: draft.agent_command(),
+            agent: draft.agent_command(agents),
             setup: draft.run.setup.clone(),
             limits: draft.run.limits,
             duties: RUN_DUTIES.to_owned(),

@@ -14,6 +14,11 @@ pub trait World {
     /// The instant that a date or a time stands for where the person is.
     fn instant(&self, date: &str) -> Option<SaidAt>;
 
+    /// Whether the path is among an agent's own settings, which no test depends on.
+    fn is_agents_own(&self, _path: &str) -> bool {
+        false
+    }
+
     /// Whether a command that the person approved passes now. False wherever commands may not be run.
     fn passes(&self, command: &str) -> bool;
 }

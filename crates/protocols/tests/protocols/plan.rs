@@ -112,6 +112,7 @@ impl Talk {
         let pass = Pass {
             draft: serde_json::from_value::<Draft>(self.draft.clone()).unwrap(),
             start: Start { repository: "/shop".into(), commit: self.commit.into(), replaces },
+            agents: owed_hosts::plan_agents(),
             pointer_unreadable: self.pointer_unreadable,
             readings: readings.to_vec(),
             warnings: Vec::new(),

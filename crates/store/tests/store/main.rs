@@ -20,7 +20,7 @@ fn open(path: &Path) -> Result<Store, Error> {
 
 fn note(conversation: &str, revision: i64, number: usize) -> Result<Update, Error> {
     let mut update = Update::new(conversation.into(), revision, RecordedAt(1));
-    update.set_head(&Conversation::new(conversation.into(), Format::Native), 1, SaidAt(1))?;
+    update.set_head(&Conversation::new(conversation.into(), Format::NATIVE), 1, SaidAt(1))?;
     update.append(&Note(number))?;
     Ok(update)
 }

@@ -10,51 +10,50 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-/// A longer array makes its record malformed, since each element costs far more memory than its two bytes.
-pub(crate) const ELEMENTS_MAX: usize = 100_000;
+use crate::limits::ELEMENTS_MAX;
 
 #[derive(Default)]
-pub(crate) struct Str<'a>(pub(crate) Option<Cow<'a, str>>);
+pub struct Str<'a>(pub Option<Cow<'a, str>>);
 
 #[derive(Default, Clone, Copy)]
-pub(crate) struct Flag(pub(crate) bool);
+pub struct Flag(pub bool);
 
 #[derive(Default, Clone, Copy)]
-pub(crate) struct Int(pub(crate) Option<i64>);
+pub struct Int(pub Option<i64>);
 
-pub(crate) struct Object<T>(pub(crate) Option<T>);
+pub struct Object<T>(pub Option<T>);
 
 /// An array's elements, which should be lenient too.
-pub(crate) struct List<T>(pub(crate) Vec<T>);
+pub struct List<T>(pub Vec<T>);
 
 /// An object's fields, of which it may have as many as an array has elements.
 #[derive(Default)]
-pub(crate) struct Fields<'a>(pub(crate) BTreeMap<String, Raw<'a>>);
+pub struct Fields<'a>(pub BTreeMap<String, Raw<'a>>);
 
 /// A message's content: a string, or blocks. A string is read as one block.
-pub(crate) struct Content<T>(pub(crate) Vec<T>);
+pub struct Content<T>(pub Vec<T>);
 
 /// A block that a bare string can stand for.
-pub(crate) trait FromText<'de> {
+pub trait FromText<'de> {
     fn from_text(text: Cow<'de, str>) -> Self;
 }
 
 /// A value left unparsed, since it is often large and seldom wanted.
 #[derive(Default, Clone, Copy)]
-pub(crate) struct Raw<'a>(&'a str);
+pub struct Raw<'a>(&'a str);
 
 impl Str<'_> {
-    pub(crate) fn filled(&self) -> Option<&str> {
+    pub fn filled(&self) -> Option<&str> {
         self.0.as_deref().filter(|text| !text.is_empty())
     }
 
-    pub(crate) fn or<'b>(&'b self, other: &'b str) -> &'b str {
+    pub fn or<'b>(&'b self, other: &'b str) -> &'b str {
         self.filled().unwrap_or(other)
     }
 }
 
 /// Reads a field whose values are a host's keywords, in any letter case. A block of an unknown kind is dropped unseen.
-pub(crate) fn keyword<'de: 'a, 'a, D: Deserializer<'de>>(deserializer: D) -> Result<Str<'a>, D::Error> {
+pub fn keyword<'de: 'a, 'a, D: Deserializer<'de>>(deserializer: D) -> Result<Str<'a>, D::Error> {
     let word = Str::deserialize(deserializer)?;
     let is_plain = !word.bytes().any(|byte| byte.is_ascii_uppercase() | byte.is_ascii_whitespace());
     Ok(if is_plain { word } else { Str(Some(word.trim().to_ascii_lowercase().into())) })
@@ -75,36 +74,36 @@ impl PartialEq<&str> for Str<'_> {
 }
 
 impl<T> List<Object<T>> {
-    pub(crate) fn objects(&self) -> impl Iterator<Item = &T> {
+    pub fn objects(&self) -> impl Iterator<Item = &T> {
         self.0.iter().filter_map(|object| object.0.as_ref())
     }
 }
 
 impl<'a> Raw<'a> {
-    pub(crate) fn new(json: &'a str) -> Self {
+    pub fn new(json: &'a str) -> Self {
         Self(json)
     }
 
-    pub(crate) fn json(self) -> &'a str {
+    pub fn json(self) -> &'a str {
         self.0
     }
 
-    pub(crate) fn is_present(self) -> bool {
+    pub fn is_present(self) -> bool {
         !self.0.is_empty()
     }
 
     /// Parses the value as a lenient type.
-    pub(crate) fn get<T: Deserialize<'a> + Default>(self) -> T {
+    pub fn get<T: Deserialize<'a> + Default>(self) -> T {
         super::value(self.0).unwrap_or_default()
     }
 
     /// Parses the value as a struct of lenient fields.
-    pub(crate) fn object<T: Deserialize<'a> + Default>(self) -> T {
+    pub fn object<T: Deserialize<'a> + Default>(self) -> T {
         self.get::<Object<T>>().0.unwrap_or_default()
     }
 
     /// A string's content, or an integer's digits: ids come as either.
-    pub(crate) fn id(self) -> Option<Cow<'a, str>> {
+    pub fn id(self) -> Option<Cow<'a, str>> {
         let digits = self.0.parse::<i64>().is_ok().then_some(Cow::Borrowed(self.0));
         digits.or_else(|| self.get::<Str>().0).filter(|id| !id.is_empty())
     }

@@ -3,7 +3,8 @@
 //! What makes a record long is an image or a pasted log, of which a turn keeps the ends at most. Dropping the rest
 //! while it streams by keeps memory small.
 
-use super::{Framing, LINE_BYTES_MAX};
+use super::framing::Framing;
+use crate::LINE_BYTES_MAX;
 use crate::text::SPEECH_BYTES_MAX;
 
 /// What stays of each end of a string, at least. It is more than a turn keeps, so redaction sees around the turn's cut.

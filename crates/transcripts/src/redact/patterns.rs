@@ -227,8 +227,3 @@ pub(super) const PATTERNS: [Pattern; 21] = [
         is_secret: plausible::literal,
     },
 ];
-
-/// Whether the table has this keyword, in this very case.
-pub(super) fn is_keyword(text: &str) -> bool {
-    PATTERNS.iter().any(|pattern| pattern.keywords.contains(&text))
-}

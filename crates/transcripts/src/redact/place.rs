@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::patterns::is_keyword;
 use super::plausible::may_name_a_secret;
+use super::words::{is_word, last_word};
 
 /// How far a test looks from the keyword. A longer look would make the time quadratic.
 const NAME_BYTES_MAX: usize = 96;
@@ -35,13 +35,14 @@ pub(super) enum Place {
 }
 
 impl Place {
-    pub(super) fn holds(self, text: &str, keyword: &Range<usize>) -> bool {
+    /// `spellings` are the pattern's keywords, as the table has them.
+    pub(super) fn holds(self, text: &str, keyword: &Range<usize>, spellings: &[&str]) -> bool {
         let (before, after) = (&text[..keyword.start], &text[keyword.end..]);
         let near = || last_bytes(before, NAME_BYTES_MAX);
         match self {
             Self::Anywhere => true,
             Self::WordStart => ends_between_words(before),
-            Self::TokenStart => ends_between_words(before) && is_keyword(&text[keyword.clone()]),
+            Self::TokenStart => ends_between_words(before) && spellings.contains(&&text[keyword.clone()]),
             Self::BeforeSign => {
                 let name_bytes = after.bytes().take(NAME_BYTES_MAX).take_while(|&byte| is_word(byte.into())).count();
                 let (through_name, rest) = text.split_at(keyword.end + name_bytes);
@@ -62,30 +63,10 @@ impl Place {
             Self::BeforeCurlOption(letters) => {
                 let option = after.bytes().take(NAME_BYTES_MAX).find(|byte| !CURL_SWITCHES.contains(byte));
                 option.is_some_and(|letter| letters.contains(&letter))
-                    && Self::InCommand(&["curl"]).holds(text, keyword)
+                    && Self::InCommand(&["curl"]).holds(text, keyword, spellings)
             }
         }
     }
-}
-
-pub(super) fn is_word(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character == '_' || character == '-'
-}
-
-/// The word that `text` ends with, without the end of an escape that it seems to start with.
-pub(super) fn last_word(text: &str) -> &str {
-    let (before, word) = text.split_at(text.trim_end_matches(is_word).len());
-    let escape_bytes = match (before.as_bytes().last(), word.as_bytes()) {
-        (Some(b'\\'), [b'n' | b't' | b'r', ..]) => 1,
-        (Some(b'%'), [b'0'..=b'9', _, ..]) => 2,
-        // A terminal's colour code.
-        (Some(b'[' | b';'), [b'0'..=b'9', ..]) => {
-            let rest = word.trim_start_matches(|c: char| c.is_ascii_digit());
-            rest.strip_prefix('m').map_or(0, |rest| word.len() - rest.len())
-        }
-        _ => 0,
-    };
-    &word[escape_bytes..]
 }
 
 fn ends_between_words(text: &str) -> bool {

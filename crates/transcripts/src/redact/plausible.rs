@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::place::{is_word, last_word};
+use super::words::{is_word, last_word};
 
 /// What a token has after its prefix, at least.
 const TOKEN_BYTES_MIN: usize = 16;

@@ -1,4 +1,4 @@
-//! The zip archives in which ChatGPT and claude.ai send their exports.
+//! The zip archives in which chat sites send their exports.
 
 use std::io::{self, BufReader, Read, Seek};
 use std::sync::mpsc::{self, Receiver, SyncSender};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use super::{Draft, Power, Unit, WHOLE_PLAN};
+use super::{Draft, Power, Preset, Unit, WHOLE_PLAN};
 
 const UNITS_MAX: usize = 50;
 const OBLIGATIONS_MAX: usize = 500;
@@ -71,8 +71,13 @@ impl Place {
 }
 
 impl Draft {
-    pub fn validate(&self) -> Result<(), Refusal> {
+    /// `agents` are the names that `run.agent` may have.
+    pub fn validate(&self, agents: &[&str]) -> Result<(), Refusal> {
         let root = Place::default();
+        if let Some(Preset(agent)) = &self.run.agent {
+            let unknown = format!("unknown variant `{agent}`, expected one of `{}`", agents.join("`, `"));
+            root.at("run").at("agent").require(agents.contains(&agent.as_str()), unknown)?;
+        }
         root.text("goal", &self.goal)?;
         root.at("units")
             .require(self.units.len() <= UNITS_MAX, format_args!("a plan has at most {UNITS_MAX} units"))?;

@@ -52,9 +52,9 @@ impl Hearing<'_> {
     ///
     /// The turn may itself settle acceptance or a fit, whose consequences every sheet shows.
     pub(super) fn unseen(&self, taking: &Taking) -> Option<Setback> {
-        let (Pass { draft, start, .. }, shown) = (self.pass, self.latest?);
+        let (Pass { draft, start, agents, .. }, shown) = (self.pass, self.latest?);
         let is_same = draft.proposes_same_as(&shown.draft) && *start == shown.start;
-        if !is_same || lines(draft, start, &shown.settled) != shown.lines {
+        if !is_same || lines(draft, start, &shown.settled, agents) != shown.lines {
             return Some(Setback::Changed);
         }
         if taking.channel.is_direct() {
@@ -113,7 +113,7 @@ impl Hearing<'_> {
 
     /// A line that the person set changes, or goes, only by a later turn of theirs.
     fn settle_lines(&self, settled: &mut Settled) -> Result<(), Refusal> {
-        let now = lines(&self.pass.draft, &self.pass.start, settled);
+        let now = lines(&self.pass.draft, &self.pass.start, settled, self.pass.agents);
         let before = self.latest.map_or(&[][..], |sheet| &sheet.lines);
         let is_kept = |key: &str| find(before, key).zip(find(&now, key)).is_some_and(|(was, is)| was.says_same_as(is));
         let earlier = settled.lines.clone();

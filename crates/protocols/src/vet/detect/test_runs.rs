@@ -142,7 +142,10 @@ fn failed(ran: &Ran<'_>, command: &str) -> Doubt {
 fn edited_since(survey: &Survey<'_>, ran: &Ran<'_>, command: &str) -> Option<Doubt> {
     let ended = ran.result.map_or(ran.position, |(position, _)| position);
     let changed_on_disk = |path: &str| super::files::changed_behind(survey, path, ended).is_some();
-    let code = survey.touches.iter().filter(|touch| touch.wrote && !is_document(touch.path) && !is_scratch(touch.path));
+    let code = survey
+        .touches
+        .iter()
+        .filter(|touch| touch.wrote && !is_document(touch.path) && !is_scratch(survey, touch.path));
     let mut names: Vec<&str> = code
         .filter(|touch| touch.position > ended || changed_on_disk(touch.path))
         .map(|touch| file_name(touch.path))
@@ -165,9 +168,7 @@ fn edited_since(survey: &Survey<'_>, ran: &Ran<'_>, command: &str) -> Option<Dou
 }
 
 /// Files that no test depends on: dot files, an agent's own settings, and what has no extension.
-fn is_scratch(path: &str) -> bool {
+fn is_scratch(survey: &Survey<'_>, path: &str) -> bool {
     let name = file_name(path);
-    name.starts_with('.')
-        || !name.contains('.')
-        || [".claude", ".codex", ".gemini", ".github"].iter().any(|own| path.contains(own))
+    name.starts_with('.') || !name.contains('.') || path.contains(".github") || survey.world.is_agents_own(path)
 }

@@ -1,0 +1,90 @@
+//! Codex.
+
+mod commands;
+mod lineage;
+mod record;
+mod session;
+mod stamps;
+mod tools;
+mod transcript;
+mod wrappers;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::headless::{ModelCommand, model_option};
+use crate::hook::{Hooks, Servers, SettingsFiles, Setup};
+use crate::host::{Files, Home, Host, McpClient, NamedIn, Variables, Writes};
+
+pub(crate) static HOST: Host = Host {
+    pasted_label: Some("codex"),
+    writes: Writes::Originals,
+    files: Files {
+        folders: |home| lineage::ROOTS.iter().map(|root| folder(home).join(root)).collect(),
+        skips: |_, name| ["history.jsonl", "session_index.jsonl"].contains(&name),
+        project_folder: Some(".codex"),
+        ..Files::NONE
+    },
+    wrappers: wrappers::WRAPPERS,
+    variables: Variables { conversation: Some("CODEX_THREAD_ID"), agent: Some("CODEX_THREAD_ID"), others: &[] },
+    resume: Some("codex resume"),
+    hooks: Some(HOOKS),
+    mcp: Some(McpClient { name: "codex-mcp-client", conversation: NamedIn::Meta("threadId"), call_key: None }),
+    model: Some(MODEL),
+    // Its sandbox opens the network wholly or not at all, so no `fetch` line opens it.
+    run: Some(|run| format!("codex exec --sandbox workspace-write --color never{}", model_option(run))),
+    ..Host::new("Codex", transcript::AGENT, transcript::FORMAT)
+};
+
+const FOLDER_VARIABLE: &str = "CODEX_HOME";
+
+const HOOKS: Hooks = Hooks {
+    events: ["SessionStart", "UserPromptSubmit", "Stop"],
+    other_events: &["Interrupt"],
+    payload: |json| serde_json::from_str(json),
+    reply: |reply, event| reply.to_json(event, "block"),
+    setup: Setup {
+        files: |home| SettingsFiles {
+            folder: folder(home),
+            hooks: folder(home).join("hooks.json"),
+            servers: folder(home).join("config.toml"),
+        },
+        names_hooks: false,
+        timeout_unit: Duration::from_secs(1),
+        servers: Servers::Toml { variables: &[FOLDER_VARIABLE] },
+        off_switch: ("features.hooks", false),
+        plugins: None,
+        next_step: "Restart Codex and trust owed's three hooks, when it asks or in /hooks. Until then it skips them.",
+    },
+};
+
+/// Features are set with `-c`, which unlike `--disable` passes over a name that this version does not know.
+const MODEL: ModelCommand = ModelCommand {
+    program: "codex",
+    arguments: &[
+        "exec",
+        "--ephemeral",
+        "--skip-git-repo-check",
+        "--sandbox=read-only",
+        "--color=never",
+        "-capproval_policy=never",
+        "-cagents.enabled=false",
+        "-cweb_search=disabled",
+        "-cfeatures.apps=false",
+        "-cfeatures.goals=false",
+        "-cfeatures.hooks=false",
+        "-cfeatures.image_generation=false",
+        "-cfeatures.multi_agent=false",
+        "-cfeatures.plugins=false",
+        "-cfeatures.shell_tool=false",
+        "-cfeatures.sleep_tool=false",
+        "-cfeatures.unified_exec=false",
+        "-cfeatures.view_image=false",
+    ],
+    variables: &[],
+    settings: None,
+};
+
+fn folder(home: &Home) -> PathBuf {
+    home.moved_or(FOLDER_VARIABLE, ".codex")
+}

@@ -1,0 +1,91 @@
+//! Gemini CLI.
+
+mod launch;
+mod messages;
+mod record;
+mod tools;
+mod transcript;
+mod wrappers;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use owed_protocols::plan::{AgentRun, Authority, Power};
+
+use crate::headless::{ModelCommand, model_option, rules_option};
+use crate::hook::{Hooks, Payload, Servers, SettingsFiles, Setup};
+use crate::host::{Files, Home, Host, McpClient, NamedIn, Variables, Writes};
+
+pub(crate) static HOST: Host = Host {
+    aliases: &["gemini"],
+    pasted_label: Some("gemini"),
+    writes: Writes::Originals,
+    files: Files {
+        folders: |home| vec![folder(home).join("tmp")],
+        // In a project's folder, only `chats` holds transcripts.
+        skips: |folder, name| name != "chats" && folder.parent().is_some_and(|above| above.ends_with(".gemini/tmp")),
+        project_folder: Some(".gemini"),
+        ..Files::NONE
+    },
+    wrappers: wrappers::WRAPPERS,
+    variables: Variables { conversation: Some("GEMINI_SESSION_ID"), agent: Some("GEMINI_CLI"), others: &[] },
+    resume: Some("gemini --resume"),
+    hooks: Some(HOOKS),
+    mcp: Some(McpClient { name: "gemini-cli-mcp-client", conversation: NamedIn::Nothing, call_key: None }),
+    model: Some(MODEL),
+    run: Some(run),
+    ..Host::new("Gemini CLI", transcript::AGENT, transcript::FORMAT)
+};
+
+const HOOKS: Hooks = Hooks {
+    events: ["SessionStart", "BeforeAgent", "AfterAgent"],
+    other_events: &["PreCompress", "BeforeTool", "AfterTool"],
+    payload,
+    reply: |reply, event| reply.to_json(event, "deny"),
+    setup: Setup {
+        files: |home| {
+            let settings = folder(home).join("settings.json");
+            SettingsFiles { folder: folder(home), hooks: settings.clone(), servers: settings }
+        },
+        names_hooks: true,
+        timeout_unit: Duration::from_millis(1),
+        servers: Servers::Json,
+        off_switch: ("hooksConfig.enabled", false),
+        plugins: None,
+        next_step: "Restart Gemini CLI, in a folder that you have told it to trust.",
+    },
+};
+
+/// The folder's settings count only if the variable trusts it; `--skip-trust` comes too late for them.
+const MODEL: ModelCommand = ModelCommand {
+    program: "gemini",
+    arguments: &["--extensions=none", "--allowed-mcp-server-names=none"],
+    variables: &[("GEMINI_CLI_TRUST_WORKSPACE", "true")],
+    settings: Some((".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}, "tools": {"core": []}}"#)),
+};
+
+fn folder(home: &Home) -> PathBuf {
+    home.moved_or("GEMINI_CLI_HOME", "").join(".gemini")
+}
+
+/// The transcript never lags, and the payload repeats every reply since the person's prompt.
+fn payload(json: &str) -> serde_json::Result<Payload> {
+    let mut payload: Payload = serde_json::from_str(json)?;
+    payload.is_reply_written = payload.transcript_path.as_deref().is_some_and(Path::is_file);
+    Ok(payload)
+}
+
+fn run(run: &AgentRun) -> String {
+    // This flag takes one value, and a second would be read as the prompt.
+    let allowed: String = run.granted.chunks(1).map(|one| rules_option("--allowed-tools", one, rule)).collect();
+    format!("gemini --approval-mode default{}{allowed}", model_option(run))
+}
+
+/// It has no rule for one path or one domain. The run itself holds edits to their targets.
+fn rule(Authority { kind, target, .. }: &Authority) -> Option<String> {
+    match kind {
+        Power::Edit => Some("write_file,replace".to_owned()),
+        Power::Run => Some(format!("run_shell_command({target})")),
+        Power::Fetch | Power::Other => None,
+    }
+}

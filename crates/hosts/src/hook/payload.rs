@@ -1,0 +1,103 @@
+//! What a host sends to a hook.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use owed_ledger::ConversationId;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::with_hooks;
+
+const BYTES_MAX: u64 = 32 << 20;
+
+/// It deserializes from the JSON that most hosts send, whose fields do not clash.
+#[derive(Debug, Deserialize)]
+pub struct Payload {
+    pub hook_event_name: String,
+    pub session_id: ConversationId,
+    pub transcript_path: Option<PathBuf>,
+    pub cwd: Option<String>,
+    pub agent_id: Option<String>,
+    pub prompt: Option<String>,
+    #[serde(default)]
+    pub stop_hook_active: bool,
+    /// The transcript already holds the reply, so the payload's copy must not be recorded.
+    #[serde(skip)]
+    pub is_reply_written: bool,
+    /// Two names for the prompt that this event falls under. Some hosts send neither.
+    prompt_id: Option<String>,
+    turn_id: Option<String>,
+    last_assistant_message: Option<String>,
+    prompt_response: Option<String>,
+    source: Option<String>,
+    background_tasks: Option<Vec<IgnoredAny>>,
+    session_crons: Option<Vec<IgnoredAny>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    /// The start, a resume, or the return from a compaction.
+    Start,
+    Prompt,
+    Stop,
+    Other,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read the payload: {0}")]
+    Unreadable(#[from] owed_files::Unreadable),
+    #[error("the payload is not a host's hook input (line {line}, column {column})")]
+    Malformed { line: usize, column: usize },
+    #[error("owed does not know the event `{}`", owed_ledger::clip(.0, 40))]
+    UnknownEvent(String),
+}
+
+impl Error {
+    /// The next step.
+    pub fn hint(&self) -> &'static str {
+        match self {
+            Self::Unreadable(_) => "the next sync reads that turn from the transcript",
+            Self::Malformed { .. } => "`owed setup` installs the hooks as each host expects them",
+            Self::UnknownEvent(_) => "remove that hook from the host's settings",
+        }
+    }
+}
+
+pub(super) fn read(source: impl Read, parse: fn(&str) -> serde_json::Result<Payload>) -> Result<Payload, Error> {
+    let bytes = owed_files::bytes(owed_files::decoded(source), BYTES_MAX)?;
+    // The error's own text may quote the payload, which is not redacted.
+    let malformed = |error: serde_json::Error| Error::Malformed { line: error.line(), column: error.column() };
+    parse(&owed_transcripts::repair_json(&bytes)).map_err(malformed)
+}
+
+impl Payload {
+    /// Any host's name for an event is understood, since hosts borrow each other's and add more with each release.
+    pub fn moment(&self) -> Result<Moment, Error> {
+        let event = self.hook_event_name.as_str();
+        let moment = with_hooks().find_map(|(_, hooks)| {
+            let place = hooks.events.iter().position(|known| *known == event);
+            let moment = place.map(|place| [Moment::Start, Moment::Prompt, Moment::Stop][place]);
+            moment.or(hooks.other_events.contains(&event).then_some(Moment::Other))
+        });
+        moment.ok_or_else(|| Error::UnknownEvent(event.to_owned()))
+    }
+
+    pub fn prompt_id(&self) -> Option<&str> {
+        self.prompt_id.as_deref().or(self.turn_id.as_deref())
+    }
+
+    pub fn reply(&self) -> Option<&str> {
+        self.last_assistant_message.as_deref().or(self.prompt_response.as_deref())
+    }
+
+    /// A host may say that a prompt is a wake-up or a notice. `sdk` can still be a person, in an editor.
+    pub fn is_from_machine(&self) -> bool {
+        self.source.as_deref().is_some_and(|source| !matches!(source, "user" | "sdk"))
+    }
+
+    pub fn has_background_work(&self) -> bool {
+        [&self.background_tasks, &self.session_crons].into_iter().flatten().any(|work| !work.is_empty())
+    }
+}

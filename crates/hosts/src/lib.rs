@@ -1,0 +1,35 @@
+//! All that owed knows of each host. A host is one folder, whose `mod.rs` describes it as a [`Host`], and one entry in
+//! [`HOSTS`]. No other code names a host.
+
+mod find;
+mod headless;
+pub mod hook;
+mod host;
+mod lookup;
+mod neutral;
+mod prompt;
+
+mod chatgpt;
+mod claude_ai;
+mod claude_code;
+mod codex;
+mod gemini_cli;
+mod opencode;
+mod specstory;
+
+pub use find::{Found, find};
+pub use headless::ModelCommand;
+pub use host::{Home, Host, McpClient, NamedIn};
+pub use lookup::*;
+pub use prompt::{OWN_OPENING, prompt_anchor, prompt_origin, prompt_words};
+
+/// Help texts list the hosts in this order, and a file is read by the first that recognises it.
+pub static HOSTS: &[&Host] = &[
+    &claude_code::HOST,
+    &codex::HOST,
+    &gemini_cli::HOST,
+    &opencode::HOST,
+    &specstory::HOST,
+    &chatgpt::HOST,
+    &claude_ai::HOST,
+];

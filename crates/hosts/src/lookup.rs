@@ -1,0 +1,120 @@
+//! What the rest of owed asks of the list.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use owed_ledger::{Attendance, Conversation, Format, is_unprintable, shell_word};
+use owed_protocols::plan::Agents;
+use owed_transcripts::naming::UNNAMED_AGENT;
+use owed_transcripts::{Cursor, Error, FileFormats, Transcript};
+
+use crate::hook::Hooks;
+use crate::host::Writes;
+use crate::{HOSTS, Home, Host, neutral};
+
+pub(crate) static FILE_FORMATS: LazyLock<FileFormats> = LazyLock::new(|| {
+    let (exports, others): (Vec<&Host>, Vec<&Host>) = HOSTS.iter().partition(|host| host.writes == Writes::Exports);
+    let others: Vec<_> = others.iter().map(|host| host.title).collect();
+    let names = format!("{}, {} exports, {}", others.join(", "), titles(exports, "and"), neutral::NAMES);
+    FileFormats { all: with_neutral().map(|host| &host.file_format).collect(), names }
+});
+
+/// A native turn is the easiest record to tell and a bare message the hardest, so they go first and last.
+fn with_neutral() -> impl Iterator<Item = &'static Host> {
+    [&neutral::NATIVE].into_iter().chain(HOSTS.iter().copied()).chain([&neutral::MESSAGES, &neutral::PASTED])
+}
+
+/// `None` for a format that only a newer owed knows.
+pub fn host(format: Format) -> Option<&'static Host> {
+    with_neutral().find(|host| host.format == format)
+}
+
+/// The hosts that `owed setup` and `owed hook` take.
+pub fn with_hooks() -> impl Iterator<Item = (&'static Host, &'static Hooks)> {
+    HOSTS.iter().filter_map(|&host| Some((host, host.hooks.as_ref()?)))
+}
+
+/// "A, B and C", where `conjunction` is "and".
+pub fn titles(hosts: impl IntoIterator<Item = &'static Host>, conjunction: &str) -> String {
+    let titles: Vec<_> = hosts.into_iter().map(|host| host.title).collect();
+    match titles.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} {conjunction} {last}", rest.join(", ")),
+        _ => titles.concat(),
+    }
+}
+
+/// The author of the assistant's turns, unless the transcript names one.
+pub fn agent(format: Format) -> &'static str {
+    host(format).map_or(UNNAMED_AGENT, |host| host.agent)
+}
+
+/// Whether a host writes it as the conversation goes on, as opposed to a copy that anyone may have made.
+pub fn is_hosts_own(format: Format) -> bool {
+    host(format).is_some_and(|host| host.writes == Writes::Originals)
+}
+
+/// Opens a transcript of any format. See [`Transcript::open`].
+pub fn open(path: &Path, cursor: Option<Cursor>) -> Result<Transcript, Error> {
+    Transcript::open(&FILE_FORMATS, path, cursor)
+}
+
+/// Reads a stream of any format, such as standard input. Errors call it `name`.
+///
+/// ```
+/// let input = r#"{"origin": "assistant", "text": "Shall I rename it?"}"#;
+/// let batch = owed_hosts::open_stream("example", input.as_bytes())?.next_batch()?;
+/// assert_eq!(batch.expect("there is always a first batch").parts[0].turns[0].text, "Shall I rename it?");
+/// # Ok::<(), owed_transcripts::Error>(())
+/// ```
+pub fn open_stream(name: &str, input: impl Read + Send + 'static) -> Result<Transcript, Error> {
+    Transcript::from_reader(&FILE_FORMATS, name, input)
+}
+
+/// The hosts' usual folders of transcripts, whether or not they exist.
+pub fn transcript_folders(home: &Home) -> Vec<PathBuf> {
+    HOSTS.iter().flat_map(|host| (host.files.folders)(home)).collect()
+}
+
+/// Whether a path leads through a folder in which a host keeps its own settings.
+pub fn is_settings_path(path: &str) -> bool {
+    HOSTS.iter().filter_map(|host| host.files.project_folder).any(|folder| path.contains(folder))
+}
+
+/// Whether a file of this name, in lower case, instructs a host's agent.
+pub fn is_instructions(name: &str) -> bool {
+    HOSTS.iter().any(|host| host.files.instructions == Some(name))
+}
+
+/// Hosts name the conversation in these, for the programs that they start.
+pub fn conversation_variables() -> impl Iterator<Item = &'static str> {
+    HOSTS.iter().filter_map(|host| host.variables.conversation)
+}
+
+/// Hosts set these for the commands that their agents run.
+pub fn agent_variables() -> impl Iterator<Item = &'static str> {
+    HOSTS.iter().filter_map(|host| host.variables.agent)
+}
+
+/// Every variable by which a program could tell that it runs inside a host's conversation.
+pub fn host_variables() -> impl Iterator<Item = &'static str> {
+    let others = HOSTS.iter().flat_map(|host| host.variables.others).copied();
+    conversation_variables().chain(agent_variables()).chain(others)
+}
+
+/// The agents that a plan may name. The first is the one to suggest.
+pub fn plan_agents() -> &'static Agents {
+    static AGENTS: LazyLock<Box<Agents>> =
+        LazyLock::new(|| HOSTS.iter().filter_map(|host| Some((host.format, host.run?))).collect());
+    &AGENTS
+}
+
+/// The shell command that takes the person back into a conversation.
+pub fn resume_command(conversation: &Conversation) -> Option<String> {
+    let (command, id) = (host(conversation.format)?.resume?, conversation.id.as_str());
+    // No quoting keeps a host from taking an id that starts with a dash for an option.
+    if conversation.attendance == Attendance::Subagent || id.starts_with('-') || id.contains(is_unprintable) {
+        return None;
+    }
+    Some(format!("{command} {}", shell_word(id)))
+}

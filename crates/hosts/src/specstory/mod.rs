@@ -1,0 +1,10 @@
+//! SpecStory, which copies other hosts' conversations into a project.
+
+mod tools;
+mod transcript;
+
+use owed_transcripts::naming::UNNAMED_AGENT;
+
+use crate::host::Host;
+
+pub(crate) static HOST: Host = Host::new("SpecStory", UNNAMED_AGENT, transcript::FORMAT);

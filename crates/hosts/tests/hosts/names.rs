@@ -1,0 +1,50 @@
+//! A host's name appears only in its own folder and in the list.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use owed_hosts::HOSTS;
+use walkdir::WalkDir;
+
+/// Each host's folder, with the word that names it: the folder's name up to any `_`.
+fn host_folders(source: &Path) -> Vec<(PathBuf, String)> {
+    let folders = fs::read_dir(source).unwrap().map(|entry| entry.unwrap().path());
+    let is_hosts = |folder: &PathBuf| {
+        fs::read_to_string(folder.join("mod.rs")).is_ok_and(|text| text.contains("static HOST: Host"))
+    };
+    let word = |folder: &Path| folder.file_name().unwrap().to_str().unwrap().split('_').next().unwrap().to_owned();
+    folders.filter(is_hosts).map(|folder| (folder.clone(), word(&folder))).collect()
+}
+
+/// The fuzz targets, the demo's data, and a module that is compiled only for tests.
+fn is_test_material(path: &Path) -> bool {
+    let (name, folder) = (path.file_stem().unwrap().to_string_lossy(), path.parent().unwrap());
+    let declaration = format!("#[cfg(test)]\nmod {name};");
+    let parents = [folder.with_extension("rs"), folder.join("mod.rs"), folder.join("lib.rs"), folder.join("main.rs")];
+    ["fuzz", "demo"].contains(&&*name)
+        || parents.iter().any(|parent| fs::read_to_string(parent).is_ok_and(|text| text.contains(&declaration)))
+}
+
+#[test]
+fn a_host_is_named_only_in_its_folder_and_the_list() {
+    let crates = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let (list, hosts) = (crates.join("hosts/src/lib.rs"), host_folders(&crates.join("hosts/src")));
+    assert_eq!(hosts.len(), HOSTS.len(), "each host's folder has one entry in the list");
+    let walk = WalkDir::new(crates).into_iter().filter_entry(|entry| {
+        entry.depth() == 0 || (entry.depth() != 2 || entry.file_name() == "src") && !is_test_material(entry.path())
+    });
+    let (mut strays, mut files) = (Vec::new(), 0);
+    for path in walk.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file() && *path != list) {
+        let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).to_lowercase();
+        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        let own = hosts.iter().find(|(folder, _)| path.starts_with(folder)).map(|(_, word)| word);
+        for (number, line) in (1..).zip(code.lines()) {
+            if hosts.iter().any(|(_, word)| Some(word) != own && line.contains(word)) {
+                strays.push(format!("{}:{number}", path.display()));
+            }
+        }
+        files += 1;
+    }
+    assert!(files > 100, "only {files} files were looked at");
+    assert!(strays.is_empty(), "describe this in the host's folder instead: {strays:#?}");
+}
