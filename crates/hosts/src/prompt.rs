@@ -1,6 +1,6 @@
 //! Text in a prompt's place: the person's words, or a wrapper that a host put there.
 //!
-//! A wrapper can only take a text away from the person. No text makes a turn theirs.
+//! A wrapper can show that a text is not the person's. Nothing in a text can show that it is theirs.
 
 use std::borrow::Cow;
 

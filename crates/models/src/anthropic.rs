@@ -26,7 +26,7 @@ pub(crate) struct Message {
 
 #[derive(Deserialize)]
 struct Block {
-    /// Absent from a block of thinking.
+    /// A block of thinking has no text.
     text: Option<String>,
 }
 

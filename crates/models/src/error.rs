@@ -43,7 +43,7 @@ impl Error {
         }
     }
 
-    /// Servers echo keys, and models write anything.
+    /// Makes the error safe to print: a server may echo the key, and a model may write anything.
     pub(crate) fn printable(mut self, key: Option<&str>) -> Self {
         if let Self::Unreachable(detail)
         | Self::Unauthorized(detail)

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::prompt::Prompt;
 use crate::{Error, REPLY_TOKENS_MAX};
 
-/// Has no `temperature`, which reasoning models reject.
+/// The request has no `temperature`, because reasoning models reject it.
 pub(crate) fn request(model: &str, prompt: &Prompt) -> Value {
     json!({
         "model": model,

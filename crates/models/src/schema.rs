@@ -4,7 +4,7 @@ use schemars::Schema;
 use schemars::transform::{RecursiveTransform, Transform};
 use serde_json::Value;
 
-/// One of the two rejects each of these. Serde checks the reply's types all the same.
+/// At least one of the two APIs rejects each of these keywords. Serde checks the reply's types all the same.
 const UNSUPPORTED: [&str; 11] = [
     "$schema",
     "default",

@@ -14,14 +14,14 @@ use crate::{Error, Model};
 
 const INSTRUCTIONS: &str = include_str!("turn.md");
 
-/// Of a longer turn the middle is left out, as it is by the classifier.
+/// A longer turn loses its middle, as it does in the classifier.
 const HEAD_BYTES_MAX: usize = 6 * 1024;
 const TAIL_BYTES_MAX: usize = 2 * 1024;
 const GUESSES_MAX: usize = 60;
 const OPTIONS_MAX: usize = 12;
 
-/// What the model calls the items, of which it is shown the newest. Unlike ids these recur, so a server that compiles
-/// each schema can reuse it.
+/// The model sees the newest items under these labels. Unlike ids they are the same in every call, so a server that
+/// compiles each schema can reuse it.
 const LABELS: [&str; 12] = [
     "item-a", "item-b", "item-c", "item-d", "item-e", "item-f", "item-g", "item-h", "item-i", "item-j", "item-k",
     "item-l",
@@ -43,7 +43,7 @@ impl From<&Item> for OpenItem {
 }
 
 #[derive(Deserialize)]
-struct Answer {
+struct TurnReading {
     fragments: Vec<Excerpt>,
 }
 
@@ -71,7 +71,7 @@ fn schema(item_count: usize) -> Schema {
 /// An answer that strays from the turn's own words or from the items shown is [`Error::Nonsense`].
 pub fn read_turn(model: &Model, turn: &str, guesses: &[Guess], items: &[OpenItem]) -> Result<Reading, Error> {
     let items = &items[items.len().saturating_sub(LABELS.len())..];
-    let answer: Answer = model.ask(INSTRUCTIONS.trim_end(), &input(turn, guesses, items), &schema(items.len()))?;
+    let answer: TurnReading = model.ask(INSTRUCTIONS.trim_end(), &input(turn, guesses, items), &schema(items.len()))?;
     let fragments = check(&answer, turn, guesses, items).map_err(|cause| Error::Nonsense(cause.to_owned()))?;
     Ok(Reading { fragments, pointers: Vec::new(), by: ReadBy::Model })
 }
@@ -107,7 +107,7 @@ fn without_middle(text: &str) -> Cow<'_, str> {
     }
 }
 
-fn check(answer: &Answer, turn: &str, guesses: &[Guess], items: &[OpenItem]) -> Result<Vec<Fragment>, &'static str> {
+fn check(answer: &TurnReading, turn: &str, guesses: &[Guess], items: &[OpenItem]) -> Result<Vec<Fragment>, &'static str> {
     if answer.fragments.is_empty() {
         return Err("it has no fragments");
     }

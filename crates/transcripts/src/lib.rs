@@ -1,6 +1,6 @@
 //! What reading any transcript takes: bytes to records, records to redacted turns, and a cursor to go on from.
 //!
-//! It knows no host. The `hosts` crate describes each as a [`FileFormat`], and builds its parser from the public modules.
+//! It knows no host. The `hosts` crate gives each a [`FileFormat`], whose parser is built from the public modules.
 
 mod batch;
 mod block;

@@ -8,11 +8,11 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::redact;
 
 /// The most that is kept of a prompt, a reply or a plan.
-pub const SPEECH_BYTES_MAX: usize = 256 << 10;
+pub(crate) const SPEECH_BYTES_MAX: usize = 256 << 10;
 /// The most that is kept of a compaction summary, which vetting quotes.
-pub const SUMMARY_BYTES_MAX: usize = 32 << 10;
+pub(crate) const SUMMARY_BYTES_MAX: usize = 32 << 10;
 /// The most that is kept of other text that a host added, and of a command, a brief, a question or a task.
-pub const NOTE_BYTES_MAX: usize = 2 << 10;
+pub(crate) const NOTE_BYTES_MAX: usize = 2 << 10;
 /// The most that is kept of an id, a name, a path or a title.
 const NAME_BYTES_MAX: usize = 512;
 /// The most that is kept of the end of a tool's output.

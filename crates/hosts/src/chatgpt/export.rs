@@ -31,7 +31,7 @@ struct Record<'a> {
     id: Str<'a>,
     title: Str<'a>,
     create_time: Raw<'a>,
-    current_node: Str<'a>,
+    current_node: Raw<'a>,
     mapping: Raw<'a>,
 }
 
@@ -69,18 +69,8 @@ struct Detail<'a> {
     is_user_system_message: Flag,
 }
 
-/// The fields that tell the format.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Probe<'a> {
-    #[serde(borrow)]
-    mapping: Raw<'a>,
-    current_node: Raw<'a>,
-    create_time: Raw<'a>,
-}
-
-fn is_conversation(probe: &Probe) -> bool {
-    probe.mapping.is_present() && (probe.current_node.is_present() || probe.create_time.is_present())
+fn is_conversation(record: &Record) -> bool {
+    record.mapping.is_present() && (record.current_node.is_present() || record.create_time.is_present())
 }
 
 fn read(record: &Record, sink: &mut Sink) -> Result<(), SkipReason> {
@@ -98,7 +88,7 @@ fn read(record: &Record, sink: &mut Sink) -> Result<(), SkipReason> {
     let id = ConversationId(text::name(record.conversation_id.or(record.id.or(&by_start))));
     let title = record.title.filled().map(text::name);
     let conversation = Conversation { title, ..Conversation::new(id, FORMAT.name) };
-    tree::read(&conversation, AGENT, nodes.collect(), &record.current_node, sink);
+    tree::read(&conversation, AGENT, nodes.collect(), &record.current_node.get::<Str>(), sink);
     Ok(())
 }
 

@@ -15,12 +15,12 @@ const WAITING_MAX: usize = 32;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Waiting {
-    /// Redacted, with any machine wrapper still on.
+    /// The words are redacted, and keep any machine wrapper.
     pub(super) words: String,
     pub(super) origin: Origin,
     pub(super) id: TurnId,
     pub(super) at: Option<SaidAt>,
-    /// Of the words before redaction.
+    /// A hash of the words before redaction.
     pub(super) hash: u64,
     while_busy: bool,
     /// The agent has written since, so the message was typed without sight of its latest words.
@@ -35,7 +35,7 @@ pub(super) struct Queue {
     leaving: usize,
     /// Hashes of messages delivered by a `remove`, whose attachments may follow.
     removed: Vec<u64>,
-    /// The same for attachments that came with no `enqueue`.
+    /// Hashes of messages delivered by an attachment that came with no `enqueue`.
     attached: Vec<u64>,
 }
 

@@ -119,7 +119,7 @@ impl Message<'_> {
 }
 
 impl Record<'_> {
-    /// Whether a program drove the client. Editors use the same kit, under entry points of their own.
+    /// Whether a program drove the client. Editors use the same SDK, under entry points of their own.
     pub(super) fn is_scripted(&self) -> bool {
         match &*self.entrypoint {
             "" => self.prompt_source == "sdk",

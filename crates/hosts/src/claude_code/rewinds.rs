@@ -1,6 +1,7 @@
 //! Tells a rewind from the other forks in the tree of records, which are parallel work.
 //!
-//! A rewind leaves no record of its own. The next prompt hangs where the first undone one did, or a few notes away.
+//! A rewind leaves no record of its own. The next prompt has the parent that the first undone prompt had, or a
+//! parent a few of the client's notes away from that.
 
 use owed_ledger::TurnId;
 use owed_transcripts::text;
@@ -22,7 +23,7 @@ pub(super) struct Rewinds {
     /// The parents in the unbroken chain of records since the agent's last words or results, or the last prompt.
     lead_in: Vec<u64>,
     last: u64,
-    /// Other programs that write this format may name no parents, and then a record without one is no new start.
+    /// Other programs that write this format may name no parents. A missing parent then does not mean a rewind.
     names_parents: bool,
 }
 
@@ -58,7 +59,7 @@ impl Rewinds {
     }
 }
 
-/// Any JSON reader holds 48 bits exactly.
+/// The hash is cut to 48 bits, which any JSON reader of a cursor holds exactly.
 fn hash(uuid: &str) -> u64 {
     text::hash(0, uuid) >> 16
 }

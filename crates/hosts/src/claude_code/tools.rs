@@ -22,7 +22,7 @@ const COMMENT_HEADING: &str = "the user said:\n";
 /// A record's `toolUseResult`.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Outcome<'a> {
+struct ToolUseResult<'a> {
     #[serde(borrow)]
     answers: Object<BTreeMap<String, Raw<'a>>>,
     afk_timeout_ms: Raw<'a>,
@@ -124,7 +124,7 @@ pub(super) fn result(block: &Block, record: &Record, calls: &mut Calls) -> TurnD
     // A command's outcome repeats its output, so it is searched before it is parsed.
     let has = |field| record.tool_use_result.json().contains(field);
     let is_wanted = !matches!(awaited, Some(Awaited::Command { .. })) || has("gitOperation") || has("backgroundTaskId");
-    let outcome: Outcome = if is_wanted { record.tool_use_result.object() } else { Outcome::default() };
+    let outcome: ToolUseResult = if is_wanted { record.tool_use_result.object() } else { ToolUseResult::default() };
     let plain = |call| calls::result(call, failed, None, if failed { &output } else { "" });
     match awaited {
         Some(Awaited::Command { may_commit }) => command_result(call, failed, &output, may_commit, &outcome, calls),
@@ -183,13 +183,13 @@ fn refusal(call: String, awaited: Option<Awaited>, output: &str) -> TurnDraft {
         Some(Awaited::HandOff) => {
             draft.with(Event::Refused { call: call.clone() }).with(Event::HandedBack { call, failed: true })
         }
-        // The server could have written the very same sentence, so this may answer but passes no gate.
+        // An MCP server could have written the same sentence, so it may close an item but never counts as consent.
         Some(Awaited::Outside) => TurnDraft { origin: Origin::Unknown, ..draft }.with(Event::Refused { call }),
         _ => draft.with(Event::Refused { call }),
     }
 }
 
-fn answers(call: String, keys: &[String], outcome: &Outcome, failed: bool) -> TurnDraft {
+fn answers(call: String, keys: &[String], outcome: &ToolUseResult, failed: bool) -> TurnDraft {
     // After a time-out the client may submit whatever was highlighted.
     let timed_out = !matches!(outcome.afk_timeout_ms.json(), "" | "null");
     let given = outcome.answers.0.as_ref().filter(|_| !failed && !timed_out);
@@ -206,7 +206,7 @@ fn command_result(
     failed: bool,
     output: &str,
     may_commit: bool,
-    outcome: &Outcome,
+    outcome: &ToolUseResult,
     calls: &mut Calls,
 ) -> TurnDraft {
     let exit_status = if let Some(task) = outcome.background_task_id.filled() {

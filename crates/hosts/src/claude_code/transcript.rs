@@ -4,11 +4,11 @@ use std::path::Path;
 
 use owed_ledger::{Attendance, Conversation, ConversationId, Format, Origin};
 use owed_transcripts::calls::Calls;
-use owed_transcripts::json::{Raw, Str};
+use owed_transcripts::json::{self, Raw, Str};
 use owed_transcripts::naming::is_uuid;
 use owed_transcripts::parser::{self, BoxedParser, Parse};
 use owed_transcripts::thread::{Thread, TurnDraft};
-use owed_transcripts::{FileFormat, Growth, Sink, SkipReason, json, text};
+use owed_transcripts::{FileFormat, Growth, Sink, SkipReason, text};
 use serde::{Deserialize, Serialize};
 
 use super::prompts;

@@ -23,7 +23,7 @@ const PLAN_APPROVAL_WITH_PLAN: &str = "PLEASE IMPLEMENT THIS PLAN:";
 enum Log {
     Model,
     Screen,
-    /// The screen's log as newer clients write it. Some write both.
+    /// The screen's log as newer clients write it. Some clients write it in the older way as well.
     Items,
 }
 

@@ -16,8 +16,8 @@ pub(super) struct Stamps {
     pub(super) begun: Option<SaidAt>,
     /// The host's id for the current prompt and all that follows it.
     prompt: Option<String>,
-    /// A hash of the turns under that id; without one, of the first thread and all its turns. A fork replays those
-    /// turns and so arrives at the same hashes, until it goes its own way.
+    /// A hash of the turns under that id. With no id, it covers the first thread's id and all turns so far. A fork
+    /// replays those turns, so its hashes equal the original's until the two differ.
     history: u64,
 }
 

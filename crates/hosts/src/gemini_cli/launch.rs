@@ -59,12 +59,12 @@ impl Launch {
         self.last == Some(text::hash(0, shown))
     }
 
-    /// Takes a prompt from the person if a script sent it.
+    /// Sets the prompt's origin to unknown if a script sent it.
     pub(super) fn attribute(&mut self, prompt: &mut TurnDraft, message: &Record, conversation: &mut Conversation) {
         let (shown, at) = (messages::shown(message), time::said_at(message.timestamp));
         if std::mem::take(&mut self.is_new) {
             let typed = match prompt.events.first() {
-                // The client rewords a shell command, and so its time must do.
+                // The client rewords a shell command, so only its time can be matched with the log.
                 Some(Event::Shell { .. }) => None,
                 _ => Some(shown.as_str()),
             };

@@ -20,14 +20,14 @@ struct Database {
     name: String,
     connection: Connection,
     /// The sessions still to read, newest first.
-    pending: Vec<Listed>,
+    pending: Vec<ListedSession>,
     /// The revisions of the sessions that have been read and were at rest.
     read: BTreeSet<u64>,
     bytes: u64,
 }
 
-struct Listed {
-    /// As the database has it, which is unredacted.
+struct ListedSession {
+    /// This id is not redacted, since queries need it as the database has it.
     id: String,
     conversation: Conversation,
     is_flat: bool,
@@ -85,10 +85,10 @@ impl Database {
     /// Calls `read` with each message's row number, the message, and its parts.
     fn read_messages(
         &self,
-        session: &Listed,
+        session: &ListedSession,
         mut read: impl FnMut(u64, Result<&Message, SkipReason>, &[Raw]),
     ) -> rusqlite::Result<()> {
-        // A message and its parts must be of one moment.
+        // One transaction keeps a message and its parts consistent while the host writes.
         let snapshot = self.connection.unchecked_transaction()?;
         let (kind, table, order) =
             if session.is_flat { ("type", "session_message", "seq") } else { ("NULL", "message", "time_created, id") };
@@ -117,7 +117,7 @@ impl Database {
 }
 
 /// Every session, newest first. Columns come and go between releases, so they are asked for by name.
-fn list(connection: &Connection, tables: &BTreeSet<String>) -> rusqlite::Result<Vec<Listed>> {
+fn list(connection: &Connection, tables: &BTreeSet<String>) -> rusqlite::Result<Vec<ListedSession>> {
     let (mut sessions, mut ids) = (Vec::new(), BTreeSet::new());
     for table in SESSION_TABLES.into_iter().filter(|table| tables.contains(*table)) {
         let mut statement = connection.prepare(&format!("SELECT * FROM {table} ORDER BY rowid DESC"))?;
@@ -140,7 +140,7 @@ fn list(connection: &Connection, tables: &BTreeSet<String>) -> rusqlite::Result<
     Ok(sessions)
 }
 
-fn listed(connection: &Connection, tables: &BTreeSet<String>, info: &Info) -> rusqlite::Result<Listed> {
+fn listed(connection: &Connection, tables: &BTreeSet<String>, info: &Info) -> rusqlite::Result<ListedSession> {
     let has_prompt = "SELECT 1 FROM session_message WHERE session_id = ? AND type = 'user'";
     let is_flat = !tables.contains("message")
         || tables.contains("session_message") && connection.prepare(has_prompt)?.exists([&*info.id])?;
@@ -148,8 +148,8 @@ fn listed(connection: &Connection, tables: &BTreeSet<String>, info: &Info) -> ru
     let state = format!("SELECT concat_ws(' ', count(*), max(id)) FROM {table} WHERE session_id = ?");
     let state: String = connection.query_row(&state, [&*info.id], |row| row.get(0))?;
     let revision = [&*info.id, &info.title, table, &state].into_iter().fold(0, text::hash);
-    // Any JSON reader holds 48 bits exactly.
-    Ok(Listed { id: info.id.to_string(), conversation: info.conversation(), is_flat, revision: revision >> 16 })
+    // The hash is cut to 48 bits, which any JSON reader of a cursor holds exactly.
+    Ok(ListedSession { id: info.id.to_string(), conversation: info.conversation(), is_flat, revision: revision >> 16 })
 }
 
 /// A message's parts, for as long as they fit in one record.

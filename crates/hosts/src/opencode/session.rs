@@ -13,7 +13,7 @@ use crate::prompt;
 
 pub(super) const AGENT: &str = "opencode";
 
-/// Stands in the person's place before a shell command of theirs, which is recorded as the model's call.
+/// The client records this as a prompt before the person's shell command, which it records as the model's call.
 const SHELL_NOTICE: &str = "The following tool was executed by the user";
 
 pub(super) struct Session {
@@ -109,7 +109,7 @@ impl Session {
         }
     }
 
-    /// Each comes with what tells its id from the message's.
+    /// The message's turns, each with the suffix that its id adds to the message's id.
     fn drafts(&mut self, message: &Message, parts: &[Part]) -> Result<Vec<(String, TurnDraft)>, SkipReason> {
         let follows_notice = std::mem::take(&mut self.awaits_shell);
         let draft = match &*message.kind {

@@ -61,7 +61,7 @@ struct Input<'a> {
 /// A result's metadata, or its error.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Outcome<'a> {
+struct ResultDetail<'a> {
     #[serde(borrow)]
     answers: List<List<Str<'a>>>,
     exit: Int,
@@ -104,9 +104,9 @@ fn event(call: String, name: &str, input: &Input) -> Option<Event> {
 
 fn result(call: String, state: &State, input: &Input, event: Option<&Event>) -> TurnDraft {
     let failed = state.status == "error";
-    let (plain_error, error): (Str, Outcome) = (state.error.get(), state.error.object());
+    let (plain_error, error): (Str, ResultDetail) = (state.error.get(), state.error.object());
     let error = plain_error.or(&error.message);
-    let outcome: Outcome = if state.metadata.is_present() { state.metadata } else { state.structured }.object();
+    let outcome: ResultDetail = if state.metadata.is_present() { state.metadata } else { state.structured }.object();
     match event {
         Some(Event::Dialog { questions, .. }) => {
             let joined = |labels: &List<Str>| labels.0.iter().map(|label| &**label).collect::<Vec<_>>().join(", ");

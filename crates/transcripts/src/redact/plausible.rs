@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::words::{is_word, last_word};
 
-/// What a token has after its prefix, at least.
+/// A token has at least this much after its prefix.
 const TOKEN_BYTES_MIN: usize = 16;
 const PASSWORD_BYTES_MIN: usize = 4;
 
@@ -135,7 +135,7 @@ pub(super) fn element(found: &Candidate<'_>) -> bool {
     is_closed && is_secret_name(name) && is_secret && is_literal(value)
 }
 
-/// Semicolons set it apart from the shell's `PWD`, and a capital or a neighbour from a statement of code.
+/// A connection string differs from the shell's `PWD` by its semicolons, and from code by a capital or a next field.
 pub(super) fn connection_password(found: &Candidate<'_>) -> bool {
     let follows_a_field = found.before.trim_end_matches(' ').ends_with(';');
     let precedes_a_field = found.after.starts_with([';', '}']);
