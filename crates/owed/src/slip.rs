@@ -2,15 +2,7 @@
 
 /// Whether `typed` is `word`, give or take one letter or one swap of neighbours.
 pub(crate) fn resembles(typed: &str, word: &str) -> bool {
-    let (typed, word): (Vec<char>, Vec<char>) = (typed.to_lowercase().chars().collect(), word.chars().collect());
-    let shared = typed.iter().zip(&word).take_while(|(one, other)| one == other).count();
-    match (&typed[shared..], &word[shared..]) {
-        ([a, b, typed @ ..], [c, d, word @ ..]) if (a, b) == (d, c) && typed == word => true,
-        (typed @ [_, after_typed @ ..], word @ [_, after_word @ ..]) => {
-            after_typed == after_word || after_typed == word || typed == after_word
-        }
-        (typed, word) => typed.len() + word.len() <= 1,
-    }
+    strsim::osa_distance(&typed.to_lowercase(), word) <= 1
 }
 
 #[cfg(test)]

@@ -5,6 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
+
 use crate::Folder;
 
 /// The stamps of the ignored files as the latest stretch began, one a line. On disk, so that a crash loses neither list.
@@ -52,55 +54,41 @@ impl Ignored<'_> {
     /// What the stretches added or changed. A folder stands for its files if they all are such.
     pub(crate) fn written(&self) -> io::Result<Vec<PathBuf>> {
         let (names, mut found) = (self.list(WRITTEN)?, Vec::new());
-        for path in &self.paths {
-            self.gather(path, &names, &mut found);
+        for root in &self.paths {
+            let is_written = |path: &PathBuf| names.contains(&name(path)) && !self.is_cache(path);
+            let (written, left): (Vec<_>, Vec<_>) = self.files_and_caches(root).into_iter().partition(is_written);
+            let holding_left: HashSet<&Path> = left.iter().flat_map(|path| path.ancestors()).collect();
+            // Part of a repository's history is of no use, so all of it goes.
+            let goes_whole = |path: &&Path| !holding_left.contains(path) || path.ends_with(".git");
+            for file in &written {
+                let outermost = file.ancestors().take_while(|path| path.starts_with(root)).filter(goes_whole).last();
+                found.extend(outermost.map(Path::to_owned));
+            }
         }
+        found.dedup();
         Ok(found)
     }
 
-    /// Returns whether `path` holds nothing that is to be left behind.
-    fn gather(&self, path: &Path, names: &HashSet<String>, found: &mut Vec<PathBuf>) -> bool {
-        if self.is_cache(path) {
-            return false;
-        }
-        let Some(children) = self.children(path) else {
-            let is_written = names.contains(&name(path));
-            found.extend(is_written.then(|| path.to_owned()));
-            return is_written;
-        };
-        let (start, mut is_whole) = (found.len(), true);
-        for child in children {
-            is_whole &= self.gather(&child, names, found);
-        }
-        // Part of a repository's history is of no use.
-        if found.len() > start && (is_whole || path.ends_with(".git")) {
-            found.truncate(start);
+    fn files(&self) -> Vec<PathBuf> {
+        self.paths.iter().flat_map(|root| self.files_and_caches(root)).filter(|path| !self.is_cache(path)).collect()
+    }
+
+    /// They come sorted. A link, or a folder that cannot be read, counts as a file.
+    fn files_and_caches(&self, root: &Path) -> Vec<PathBuf> {
+        let mut walk = WalkDir::new(self.worktree.join(root)).follow_root_links(false).sort_by_file_name().into_iter();
+        let mut found = Vec::new();
+        while let Some(entry) = walk.next() {
+            let path = entry.as_ref().map_or_else(|error| error.path(), |entry| Some(entry.path()));
+            let Some(path) = path.and_then(|path| path.strip_prefix(self.worktree).ok()) else { continue };
+            if entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()) {
+                if !self.is_cache(path) {
+                    continue;
+                }
+                walk.skip_current_dir();
+            }
             found.push(path.to_owned());
         }
-        is_whole
-    }
-
-    fn files(&self) -> Vec<PathBuf> {
-        let (mut files, mut pending) = (Vec::new(), self.paths.clone());
-        while let Some(path) = pending.pop() {
-            if self.is_cache(&path) {
-                continue;
-            }
-            match self.children(&path) {
-                Some(children) => pending.extend(children),
-                None => files.push(path),
-            }
-        }
-        files
-    }
-
-    /// `None` for a file, a link, or a folder that cannot be read.
-    fn children(&self, path: &Path) -> Option<Vec<PathBuf>> {
-        let folder = Some(self.worktree.join(path)).filter(|folder| !folder.is_symlink())?;
-        let entries = fs::read_dir(folder).ok()?.map(|entry| Some(path.join(entry.ok()?.file_name())));
-        let mut children: Vec<_> = entries.collect::<Option<_>>()?;
-        children.sort();
-        Some(children)
+        found
     }
 
     /// Whether a tool made this folder and can make it again. Many tools tag theirs.
