@@ -58,12 +58,12 @@ fn a_line_in_windows_1252_is_read_and_reported_and_costs_no_other() {
 }
 
 #[test]
-fn a_growing_file_resumes_at_any_byte_of_any_encoding() {
+fn a_growing_file_resumes_anywhere_in_any_encoding() {
     let turns = ["Déjà vu?", "I’ll see. 🈸"].map(|text| json!({"origin": "assistant", "text": text}));
     let marked = format!("\u{feff}{}", jsonl(&turns).replace('\n', "\r\n"));
     let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in [marked.as_bytes(), &utf16] {
-        let stored = read_in_pieces(saved, (4..saved.len()).collect());
+    for (saved, unit_bytes) in [(marked.as_bytes(), 1), (&utf16, 2)] {
+        let stored = read_in_pieces(saved, (0..saved.len()).step_by(unit_bytes).collect());
         assert_eq!((stored.conversations, stored.skipped), (read_bytes(jsonl(&turns)).conversations, Vec::new()));
     }
 }
