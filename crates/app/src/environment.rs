@@ -4,10 +4,15 @@ use std::env;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
+use owed_engine::{Result, refusals};
 use owed_ledger::{Origin, Turn};
 use owed_transcripts::AGENT_VARIABLES;
 
-use crate::{Error, Result};
+refusals! {
+    enum EnvironmentRefusal {
+        NoHome => "cannot tell where your home folder is", "set HOME, or name a store with --store or OWED_STORE";
+    }
+}
 
 #[derive(Debug, Clone)]
 pub struct Environment {
@@ -27,12 +32,16 @@ pub enum Caller {
 
 impl Environment {
     pub fn of_process() -> Result<Self> {
-        let ours = |folder: Option<PathBuf>| folder.map(|folder| folder.join("owed")).ok_or(Error::NoHome);
+        let ours = |folder: Option<PathBuf>| folder.map(|folder| folder.join("owed")).ok_or(EnvironmentRefusal::NoHome);
         let settings = match env::var_os("OWED_SETTINGS").filter(|path| !path.is_empty()) {
             Some(path) => path.into(),
             None => ours(dirs::config_dir())?.join("settings.toml"),
         };
-        Ok(Self { home: dirs::home_dir().ok_or(Error::NoHome)?, data: ours(dirs::data_local_dir())?, settings })
+        Ok(Self {
+            home: dirs::home_dir().ok_or(EnvironmentRefusal::NoHome)?,
+            data: ours(dirs::data_local_dir())?,
+            settings,
+        })
     }
 
     pub fn default_store(&self) -> PathBuf {

@@ -5,53 +5,38 @@
 
 mod decide;
 mod deliver;
-mod settings;
+mod pause;
 mod watch;
 
-use owed_ledger::{Act, ActId, AsOf, ConversationId, Intent, Item, Link, Origin, Reason, Via};
-use owed_store::Select;
+use owed_engine::{Command, Engine, Result};
+use owed_ledger::{Act, ActId, AsOf, ConversationId, Intent, Item, Link, Reason, Via};
 
-pub(crate) use self::decide::{Reminder, Stop, at_stop, is_handed_on, is_owed_now, skipped};
-pub use self::settings::WatchSettings;
+pub use self::decide::{Occasion, SinceOpened, is_handed_on, occasion_for};
+pub(crate) use self::decide::{Reminder, Stop, at_stop, skipped};
+pub(crate) use self::pause::end_expired_pauses;
+pub use self::pause::{Condition, end_pauses, is_paused, pause};
 pub(crate) use self::watch::Notice;
-pub use self::watch::Round;
-use crate::records::Command;
-use crate::{App, Result, merge};
+pub use self::watch::{WatchRound, was_told, watch};
 
-/// The author of what owed does by itself.
-pub(crate) const OWED: &str = "owed";
-
-impl App {
-    /// One conversation's listed items, oldest first.
-    pub(crate) fn listed_in(&self, conversation: &ConversationId) -> Result<Vec<Item>> {
-        let copies = self.store().items_worth_raising(Select::In(conversation))?;
-        let mut items: Vec<Item> = merge::items(copies).into_iter().map(|held| held.value).collect();
-        let now = self.said_now();
-        items.retain(|item| item.is_listed(now));
-        items.sort_by_key(|item| (item.opened.said, item.rank));
-        Ok(items)
+/// Decides on the conversation's listed items and logs the decision, at most once for each `occasion`.
+pub(crate) fn remind(
+    engine: &Engine,
+    conversation: &ConversationId,
+    occasion: ActId,
+    decide: impl Fn(Vec<Item>) -> Option<Reminder>,
+) -> Result<Option<Reminder>> {
+    // Nearly always there is nothing to say, and then nothing is written.
+    if decide(engine.listed_in(conversation)?).is_none() || is_paused(engine)? {
+        return Ok(None);
     }
-
-    /// Decides on the conversation's listed items and logs the decision, at most once for each `occasion`.
-    pub(crate) fn remind(
-        &self,
-        conversation: &ConversationId,
-        occasion: ActId,
-        decide: impl Fn(Vec<Item>) -> Option<Reminder>,
-    ) -> Result<Option<Reminder>> {
-        // Nearly always there is nothing to say, and then nothing is written.
-        if decide(self.listed_in(conversation)?).is_none() || self.is_paused()? {
-            return Ok(None);
-        }
-        self.amend_one(conversation, |book| {
-            // Decided again here, where a second hook or watcher that got in first is seen.
-            let is_repeat =
-                self.history(conversation, AsOf::LATEST).commands()?.iter().any(|logged| logged.id == occasion);
-            let decided = decide(self.listed_in(conversation)?).filter(|_| !is_repeat);
-            decided.iter().try_for_each(|reminder| book.command(reminder.command(occasion)))?;
-            Ok(decided)
-        })
-    }
+    engine.amend_one(conversation, |book| {
+        // Decided again here, where a second hook or watcher that got in first is seen.
+        let is_repeat =
+            engine.history(conversation, AsOf::LATEST).commands()?.iter().any(|logged| logged.id == occasion);
+        let decided = decide(engine.listed_in(conversation)?).filter(|_| !is_repeat);
+        decided.iter().try_for_each(|reminder| book.command(reminder.command(occasion)))?;
+        Ok(decided)
+    })
 }
 
 impl Reminder {
@@ -63,7 +48,7 @@ impl Reminder {
         };
         let links = items.iter().map(|item| Link::explicit(item.id, reason.clone())).collect();
         let act = Act { links, ..Act::new(occasion, intent, Via::Tool, "") };
-        Command::new(occasion, intent.name().to_owned(), Origin::Injected, OWED, vec![act])
+        Command::by_owed(occasion, intent.name(), vec![act])
     }
 }
 

@@ -1,14 +1,30 @@
 //! The person's settings file. Every setting is optional.
 
+mod scope;
+mod watch;
+
 use std::path::{Path, PathBuf};
 
+use owed_engine::{Error, Result, TeamSettings, refusals};
+use owed_files as text_file;
 use owed_ledger::clip;
-use owed_models::Backend;
+use owed_models::{Backend, Model};
+use owed_review::{ReaderSettings, ReviewSettings, Reviewer, open_model};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::model_reader::ReaderSettings;
-use crate::{Environment, Error, Result, text_file};
+pub use self::scope::scope_of_process;
+pub use self::watch::WatchSettings;
+use crate::environment::Environment;
+
+refusals! {
+    enum SettingsRefusal {
+        Unreadable { file: String, cause: String } => "cannot read the settings in {file}: {cause}",
+            "mend that file; docs/commands.md lists the settings";
+        NoModel { file: String } => "a review needs a model, and none is set",
+            "run `owed setup` at a terminal, or add a [model] table to {file}; docs/review.md says what is sent";
+    }
+}
 
 const FILE_BYTES_MAX: u64 = 1 << 20;
 const LINE_CHARS_MAX: usize = 300;
@@ -20,15 +36,15 @@ pub struct Settings {
     folders: Vec<PathBuf>,
     /// Folders of patterns, beside the bundled ones. Relative to the home folder.
     pattern_folders: Vec<PathBuf>,
-    /// These two are the [`crate::Scope`]'s, and only checked here.
+    /// These two are the [`Scope`]'s, and only checked here.
     #[serde(rename = "exclude")]
     _exclude: Vec<PathBuf>,
     #[serde(rename = "team")]
-    _team: crate::team::TeamSettings,
-    pub(crate) model: Option<Backend>,
-    pub(crate) model_reader: ReaderSettings,
-    pub(crate) review: crate::review::ReviewSettings,
-    pub watch: crate::remind::WatchSettings,
+    _team: TeamSettings,
+    pub model: Option<Backend>,
+    pub model_reader: ReaderSettings,
+    pub review: ReviewSettings,
+    pub watch: WatchSettings,
 }
 
 impl Settings {
@@ -36,8 +52,18 @@ impl Settings {
         load(path)
     }
 
-    pub fn has_model(&self) -> bool {
-        self.model.is_some()
+    pub fn open_model(&self, environment: &Environment) -> Result<Option<Model>> {
+        self.model.clone().map(|backend| open_model(backend, &environment.data)).transpose()
+    }
+
+    pub fn reviewer(&self, environment: &Environment) -> Result<Reviewer> {
+        let no_model = || SettingsRefusal::NoModel { file: environment.settings.display().to_string() };
+        Reviewer::new(self.model.as_ref().ok_or_else(no_model)?, &self.review, &environment.data)
+    }
+
+    /// `None` unless a model is set and the settings allow reviews in the background.
+    pub fn background_reviewer(&self, environment: &Environment) -> Result<Option<Reviewer>> {
+        (self.model.is_some() && self.review.runs_in_background()).then(|| self.reviewer(environment)).transpose()
     }
 
     /// Every folder that a plain `owed sync` looks in.
@@ -50,17 +76,21 @@ impl Settings {
     }
 }
 
-pub(crate) fn under_home(folders: &[PathBuf], environment: &Environment) -> Vec<PathBuf> {
+fn under_home(folders: &[PathBuf], environment: &Environment) -> Vec<PathBuf> {
     folders.iter().map(|folder| environment.home.join(folder.strip_prefix("~").unwrap_or(folder))).collect()
 }
 
-pub(crate) fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
+fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
     let parsed = match text_file::read(path, FILE_BYTES_MAX) {
         Ok(text) => toml::from_str(&text).map_err(|error| without_secrets(&error.to_string())),
         Err(error) if error.is_missing() => Ok(T::default()),
         Err(error) => Err(error.to_string()),
     };
-    parsed.map_err(|cause| Error::Settings { path: path.to_owned(), cause })
+    parsed.map_err(|cause| unreadable(path, cause))
+}
+
+fn unreadable(path: &Path, cause: String) -> Error {
+    SettingsRefusal::Unreadable { file: path.display().to_string(), cause }.into()
 }
 
 /// A parser's message quotes the faulty line, where someone may have put a key or a server's URL, whole or broken.

@@ -2,25 +2,23 @@
 //!
 //! Each edit is a pure function from a file's text to its new text, so what is shown is what is written.
 
-mod file;
+pub(crate) mod file;
 mod host;
 mod json;
 mod launch;
-mod review;
 mod skills;
 mod toml;
 
 use std::path::PathBuf;
 
+use owed_engine::FileFailure as Failure;
+use owed_files::Unreadable;
 use owed_ledger::Format;
 use serde::Serialize;
 
 pub use self::host::Host;
 pub use self::launch::Launch;
 pub(crate) use self::launch::on_path;
-pub use self::review::ReviewOffer;
-use crate::Failure;
-use crate::text_file::Unreadable;
 
 /// The name of the MCP server in every host's settings.
 const SERVER: &str = "owed";
@@ -85,7 +83,7 @@ enum Content {
 
 /// Why a file is left untouched.
 #[derive(Debug, thiserror::Error)]
-enum Obstacle {
+pub(crate) enum Obstacle {
     #[error("it does not parse: {0}")]
     Syntax(String),
     #[error("its `{0}` does not have the shape that the host documents")]

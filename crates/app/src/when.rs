@@ -5,8 +5,13 @@ use std::str::FromStr;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{Span, SpanFieldwise, Timestamp, ToSpan};
+use owed_engine::{Result, refusals};
 
-use crate::{Error, Result};
+refusals! {
+    enum WhenRefusal {
+        OutOfRange => "that time is out of range", "give a nearer one";
+    }
+}
 
 /// An instant, or a distance from now whose direction the option decides.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -55,8 +60,6 @@ impl When {
             Self::Day(days) => here().checked_add(days.days()).and_then(|day| day.start_of_day()),
             Self::Distance(span) => here().checked_add(directed(span.0)),
         };
-        zoned
-            .map(|zoned| zoned.timestamp())
-            .map_err(|_| Error::refused("that time is out of range", "give a nearer one"))
+        zoned.map(|zoned| zoned.timestamp()).map_err(|_| WhenRefusal::OutOfRange.into())
     }
 }

@@ -1,15 +1,14 @@
 //! The everyday words for views, so that the terminal and the page say the same.
 
-pub mod report;
 pub mod time;
 
 pub use owed_ledger::count;
-use owed_ledger::{Basis, Effect, Format, ItemKind, Side, Turn, clip, one_line};
+use owed_ledger::{Basis, Effect, Format, ItemKind, Side, Turn};
 pub use owed_text::{bold_spans, unmarked};
 
-use crate::{Caller, Corrected, EvidenceView, ItemView, Section, StateView};
+use crate::environment::Caller;
+use crate::items::{EvidenceView, ItemView, Section, StateView};
 
-const QUOTED_CHARS_MAX: usize = 60;
 pub const WENT_AHEAD: &str = "went ahead without an answer";
 pub const IN_CONFLICT: &str = "your answers conflict; answer it again";
 pub const LEFT_UNDONE: &str = "left undone after a reminder";
@@ -57,18 +56,6 @@ pub fn place(item: &ItemView) -> String {
         Format::Pasted => "pasted chat",
     };
     format!("{source} · {name}")
-}
-
-/// What a correction did that the person may not expect.
-pub fn side_effect(corrected: &Corrected) -> Option<String> {
-    if let Some(id) = corrected.removed {
-        return Some(format!("{} is no longer an item.", id.short()));
-    }
-    let (id, closing) = corrected.closed_instead.as_ref()?;
-    let closer = closing.number.map_or_else(|| "a command".to_owned(), |number| format!("turn #{number}"));
-    let said = clip(&one_line(&closing.text), QUOTED_CHARS_MAX);
-    let said = if said.is_empty() { said } else { format!(" (“{said}”)") };
-    Some(format!("But {closer}{said} now closes it. `owed reopen {}` puts it back on the list.", id.short()))
 }
 
 pub fn author(evidence: &EvidenceView) -> &str {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use owed_app::Settings;
+use owed_app::settings::Settings;
 use owed_app::setup::{Host, Launch, Plan};
 
 use crate::{Target, saved, seeds};

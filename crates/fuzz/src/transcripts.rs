@@ -3,8 +3,9 @@
 use std::io::{Cursor, Write};
 use std::sync::LazyLock;
 
-use owed_app::Input;
-use owed_app::why::Shelf;
+use owed_app::settings::WatchSettings;
+use owed_engine::Input;
+use owed_explain::{LoadedPatterns, TurnJudge};
 use owed_transcripts::{Error, Transcript};
 use rusqlite::Connection;
 use zip::CompressionMethod::{Deflated, Stored};
@@ -49,9 +50,10 @@ fn database(bytes: &[u8]) -> bool {
 }
 
 fn ledger(bytes: &[u8]) -> bool {
-    static SHELF: LazyLock<Shelf> = LazyLock::new(|| Shelf::load(&[]));
+    static PATTERNS: LazyLock<LoadedPatterns> = LazyLock::new(|| LoadedPatterns::load(&[]));
     let input = Input::Stream { name: "input".to_owned(), bytes: Box::new(Cursor::new(bytes.to_vec())) };
-    let read = owed_app::read(vec![input], false, &SHELF, None);
+    let watch = WatchSettings::default();
+    let read = owed_explain::read(vec![input], false, TurnJudge::new(&PATTERNS, None, &watch).unwrap());
     read.is_ok_and(|(conversations, _)| serde_json::to_string(&conversations).unwrap() != "[]")
 }
 

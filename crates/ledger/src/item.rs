@@ -159,6 +159,17 @@ impl Item {
         self.state == State::Open
     }
 
+    /// The act that closes it without saying yes or no to it.
+    pub fn settling_intent(&self) -> Intent {
+        match self.kind {
+            ItemKind::Offer | ItemKind::Propose => Intent::Extend,
+            ItemKind::AskAction | ItemKind::Clarify | ItemKind::Verify => Intent::Report,
+            ItemKind::ReportProblem if self.holder.side == Side::Person => Intent::Explain,
+            ItemKind::Pause => Intent::Discharge,
+            _ => Intent::Fulfil,
+        }
+    }
+
     pub fn closing(&self) -> Option<&Closing> {
         match &self.state {
             State::Closed(closing) => Some(closing),

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use owed_app::Caller;
+use owed_app::environment::Caller;
 
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Page, plain};

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use owed_app::{App, Environment, Error, Input, Scope, Settings, Step, Synced};
+use owed_app::environment::Environment;
+use owed_app::settings::{self, Settings};
+use owed_app::{admin, demo};
+use owed_engine::{Engine, Error, Input, SyncProgress, Synced};
 use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};
@@ -37,13 +40,13 @@ impl Context {
         self.store.clone().map_or_else(|| Ok(Environment::of_process()?.default_store()), Ok)
     }
 
-    pub(crate) fn app(&self) -> Result<App, Failure> {
+    pub(crate) fn engine(&self) -> Result<Engine, Failure> {
         if self.demo {
-            return Ok(App::demo()?);
+            return Ok(demo::engine()?);
         }
         let path = self.store_path()?;
-        let scope = Scope::of_process()?;
-        App::open(&path, App::PATIENCE).map(|app| app.with_scope(scope)).map_err(|error| match &error {
+        let scope = settings::scope_of_process()?;
+        Engine::open(&path, Engine::PATIENCE).map(|engine| engine.with_scope(scope)).map_err(|error| match &error {
             Error::Store(cause) => {
                 Failure::new(format!("cannot use the store {}: {cause}", path.display()), error.hint())
             }
@@ -51,17 +54,17 @@ impl Context {
         })
     }
 
-    /// The app, after a sync of the usual folders.
-    pub(crate) fn synced_app(&self, no_sync: bool) -> Result<App, Failure> {
-        let app = self.app()?;
-        self.sync_unless(no_sync, &app)?;
-        Ok(app)
+    /// The engine, after a sync of the usual folders.
+    pub(crate) fn synced_engine(&self, no_sync: bool) -> Result<Engine, Failure> {
+        let engine = self.engine()?;
+        self.sync_unless(no_sync, &engine)?;
+        Ok(engine)
     }
 
     /// A transcript that cannot be read is only worth a warning here.
-    pub(crate) fn sync_unless(&self, no_sync: bool, app: &App) -> Result<(), Error> {
+    pub(crate) fn sync_unless(&self, no_sync: bool, engine: &Engine) -> Result<(), Error> {
         if !no_sync && !self.demo {
-            sync_usual(app)?.iter().for_each(|warning| output::warning(warning));
+            sync_usual(engine)?.iter().for_each(|warning| output::warning(warning));
         }
         Ok(())
     }
@@ -81,15 +84,15 @@ impl Context {
     /// The demo's ids and the person's are easily taken for each other, so the hint names the right ledger.
     pub(crate) fn lookup_failure(&self, command: &str, error: Error) -> Failure {
         let hint = match &error {
-            Error::NoSuchItem(id) if !self.demo && self.app().is_ok_and(|app| app.has_standing(id)) => {
+            Error::NoSuchItem(id) if !self.demo && self.engine().is_ok_and(|engine| engine.find_standing(id).is_ok()) => {
                 format!("it is a standing: `owed standing --full` has its words, and `owed dismiss {id}` withdraws it")
             }
-            Error::NoSuchItem(id) if self.app().is_ok_and(|app| app.was_removed_by_review(id).unwrap_or(false)) => {
+            Error::NoSuchItem(id) if self.engine().is_ok_and(|engine| owed_review::was_removed_by_review(&engine, id).unwrap_or(false)) => {
                 "your model's review found that nothing was owed there; `owed correct --quote WORDS --is clarify` overrules it"
                     .to_owned()
             }
             Error::NoSuchItem(_) if self.demo => "`owed demo --all` shows every item with its id".to_owned(),
-            Error::NoSuchItem(id) if App::demo().is_ok_and(|demo| demo.show(id).is_ok()) => {
+            Error::NoSuchItem(id) if demo::engine().is_ok_and(|demo| demo.find_item(id).is_ok()) => {
                 format!("the demo has it: `owed demo {command} {id}`")
             }
             _ => return error.into(),
@@ -103,6 +106,12 @@ impl Context {
     }
 }
 
+/// With no home there are no settings.
+pub(crate) fn settings() -> Result<Settings, Error> {
+    Environment::of_process()
+        .map_or_else(|_| Ok(Settings::default()), |environment| Settings::load(&environment.settings))
+}
+
 pub(crate) fn usual_folders() -> Result<Vec<PathBuf>, Error> {
     let environment = Environment::of_process()?;
     Ok(Settings::load(&environment.settings)?.transcript_folders(&environment))
@@ -113,8 +122,8 @@ pub(crate) fn usual_inputs() -> Result<Vec<Input>, Error> {
 }
 
 /// Syncs the usual folders, and says what could not be read.
-pub(crate) fn sync_usual(app: &App) -> Result<Vec<String>, Error> {
-    Ok(sync(app, usual_inputs()?)?.failures.into_iter().map(|failure| failure.error).collect())
+pub(crate) fn sync_usual(engine: &Engine) -> Result<Vec<String>, Error> {
+    Ok(sync(engine, usual_inputs()?)?.failures.into_iter().map(|failure| failure.error).collect())
 }
 
 /// `-` stands for standard input.
@@ -123,10 +132,10 @@ pub(crate) fn named_inputs(paths: Vec<PathBuf>) -> Vec<Input> {
     paths.into_iter().map(|path| if path.as_os_str() == "-" { standard_input() } else { Input::Named(path) }).collect()
 }
 
-pub(crate) fn sync(app: &App, inputs: Vec<Input>) -> Result<Synced, Error> {
+pub(crate) fn sync(engine: &Engine, inputs: Vec<Input>) -> Result<Synced, Error> {
     let progress = Progress::new();
-    app.sync(inputs, &|step| match step {
-        Step::Planned(bytes) => progress.plan(bytes),
-        Step::Read(bytes) => progress.advance(bytes),
+    admin::sync(engine, inputs, &|step| match step {
+        SyncProgress::Planned(bytes) => progress.plan(bytes),
+        SyncProgress::Read(bytes) => progress.advance(bytes),
     })
 }

@@ -17,8 +17,8 @@ impl Failure {
     }
 }
 
-impl From<owed_app::Error> for Failure {
-    fn from(error: owed_app::Error) -> Self {
+impl From<owed_engine::Error> for Failure {
+    fn from(error: owed_engine::Error) -> Self {
         Self::new(error.to_string(), error.hint())
     }
 }
@@ -26,5 +26,15 @@ impl From<owed_app::Error> for Failure {
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         Self::new(format!("cannot write the output: {error}"), "check where standard output goes")
+    }
+}
+
+impl owed_engine::Refusal for Failure {
+    fn reason(&self) -> String {
+        self.message.clone()
+    }
+
+    fn hint(&self) -> String {
+        self.hint.clone()
     }
 }

@@ -7,7 +7,7 @@ mod progress;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use owed_app::Caller;
+use owed_app::environment::Caller;
 use owed_ledger::is_unprintable;
 use serde::Serialize;
 

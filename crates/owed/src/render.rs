@@ -6,8 +6,9 @@ pub(crate) mod run;
 
 use std::path::{MAIN_SEPARATOR, Path};
 
+use owed_app::settings;
 pub(crate) use owed_app::words::{count, time};
-use owed_app::{Error, Scope};
+use owed_engine::Error;
 
 use crate::context::usual_folders;
 use crate::output::{self, Page, id, plain};
@@ -28,7 +29,7 @@ pub(crate) fn no_transcripts() -> Result<(), Error> {
     for folder in usual_folders()? {
         page.line([plain(format!("  {}", folder.display()))]);
     }
-    for folder in Scope::of_process()?.excluded() {
+    for folder in settings::scope_of_process()?.excluded() {
         page.line([plain(format!("  but not {folder}, which the settings exclude"))]);
     }
     page.gap();

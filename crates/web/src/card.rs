@@ -2,8 +2,9 @@
 
 use askama::Template;
 use jiff::Timestamp;
+use owed_app::items::ItemView;
+use owed_app::settle::ANSWER_CHARS_MAX;
 use owed_app::words::{self, time};
-use owed_app::{ANSWER_CHARS_MAX, ItemView};
 use owed_ledger::{ItemKind, Outcome, Side};
 
 use crate::markdown;

@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{self, Path, State};
-use owed_app::timeline::{Spoken, Summary, Timeline};
+use owed_app::inbox::{self, Spoken, Summary, Timeline};
+use owed_app::items::{self, Query, TurnView};
+use owed_app::when::When;
 use owed_app::words::{self, time};
-use owed_app::{Query, TurnView, When};
 use owed_ledger::{Conversation, ConversationId, ItemId, clip};
 use serde::Deserialize;
 
@@ -69,10 +70,12 @@ struct Report<'a> {
 }
 
 pub(crate) async fn list(State(site): State<Arc<Site>>, extract::Query(search): extract::Query<Search>) -> Shown {
-    page::show(site, move |Site { app, .. }| {
+    page::show(site, move |Site { engine, .. }| {
         let mut listed: HashMap<ConversationId, usize> = HashMap::new();
-        app.list(&Query::default())?.into_iter().for_each(|item| *listed.entry(item.conversation).or_default() += 1);
-        let matching = app.conversations()?.into_iter().filter(|summary| summary.mentions(&search.q));
+        items::list(engine, &Query::default())?
+            .into_iter()
+            .for_each(|item| *listed.entry(item.conversation).or_default() += 1);
+        let matching = inbox::conversations(engine)?.into_iter().filter(|summary| summary.mentions(&search.q));
         let mut rest = matching.skip(usize::from(search.page) * CONVERSATIONS_PER_PAGE).map(|summary| {
             let count = listed.get(&summary.conversation.id).copied().unwrap_or_default();
             (summary, count)
@@ -89,11 +92,11 @@ pub(crate) async fn show(
     Path(id): Path<String>,
     extract::Query(place): extract::Query<Place>,
 ) -> Shown {
-    page::show(site, move |Site { app, .. }| {
+    page::show(site, move |Site { engine, .. }| {
         let when = (!place.as_of.is_empty()).then(|| place.as_of.parse::<When>()).transpose();
         let when = when.map_err(|expected| Problem::bad_request("that is not a time", expected))?;
-        let as_of = when.map(|when| when.before(app.now())).transpose()?;
-        let timeline = app.timeline(app.find_conversation(&id)?, as_of)?;
+        let as_of = when.map(|when| when.before(engine.now())).transpose()?;
+        let timeline = inbox::timeline(engine, engine.find_conversation(&id)?, as_of)?;
         Page::new(name(&timeline.conversation), CONVERSATIONS, &View::new(&timeline, place.page_of(&timeline), true))
     })
     .await

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::{self, State};
 use jiff::Timestamp;
-use owed_app::{Digest, Filter, ItemView, Query, Section, words};
+use owed_app::items::{self, Excerpt, Filter, ItemView, Query, Section};
+use owed_app::{inbox, words};
 use owed_ledger::Side;
 use serde::{Deserialize, Serialize};
 
@@ -50,12 +51,12 @@ struct Headed<'a> {
     name: &'static str,
     heading: String,
     count: usize,
-    digest: Digest<'a>,
+    digest: Excerpt<'a>,
 }
 
 pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): extract::Query<Search>) -> Shown {
-    page::show(site, move |Site { app, .. }| {
-        let mut items = app.list(&search.query())?;
+    page::show(site, move |Site { engine, .. }| {
+        let mut items = items::list(engine, &search.query())?;
         items.retain(|item| search.show != Scope::Snoozed || item.is_snoozed());
         let count = |section| items.iter().filter(|item| Section::of(item) == section).count();
         let shown = (usize::from(search.more) + 1) * ITEMS_PER_STEP;
@@ -67,9 +68,9 @@ pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): 
             },
             heading: words::heading(section, "you"),
             count: count(section),
-            digest: Digest::first(&items, section, shown),
+            digest: Excerpt::first(&items, section, shown),
         });
-        let conversations = app.conversations()?;
+        let conversations = inbox::conversations(engine)?;
         let inbox = Inbox {
             search: &search,
             projects: conversations
@@ -79,7 +80,7 @@ pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): 
                 .collect(),
             sections: sections.into_iter().filter(|section| section.count > 0).collect(),
             is_new: conversations.is_empty(),
-            now: app.now(),
+            now: engine.now(),
         };
         let title = match items.iter().filter(|item| item.is_pending_with(Side::Person)).count() {
             waiting @ 1.. if search.show == Scope::Open => format!("({waiting}) Inbox"),

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{Path, Query, State};
-use owed_app::causal::AnswerView;
-use owed_app::why::{WhatIf, Why};
+use owed_app::inbox::{self, Detail};
+use owed_app::items::StateView;
 use owed_app::words::{self, time};
-use owed_app::{Detail, StateView};
+use owed_explain::causal::AnswerView;
+use owed_explain::{WhatIf, Why};
 use owed_ledger::Intent;
 use serde::Deserialize;
 
@@ -48,10 +49,11 @@ pub(crate) async fn show(
     Path(id): Path<String>,
     Query(supposing): Query<Supposing>,
 ) -> Shown {
-    page::show(site, move |Site { app, setting, .. }| {
-        let (detail, why) = (&app.show(&id)?, app.why(&id, &setting.shelf)?);
-        let what_if = why.what_if(&setting.shelf, &supposing.flip.split(',').collect::<Vec<_>>())?;
-        let card = Card { item: &detail.item, now: app.now() };
+    page::show(site, move |Site { engine, setting, .. }| {
+        let (detail, why) =
+            (&inbox::show(engine, &id)?, owed_explain::why(engine, &id, &setting.patterns, &setting.watch)?);
+        let what_if = why.what_if(&setting.patterns, &supposing.flip.split(',').collect::<Vec<_>>())?;
+        let card = Card { item: &detail.item, now: engine.now() };
         Page::new(format!("Why {}", detail.item.id.short()), INBOX, &View { detail, card, why, what_if })
     })
     .await

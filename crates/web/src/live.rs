@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use axum::extract::State;
 use axum::response::sse::{Event, Sse};
 use futures_util::{Stream, stream};
-use owed_app::App;
+use owed_engine::Engine;
 use tokio::sync::watch;
 
 use crate::server::Site;
@@ -19,7 +19,7 @@ const REST_MAX: Duration = Duration::from_secs(10);
 const REST_PER_WORK: u32 = 30;
 
 /// Reads what is new into the store. Returns what went wrong, for the page to show.
-pub type Refresh = Box<dyn FnMut(&App) -> Vec<String> + Send>;
+pub type Refresh = Box<dyn FnMut(&Engine) -> Vec<String> + Send>;
 
 #[derive(Default)]
 pub(crate) struct Live {
@@ -37,9 +37,9 @@ impl Live {
     }
 
     /// The minute counts too, since ages grow and snoozes end with nothing recorded.
-    pub(crate) fn announce(&self, app: &App) {
-        let Ok(records) = app.version() else { return };
-        let version = format!("{records}.{}.{}", app.now().as_second() / 60, self.warnings().len());
+    pub(crate) fn announce(&self, engine: &Engine) {
+        let Ok(records) = engine.version() else { return };
+        let version = format!("{records}.{}.{}", engine.now().as_second() / 60, self.warnings().len());
         self.version.send_if_modified(|known| std::mem::replace(known, version.clone()) != version);
     }
 }
@@ -47,9 +47,9 @@ impl Live {
 /// Refreshes once, and then goes on in a thread.
 pub(crate) fn keep_fresh(site: Arc<Site>, mut refresh: Refresh) {
     let mut round = move || {
-        let warnings = refresh(&site.app);
+        let warnings = refresh(&site.engine);
         *site.live.warnings.lock().unwrap_or_else(PoisonError::into_inner) = warnings;
-        site.live.announce(&site.app);
+        site.live.announce(&site.engine);
     };
     round();
     thread::spawn(move || {

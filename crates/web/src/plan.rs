@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{Path, State};
-use owed_app::plan::Waiting;
-use owed_app::words::report;
+use owed_app::plan::{self, Waiting};
+use owed_app::run::{self, report};
 use owed_protocols::plan::{Outline, Tone};
 use owed_runner::{Report, State as RunState, Verdict};
 
@@ -44,24 +44,26 @@ struct Rows<'a> {
 }
 
 pub(crate) async fn list(State(site): State<Arc<Site>>) -> Shown {
-    page::show(site, |Site { app, setting, .. }| {
-        let latest = app.taken_here(&setting.environment)?.into_iter().rev().take(RUNS_LISTED_MAX);
-        let reports = latest.map(|taken| app.run_report(&taken, &setting.environment)).collect::<Result<_, _>>()?;
-        Page::new("Plans", PLANS, &List { waiting: app.waiting_plans()?, reports })
+    page::show(site, |Site { engine, setting, .. }| {
+        let latest = plan::taken_here(engine, &setting.environment)?.into_iter().rev().take(RUNS_LISTED_MAX);
+        let reports =
+            latest.map(|taken| run::run_report(engine, &taken, &setting.environment)).collect::<Result<_, _>>()?;
+        Page::new("Plans", PLANS, &List { waiting: plan::waiting_plans(engine)?, reports })
     })
     .await
 }
 
 /// `id` is a taken plan's, or that of the conversation in which a sheet waits.
 pub(crate) async fn show(State(site): State<Arc<Site>>, Path(id): Path<String>) -> Shown {
-    page::show(site, move |Site { app, setting, .. }| {
-        if let Some(waiting) = &app.waiting_plan(&id.as_str().into())? {
+    page::show(site, move |Site { engine, setting, .. }| {
+        if let Some(waiting) = &plan::waiting_plan(engine, &id.as_str().into())? {
             return Page::new(&waiting.goal, PLANS, &Sheet { waiting, rows: Rows { outline: &waiting.sheet.sheet } });
         }
-        let latest_there =
-            app.taken_here(&setting.environment)?.into_iter().rfind(|taken| taken.conversation.as_str() == id);
-        let taken = latest_there.map_or_else(|| app.taken(&id), Ok)?;
-        let report = &app.run_report(&taken, &setting.environment)?;
+        let latest_there = plan::taken_here(engine, &setting.environment)?
+            .into_iter()
+            .rfind(|taken| taken.conversation.as_str() == id);
+        let taken = latest_there.map_or_else(|| plan::find_taken(engine, &id), Ok)?;
+        let report = &run::run_report(engine, &taken, &setting.environment)?;
         let (outline, trace) = (report::outline(report, true), taken.plan.trace(&taken.id));
         Page::new(
             &report.goal,

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use owed_app::Error;
+use owed_engine::Error;
 
 use crate::page::Notice;
 
@@ -39,10 +39,10 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let status = match error {
             Error::NoSuchItem(_) | Error::NoSuchConversation(_) => StatusCode::NOT_FOUND,
-            Error::Refused { .. } | Error::AmbiguousId { .. } => StatusCode::CONFLICT,
+            Error::Refused(_) | Error::AmbiguousId { .. } => StatusCode::CONFLICT,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Self::new(status, &error, error.hint())
+        Self::new(status, &error, &error.hint())
     }
 }
 

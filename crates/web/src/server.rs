@@ -10,9 +10,11 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::middleware::from_fn_with_state;
 use axum::routing::{get, post};
+use owed_app::environment::Environment;
 use owed_app::plan::Taken;
-use owed_app::why::Shelf;
-use owed_app::{App, Environment};
+use owed_app::settings::WatchSettings;
+use owed_engine::Engine;
+use owed_explain::LoadedPatterns;
 
 use crate::guard::{self, BODY_BYTES_MAX, Guard};
 use crate::live::{self, Live, Refresh};
@@ -30,18 +32,19 @@ pub struct Server {
 }
 
 /// Has a plan run in the background.
-pub type Start = Box<dyn Fn(&Arc<App>, &Taken, &Environment) -> owed_app::Result<()> + Send + Sync>;
+pub type Start = Box<dyn Fn(&Arc<Engine>, &Taken, &Environment) -> owed_engine::Result<()> + Send + Sync>;
 
 /// What the views need besides the store.
 pub struct Setting {
     pub environment: Environment,
-    pub shelf: Shelf,
+    pub patterns: LoadedPatterns,
+    pub watch: WatchSettings,
     pub start: Start,
 }
 
 /// What every request shares.
 pub(crate) struct Site {
-    pub(crate) app: Arc<App>,
+    pub(crate) engine: Arc<Engine>,
     pub(crate) setting: Setting,
     pub(crate) live: Live,
     /// Locked for the whole of an action, so that two tabs cannot both find an item unchanged.
@@ -61,8 +64,9 @@ impl Server {
     }
 
     /// Serves until the process ends, calling `refresh` before the first request and every so often after it.
-    pub fn run(self, app: App, setting: Setting, refresh: Refresh) -> io::Result<()> {
-        let site = Arc::new(Site { app: Arc::new(app), setting, live: Live::default(), undo_limit: Mutex::default() });
+    pub fn run(self, engine: Engine, setting: Setting, refresh: Refresh) -> io::Result<()> {
+        let site =
+            Arc::new(Site { engine: Arc::new(engine), setting, live: Live::default(), undo_limit: Mutex::default() });
         live::keep_fresh(Arc::clone(&site), refresh);
         self.listener.set_nonblocking(true)?;
         let routes = routes().with_state(site).layer(from_fn_with_state(Arc::new(self.guard), guard::check));
@@ -96,7 +100,7 @@ fn routes() -> Router<Arc<Site>> {
 }
 
 impl Site {
-    /// The app blocks, so its calls get a thread of their own.
+    /// The engine blocks, so its calls get a thread of their own.
     pub(crate) async fn work<T: Send + 'static>(
         self: Arc<Self>,
         work: impl FnOnce(&Self) -> Result<T, Problem> + Send + 'static,

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::State;
+use owed_app::inbox::{self, Week};
+use owed_app::items::Filter;
 use owed_app::words::time;
-use owed_app::{Filter, Week};
 
 use crate::page::{self, Page, STATS, Shown};
 use crate::server::Site;
@@ -65,8 +66,8 @@ struct Piece {
 }
 
 pub(crate) async fn show(State(site): State<Arc<Site>>) -> Shown {
-    page::show(site, |Site { app, .. }| {
-        let weeks = app.stats(&Filter::default())?.weeks;
+    page::show(site, |Site { engine, .. }| {
+        let weeks = inbox::stats(engine, &Filter::default())?.weeks;
         let recent = &weeks[weeks.len().saturating_sub(WEEKS_DRAWN_MAX)..];
         let number = |count: usize| count.to_string();
         let charts = [

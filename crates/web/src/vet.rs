@@ -5,7 +5,7 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::{Path, State};
 use jiff::Timestamp;
-use owed_app::vet::{Line, Round, RunState, RunView};
+use owed_app::vet::{self, Line, Round, RunState, RunView};
 use owed_app::words::{self, time};
 use owed_ledger::ActId;
 
@@ -28,18 +28,18 @@ struct View {
 }
 
 pub(crate) async fn list(State(site): State<Arc<Site>>) -> Shown {
-    page::show(site, |Site { app, .. }| {
-        let mut runs = app.vet_runs()?;
+    page::show(site, |Site { engine, .. }| {
+        let mut runs = vet::all_runs(engine)?;
         runs.sort_by_key(|run| run.state != RunState::Open);
         runs.truncate(RUNS_LISTED_MAX);
-        Page::new("Vet", VET, &List { runs, now: app.now() })
+        Page::new("Vet", VET, &List { runs, now: engine.now() })
     })
     .await
 }
 
 pub(crate) async fn show(State(site): State<Arc<Site>>, Path(id): Path<ActId>) -> Shown {
-    page::show(site, move |Site { app, .. }| {
-        let round = app.vet_round(id)?;
+    page::show(site, move |Site { engine, .. }| {
+        let round = vet::round_of(engine, id)?;
         let path = format!("/vet/{}", round.run.id);
         Ok(Page::new(round.run.action.clone(), VET, &View { round })?.at(path))
     })

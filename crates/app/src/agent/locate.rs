@@ -8,10 +8,12 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use owed_engine::{Engine, Error, Result};
 use owed_ledger::{Conversation, ConversationId, Format};
 use owed_transcripts::Transcript;
 
-use crate::{App, Error, Result, Whereabouts};
+use super::AgentRefusal;
+use crate::current::{self, Whereabouts};
 
 /// An agent that is calling a tool has written to its transcript lately, so it is among this many newest files.
 const LIVE_FILES_MAX: usize = 12;
@@ -31,51 +33,47 @@ pub struct Clues {
     pub call: Option<String>,
 }
 
-impl App {
-    /// The calling conversation, brought up to date from the transcripts in `folders`. The history is left unread.
-    pub fn calling_conversation(&self, clues: &Clues, folders: &[PathBuf]) -> Result<Conversation> {
-        let files = || folders.iter().flat_map(|folder| owed_transcripts::find(folder).files).collect::<Vec<_>>();
-        if let Some(file) = clues.call.as_deref().and_then(|call| await_call(call, files))
-            && let Some(conversation) = self.sync_and_identify(&file)?
-        {
-            return Ok(conversation);
-        }
-        let Whereabouts { conversation: named, folder } = &clues.whereabouts;
-        let is_named = |file: &PathBuf| named.as_ref().is_some_and(|id| stem(file).contains(id.as_str()));
-        let (own, others): (Vec<_>, Vec<_>) = files().into_iter().partition(is_named);
-        let unread = if own.is_empty() { live(others) } else { own };
-        unread.iter().try_for_each(|file| self.sync_readable(file))?;
-        let found = match (named, clues.host) {
-            (Some(id), Some(host)) => {
-                let folder = folder.as_ref().map(|folder| folder.to_string_lossy().into_owned());
-                let known = self.store().head(id)?.map(|head| head.conversation);
-                known.or_else(|| Some(Conversation { folder, ..Conversation::new(id.clone(), host) }))
-            }
-            (None, Some(host)) => self.latest_conversation(&clues.whereabouts, Some(host))?,
-            (_, None) => self.current_conversation(&clues.whereabouts)?,
-        };
-        found.ok_or_else(|| {
-            Error::refused("no conversation is known in this folder", "`owed doctor` shows which transcripts are found")
-        })
+/// The calling conversation, brought up to date from the transcripts in `folders`. The history is left unread.
+pub fn calling_conversation(engine: &Engine, clues: &Clues, folders: &[PathBuf]) -> Result<Conversation> {
+    let files = || folders.iter().flat_map(|folder| owed_transcripts::find(folder).files).collect::<Vec<_>>();
+    if let Some(file) = clues.call.as_deref().and_then(|call| await_call(call, files))
+        && let Some(conversation) = sync_and_identify(engine, &file)?
+    {
+        return Ok(conversation);
     }
-
-    fn sync_and_identify(&self, file: &Path) -> Result<Option<Conversation>> {
-        self.sync_readable(file)?;
-        let known = |id: &ConversationId| Ok(self.store().head(id)?.map(|head| head.conversation));
-        // Most files are named after their conversation, which saves reading their start again.
-        if let Some(conversation) = known(&ConversationId(stem(file).into_owned()))? {
-            return Ok(Some(conversation));
+    let Whereabouts { conversation: named, folder } = &clues.whereabouts;
+    let is_named = |file: &PathBuf| named.as_ref().is_some_and(|id| stem(file).contains(id.as_str()));
+    let (own, others): (Vec<_>, Vec<_>) = files().into_iter().partition(is_named);
+    let unread = if own.is_empty() { live(others) } else { own };
+    unread.iter().try_for_each(|file| sync_readable(engine, file))?;
+    let found = match (named, clues.host) {
+        (Some(id), Some(host)) => {
+            let folder = folder.as_ref().map(|folder| folder.to_string_lossy().into_owned());
+            let known = engine.store().head(id)?.map(|head| head.conversation);
+            known.or_else(|| Some(Conversation { folder, ..Conversation::new(id.clone(), host) }))
         }
-        let start = Transcript::open(file, None).and_then(|mut transcript| transcript.next_batch()).ok().flatten();
-        start.as_ref().and_then(|batch| batch.parts.first()).map_or(Ok(None), |part| known(&part.conversation.id))
+        (None, Some(host)) => current::latest_conversation(engine, &clues.whereabouts, Some(host))?,
+        (_, None) => current::current_conversation(engine, &clues.whereabouts)?,
+    };
+    found.ok_or_else(|| AgentRefusal::NoConversation.into())
+}
+
+fn sync_and_identify(engine: &Engine, file: &Path) -> Result<Option<Conversation>> {
+    sync_readable(engine, file)?;
+    let known = |id: &ConversationId| Ok(engine.store().head(id)?.map(|head| head.conversation));
+    // Most files are named after their conversation, which saves reading their start again.
+    if let Some(conversation) = known(&ConversationId(stem(file).into_owned()))? {
+        return Ok(Some(conversation));
     }
+    let start = Transcript::open(file, None).and_then(|mut transcript| transcript.next_batch()).ok().flatten();
+    start.as_ref().and_then(|batch| batch.parts.first()).map_or(Ok(None), |part| known(&part.conversation.id))
+}
 
-    /// Where a file cannot be read, what is already stored is still worth an answer.
-    fn sync_readable(&self, file: &Path) -> Result<()> {
-        match self.sync_one(file, None).map(drop) {
-            Err(error @ Error::Store(_)) => Err(error),
-            _ => Ok(()),
-        }
+/// Where a file cannot be read, what is already stored is still worth an answer.
+fn sync_readable(engine: &Engine, file: &Path) -> Result<()> {
+    match engine.sync_one(file, None).map(drop) {
+        Err(error @ Error::Store(_)) => Err(error),
+        _ => Ok(()),
     }
 }
 

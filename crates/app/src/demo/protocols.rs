@@ -4,8 +4,17 @@ use std::path::Path;
 use std::process::Command;
 use std::{fs, io};
 
-use crate::plan::Desk;
-use crate::{App, Caller, Environment, Error, Result, vet};
+use owed_engine::{Engine, Result, refusals};
+
+use crate::environment::{Caller, Environment};
+use crate::plan::{self, PlanLocation};
+use crate::vet;
+
+refusals! {
+    enum DemoRefusal {
+        NoRepository { cause: io::Error } => "the demo has no plan to show: {cause}", "it needs git";
+    }
+}
 
 const BILLING: &str = "7c1e52d0-4b8a-4f0e-9a37-d2f6b1c08e44";
 const JUDGMENT: &str = include_str!("../../demo/vet.json");
@@ -19,22 +28,19 @@ const EXAMPLE: [(&str, &str); 5] = [
 const GIT_SETTINGS: [&str; 4] =
     ["user.name=demo", "user.email=demo@localhost", "commit.gpgSign=false", "core.hooksPath=/dev/null"];
 
-impl App {
-    pub(super) fn vet_the_migration(&self) -> Result<()> {
-        let conversation = self.find_conversation(BILLING)?;
-        let folder = conversation.folder.clone().unwrap_or_default();
-        let judgment = vet::judgment(serde_json::from_str(JUDGMENT).map_err(owed_store::Error::from)?)?;
-        let mut vetting = self.vetting(conversation, folder.as_ref(), judgment.action.as_deref(), Caller::Unknown)?;
-        vetting.judge(&judgment, "claude")
-    }
+pub(super) fn vet_the_migration(engine: &Engine) -> Result<()> {
+    let conversation = engine.find_conversation(BILLING)?;
+    let folder = conversation.folder.clone().unwrap_or_default();
+    let judgment = vet::judgment(serde_json::from_str(JUDGMENT).map_err(owed_store::Error::from)?)?;
+    let mut vetting = vet::vetting(engine, conversation, folder.as_ref(), judgment.action.as_deref(), Caller::Unknown)?;
+    vetting.judge(&judgment, "claude")
+}
 
-    /// Draws the sheet of the example plan, in a repository that it makes in the environment's home.
-    pub fn demo_plan(&self, scratch: &Environment) -> Result<()> {
-        let folder = scratch.home.join("greeter");
-        make_repository(&folder)
-            .map_err(|error| Error::refused(format!("the demo has no plan to show: {error}"), "it needs git"))?;
-        self.show_plan(&Desk::of_file(&folder.join("plan.toml"), &folder)?, scratch).map(drop)
-    }
+/// Draws the sheet of the example plan, in a repository that it makes in the environment's home.
+pub fn show_example_plan(engine: &Engine, scratch: &Environment) -> Result<()> {
+    let folder = scratch.home.join("greeter");
+    make_repository(&folder).map_err(|cause| DemoRefusal::NoRepository { cause })?;
+    plan::show_plan(engine, &PlanLocation::of_file(&folder.join("plan.toml"), &folder)?, scratch).map(drop)
 }
 
 fn make_repository(folder: &Path) -> io::Result<()> {

@@ -4,7 +4,7 @@ use std::io;
 
 use tempfile::TempDir;
 
-use crate::Environment;
+use crate::environment::Environment;
 
 /// A temporary folder that goes when the process does. A server is only ever ended by a signal, which drops nothing.
 #[derive(Debug)]

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use owed_engine::{Answered, Engine, Result, Undo, merge};
 use owed_ledger::{ActId, ConversationId, Item, Outcome};
 use owed_store::{Held, Record, Select, Stored};
 use owed_transcripts::OWN_OPENING;
 use serde::{Deserialize, Serialize};
 
-use crate::answer::Answered;
 use crate::quote::{bullet, quote, quote_up_to};
-use crate::records::Undo;
-use crate::{ANSWER_CHARS_MAX, App, Result, merge};
+use crate::settle::ANSWER_CHARS_MAX;
 
 /// Once a hook has this much to say, further answers wait for the next.
 const BYTES_ENOUGH: usize = 2000;
@@ -30,58 +29,59 @@ impl Record for PassedOn {
     const KIND: &'static str = "passed-on";
 }
 
-impl App {
-    /// What to tell the agent, if anything. Of several hooks that race, one gets it.
-    ///
-    /// `has_prompt` says that it goes with a message from the person.
-    pub(super) fn claim_answers(&self, conversation: &ConversationId, has_prompt: bool) -> Result<Option<String>> {
-        // Nearly always there is nothing to say, and then nothing is written.
-        if self.answers_due(conversation)?.0.is_empty() {
-            return Ok(None);
-        }
-        let lines = self.amend_one(conversation, |book| {
-            let (answers, lines) = self.answers_due(conversation)?;
-            book.append(&PassedOn { answers }).map(|()| lines)
-        })?;
-        let overridden = if has_prompt { OVERRIDDEN } else { "" };
-        Ok((!lines.is_empty()).then(|| format!("{OWN_OPENING} {OPENING}{overridden}{lines}")))
+/// What to tell the agent, if anything. Of several hooks that race, one gets it.
+///
+/// `has_prompt` says that it goes with a message from the person.
+pub(super) fn claim_answers(
+    engine: &Engine,
+    conversation: &ConversationId,
+    has_prompt: bool,
+) -> Result<Option<String>> {
+    // Nearly always there is nothing to say, and then nothing is written.
+    if answers_due(engine, conversation)?.0.is_empty() {
+        return Ok(None);
     }
+    let lines = engine.amend_one(conversation, |book| {
+        let (answers, lines) = answers_due(engine, conversation)?;
+        book.append(&PassedOn { answers }).map(|()| lines)
+    })?;
+    let overridden = if has_prompt { OVERRIDDEN } else { "" };
+    Ok((!lines.is_empty()).then(|| format!("{OWN_OPENING} {OPENING}{overridden}{lines}")))
+}
 
-    /// Looks through every conversation's answers, since this one may have resumed the one that was answered.
-    fn answers_due(&self, conversation: &ConversationId) -> Result<(Vec<ActId>, String)> {
-        let (mut answers, mut lines) = (Vec::new(), String::new());
-        for Stored { record: answered, recorded, conversation: answered_in, .. } in self.answers_in_force()? {
-            let copies = self.store().items(Select::IdPrefix(&answered.item.to_string()))?;
-            // An answer is one whole: its words go only with the yes or no that the same command recorded.
-            let is_closed_by_it = |copy: &Held<Item>| {
-                copy.conversation.id == answered_in && copy.value.closing().is_some_and(|it| it.at.recorded == recorded)
-            };
-            if lines.len() < BYTES_ENOUGH
-                && copies.iter().any(|copy| copy.conversation.id == *conversation)
-                && let Some(held) = merge::items(copies).pop().filter(is_closed_by_it)
-                && let Some(line) = line(&held.value, &answered.words)
-            {
-                answers.push(answered.id());
-                lines += &line;
-            }
+/// Looks through every conversation's answers, since this one may have resumed the one that was answered.
+fn answers_due(engine: &Engine, conversation: &ConversationId) -> Result<(Vec<ActId>, String)> {
+    let (mut answers, mut lines) = (Vec::new(), String::new());
+    for Stored { record: answered, recorded, conversation: answered_in, .. } in answers_in_force(engine)? {
+        let copies = engine.store().items(Select::IdPrefix(&answered.item.to_string()))?;
+        // An answer is one whole: its words go only with the yes or no that the same command recorded.
+        let is_closed_by_it = |copy: &Held<Item>| {
+            copy.conversation.id == answered_in && copy.value.closing().is_some_and(|it| it.at.recorded == recorded)
+        };
+        if lines.len() < BYTES_ENOUGH
+            && copies.iter().any(|copy| copy.conversation.id == *conversation)
+            && let Some(held) = merge::items(copies).pop().filter(is_closed_by_it)
+            && let Some(line) = line(&held.value, &answered.words)
+        {
+            answers.push(answered.id());
+            lines += &line;
         }
-        Ok((answers, lines))
     }
+    Ok((answers, lines))
+}
 
-    /// Your answers that were neither undone nor passed on, oldest first.
-    fn answers_in_force(&self) -> Result<Vec<Stored<Answered>>> {
-        let stored = self.store().all_records::<Answered>()?;
-        let mut answers = self.made_by_me(stored)?;
-        if answers.is_empty() {
-            return Ok(answers);
-        }
-        let store = self.store();
-        let undone: BTreeSet<_> = store.all_records::<Undo>()?.into_iter().map(|undo| undo.record.undoes).collect();
-        let told: BTreeSet<_> =
-            store.all_records::<PassedOn>()?.into_iter().flat_map(|told| told.record.answers).collect();
-        answers.retain(|Stored { record, .. }| !undone.contains(&record.command) && !told.contains(&record.id()));
-        Ok(answers)
+/// Your answers that were neither undone nor passed on, oldest first.
+fn answers_in_force(engine: &Engine) -> Result<Vec<Stored<Answered>>> {
+    let stored = engine.store().all_records::<Answered>()?;
+    let mut answers = engine.made_by_me(stored)?;
+    if answers.is_empty() {
+        return Ok(answers);
     }
+    let store = engine.store();
+    let undone: BTreeSet<_> = store.all_records::<Undo>()?.into_iter().map(|undo| undo.record.undoes).collect();
+    let told: BTreeSet<_> = store.all_records::<PassedOn>()?.into_iter().flat_map(|told| told.record.answers).collect();
+    answers.retain(|Stored { record, .. }| !undone.contains(&record.command) && !told.contains(&record.id()));
+    Ok(answers)
 }
 
 /// `None` if the item has since been reopened, or settled in another way.

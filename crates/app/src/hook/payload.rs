@@ -3,11 +3,11 @@
 use std::io::Read;
 use std::path::PathBuf;
 
+use owed_engine::{Error, Result};
+use owed_files as text_file;
 use owed_ledger::ConversationId;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-
-use crate::{Error, Result, text_file};
 
 const BYTES_MAX: u64 = 32 << 20;
 
@@ -65,16 +65,13 @@ impl Payload {
 
     pub fn read(source: impl Read) -> Result<Self> {
         let bytes = text_file::bytes(text_file::decoded(source), BYTES_MAX).map_err(|cause| {
-            Error::refused(
-                format!("cannot read the payload: {cause}"),
-                "the next sync reads that turn from the transcript",
-            )
+            refused(format!("cannot read the payload: {cause}"), "the next sync reads that turn from the transcript")
         })?;
         serde_json::from_str(&owed_transcripts::repair_json(&bytes)).map_err(|error| {
             // The error's own text may quote the payload, which is not redacted.
             let reason =
                 format!("the payload is not a host's hook input (line {}, column {})", error.line(), error.column());
-            Error::refused(reason, "`owed setup` installs the hooks as each host expects them")
+            refused(reason, "`owed setup` installs the hooks as each host expects them")
         })
     }
 
@@ -84,7 +81,7 @@ impl Payload {
             "UserPromptSubmit" | "BeforeAgent" => Ok(Moment::Prompt),
             "Stop" | "AfterAgent" => Ok(Moment::Stop),
             event if OTHER_EVENTS.contains(&event) => Ok(Moment::Other),
-            event => Err(Error::refused(
+            event => Err(refused(
                 format!("owed does not know the event `{}`", owed_ledger::clip(event, 40)),
                 "remove that hook from the host's settings",
             )),
@@ -107,4 +104,8 @@ impl Payload {
     pub(super) fn has_background_work(&self) -> bool {
         [&self.background_tasks, &self.session_crons].into_iter().flatten().any(|work| !work.is_empty())
     }
+}
+
+fn refused(error: impl Into<String>, hint: impl Into<String>) -> Error {
+    owed_engine::FileFailure { path: String::new(), error: error.into(), hint: hint.into() }.into()
 }

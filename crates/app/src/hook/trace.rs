@@ -1,8 +1,7 @@
 //! When each hook last fired and failed. It is kept in plain files beside the store, which may be the very fault.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;

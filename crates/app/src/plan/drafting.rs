@@ -4,6 +4,8 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use owed_engine::{Engine, Result};
+use owed_files as text_file;
 use owed_ledger::clip;
 use owed_models::Model;
 use owed_protocols::plan::Draft;
@@ -12,7 +14,10 @@ use owed_runner::Repository;
 use serde::Serialize;
 
 use super::file::{read, schema, template};
-use crate::{App, Environment, Error, Result, Settings, text_file};
+use super::refusal::PlanRefusal;
+use super::taken::find_taken;
+use crate::environment::Environment;
+use crate::settings::Settings;
 
 const HEADER: &str = "# A draft for `owed plan`. Edit it freely; `owed plan --schema` describes every field.\n\n";
 const FILES_LISTED_MAX: usize = 600;
@@ -43,7 +48,7 @@ pub struct Drafted {
 }
 
 #[derive(Serialize)]
-struct Input {
+struct ModelInput {
     goal: String,
     files: Vec<String>,
     excerpts: Vec<(String, String)>,
@@ -53,67 +58,61 @@ struct Input {
     fault: Option<String>,
 }
 
-impl App {
-    /// Writes a new plan file in `folder`. `on_call` runs before a model is asked.
-    ///
-    /// A goal that holds a navigation block is drawn from that plan, and never afresh.
-    pub fn draft_plan(
-        &self,
-        goal: &str,
-        folder: &Path,
-        environment: &Environment,
-        on_call: &dyn Fn(),
-    ) -> Result<Drafted> {
-        let (repository, goal) = (Repository::around(folder)?, goal.trim());
-        if goal.is_empty() {
-            return Err(Error::refused("the goal is too thin to plan: it is empty", "say what you want done"));
-        }
-        let draft = if Locator::find(goal).is_some() {
-            let mut taken = self.taken(goal)?;
-            taken.plan.draft.replaces = Some(taken.id);
-            taken.plan.draft
-        } else if let Some(fault) = as_path(goal, folder) {
-            return Err(Error::refused(
-                fault,
-                "name a plan's .toml file or a goal's file, or say the goal in a few words",
-            ));
-        } else if let Some(backend) = Settings::load(&environment.settings)?.model {
-            on_call();
-            let input = Input::of(goal, &repository)?;
-            ask(&crate::model::open(&backend, environment)?, input)?
-        } else {
-            return Ok(Drafted { file: create(folder, &template(goal))?, template: true });
-        };
-        let text = toml::to_string(&draft).map_err(|error| Error::refused(error.to_string(), "try again"))?;
-        Ok(Drafted { file: create(folder, &format!("{HEADER}{text}"))?, template: false })
+/// Writes a new plan file in `folder`. `on_call` runs before a model is asked.
+///
+/// A goal that holds a navigation block is drawn from that plan, and never afresh.
+pub fn draft_plan(
+    engine: &Engine,
+    goal: &str,
+    folder: &Path,
+    environment: &Environment,
+    on_call: &dyn Fn(),
+) -> Result<Drafted> {
+    let (repository, goal) = (Repository::around(folder)?, goal.trim());
+    if goal.is_empty() {
+        return Err(PlanRefusal::EmptyGoal.into());
     }
+    let draft = if Locator::find(goal).is_some() {
+        let mut taken = find_taken(engine, goal)?;
+        taken.plan.draft.replaces = Some(taken.id);
+        taken.plan.draft
+    } else if let Some(fault) = as_path(goal, folder) {
+        return Err(PlanRefusal::GoalIsAPath { fault }.into());
+    } else if let Some(model) = Settings::load(&environment.settings)?.open_model(environment)? {
+        on_call();
+        ask(&model, ModelInput::of(goal, &repository)?)?
+    } else {
+        return Ok(Drafted { file: create(folder, &template(goal))?, template: true });
+    };
+    let text = toml::to_string(&draft).map_err(|cause| PlanRefusal::NotToml { cause })?;
+    Ok(Drafted { file: create(folder, &format!("{HEADER}{text}"))?, template: false })
+}
 
-    /// As [`Self::draft_plan`], for a goal in a file.
-    pub fn draft_plan_from(
-        &self,
-        file: &Path,
-        folder: &Path,
-        environment: &Environment,
-        on_call: &dyn Fn(),
-    ) -> Result<Drafted> {
-        self.draft_plan(&read(file)?, folder, environment, on_call)
-    }
+/// As [`draft_plan`], for a goal in a file.
+pub fn draft_plan_from(
+    engine: &Engine,
+    file: &Path,
+    folder: &Path,
+    environment: &Environment,
+    on_call: &dyn Fn(),
+) -> Result<Drafted> {
+    draft_plan(engine, &read(file)?, folder, environment, on_call)
 }
 
 /// A malformed draft goes back once. If it is still malformed, the person gets the file and the faulty line.
-fn ask(model: &Model, input: Input) -> Result<Draft, owed_models::Error> {
-    let ask = |input: &Input| model.ask::<Draft>(include_str!("drafting.md"), input, &schema());
+fn ask(model: &Model, input: ModelInput) -> Result<Draft, owed_models::Error> {
+    let ask = |input: &ModelInput| model.ask::<Draft>(include_str!("drafting.md"), input, &schema());
     let draft = ask(&input)?;
     match draft.validate() {
         Ok(()) => Ok(draft),
         Err(refusal) => {
             let fault = format!("{}: {refusal}", refusal.place.0.join("."));
-            ask(&Input { earlier: Some(draft), fault: Some(fault), ..input })
+            ask(&ModelInput { earlier: Some(draft), fault: Some(fault), ..input })
         }
     }
 }
 
-impl Input {
+impl ModelInput {
     fn of(goal: &str, repository: &Repository) -> Result<Self> {
         let mut files = repository.files(".")?;
         let is_telling = |path: &&String| TELLING_FILES.contains(&path.to_lowercase().as_str()) || goal.contains(*path);
@@ -151,7 +150,7 @@ fn create(folder: &Path, text: &str) -> Result<PathBuf> {
             Ok(()) => return Ok(path),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
             Err(error) => {
-                return Err(Error::refused(format!("cannot write {}: {error}", path.display()), "try another folder"));
+                return Err(PlanRefusal::Unwritable { file: path.display().to_string(), cause: error }.into());
             }
         }
     }

@@ -3,12 +3,14 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use owed_engine::{Error, Result};
+use owed_files as text_file;
 use owed_ledger::clip;
 use owed_protocols::plan::{Draft, Place};
 use owed_transcripts::{redact, redact_json};
 use toml::de::{DeTable, DeValue};
 
-use crate::{Error, Result, text_file};
+use super::refusal::PlanRefusal;
 
 const TEXT_BYTES_MAX: u64 = 256 * 1024;
 const LINE_CHARS_MAX: usize = 160;
@@ -32,7 +34,8 @@ pub(super) struct DraftText {
 
 impl DraftText {
     pub(super) fn new(name: String, text: &str) -> Result<Self> {
-        let unreadable = |cause| Error::refused(format!("cannot read {name}: {cause}"), "a plan is read on one sheet");
+        let unreadable =
+            |cause: text_file::Unreadable| PlanRefusal::UnreadableText { name: name.clone(), cause: cause.to_string() };
         Ok(Self { text: text_file::read_from(text.as_bytes(), TEXT_BYTES_MAX).map_err(unreadable)?, name })
     }
 
@@ -72,9 +75,13 @@ impl DraftText {
     fn fault_at(&self, offset: usize, message: &str) -> Error {
         let number = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
         let line = redact(self.text.lines().nth(number - 1).unwrap_or_default());
-        let reason =
-            format!("{}:{number}: {}\n{number:>5} | {}", self.name, redact(message), clip(&line, LINE_CHARS_MAX));
-        Error::refused(reason, "mend that and try again; `owed plan --schema` describes every field")
+        PlanRefusal::FaultyLine {
+            file: self.name.clone(),
+            number,
+            message: redact(message).into_owned(),
+            line: clip(&line, LINE_CHARS_MAX),
+        }
+        .into()
     }
 }
 
@@ -83,5 +90,5 @@ pub(super) fn read(path: &Path) -> Result<String> {
 }
 
 pub(super) fn unreadable(path: &Path, cause: &dyn Display) -> Error {
-    Error::refused(format!("cannot read {}: {cause}", path.display()), "check the path and the file")
+    PlanRefusal::Unreadable { file: path.display().to_string(), cause: cause.to_string() }.into()
 }

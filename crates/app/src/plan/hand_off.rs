@@ -1,6 +1,6 @@
 //! What follows a taking.
 
-use super::Taken;
+use super::taken::Taken;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum HandOff {

@@ -1,41 +1,42 @@
 //! What the person types below a sheet.
 
+use owed_engine::{Engine, Result};
 use owed_protocols::ground::Utterance;
 use owed_protocols::plan::{Act, Reading};
 
-use super::{Desk, Planned, SheetView, Submission};
-use crate::{App, Caller, Environment, Error, Result};
+use super::refusal::PlanRefusal;
+use super::{PlanLocation, Planned, SheetView, Submission, load_planning, show_plan, take_pass};
+use crate::environment::{Caller, Environment};
+use crate::gate;
 
-impl App {
-    /// Hears `words` as the reply to `sheet`. If another has been drawn since, they settle nothing.
-    pub fn reply_to_plan(
-        &self,
-        desk: &Desk,
-        sheet: &SheetView,
-        words: &str,
-        caller: Caller,
-        environment: &Environment,
-    ) -> Result<Planned> {
-        let typed = self.typed(&self.context(&desk.conversation)?, words, caller)?;
-        self.hear_reply(desk, sheet, typed, environment)
-    }
-
-    pub(super) fn hear_reply(
-        &self,
-        desk: &Desk,
-        sheet: &SheetView,
-        typed: Utterance,
-        environment: &Environment,
-    ) -> Result<Planned> {
-        let readings = readings(typed.words())?;
-        if self.planning(desk)?.1 != sheet.steps {
-            return self.show_plan(desk, environment);
-        }
-        self.pass(desk, Submission { text: None, readings, typed: Some(typed), printed: true }, environment)
-    }
+/// Hears `words` as the reply to `sheet`. If another has been drawn since, they settle nothing.
+pub fn reply_to_plan(
+    engine: &Engine,
+    location: &PlanLocation,
+    sheet: &SheetView,
+    words: &str,
+    caller: Caller,
+    environment: &Environment,
+) -> Result<Planned> {
+    let typed = gate::typed(engine, &gate::context(engine, &location.conversation)?, words, caller)?;
+    hear_reply(engine, location, sheet, typed, environment)
 }
 
-fn readings(words: &str) -> Result<Vec<Reading>> {
+pub(super) fn hear_reply(
+    engine: &Engine,
+    location: &PlanLocation,
+    sheet: &SheetView,
+    typed: Utterance,
+    environment: &Environment,
+) -> Result<Planned> {
+    let readings = readings_of(typed.words())?;
+    if load_planning(engine, location)?.1 != sheet.steps {
+        return show_plan(engine, location, environment);
+    }
+    take_pass(engine, location, Submission { text: None, readings, typed: Some(typed), printed: true }, environment)
+}
+
+fn readings_of(words: &str) -> Result<Vec<Reading>> {
     let (verb, rest) = first_word(words);
     let (second, remainder) = first_word(rest);
     let (act, quote, line) = match (verb.to_lowercase().as_str(), second) {
@@ -45,7 +46,7 @@ fn readings(words: &str) -> Result<Vec<Reading>> {
         ("waive", "") => (Act::WaiveAcceptance, words, None),
         ("done", "when") if !remainder.is_empty() => (Act::StateAcceptance, remainder, None),
         ("accept", unit) if !unit.is_empty() => (Act::AcceptFit, words, Some(unit.to_owned())),
-        _ => return Err(Error::refused("that is not one of the replies", "type one of the words above, in full")),
+        _ => return Err(PlanRefusal::UnknownReply.into()),
     };
     // Whoever answers at this prompt has come back to the plan.
     let returns = Reading { act: Act::Return, quote: words.to_owned(), line: None };

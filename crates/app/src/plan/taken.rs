@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use owed_engine::{Engine, Error, Result};
 use owed_ledger::{ActId, Anchor, ConversationId};
 use owed_protocols::plan::contract::{Locator, Navigation};
 use owed_protocols::plan::{Draft, Outline, Setback, Step, StoredPlan};
@@ -10,8 +11,9 @@ use owed_store::{Error as StoreError, Record};
 use serde::{Deserialize, Serialize};
 
 use super::file::DraftText;
-use super::{Desk, PlanStep};
-use crate::{App, Environment, Error, Result};
+use super::refusal::PlanRefusal;
+use super::{PlanLocation, PlanStep};
+use crate::environment::Environment;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct PlanRecord {
@@ -67,8 +69,7 @@ impl Taken {
         if self.is_here(environment) {
             return Ok(());
         }
-        let hint = format!("to take it here: owed plan {}", self.navigation().locator);
-        Err(Error::refused(format!("plan {} was not taken on this machine", self.id), hint))
+        Err(PlanRefusal::TakenElsewhere { id: self.id.clone(), locator: self.navigation().locator.to_string() }.into())
     }
 
     pub(crate) fn folder(&self, environment: &Environment) -> Folder {
@@ -88,111 +89,91 @@ fn digest(body: &str) -> String {
     ActId::of(Anchor::default(), &[body]).to_string()
 }
 
-impl App {
-    /// The plan that `name` stands for: the start of its id, or any text with its navigation block.
-    pub fn taken(&self, name: &str) -> Result<Taken> {
-        let (locator, name) = (Locator::find(name), name.trim());
-        let is_named = |taken: &Taken| match &locator {
-            Some(locator) => taken.navigation().locator == *locator,
-            None => !name.is_empty() && taken.id.starts_with(name),
-        };
-        let mut named: Vec<_> = self.all_taken()?.into_iter().filter(is_named).collect();
-        if named.len() > 1 {
-            return Err(Error::AmbiguousId {
-                prefix: name.to_owned(),
-                ids: named.into_iter().map(|it| it.id).collect(),
-            });
-        }
-        let name = locator.map_or_else(|| owed_ledger::clip(name, 40), |locator| locator.record);
-        match named.pop() {
-            Some(taken) => Ok(taken),
-            None if self.was_altered(&name)? => Err(Error::refused(
-                format!("plan `{name}` was altered after its taking"),
-                "take it again with `owed plan`",
-            )),
-            None => Err(Error::refused(
-                format!("this store holds no taken plan `{name}`"),
-                "check the id and --store; `owed plan` takes a plan",
-            )),
-        }
+/// The plan that `name` stands for: the start of its id, or any text with its navigation block.
+pub fn find_taken(engine: &Engine, name: &str) -> Result<Taken> {
+    let (locator, name) = (Locator::find(name), name.trim());
+    let is_named = |taken: &Taken| match &locator {
+        Some(locator) => taken.navigation().locator == *locator,
+        None => !name.is_empty() && taken.id.starts_with(name),
+    };
+    let mut named: Vec<_> = all_taken(engine)?.into_iter().filter(is_named).collect();
+    if named.len() > 1 {
+        return Err(Error::AmbiguousId { prefix: name.to_owned(), ids: named.into_iter().map(|it| it.id).collect() });
     }
+    let name = locator.map_or_else(|| owed_ledger::clip(name, 40), |locator| locator.record);
+    match named.pop() {
+        Some(taken) => Ok(taken),
+        None if was_altered(engine, &name)? => Err(PlanRefusal::Altered { name }.into()),
+        None => Err(PlanRefusal::NotTaken { name }.into()),
+    }
+}
 
-    fn was_altered(&self, id: &str) -> Result<bool> {
-        let mut records = self.store().all_records::<PlanRecord>()?.into_iter().map(|stored| stored.record);
-        Ok(records.any(|record| record.id.starts_with(id) && digest(&record.body) != record.id))
-    }
+fn was_altered(engine: &Engine, id: &str) -> Result<bool> {
+    let mut records = engine.store().all_records::<PlanRecord>()?.into_iter().map(|stored| stored.record);
+    Ok(records.any(|record| record.id.starts_with(id) && digest(&record.body) != record.id))
+}
 
-    /// The plan with this name, or else the one taken last on this machine in the repository around `folder`.
-    pub fn taken_or_latest(&self, name: Option<&str>, folder: &Path, environment: &Environment) -> Result<Taken> {
-        if let Some(file) = name.filter(|name| name.to_ascii_lowercase().ends_with(".toml") && !name.contains('\n')) {
-            let hint = format!("take it first with `owed plan {file}`; once taken, it needs no name here");
-            return Err(Error::refused(format!("{file} is a plan's file, and not the id of a taken plan"), hint));
-        }
-        if let Some(name) = name {
-            return self.taken(name);
-        }
-        let root = Repository::around(folder)?.root;
-        let latest =
-            self.taken_here(environment)?.into_iter().rfind(|taken| Path::new(&taken.plan.start.repository) == root);
-        latest.ok_or_else(|| {
-            Error::refused("no plan has been taken in this repository", "start with `owed plan \"the goal\"`")
-        })
+/// The plan with this name, or else the one taken last on this machine in the repository around `folder`.
+pub fn taken_or_latest(engine: &Engine, name: Option<&str>, folder: &Path, environment: &Environment) -> Result<Taken> {
+    if let Some(file) = name.filter(|name| name.to_ascii_lowercase().ends_with(".toml") && !name.contains('\n')) {
+        return Err(PlanRefusal::FileForId { file: file.to_owned() }.into());
     }
+    if let Some(name) = name {
+        return find_taken(engine, name);
+    }
+    let root = Repository::around(folder)?.root;
+    let latest =
+        taken_here(engine, environment)?.into_iter().rfind(|taken| Path::new(&taken.plan.start.repository) == root);
+    latest.ok_or_else(|| PlanRefusal::NoneTakenHere.into())
+}
 
-    /// Refuses a plan that no longer is the person's word.
-    pub(crate) fn check_stands(&self, taken: &Taken, environment: &Environment) -> Result<()> {
-        let Taken { id, file, plan, .. } = taken;
-        if let Some(later) = self.all_taken()?.iter().find(|later| later.plan.start.replaces.as_ref() == Some(id)) {
-            return Err(Error::refused(
-                format!("plan {id} was replaced"),
-                format!("`owed run {}` runs the later one", later.id),
-            ));
-        }
-        taken.check_is_here(environment)?;
-        let Some(file) = file.as_deref().filter(|file| file.exists()) else { return Ok(()) };
-        match DraftText::read(file).and_then(|text| text.parse()) {
-            Ok(draft) if draft.proposes_same_as(&plan.draft) => Ok(()),
-            _ => Err(Error::refused(
-                format!("{} has changed since you took it, so it does not run", file.display()),
-                format!("take it again with `owed plan {}`, or undo the change", file.display()),
-            )),
-        }
+/// Refuses a plan that no longer is the person's word.
+pub(crate) fn check_stands(engine: &Engine, taken: &Taken, environment: &Environment) -> Result<()> {
+    let Taken { id, file, plan, .. } = taken;
+    if let Some(later) = all_taken(engine)?.iter().find(|later| later.plan.start.replaces.as_ref() == Some(id)) {
+        return Err(PlanRefusal::Replaced { id: id.clone(), later: later.id.clone() }.into());
     }
+    taken.check_is_here(environment)?;
+    let Some(file) = file.as_deref().filter(|file| file.exists()) else { return Ok(()) };
+    match DraftText::read(file).and_then(|text| text.parse()) {
+        Ok(draft) if draft.proposes_same_as(&plan.draft) => Ok(()),
+        _ => Err(PlanRefusal::FileChanged { file: file.display().to_string() }.into()),
+    }
+}
 
-    /// Writes the plan to a new record, and reads it back through its locator.
-    pub(super) fn store_plan(
-        &self,
-        desk: &Desk,
-        plan: &StoredPlan,
-        environment: &Environment,
-    ) -> Result<Result<Taken, Setback>> {
-        let body = serde_json::to_string(plan).map_err(StoreError::from)?;
-        let record = PlanRecord { id: digest(&body), body, file: desk.file.clone() };
-        Folder::new(&environment.data, &record.id).mark_taken_here()?;
-        self.write(std::slice::from_ref(&desk.conversation), |book| book.append(&record), |_| Ok(()))?;
-        let stored = self
-            .store()
-            .records::<PlanRecord>(&desk.conversation.id)?
-            .into_iter()
-            .rfind(|it| it.record.id == record.id);
-        let taken = stored.and_then(|stored| stored.record.open(stored.conversation));
-        Ok(taken.filter(|taken| taken.navigation().is_recorded(taken.plan == *plan)).ok_or_else(|| Setback::BadWrite {
-            record: record.id,
-            missing: "the whole plan could not be read back from it".to_owned(),
-        }))
-    }
+/// Writes the plan to a new record, and reads it back through its locator.
+pub(super) fn store_plan(
+    engine: &Engine,
+    location: &PlanLocation,
+    plan: &StoredPlan,
+    environment: &Environment,
+) -> Result<Result<Taken, Setback>> {
+    let body = serde_json::to_string(plan).map_err(StoreError::from)?;
+    let record = PlanRecord { id: digest(&body), body, file: location.file.clone() };
+    Folder::new(&environment.data, &record.id).mark_taken_here()?;
+    engine.write_one(&location.conversation, |book| book.append(&record))?;
+    let stored = engine
+        .store()
+        .records::<PlanRecord>(&location.conversation.id)?
+        .into_iter()
+        .rfind(|it| it.record.id == record.id);
+    let taken = stored.and_then(|stored| stored.record.open(stored.conversation));
+    Ok(taken.filter(|taken| taken.navigation().is_recorded(taken.plan == *plan)).ok_or_else(|| Setback::BadWrite {
+        record: record.id,
+        missing: "the whole plan could not be read back from it".to_owned(),
+    }))
+}
 
-    /// The plans taken on this machine, oldest first.
-    pub fn taken_here(&self, environment: &Environment) -> Result<Vec<Taken>> {
-        Ok(self.all_taken()?.into_iter().filter(|taken| taken.is_here(environment)).collect())
-    }
+/// The plans taken on this machine, oldest first.
+pub fn taken_here(engine: &Engine, environment: &Environment) -> Result<Vec<Taken>> {
+    Ok(all_taken(engine)?.into_iter().filter(|taken| taken.is_here(environment)).collect())
+}
 
-    /// Oldest first. A record whose taking did not close is no plan.
-    pub(crate) fn all_taken(&self) -> Result<Vec<Taken>> {
-        let steps = self.store().all_records::<PlanStep>()?.into_iter();
-        let closed: Vec<_> =
-            steps.filter_map(|it| if let Step::Taken(id) = it.record.step { Some(id) } else { None }).collect();
-        let records = self.store().all_records::<PlanRecord>()?.into_iter().filter(|it| closed.contains(&it.record.id));
-        Ok(records.filter_map(|stored| stored.record.open(stored.conversation)).collect())
-    }
+/// Oldest first. A record whose taking did not close is no plan.
+pub(crate) fn all_taken(engine: &Engine) -> Result<Vec<Taken>> {
+    let steps = engine.store().all_records::<PlanStep>()?.into_iter();
+    let closed: Vec<_> =
+        steps.filter_map(|it| if let Step::Taken(id) = it.record.step { Some(id) } else { None }).collect();
+    let records = engine.store().all_records::<PlanRecord>()?.into_iter().filter(|it| closed.contains(&it.record.id));
+    Ok(records.filter_map(|stored| stored.record.open(stored.conversation)).collect())
 }

@@ -2,12 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use owed_engine::{Engine, Result};
 use owed_ledger::ConversationId;
 use owed_protocols::plan::Sheet;
 use owed_runner::Repository;
 
-use super::{Desk, PlanStep, Planned, SheetView, replay, view};
-use crate::{App, Environment, Error, Result};
+use super::prompt::hear_reply;
+use super::refusal::PlanRefusal;
+use super::{PlanLocation, PlanStep, Planned, SheetView, replay, sheet_view, show_plan, steps_here};
+use crate::environment::Environment;
+use crate::gate;
 
 /// A sheet that waits for the person.
 #[derive(Debug)]
@@ -25,56 +29,56 @@ impl SheetView {
     }
 }
 
-impl App {
-    /// The latest first.
-    pub fn waiting_plans(&self) -> Result<Vec<Waiting>> {
-        let (steps, mut seen) = (self.store().all_records::<PlanStep>()?, BTreeSet::new());
-        let desks = steps.into_iter().rev().map(|stored| stored.conversation).filter(|id| seen.insert(id.clone()));
-        desks.filter_map(|id| self.waiting_plan(&id).transpose()).collect()
-    }
+/// The latest first.
+pub fn waiting_plans(engine: &Engine) -> Result<Vec<Waiting>> {
+    let (steps, mut seen) = (engine.store().all_records::<PlanStep>()?, BTreeSet::new());
+    let locations = steps.into_iter().rev().map(|stored| stored.conversation).filter(|id| seen.insert(id.clone()));
+    locations.filter_map(|id| waiting_plan(engine, &id).transpose()).collect()
+}
 
-    pub fn waiting_plan(&self, conversation: &ConversationId) -> Result<Option<Waiting>> {
-        Ok(self.latest_sheet(conversation)?.map(|(_, sheet, view)| Waiting {
-            conversation: conversation.clone(),
-            goal: sheet.draft.goal,
-            repository: sheet.start.repository,
-            sheet: view,
-        }))
-    }
+pub fn waiting_plan(engine: &Engine, conversation: &ConversationId) -> Result<Option<Waiting>> {
+    Ok(latest_sheet(engine, conversation)?.map(|(_, sheet, view)| Waiting {
+        conversation: conversation.clone(),
+        goal: sheet.draft.goal,
+        repository: sheet.start.repository,
+        sheet: view,
+    }))
+}
 
-    /// Takes the person's reply to the sheet with this version.
-    pub fn reply_to_sheet(
-        &self,
-        conversation: &ConversationId,
-        version: usize,
-        words: &str,
-        environment: &Environment,
-    ) -> Result<Planned> {
-        let changed =
-            || Error::refused("the plan has changed since it was shown", "read it again; your reply was not taken");
-        let latest = self.latest_sheet(conversation)?.filter(|(.., view)| view.steps == version);
-        let (desk, shown, _) = latest.ok_or_else(changed)?;
-        // This pass records the showing. It also reads the file and the repository again.
-        self.show_plan(&desk, environment)?;
-        match self.latest_sheet(conversation)? {
-            Some((_, sheet, view)) if sheet.draft == shown.draft && sheet.start == shown.start => {
-                self.hear_reply(&desk, &view, self.posted(&self.context(&desk.conversation)?, words), environment)
-            }
-            _ => Err(changed()),
-        }
+/// Takes the person's reply to the sheet with this version.
+pub fn reply_to_sheet(
+    engine: &Engine,
+    conversation: &ConversationId,
+    version: usize,
+    words: &str,
+    environment: &Environment,
+) -> Result<Planned> {
+    let latest = latest_sheet(engine, conversation)?.filter(|(.., view)| view.steps == version);
+    let (location, shown, _) = latest.ok_or(PlanRefusal::ChangedSinceShown)?;
+    // This pass records the showing. It also reads the file and the repository again.
+    show_plan(engine, &location, environment)?;
+    match latest_sheet(engine, conversation)? {
+        Some((_, sheet, view)) if sheet.draft == shown.draft && sheet.start == shown.start => hear_reply(
+            engine,
+            &location,
+            &view,
+            gate::posted(engine, &gate::context(engine, &location.conversation)?, words),
+            environment,
+        ),
+        _ => Err(PlanRefusal::ChangedSinceShown.into()),
     }
+}
 
-    fn latest_sheet(&self, conversation: &ConversationId) -> Result<Option<(Desk, Sheet, SheetView)>> {
-        let steps = self.steps_here(conversation)?;
-        let file = steps.last().and_then(|step| step.file.clone());
-        let (planning, count) = replay(steps);
-        let Some((sheet, head)) = planning.latest().zip(self.store().head(conversation)?) else { return Ok(None) };
-        let repository = Repository::at(sheet.start.repository.clone().into());
-        if !repository.root.is_dir() || file.as_ref().is_some_and(|file| !file.exists()) {
-            return Ok(None);
-        }
-        let desk = Desk { conversation: head.conversation, repository, file };
-        let view = view(&desk, &planning, sheet, count);
-        Ok(Some((desk, sheet.clone(), view)))
+fn latest_sheet(engine: &Engine, conversation: &ConversationId) -> Result<Option<(PlanLocation, Sheet, SheetView)>> {
+    let steps = steps_here(engine, conversation)?;
+    let file = steps.last().and_then(|step| step.file.clone());
+    let (planning, count) = replay(steps);
+    let Some((sheet, head)) = planning.latest().zip(engine.store().head(conversation)?) else { return Ok(None) };
+    let repository = Repository::at(sheet.start.repository.clone().into());
+    if !repository.root.is_dir() || file.as_ref().is_some_and(|file| !file.exists()) {
+        return Ok(None);
     }
+    let location = PlanLocation { conversation: head.conversation, repository, file };
+    let view = sheet_view(&location, &planning, sheet, count);
+    Ok(Some((location, sheet.clone(), view)))
 }

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
+use owed_engine::Fold;
 use owed_ledger::{ActId, Entry, Event, Item, Origin, RecordedAt, Turn};
 use owed_readers::Mode;
 use owed_transcripts::Transcript;
 
-use super::{Reminder, Stop, at_stop};
-use crate::fold::Fold;
+use super::decide::{Reminder, Stop, at_stop};
 
 /// Returns how many stops there were, and each nudge with the reply that drew it.
 fn replay(turns: &[Turn], mut fold: Fold) -> (usize, Vec<String>) {

@@ -2,10 +2,12 @@
 //!
 //! Every item is raised at most once with its holder and once with the person, so nothing can loop.
 
-use owed_ledger::{Effect, Evidence, Item, ItemKind, Reason, Side, Via};
+use jiff::SignedDuration;
+use owed_engine::raised_by_review;
+use owed_ledger::{Effect, Evidence, Item, ItemKind, Reason, SaidAt, Side, Via};
 use owed_transcripts::OWN_OPENING;
 
-use crate::overlay::raised_by_review;
+use crate::items::said_or_seen;
 use crate::quote::bullets;
 
 const ITEMS_QUOTED_MAX: usize = 5;
@@ -31,6 +33,28 @@ pub(crate) struct Stop {
     pub(crate) was_sent_back: bool,
 }
 
+/// What earns an item a reminder.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    AgentStopped,
+    PassedOver,
+    LeftIdle,
+}
+
+/// What has happened in an item's conversation since it was opened.
+#[derive(Debug)]
+pub struct SinceOpened {
+    /// An agent stopped with nothing to ask.
+    pub has_stopped: bool,
+    /// A listed item of the conversation is with another agent.
+    pub has_work_handed_on: bool,
+    pub has_prompt: bool,
+    pub last_prompt: SaidAt,
+    pub now: SaidAt,
+    /// The `idle` setting of `[watch]`.
+    pub idle: SignedDuration,
+}
+
 /// `listed` are the listed items of the agent's conversation.
 pub(crate) fn at_stop(listed: Vec<Item>, stop: Stop) -> Option<Reminder> {
     if stop.waits_on_person || stop.has_background_work || listed.iter().any(is_handed_on) {
@@ -53,13 +77,33 @@ pub(crate) fn skipped(mut listed: Vec<Item>) -> Option<Reminder> {
     (!listed.is_empty()).then_some(Reminder::Mention(listed))
 }
 
-pub(crate) fn is_handed_on(item: &Item) -> bool {
+/// Whether an item that waits on the person has had long enough, and they have been away from its conversation as long.
+pub(super) fn is_left_idle(opened: SaidAt, last_prompt: SaidAt, now: SaidAt, idle: SignedDuration) -> bool {
+    SignedDuration::from_micros(now.0.saturating_sub(opened.max(last_prompt).0)) >= idle
+}
+
+/// Which reminder the hooks or `owed watch` give for an item, by the very rules that they follow.
+pub fn occasion_for(item: &Item, since: &SinceOpened) -> Option<Occasion> {
+    if !item.is_listed(since.now) || item.kind == ItemKind::Pause {
+        return None;
+    }
+    if item.waits_on() == Side::Agent {
+        let stop = Stop { has_background_work: since.has_work_handed_on, ..Stop::default() };
+        return (since.has_stopped && at_stop(vec![item.clone()], stop).is_some()).then_some(Occasion::AgentStopped);
+    }
+    if since.has_prompt && skipped(vec![item.clone()]).is_some() {
+        return Some(Occasion::PassedOver);
+    }
+    is_left_idle(said_or_seen(&item.opened), since.last_prompt, since.now, since.idle).then_some(Occasion::LeftIdle)
+}
+
+pub fn is_handed_on(item: &Item) -> bool {
     item.kind == ItemKind::Delegate && item.author.side == Side::Agent && item.holder.side == Side::Agent
 }
 
 /// A promise for later is not broken by stopping now. That a request in prose was dropped is a guess, good enough for
 /// the list and not for interrupting anyone.
-pub(crate) fn is_owed_now(item: &Item) -> bool {
+fn is_owed_now(item: &Item) -> bool {
     let is_certain = item.kind.is_undertaking() || (item.via != Via::Prose && item.kind != ItemKind::ReportProblem);
     item.waits_on() == Side::Agent && item.due.is_none() && is_certain && !raised_by_review(item)
 }

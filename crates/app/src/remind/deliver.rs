@@ -6,14 +6,15 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
+use owed_engine::Result;
 use owed_ledger::{Conversation, is_unprintable, one_line};
 use owed_process::{End, Limits};
 use owed_transcripts::edit_json;
 use serde_json::{Value, json};
 
-use super::WatchSettings;
-use crate::ItemView;
+use crate::items::ItemView;
 use crate::quote::quote;
+use crate::settings::WatchSettings;
 
 const ITEMS_NAMED_MAX: usize = 3;
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -90,7 +91,7 @@ fn desktop(title: &str, body: &str) -> Command {
     } else {
         // The body is markup, and notify-send also expands backslashes in it.
         let body = body.replace('&', "&amp;").replace('<', "&lt;").replace('\\', "\\\\");
-        command.args(["--app-name=owed", "--", title, &body]);
+        command.args(["--engine-name=owed", "--", title, &body]);
     }
     command
 }

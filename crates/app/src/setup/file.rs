@@ -4,28 +4,28 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use owed_files::{self as text_file, Unreadable};
 use owed_transcripts::redact;
 use similar::{ChangeTag, TextDiff};
 
 use super::{Action, Obstacle};
-use crate::text_file::{self, Unreadable};
 
 const LINKS_MAX: usize = 40;
 /// Claude Code keeps each project's history beside its servers, so that file can be large.
 const FILE_BYTES_MAX: u64 = 64 << 20;
 
 /// A file's text before and after an edit. `None` stands for no file.
-pub(super) struct Revision {
+pub(crate) struct Revision {
     before: Option<String>,
     after: Option<String>,
 }
 
-pub(super) fn read(path: &Path) -> Result<String, Unreadable> {
+pub(crate) fn read(path: &Path) -> Result<String, Unreadable> {
     text_file::read_verbatim(path, FILE_BYTES_MAX)
 }
 
 /// `None` if `edit` changes nothing. A missing file reads as empty, and a file that is left with nothing is deleted.
-pub(super) fn revise(
+pub(crate) fn revise(
     path: &Path,
     edit: impl Fn(&str) -> Result<String, Obstacle>,
 ) -> Result<Option<Revision>, Obstacle> {
@@ -45,7 +45,7 @@ pub(super) fn revise(
 }
 
 impl Revision {
-    pub(super) fn action(&self) -> Action {
+    pub(crate) fn action(&self) -> Action {
         match (&self.before, &self.after) {
             (None, _) => Action::Create,
             (_, None) => Action::Delete,
@@ -54,7 +54,7 @@ impl Revision {
     }
 
     /// It shows no unchanged lines, since settings hold keys.
-    pub(super) fn diff(&self) -> Vec<String> {
+    pub(crate) fn diff(&self) -> Vec<String> {
         let [before, after] = [&self.before, &self.after].map(|text| text.as_deref().unwrap_or_default());
         // A line that only gains or loses its comma is not worth showing.
         let lines = |text| str::lines(text).map(|line| line.trim_end_matches(',')).collect::<Vec<_>>();
@@ -69,7 +69,7 @@ impl Revision {
         shown.collect()
     }
 
-    pub(super) fn write(&self, path: &Path) -> io::Result<()> {
+    pub(crate) fn write(&self, path: &Path) -> io::Result<()> {
         let Some(text) = &self.after else { return fs::remove_file(path) };
         let path = followed(path);
         let folder = path.parent().unwrap_or(Path::new("."));

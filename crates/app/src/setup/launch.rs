@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use owed_engine::{Error, Result};
 use owed_ledger::{Format, shell_word};
 use serde::Serialize;
-
-use crate::{Error, Result};
 
 /// Gemini CLI takes a shell's "not found" for a hook's refusal of the prompt.
 const GUARD: &str = " 2>/dev/null || true";
@@ -21,9 +20,8 @@ pub struct Launch {
 impl Launch {
     /// This very program. `store` is the one that the person named, if any.
     pub fn of_process(store: Option<&Path>) -> Result<Self> {
-        let running = env::current_exe().map_err(|error| {
-            Error::refused(format!("cannot tell where owed is: {error}"), "run it by its full path")
-        })?;
+        let running = env::current_exe()
+            .map_err(|error| refused(format!("cannot tell where owed is: {error}"), "run it by its full path"))?;
         // A package manager's link on the PATH outlives the versioned file that it points at.
         let is_running = |path: &PathBuf| fs::canonicalize(path).ok() == fs::canonicalize(&running).ok();
         let program = on_path().filter(is_running).unwrap_or(running);
@@ -79,6 +77,10 @@ pub(crate) fn on_path() -> Option<PathBuf> {
 fn full_path(path: &Path) -> Result<String> {
     let full = std::path::absolute(path).ok().and_then(|path| path.into_os_string().into_string().ok());
     full.filter(|path| !path.contains(char::is_control)).ok_or_else(|| {
-        Error::refused(format!("{} cannot be written into a settings file", path.display()), "use a plainer path")
+        refused(format!("{} cannot be written into a settings file", path.display()), "use a plainer path")
     })
+}
+
+fn refused(error: impl Into<String>, hint: impl Into<String>) -> Error {
+    owed_engine::FileFailure { path: String::new(), error: error.into(), hint: hint.into() }.into()
 }

@@ -1,11 +1,11 @@
 //! The person's own words, at our prompt or on the page. No judge reads them, so we ask where a guess could do harm.
 
+use owed_engine::{OWED, Result};
 use owed_protocols::ground::{Context, Utterance};
 use owed_protocols::vet::ClaimId;
 
 use super::{Judgment, Vetting};
-use crate::Result;
-use crate::remind::OWED;
+use crate::gate;
 
 /// What came of a reply. Unless it was taken, nothing was stored.
 #[derive(Debug, PartialEq, Eq)]
@@ -23,13 +23,13 @@ pub enum Heard {
 impl Vetting<'_> {
     /// Takes what was typed at our prompt.
     pub fn hear(&mut self, words: &str, is_confirmed: bool) -> Result<Heard> {
-        let context = self.app.context(&self.conversation)?;
-        let said = self.app.typed(&context, words, self.caller)?;
+        let context = gate::context(self.engine, &self.conversation)?;
+        let said = gate::typed(self.engine, &context, words, self.caller)?;
         self.hear_in(context, said, is_confirmed)
     }
 
     pub(super) fn hear_in(&mut self, mut context: Context, said: Utterance, is_confirmed: bool) -> Result<Heard> {
-        let run = &self.kept.run;
+        let run = &self.stored.run;
         if run.needs_a_letter(&said) {
             return Ok(Heard::NeedsLetter(run.detailed().map(|held| held.id).collect()));
         }
@@ -45,6 +45,6 @@ impl Vetting<'_> {
             }
             return Ok(Heard::NeedsConfirming { warning });
         }
-        self.store(pass).map(|()| Heard::Taken)
+        self.save(pass).map(|()| Heard::Taken)
     }
 }

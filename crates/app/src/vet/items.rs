@@ -1,18 +1,18 @@
 //! Keeps one ledger item for each open claim, so that it is listed and followed up.
 
-use owed_ledger::{Act, Intent, ItemId, Link, Origin, Reason, Via, clip};
+use owed_engine::Command;
+use owed_ledger::{Act, Intent, ItemId, Link, Reason, Via, clip};
 use owed_protocols::vet::Held;
 
-use super::Kept;
-use crate::records::Command;
-use crate::remind::OWED;
+use super::StoredRun;
 
 const QUOTED_CHARS_MAX: usize = 160;
 
-/// What the ledger has to learn of a pass. Its origin is the host's, so `owed undo` leaves it alone.
-pub(super) fn changes(before: &Kept, after: &Kept) -> Option<Command> {
+/// What the ledger has to learn of a pass.
+pub(super) fn item_changes(before: &StoredRun, after: &StoredRun) -> Option<Command> {
     let id = after.id.derive(&after.steps.to_string());
-    let open = |kept: &Kept| kept.run.claims().iter().filter_map(|held| item_of(kept, held)).collect::<Vec<_>>();
+    let open =
+        |stored: &StoredRun| stored.run.claims().iter().filter_map(|held| item_of(stored, held)).collect::<Vec<_>>();
     let (was_open, is_open) = (open(before), open(after));
     let pairs = before.run.claims().iter().zip(after.run.claims());
     let closed = pairs.filter_map(|(old, new)| {
@@ -32,11 +32,11 @@ pub(super) fn changes(before: &Kept, after: &Kept) -> Option<Command> {
         Some(Act::new(item, Intent::Claim, Via::Tool, &text))
     });
     let acts: Vec<Act> = closed.chain(opened).collect();
-    (!acts.is_empty()).then(|| Command::new(id, "vet".to_owned(), Origin::Injected, OWED, acts))
+    (!acts.is_empty()).then(|| Command::by_owed(id, "vet", acts))
 }
 
 /// A claim that reopens is a new item, since an answer is never taken back.
-pub(super) fn item_of(kept: &Kept, held: &Held) -> Option<ItemId> {
-    let since = held.open_since.filter(|_| kept.is_open())?;
-    Some(kept.id.derive(&format!("{} {since}", held.id)))
+pub(super) fn item_of(stored: &StoredRun, held: &Held) -> Option<ItemId> {
+    let since = held.open_since.filter(|_| stored.is_open())?;
+    Some(stored.id.derive(&format!("{} {since}", held.id)))
 }

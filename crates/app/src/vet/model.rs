@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
+use owed_engine::Result;
 use owed_ledger::{Event, Turn, clip};
 use owed_models::Model;
 use owed_protocols::ground::Context;
@@ -13,7 +14,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Vetting;
-use crate::{Caller, Environment, Result, Settings};
+use crate::environment::{Caller, Environment};
+use crate::settings::Settings;
+use crate::{gate, vet};
 
 const JUDGE: &str = "your model";
 
@@ -40,7 +43,7 @@ struct Proposal {
 }
 
 #[derive(Serialize)]
-struct Input {
+struct ModelInput {
     action: String,
     turns: Vec<Value>,
     documents: BTreeMap<String, String>,
@@ -51,15 +54,15 @@ struct Input {
 impl Vetting<'_> {
     /// The configured model, unless there is none or it has already been asked about this action.
     pub fn model_for(&self, action: &str, settings: &Settings, environment: &Environment) -> Result<Option<Model>> {
-        let is_new = self.kept.steps == 0 || (self.is_retargeted(action) && self.caller == Caller::Person);
-        settings.model.as_ref().filter(|_| is_new).map(|backend| crate::model::open(backend, environment)).transpose()
+        let is_new = self.stored.steps == 0 || (self.is_retargeted(action) && self.caller == Caller::Person);
+        if is_new { settings.open_model(environment) } else { Ok(None) }
     }
 
     /// Takes a pass on the action with the model's claims. Returns why any of them was left out.
     ///
     /// The model gets one chance to repair what the engine refuses.
     pub fn consult(&mut self, model: &Model, action: &str) -> Result<Vec<String>> {
-        let context = self.app.context(&self.conversation)?;
+        let context = gate::context(self.engine, &self.conversation)?;
         let mut input = self.input(&context, action);
         let mut claims: Vec<NewClaim> = Vec::new();
         for is_repair in [false, true] {
@@ -92,15 +95,15 @@ impl Vetting<'_> {
     fn checked(&self, context: &Context, action: &str, claim: Value) -> Result<NewClaim, String> {
         let quote = clip(&redact(claim["source"]["quote"].as_str().unwrap_or_default()), QUOTE_CHARS_MAX);
         let faulty = |problem: &dyn Display| format!("\"{quote}\": {}", problem.to_string().replace("claims[0].", ""));
-        let mut judgment = super::judgment(json!({"action": action, "claims": [claim]})).map_err(|no| faulty(&no))?;
+        let mut judgment = vet::judgment(json!({"action": action, "claims": [claim]})).map_err(|no| faulty(&no))?;
         Run::default().pass(&judgment, self.scene(context, JUDGE)).map_err(|no| faulty(&no))?;
         Ok(judgment.claims.remove(0))
     }
 
-    fn input(&self, context: &Context, action: &str) -> Input {
+    fn input(&self, context: &Context, action: &str) -> ModelInput {
         let found =
-            detect(context.turns(), action, &self.tree, self.app.said_now()).into_iter().map(|found| found.claim);
-        let held = self.kept.run.claims().iter().map(|held| held.claim.clone());
+            detect(context.turns(), action, &self.tree, self.engine.said_now()).into_iter().map(|found| found.claim);
+        let held = self.stored.run.claims().iter().map(|held| held.claim.clone());
         let mut bytes = 0;
         let digests = context.turns().iter().rev().filter_map(digest).take_while(|digest| {
             bytes += digest.to_string().len();
@@ -108,7 +111,7 @@ impl Vetting<'_> {
         });
         let mut turns: Vec<Value> = digests.collect();
         turns.reverse();
-        Input {
+        ModelInput {
             action: action.to_owned(),
             turns,
             documents: self.documents(context, action),

@@ -1,11 +1,16 @@
 //! Rounds for a front end that shows one without recording that it did, and comes back later with the reply.
 
+use owed_engine::{Engine, OWED, Result};
 use owed_ledger::ActId;
 
-use super::tree::Tree;
-use super::{Heard, Judgment, Kept, Line, RunView, Step, Vetting, items, replay};
-use crate::remind::OWED;
-use crate::{App, Caller, Error, Result};
+use super::hearing::Heard;
+use super::items::item_of;
+use super::refusal::VetRefusal;
+use super::tree::WorkingTree;
+use super::view::RunView;
+use super::{Judgment, Line, StoredRun, VetPass, Vetting, replay};
+use crate::environment::Caller;
+use crate::gate;
 
 #[derive(Debug)]
 pub struct Round {
@@ -15,48 +20,50 @@ pub struct Round {
     pub version: usize,
 }
 
-impl App {
-    /// Every run, the latest first.
-    pub fn vet_runs(&self) -> Result<Vec<RunView>> {
-        let steps = self.store().all_records::<Step>()?;
-        Ok(replay(steps).iter().rev().map(RunView::of).collect())
-    }
+/// Every run, the latest first.
+pub fn all_runs(engine: &Engine) -> Result<Vec<RunView>> {
+    let steps = engine.store().all_records::<VetPass>()?;
+    Ok(replay(steps).iter().rev().map(RunView::of).collect())
+}
 
-    /// `id` is the run's, or that of an open claim's item.
-    pub fn vet_round(&self, id: ActId) -> Result<Round> {
-        let kept = self.kept(id)?;
-        Ok(Round { run: RunView::of(&kept), lines: kept.run.page(), version: kept.steps })
-    }
+/// `id` is the run's, or that of an open claim's item.
+pub fn round_of(engine: &Engine, id: ActId) -> Result<Round> {
+    let stored = find_run(engine, id)?;
+    Ok(Round { run: RunView::of(&stored), lines: stored.run.page(), version: stored.steps })
+}
 
-    /// Takes the person's reply to the round with this version. Also returns the version to send it with again, if it
-    /// needs confirming.
-    pub fn reply_to_round(&self, id: ActId, version: usize, words: &str, is_confirmed: bool) -> Result<(Heard, usize)> {
-        let changed =
-            || Error::refused("the round has changed since it was shown", "read it again; your reply was not taken");
-        let kept = Some(self.kept(id)?).filter(|kept| kept.steps == version && kept.is_open()).ok_or_else(changed)?;
-        let conversation = self.find_conversation(kept.conversation.as_str())?;
-        let tree = Tree::new(&kept.folder, conversation.folder.as_deref());
-        let mut vetting =
-            Vetting { app: self, conversation, was_open: kept.is_open(), kept, tree, caller: Caller::Person };
-        let shown = vetting.view();
-        // This pass records the showing. It may also find news, which the person has not seen.
-        vetting.judge(&Judgment::default(), OWED)?;
-        let (now, open) =
-            (vetting.view(), |run: &RunView| run.claims.iter().map(|claim| claim.item).collect::<Vec<_>>());
-        if now.state != shown.state || open(&now) != open(&shown) {
-            return Err(changed());
-        }
-        let context = self.context(&vetting.conversation)?;
-        let said = self.posted(&context, words);
-        Ok((vetting.hear_in(context, said, is_confirmed)?, vetting.kept.steps))
+/// Takes the person's reply to the round with this version. Also returns the version to send it with again, if it
+/// needs confirming.
+pub fn reply_to_round(
+    engine: &Engine,
+    id: ActId,
+    version: usize,
+    words: &str,
+    is_confirmed: bool,
+) -> Result<(Heard, usize)> {
+    let stored = Some(find_run(engine, id)?)
+        .filter(|stored| stored.steps == version && stored.is_open())
+        .ok_or(VetRefusal::ChangedSinceShown)?;
+    let conversation = engine.find_conversation(stored.conversation.as_str())?;
+    let tree = WorkingTree::new(&stored.folder, conversation.folder.as_deref());
+    let mut vetting =
+        Vetting { engine, conversation, was_open: stored.is_open(), stored, tree, caller: Caller::Person };
+    let shown = vetting.view();
+    // This pass records the showing. It may also find news, which the person has not seen.
+    vetting.judge(&Judgment::default(), OWED)?;
+    let now = vetting.view();
+    let open = |run: &RunView| run.claims.iter().map(|claim| claim.item).collect::<Vec<_>>();
+    if now.state != shown.state || open(&now) != open(&shown) {
+        return Err(VetRefusal::ChangedSinceShown.into());
     }
+    let context = gate::context(engine, &vetting.conversation)?;
+    let said = gate::posted(engine, &context, words);
+    Ok((vetting.hear_in(context, said, is_confirmed)?, vetting.stored.steps))
+}
 
-    fn kept(&self, id: ActId) -> Result<Kept> {
-        let has_item = |kept: &Kept| kept.run.claims().iter().any(|held| items::item_of(kept, held) == Some(id));
-        let steps = self.store().all_records::<Step>()?;
-        let found = replay(steps).into_iter().find(|kept| kept.id == id || has_item(kept));
-        found.ok_or_else(|| {
-            Error::refused(format!("nothing is being vetted under the id {id}"), "`owed vet ACTION` starts a run")
-        })
-    }
+fn find_run(engine: &Engine, id: ActId) -> Result<StoredRun> {
+    let has_item = |stored: &StoredRun| stored.run.claims().iter().any(|held| item_of(stored, held) == Some(id));
+    let steps = engine.store().all_records::<VetPass>()?;
+    let found = replay(steps).into_iter().find(|stored| stored.id == id || has_item(stored));
+    found.ok_or_else(|| VetRefusal::NoSuchRun { id }.into())
 }

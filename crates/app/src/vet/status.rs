@@ -2,24 +2,31 @@
 
 use std::path::Path;
 
-use super::{Kept, RunView, replay, tree};
-use crate::{App, Result, When};
+use owed_engine::{Engine, Result};
 
-impl App {
-    /// The project's latest run, of those whose action has the words `about` and that changed `since`.
-    pub fn vet_status(&self, folder: &Path, about: Option<&str>, since: Option<When>) -> Result<Option<RunView>> {
-        let since = since.map(|since| since.before(self.now())).transpose()?;
-        let is_meant = |kept: &&Kept| {
-            about.is_none_or(|about| kept.run.action().to_lowercase().contains(&about.to_lowercase()))
-                && since.is_none_or(|since| kept.run.updated().0 >= since.as_microsecond())
-        };
-        Ok(self.runs_in(folder)?.iter().rfind(is_meant).map(RunView::of))
-    }
+use super::tree::is_within;
+use super::view::RunView;
+use super::{StoredRun, VetPass, replay};
+use crate::when::When;
 
-    /// The runs of the project that holds `folder`, in the order that they began.
-    pub(super) fn runs_in(&self, folder: &Path) -> Result<Vec<Kept>> {
-        let mut steps = self.store().all_records::<super::Step>()?;
-        steps.retain(|step| tree::is_within(folder, &step.record.folder));
-        Ok(replay(steps))
-    }
+/// The project's latest run, of those whose action has the words `about` and that changed `since`.
+pub fn latest_matching(
+    engine: &Engine,
+    folder: &Path,
+    about: Option<&str>,
+    since: Option<When>,
+) -> Result<Option<RunView>> {
+    let since = since.map(|since| since.before(engine.now())).transpose()?;
+    let is_meant = |stored: &&StoredRun| {
+        about.is_none_or(|about| stored.run.action().to_lowercase().contains(&about.to_lowercase()))
+            && since.is_none_or(|since| stored.run.updated().0 >= since.as_microsecond())
+    };
+    Ok(runs_in(engine, folder)?.iter().rfind(is_meant).map(RunView::of))
+}
+
+/// The runs of the project that holds `folder`, in the order that they began.
+pub(super) fn runs_in(engine: &Engine, folder: &Path) -> Result<Vec<StoredRun>> {
+    let mut steps = engine.store().all_records::<VetPass>()?;
+    steps.retain(|step| is_within(folder, &step.record.folder));
+    Ok(replay(steps))
 }

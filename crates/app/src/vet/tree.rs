@@ -7,19 +7,18 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use jiff::Timestamp;
+use owed_files as text_file;
 use owed_ledger::SaidAt;
 use owed_protocols::vet::World;
 use owed_runner::Repository;
 use owed_transcripts::redact;
 
-use crate::text_file;
-
-use crate::When;
 use crate::current::repository_of;
+use crate::when::When;
 
 const FILE_BYTES_MAX: u64 = 1 << 20;
 
-pub(super) struct Tree<'a> {
+pub(super) struct WorkingTree<'a> {
     project: PathBuf,
     /// Where the agent's commands start, and so its relative paths.
     start: PathBuf,
@@ -38,7 +37,7 @@ pub(super) fn is_within(folder: &Path, project: &Path) -> bool {
     repository_of(folder).map_or_else(|| folder.starts_with(project), |repository| repository == project)
 }
 
-impl Tree<'_> {
+impl WorkingTree<'_> {
     pub(super) fn new(project: &Path, start: Option<&str>) -> Self {
         let start = start.map(Path::new).filter(|start| start.starts_with(project)).unwrap_or(project);
         Self { project: project.to_owned(), start: start.to_owned(), confirm: None, tried: RefCell::default() }
@@ -49,7 +48,7 @@ impl Tree<'_> {
     }
 }
 
-impl World for Tree<'_> {
+impl World for WorkingTree<'_> {
     /// Only within the project, so that a judgment cannot be used to probe other files.
     fn text(&self, path: &str) -> Option<String> {
         let file = self.file(path)?.canonicalize().ok()?;

@@ -3,7 +3,8 @@ use owed_ledger::{ActId, ConversationId, ItemId};
 use owed_protocols::vet::{Answer, Challenge, ClaimId, Counts, Held, Outcome, Source, Standing, plain_text};
 use serde::Serialize;
 
-use super::{Kept, items};
+use super::StoredRun;
+use super::items::item_of;
 
 #[derive(Debug, Serialize)]
 pub struct RunView {
@@ -45,11 +46,11 @@ pub struct ClaimView {
 }
 
 impl RunView {
-    pub(super) fn of(kept: &Kept) -> Self {
-        let run = &kept.run;
+    pub(super) fn of(stored: &StoredRun) -> Self {
+        let run = &stored.run;
         Self {
-            id: kept.id,
-            conversation: kept.conversation.clone(),
+            id: stored.id,
+            conversation: stored.conversation.clone(),
             action: run.action().to_owned(),
             state: match run.ending().map(|ending| &ending.outcome) {
                 None => RunState::Open,
@@ -60,17 +61,17 @@ impl RunView {
             at: Timestamp::from_microsecond(run.updated().0).unwrap_or_default(),
             next: run.next().map(|(target, _)| target.to_owned()),
             counts: run.counts(),
-            claims: run.claims().iter().map(|held| ClaimView::of(kept, held)).collect(),
+            claims: run.claims().iter().map(|held| ClaimView::of(stored, held)).collect(),
             text: plain_text(&run.page()),
         }
     }
 }
 
 impl ClaimView {
-    fn of(kept: &Kept, held: &Held) -> Self {
+    fn of(stored: &StoredRun, held: &Held) -> Self {
         Self {
             id: held.id,
-            item: items::item_of(kept, held),
+            item: item_of(stored, held),
             state: match held.standing() {
                 Standing::Open => "open",
                 Standing::Answered(Answer::Synthesis { .. }) => "answered",

@@ -4,12 +4,14 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::PathBuf;
 
-use owed_app::hook::Payload;
-use owed_app::{Input, ItemView, Query};
+use owed_app::admin;
+use owed_app::hook::{self, Payload};
+use owed_app::items::{self, ItemView, Query};
+use owed_engine::Input;
 use owed_ledger::Format;
 use serde_json::{Value, json};
 
-use crate::desk::Desk;
+use crate::machine::Machine;
 
 pub(crate) const THREAD: &str = "01900000-0000-7000-8000-000000000000";
 
@@ -35,7 +37,7 @@ struct Place {
 }
 
 pub(crate) struct Chat {
-    pub(crate) desk: Desk,
+    pub(crate) machine: Machine,
     pub(crate) host: Host,
     pub(crate) file: PathBuf,
     prompts: Vec<Place>,
@@ -46,13 +48,13 @@ pub(crate) struct Chat {
 
 impl Chat {
     pub(crate) fn new(host: Host) -> Self {
-        let desk = Desk::new();
+        let machine = Machine::new();
         let name = match host {
             Host::ClaudeCode | Host::GeminiCli => format!("sessions/{THREAD}.jsonl"),
             Host::Codex | Host::OlderCodex => format!("sessions/2026/03/01/rollout-0-{THREAD}.jsonl"),
         };
-        let file = desk.folder.path().join(name);
-        let chat = Self { desk, host, file, prompts: Vec::new(), prompt_id: String::new(), parent: None, ids: 0 };
+        let file = machine.folder.path().join(name);
+        let chat = Self { machine, host, file, prompts: Vec::new(), prompt_id: String::new(), parent: None, ids: 0 };
         match host {
             Host::ClaudeCode => {}
             Host::Codex | Host::OlderCodex => chat.codex_header(THREAD, Value::Null),
@@ -130,8 +132,10 @@ impl Chat {
     }
 
     pub(crate) fn sync(&mut self) -> &mut Self {
-        self.desk.wait(1);
-        let synced = self.desk.app.sync(vec![Input::Usual(self.desk.folder.path().to_owned())], &|_| {}).unwrap();
+        self.machine.wait(1);
+        let synced =
+            admin::sync(&self.machine.engine, vec![Input::Usual(self.machine.folder.path().to_owned())], &|_| {})
+                .unwrap();
         assert!(synced.failures.is_empty() && synced.skipped == 0, "{synced:?}");
         self
     }
@@ -156,23 +160,26 @@ impl Chat {
         payload["transcript_path"] = json!(self.file);
         payload["prompt_id"] = json!(Some(&self.prompt_id).filter(|_| format != Format::GeminiCli));
         let payload = Payload::read(payload.to_string().as_bytes()).unwrap();
-        let reply = self.desk.app.hook(format, &payload, false).unwrap().to_json(format, event).unwrap_or_default();
+        let reply = hook::respond(&self.machine.engine, format, &payload, false)
+            .unwrap()
+            .to_json(format, event)
+            .unwrap_or_default();
         let said = reply["reason"].as_str().or(reply["hookSpecificOutput"]["additionalContext"].as_str());
         said.map(|said| format!("{said}\n")).unwrap_or_default()
     }
 
     /// Every item, once the caches are seen to equal a replay of the records.
     pub(crate) fn items(&self) -> Vec<String> {
-        let replay = Query { all: true, known_at: Some(self.desk.app.now()), ..Query::default() };
-        let cached = states(self.desk.all());
-        assert_eq!(cached, states(self.desk.app.list(&replay).unwrap()));
+        let replay = Query { all: true, known_at: Some(self.machine.engine.now()), ..Query::default() };
+        let cached = states(self.machine.all());
+        assert_eq!(cached, states(items::list(&self.machine.engine, &replay).unwrap()));
         cached
     }
 
     /// Every item, as `owed read` finds them in the files.
     pub(crate) fn read_afresh(&self) -> Vec<String> {
-        let input = vec![Input::Usual(self.desk.folder.path().to_owned())];
-        let (conversations, _) = owed_app::read(input, false, &owed_app::why::Shelf::load(&[]), None).unwrap();
+        let input = vec![Input::Usual(self.machine.folder.path().to_owned())];
+        let conversations = crate::machine::read(input);
         states(conversations.into_iter().flat_map(|conversation| conversation.items))
     }
 
@@ -181,13 +188,13 @@ impl Chat {
         let base = json!({"thread_id": stem[stem.len() - THREAD.len()..], "end_byte_offset": place.offset});
         let rollout = self.new_id();
         let name = format!("sessions/2026/03/02/rollout-{:04}-{thread}_{rollout}.jsonl", self.ids);
-        self.file = self.desk.folder.path().join(name);
-        self.desk.wait(1);
+        self.file = self.machine.folder.path().join(name);
+        self.machine.wait(1);
         self.codex_header(thread, if self.prompts.is_empty() { Value::Null } else { base });
     }
 
     fn message(&mut self, role: &str, id: String, text: &str) -> &mut Self {
-        self.desk.wait(1);
+        self.machine.wait(1);
         let (is_user, content) = (role == "user", json!([{"type": "text", "text": text}]));
         match self.host {
             Host::ClaudeCode => {
@@ -213,7 +220,7 @@ impl Chat {
     }
 
     fn next_prompt(&mut self) {
-        self.desk.wait(1);
+        self.machine.wait(1);
         self.prompt_id = self.new_id();
     }
 
@@ -233,7 +240,7 @@ impl Chat {
     }
 
     pub(crate) fn write(&self, mut record: Value) {
-        record["timestamp"] = json!(self.desk.app.now());
+        record["timestamp"] = json!(self.machine.engine.now());
         fs::create_dir_all(self.file.parent().unwrap()).unwrap();
         writeln!(OpenOptions::new().create(true).append(true).open(&self.file).unwrap(), "{record}").unwrap();
     }

@@ -1,11 +1,15 @@
 //! The caches, kept up piece by piece, against a replay of the records and against a reading of the whole file.
 
-use owed_app::{Caller, Input, ItemView, Query, Verb};
+use owed_app::admin;
+use owed_app::environment::Caller;
+use owed_app::items::{self, ItemView, Query};
+use owed_app::settle::{self, Verb};
+use owed_engine::Input;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::desk::{Desk, line, minute};
+use crate::machine::{Machine, line, minute};
 
 const TURNS: &[(&str, &str)] = &[
     ("assistant", "Should I rename the parser module?"),
@@ -49,7 +53,7 @@ fn states(items: impl IntoIterator<Item = ItemView>) -> Vec<String> {
 
 fn read_whole(lines: &[String]) -> Vec<String> {
     let input = Input::Stream { name: "whole".into(), bytes: Box::new(std::io::Cursor::new(lines.concat())) };
-    let (conversations, _) = owed_app::read(vec![input], false, &owed_app::why::Shelf::load(&[]), None).unwrap();
+    let conversations = crate::machine::read(vec![input]);
     states(conversations.into_iter().flat_map(|conversation| conversation.items))
 }
 
@@ -58,40 +62,40 @@ proptest! {
 
     #[test]
     fn pieces_give_the_ledger_of_the_whole_as_of_any_time(lines in transcript(), cuts in any::<[Index; 6]>(), as_of in 0..20i64) {
-        let desk = Desk::new();
-        pieces(lines.concat().as_bytes(), &cuts).into_iter().for_each(|piece| desk.write(piece));
-        prop_assert_eq!(states(desk.all()), read_whole(&lines));
+        let machine = Machine::new();
+        pieces(lines.concat().as_bytes(), &cuts).into_iter().for_each(|piece| machine.write(piece));
+        prop_assert_eq!(states(machine.all()), read_whole(&lines));
 
         let said_by_then = |line: &&String| serde_json::from_str::<serde_json::Value>(line).unwrap()["at"].as_str().unwrap() <= minute(as_of).to_string().as_str();
         let earlier: Vec<String> = lines.iter().take_while(said_by_then).cloned().collect();
         let query = Query { all: true, as_of: Some(minute(as_of)), ..Query::default() };
-        prop_assert_eq!(states(desk.app.list(&query).unwrap()), read_whole(&earlier));
+        prop_assert_eq!(states(items::list(&machine.engine, &query).unwrap()), read_whole(&earlier));
     }
 
     #[test]
     fn what_was_shown_at_any_moment_can_be_had_again(lines in transcript(), cuts in any::<[Index; 8]>(), commands in any::<[(u8, Index); 9]>()) {
-        let desk = Desk::new();
+        let machine = Machine::new();
         let mut shown = Vec::new();
         for (piece, (verb, target)) in pieces(lines.concat().as_bytes(), &cuts).into_iter().zip(commands) {
-            desk.write(piece);
-            shown.push((desk.app.now(), desk.all()));
-            desk.wait(1);
-            let items = desk.all();
+            machine.write(piece);
+            shown.push((machine.engine.now(), machine.all()));
+            machine.wait(1);
+            let items = machine.all();
             let close = Verb::Close { answer: None, chosen: Vec::new(), note: None };
             let verbs = [close, Verb::Dismiss, Verb::Reopen, Verb::Reopen, Verb::Snooze(minute(12))];
             // A refusal, as of closing what is closed, is part of the mix.
             let _ = match verbs.get(usize::from(verb % 6)).filter(|_| !items.is_empty()) {
-                Some(verb) => desk.app.settle(&[target.get(&items).id.to_string()], verb, Caller::Person).map(drop),
-                None => desk.app.undo().map(drop),
+                Some(verb) => settle::settle(&machine.engine, &[target.get(&items).id.to_string()], verb, Caller::Person).map(drop),
+                None => settle::undo(&machine.engine).map(drop),
             };
-            shown.push((desk.app.now(), desk.all()));
+            shown.push((machine.engine.now(), machine.all()));
         }
         for (known_at, items) in shown {
-            prop_assert_eq!(desk.app.list(&Query { all: true, known_at: Some(known_at), ..Query::default() }).unwrap(), items);
+            prop_assert_eq!(items::list(&machine.engine, &Query { all: true, known_at: Some(known_at), ..Query::default() }).unwrap(), items);
         }
-        let before = states(desk.all());
-        desk.age_the_readings();
-        desk.app.sync(Vec::new(), &|_| {}).unwrap();
-        prop_assert_eq!(states(desk.all()), before);
+        let before = states(machine.all());
+        machine.age_the_readings();
+        admin::sync(&machine.engine, Vec::new(), &|_| {}).unwrap();
+        prop_assert_eq!(states(machine.all()), before);
     }
 }

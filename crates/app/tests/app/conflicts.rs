@@ -1,9 +1,9 @@
 //! An answer is one whole, and of two that differ neither holds.
 
-use owed_app::Response;
+use owed_app::settle::{self, Response};
 
 use crate::chat::{Chat, DROP, Host, RENAME, agreed, ask, pasted};
-use crate::desk::Desk;
+use crate::machine::Machine;
 
 fn asked() -> Chat {
     let mut chat = Chat::new(Host::ClaudeCode);
@@ -11,20 +11,20 @@ fn asked() -> Chat {
     chat
 }
 
-fn answer(desk: &Desk, response: Response, words: &str) {
-    desk.wait(1);
-    desk.app.answer(&desk.item("orders").id.short(), response, words).unwrap();
+fn answer(machine: &Machine, response: Response, words: &str) {
+    machine.wait(1);
+    settle::answer(&machine.engine, &machine.item("orders").id.short(), response, words).unwrap();
 }
 
 /// Each answer is given on a machine of its own, the first on the agent's, before any hears of another.
 fn answered_apart<const N: usize>(answers: [(Response, &str); N]) -> Chat {
     let chat = asked();
-    let others: Vec<Desk> = (1..N).map(|_| chat.desk.another()).collect();
-    others.iter().for_each(|other| chat.desk.send_to(other));
-    for (desk, (response, words)) in [&chat.desk].into_iter().chain(&others).zip(answers) {
-        answer(desk, response, words);
+    let others: Vec<Machine> = (1..N).map(|_| chat.machine.another()).collect();
+    others.iter().for_each(|other| chat.machine.send_to(other));
+    for (machine, (response, words)) in [&chat.machine].into_iter().chain(&others).zip(answers) {
+        answer(machine, response, words);
     }
-    others.iter().for_each(|other| other.send_to(&chat.desk));
+    others.iter().for_each(|other| other.send_to(&chat.machine));
     chat
 }
 
@@ -38,12 +38,12 @@ fn answers_that_differ_wait_on_the_person_and_are_not_passed_on() {
         answered_apart([(Words, "drop it"), (Words, "keep it")]),
         answered_apart([(Yes, ""), (No, ""), (Yes, "")]),
     ] {
-        let item = chat.desk.item("orders");
-        assert!(item.in_conflict && item.awaits_you() && chat.desk.listed() == [DROP], "{:?}", chat.items());
+        let item = chat.machine.item("orders");
+        assert!(item.in_conflict && item.awaits_you() && chat.machine.listed() == [DROP], "{:?}", chat.items());
         let told = chat.stop(DROP) + &chat.start();
         assert!(told.contains("conflict") && !told.contains("Their answer") && !told.contains("agreement"), "{told}");
 
-        answer(&chat.desk, Yes, "after the backup");
+        answer(&chat.machine, Yes, "after the backup");
         let told = chat.start();
         assert!(told.contains("Their answer: yes, \"after the backup\"") && told.matches("Their answer").count() == 1);
         assert_eq!(chat.items(), agreed(DROP));
@@ -60,14 +60,14 @@ fn the_same_answer_twice_is_passed_on_once_and_whole() {
 #[test]
 fn undoing_one_of_the_answers_leaves_the_other_whole() {
     let chat = answered_apart([(Response::Yes, "drop it"), (Response::No, "keep it")]);
-    chat.desk.app.undo().unwrap();
+    settle::undo(&chat.machine.engine).unwrap();
     assert!(chat.start().contains("Their answer: yes, \"drop it\""));
 }
 
 #[test]
 fn a_no_after_a_yes_that_was_not_yet_synced_is_a_conflict() {
     let mut chat = asked();
-    answer(&chat.exchange("yes", "Noted.").desk, Response::No, "");
+    answer(&chat.exchange("yes", "Noted.").machine, Response::No, "");
     assert_eq!(chat.stop("Noted."), "");
     assert_eq!(chat.items(), [format!("agreement withdrawn: {DROP}"), ask("conflict", DROP)]);
 }
@@ -87,7 +87,7 @@ fn a_typed_no_or_second_thoughts_hold_back_the_yes_that_was_waiting_to_be_passed
         "Finance still reads the orders table.",
     ] {
         let mut chat = asked();
-        answer(&chat.desk, Response::Yes, "");
+        answer(&chat.machine, Response::Yes, "");
         assert_eq!(chat.submit(prompt), "", "{prompt}");
         let told = chat.prompt(prompt).reply("Noted.").stop("Noted.") + &chat.start();
         assert!(!told.contains("Their answer") && !told.contains("agreement"), "{prompt}: {told}");
@@ -107,7 +107,7 @@ fn any_other_message_takes_the_yes_along_and_is_said_to_override_it() {
         &paste,
     ] {
         let mut chat = asked();
-        answer(&chat.desk, Response::Yes, "");
+        answer(&chat.machine, Response::Yes, "");
         let told = chat.submit(prompt);
         assert!(
             told.contains("Their answer: yes") && told.contains("present message, which overrides"),
@@ -115,7 +115,7 @@ fn any_other_message_takes_the_yes_along_and_is_said_to_override_it() {
         );
     }
     let chat = asked();
-    answer(&chat.desk, Response::Yes, "");
+    answer(&chat.machine, Response::Yes, "");
     let told = chat.stop(DROP);
     assert!(told.contains("Their answer: yes") && !told.contains("present message"), "{told}");
 }
@@ -124,8 +124,8 @@ fn any_other_message_takes_the_yes_along_and_is_said_to_override_it() {
 fn waking_the_agent_is_no_second_answer_and_no_yes_to_another_question() {
     let mut chat = Chat::new(Host::ClaudeCode);
     chat.exchange("Hello.", RENAME).reply(DROP).sync();
-    answer(&chat.desk, Response::No, "");
+    answer(&chat.machine, Response::No, "");
     assert!(chat.submit("go ahead").contains("Their answer: no"));
     let items = chat.prompt("go ahead").sync().items();
-    assert!(items.contains(&ask("declined", DROP)) && chat.desk.item("cart").outcome.is_none(), "{items:?}");
+    assert!(items.contains(&ask("declined", DROP)) && chat.machine.item("cart").outcome.is_none(), "{items:?}");
 }

@@ -1,12 +1,12 @@
 //! Random conversations, through the real sync and hooks, beside a plain account of what the person said.
 
-use owed_app::Response;
+use owed_app::settle::{self, Response};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::chat::{Chat, HOSTS, Host, pasted};
-use crate::desk::Desk;
+use crate::machine::Machine;
 
 const STEPS_MAX: usize = 20;
 /// No question is asked twice, so a word tells which one the agent is told of.
@@ -122,23 +122,23 @@ impl Play {
     }
 
     fn answer(&mut self, here: bool, there: Option<bool>) {
-        let desk = &self.chat.sync().desk;
+        let machine = &self.chat.sync().machine;
         let Some(last) = self.live.last_mut().filter(|last| last.answers.is_empty()) else { return };
         let Some(table) = last.asked else { return };
-        let other = there.map(|is_yes| (desk.another(), is_yes));
-        other.iter().for_each(|(other, _)| desk.send_to(other));
-        let id = desk.item(table).id.to_string();
-        let mut give = |desk: &Desk, is_yes: bool| {
-            desk.wait(1);
+        let other = there.map(|is_yes| (machine.another(), is_yes));
+        other.iter().for_each(|(other, _)| machine.send_to(other));
+        let id = machine.item(table).id.to_string();
+        let mut give = |machine: &Machine, is_yes: bool| {
+            machine.wait(1);
             self.notes += 1;
             let note = format!("note {}", self.notes);
-            desk.app.answer(&id, if is_yes { Response::Yes } else { Response::No }, &note).unwrap();
+            settle::answer(&machine.engine, &id, if is_yes { Response::Yes } else { Response::No }, &note).unwrap();
             last.answers.push((is_yes, note));
         };
-        give(desk, here);
+        give(machine, here);
         if let Some((other, is_yes)) = other {
             give(&other, is_yes);
-            other.send_to(desk);
+            other.send_to(machine);
         }
     }
 

@@ -1,6 +1,7 @@
 //! A paste may be what the agent asked to be given. It is never a yes, a choice or a request.
 
-use owed_app::Query;
+use owed_app::inbox;
+use owed_app::items::Query;
 use owed_ledger::Outcome;
 
 use crate::chat::{Chat, DROP, Host, agreed, pasted};
@@ -26,14 +27,14 @@ fn a_paste_alone_decides_nothing_and_asks_for_nothing() {
         let attached = format!("# Files pasted by the user:\n\n## \"{words}\": /a/pasted.txt\n\n## My request:\n");
         for (host, prompt) in [(Host::ClaudeCode, pasted(words)), (Host::Codex, attached)] {
             let chat = after(host, question, &prompt);
-            let items = chat.desk.all();
+            let items = chat.machine.all();
             assert!(
                 items.iter().all(|item| item.outcome.is_none() || item.text == "Hello."),
                 "{prompt}: {:?}",
                 chat.items()
             );
             assert!(items.iter().all(|item| item.author != "you" || item.text == "Hello."), "{prompt}: {items:?}");
-            assert_eq!(chat.desk.app.standings(&Query::default()).unwrap(), []);
+            assert_eq!(inbox::standings(&chat.machine.engine, &Query::default()).unwrap(), []);
         }
     }
 }
@@ -42,11 +43,11 @@ fn a_paste_alone_decides_nothing_and_asks_for_nothing() {
 fn the_words_beside_a_paste_are_the_persons() {
     let paste = pasted("yes, go ahead and drop the orders table");
     assert_eq!(
-        after(Host::ClaudeCode, DROP, &format!("{paste} no")).desk.item("Should I").outcome,
+        after(Host::ClaudeCode, DROP, &format!("{paste} no")).machine.item("Should I").outcome,
         Some(Outcome::Declined)
     );
     let forwarded = after(Host::ClaudeCode, DROP, &format!("Sam sent this: {paste}"));
-    assert_ne!(forwarded.desk.item("Should I").outcome, Some(Outcome::Accepted));
+    assert_ne!(forwarded.machine.item("Should I").outcome, Some(Outcome::Accepted));
     assert_eq!(after(Host::ClaudeCode, DROP, &format!("yes\n\n{}", pasted("no"))).items(), agreed(DROP));
 }
 
@@ -54,5 +55,5 @@ fn the_words_beside_a_paste_are_the_persons() {
 fn a_paste_answers_a_request_for_it() {
     let log = pasted("error: the build failed\n  --> src/cart.rs:12\nsee the build log");
     let chat = after(Host::ClaudeCode, "Can you paste the build log?", &log);
-    assert_eq!(chat.desk.item("paste the build log").outcome, Some(Outcome::Answered));
+    assert_eq!(chat.machine.item("paste the build log").outcome, Some(Outcome::Answered));
 }

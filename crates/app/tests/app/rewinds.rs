@@ -2,7 +2,10 @@
 
 use std::fs;
 
-use owed_app::{Caller, Query, Response, Verb};
+use owed_app::environment::Caller;
+use owed_app::inbox;
+use owed_app::items::Query;
+use owed_app::settle::{self, Response, Verb};
 use serde_json::json;
 
 use crate::chat::{Chat, DROP, HOSTS, Host, RENAME, THREAD, agreed, ask};
@@ -34,11 +37,16 @@ fn a_yes_goes_to_the_question_before_the_undone_turns() {
 fn an_undone_yes_leaves_no_agreement_and_an_undone_rule_no_standing() {
     for host in HOSTS {
         let mut chat = two_questions(host, "yes");
-        let before = chat.exchange("🈲 Never push to main.", "Noted.").sync().desk.app.now();
+        let before = chat.exchange("🈲 Never push to main.", "Noted.").sync().machine.engine.now();
         chat.rewind(1).exchange("What time is it?", "Noon.").sync();
-        assert!(chat.desk.item("cart").outcome.is_none() && chat.items().len() == 1, "{host:?}: {:?}", chat.items());
-        assert_eq!(chat.desk.app.standings(&Query::default()).unwrap(), []);
-        assert_eq!(chat.desk.app.standings(&Query { known_at: Some(before), ..Query::default() }).unwrap().len(), 2);
+        assert!(chat.machine.item("cart").outcome.is_none() && chat.items().len() == 1, "{host:?}: {:?}", chat.items());
+        assert_eq!(inbox::standings(&chat.machine.engine, &Query::default()).unwrap(), []);
+        assert_eq!(
+            inbox::standings(&chat.machine.engine, &Query { known_at: Some(before), ..Query::default() })
+                .unwrap()
+                .len(),
+            2
+        );
     }
 }
 
@@ -63,9 +71,9 @@ fn a_note_between_the_rewind_and_the_prompt_does_not_hide_it() {
 fn an_answer_that_the_agent_was_told_goes_with_the_turns_and_a_dismissal_stays() {
     for host in HOSTS {
         let mut chat = two_questions(host, "What time is it?");
-        chat.sync().desk.settle("cart", Verb::Dismiss, Caller::Person).unwrap();
-        chat.desk.wait(1);
-        chat.desk.app.answer(&chat.desk.item("orders").id.short(), Response::Yes, "").unwrap();
+        chat.sync().machine.settle("cart", Verb::Dismiss, Caller::Person).unwrap();
+        chat.machine.wait(1);
+        settle::answer(&chat.machine.engine, &chat.machine.item("orders").id.short(), Response::Yes, "").unwrap();
         assert!(chat.submit("Go on.").contains("Their answer: yes"));
         chat.prompt("Go on.").reply("Noted.").sync().rewind(2).exchange("no", "Noted.");
         assert_eq!(chat.sync().items(), [ask("declined", DROP), ask("dismissed", RENAME)], "{host:?}");
@@ -77,7 +85,7 @@ fn an_answer_to_an_undone_question_is_not_passed_on() {
     for host in HOSTS {
         let mut chat = two_questions(host, "no");
         chat.sync();
-        chat.desk.app.answer(&chat.desk.item("orders").id.short(), Response::Yes, "").unwrap();
+        settle::answer(&chat.machine.engine, &chat.machine.item("orders").id.short(), Response::Yes, "").unwrap();
         assert_eq!(chat.rewind(1).exchange("no", "Noted.").stop("Noted."), "", "{host:?}");
     }
 }
@@ -87,7 +95,7 @@ fn a_codex_rollout_finds_its_base_in_the_archive_and_outranks_it() {
     let mut chat = two_questions(Host::Codex, "no");
     let first = chat.sync().file.clone();
     chat.rewind(1).exchange("yes", "Noted.");
-    let archive = chat.desk.folder.path().join("archived_sessions");
+    let archive = chat.machine.folder.path().join("archived_sessions");
     fs::create_dir(&archive).unwrap();
     fs::rename(&first, archive.join(first.file_name().unwrap())).unwrap();
     chat.stop("Noted.");
@@ -126,7 +134,7 @@ fn a_web_chat_follows_the_branch_of_the_newest_export_there_and_back() {
     ] {
         mapping[leaf] = added;
         let export = json!([{"id": "chat", "create_time": 1, "current_node": leaf, "mapping": mapping}]);
-        fs::write(chat.desk.folder.path().join(format!("{leaf}.json")), export.to_string()).unwrap();
+        fs::write(chat.machine.folder.path().join(format!("{leaf}.json")), export.to_string()).unwrap();
         chat.sync();
     }
     let [agreement, accepted] = agreed(DROP);
@@ -150,7 +158,7 @@ fn nor_is_it_sent_back_to_an_earlier_agreement_or_an_answer_that_may_be_undone()
     for reply in ["Very well.", ""] {
         let mut chat = two_questions(Host::ClaudeCode, "yes");
         chat.sync().rewind(1).submit("What time is it?");
-        chat.desk.app.answer(&chat.desk.item("orders").id.short(), Response::Yes, "").unwrap();
+        settle::answer(&chat.machine.engine, &chat.machine.item("orders").id.short(), Response::Yes, "").unwrap();
         assert_eq!(chat.stop(reply), "");
     }
 }
@@ -168,7 +176,7 @@ fn a_prompt_on_disk_is_enough_for_a_nudge_though_the_reply_lags() {
 fn an_answer_that_outruns_the_rewind_quotes_its_question_and_says_when_to_disregard_it() {
     let mut chat = two_questions(Host::ClaudeCode, "no");
     chat.sync();
-    chat.desk.app.answer(&chat.desk.item("orders").id.short(), Response::Yes, "").unwrap();
+    settle::answer(&chat.machine.engine, &chat.machine.item("orders").id.short(), Response::Yes, "").unwrap();
     let told = chat.rewind(1).submit("Tell me about carts.");
     assert!(told.contains(DROP) && told.contains("is not in your conversation, disregard its answer"), "{told}");
     assert!(!(chat.prompt("Tell me about carts.").reply("Noted.").stop("Noted.") + &chat.start()).contains(DROP));

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use owed_app::Response;
+use owed_app::settle::{self, Response};
 use rusqlite::Connection;
 use serde_json::json;
 
@@ -38,7 +38,7 @@ fn a_file_that_was_caught_half_written_loses_nothing() {
     for host in HOSTS {
         let mut chat = Chat::new(host);
         chat.exchange("Hello.", RENAME).exchange("What time is it?", DROP).sync();
-        chat.desk.app.answer(&chat.desk.item("orders").id.short(), Response::No, "").unwrap();
+        settle::answer(&chat.machine.engine, &chat.machine.item("orders").id.short(), Response::No, "").unwrap();
         let (items, whole) = (chat.exchange("Go on.", "Noted.").sync().items(), fs::read(&chat.file).unwrap());
         for end in (0..whole.len()).step_by(whole.len() / 7).chain([whole.len()]) {
             fs::write(&chat.file, &whole[..end]).unwrap();
@@ -92,7 +92,7 @@ fn a_file_of_many_batches_is_compared_to_its_end() {
 #[test]
 fn what_opencode_deletes_is_undone() {
     let mut chat = Chat::new(Host::ClaudeCode);
-    let database = Connection::open(chat.desk.folder.path().join("opencode.db")).unwrap();
+    let database = Connection::open(chat.machine.folder.path().join("opencode.db")).unwrap();
     let tables = "CREATE TABLE session_v2 (id); INSERT INTO session_v2 VALUES ('ses_1');
                   CREATE TABLE session_message (id, session_id, type, seq, data)";
     database.execute_batch(tables).unwrap();

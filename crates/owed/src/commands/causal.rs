@@ -2,8 +2,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use owed_app::Error;
-use owed_app::causal::{self, Glued, Query, ReportView};
+use owed_engine::Error;
+use owed_explain::causal::{self, Glued, Query, ReportView};
 use serde_json::json;
 
 use crate::context::Context;
@@ -88,7 +88,7 @@ fn query_each(args: &QueryArgs, context: &Context) -> Outcome {
                 Ok(report) => context.print(&report, draw_report)?,
                 Err(error) => {
                     status = ExitCode::FAILURE;
-                    output::error(&error.to_string(), error.hint());
+                    output::error(&error.to_string(), &error.hint());
                     context.print(&json!({ "error": error.to_string() }), |page, _| page.line([dim("no answer")]))?
                 }
             };

@@ -1,6 +1,7 @@
 use clap::ArgGroup;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use owed_app::{Caller, Correction, words};
+use owed_app::environment::Caller;
+use owed_app::settle::{self, Correction};
 use owed_ledger::Intent;
 
 use super::settle::confirm;
@@ -51,9 +52,9 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
         (None, Some(words), _, Some(intent)) => Correction::Quote { words, intent },
         (None, ..) => return Err(Failure::new("nothing to correct", "`owed correct --help` has examples")),
     };
-    context.print(&context.app()?.correct(&correction, Caller::of_process())?, |page, corrected| {
+    context.print(&settle::correct(&context.engine()?, &correction, Caller::of_process())?, |page, corrected| {
         page.line([plain("Corrected.")]);
-        words::side_effect(corrected).into_iter().for_each(|sentence| page.line([plain(sentence)]));
+        corrected.side_effect().into_iter().for_each(|sentence| page.line([plain(sentence)]));
         if corrected.items.len() > usize::from(corrected.removed.is_none()) {
             page.line([dim("The whole turn was read again. It bears on these:")]);
         }

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use jiff::Timestamp;
-use owed_app::Environment;
-use owed_app::doctor::{Check, Report, Status};
+use owed_app::admin::{Check, Report, Status};
+use owed_app::environment::Environment;
 
 use crate::context::Context;
 use crate::failure::Outcome;

@@ -1,4 +1,6 @@
-use owed_app::{App, Error, Filter, Query, When};
+use owed_app::items::{Filter, Query};
+use owed_app::when::When;
+use owed_engine::{Engine, Error};
 
 /// The options that narrow a list, or set it back in time.
 #[derive(Debug, Default, PartialEq, clap::Args)]
@@ -48,8 +50,8 @@ impl Project {
 }
 
 impl Args {
-    pub(crate) fn query(&self, app: &App) -> Result<Query, Error> {
-        let past = |when: Option<When>| when.map(|when| when.before(app.now())).transpose();
+    pub(crate) fn query(&self, engine: &Engine) -> Result<Query, Error> {
+        let past = |when: Option<When>| when.map(|when| when.before(engine.now())).transpose();
         let filter = Filter {
             conversation: None,
             project: self.project.clone(),

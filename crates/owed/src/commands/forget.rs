@@ -1,6 +1,7 @@
 use std::path::Path;
 
-use owed_app::forget::{Forgetting, Target};
+use owed_app::admin::{self, Forgetting, Target};
+use owed_engine::sharing;
 
 use crate::consent;
 use crate::context::Context;
@@ -23,22 +24,22 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
-    let app = context.synced_app(false)?;
+    let engine = context.synced_engine(false)?;
     let forgetting = match args.project.as_deref() {
         Some(path) if path.contains(['/', '\\']) || path == "." => {
             let path = Path::new(path);
             // On Windows, hosts record a mapped drive or a junction as it is named.
             let full = if cfg!(windows) { std::path::absolute(path) } else { path.canonicalize() };
-            app.to_forget(Target::Folder(&full.unwrap_or_else(|_| path.to_owned())))?
+            admin::to_forget(&engine, Target::Folder(&full.unwrap_or_else(|_| path.to_owned())))?
         }
-        Some(name) => app.to_forget(Target::Project(name))?,
-        None => app.to_forget(Target::Conversation(args.conversation.as_deref().unwrap_or_default()))?,
+        Some(name) => admin::to_forget(&engine, Target::Project(name))?,
+        None => admin::to_forget(&engine, Target::Conversation(args.conversation.as_deref().unwrap_or_default()))?,
     };
     if !args.yes && !confirm(&forgetting) {
         return consent::withheld("forgotten");
     }
-    app.forget(&forgetting)?;
-    for copy in owed_app::doctor::copies_beside(&context.store_path()?) {
+    admin::forget(&engine, &forgetting)?;
+    for copy in owed_app::admin::copies_beside(&context.store_path()?) {
         output::warning(&format!("{}, from a recovery, may still hold a copy; delete that folder", copy.display()));
     }
     context.print(&forgetting, |page, forgetting| {
@@ -46,7 +47,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         if args.yes {
             draw(page, forgetting);
         }
-        if app.has_team() {
+        if sharing::has_team(&engine) {
             page.paragraph(plain("The next `owed sync` removes the shared copies."));
         }
         if args.project.is_some() {

@@ -1,14 +1,15 @@
 //! A hook never harms the conversation: whatever goes wrong, it ends soon, with status 0 and nothing that blocks.
 
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
 use std::time::Duration;
-use std::{env, io, panic, process, thread};
+use std::{env, io, panic, thread};
 
 use clap::ValueEnum;
 use jiff::Timestamp;
 use owed_app::hook::{self, Fault, Fired, Payload, Trace};
-use owed_app::{App, Scope};
+use owed_app::settings;
+use owed_engine::Engine;
 use owed_ledger::Format;
 
 use crate::context::Context;
@@ -102,11 +103,11 @@ fn wrong_usage(error: clap::Error) -> Failure {
 /// Returns the event's name.
 fn answer(host: Format, store: &Path) -> Result<String, Failure> {
     let payload = Payload::read(io::stdin())?;
-    let app = App::open(store, hook::PATIENCE)?.with_scope(Scope::of_process()?);
-    let reply = app.hook(host, &payload, env::var_os(hook::RUN_VARIABLE).is_some())?;
+    let engine = Engine::open(store, hook::PATIENCE)?.with_scope(settings::scope_of_process()?);
+    let reply = hook::respond(&engine, host, &payload, env::var_os(hook::RUN_VARIABLE).is_some())?;
     if let Some(json) = reply.to_json(host, &payload.hook_event_name) {
         output::json(&json)?;
     }
-    app.close_in_haste()?;
+    engine.close_in_haste()?;
     Ok(payload.hook_event_name)
 }

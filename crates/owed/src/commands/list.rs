@@ -1,5 +1,6 @@
 use jiff::Timestamp;
-use owed_app::{Digest, ItemView, Query, Section, words};
+use owed_app::items::{self, Excerpt, ItemView, Query, Section};
+use owed_app::words;
 use serde::Serialize;
 
 use super::filter;
@@ -36,17 +37,17 @@ impl Args {
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
-    let app = context.synced_app(args.filter.no_sync)?;
-    let query = Query { all: args.all, person: args.person.clone(), ..args.filter.query(&app)? };
-    let is_new = app.is_empty()?;
+    let engine = context.synced_engine(args.filter.no_sync)?;
+    let query = Query { all: args.all, person: args.person.clone(), ..args.filter.query(&engine)? };
+    let is_new = engine.is_empty()?;
     if is_new {
         render::no_transcripts()?;
     }
-    context.print(&Items { items: app.list(&query)? }, |page, Items { items }| match items.is_empty() {
+    context.print(&Items { items: items::list(&engine, &query)? }, |page, Items { items }| match items.is_empty() {
         true if is_new => {}
         true if args.filter.narrows() || args.all || args.person.is_some() => page.line([plain("No item matches.")]),
         true => page.line([plain("Nothing waits on you, and nothing is owed to you.")]),
-        false => draw(page, items, args, query.now(&app), context),
+        false => draw(page, items, args, query.now(&engine), context),
     })
 }
 
@@ -54,7 +55,7 @@ fn draw(page: &mut Page, items: &[ItemView], args: &Args, now: Timestamp, contex
     let program = context.program();
     let whom = args.person.as_deref().unwrap_or(if items.iter().all(|item| item.yours) { "you" } else { "people" });
     for section in Section::ALL {
-        let digest = if args.full || args.all { Digest::full(items, section) } else { Digest::short(items, section) };
+        let digest = if args.full || args.all { Excerpt::full(items, section) } else { Excerpt::short(items, section) };
         if digest.conversations.is_empty() && digest.left_out == 0 {
             continue;
         }

@@ -1,8 +1,11 @@
 use std::path::PathBuf;
 
-use owed_app::why::catalogue::{Check, ConeView, LinkCount, PatternView, Shown};
-use owed_app::why::{Pinned, Shelf};
-use owed_app::{Environment, Error, Settings};
+use owed_app::environment::Environment;
+use owed_app::pin::{self, Pinned};
+use owed_app::settings::Settings;
+use owed_engine::Error;
+use owed_explain::LoadedPatterns;
+use owed_explain::catalogue::{Check, ConeView, LinkCount, PatternView, Shown};
 use serde::Serialize;
 
 use crate::context::Context;
@@ -84,18 +87,18 @@ struct Patterns {
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     match args.command {
-        None => context.print(&Patterns { patterns: Folders::default().shelf()?.list() }, draw_list),
+        None => context.print(&Patterns { patterns: Folders::default().load()?.list() }, draw_list),
         Some(Command::Check { paths }) => {
             let paths = if paths.is_empty() { configured()? } else { existing(&paths)? };
-            let shelf = if paths.is_empty() { Shelf::of_bundled() } else { Shelf::load(&paths) };
-            context.print(&shelf.check(), draw_check)
+            let patterns = if paths.is_empty() { LoadedPatterns::of_bundled() } else { LoadedPatterns::load(&paths) };
+            context.print(&patterns.check(), draw_check)
         }
         Some(Command::Search { words, from }) => {
-            context.print(&Patterns { patterns: from.shelf()?.search(&words.join(" "), FOUND_MAX) }, draw_list)
+            context.print(&Patterns { patterns: from.load()?.search(&words.join(" "), FOUND_MAX) }, draw_list)
         }
-        Some(Command::Show(named)) => context.print(&named.from.shelf()?.show(&named.pattern)?, draw_pattern),
+        Some(Command::Show(named)) => context.print(&named.from.load()?.show(&named.pattern)?, draw_pattern),
         Some(Command::Cone { named, theory }) => {
-            context.print(&named.from.shelf()?.cone(&named.pattern)?, |page, cone| match theory {
+            context.print(&named.from.load()?.cone(&named.pattern)?, |page, cone| match theory {
                 true => cone.theories.lines().for_each(|line| page.line([plain(line)])),
                 false => draw_cone(page, cone),
             })
@@ -107,10 +110,13 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
 
 impl Folders {
     /// The named folders, those in the settings, and the bundled patterns.
-    pub(crate) fn shelf(&self) -> Result<Shelf, Failure> {
-        let shelf = Shelf::load(&[existing(&self.paths)?, configured()?].concat());
-        shelf.unreadable.iter().for_each(|problem| output::warning(&format!("{}: {}", problem.file, problem.message)));
-        Ok(shelf)
+    pub(crate) fn load(&self) -> Result<LoadedPatterns, Failure> {
+        let patterns = LoadedPatterns::load(&[existing(&self.paths)?, configured()?].concat());
+        patterns
+            .unreadable
+            .iter()
+            .for_each(|problem| output::warning(&format!("{}: {}", problem.file, problem.message)));
+        Ok(patterns)
     }
 }
 
@@ -132,8 +138,9 @@ fn existing(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
 }
 
 fn pin(pattern: Option<&str>, target: &Target, context: &Context) -> Outcome {
-    let shelf = Folders::default().shelf()?;
-    let pinned = context.synced_app(false)?.pin(pattern, target.conversation.as_deref(), &shelf)?;
+    let patterns = Folders::default().load()?;
+    let pattern = pattern.map(|name| patterns.find(name)).transpose()?.map(|pattern| pattern.id.clone());
+    let pinned = pin::pin(&context.synced_engine(false)?, pattern, target.conversation.as_deref())?;
     context.print(&pinned, |page, Pinned { conversation, project, pattern }| {
         let what = pattern.as_ref().map_or(plain("No pattern"), |pattern| id(pattern.clone()));
         let project = project.as_ref().map(|project| dim(format!(" · {project}")));

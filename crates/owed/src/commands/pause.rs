@@ -1,4 +1,5 @@
-use owed_app::{Caller, Condition};
+use owed_app::environment::Caller;
+use owed_app::remind::{self, Condition};
 
 use super::list::Items;
 use crate::context::Context;
@@ -17,15 +18,15 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
-    let (app, caller) = (context.app()?, Caller::of_process());
+    let (engine, caller) = (context.engine()?, Caller::of_process());
     if args.end {
-        return context.print(&Items { items: app.end_pauses(caller)? }, |page, Items { items }| {
+        return context.print(&Items { items: remind::end_pauses(&engine, caller)? }, |page, Items { items }| {
             page.line([plain(if items.is_empty() { "Reminders were not paused." } else { "Reminders are back on." })]);
         });
     }
     let condition = args.condition.join(" ");
     check_is_condition(&condition)?;
-    let pause = app.pause(&condition, caller)?;
+    let pause = remind::pause(&engine, &condition, caller)?;
     let ending = match (Condition::of(&pause.text), pause.due) {
         (_, Some(due)) => format!("They come back by themselves at {}.", time::local(due)),
         (Condition::Turns(turns), _) => {

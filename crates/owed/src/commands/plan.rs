@@ -5,8 +5,9 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
-use owed_app::plan::{self, Desk, Drafted, HandOff, Planned, SheetView, Taken, TakenView};
-use owed_app::{App, Caller, Environment};
+use owed_app::environment::{Caller, Environment};
+use owed_app::plan::{self, Drafted, HandOff, PlanLocation, Planned, SheetView, Taken, TakenView};
+use owed_engine::Engine;
 
 use super::run::{self, here};
 use crate::context::Context;
@@ -34,30 +35,36 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         output::verbatim(&format!("{:#}\n", plan::schema().as_value()))?;
         return Ok(ExitCode::SUCCESS);
     }
-    let (app, environment, folder) = (context.app()?, Environment::of_process()?, here()?);
+    let (engine, environment, folder) = (context.engine()?, Environment::of_process()?, here()?);
     if let Some(name) = &args.show {
-        return context.print(&app.taken_or_latest(name.as_deref(), &folder, &environment)?.view(), draw_taken);
+        return context
+            .print(&plan::taken_or_latest(&engine, name.as_deref(), &folder, &environment)?.view(), draw_taken);
     }
     let asking = || say(dim("Asking the model for a draft…"));
     let drafted = match args.goal.as_deref() {
         Some(file) if is_plan_file(file) => Drafted { file: file.into(), template: false },
         Some(file) if Path::new(file).is_file() => {
-            app.draft_plan_from(file.as_ref(), &folder, &environment, &asking)?
+            plan::draft_plan_from(&engine, file.as_ref(), &folder, &environment, &asking)?
         }
         Some(goal) => {
             check_is_no_command(goal)?;
-            app.draft_plan(goal, &folder, &environment, &asking)?
+            plan::draft_plan(&engine, goal, &folder, &environment, &asking)?
         }
         None => {
             let none =
                 || Failure::new("no plan waits in this repository", "give a goal in quotes, or a plan's .toml file");
-            return converse(&app, &app.open_desk(&folder)?.ok_or_else(none)?, &environment, context);
+            return converse(
+                &engine,
+                &plan::latest_location(&engine, &folder)?.ok_or_else(none)?,
+                &environment,
+                context,
+            );
         }
     };
     if drafted.template {
         return context.print(&drafted, draw_template);
     }
-    converse(&app, &Desk::of_file(&drafted.file, &folder)?, &environment, context)
+    converse(&engine, &PlanLocation::of_file(&drafted.file, &folder)?, &environment, context)
 }
 
 /// As `owed plan GOAL`.
@@ -88,19 +95,19 @@ fn is_plan_file(words: &str) -> bool {
 }
 
 /// Shows sheet after sheet, until the person takes one or leaves.
-fn converse(app: &App, desk: &Desk, environment: &Environment, context: &Context) -> Outcome {
+fn converse(engine: &Engine, location: &PlanLocation, environment: &Environment, context: &Context) -> Outcome {
     let is_attended = Caller::of_process() == Caller::Person && io::stdout().is_terminal() && !context.json;
-    let mut planned = app.show_plan(desk, environment)?;
+    let mut planned = plan::show_plan(engine, location, environment)?;
     loop {
         let sheet = match planned {
             Planned::Sheet(sheet) => sheet,
             Planned::Stopped => return Ok(ExitCode::SUCCESS),
-            Planned::Taken { taken, hand_off } => return conclude(app, &taken, &hand_off, environment, context),
+            Planned::Taken { taken, hand_off } => return conclude(engine, &taken, &hand_off, environment, context),
         };
         context.print(&sheet, |page, sheet| outline::draw(page, &sheet.sheet))?;
-        let next = if is_attended { ask(app, desk, &sheet, environment)? } else { None };
+        let next = if is_attended { ask(engine, location, &sheet, environment)? } else { None };
         let Some(next) = next else {
-            let file = desk.file.as_deref().map(|file| format!(" {}", nearby(file))).unwrap_or_default();
+            let file = location.file.as_deref().map(|file| format!(" {}", nearby(file))).unwrap_or_default();
             say(dim(format!("Nothing was taken. To take it, run `owed plan{file}` at a terminal.")));
             return Ok(ExitCode::SUCCESS);
         };
@@ -109,15 +116,21 @@ fn converse(app: &App, desk: &Desk, environment: &Environment, context: &Context
 }
 
 /// `None` when the person leaves.
-fn ask(app: &App, desk: &Desk, sheet: &SheetView, environment: &Environment) -> Result<Option<Planned>, Failure> {
+fn ask(
+    engine: &Engine,
+    location: &PlanLocation,
+    sheet: &SheetView,
+    environment: &Environment,
+) -> Result<Option<Planned>, Failure> {
     output::notice(&replies(sheet));
     loop {
         let Some(words) = output::ask("> ").filter(|words| words != "no") else {
             return Ok(None);
         };
-        let planned = match (words.as_str(), &desk.file) {
-            ("edit", Some(file)) => edit(file).and_then(|()| Ok(app.show_plan(desk, environment)?)),
-            _ => app.reply_to_plan(desk, sheet, &words, Caller::of_process(), environment).map_err(Failure::from),
+        let planned = match (words.as_str(), &location.file) {
+            ("edit", Some(file)) => edit(file).and_then(|()| Ok(plan::show_plan(engine, location, environment)?)),
+            _ => plan::reply_to_plan(engine, location, sheet, &words, Caller::of_process(), environment)
+                .map_err(Failure::from),
         };
         match planned {
             Ok(planned) => return Ok(Some(planned)),
@@ -154,7 +167,13 @@ fn edit(file: &Path) -> Result<(), Failure> {
     }
 }
 
-fn conclude(app: &App, taken: &Taken, hand_off: &HandOff, environment: &Environment, context: &Context) -> Outcome {
+fn conclude(
+    engine: &Engine,
+    taken: &Taken,
+    hand_off: &HandOff,
+    environment: &Environment,
+    context: &Context,
+) -> Outcome {
     let next = match hand_off {
         HandOff::Start => "The run starts now.",
         HandOff::Hold(reason) => reason,
@@ -166,7 +185,7 @@ fn conclude(app: &App, taken: &Taken, hand_off: &HandOff, environment: &Environm
         page.paragraph(plain(next));
     })?;
     match hand_off {
-        HandOff::Start => run::in_foreground(app, taken, environment, false, context),
+        HandOff::Start => run::in_foreground(engine, taken, environment, false, context),
         HandOff::Hold(_) => Ok(ExitCode::SUCCESS),
     }
 }

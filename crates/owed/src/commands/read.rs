@@ -1,10 +1,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use owed_app::review::Report;
-use owed_app::why::{ChosenBy, TurnPattern, Unmet};
-use owed_app::{ConversationView, ItemView, ReadTurn, StateView};
+use owed_app::items::{ItemView, StateView};
+use owed_explain::{ChosenBy, ConversationView, ReadTurn, TurnJudge, TurnPattern, Unmet};
 use owed_ledger::{ItemId, Side, TurnId};
+use owed_review::Report;
 use serde::Serialize;
 
 use super::patterns::Folders;
@@ -41,13 +41,14 @@ struct Conversations {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
-    let (inputs, shelf) = (context::named_inputs(args.paths), Folders::default().shelf()?);
-    let pattern = args.pattern.as_deref();
+    let (inputs, patterns) = (context::named_inputs(args.paths), Folders::default().load()?);
+    let watch = context::settings()?.watch;
+    let judge = TurnJudge::new(&patterns, args.pattern.as_deref(), &watch)?;
     let (conversations, skipped, review) = if args.review {
-        let (conversations, skipped, report) = owed_app::read_reviewed(inputs, &review::reviewer()?, &shelf, pattern)?;
+        let (conversations, skipped, report) = owed_explain::read_reviewed(inputs, &review::reviewer()?, judge)?;
         (conversations, skipped, Some(report))
     } else {
-        let (conversations, skipped) = owed_app::read(inputs, args.explicit_only, &shelf, pattern)?;
+        let (conversations, skipped) = owed_explain::read(inputs, args.explicit_only, judge)?;
         (conversations, skipped, None)
     };
     skipped.iter().take(SKIPPED_LINES_SHOWN_MAX).for_each(|line| output::warning(&format!("skipped {}", place(line))));

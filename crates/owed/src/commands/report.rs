@@ -3,7 +3,8 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use owed_app::When;
+use owed_app::inbox;
+use owed_app::when::When;
 use owed_ledger::ConversationId;
 use serde::Serialize;
 
@@ -37,14 +38,15 @@ struct Written<'a> {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
-    let app = context.synced_app(args.no_sync)?;
+    let engine = context.synced_engine(args.no_sync)?;
     let conversation = match &args.id {
-        Some(id) => app.find_conversation(id)?,
-        None => app.your_latest_conversation()?.ok_or_else(|| {
+        Some(id) => engine.find_conversation(id)?,
+        None => inbox::your_latest_conversation(&engine)?.ok_or_else(|| {
             Failure::new("there is no conversation to report on", "`owed sync PATH` reads transcripts from anywhere")
         })?,
     };
-    let timeline = app.timeline(conversation, args.as_of.map(|when| when.before(app.now())).transpose()?)?;
+    let timeline =
+        inbox::timeline(&engine, conversation, args.as_of.map(|when| when.before(engine.now())).transpose()?)?;
     let (html, conversation) = (owed_web::report(&timeline)?, &timeline.conversation.id);
     let named = args.output.filter(|path| path != "-");
     if named.is_none() && !context.json && !io::stdout().is_terminal() {

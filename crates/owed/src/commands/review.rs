@@ -2,8 +2,10 @@ pub(super) mod background;
 
 use std::process::ExitCode;
 
-use owed_app::review::{Preview, Report, Reviewer, Step, Which};
-use owed_app::{Environment, Error, Settings};
+use owed_app::environment::Environment;
+use owed_app::settings::Settings;
+use owed_engine::Error;
+use owed_review::{Preview, Report, ReviewProgress, Reviewer, Which};
 use serde::Serialize;
 
 use crate::context::Context;
@@ -32,14 +34,15 @@ const NOTHING_NEW: &str = "Nothing new to review.";
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let reviewer = (!args.dry_run).then(reviewer).transpose()?;
-    let app = context.synced_app(false)?;
-    let named = args.conversation.as_deref().map(|name| app.find_conversation(name)).transpose()?;
+    let engine = context.synced_engine(false)?;
+    let named = args.conversation.as_deref().map(|name| engine.find_conversation(name)).transpose()?;
     let which = named.as_ref().map_or(Which::Recent, Which::Only);
     let Some(reviewer) = reviewer else {
-        let prompts = app.preview_review(&Settings::load(&Environment::of_process()?.settings)?, which)?;
+        let prompts =
+            owed_review::preview_review(&engine, &Settings::load(&Environment::of_process()?.settings)?.review, which)?;
         return context.print(&Previews { prompts }, |page, Previews { prompts }| draw_previews(page, prompts));
     };
-    let report = app.review(&reviewer, which, &|step| tell(step, &reviewer))?;
+    let report = owed_review::review(&engine, &reviewer, which, &|step| tell(step, &reviewer))?;
     report.warning.as_deref().into_iter().for_each(output::warning);
     context.print(&report, draw)?;
     Ok(if report.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -47,7 +50,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
 
 pub(super) fn reviewer() -> Result<Reviewer, Error> {
     let environment = Environment::of_process()?;
-    Reviewer::new(&Settings::load(&environment.settings)?, &environment)
+    Settings::load(&environment.settings)?.reviewer(&environment)
 }
 
 /// What left the machine.
@@ -63,11 +66,11 @@ fn over_budget(report: &Report) -> Option<String> {
 }
 
 /// A call can take a minute, so each gets a line.
-fn tell(step: Step<'_>, reviewer: &Reviewer) {
+fn tell(step: ReviewProgress<'_>, reviewer: &Reviewer) {
     let mut page = Page::new();
     page.line([dim(match step {
-        Step::Waiting => "Waiting for another review to end…".to_owned(),
-        Step::Sending { conversation, tokens } => {
+        ReviewProgress::Waiting => "Waiting for another review to end…".to_owned(),
+        ReviewProgress::Sending { conversation, tokens } => {
             let name = conversation.project().unwrap_or(conversation.id.as_str());
             format!("Asking {} about {name} (about {tokens} tokens)…", reviewer.name())
         }

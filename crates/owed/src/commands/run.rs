@@ -1,15 +1,16 @@
 //! `run`, and its `status`, `cancel`, `resume` and `answer`.
 
-use std::env;
-use std::io;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
+use std::{env, io};
 
 use clap::error::ErrorKind;
 use clap::{Subcommand, ValueEnum};
-use owed_app::plan::Taken;
-use owed_app::run::Answerer;
-use owed_app::{App, Caller, Environment, text_file};
+use owed_app::environment::{Caller, Environment};
+use owed_app::plan::{self, Taken};
+use owed_app::run::{self, Answerer};
+use owed_engine::Engine;
+use owed_files as text_file;
 use owed_runner::{Event, Report, State, Verdict};
 
 use crate::context::Context;
@@ -78,22 +79,26 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
         clap::Error::raw(ErrorKind::ArgumentConflict, "put the plan and `--detach` after the command's name\n").exit();
     }
     args.start.named.plan.as_deref().map_or(Ok(()), check_is_no_command)?;
-    let (app, environment) = (&context.app()?, &Environment::of_process()?);
+    let (engine, environment) = (&context.engine()?, &Environment::of_process()?);
     let (report, is_asked_for) = match args.action.unwrap_or(Action::Resume(args.start)) {
         Action::Resume(Start { named, detach: false }) => {
-            return in_foreground(app, &named.find(app)?, environment, args.markdown, context);
+            return in_foreground(engine, &named.find(engine)?, environment, args.markdown, context);
         }
         Action::Resume(Start { named, detach: true }) => {
-            let taken = named.find(app)?;
-            in_background(app, &taken, environment, context)?;
-            (app.run_report(&taken, environment)?, false)
+            let taken = named.find(engine)?;
+            in_background(engine, &taken, environment, context)?;
+            (run::run_report(engine, &taken, environment)?, false)
         }
-        Action::Status(named) => (app.run_report(&named.find(app)?, environment)?, true),
-        Action::Cancel(named) => (app.cancel_run(&named.find(app)?, environment)?, false),
+        Action::Status(named) => (run::run_report(engine, &named.find(engine)?, environment)?, true),
+        Action::Cancel(named) => (run::cancel_run(engine, &named.find(engine)?, environment)?, false),
         Action::Answer { item, reply, words } => {
-            let taken =
-                app.answer_run(&item, reply == Reply::Yes, Answerer::Caller(Caller::of_process(), &words.join(" ")))?;
-            (app.run_report(&taken, environment)?, false)
+            let taken = run::answer_run(
+                engine,
+                &item,
+                reply == Reply::Yes,
+                Answerer::Caller(Caller::of_process(), &words.join(" ")),
+            )?;
+            (run::run_report(engine, &taken, environment)?, false)
         }
     };
     print(&report, args.markdown, context)?;
@@ -112,7 +117,7 @@ fn check_is_no_command(plan: &str) -> Result<(), Failure> {
 }
 
 pub(super) fn in_foreground(
-    app: &App,
+    engine: &Engine,
     taken: &Taken,
     environment: &Environment,
     markdown: bool,
@@ -126,13 +131,13 @@ pub(super) fn in_foreground(
         }
         output::notice(&page);
     };
-    let report = app.run_plan(taken, environment, &show)?;
+    let report = run::run_plan(engine, taken, environment, &show)?;
     print(&report, markdown, context)?;
     Ok(exit_status(&report))
 }
 
 pub(crate) fn in_background(
-    app: &App,
+    engine: &Engine,
     taken: &Taken,
     environment: &Environment,
     context: &Context,
@@ -141,7 +146,7 @@ pub(crate) fn in_background(
         |error| Failure::new(format!("cannot start a run from here: {error}"), format!("run `owed run {}`", taken.id));
     let mut runner = Command::new(env::current_exe().map_err(lost)?);
     runner.args(["run", &taken.id, "--store"]).arg(context.store_path()?);
-    Ok(app.start_plan(taken, environment, runner)?)
+    Ok(run::start_plan(engine, taken, environment, runner)?)
 }
 
 pub(crate) fn here() -> Result<PathBuf, Failure> {
@@ -150,14 +155,14 @@ pub(crate) fn here() -> Result<PathBuf, Failure> {
 }
 
 impl Named {
-    fn find(self, app: &App) -> Result<Taken, Failure> {
+    fn find(self, engine: &Engine) -> Result<Taken, Failure> {
         let mut name = self.plan;
         if let Some(name) = name.as_mut().filter(|name| *name == "-") {
             *name = text_file::read_from(io::stdin(), BLOCK_BYTES_MAX).map_err(|error| {
                 Failure::new(format!("cannot read the block: {error}"), "give the plan's id instead")
             })?;
         }
-        Ok(app.taken_or_latest(name.as_deref(), &here()?, &Environment::of_process()?)?)
+        Ok(plan::taken_or_latest(engine, name.as_deref(), &here()?, &Environment::of_process()?)?)
     }
 }
 

@@ -3,8 +3,12 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::thread;
 
-use owed_app::why::Shelf;
-use owed_app::{App, Environment, Error, Scratch};
+use owed_app::demo::{self, Scratch};
+use owed_app::environment::Environment;
+use owed_app::run;
+use owed_app::settings::WatchSettings;
+use owed_engine::{Engine, Error};
+use owed_explain::LoadedPatterns;
 use owed_web::{Refresh, Server, Setting, Start};
 use serde_json::json;
 
@@ -28,35 +32,35 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     if context.demo {
         let scratch = Scratch::new().map_err(cannot_serve)?;
-        let (app, setting) = demo(scratch.environment())?;
-        return serve(args, context, app, setting, Box::new(|_| Vec::new()));
+        let (engine, setting) = demo(scratch.environment())?;
+        return serve(args, context, engine, setting, Box::new(|_| Vec::new()));
     }
     let store = context.clone();
-    let start: Start = Box::new(move |app, taken, environment| {
-        in_background(app, taken, environment, &store)
-            .map_err(|Failure { message, hint }| Error::Refused { reason: message, hint })
+    let start: Start = Box::new(move |engine, taken, environment| {
+        in_background(engine, taken, environment, &store).map_err(Error::from)
     });
-    let setting = Setting { environment: Environment::of_process()?, shelf: Folders::default().shelf()?, start };
-    serve(args, context, context.app()?, setting, Box::new(refresh))
+    let (patterns, watch) = (Folders::default().load()?, context::settings()?.watch);
+    let setting = Setting { environment: Environment::of_process()?, patterns, watch, start };
+    serve(args, context, context.engine()?, setting, Box::new(refresh))
 }
 
 /// Its store is in this process's memory, so its plan runs here too.
-fn demo(environment: Environment) -> Result<(App, Setting), Error> {
-    let app = App::demo_for_page()?;
-    if let Err(error) = app.demo_plan(&environment) {
+fn demo(environment: Environment) -> Result<(Engine, Setting), Error> {
+    let engine = demo::engine_for_page()?;
+    if let Err(error) = demo::show_example_plan(&engine, &environment) {
         output::warning(&error.with_hint());
     }
-    let start: Start = Box::new(|app, taken, environment| {
-        let (app, taken, environment) = (Arc::clone(app), taken.clone(), environment.clone());
+    let start: Start = Box::new(|engine, taken, environment| {
+        let (engine, taken, environment) = (Arc::clone(engine), taken.clone(), environment.clone());
         thread::spawn(move || {
-            app.run_plan(&taken, &environment, &|_| {}).map_err(|error| output::warning(&error.to_string()))
+            run::run_plan(&engine, &taken, &environment, &|_| {}).map_err(|error| output::warning(&error.to_string()))
         });
         Ok(())
     });
-    Ok((app, Setting { environment, shelf: Shelf::load(&[]), start }))
+    Ok((engine, Setting { environment, patterns: LoadedPatterns::load(&[]), watch: WatchSettings::default(), start }))
 }
 
-fn serve(args: &Args, context: &Context, app: App, setting: Setting, refresh: Refresh) -> Outcome {
+fn serve(args: &Args, context: &Context, engine: Engine, setting: Setting, refresh: Refresh) -> Outcome {
     let server = bind(args.port)?;
     if context.json {
         output::json(&json!({ "url": server.url() }))?;
@@ -69,7 +73,7 @@ fn serve(args: &Args, context: &Context, app: App, setting: Setting, refresh: Re
     if !context.demo {
         background::spawn(context);
     }
-    server.run(app, setting, refresh).map_err(cannot_serve)?;
+    server.run(engine, setting, refresh).map_err(cannot_serve)?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -85,6 +89,6 @@ fn bind(port: Option<u16>) -> Result<Server, Failure> {
     .map_err(|error| Failure::new(format!("cannot listen on that port: {error}"), "`--port 0` takes any that is free"))
 }
 
-fn refresh(app: &App) -> Vec<String> {
-    context::sync_usual(app).unwrap_or_else(|error| vec![error.with_hint()])
+fn refresh(engine: &Engine) -> Vec<String> {
+    context::sync_usual(engine).unwrap_or_else(|error| vec![error.with_hint()])
 }

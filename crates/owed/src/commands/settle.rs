@@ -1,7 +1,12 @@
 //! `close`, `dismiss`, `snooze`, `reopen` and `undo`.
 
 use clap::ValueEnum;
-use owed_app::{Answer, App, Caller, ItemView, Settled, Verb, When};
+use owed_app::environment::Caller;
+use owed_app::inbox;
+use owed_app::items::ItemView;
+use owed_app::settle::{self, Decision, Settled, Verb};
+use owed_app::when::When;
+use owed_engine::Engine;
 
 use super::list::Items;
 use crate::context::Context;
@@ -54,29 +59,29 @@ pub(crate) struct SnoozeArgs {
 
 impl Ids {
     /// If the last word has another meaning and names no item: the ids before it, the word, and that meaning.
-    fn stray_last<T>(&self, app: &App, meaning: impl Fn(&str) -> Option<T>) -> Option<(String, &str, T)> {
+    fn stray_last<T>(&self, engine: &Engine, meaning: impl Fn(&str) -> Option<T>) -> Option<(String, &str, T)> {
         let (last, ids) = self.ids.split_last().filter(|(_, ids)| !ids.is_empty())?;
         let meaning = meaning(last)?;
-        app.show(last).is_err().then(|| (ids.join(" "), last.as_str(), meaning))
+        inbox::show(engine, last).is_err().then(|| (ids.join(" "), last.as_str(), meaning))
     }
 }
 
 pub(crate) fn close(args: CloseArgs, context: &Context) -> Outcome {
     let answer = args.answer.map(|answer| match answer {
-        AnswerArg::Accepted => Answer::Accepted,
-        AnswerArg::Declined => Answer::Declined,
-        AnswerArg::Deferred => Answer::Deferred,
+        AnswerArg::Accepted => Decision::Accepted,
+        AnswerArg::Declined => Decision::Declined,
+        AnswerArg::Deferred => Decision::Deferred,
     });
-    let app = context.app()?;
-    if let Some((ids, last, option)) = args.ids.stray_last(&app, as_answer) {
+    let engine = context.engine()?;
+    if let Some((ids, last, option)) = args.ids.stray_last(&engine, as_answer) {
         let hint = format!("did you mean `owed close {ids} {option}`?");
         return Err(Failure::new(format!("`{last}` is an answer, not an item's id"), hint));
     }
     let has_note = args.note.is_some();
     let verb = Verb::Close { answer, chosen: args.chosen, note: args.note };
     // The conversation may already have its answer.
-    let sync = || context.sync_unless(args.no_sync, &app);
-    let Settled { items, overtaken } = app.settle_after(sync, &args.ids.ids, &verb, Caller::of_process())?;
+    let sync = || context.sync_unless(args.no_sync, &engine);
+    let Settled { items, overtaken } = settle::settle_after(&engine, sync, &args.ids.ids, &verb, Caller::of_process())?;
     context.print(&Items { items }, |page, Items { items }| {
         states(page, items);
         let unrecorded = if has_note { ", so your note was not kept or passed on" } else { "" };
@@ -105,35 +110,40 @@ fn as_answer(word: &str) -> Option<String> {
 }
 
 pub(crate) fn dismiss(ids: &Ids, context: &Context) -> Outcome {
-    settle(&context.app()?, ids, &Verb::Dismiss, context)
+    settle(&context.engine()?, ids, &Verb::Dismiss, context)
 }
 
 pub(crate) fn snooze(args: &SnoozeArgs, context: &Context) -> Outcome {
-    let app = context.app()?;
-    if let Some((ids, last, when)) = args.ids.stray_last(&app, |word| word.parse::<When>().ok()) {
+    let engine = context.engine()?;
+    if let Some((ids, last, when)) = args.ids.stray_last(&engine, |word| word.parse::<When>().ok()) {
         let time = if last.contains(' ') { format!("\"{last}\"") } else { last.to_owned() };
         let option = if matches!(when, When::Distance(_)) { "--for" } else { "--until" };
         let hint = format!("did you mean `owed snooze {ids} {option} {time}`?");
         return Err(Failure::new(format!("`{last}` is a time, not an item's id"), hint));
     }
-    settle(&app, &args.ids, &Verb::Snooze(args.until.after(app.now())?), context)
+    settle(&engine, &args.ids, &Verb::Snooze(args.until.after(engine.now())?), context)
 }
 
 pub(crate) fn reopen(ids: &Ids, context: &Context) -> Outcome {
-    settle(&context.app()?, ids, &Verb::Reopen, context)
+    settle(&context.engine()?, ids, &Verb::Reopen, context)
 }
 
 pub(crate) fn undo(context: &Context) -> Outcome {
-    context.print(&context.app()?.undo()?, |page, undone| page.line([plain(format!("Took back `{}`.", undone.undone))]))
+    context.print(&settle::undo(&context.engine()?)?, |page, undone| {
+        page.line([plain(format!("Took back `{}`.", undone.undone))])
+    })
 }
 
-fn settle(app: &App, Ids { ids }: &Ids, verb: &Verb, context: &Context) -> Outcome {
-    context.print(&Items { items: app.settle(ids, verb, Caller::of_process())? }, |page, Items { items }| {
-        if items.len() < ids.len() {
-            page.line([plain("The standing is no longer in force.")]);
-        }
-        confirm(page, items);
-    })
+fn settle(engine: &Engine, Ids { ids }: &Ids, verb: &Verb, context: &Context) -> Outcome {
+    context.print(
+        &Items { items: settle::settle(engine, ids, verb, Caller::of_process())? },
+        |page, Items { items }| {
+            if items.len() < ids.len() {
+                page.line([plain("The standing is no longer in force.")]);
+            }
+            confirm(page, items);
+        },
+    )
 }
 
 /// How the items stand after a command.

@@ -1,9 +1,10 @@
 use std::path::Path;
 use std::process::ExitCode;
 
+use owed_app::admin::ReviewOffer;
+use owed_app::environment::{Caller, Environment};
 use owed_app::hook::{Fault, Trace};
-use owed_app::setup::{Action, Host, Launch, Part, Plan, ReviewOffer};
-use owed_app::{Caller, Environment};
+use owed_app::setup::{Action, Host, Launch, Part, Plan};
 
 use super::hook::Host as HostName;
 use crate::consent;

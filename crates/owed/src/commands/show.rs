@@ -1,5 +1,7 @@
 use jiff::Timestamp;
-use owed_app::{Detail, EvidenceView, ItemView, StateView, TurnView, words};
+use owed_app::inbox::{self, Detail};
+use owed_app::items::{EvidenceView, ItemView, StateView, TurnView};
+use owed_app::words;
 
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -20,10 +22,10 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
-    let app = context.synced_app(args.no_sync)?;
-    let detail = app.show(&args.id).map_err(|error| context.lookup_failure("show", error))?;
+    let engine = context.synced_engine(args.no_sync)?;
+    let detail = inbox::show(&engine, &args.id).map_err(|error| context.lookup_failure("show", error))?;
     context.print(&detail, |page, Detail { item, evidence, turns }| {
-        summary(page, item, app.now());
+        summary(page, item, engine.now());
         if !turns.is_empty() {
             page.gap();
             page.line([strong("Context")]);

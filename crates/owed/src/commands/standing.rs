@@ -1,4 +1,4 @@
-use owed_app::StandingView;
+use owed_app::inbox::{self, StandingView};
 use owed_ledger::StandingKind;
 use serde::Serialize;
 
@@ -25,9 +25,9 @@ struct Standings {
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
-    let app = context.synced_app(args.filter.no_sync)?;
-    let query = args.filter.query(&app)?;
-    context.print(&Standings { standings: app.standings(&query)? }, |page, Standings { standings }| {
+    let engine = context.synced_engine(args.filter.no_sync)?;
+    let query = args.filter.query(&engine)?;
+    context.print(&Standings { standings: inbox::standings(&engine, &query)? }, |page, Standings { standings }| {
         if standings.is_empty() {
             let state = if args.filter.narrows() { "matches" } else { "is in force" };
             page.line([plain(format!("No rule, grant or agreement {state}."))]);
@@ -45,7 +45,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
                 page.line([strong(heading)]);
             }
             for standing in &of_kind[..shown] {
-                let age = dim(format!(" {:>5}  ", time::age(standing.at, query.now(&app))));
+                let age = dim(format!(" {:>5}  ", time::age(standing.at, query.now(&engine))));
                 let project = standing.project.iter().map(|project| dim(format!("{project} · ")));
                 let lead = [plain("  "), id(standing.id.short()), age].into_iter().chain(project);
                 page.hang(lead, plain(item::unmarked(&standing.text)), 2);

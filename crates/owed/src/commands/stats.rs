@@ -1,4 +1,4 @@
-use owed_app::{Stats, Week};
+use owed_app::inbox::{self, Stats, Week};
 
 use super::filter::Project;
 use crate::context::Context;
@@ -11,7 +11,7 @@ const CHART_COLUMNS: usize = 20;
 pub(crate) type Args = Project;
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
-    let stats = context.synced_app(args.no_sync)?.stats(&args.filter())?;
+    let stats = inbox::stats(&context.synced_engine(args.no_sync)?, &args.filter())?;
     context.print(&stats, |page, Stats { weeks }| {
         if weeks.is_empty() {
             let place = args.filter().project.map_or("yet", |_| "in such a project");

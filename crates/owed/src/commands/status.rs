@@ -1,3 +1,5 @@
+use owed_app::inbox;
+
 use super::filter::Project;
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -6,7 +8,7 @@ use crate::output::plain;
 pub(crate) type Args = Project;
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
-    let status = context.synced_app(args.no_sync)?.status(args.filter())?;
+    let status = inbox::status(&context.synced_engine(args.no_sync)?, args.filter())?;
     context.print(&status, |page, status| {
         let counts = [(status.waiting_on_you, "waiting on you"), (status.owed_to_you, "owed to you")];
         let counts =

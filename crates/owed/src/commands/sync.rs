@@ -1,8 +1,12 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use owed_app::team::Exchanged;
-use owed_app::{App, Environment, ModelReport, Settings, SkippedLine, Synced, holds_transcript};
+use owed_app::admin::{self, SkippedLine};
+use owed_app::environment::Environment;
+use owed_app::settings::Settings;
+use owed_engine::sharing::{self, Exchanged};
+use owed_engine::{Engine, Synced, holds_transcript};
+use owed_review::ModelReport;
 use serde::Serialize;
 
 use crate::context::{self, Context};
@@ -33,19 +37,20 @@ struct Report {
 }
 
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
-    let app = context.app()?;
+    let engine = context.engine()?;
     let is_usual = args.paths.is_empty();
     let inputs = if is_usual { context::usual_inputs()? } else { context::named_inputs(args.paths.clone()) };
-    let synced = context::sync(&app, inputs)?;
+    let synced = context::sync(&engine, inputs)?;
     synced.failures.iter().for_each(|failure| output::error(&failure.error, &failure.hint));
-    let model = read_with_model(&app)?;
-    let team = app.exchange()?;
+    let model = read_with_model(&engine)?;
+    let team = sharing::exchange(&engine)?;
     team.iter().filter_map(|team| team.warning.as_deref()).for_each(output::warning);
-    let found_none = if is_usual { app.is_empty()? } else { warn_of_empty_folders(&args.paths) == args.paths.len() };
+    let found_none = if is_usual { engine.is_empty()? } else { warn_of_empty_folders(&args.paths) == args.paths.len() };
     if is_usual && found_none {
         render::no_transcripts()?;
     }
-    let report = Report { synced, model, team, skipped_lines: args.skipped.then(|| app.skipped_lines()).transpose()? };
+    let report =
+        Report { synced, model, team, skipped_lines: args.skipped.then(|| admin::skipped_lines(&engine)).transpose()? };
     context.print(&report, |page, report| draw(page, report, found_none))?;
     Ok(if report.synced.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -62,11 +67,13 @@ fn warn_of_empty_folders(paths: &[PathBuf]) -> usize {
     empty.len()
 }
 
-fn read_with_model(app: &App) -> Result<Option<ModelReport>, owed_app::Error> {
+fn read_with_model(engine: &Engine) -> Result<Option<ModelReport>, owed_engine::Error> {
     // With a named store a sync needs no home, and without one there are no settings.
     let Ok(environment) = Environment::of_process() else { return Ok(None) };
     let calls = Calls::default();
-    let report = app.read_with_model(&Settings::load(&environment.settings)?, &environment, &|| calls.count())?;
+    let Settings { model, model_reader, .. } = Settings::load(&environment.settings)?;
+    let report =
+        owed_review::read_with_model(engine, model.as_ref(), &model_reader, &environment.data, &|| calls.count())?;
     drop(calls);
     report.iter().filter_map(|report| report.warning.as_deref()).for_each(output::warning);
     Ok(report)

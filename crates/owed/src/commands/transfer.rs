@@ -5,7 +5,8 @@ use std::io::{self, BufWriter};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use owed_app::team::{Arrived, Exported, Imported};
+use owed_app::admin;
+use owed_engine::sharing::{self, Arrived, Exported, Imported};
 
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
@@ -29,16 +30,16 @@ pub(crate) struct ImportArgs {
 }
 
 pub(crate) fn export(args: &ExportArgs, context: &Context) -> Outcome {
-    let app = context.synced_app(args.no_sync)?;
+    let engine = context.synced_engine(args.no_sync)?;
     let Some(path) = args.file.as_deref().filter(|&path| path != "-") else {
         let refusal = || Failure::new("an export is not for reading in a terminal", "name a file, or pipe it");
-        app.export(output::bulk().ok_or_else(refusal)?)?;
+        sharing::export(&engine, output::bulk().ok_or_else(refusal)?)?;
         return Ok(ExitCode::SUCCESS);
     };
     let file = private::writing().create_new(true).open(path).map_err(|error| {
         Failure::new(format!("cannot create {}: {error}", path.display()), "name a new file in a folder that exists")
     })?;
-    let exported = app.export(BufWriter::new(file)).inspect_err(|_| drop(fs::remove_file(path)))?;
+    let exported = sharing::export(&engine, BufWriter::new(file)).inspect_err(|_| drop(fs::remove_file(path)))?;
     context.print(&exported, |page, Exported { records }| {
         page.line([plain(format!("Wrote {} to {}.", count(*records, "record"), path.display()))]);
     })
@@ -46,12 +47,12 @@ pub(crate) fn export(args: &ExportArgs, context: &Context) -> Outcome {
 
 pub(crate) fn import(ImportArgs { file }: &ImportArgs, context: &Context) -> Outcome {
     let imported = if file.as_os_str() == "-" {
-        context.app()?.import(io::stdin().lock())?
+        admin::import(&context.engine()?, io::stdin().lock())?
     } else {
         let opened = File::open(file).map_err(|error| {
             Failure::new(format!("cannot read {}: {error}", file.display()), "check the path and its permissions")
         })?;
-        context.app()?.import(opened)?
+        admin::import(&context.engine()?, opened)?
     };
     if imported.unreadable > 0 {
         let records = count(imported.unreadable, "record");

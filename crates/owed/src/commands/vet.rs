@@ -4,8 +4,11 @@ mod status;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
+use owed_app::current::Whereabouts;
+use owed_app::environment::{Caller, Environment};
+use owed_app::settings::Settings;
 use owed_app::vet::{self, Judgment, Vetting};
-use owed_app::{Caller, Environment, Settings, Whereabouts, text_file};
+use owed_files as text_file;
 use serde_json::{Value, json};
 
 use crate::context::Context;
@@ -45,15 +48,16 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     }
     check_is_action(&args.action)?;
     let judgment = judgment(args)?;
-    let app = context.synced_app(false)?;
+    let engine = context.synced_engine(false)?;
     // A round that goes to a pipe or a file has not been shown to anyone.
     let is_seen = io::stdout().is_terminal() && !context.json;
     let caller = if is_seen { Caller::of_process() } else { Caller::Unknown };
     let mut place = Whereabouts::of_process();
     if let Some(name) = &args.conversation {
-        place.conversation = Some(app.find_conversation(name)?.id);
+        place.conversation = Some(engine.find_conversation(name)?.id);
     }
-    let mut vetting = app.vetting_here(&place, judgment.action.as_deref(), caller)?.running_commands(&sitting::confirm);
+    let mut vetting =
+        vet::vetting_here(&engine, &place, judgment.action.as_deref(), caller)?.running_commands(&sitting::confirm);
     if let Some(action) = judgment.action.as_deref().filter(|_| !args.no_model && args.judgment.is_none())
         && let Err(error) = consult(&mut vetting, action)
     {
@@ -83,7 +87,7 @@ fn check_is_action(words: &[String]) -> Result<(), Failure> {
     Err(Failure::new(format!("`{first}` is neither a command of `owed vet` nor an action to vet"), hint))
 }
 
-fn consult(vetting: &mut Vetting<'_>, action: &str) -> owed_app::Result<()> {
+fn consult(vetting: &mut Vetting<'_>, action: &str) -> owed_engine::Result<()> {
     let environment = Environment::of_process()?;
     let Some(model) = vetting.model_for(action, &Settings::load(&environment.settings)?, &environment)? else {
         return Ok(());

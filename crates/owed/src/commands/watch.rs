@@ -2,8 +2,9 @@ use std::process::ExitCode;
 use std::thread;
 use std::time::Duration;
 
-use owed_app::remind::{Round, WatchSettings};
-use owed_app::{Environment, Settings};
+use owed_app::environment::Environment;
+use owed_app::remind::{self, WatchRound};
+use owed_app::settings::{Settings, WatchSettings};
 use owed_ledger::Length;
 
 use super::review::background;
@@ -39,7 +40,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         return outcome;
     }
     // A store that cannot be opened at all should end the watch; one that is busy later should not.
-    context.app()?;
+    context.engine()?;
     let mut page = Page::new();
     page.line([dim(format!("Watching. You will hear of what has waited for {}.", settings.idle))]);
     output::notice(&page);
@@ -58,19 +59,19 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
 }
 
 fn round(settings: &WatchSettings, context: &Context, always_print: bool, warnings: &mut Vec<String>) -> Outcome {
-    let app = context.app()?;
-    warnings.extend(sync_usual(&app)?);
-    let round = app.watch(settings)?;
+    let engine = context.engine()?;
+    warnings.extend(sync_usual(&engine)?);
+    let round = remind::watch(&engine, settings)?;
     warnings.extend(round.warnings.iter().cloned());
     if !always_print && round.notified.is_empty() && round.woken.is_empty() {
         return Ok(ExitCode::SUCCESS);
     }
-    context.print(&round, |page, Round { notified, woken, .. }| {
-        let now = || dim(format!("{}  ", time::local(app.now())));
+    context.print(&round, |page, WatchRound { notified, woken, .. }| {
+        let now = || dim(format!("{}  ", time::local(engine.now())));
         woken.iter().for_each(|conversation| page.line([now(), plain(format!("Woke {conversation}."))]));
         if !notified.is_empty() {
             page.line([now(), plain("Waiting on you:")]);
-            notified.iter().for_each(|item| item::row(page, item, app.now(), false));
+            notified.iter().for_each(|item| item::row(page, item, engine.now(), false));
         }
     })?;
     Ok(if round.every_channel_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })

@@ -1,15 +1,19 @@
-use owed_app::why::{Shelf, Why};
+use owed_app::settings::WatchSettings;
+use owed_explain::{LoadedPatterns, Why};
 
 use super::patterns::Folders;
 pub(crate) use super::show::Args;
-use crate::context::Context;
+use crate::context::{self, Context};
 use crate::failure::Outcome;
 use crate::output::{Page, dim, id, plain, strong};
 use crate::render::item;
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
-    let shelf = if context.demo { Shelf::load(&[]) } else { Folders::default().shelf()? };
-    let why = context.synced_app(args.no_sync)?.why(&args.id, &shelf);
+    let (patterns, watch) = match context.demo {
+        true => (LoadedPatterns::load(&[]), WatchSettings::default()),
+        false => (Folders::default().load()?, context::settings()?.watch),
+    };
+    let why = owed_explain::why(&context.synced_engine(args.no_sync)?, &args.id, &patterns, &watch);
     context.print(&why.map_err(|error| context.lookup_failure("why", error))?, draw)
 }
 

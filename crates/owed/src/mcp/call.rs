@@ -1,7 +1,8 @@
 //! Who is calling. Each host says so in its own way, or not at all.
 
-use owed_app::agent::Clues;
-use owed_app::{App, Whereabouts};
+use owed_app::agent::{self, Clues};
+use owed_app::current::Whereabouts;
+use owed_engine::Engine;
 use owed_ledger::{Conversation, ConversationId, Format};
 use serde_json::{Map, Value};
 
@@ -10,7 +11,7 @@ use crate::failure::Failure;
 
 /// What a tool works with.
 pub(super) struct Call {
-    pub(super) app: App,
+    pub(super) engine: Engine,
     pub(super) context: Context,
     /// The caller's conversation, just synced.
     pub(super) conversation: Conversation,
@@ -19,9 +20,9 @@ pub(super) struct Call {
 impl Call {
     /// The store is opened anew each time, so a server outlives a store that is locked, moved or mended.
     pub(super) fn open(context: &Context, clues: &Clues) -> Result<Self, Failure> {
-        let app = context.app()?;
-        let conversation = app.calling_conversation(clues, &usual_folders()?)?;
-        Ok(Self { app, context: context.clone(), conversation })
+        let engine = context.engine()?;
+        let conversation = agent::calling_conversation(&engine, clues, &usual_folders()?)?;
+        Ok(Self { engine, context: context.clone(), conversation })
     }
 }
 

@@ -1,6 +1,9 @@
 //! The tools that read the ledger, and those with which an agent speaks for itself.
 
-use owed_app::{Detail, ItemView, StateView, quote_up_to};
+use owed_app::agent;
+use owed_app::inbox::{self, Detail};
+use owed_app::items::{ItemView, StateView};
+use owed_app::quote::quote_up_to;
 use owed_ledger::{Side, TEXT_CHARS_MAX};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -64,7 +67,7 @@ struct Done {
 }
 
 fn list(call: &Call, List { whole_folder }: List) -> Answer {
-    let items = call.app.agent_lists(&call.conversation, whole_folder)?;
+    let items = agent::list_items(&call.engine, &call.conversation, whole_folder)?;
     if items.is_empty() {
         return Ok("Nothing is open.".to_owned());
     }
@@ -81,7 +84,7 @@ fn list(call: &Call, List { whole_folder }: List) -> Answer {
 }
 
 fn show(call: &Call, Show { id }: Show) -> Answer {
-    let Detail { item, evidence, turns } = call.app.show(&id)?;
+    let Detail { item, evidence, turns } = inbox::show(&call.engine, &id)?;
     let mut lines =
         vec![QUOTATION_NOTE.to_owned(), format!("{}: {}", heading(&item), quote_up_to(&item.text, TEXT_CHARS_MAX))];
     lines.extend(item.options.iter().take(OPTIONS_MAX).map(|option| {
@@ -103,15 +106,15 @@ fn show(call: &Call, Show { id }: Show) -> Answer {
 }
 
 fn promise(call: &Call, Promise { text }: Promise) -> Answer {
-    Ok(heading(&call.app.agent_promises(&call.conversation, &text)?))
+    Ok(heading(&agent::promise(&call.engine, &call.conversation, &text)?))
 }
 
 fn ask(call: &Call, Ask { text, options }: Ask) -> Answer {
-    Ok(heading(&call.app.agent_asks(&call.conversation, &text, &options)?))
+    Ok(heading(&agent::ask_person(&call.engine, &call.conversation, &text, &options)?))
 }
 
 fn done(call: &Call, Done { id, note }: Done) -> Answer {
-    Ok(heading(&call.app.agent_reports_done(&call.conversation, &id, &note)?))
+    Ok(heading(&agent::report_done(&call.engine, &call.conversation, &id, &note)?))
 }
 
 fn heading(item: &ItemView) -> String {

@@ -1,8 +1,8 @@
 //! The tools with which an agent drafts a plan and follows its run. None can speak for the person.
 
-use owed_app::Environment;
-use owed_app::plan::{Desk, HandOff, Planned, Taken, template};
-use owed_app::run::Answerer;
+use owed_app::environment::Environment;
+use owed_app::plan::{self, HandOff, PlanLocation, Planned, Taken, template};
+use owed_app::run::{self, Answerer};
 use owed_protocols::plan::Reading;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -60,8 +60,9 @@ struct RunAnswer {
 }
 
 fn plan(call: &Call, Plan { draft, heard }: Plan) -> Answer {
-    let (desk, environment) = (Desk::of_conversation(&call.conversation, &here()?)?, Environment::of_process()?);
-    Ok(match call.app.agent_plans(&desk, draft.as_deref(), heard, &environment)? {
+    let (location, environment) =
+        (PlanLocation::of_conversation(&call.conversation, &here()?)?, Environment::of_process()?);
+    Ok(match plan::agent_plans(&call.engine, &location, draft.as_deref(), heard, &environment)? {
         None => format!("No plan is open. Fill this in, and pass it as `draft`.\n\n{}", template("")),
         Some(Planned::Sheet(view)) => {
             let whole = format!("{PASS_ON}\n\n{}", markdown(&view.sheet));
@@ -83,7 +84,7 @@ fn plan(call: &Call, Plan { draft, heard }: Plan) -> Answer {
 
 fn start(call: &Call, taken: &Taken, environment: &Environment) -> String {
     let id = &taken.id;
-    match in_background(&call.app, taken, environment, &call.context) {
+    match in_background(&call.engine, taken, environment, &call.context) {
         Ok(()) => {
             format!("The run has started, and outlives this conversation. `owed run status {id}` has its report.")
         }
@@ -93,14 +94,14 @@ fn start(call: &Call, taken: &Taken, environment: &Environment) -> String {
 
 fn run_status(call: &Call, RunStatus { plan }: RunStatus) -> Answer {
     let folder = call.conversation.folder.as_ref().map_or_else(here, |folder| Ok(folder.into()))?;
-    report(call, &call.app.taken_or_latest(plan.as_deref(), &folder, &Environment::of_process()?)?)
+    report(call, &plan::taken_or_latest(&call.engine, plan.as_deref(), &folder, &Environment::of_process()?)?)
 }
 
 fn run_answer(call: &Call, RunAnswer { id, agrees, quote }: RunAnswer) -> Answer {
-    report(call, &call.app.answer_run(&id, agrees, Answerer::Quoted(&call.conversation, &quote))?)
+    report(call, &run::answer_run(&call.engine, &id, agrees, Answerer::Quoted(&call.conversation, &quote))?)
 }
 
 fn report(call: &Call, taken: &Taken) -> Answer {
-    let report = call.app.run_report(taken, &Environment::of_process()?)?;
+    let report = run::run_report(&call.engine, taken, &Environment::of_process()?)?;
     Ok(format!("{REPORT_NOTE}\n\n{}", markdown(&render::run::outline(&report, false))))
 }

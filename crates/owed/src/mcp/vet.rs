@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
+use owed_app::current::Whereabouts;
+use owed_app::environment::Caller;
 use owed_app::plan::template;
 use owed_app::vet::{self, RunState};
-use owed_app::{Caller, Whereabouts};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::Value;
@@ -43,11 +44,11 @@ impl JsonSchema for Given {
     }
 }
 
-fn judge(Call { app, conversation, .. }: &Call, Given(given): Given) -> Answer {
+fn judge(Call { engine, conversation, .. }: &Call, Given(given): Given) -> Answer {
     let judgment = vet::judgment(given)?;
     let folder =
         conversation.folder.as_ref().map(PathBuf::from).or(Whereabouts::of_process().folder).unwrap_or_default();
-    let mut vetting = app.vetting(conversation.clone(), &folder, judgment.action.as_deref(), Caller::Unknown)?;
+    let mut vetting = vet::vetting(engine, conversation.clone(), &folder, judgment.action.as_deref(), Caller::Unknown)?;
     vetting.judge(&judgment, conversation.format.agent())?;
     let view = vetting.view();
     let next = match (view.state, vetting.goal_to_plan()) {

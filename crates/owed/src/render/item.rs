@@ -1,7 +1,7 @@
 //! How an item reads on a terminal.
 
 use jiff::Timestamp;
-use owed_app::ItemView;
+use owed_app::items::ItemView;
 use owed_app::words::{LEFT_UNDONE, next_move, parties};
 pub(crate) use owed_app::words::{WENT_AHEAD, kind, unmarked, words};
 use owed_ledger::Outcome;

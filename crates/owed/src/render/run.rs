@@ -1,7 +1,7 @@
 //! A run's progress on a terminal.
 
-use owed_app::words::report::fate;
-pub(crate) use owed_app::words::report::outline;
+use owed_app::run::report::fate;
+pub(crate) use owed_app::run::report::outline;
 use owed_runner::{Ending, Event, Ran};
 
 use super::time::length;

@@ -2,8 +2,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use owed_app::timeline::{Spoken, Timeline, Traced};
-use owed_app::{EvidenceView, ItemView};
+use owed_app::inbox::{Spoken, Timeline, Traced};
+use owed_app::items::{EvidenceView, ItemView, StateView};
 
 use crate::card::tone;
 
@@ -99,7 +99,7 @@ fn extents(entries: &[Entry<'_>], items: &[Traced]) -> Vec<RangeInclusive<usize>
     for (row, entry) in entries.iter().enumerate() {
         let Some(index) = entry.item else { continue };
         if matches!(entry.content, Content::Opened(_)) {
-            let is_open = items[index].item.state == owed_app::StateView::Open;
+            let is_open = items[index].item.state == StateView::Open;
             extents[index] = row..=if is_open { usize::MAX } else { row };
         } else if entry.ends_it {
             extents[index] = *extents[index].start()..=row;

@@ -1,5 +1,5 @@
-use owed_app::Scope;
-use owed_app::doctor::{Recovered, Tally, recover};
+use owed_app::admin::{Recovered, Tally, recover};
+use owed_app::settings;
 use owed_ledger::ConversationId;
 
 use crate::context::{Context, sync, usual_inputs};
@@ -9,7 +9,7 @@ use crate::render::count;
 
 pub(super) fn run(context: &Context) -> Outcome {
     let inputs = usual_inputs()?;
-    let recovered = recover(&context.store_path()?, Scope::of_process()?, |app| sync(app, inputs))?;
+    let recovered = recover(&context.store_path()?, settings::scope_of_process()?, |engine| sync(engine, inputs))?;
     recovered.synced.failures.iter().for_each(|failure| output::warning(&failure.error));
     context.print(&recovered, draw)
 }

@@ -3,8 +3,10 @@
 use std::thread;
 use std::time::Duration;
 
-use owed_app::review::{Reviewer, Settled};
-use owed_app::{App, Environment, Settings};
+use owed_app::environment::Environment;
+use owed_app::settings::Settings;
+use owed_engine::Engine;
+use owed_review::{Reviewer, UpToDate};
 
 use crate::context::Context;
 use crate::failure::Failure;
@@ -19,7 +21,7 @@ pub(crate) fn spawn(context: &Context) {
     drop(open(context));
     let context = context.clone();
     thread::spawn(move || {
-        let (mut settled, mut warned) = (Settled::default(), Vec::new());
+        let (mut settled, mut warned) = (UpToDate::default(), Vec::new());
         loop {
             thread::sleep(INTERVAL);
             let warnings = round(&context, &mut settled);
@@ -31,12 +33,12 @@ pub(crate) fn spawn(context: &Context) {
 }
 
 pub(crate) fn once(context: &Context) {
-    round(context, &mut Settled::default()).iter().for_each(|warning| output::warning(warning));
+    round(context, &mut UpToDate::default()).iter().for_each(|warning| output::warning(warning));
 }
 
 /// Returns what went wrong.
-fn round(context: &Context, settled: &mut Settled) -> Vec<String> {
-    let review = |(app, reviewer): (App, Reviewer)| Ok(app.review_at_rest(&reviewer, settled)?);
+fn round(context: &Context, settled: &mut UpToDate) -> Vec<String> {
+    let review = |(engine, reviewer): (Engine, Reviewer)| Ok(owed_review::review_at_rest(&engine, &reviewer, settled)?);
     match open(context).and_then(|opened| opened.map(review).transpose()) {
         Ok(None) => Vec::new(),
         Ok(Some(report)) => {
@@ -53,12 +55,12 @@ fn round(context: &Context, settled: &mut Settled) -> Vec<String> {
 
 /// `None` unless the settings turn it on. They are read for every round, so that turning it off or excluding a folder
 /// needs no restart.
-fn open(context: &Context) -> Result<Option<(App, Reviewer)>, Failure> {
+fn open(context: &Context) -> Result<Option<(Engine, Reviewer)>, Failure> {
     let environment = Environment::of_process()?;
     let settings = Settings::load(&environment.settings)?;
-    let Some(reviewer) = Reviewer::for_background(&settings, &environment)? else { return Ok(None) };
-    let app = context.app()?;
-    if app.announce_review()? {
+    let Some(reviewer) = settings.background_reviewer(&environment)? else { return Ok(None) };
+    let engine = context.engine()?;
+    if owed_review::announce_review(&engine)? {
         let mut page = Page::new();
         page.paragraph(plain(format!(
             "owed now reviews recent conversations in the background. It sends {} your words, your agents' words \
@@ -69,5 +71,5 @@ fn open(context: &Context) -> Result<Option<(App, Reviewer)>, Failure> {
         )));
         output::notice(&page);
     }
-    Ok(Some((app, reviewer)))
+    Ok(Some((engine, reviewer)))
 }

@@ -1,7 +1,8 @@
 use std::process::ExitCode;
 
-use owed_app::vet::{Counts, RunState, RunView};
-use owed_app::{When, Whereabouts};
+use owed_app::current::Whereabouts;
+use owed_app::vet::{self, Counts, RunState, RunView};
+use owed_app::when::When;
 use serde::Serialize;
 
 use crate::context::Context;
@@ -29,9 +30,10 @@ struct Status {
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Outcome {
-    let (app, folder) = (context.app()?, Whereabouts::of_process().folder.unwrap_or_default());
+    let (engine, folder) = (context.engine()?, Whereabouts::of_process().folder.unwrap_or_default());
     let about = Some(args.action.join(" ")).filter(|about| !about.is_empty());
-    let status = Status { run: app.vet_status(&folder, about.as_deref(), args.since)?, note: Counts::CAVEAT };
+    let status =
+        Status { run: vet::latest_matching(&engine, &folder, about.as_deref(), args.since)?, note: Counts::CAVEAT };
     context.print(&status, |page, Status { run, note }| {
         let Some(run) = run else {
             return page.paragraph(plain("No such run in this project. `owed vet \"the action\"` starts one."));

@@ -1,0 +1,18 @@
+//! Items as every use case shows them, and the queries that find them.
+
+mod evidence;
+mod filter;
+mod list;
+mod section;
+mod view;
+mod viewer;
+
+pub use self::evidence::EvidenceView;
+pub use self::filter::Filter;
+pub(crate) use self::filter::mentions;
+pub use self::list::{Query, list};
+pub use self::section::{Excerpt, Section};
+pub use self::view::{ItemView, StateView, TurnView};
+pub(crate) use self::view::{said_or_seen, timestamp};
+pub use self::viewer::view_of;
+pub(crate) use self::viewer::{Viewer, find_view, own_item, viewer};

@@ -1,0 +1,78 @@
+//! The list's sections, and the part of each that fits on a screen.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use jiff::SignedDuration;
+use owed_ledger::{ConversationId, ItemKind, SaidAt, Side};
+
+use super::view::ItemView;
+
+/// An excerpt shows no more than this of each side, and of each conversation within it.
+const EXCERPT_ITEMS_MAX: usize = 7;
+const EXCERPT_ITEMS_PER_CONVERSATION_MAX: usize = 3;
+/// Counted back from the newest item rather than from today, so that a holiday does not empty the list.
+const EXCERPT_SPAN: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Section {
+    Listed(Side),
+    /// Settled, snoozed, or never worth raising. Such an item waits on nobody.
+    Unlisted,
+}
+
+/// The part of a section that fits on a screen.
+#[derive(Debug)]
+pub struct Excerpt<'a> {
+    /// By conversation, the latest first; within one, in the order they were said.
+    pub conversations: Vec<Vec<&'a ItemView>>,
+    pub left_out: usize,
+}
+
+impl Section {
+    pub const ALL: [Self; 3] = [Self::Listed(Side::Person), Self::Listed(Side::Agent), Self::Unlisted];
+
+    pub fn of(item: &ItemView) -> Self {
+        if item.listed_for_owner { Self::Listed(item.waits_on) } else { Self::Unlisted }
+    }
+}
+
+impl<'a> Excerpt<'a> {
+    /// The most recent of `items`, which are newest first.
+    pub fn short(items: &'a [ItemView], section: Section) -> Self {
+        let oldest = items.first().map(|newest| SaidAt(newest.order.0.0 - EXCERPT_SPAN.as_micros() as i64));
+        Self::select(items, section, |item, shown, shown_of_its_conversation| {
+            shown < EXCERPT_ITEMS_MAX
+                && shown_of_its_conversation < EXCERPT_ITEMS_PER_CONVERSATION_MAX
+                && Some(item.order.0) >= oldest
+        })
+    }
+
+    /// The newest `count` of `items`.
+    pub fn first(items: &'a [ItemView], section: Section, count: usize) -> Self {
+        Self::select(items, section, |_, shown, _| shown < count)
+    }
+
+    pub fn full(items: &'a [ItemView], section: Section) -> Self {
+        Self::select(items, section, |_, _, _| true)
+    }
+
+    fn select(items: &'a [ItemView], section: Section, fits: impl Fn(&ItemView, usize, usize) -> bool) -> Self {
+        let mut candidates: Vec<&ItemView> = items.iter().filter(|item| Section::of(item) == section).collect();
+        let count = candidates.len();
+        // Nobody is held up by a problem as they are by a question, so problems get the room that is left.
+        candidates.sort_by_key(|item| item.kind == ItemKind::ReportProblem);
+        let mut by_conversation: HashMap<&ConversationId, Vec<&ItemView>> = HashMap::new();
+        let mut shown = 0;
+        for item in candidates {
+            if fits(item, shown, by_conversation.get(&item.conversation).map_or(0, Vec::len)) {
+                by_conversation.entry(&item.conversation).or_default().push(item);
+                shown += 1;
+            }
+        }
+        let mut conversations: Vec<Vec<&ItemView>> = by_conversation.into_values().collect();
+        conversations.iter_mut().for_each(|items| items.sort_by_key(|item| (item.order, item.id)));
+        conversations.sort_by_key(|items| Reverse(items.last().map(|item| (item.order, item.id))));
+        Self { conversations, left_out: count - shown }
+    }
+}

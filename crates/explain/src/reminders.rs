@@ -1,0 +1,45 @@
+//! What reminders did for an item, or would have done.
+
+use owed_app::remind::Occasion;
+use owed_causal::{Answer, Model, Query, Theory};
+use owed_engine::Result;
+use owed_patterns::Observations;
+
+use crate::causal::AnswerView;
+use crate::observe::Subject;
+use crate::words::capitalised;
+
+pub(crate) struct Reminders {
+    /// Some reminder of the item went out.
+    pub(crate) was_told: bool,
+    pub(crate) is_paused: bool,
+}
+
+impl Reminders {
+    pub(crate) fn had_they_been_on(&self, observed: &Observations) -> Result<AnswerView> {
+        if self.was_told {
+            return Ok(Answer::Yes.into());
+        }
+        let model = Model::glue(&Theory::parse("reminders.theory", include_str!("reminders.theory"))?)?;
+        let seen = observed.iter().filter(|(name, _)| model.has(name));
+        let query = seen.fold(Query::of("nudged"), |query, (name, reading)| query.given(*name, *reading));
+        Ok(model.answer(&query.had("reminders-on", true))?.into())
+    }
+
+    pub(crate) fn sentence(&self, subject: &Subject<'_>, had_they_been_on: AnswerView) -> Option<String> {
+        let (item, holder) = (subject.item, &subject.item.holder.name);
+        if self.was_told {
+            return item.is_open().then(|| match item.was_escalated() {
+                true => capitalised(&format!("{holder} was reminded and stopped again, so it now waits on you.")),
+                false => "A reminder has gone out, and it is still open.".to_owned(),
+            });
+        }
+        let effect = match subject.occasion().filter(|_| had_they_been_on.is_likely())? {
+            Occasion::AgentStopped => format!("{holder} would have been sent back to it on stopping"),
+            Occasion::PassedOver => "you would have been told when your next message passed it by".to_owned(),
+            Occasion::LeftIdle => "`owed watch` would have told you by now".to_owned(),
+        };
+        let state = if self.is_paused { "Reminders are paused" } else { "No reminder has gone out" };
+        Some(format!("{state}; with reminders on, {effect}."))
+    }
+}
