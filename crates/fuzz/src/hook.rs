@@ -1,22 +1,24 @@
 //! The payloads of one conversation's hooks, one a line.
 
-use owed_app::{App, Query};
+use owed_app::hook;
+use owed_app::items::{self, Query};
+use owed_engine::Engine;
 
 use crate::{Target, seeds};
 
 pub(crate) const HOOK: Target = Target { name: "hook", feed, seeds: || seeds(&[include_str!("../seeds/hooks.jsonl")]) };
 
 fn feed(bytes: &[u8]) -> bool {
-    let app = App::in_memory().unwrap();
+    let engine = Engine::in_memory().unwrap();
     let (host, hooks) = owed_hosts::with_hooks().nth(bytes.len() % owed_hosts::with_hooks().count()).unwrap();
     for line in bytes.split(|&byte| byte == b'\n').take(16) {
         // A path could name any file of this machine.
         let Some(payload) = hooks.read(line).ok().filter(|payload| payload.transcript_path.is_none()) else {
             continue;
         };
-        if let Ok(reply) = app.hook(host.format, &payload, false) {
+        if let Ok(reply) = hook::respond(&engine, host.format, &payload, false) {
             assert!((hooks.reply)(&reply, &payload.hook_event_name).is_none_or(|json| json.is_object()));
         }
     }
-    !app.list(&Query { all: true, ..Query::default() }).unwrap().is_empty()
+    !items::list(&engine, &Query { all: true, ..Query::default() }).unwrap().is_empty()
 }

@@ -107,7 +107,12 @@ fn without_middle(text: &str) -> Cow<'_, str> {
     }
 }
 
-fn check(answer: &TurnReading, turn: &str, guesses: &[Guess], items: &[OpenItem]) -> Result<Vec<Fragment>, &'static str> {
+fn check(
+    answer: &TurnReading,
+    turn: &str,
+    guesses: &[Guess],
+    items: &[OpenItem],
+) -> Result<Vec<Fragment>, &'static str> {
     if answer.fragments.is_empty() {
         return Err("it has no fragments");
     }

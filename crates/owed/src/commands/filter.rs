@@ -1,4 +1,6 @@
-use owed_app::{App, Error, Filter, Query, When};
+use owed_app::items::{Filter, Query};
+use owed_app::when::When;
+use owed_engine::{Engine, Error};
 use owed_hosts::HOSTS;
 
 /// The options that narrow a list, or set it back in time.
@@ -8,7 +10,7 @@ pub(crate) struct Args {
     /// Only projects whose folder has these words in its path
     #[arg(long, short, value_name = "WORDS")]
     project: Option<String>,
-    #[arg(long, value_name = "NAME", help = format!("Only this agent or host, such as {} or {}", HOSTS[0].agent, HOSTS[1].agent))]
+    #[arg(long, value_name = "NAME", help = agent_help())]
     agent: Option<String>,
     /// Only what contains these words
     #[arg(long, short, value_name = "WORDS")]
@@ -47,9 +49,13 @@ impl Project {
     }
 }
 
+fn agent_help() -> String {
+    format!("Only this agent or host, such as {} or {}", HOSTS[0].agent, HOSTS[1].agent)
+}
+
 impl Args {
-    pub(crate) fn query(&self, app: &App) -> Result<Query, Error> {
-        let past = |when: Option<When>| when.map(|when| when.before(app.now())).transpose();
+    pub(crate) fn query(&self, engine: &Engine) -> Result<Query, Error> {
+        let past = |when: Option<When>| when.map(|when| when.before(engine.now())).transpose();
         let filter = Filter {
             conversation: None,
             project: self.project.clone(),

@@ -1,16 +1,17 @@
 //! A hook never harms the conversation: whatever goes wrong, it ends soon, with status 0 and nothing that blocks.
 
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
 use std::sync::LazyLock;
 use std::time::Duration;
-use std::{env, io, panic, process, thread};
+use std::{env, io, panic, thread};
 
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 use jiff::Timestamp;
 use owed_app::hook::{self, Fault, Fired, Trace};
-use owed_app::{App, Scope};
+use owed_app::settings;
+use owed_engine::Engine;
 use owed_hosts::Host;
 use owed_hosts::hook::Hooks;
 
@@ -105,11 +106,11 @@ fn wrong_usage(error: clap::Error) -> Failure {
 /// Returns the event's name.
 fn answer(HookedHost { host, hooks }: HookedHost, store: &Path) -> Result<String, Failure> {
     let payload = hooks.read(io::stdin()).map_err(|error| Failure::new(error.to_string(), error.hint()))?;
-    let app = App::open(store, hook::PATIENCE)?.with_scope(Scope::of_process()?);
-    let reply = app.hook(host.format, &payload, env::var_os(hook::RUN_VARIABLE).is_some())?;
+    let engine = Engine::open(store, hook::PATIENCE)?.with_scope(settings::scope_of_process()?);
+    let reply = hook::respond(&engine, host.format, &payload, env::var_os(hook::RUN_VARIABLE).is_some())?;
     if let Some(json) = (hooks.reply)(&reply, &payload.hook_event_name) {
         output::json(&json)?;
     }
-    app.close_in_haste()?;
+    engine.close_in_haste()?;
     Ok(payload.hook_event_name)
 }

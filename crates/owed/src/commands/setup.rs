@@ -1,9 +1,9 @@
 use std::path::Path;
 use std::process::ExitCode;
 
+use owed_app::admin::ReviewOffer;
+use owed_app::environment::{Caller, Environment};
 use owed_app::hook::{Fault, Trace};
-use owed_app::setup::ReviewOffer;
-use owed_app::{Caller, Environment};
 use owed_setup::{Action, HostSettings, Launch, Part, Plan};
 
 use super::hook::HookedHost;
