@@ -28,7 +28,7 @@ pub fn find(folder: &Path) -> Found {
     let is_wanted = |entry: &DirEntry| entry.depth() == 0 || !is_skipped(entry.path());
     for entry in walk.filter_entry(|entry| is_wanted(entry) && (entry.file_type().is_file() || is_new(entry))) {
         match entry {
-            Ok(entry) if entry.file_type().is_file() && is_candidate(entry.path()) => {
+            Ok(entry) if entry.depth() > 0 && entry.file_type().is_file() && is_candidate(entry.path()) => {
                 found.files.push(entry.into_path())
             }
             Ok(_) => {}

@@ -1,9 +1,10 @@
-//! A host's name appears only in its own folder and in the list.
+//! A host's name appears only in its own folder and in the list, and is stored as it is written there.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use owed_hosts::HOSTS;
+use owed_ledger::Format;
 use walkdir::WalkDir;
 
 /// Each host's folder, with the word that names it: the folder's name up to any `_`.
@@ -47,4 +48,18 @@ fn a_host_is_named_only_in_its_folder_and_the_list() {
     }
     assert!(files > 100, "only {files} files were looked at");
     assert!(strays.is_empty(), "describe this in the host's folder instead: {strays:#?}");
+}
+
+#[test]
+fn a_format_is_stored_as_its_name_and_only_a_plain_name_loads() {
+    for host in HOSTS {
+        let stored = serde_json::to_value(host.format).unwrap();
+        assert_eq!(stored, host.format.name());
+        assert_eq!(serde_json::from_value::<Format>(stored).unwrap(), host.format);
+    }
+    let newer: Format = serde_json::from_value("a-newer-host".into()).unwrap();
+    assert!(owed_hosts::host(newer).is_none() && !owed_hosts::is_hosts_own(newer));
+    for name in ["", "Codex", "codex\0", &"a".repeat(25)] {
+        assert!(serde_json::from_value::<Format>(name.into()).is_err(), "{name:?}");
+    }
 }
