@@ -26,7 +26,7 @@ use crate::remind::{self, Stop, at_stop, skipped};
 /// How long a hook waits for another process's write. The transcript still has whatever it then misses.
 pub const PATIENCE: Duration = Duration::from_secs(2);
 
-/// Set for the agents of `owed run`, which the engine checks itself and so are never nudged.
+/// Set for the agents of `owed run`, which are never nudged, since the run checks their work.
 pub const RUN_VARIABLE: &str = owed_runner::RUN_VARIABLE;
 
 /// `is_run` says that the agent belongs to an `owed run`.

@@ -31,8 +31,8 @@ pub struct Pinned {
     pub pattern: Option<String>,
 }
 
-/// Pins the pattern with this id, or with `None` unpins. `conversation` is the start of the id of one, or of one of its items;
-/// without it the current conversation is meant.
+/// Pins the pattern with this id, or with `None` unpins. `conversation` is the start of the id of one, or of one of its
+/// items; without it the current conversation is meant.
 pub fn pin(engine: &Engine, pattern: Option<String>, conversation: Option<&str>) -> Result<Pinned> {
     let pin = Pin { pattern };
     let conversation = conversation_meant(engine, conversation)?;

@@ -1,4 +1,4 @@
-//! The page of `owed`. It renders the engine's views and decides nothing; docs/page.md describes it.
+//! The page of `owed`. It renders the use cases' views and decides nothing; docs/page.md describes it.
 
 mod act;
 mod card;

@@ -102,7 +102,7 @@ pub(crate) fn encoded(text: &str) -> String {
     askama::filters::urlencode_strict(text).map(|encoded| encoded.to_string()).unwrap_or_default()
 }
 
-/// The engine's messages start in lower case, to follow "error:".
+/// Errors' messages start in lower case, to follow "error:".
 pub(crate) fn sentence(text: &str) -> String {
     let mut characters = text.chars();
     let starts_with_id =

@@ -100,7 +100,7 @@ fn routes() -> Router<Arc<Site>> {
 }
 
 impl Site {
-    /// The engine blocks, so its calls get a thread of their own.
+    /// Use cases block, so they get a thread of their own.
     pub(crate) async fn work<T: Send + 'static>(
         self: Arc<Self>,
         work: impl FnOnce(&Self) -> Result<T, Problem> + Send + 'static,

@@ -58,13 +58,10 @@ pub fn reply_to_sheet(
     // This pass records the showing. It also reads the file and the repository again.
     show_plan(engine, &location, environment)?;
     match latest_sheet(engine, conversation)? {
-        Some((_, sheet, view)) if sheet.draft == shown.draft && sheet.start == shown.start => hear_reply(
-            engine,
-            &location,
-            &view,
-            gate::posted(engine, &gate::context(engine, &location.conversation)?, words),
-            environment,
-        ),
+        Some((_, sheet, view)) if sheet.draft == shown.draft && sheet.start == shown.start => {
+            let said = gate::posted(engine, &gate::context(engine, &location.conversation)?, words);
+            hear_reply(engine, &location, &view, said, environment)
+        }
         _ => Err(PlanRefusal::ChangedSinceShown.into()),
     }
 }

@@ -91,7 +91,7 @@ fn desktop(title: &str, body: &str) -> Command {
     } else {
         // The body is markup, and notify-send also expands backslashes in it.
         let body = body.replace('&', "&amp;").replace('<', "&lt;").replace('\\', "\\\\");
-        command.args(["--engine-name=owed", "--", title, &body]);
+        command.args(["--app-name=owed", "--", title, &body]);
     }
     command
 }
@@ -130,5 +130,15 @@ fn post(url: &str, message: &str) -> io::Result<()> {
         Ok(status) if status.is_success() => Ok(()),
         Ok(status) => Err(io::Error::other(format!("it answered {status}"))),
         Err(error) => Err(io::Error::other(error.to_string().replace(url, "its address"))),
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    #[test]
+    fn a_desktop_notification_passes_its_words_as_plain_arguments() {
+        let command = super::desktop("-title", r"a <b> & c\n");
+        let arguments: Vec<_> = command.get_args().collect();
+        assert_eq!(arguments, ["--app-name=owed", "--", "-title", r"a &lt;b> &amp; c\\n"]);
     }
 }

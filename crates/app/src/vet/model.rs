@@ -60,7 +60,7 @@ impl Vetting<'_> {
 
     /// Takes a pass on the action with the model's claims. Returns why any of them was left out.
     ///
-    /// The model gets one chance to repair what the engine refuses.
+    /// The model gets one chance to repair what the protocol refuses.
     pub fn consult(&mut self, model: &Model, action: &str) -> Result<Vec<String>> {
         let context = gate::context(self.engine, &self.conversation)?;
         let mut input = self.input(&context, action);

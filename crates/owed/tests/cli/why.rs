@@ -82,6 +82,19 @@ fn a_question_that_was_passed_over_is_unmet_until_it_is_answered() {
 }
 
 #[test]
+fn what_watch_would_have_done_follows_the_idle_setting() {
+    let home = Home::new();
+    let at = jiff::Timestamp::now() - jiff::SignedDuration::from_mins(20);
+    let ask = json!({"conversation": "c1", "origin": "assistant", "text": "🈸 Shall I rename the crate?", "at": at});
+    home.append(TRANSCRIPT, format!("{ask}\n"));
+    let id = talk(&home, &[]);
+    let says_so = || json(&home, &["why", &id])["reasons"].to_string().contains("`owed watch` would have told you");
+    assert!(says_so());
+    home.append("settings.toml", "[watch]\nidle = \"1h\"\n");
+    assert!(!says_so());
+}
+
+#[test]
 fn a_pause_is_unmet_unless_its_condition_is_countable() {
     assert_eq!(pause(&Home::new(), "the demo is over")["patterns"][0]["pattern"], "owed/countable-re-arm");
     assert_eq!(pause(&Home::new(), "20 turns")["patterns"], json!([]));
