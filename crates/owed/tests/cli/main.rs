@@ -12,6 +12,8 @@ mod formats;
 mod harness;
 mod hooks;
 #[cfg(target_os = "linux")]
+mod interface;
+#[cfg(target_os = "linux")]
 mod limits;
 mod listing;
 mod mcp;

@@ -38,7 +38,7 @@ impl Mcp {
         if reply["result"]["isError"] == true { Err(text) } else { Ok(text) }
     }
 
-    fn request(&mut self, method: &str, params: &Value) -> Value {
+    pub(crate) fn request(&mut self, method: &str, params: &Value) -> Value {
         self.send(&json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}));
         let mut line = String::new();
         self.replies.read_line(&mut line).unwrap();
