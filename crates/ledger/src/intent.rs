@@ -25,6 +25,7 @@ macro_rules! intents {
     };
 }
 
+// The trained weights know an intent by its place here, so a new one goes at the end.
 intents! {
     Report "report" Some('㊢'),
     ReportProblem "report-problem" Some('㊩'),
@@ -73,6 +74,8 @@ intents! {
     Pause "pause" None,
     /// A claim, a reservation or a pause was ended by its own protocol or condition.
     Discharge "discharge" None,
+    /// A reader or a review found that the linked items deserve the list after all.
+    Raise "raise" None,
 }
 
 impl Intent {
@@ -87,6 +90,12 @@ impl Intent {
     /// Two marks label a paragraph without doing anything.
     pub fn is_act(self) -> bool {
         !matches!(self, Self::Gist | Self::Unresolved)
+    }
+
+    /// Whether it puts the linked items on the list. What someone prioritizes belongs there, and the first release
+    /// stored `prioritize` where a reader now says `raise`.
+    pub fn raises(self) -> bool {
+        matches!(self, Self::Raise | Self::Prioritize)
     }
 }
 

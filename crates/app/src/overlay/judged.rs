@@ -51,7 +51,7 @@ struct Pending {
 /// Whether the item is listed on a review's word alone. No agent is interrupted for such an item.
 pub(crate) fn raised_by_review(item: &Item) -> bool {
     let mut evidence = item.evidence.iter();
-    !item.pinned && evidence.any(|it| it.link.reason == Reason::ReviewOpen && it.intent == Intent::Prioritize)
+    !item.pinned && evidence.any(|it| it.link.reason == Reason::ReviewOpen && it.intent.raises())
 }
 
 impl Verdict {
@@ -146,7 +146,7 @@ fn opens(acts: &[Act], item: ItemId) -> bool {
 /// What a review says of an item that is still open at the last turn that it read.
 fn last_word(item: ItemId, verdict: &Verdict) -> Act {
     let (intent, reason, quote) = match verdict {
-        Verdict::Open { raised: true } => (Intent::Prioritize, Reason::ReviewOpen, ""),
+        Verdict::Open { raised: true } => (Intent::Raise, Reason::ReviewOpen, ""),
         Verdict::Open { raised: false } | Verdict::Optional => (Intent::Collect, Reason::ReviewOpen, ""),
         Verdict::Settled { act, .. } if act.links.iter().any(|link| link.reason == Reason::ReviewDone) => {
             (Intent::Supersede, Reason::ReviewDone, act.text.as_str())

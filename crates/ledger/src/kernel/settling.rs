@@ -65,7 +65,7 @@ impl Ledger {
                 self.snooze_task_list_of(id, changes, &evidence);
                 self.note(id, evidence, changes);
             }
-            Effect::LeftOpen if act.intent == Intent::Prioritize => {
+            Effect::LeftOpen if act.intent.raises() => {
                 self.items.entry(id).and_modify(|item| item.weight = Weight::Needed);
                 self.note(id, evidence, changes);
             }

@@ -177,12 +177,15 @@ fn a_parent_cannot_be_done_over_an_open_child_but_can_be_called_off() {
 }
 
 #[test]
-fn prioritizing_a_minor_item_puts_it_on_the_list() {
-    let mut talk = Talk::default();
-    talk.say(PERSON, Act { weight: Weight::Minor, ..opens(Delegate, "it") });
-    assert!(!talk.item(id("it")).is_worth_raising());
-    talk.say(BUILDER, on(Prioritize, id("it")));
-    assert!(talk.item(id("it")).is_worth_raising());
+fn raising_or_prioritizing_a_minor_item_puts_it_on_the_list() {
+    // A reader raises, a person prioritizes, and the first release stored a reader's `raise` as `prioritize`.
+    for (speaker, intent) in [(BUILDER, Raise), (PERSON, Prioritize), (BUILDER, Prioritize)] {
+        let mut talk = Talk::default();
+        talk.say(PERSON, Act { weight: Weight::Minor, ..opens(Delegate, "it") });
+        assert!(!talk.item(id("it")).is_worth_raising());
+        talk.say(speaker, on(intent, id("it")));
+        assert!(talk.item(id("it")).is_worth_raising(), "{intent}");
+    }
 }
 
 #[test]

@@ -50,10 +50,10 @@ fn request(scene: &Scene, report: &Report, item: &Item, delivers: bool) -> Optio
     let features = report.features(scene, item, Question::Dropped)?;
     let dropped = scene.scorer.score(Question::Dropped, Subject::Item(item.id), &features);
     if dropped.holds {
-        return Some((Intent::Prioritize, dropped.probability, Reason::PassedOver));
+        return Some((Intent::Raise, dropped.probability, Reason::PassedOver));
     }
     if is_lost_in_compaction(scene, item) {
-        return Some((Intent::Prioritize, BY_RULE, Reason::PassedOver));
+        return Some((Intent::Raise, BY_RULE, Reason::PassedOver));
     }
     delivers.then(|| (Intent::Report, rounded(1.0 - dropped.probability), Reason::ReportedBack))
 }
