@@ -29,7 +29,7 @@ impl Token {
             spelling.as_bytes().len() >= STEMMED_BYTES_MIN && spelling.as_str().starts_with(char::is_alphabetic);
         let stem = is_word.then(|| owed_text::stem(spelling.as_str()) as u32);
         let pauses = word.ends_with([',', '，', '、', ':', '-', '–', '—']);
-        Self { spelling, class: Class::of(hash), pauses, hash, stem }
+        Self { spelling, class: Class::of(&spelling), pauses, hash, stem }
     }
 
     /// The word's class, or the word where it has none.
@@ -135,17 +135,11 @@ fn main_clause(tokens: &[Token]) -> usize {
 }
 
 /// FNV-1a, mixed so that every bit depends on every byte.
-pub(crate) const fn hash(bytes: &[u8]) -> u32 {
-    let mut hash = 0x811c_9dc5_u32;
-    let mut at = 0;
-    while at < bytes.len() {
-        hash = (hash ^ bytes[at] as u32).wrapping_mul(0x0100_0193);
-        at += 1;
-    }
-    mix(hash)
+fn hash(bytes: &[u8]) -> u32 {
+    mix(bytes.iter().fold(0x811c_9dc5, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)))
 }
 
-pub(crate) const fn mix(x: u32) -> u32 {
+pub(crate) fn mix(x: u32) -> u32 {
     let x = (x ^ (x >> 16)).wrapping_mul(0x85eb_ca6b);
     let x = (x ^ (x >> 13)).wrapping_mul(0xc2b2_ae35);
     x ^ (x >> 16)

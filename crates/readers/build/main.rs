@@ -1,8 +1,8 @@
 //! Compiles the files in `languages/` into static tables, so that a hook pays nothing to load them.
 
+#[path = "../src/cues/lexicon/hashes.rs"]
+mod hashes;
 mod notation;
-#[path = "../src/cues/lexicon/places.rs"]
-mod places;
 mod tables;
 
 use std::error::Error;

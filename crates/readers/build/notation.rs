@@ -15,11 +15,12 @@ pub(crate) struct Phrase {
     pub(crate) cue: String,
     pub(crate) start: &'static str,
     pub(crate) first: WordSet,
-    pub(crate) rest: Vec<Step>,
+    pub(crate) rest: Vec<Matcher>,
 }
 
+/// One token of a phrase.
 #[derive(Clone)]
-pub(crate) enum Step {
+pub(crate) enum Matcher {
     One(WordSet),
     Maybe(WordSet),
     Not(WordSet),
@@ -52,27 +53,27 @@ fn capitalise(word: &str) -> String {
 
 /// One phrase for each word that it may begin with.
 fn phrase(cue: &str, source: &str, sets: &Sets) -> Result<Vec<Phrase>, String> {
-    let (mut start, mut steps) = ("Anywhere", Vec::new());
+    let (mut start, mut matchers) = ("Anywhere", Vec::new());
     for token in source.split_whitespace() {
         let alternatives = || word_set(token.trim_matches(['!', '?']).split('|'), sets);
         match token {
-            "^" if steps.is_empty() => start = "Clause",
-            "^^" if steps.is_empty() => start = "Sentence",
-            "_" => steps.push(Step::Any),
-            "_?" => steps.push(Step::Gap(1)),
-            ".." => steps.push(Step::Gap(GAP_WORDS_MAX)),
-            "$" => steps.push(Step::ClauseEnd),
-            _ if token.starts_with('!') => steps.push(Step::Not(alternatives()?)),
-            _ if token.ends_with('?') => steps.push(Step::Maybe(alternatives()?)),
-            _ if token.contains(['|', '@', '`', '^']) => steps.push(Step::One(alternatives()?)),
-            _ => steps.extend(words(token).map(|(_, hash)| Step::One([hash].into()))),
+            "^" if matchers.is_empty() => start = "Clause",
+            "^^" if matchers.is_empty() => start = "Sentence",
+            "_" => matchers.push(Matcher::Any),
+            "_?" => matchers.push(Matcher::Gap(1)),
+            ".." => matchers.push(Matcher::Gap(GAP_WORDS_MAX)),
+            "$" => matchers.push(Matcher::ClauseEnd),
+            _ if token.starts_with('!') => matchers.push(Matcher::Not(alternatives()?)),
+            _ if token.ends_with('?') => matchers.push(Matcher::Maybe(alternatives()?)),
+            _ if token.contains(['|', '@', '`', '^']) => matchers.push(Matcher::One(alternatives()?)),
+            _ => matchers.extend(words(token).map(|(_, hash)| Matcher::One([hash].into()))),
         }
     }
     let mut phrases = Vec::new();
-    for (at, step) in steps.iter().enumerate() {
-        let (Step::One(first) | Step::Maybe(first)) = step else { break };
-        phrases.push(Phrase { cue: cue.to_owned(), start, first: first.clone(), rest: steps[at + 1..].to_vec() });
-        if matches!(step, Step::One(_)) {
+    for (at, matcher) in matchers.iter().enumerate() {
+        let (Matcher::One(first) | Matcher::Maybe(first)) = matcher else { break };
+        phrases.push(Phrase { cue: cue.to_owned(), start, first: first.clone(), rest: matchers[at + 1..].to_vec() });
+        if matches!(matcher, Matcher::One(_)) {
             return Ok(phrases);
         }
     }

@@ -1,50 +1,54 @@
 //! One language's phrases, indexed by their first word. The build script fills the tables.
 
-mod places;
+mod hashes;
 
 use std::hint::select_unpredictable;
 
-use self::places::{place, sieve_bit};
+use owed_text::{Start, Word};
+use phf_shared::ptrhash::get_index;
+
+use self::hashes::{filter_bit, seeded};
 use super::{Cue, CueSet, Hit};
-use crate::text::{Start, Word};
 
 include!(concat!(env!("OUT_DIR"), "/lexicons.rs"));
 
 /// The tables refer to each other by index, since the loader would have to patch every pointer at start-up.
 pub(super) struct Lexicon {
-    /// A perfect hash table: a word has one place in `seeds`, and the seed there gives its only place here.
+    /// A perfect hash table. `phf` finds a word's slot from the next three fields.
     slots: &'static [Entry],
-    seeds: &'static [u16],
+    seed: u64,
+    pilots: &'static [u8],
+    remap: &'static [u32],
     phrases: &'static [Phrase],
-    steps: &'static [Step],
+    matchers: &'static [Matcher],
     /// Sets of word hashes, each sorted.
     words: &'static [u64],
 }
 
-/// Where a run begins in its table, and its length.
+/// A slice of one of the tables, as its start and its length.
 #[derive(Clone, Copy)]
 struct Span(u16, u16);
 
 struct Entry {
     word: u64,
     classes: CueSet,
-    /// Those that begin with the word.
+    /// The phrases that begin with the word.
     phrases: Span,
-    /// All their sieves in one.
-    sieve: u64,
+    /// The union of those phrases' filters.
+    filter: u64,
 }
 
 struct Phrase {
     cue: Cue,
     start: Start,
-    /// The steps after its first word.
+    /// The matchers for what follows its first word.
     rest: Span,
-    /// The [`sieve_bit`] of each word that may come second. Most phrases fail there.
-    sieve: u64,
+    /// Holds the [`filter_bit`] of each word that may come second, since most phrases already fail at that word.
+    filter: u64,
 }
 
 #[derive(Clone, Copy)]
-enum Step {
+enum Matcher {
     One(Span),
     Maybe(Span),
     Not(Span),
@@ -72,15 +76,15 @@ impl Lexicon {
         let mut inherited = (0, Start::Sentence);
         for (at, word) in words.iter().enumerate() {
             let entry = self.slot(word.hash);
-            let next = words.get(at + 1).map_or(u64::MAX, |next| sieve_bit(next.hash));
-            // One branch, seldom taken, costs less than two that go either way.
-            if select_unpredictable(entry.word == word.hash, entry.sieve, 0) & next == 0 {
+            let next = words.get(at + 1).map_or(u64::MAX, |next| filter_bit(next.hash));
+            // Both tests feed one branch, which the processor predicts well because few words start a phrase.
+            if select_unpredictable(entry.word == word.hash, entry.filter, 0) & next == 0 {
                 continue;
             }
             let place = if inherited.0 == at { word.start.max(inherited.1) } else { word.start };
-            let may_fit = |phrase: &&Phrase| (phrase.start <= place) & (phrase.sieve & next != 0);
+            let may_fit = |phrase: &&Phrase| (phrase.start <= place) & (phrase.filter & next != 0);
             for phrase in entry.phrases.of(self.phrases).iter().filter(may_fit) {
-                let Some(end) = self.follow(phrase.rest.of(self.steps), words, at + 1) else { continue };
+                let Some(end) = self.follow(phrase.rest.of(self.matchers), words, at + 1) else { continue };
                 hits.push(Hit { cue: phrase.cue, words: at..end });
                 if phrase.cue == Cue::Filler {
                     inherited = (end, place);
@@ -89,23 +93,23 @@ impl Lexicon {
         }
     }
 
-    /// The word's entry, if it has one, and any other if not.
+    /// The word's entry. An unknown word gets another word's entry, so callers compare `word`.
     fn slot(&self, word: u64) -> &Entry {
-        &self.slots[place(word, self.seeds[place(word, 0, self.seeds.len())], self.slots.len())]
+        &self.slots[get_index(self.seed, seeded(word, self.seed), self.pilots, self.remap, self.slots.len()) as usize]
     }
 
-    /// Where the steps end, if they fit the words from `at`. Recurses once for each step, and a phrase has only a few.
-    fn follow(&self, steps: &[Step], words: &[Word], at: usize) -> Option<usize> {
-        let Some((&step, rest)) = steps.split_first() else { return Some(at) };
+    /// Where the match ends, if the matchers fit the words from `at`. The recursion is as deep as a phrase is long.
+    fn follow(&self, matchers: &[Matcher], words: &[Word], at: usize) -> Option<usize> {
+        let Some((&matcher, rest)) = matchers.split_first() else { return Some(at) };
         let is_in = |set: Span| words.get(at).is_some_and(|word| set.of(self.words).binary_search(&word.hash).is_ok());
-        let go = |allowed: bool, next: usize| if allowed { self.follow(rest, words, next) } else { None };
-        match step {
-            Step::One(set) => go(is_in(set), at + 1),
-            Step::Maybe(set) => go(is_in(set), at + 1).or_else(|| go(true, at)),
-            Step::Not(set) => go(!is_in(set), at),
-            Step::Any => go(at < words.len(), at + 1),
-            Step::Gap(most) => (at..=words.len().min(at + usize::from(most))).find_map(|next| go(true, next)),
-            Step::ClauseEnd => go(words.get(at).is_none_or(|word| word.start >= Start::Clause), at),
+        let go_on_if = |allowed: bool, next: usize| if allowed { self.follow(rest, words, next) } else { None };
+        match matcher {
+            Matcher::One(set) => go_on_if(is_in(set), at + 1),
+            Matcher::Maybe(set) => go_on_if(is_in(set), at + 1).or_else(|| go_on_if(true, at)),
+            Matcher::Not(set) => go_on_if(!is_in(set), at),
+            Matcher::Any => go_on_if(at < words.len(), at + 1),
+            Matcher::Gap(most) => (at..=words.len().min(at + usize::from(most))).find_map(|next| go_on_if(true, next)),
+            Matcher::ClauseEnd => go_on_if(words.get(at).is_none_or(|word| word.start >= Start::Clause), at),
         }
     }
 }
