@@ -12,6 +12,7 @@
 //! # Ok::<(), owed_causal::Error>(())
 //! ```
 
+mod answer;
 mod case;
 mod draw;
 mod engine;
@@ -23,12 +24,13 @@ mod probability;
 mod query;
 mod theory;
 
+pub use answer::Answer;
 pub use case::Case;
 pub use error::{Error, Place};
 pub use formula::Formula;
 pub use model::Model;
 pub use probability::Probability;
-pub use query::{Answer, Query, Report};
+pub use query::{Query, Report};
 pub use theory::Theory;
 
 /// How many declarations, names, numbers and operators a model may have. This bounds its memory.

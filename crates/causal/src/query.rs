@@ -1,6 +1,6 @@
 use crate::engine::{self, Question};
 use crate::formula::is_probability;
-use crate::{Error, Model, Probability};
+use crate::{Answer, Error, Model, Probability};
 
 /// How likely is the outcome under the interventions, given the evidence about what really happened?
 #[derive(Debug, Clone, PartialEq)]
@@ -9,19 +9,6 @@ pub struct Query {
     evidence: Vec<(String, f64)>,
     interventions: Vec<(String, bool)>,
     budget: usize,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Answer {
-    /// True in every world that fits the evidence.
-    Yes,
-    No,
-    /// True in some, with this probability.
-    Chance(Probability),
-    /// True in some, and it turns on an input that has no probability.
-    Undetermined,
-    /// No world fits the evidence.
-    Impossible,
 }
 
 /// An answer, with what the evidence did to it. A comparison that is over the budget is left out.
@@ -63,27 +50,6 @@ impl Query {
     #[must_use]
     pub fn within(self, budget: usize) -> Self {
         Self { budget, ..self }
-    }
-}
-
-impl Answer {
-    pub fn probability(self) -> Option<Probability> {
-        match self {
-            Self::Yes => Some(Probability::ONE),
-            Self::No => Some(Probability::ZERO),
-            Self::Chance(probability) => Some(probability),
-            Self::Undetermined | Self::Impossible => None,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Yes => "yes",
-            Self::No => "no",
-            Self::Chance(_) => "chance",
-            Self::Undetermined => "undetermined",
-            Self::Impossible => "impossible",
-        }
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ActId, Intent, ItemId, ItemKind, Origin, Reason, RecordedAt, SaidAt, TEXT_CHARS_MAX, Turn, TurnId, clip, is_default,
+    ActId, Choice, Intent, ItemId, Origin, Reason, RecordedAt, SaidAt, TEXT_CHARS_MAX, Turn, TurnId, clip, is_default,
 };
 
 /// One turn or one command, as the kernel sees it.
@@ -84,14 +84,6 @@ pub enum Weight {
     Minor,
 }
 
-/// One option of an offer.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Choice {
-    /// What a reply would call it: "2" or "B".
-    pub key: String,
-    pub text: String,
-}
-
 /// Ties an act to an earlier item or standing.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Link {
@@ -149,11 +141,6 @@ impl Act {
             about: None,
             links: Vec::new(),
         }
-    }
-
-    /// Whether it opens an item that waits for an answer.
-    pub fn is_ask(&self) -> bool {
-        ItemKind::opened_by(self.intent).is_some_and(ItemKind::is_ask)
     }
 
     #[must_use]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Basis, Choice, Entry, Intent, ItemId, Link, RecordedAt, SaidAt, TurnId, Via, Weight, is_default};
+use crate::{Act, Basis, Choice, Entry, Intent, ItemId, Link, RecordedAt, SaidAt, TurnId, Via, Weight, is_default};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Item {
@@ -254,6 +254,13 @@ impl ItemKind {
     /// Whether only its own protocol or condition ends it.
     pub fn is_gate(self) -> bool {
         matches!(self, Self::Claim | Self::Reservation | Self::Pause)
+    }
+}
+
+impl Act {
+    /// Whether it opens an item that waits for an answer.
+    pub fn is_ask(&self) -> bool {
+        ItemKind::opened_by(self.intent).is_some_and(ItemKind::is_ask)
     }
 }
 

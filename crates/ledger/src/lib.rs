@@ -20,10 +20,10 @@ mod text;
 mod time;
 mod turn;
 
-pub use act::{Act, Basis, Choice, Entry, Link, Via, Weight};
+pub use act::{Act, Basis, Entry, Link, Via, Weight};
 pub use branch::{uncut_turns, undone_positions};
 pub use conversation::{Attendance, Conversation, Format};
-pub use event::{Commit, Event, Question, Task, TaskStatus, ToolCall, ToolEffect, ToolResult};
+pub use event::{Choice, Commit, Event, Question, Task, TaskStatus, ToolCall, ToolEffect, ToolResult};
 pub use id::{ActId, Anchor, BadId, ConversationId, ItemId, TurnId};
 pub use intent::Intent;
 pub use item::{Closing, Effect, Evidence, Item, ItemKind, Outcome, Party, Place, Side, State};

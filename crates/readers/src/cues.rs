@@ -4,10 +4,10 @@ mod lexicon;
 
 use std::ops::Range;
 
+use owed_text::{Word, words};
 use serde::{Deserialize, Serialize};
 
 use self::lexicon::{LEXICONS, Lexicon};
-use crate::text::{Word, words};
 
 /// A section of a language file. `languages/en.txt` says what each means.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

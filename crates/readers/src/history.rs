@@ -1,6 +1,6 @@
 //! The shape of the conversation so far. An exchange is a prompt and all that follows until the next.
 
-use owed_ledger::{Act, Event, Intent, Item, ItemId, ItemKind, Origin, ToolEffect, Turn, Via};
+use owed_ledger::{Act, Event, Intent, Item, ItemId, ItemKind, Origin, Reason, ToolEffect, Turn, Via};
 use serde::{Deserialize, Serialize};
 
 use crate::cues::Cue;
@@ -133,6 +133,16 @@ impl History {
     pub(crate) fn is_person(&self, name: &str) -> bool {
         self.people.iter().any(|person| person == name)
     }
+}
+
+/// Whether the person asked back or talked it over.
+pub(crate) fn was_discussed(item: &Item) -> bool {
+    item.evidence.iter().any(|evidence| evidence.intent == Intent::Qualify)
+}
+
+/// Whether a newer ask took its place.
+pub(crate) fn was_replaced(item: &Item) -> bool {
+    item.evidence.last().is_some_and(|evidence| evidence.link.reason == Reason::SaidAgain)
 }
 
 /// The slash command that the turn runs, if it is one that speaks to the agent.

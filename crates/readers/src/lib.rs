@@ -11,6 +11,7 @@ mod ids;
 mod marks;
 mod prompt;
 mod reader;
+mod reading;
 mod reply;
 mod scene;
 mod score;
@@ -22,7 +23,8 @@ mod upkeep;
 mod work;
 
 pub use answer::is_either_or;
-pub use reader::{Bracket, Mode, Reader, TurnReading};
+pub use reader::Reader;
+pub use reading::{Bracket, Mode, TurnReading};
 
 /// For the `trace` example. The binary never uses it.
 #[doc(hidden)]

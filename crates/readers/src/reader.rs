@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use owed_ledger::{Act, Attendance, Intent, Ledger, Origin, SaidAt, Turn};
+use owed_ledger::{Attendance, Ledger, Origin, SaidAt, Turn};
 use serde::{Deserialize, Serialize};
 
 use crate::cues::Language;
@@ -10,19 +10,12 @@ use crate::history::History;
 use crate::host::Host;
 use crate::ids::Ids;
 use crate::marks::Marks;
+use crate::reading::{Mode, TurnReading};
 use crate::scene::Scene;
 use crate::score::Scorer;
 use crate::text::Document;
 use crate::tracks::Tracks;
 use crate::{prompt, reply, stored, upkeep, work};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Mode {
-    Full,
-    /// No inferred links, and nothing superseded.
-    ExplicitOnly,
-}
 
 /// What is remembered of one conversation between its turns. It is bounded, and can be saved and restored.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -36,24 +29,6 @@ pub struct Reader {
     marks: Marks,
     host: Host,
     tracks: Tracks,
-}
-
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct TurnReading {
-    pub acts: Vec<Act>,
-    /// The intent of every marked paragraph, gists included.
-    pub marks: Vec<Intent>,
-    /// The turn is a reply that ends waiting on the person.
-    pub waits_on_person: bool,
-    pub brackets: Vec<Bracket>,
-}
-
-/// The label after a mark.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Bracket {
-    pub text: String,
-    /// It occurs verbatim in the other party's words.
-    pub quotes: bool,
 }
 
 impl Reader {

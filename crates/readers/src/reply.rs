@@ -7,7 +7,6 @@ mod placement;
 mod problems;
 mod promises;
 
-use self::placement::NO_ODDS;
 use crate::cues::Cue;
 use crate::scene::Scene;
 use crate::score::{Subject, Wording};
@@ -17,6 +16,8 @@ use crate::text::{Document, Sentence};
 const NOTED_PROBABILITY: f32 = 0.3;
 /// Below these log odds a sentence's words rule it out, wherever it stands.
 const CANDIDATE_ODDS: f32 = -4.0;
+/// Stands for the odds of a sentence that is not there.
+const NO_ODDS: f32 = 3.0 * CANDIDATE_ODDS;
 /// Further from the end than this, one place is like another.
 const ENDING_SENTENCES: usize = 4;
 

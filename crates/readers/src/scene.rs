@@ -11,11 +11,9 @@ use crate::history::{History, is_call};
 use crate::ids::Ids;
 use crate::score::Scorer;
 use crate::text::{Keywords, normalise, unmarked_part};
-use crate::tracks::Tracks;
+use crate::tracks::{RECENT_MAX, Tracks};
 use crate::{Mode, TurnReading};
 
-/// How many open items an inferred link looks back over. Explicit links have no such limit.
-pub(crate) const RECENT_MAX: usize = 96;
 /// The probability of a link that a rule draws, where no labels exist to train a score on.
 pub(crate) const BY_RULE: f32 = Link::SURE;
 

@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use owed_ledger::{ItemId, Reason};
 use serde::Serialize;
 
-pub(crate) use self::bag::{Bag, Wording};
+pub(crate) use self::bag::Bag;
 pub(crate) use self::feature::{Feature, down, free, magnitude, share, up};
 pub use self::trace::Sample;
 pub use self::weights::Weights;
@@ -37,6 +37,20 @@ pub enum Question {
     Kept,
     /// Is the item still worth raising?
     Worth,
+}
+
+/// What is put into a bag. Each kind has its own weights, and gives several scores at once.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Wording {
+    /// One sentence of an agent's.
+    Sentence,
+    /// An ask and the person's turn after it.
+    Answer,
+    /// A piece of work and the agent's reply after it.
+    Report,
+    /// An item that has been open for a while.
+    Item,
 }
 
 /// What a score is about, so that training can find its label.

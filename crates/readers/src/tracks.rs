@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::cues::Cue;
 use crate::history::{is_call, is_write};
-use crate::scene::RECENT_MAX;
 use crate::score::share;
 use crate::shipping::{self, Step};
 use crate::text::{Document, Keywords, Sieve, Start};
 
+/// How many open items an inferred link looks back over. Explicit links have no such limit.
+pub(crate) const RECENT_MAX: usize = 96;
 /// A command or a brief names its subject early. The rest is a script or a message, and slow to go through.
 const DEED_BYTES_MAX: usize = 160;
 

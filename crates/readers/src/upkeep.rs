@@ -78,13 +78,3 @@ fn left_behind(scene: &Scene, item: &Item) -> Option<Reason> {
     };
     (scene.history.age(item) + 1 >= prompts).then_some(Reason::MovedOn)
 }
-
-/// Whether the person asked back or talked it over.
-pub(crate) fn was_discussed(item: &Item) -> bool {
-    item.evidence.iter().any(|evidence| evidence.intent == Intent::Qualify)
-}
-
-/// Whether a newer ask took its place.
-pub(crate) fn was_replaced(item: &Item) -> bool {
-    item.evidence.last().is_some_and(|evidence| evidence.link.reason == Reason::SaidAgain)
-}

@@ -18,8 +18,8 @@ use std::io;
 pub use event::{Change, Ending, Event, Kept, Ran, SetAside, Stray, Stretch};
 pub use folder::{Folder, Lock};
 pub use git::Repository;
-pub use progress::Progress;
-pub use report::{Ask, CheckReport, Report, State, UnitReport, Verdict};
+pub use progress::{Progress, State};
+pub use report::{Ask, CheckReport, Report, UnitReport, Verdict};
 pub use runner::{run, tidy};
 
 /// Holds the plan's id for every program that a run starts.

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use owed_protocols::plan::StoredPlan;
 use owed_protocols::plan::contract::{Kind, Probe, UnitEntry};
+use serde::Serialize;
 
-use crate::{Event, Kept, Ran, State, Stray, Stretch};
+use crate::{Event, Kept, Ran, Stray, Stretch};
 
 pub struct Progress<'a> {
     pub(crate) id: &'a str,
@@ -29,6 +30,17 @@ pub struct Progress<'a> {
     pub(crate) spent: Duration,
     /// `Running` until an event says otherwise; whether a runner is alive is the caller's to know.
     pub(crate) state: State,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    NotStarted,
+    Running,
+    Interrupted,
+    Cancelled,
+    SetupFailed,
+    Finished,
 }
 
 #[derive(Clone, Copy)]

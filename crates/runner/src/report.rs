@@ -5,7 +5,7 @@ mod judge;
 use owed_protocols::plan::Doubt;
 use serde::Serialize;
 
-use crate::{Kept, Ran, Stray, Stretch};
+use crate::{Kept, Ran, State, Stray, Stretch};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
@@ -37,17 +37,6 @@ pub struct Report {
     pub kept: Vec<Kept>,
     pub strays: Vec<Stray>,
     pub failed_setup: Option<Ran>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum State {
-    NotStarted,
-    Running,
-    Interrupted,
-    Cancelled,
-    SetupFailed,
-    Finished,
 }
 
 /// The gravest is the greatest.

@@ -8,7 +8,7 @@ use crate::cues::Cue;
 use crate::scene::{BY_RULE, Scene};
 use crate::score::{Question, Score, Subject, rounded};
 use crate::text::Document;
-use crate::{answer, upkeep};
+use crate::{answer, history};
 
 /// How many superseded items a late answer is looked for among.
 const SUPERSEDED_MAX: usize = 48;
@@ -34,7 +34,7 @@ pub(super) fn answers(scene: &mut Scene, document: &Document, parts: &[Part]) ->
     // An answer belongs to the ask that took the place of an earlier one.
     let is_earlier = |item: &&Item| {
         let is_fresh = fresh.iter().any(|fresh| fresh.id == item.id);
-        item.author.side == Side::Agent && answer::can_answer(scene, item) && !is_fresh && !upkeep::was_replaced(item)
+        item.author.side == Side::Agent && answer::can_answer(scene, item) && !is_fresh && !history::was_replaced(item)
     };
     let earlier: Vec<&Item> = unsettled.filter(is_earlier).take(EARLIER_MAX).collect();
     if (fresh.is_empty() && earlier.is_empty()) || says_nothing(scene, document) {

@@ -2,12 +2,13 @@
 
 mod entries;
 mod features;
+mod group;
 mod grouping;
 mod wording;
 
 use owed_ledger::{Act, Choice, Event, Intent, Via, Weight};
 
-use self::grouping::{Group, Shape};
+use self::group::{Group, Shape};
 use super::{Reply, options};
 use crate::cues::Cue;
 use crate::scene::Scene;

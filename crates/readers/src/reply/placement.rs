@@ -2,15 +2,13 @@
 
 use owed_ledger::Origin;
 
-use super::{CANDIDATE_ODDS, Odds, Reply};
+use super::{NO_ODDS, Odds, Reply};
 use crate::scene::Scene;
 use crate::score::{Feature, down, free, magnitude, up};
 use crate::text::LineKind;
 
 /// How many sentences back a list's lead-in is looked for.
 const LEAD_SENTENCES_MAX: usize = 30;
-/// Stands for the odds of a sentence that is not there.
-pub(super) const NO_ODDS: f32 = 3.0 * CANDIDATE_ODDS;
 
 impl Reply<'_> {
     /// `odds` picks the odds in question. The sentences from `first` to `last` are judged together.

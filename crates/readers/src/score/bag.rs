@@ -1,9 +1,7 @@
 //! Linear models over hashed words and word sequences.
 
-use serde::Serialize;
-
 use super::weights::{HEADS, STEP};
-use super::{Sample, Scorer, Subject};
+use super::{Sample, Scorer, Subject, Wording};
 use crate::text::{Document, Sentence};
 
 const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -11,20 +9,6 @@ const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
 const EDGE: u64 = 1;
 /// A sentence shows what it does in this many words.
 const WORDS_MAX: usize = 48;
-
-/// What is put into a bag. Each kind has its own weights, and gives up to [`HEADS`] scores at once.
-#[derive(Debug, Clone, Copy, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Wording {
-    /// One sentence of an agent's.
-    Sentence,
-    /// An ask and the person's turn after it.
-    Answer,
-    /// A piece of work and the agent's reply after it.
-    Report,
-    /// An item that has been open for a while.
-    Item,
-}
 
 /// Sums the weights of what is put into it.
 pub(crate) struct Bag<'s> {

@@ -2,8 +2,9 @@
 
 use owed_ledger::{Act, Intent, Item, ItemKind, Link, Reason, Side, Weight};
 
-use super::{Verdict, was_discussed};
+use super::Verdict;
 use crate::cues::Cue;
+use crate::history::was_discussed;
 use crate::scene::{BY_RULE, Scene};
 use crate::score::{Feature, Question, Subject, Wording, down, free, magnitude, rounded, share, up};
 use crate::text::{Document, Keywords};

@@ -2,9 +2,9 @@
 
 use owed_protocols::plan::contract::{Kind, Predicate, ReservedSubject, UnitEntry};
 
-use super::{Ask, CheckReport, Report, State, UnitReport, Verdict};
+use super::{Ask, CheckReport, Report, UnitReport, Verdict};
 use crate::progress::{Check, checks_of, question_key};
-use crate::{Ending, Progress, Ran, Stretch, branch};
+use crate::{Ending, Progress, Ran, State, Stretch, branch};
 
 impl Progress<'_> {
     pub fn report(&self, has_runner: bool) -> Report {

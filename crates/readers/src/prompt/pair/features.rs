@@ -8,7 +8,7 @@ use crate::prompt::part::Part;
 use crate::scene::Scene;
 use crate::score::{Feature, Subject, Wording, down, free, magnitude, share, up};
 use crate::text::Keywords;
-use crate::{history, shipping, upkeep};
+use crate::{history, shipping};
 
 /// How many of the turn's first sentences have their words weighed.
 const SENTENCES_MAX: usize = 3;
@@ -65,7 +65,7 @@ impl Pair<'_> {
             down("worked since", scene.history.worked_since(item)),
             down("wrote since", scene.history.wrote_since(item)),
             down("spoke since", scene.history.spoke_since(item)),
-            free("discussed", upkeep::was_discussed(item)),
+            free("discussed", history::was_discussed(item)),
             free("has options", !item.options.is_empty()),
             free("either", says(Cue::Either)),
             up("what next", says(Cue::WhatNext)),

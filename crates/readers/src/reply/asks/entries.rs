@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::grouping::{Group, Shape, is_question};
+use super::group::{Group, Shape, is_question};
 use crate::cues::Cue;
 use crate::reply::{Reply, options};
 use crate::score::share;

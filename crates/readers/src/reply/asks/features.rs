@@ -1,9 +1,8 @@
 //! What the scores know of sentences that may ask something.
 
-use super::grouping::{Group, Shape};
+use super::group::{Group, Shape};
 use crate::cues::Cue;
-use crate::reply::Reply;
-use crate::reply::placement::NO_ODDS;
+use crate::reply::{NO_ODDS, Reply};
 use crate::scene::Scene;
 use crate::score::{Feature, down, free, magnitude, up};
 use crate::text::LineKind;

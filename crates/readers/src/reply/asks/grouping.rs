@@ -1,7 +1,9 @@
-//! Gathers the sentences that may ask something. A question with its options and rephrasings is one ask.
+//! Gathers the sentences that may ask something into groups.
 
 use std::ops::Range;
 
+use super::entries;
+use super::group::{Group, Shape, is_question};
 use crate::cues::Cue;
 use crate::reply::{CANDIDATE_ODDS, Reply, options};
 use crate::text::{Document, LineKind, Sentence};
@@ -10,53 +12,6 @@ use crate::text::{Document, LineKind, Sentence};
 const CREDIBLE_ODDS: f32 = -1.5;
 /// Of more, the last are read: such a reply is a questionnaire or a quiz.
 const GROUPS_MAX: usize = 48;
-
-pub(in crate::reply) struct Group {
-    /// Indices of its sentences, in order. There is at least one.
-    pub(in crate::reply) sentences: Vec<usize>,
-    /// The lines of the list that it introduces.
-    pub(super) list: Range<usize>,
-    pub(super) shape: Shape,
-    pub(super) is_credible: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Shape {
-    Running,
-    /// One of several offers under one lead-in. Its sentence is the lead-in, and its list is its own line.
-    SeparateOffer,
-    /// One entry of a list of questions. `asking` is the share of the entries that hold a question.
-    Entry {
-        asking: f32,
-        lead_in: Option<usize>,
-    },
-}
-
-impl Group {
-    fn new(index: usize, list: Range<usize>, shape: Shape, is_credible: bool) -> Self {
-        Self { sentences: vec![index], list, shape, is_credible }
-    }
-
-    pub(super) fn first(&self) -> usize {
-        self.sentences[0]
-    }
-
-    pub(super) fn last(&self) -> usize {
-        self.sentences[self.sentences.len() - 1]
-    }
-
-    pub(super) fn says(&self, document: &Document, cue: Cue) -> bool {
-        self.sentences.iter().any(|&index| document.sentences[index].has(cue))
-    }
-
-    pub(super) fn is_question(&self, document: &Document) -> bool {
-        self.sentences.iter().any(|&index| is_question(&document.sentences[index]))
-    }
-
-    fn has_in_list(&self, document: &Document, sentence: &Sentence) -> bool {
-        sentence.line < self.list.end && sentence.line != document.sentences[self.last()].line
-    }
-}
 
 pub(super) fn gather(reply: &Reply) -> Vec<Group> {
     let document = reply.document;
@@ -67,14 +22,14 @@ pub(super) fn gather(reply: &Reply) -> Vec<Group> {
         if sentence.line < taken_to || groups.last().is_some_and(|last| last.has_in_list(document, sentence)) {
             continue;
         }
-        if let Some((entries, end)) = super::entries::from(reply, index) {
+        if let Some((listed, end)) = entries::from(reply, index) {
             // "I have two questions:" is no third one.
             let leads = |group: &Group| {
                 document.sentences[group.last()].line + 1 == sentence.line && !group.is_question(document)
             };
             groups.pop_if(|last| last.shape == Shape::Running && leads(last));
             doubtful.pop_if(|last| leads(last));
-            groups.extend(entries);
+            groups.extend(listed);
             taken_to = end;
             continue;
         }
@@ -106,10 +61,6 @@ pub(super) fn gather(reply: &Reply) -> Vec<Group> {
     groups.extend(doubtful);
     groups.sort_by_key(Group::first);
     groups.split_off(groups.len().saturating_sub(GROUPS_MAX))
-}
-
-pub(super) fn is_question(sentence: &Sentence) -> bool {
-    sentence.is_question || sentence.has(Cue::Asking)
 }
 
 /// The list after the sentence's line, unless its entries are questions in their own right.

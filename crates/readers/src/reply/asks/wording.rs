@@ -2,7 +2,7 @@
 
 use owed_ledger::{TEXT_CHARS_MAX, clip};
 
-use super::grouping::Group;
+use super::group::Group;
 use crate::cues::Cue;
 use crate::text::{Document, Keywords, Line, LineKind, Sentence, unmarked_part};
 
