@@ -9,6 +9,9 @@ use serde::{Deserialize, Deserializer};
 use crate::theory::Role;
 use crate::{Error, Formula, Model, Query, TERMS_MAX, Theory};
 
+/// A theory from JSON has no file, so its errors never show this line number.
+const NO_LINE: usize = 0;
+
 #[derive(Debug)]
 pub struct Case {
     pub model: Model,
@@ -63,7 +66,7 @@ impl Case {
             query = query.had(variable, value);
         }
         let mut theory = Theory::new("the model", None);
-        model.add_to(&mut theory).map_err(|cause| Error::Syntax { at: theory.place(0), cause })?;
+        model.add_to(&mut theory).map_err(|cause| Error::Syntax { at: theory.place(NO_LINE), cause })?;
         Ok(Self { model: Model::glue(&[theory])?, query })
     }
 }
@@ -71,11 +74,11 @@ impl Case {
 impl ModelJson {
     fn add_to(self, theory: &mut Theory) -> Result<(), String> {
         for (variable, prior) in self.inputs.0 {
-            theory.add(variable, Role::Input(prior), 0)?;
+            theory.add(variable, Role::Input(prior), NO_LINE)?;
         }
         for (variable, text) in self.equations.0 {
             let formula = Formula::parse(&text).map_err(|cause| format!("in the equation of `{variable}`, {cause}"))?;
-            theory.add(variable, Role::Equation(formula), 0)?;
+            theory.add(variable, Role::Equation(formula), NO_LINE)?;
         }
         Ok(())
     }

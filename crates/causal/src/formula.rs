@@ -8,11 +8,12 @@ const DEPTH_MAX: usize = 100_000;
 /// probability, which makes a mechanism noisy.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Formula {
-    pub(crate) steps: Vec<Step<String>>,
+    pub(crate) steps: Vec<Instruction<String>>,
 }
 
+/// One step of evaluating a formula on a stack. `V` names a variable, first by its name and later by its number.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Step<V> {
+pub(crate) enum Instruction<V> {
     Variable(V),
     Chance(f64),
     Not,
@@ -74,46 +75,46 @@ impl Formula {
 
     /// The variables that it reads, once for each use.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.steps.iter().filter_map(Step::variable).map(String::as_str)
+        self.steps.iter().filter_map(Instruction::variable).map(String::as_str)
     }
 }
 
-impl<V> Step<V> {
+impl<V> Instruction<V> {
     pub(crate) fn variable(&self) -> Option<&V> {
         if let Self::Variable(variable) = self { Some(variable) } else { None }
     }
 
-    pub(crate) fn resolve<W, E>(&self, resolve: impl FnOnce(&V) -> Result<W, E>) -> Result<Step<W>, E> {
+    pub(crate) fn resolve<W, E>(&self, resolve: impl FnOnce(&V) -> Result<W, E>) -> Result<Instruction<W>, E> {
         Ok(match self {
-            Self::Variable(variable) => Step::Variable(resolve(variable)?),
-            Self::Chance(chance) => Step::Chance(*chance),
-            Self::Not => Step::Not,
-            Self::And(count) => Step::And(*count),
-            Self::Or(count) => Step::Or(*count),
+            Self::Variable(variable) => Instruction::Variable(resolve(variable)?),
+            Self::Chance(chance) => Instruction::Chance(*chance),
+            Self::Not => Instruction::Not,
+            Self::And(count) => Instruction::And(*count),
+            Self::Or(count) => Instruction::Or(*count),
         })
     }
 }
 
 impl Group {
-    fn end_factor(&mut self, steps: &mut Vec<Step<String>>) {
+    fn end_factor(&mut self, steps: &mut Vec<Instruction<String>>) {
         if std::mem::take(&mut self.negated) {
-            steps.push(Step::Not);
+            steps.push(Instruction::Not);
         }
         self.factors += 1;
     }
 
-    fn end_term(&mut self, steps: &mut Vec<Step<String>>) {
+    fn end_term(&mut self, steps: &mut Vec<Instruction<String>>) {
         if self.factors > 1 {
-            steps.push(Step::And(self.factors));
+            steps.push(Instruction::And(self.factors));
         }
         self.factors = 0;
         self.terms += 1;
     }
 
-    fn end(&mut self, steps: &mut Vec<Step<String>>) {
+    fn end(&mut self, steps: &mut Vec<Instruction<String>>) {
         self.end_term(steps);
         if self.terms > 1 {
-            steps.push(Step::Or(self.terms));
+            steps.push(Instruction::Or(self.terms));
         }
     }
 }
@@ -129,11 +130,11 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn value(token: &str) -> Result<Step<String>, String> {
+fn value(token: &str) -> Result<Instruction<String>, String> {
     match constant(token) {
-        Some(chance) if is_probability(chance) => Ok(Step::Chance(chance)),
+        Some(chance) if is_probability(chance) => Ok(Instruction::Chance(chance)),
         Some(_) => Err(format!("{token} is not a probability")),
-        None => Ok(Step::Variable(token.to_owned())),
+        None => Ok(Instruction::Variable(token.to_owned())),
     }
 }
 

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use crate::Error;
-use crate::formula::Step;
+use crate::formula::Instruction;
 
 /// Theories glued together: each variable is an input or has one equation, and none depends on itself.
 #[derive(Debug, Clone)]
@@ -23,7 +23,7 @@ pub(crate) struct Variable {
 #[derive(Debug, Clone)]
 pub(crate) enum Mechanism {
     Input(Option<f64>),
-    Equation { owner: usize, steps: Vec<Step<usize>> },
+    Equation { owner: usize, steps: Vec<Instruction<usize>> },
 }
 
 impl Model {
@@ -57,7 +57,7 @@ impl Variable {
         }
     }
 
-    pub(crate) fn steps(&self) -> &[Step<usize>] {
+    pub(crate) fn steps(&self) -> &[Instruction<usize>] {
         match &self.mechanism {
             Mechanism::Input(_) => &[],
             Mechanism::Equation { steps, .. } => steps,
@@ -66,6 +66,6 @@ impl Variable {
 
     /// The variables that its equation reads, once for each use.
     pub(crate) fn causes(&self) -> impl Iterator<Item = usize> {
-        self.steps().iter().filter_map(Step::variable).copied()
+        self.steps().iter().filter_map(Instruction::variable).copied()
     }
 }

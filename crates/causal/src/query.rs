@@ -73,17 +73,26 @@ impl Model {
     pub fn report(&self, query: &Query) -> Result<Report, Error> {
         let mut question = self.question(query)?;
         let (answer, evidence) = engine::solve(self, &question)?;
-        let mut latest = Some(answer);
-        let mut keeping = |keep: &dyn Fn(usize) -> bool| {
-            let count = question.evidence.len();
-            question.evidence.retain(|&(variable, _)| keep(variable));
-            if question.evidence.len() < count {
-                latest = engine::solve(self, &question).ok().map(|(answer, _)| answer);
-            }
-            latest
-        };
-        let without_abduction = keeping(&|variable| self.variables[variable].owner().is_none());
-        Ok(Report { answer, evidence, without_abduction, without_evidence: keeping(&|_| false) })
+        let is_input = |variable: usize| self.variables[variable].owner().is_none();
+        let without_abduction = self.answer_with_less(&mut question, is_input, Some(answer));
+        let without_evidence = self.answer_with_less(&mut question, |_| false, without_abduction);
+        Ok(Report { answer, evidence, without_abduction, without_evidence })
+    }
+
+    /// Keeps only the evidence on some variables, and answers again. If that is all of it, `before` is the answer.
+    fn answer_with_less(
+        &self,
+        question: &mut Question,
+        keep: impl Fn(usize) -> bool,
+        before: Option<Answer>,
+    ) -> Option<Answer> {
+        let count = question.evidence.len();
+        question.evidence.retain(|&(variable, _)| keep(variable));
+        if question.evidence.len() == count {
+            before
+        } else {
+            engine::solve(self, question).ok().map(|(answer, _)| answer)
+        }
     }
 
     fn question(&self, query: &Query) -> Result<Question, Error> {

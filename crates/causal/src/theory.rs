@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::formula::{check_name, constant, is_probability};
 use crate::{Error, Formula, Place, TERMS_MAX};
 
-/// Each of a theory's variables may be shown with its name.
+/// A theory's name is limited because the output may repeat it for each of its variables.
 const NAME_BYTES_MAX: usize = 4000;
 
 /// Equations, with inputs that have none and an interface of the names that other theories may share.

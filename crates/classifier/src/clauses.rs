@@ -17,7 +17,7 @@ const REACTION_WORDS_MAX: usize = 6;
 /// How sure the model must be that a few words are a reaction, for that alone to cut the sentence.
 const REACTION_PROBABILITY_MIN: f32 = 0.55;
 
-/// Each possible cut weighs the rest of the sentence, so an endless one is cut only this far in.
+/// Trying a cut classifies the rest of the sentence, so a very long sentence is cut only within this many words.
 const CUT_WORDS_MAX: usize = 80;
 
 pub(crate) fn read(text: &str, sentence: &Sentence, fragments: &mut Vec<Fragment>) {
@@ -50,7 +50,7 @@ struct Clauses<'a> {
 
 /// What in the words suggests a cut.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Seam {
+enum CutSign {
     /// "but" or the like.
     Contrast,
     /// A comma and the opening of a request or a question.
@@ -62,25 +62,25 @@ enum Seam {
 impl Clauses<'_> {
     /// The distribution of the words from `start` to `at`, if a clause ends there.
     fn cut(&self, start: usize, at: usize) -> Option<Distribution> {
-        let seam = self.seam(start, at)?;
+        let sign = self.sign(start, at)?;
         let head = self.weigh(start..at);
         let (intent, probability) = head.best();
-        if seam == Seam::Pause && !(is_reaction(intent) && probability >= REACTION_PROBABILITY_MIN) {
+        if sign == CutSign::Pause && !(is_reaction(intent) && probability >= REACTION_PROBABILITY_MIN) {
             return None;
         }
         let (next, _) = self.weigh(at..self.words.len()).best();
         // A "but" inside a question or a description qualifies nothing that was agreed to.
-        let is_inner = seam == Seam::Contrast
+        let is_inner = sign == CutSign::Contrast
             && (intent == Intent::Clarify || next == Intent::Qualify && !takes_conditions(intent));
         (next != intent && !is_inner).then_some(head)
     }
 
-    fn seam(&self, start: usize, at: usize) -> Option<Seam> {
+    fn sign(&self, start: usize, at: usize) -> Option<CutSign> {
         let (previous, word) = (&self.tokens[at - 1], &self.tokens[at]);
         let paused = previous.pauses;
         if matches!(word.spelling.as_bytes(), b"but" | b"however" | b"except") && at + 1 < self.tokens.len() {
             let excepts = matches!(previous.spelling.as_bytes(), b"all" | b"everything" | b"anything" | b"nothing");
-            return (paused || !excepts).then_some(Seam::Contrast);
+            return (paused || !excepts).then_some(CutSign::Contrast);
         }
         // "ok, why?" and "if it fails, can you retry?" each do one thing.
         let opener = self.tokens[start..at].iter().find(|token| !token.is_padding())?;
@@ -91,14 +91,14 @@ impl Clauses<'_> {
         let is_short = at - start <= REACTION_WORDS_MAX;
         let is_dash = matches!(&self.text[self.words[at - 1].clone()], "-" | "--" | "–" | "—");
         if paused && at - start >= 3 && (self.opens_clause(at) || is_dash && word.class == Class::Subject) {
-            Some(Seam::Pivot)
+            Some(CutSign::Pivot)
         } else if paused {
-            (is_short && self.tokens[at..].iter().any(|token| !is_courtesy(token))).then_some(Seam::Pause)
+            (is_short && self.tokens[at..].iter().any(|token| !is_courtesy(token))).then_some(CutSign::Pause)
         } else if is_answer(opener) && is_answer(word) && opener.class != word.class {
-            Some(Seam::Pause)
+            Some(CutSign::Pause)
         } else {
             let ends_reaction = !matches!(previous.class, Class::Filler | Class::Joiner | Class::Verb | Class::Subject);
-            (is_short && ends_reaction && (self.opens_clause(at) || self.follows_praise(at))).then_some(Seam::Pause)
+            (is_short && ends_reaction && (self.opens_clause(at) || self.follows_praise(at))).then_some(CutSign::Pause)
         }
     }
 
@@ -116,7 +116,7 @@ impl Clauses<'_> {
         }
     }
 
-    /// As in "great push the branch".
+    /// Whether an order starts at `at`, right after praise, as in "great push the branch".
     fn follows_praise(&self, at: usize) -> bool {
         let [praise, verb, object, ..] = &self.tokens[at - 1..] else { return false };
         matches!(praise.class, Class::Praise | Class::Thanks)

@@ -42,7 +42,7 @@ impl Token {
         matches!(self.class, Class::Filler | Class::Joiner) || self.spelling.as_bytes().is_empty()
     }
 
-    /// Whether knowing this word says that the text is English.
+    /// Whether it is a word of some language, as opposed to a number, code or punctuation.
     pub(crate) fn is_language(&self) -> bool {
         !matches!(self.spelling.as_bytes(), [] | [b'<', ..])
     }

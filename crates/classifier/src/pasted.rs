@@ -48,12 +48,12 @@ pub(crate) fn own_lines(text: &str) -> Vec<Range<usize>> {
 fn is_wrapped(text: &str, line: &Range<usize>, next: &Range<usize>) -> bool {
     let (gap, next) = (&text[line.end..next.start], &text[next.clone()]);
     let starts_with_word = next.starts_with(char::is_lowercase) && !matches!(next.get(1..2), Some("." | ")"));
-    let hangs = || {
+    let is_unfinished = || {
         let last = Token::of(text[line.clone()].rsplit(' ').next().unwrap_or_default());
         let wants_more = matches!(last.class, Class::Determiner | Class::Preposition | Class::Auxiliary | Class::Modal);
         wants_more || matches!(last.spelling.as_bytes(), b"and" | b"or") || gap.ends_with(' ')
     };
-    starts_with_word && gap.trim().is_empty() && gap.matches('\n').count() == 1 && hangs()
+    starts_with_word && gap.trim().is_empty() && gap.matches('\n').count() == 1 && is_unfinished()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

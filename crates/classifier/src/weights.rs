@@ -37,7 +37,7 @@ impl Weights<'_> {
         Distribution::softmax(scores.map(|score| score * scale))
     }
 
-    /// From 0 for text in which nothing is known, which flattens the distribution, to 1 for English.
+    /// Gives 1 for English, and down to 0 for text in which no word is known, which flattens the distribution.
     fn familiarity(&self, tokens: &[Token]) -> f32 {
         let (mut known, mut all) = (0.0, 0.0);
         for token in tokens.iter().take(features::WORDS_MAX).filter(|token| token.is_language()) {
@@ -56,10 +56,8 @@ impl Weights<'_> {
 
     /// The offset of the feature's row, or of the free row where it would go.
     fn place(&self, feature: u32) -> Option<usize> {
-        let offsets = (0..SLOTS).map(|step| (feature as usize % SLOTS + step) % SLOTS * ROW_BYTES);
-        offsets
-            .into_iter()
-            .find(|&at| self.0.get(at..at + 2).is_none_or(|found| found == [0, 0] || found == check(feature)))
+        let mut offsets = (0..SLOTS).map(|step| (feature as usize % SLOTS + step) % SLOTS * ROW_BYTES);
+        offsets.find(|&at| self.0.get(at..at + 2).is_none_or(|found| found == [0, 0] || found == check(feature)))
     }
 }
 

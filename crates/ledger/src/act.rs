@@ -8,7 +8,7 @@ use crate::{
 
 /// One turn or one command, as the kernel sees it.
 ///
-/// The origin is the entry's and not the acts', so no reader can speak for the person.
+/// The entry holds the origin and its acts do not, so a reader, which makes only acts, cannot speak for the person.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     /// `None` for a command.
@@ -151,9 +151,9 @@ impl Act {
 }
 
 impl Link {
-    /// A less likely link settles nothing.
+    /// A link with a lower probability settles nothing.
     pub const LIKELY: f32 = 0.5;
-    /// A less likely yes is only an answer: it makes no agreement, so no agent is sent to act on it.
+    /// A yes with a lower probability closes its item but makes no agreement, so no agent is sent to act on it.
     pub const SURE: f32 = 0.85;
 
     pub fn explicit(target: ItemId, reason: Reason) -> Self {

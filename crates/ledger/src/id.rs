@@ -69,7 +69,7 @@ pub type ItemId = ActId;
 
 /// Crockford's base 32, which leaves out the letters that are mistaken for digits.
 const ALPHABET: &str = "0123456789abcdefghjkmnpqrstvwxyz";
-/// What each byte is worth as a digit. A hook parses thousands of ids.
+/// The value of each byte as a digit. It is a table because a hook parses thousands of ids.
 const VALUES: [Option<u8>; 256] = {
     let (mut values, mut value) = ([None; 256], 0);
     while value < ALPHABET.len() {

@@ -17,7 +17,7 @@ pub struct Item {
     pub author: Party,
     /// Who has the next move.
     pub holder: Party,
-    /// The holder was named, so nobody else on their side can move for them.
+    /// The author named the holder, so nobody else on the holder's side can settle it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub addressed: bool,
     pub via: Via,
@@ -104,7 +104,7 @@ pub struct Closing {
     pub outcome: Outcome,
     pub basis: Basis,
     pub at: Place,
-    /// `None` where an earlier release closed it at its deadline.
+    /// It is `None` only in stores of an earlier release, which closed a promise at its deadline.
     pub by: Option<Party>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub chosen: Vec<String>,
@@ -144,7 +144,7 @@ pub enum Effect {
     NotTheirs,
     /// It would have closed the item, but a child is still open.
     ChildOpen,
-    /// It would have closed the item so, but the person has also given another answer. Neither holds.
+    /// It would have closed the item with this outcome, but the person also gave another answer, so neither holds.
     Conflicted(Outcome),
     WentAhead,
     Superseded,
@@ -188,7 +188,7 @@ impl Item {
         if self.is_open() && self.was_escalated() { Side::Person } else { self.holder.side }
     }
 
-    /// Whether it deserves the list, snoozes aside.
+    /// Whether it belongs on the list when it is not snoozed.
     pub fn is_worth_raising(&self) -> bool {
         let matters = self.weight == Weight::Needed && self.asked_as.is_none() && self.kind != ItemKind::Verify;
         self.is_open() && (matters || self.unnoticed || self.pinned)
@@ -244,6 +244,11 @@ impl ItemKind {
     /// Whether it waits for an answer.
     pub fn is_ask(self) -> bool {
         matches!(self, Self::AskAction | Self::Clarify | Self::Offer | Self::Propose)
+    }
+
+    /// Whether a yes to it makes an agreement or a standing.
+    pub fn is_offer_or_proposal(self) -> bool {
+        matches!(self, Self::Offer | Self::Propose)
     }
 
     /// Whether it is work that its holder took on.

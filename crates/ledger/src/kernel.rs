@@ -33,18 +33,19 @@ use crate::{Act, AsOf, Basis, Entry, Intent, Item, ItemId, Link, Origin, Standin
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Ledger {
     items: BTreeMap<ItemId, Item>,
-    /// The items that are open, and the superseded ones that a turn can still settle, each by when it was opened. They
-    /// keep the cost of an entry independent of how many items have been settled.
+    /// These two index the open items, and the superseded ones that a turn can still settle, oldest first. With them,
+    /// an entry costs the same however many items are settled.
     open: Vec<ItemId>,
     superseded: Vec<ItemId>,
-    /// The latest superseded items that never needed an answer. Older ones fade: only a command reaches them.
+    /// The latest superseded items that never needed an answer. An older one *fades*: it leaves `superseded`, and only
+    /// a command or a reversal can then change it.
     fading: VecDeque<ItemId>,
     standings: BTreeMap<ItemId, Standing>,
-    /// The latest rules and grants, and the latest agreements and proposals. Older ones hold, but fade likewise.
+    /// The latest rules and grants, then the latest agreements and proposals. An older one stays in force, but fades.
     recent_standings: [VecDeque<ItemId>; 2],
     parties: Parties,
     opened_count: u32,
-    /// Closed or faded things have been taken out.
+    /// [`Self::compact`] has taken out some closed or faded items or standings.
     compacted: bool,
 }
 
@@ -85,12 +86,12 @@ impl Ledger {
         Ok(self.fold(entry))
     }
 
-    /// Takes out what is closed or faded, which only a reversal or a command can change, so that a saved ledger is bounded.
+    /// Takes out what is closed or faded, apart from `keep`, so that a saved ledger stays small.
     pub fn compact(&mut self, keep: &BTreeSet<ItemId>) {
         let count = self.items.len() + self.standings.len();
         let needed: BTreeSet<ItemId> = self.open.iter().chain(&self.superseded).chain(keep).copied().collect();
         self.items.retain(|id, _| needed.contains(id));
-        // Reopening an item withdraws its agreement.
+        // The agreement of a kept item stays too, because reopening the item withdraws it.
         let agreements = keep.iter().map(|id| id.agreement());
         let recent: BTreeSet<ItemId> = self.recent_standings.iter().flatten().copied().chain(agreements).collect();
         self.standings.retain(|id, _| recent.contains(id) || needed.contains(id));
@@ -134,7 +135,7 @@ impl Ledger {
         self.standings.values()
     }
 
-    /// Those that have not faded, which compaction does not affect: rules and grants first, and the newest first.
+    /// The standings that have not faded: rules and grants first, and the newest first. Compaction keeps them all.
     pub fn recent_standings(&self) -> impl Iterator<Item = &Standing> {
         self.recent_standings.iter().flat_map(|ids| ids.iter().rev()).filter_map(|id| self.standings.get(id))
     }
@@ -156,11 +157,12 @@ impl Ledger {
                 if !speaker.verified && link.basis == Basis::Explicit {
                     link.basis = Basis::Inferred;
                 }
-                self.bear(entry, act, link, &speaker, &mut changes);
+                self.apply_link(entry, act, link, &speaker, &mut changes);
             }
             self.open_by(entry, act, &speaker, &mut changes);
         }
-        // Only now, so that the turn in which the person first can notice does not also supersede the item.
+        // The flag is cleared after the acts, so that the person's first turn after an agent went ahead cannot supersede
+        // the item.
         if entry.origin == Origin::Person && entry.turn.is_some() {
             self.update_open(&mut changes, |item| std::mem::take(&mut item.unnoticed));
         }
@@ -172,7 +174,7 @@ impl Ledger {
         index.binary_search_by_key(&Some(item.rank), |id| self.items.get(id).map(|item| item.rank))
     }
 
-    /// Items may be addressed to someone before their first turn shows their side or their name.
+    /// Gives a new speaker the open items that waited on them before their name or their side was known.
     fn meet(&mut self, entry: &Entry, changes: &mut Changes) {
         let Some(newcomer) = self.parties.meet(entry) else { return };
         self.update_open(changes, |item| {

@@ -17,7 +17,7 @@ pub(crate) struct Speaker {
 }
 
 impl Speaker {
-    /// `None` where the words are a tool's or the host's, and so do nothing.
+    /// Gives `None` for an act that was read from a tool's or the host's words, since those cannot settle anything.
     pub(crate) fn of(entry: &Entry, act: &Act) -> Option<Self> {
         let is_record = matches!(entry.origin, Origin::External | Origin::Injected);
         if is_record && act.via != Via::Tool && act.intent != Intent::Supersede {
@@ -28,15 +28,15 @@ impl Speaker {
         Some(Self { party, verified: entry.origin != Origin::Unknown, is_record })
     }
 
-    /// A command comes from whoever owns the store, whatever the transcript calls them.
+    /// A command or a host's record matches by side alone, because it does not use the transcript's names.
     fn is(&self, party: &Party, link: &Link) -> bool {
         let nameless = self.is_record || link.basis == Basis::Manual;
         self.party.side == party.side && (nameless || self.party.name == party.name)
     }
 
     fn holds(&self, item: &Item, link: &Link) -> bool {
-        let anyone_but_its_author = !item.addressed && self.party.side == item.holder.side && self.party != item.author;
-        self.is(&item.holder, link) || anyone_but_its_author
+        let may_stand_in = !item.addressed && self.party.side == item.holder.side && self.party != item.author;
+        self.is(&item.holder, link) || may_stand_in
     }
 
     fn is_person(&self) -> bool {
@@ -89,7 +89,7 @@ pub(crate) fn overrules(item: &Item, intent: Intent, link: &Link, speaker: &Spea
 
 /// The outcome of the person's answer, if they gave it without knowing of another one that differs.
 ///
-/// `answer` is the act as evidence. A command that repeats the first answer, and adds no words, changes nothing.
+/// A command that repeats the first answer, and adds no words, changes nothing.
 pub(crate) fn conflict(item: &Item, answer: &Evidence, speaker: &Speaker) -> Option<Outcome> {
     let Evidence { link, text, .. } = answer;
     let by_command = answer.at.turn.is_none() && link.basis == Basis::Manual && speaker.verified;

@@ -18,6 +18,7 @@ pub struct AsOf {
 }
 
 impl SaidAt {
+    /// Gives `None` where the host recorded no time.
     pub fn known(self) -> Option<Self> {
         (self != Self::default()).then_some(self)
     }

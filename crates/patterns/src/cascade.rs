@@ -18,7 +18,7 @@ pub struct Cascade<'a> {
 
 /// A problem above the pattern.
 #[derive(Debug)]
-pub struct Above<'a> {
+pub struct ProblemAbove<'a> {
     pub member: &'a Member<'a>,
     /// No pattern in the cone answers it, whether or not its IF holds.
     pub unanswered: Answer,
@@ -51,10 +51,10 @@ impl<'a> Cascade<'a> {
     }
 
     /// The problems above the pattern, nearest first.
-    pub fn above(&self, observations: &Observations) -> impl Iterator<Item = Result<Above<'_>, Error>> {
+    pub fn above(&self, observations: &Observations) -> impl Iterator<Item = Result<ProblemAbove<'_>, Error>> {
         self.cone.members[1..].iter().map(|member| {
             let unmet = self.query(member.pattern, "unmet", observations);
-            Ok(Above {
+            Ok(ProblemAbove {
                 member,
                 unanswered: self.model.answer(&self.query(member.pattern, "open", observations))?,
                 unmet: self.model.answer(&unmet)?,

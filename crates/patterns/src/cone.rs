@@ -59,12 +59,8 @@ impl Cone<'_> {
     /// The cone as a theory file. A pattern is unmet when its IF holds and its THEN does not, and a problem's THEN
     /// holds when that of a pattern which answers it does.
     pub fn theories(&self) -> String {
-        self.members
-            .iter()
-            .flat_map(|member| [Some(member.theory()), member.link_theory()])
-            .flatten()
-            .collect::<Vec<_>>()
-            .join("\n")
+        let theories = self.members.iter().flat_map(|member| [Some(member.theory()), member.link_theory()]);
+        theories.flatten().collect::<Vec<_>>().join("\n")
     }
 }
 

@@ -8,7 +8,7 @@ const LABEL_CHARS_MAX: usize = 80;
 const ID_BYTES_MAX: usize = 500;
 
 #[derive(Default)]
-struct Draft {
+struct PatternBuilder {
     directives: Vec<Directive>,
     clauses: Vec<Clause>,
     /// The indents of the latest clause and of the clauses around it.
@@ -18,27 +18,29 @@ struct Draft {
 
 /// The patterns of one file. Anything before the first id belongs to the first pattern.
 pub(crate) fn parse(file: &str, text: &str) -> Vec<Pattern> {
-    let (mut patterns, mut draft) = (Vec::new(), Draft::default());
+    let (mut patterns, mut builder) = (Vec::new(), PatternBuilder::default());
     let mut id = None;
     for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
         match directive(line) {
             Some(("flexiarg" | "arg", value)) if !value.is_empty() => {
                 let next = value.split_whitespace().next().unwrap_or(value);
                 let next = &next[..next.floor_char_boundary(ID_BYTES_MAX)];
-                patterns.extend(id.replace((next, number)).map(|id| std::mem::take(&mut draft).finish(file, id)));
+                if let Some(finished) = id.replace((next, number)) {
+                    patterns.push(std::mem::take(&mut builder).finish(file, finished));
+                }
             }
             Some((name, value)) => {
-                draft.directives.push(Directive { name: name.to_lowercase(), value: flowed(value), line: number });
-                draft.ends_in_clause = false;
+                builder.directives.push(Directive { name: name.to_lowercase(), value: one_line(value), line: number });
+                builder.ends_in_clause = false;
             }
-            None => draft.add(line),
+            None => builder.add(line),
         }
     }
-    patterns.extend(id.map(|id| draft.finish(file, id)));
+    patterns.extend(id.map(|id| builder.finish(file, id)));
     patterns
 }
 
-impl Draft {
+impl PatternBuilder {
     fn add(&mut self, line: &str) {
         let content = line.trim();
         if content.is_empty() || content.starts_with(';') {
@@ -47,7 +49,12 @@ impl Draft {
         if let Some((mark, label, text)) = clause(content) {
             let indent = line.len() - line.trim_start().len();
             self.indents.truncate(self.indents.partition_point(|&outer| outer < indent));
-            self.clauses.push(Clause { mark, label: label.to_owned(), text: flowed(text), depth: self.indents.len() });
+            self.clauses.push(Clause {
+                mark,
+                label: label.to_owned(),
+                text: one_line(text),
+                depth: self.indents.len(),
+            });
             self.indents.push(indent);
             self.ends_in_clause = true;
             return;
@@ -58,7 +65,7 @@ impl Draft {
         };
         if let Some(text) = latest {
             text.push_str(if text.is_empty() { "" } else { " " });
-            text.push_str(&flowed(content));
+            text.push_str(&one_line(content));
         }
     }
 
@@ -83,6 +90,6 @@ fn clause(content: &str) -> Option<(char, &str, &str)> {
     (fits && (is_word || stands_apart)).then_some((mark, label.trim(), text))
 }
 
-fn flowed(text: &str) -> String {
+fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

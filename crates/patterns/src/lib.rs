@@ -9,7 +9,7 @@ mod library;
 mod pattern;
 mod search;
 
-pub use cascade::{Above, Cascade, Observations};
+pub use cascade::{Cascade, Observations, ProblemAbove};
 pub use check::{LinkCount, Problem, ProblemKind};
 pub use cone::{Cone, Member};
 pub use library::{Library, Source};

@@ -64,21 +64,21 @@ impl Library {
 
     /// The patterns that a person may mean by a name: an id, its last part, a title, or the first words of any.
     pub fn named(&self, name: &str) -> Vec<&Pattern> {
-        let fitting = |fits: &dyn Fn(&str) -> bool| {
-            let is_meant = |it: &&Pattern| fits(&it.id) || it.id.rsplit('/').next().is_some_and(fits);
-            Some(self.patterns().filter(is_meant).collect::<Vec<_>>()).filter(|found| !found.is_empty())
-        };
+        if let Some(pattern) = self.get(name) {
+            return vec![pattern];
+        }
         let lowered = name.trim().trim_matches(['“', '”']).to_lowercase();
-        let titled = |fits: &dyn Fn(&str) -> bool| {
-            let is_meant = |it: &&Pattern| it.title().to_lowercase().strip_prefix(&lowered).is_some_and(fits);
-            Some(self.patterns().filter(is_meant).collect::<Vec<_>>()).filter(|found| !found.is_empty())
-        };
-        (self.get(name).map(|pattern| vec![pattern]))
-            .or_else(|| fitting(&|id| id == name))
-            .or_else(|| titled(&str::is_empty))
-            .or_else(|| fitting(&|id| id.strip_prefix(name).is_some_and(|rest| rest.starts_with('-'))))
-            .or_else(|| titled(&|rest| rest.starts_with(' ')))
-            .unwrap_or_default()
+        let (id_start, title_start) = (format!("{name}-"), format!("{lowered} "));
+        let last_part = |pattern: &Pattern| pattern.id.rsplit('/').next().unwrap_or_default().to_owned();
+        // The first of these ways that finds anything decides.
+        let ways: [&dyn Fn(&Pattern) -> bool; 4] = [
+            &|pattern| last_part(pattern) == name,
+            &|pattern| pattern.title().to_lowercase() == lowered,
+            &|pattern| pattern.id.starts_with(&id_start) || last_part(pattern).starts_with(&id_start),
+            &|pattern| pattern.title().to_lowercase().starts_with(&title_start),
+        ];
+        let mut found = ways.iter().map(|fits| self.patterns().filter(|pattern| fits(pattern)).collect::<Vec<_>>());
+        found.find(|patterns| !patterns.is_empty()).unwrap_or_default()
     }
 
     /// The patterns that share words with `text`, each with its score, best first.
@@ -91,35 +91,35 @@ impl Library {
         self.places.get(id).copied()
     }
 
-    /// Follows links depth first from each start, and returns the patterns in the order met. A link back into the
-    /// current path is not followed: `on_cycle` gets the path from its target on.
+    /// Follows links depth first from each start. A link back into the current path is not followed: `on_cycle` gets
+    /// the path from its target on.
     pub(crate) fn walk(
         &self,
         starts: impl IntoIterator<Item = usize>,
         links: impl Fn(&Pattern) -> &[String],
         mut on_cycle: impl FnMut(&[usize]),
-    ) -> Vec<usize> {
-        let (mut met, mut is_met) = (Vec::new(), vec![false; self.patterns.len()]);
+    ) {
+        let mut is_met = vec![false; self.patterns.len()];
         let mut depths: Vec<Option<usize>> = vec![None; self.patterns.len()];
         let mut pending: Vec<Option<usize>> = starts.into_iter().map(Some).collect();
         pending.reverse();
-        let mut path = Vec::new();
+        let mut path: Vec<usize> = Vec::new();
         // `None` marks the end of a pattern's links.
         while let Some(next) = pending.pop() {
             let Some(place) = next else {
-                path.pop().into_iter().for_each(|left: usize| depths[left] = None);
+                if let Some(left) = path.pop() {
+                    depths[left] = None;
+                }
                 continue;
             };
             if let Some(depth) = depths[place] {
                 on_cycle(&path[depth..]);
             } else if !std::mem::replace(&mut is_met[place], true) {
-                met.push(place);
                 depths[place] = Some(path.len());
                 path.push(place);
                 pending.push(None);
                 pending.extend(links(&self.patterns[place]).iter().rev().filter_map(|id| self.place(id)).map(Some));
             }
         }
-        met
     }
 }

@@ -106,7 +106,7 @@ impl<'a> Binding<'a> {
         observables.sort();
         observables.dedup();
         let is_word = |name: &str| name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_');
-        // The variables that are made for each pattern end so.
+        // These endings belong to the variables that a cone makes for each pattern.
         let is_taken = |name: &str| ["-if", "-then", "-open", "-unmet"].iter().any(|ending| name.ends_with(ending));
         match observables.iter().find(|name| !is_word(name) || is_taken(name)) {
             Some(name) => Err(format!("`{name}` cannot be the name of an observable")),

@@ -66,7 +66,7 @@ impl Index {
     }
 }
 
-/// The stem of each word, and `None` for a common word. Those go by spelling, since "note" has the stem of "not".
+/// The stem of each word, and `None` for a common word. Common words are told by spelling, since "note" has the stem of "not".
 fn stems(text: &str) -> impl Iterator<Item = Option<u64>> {
     static COMMON: LazyLock<BTreeSet<u64>> = LazyLock::new(|| words(COMMON_WORDS).map(|(_, hash)| hash).collect());
     words(text).map(|(word, hash)| (!COMMON.contains(&hash)).then(|| stem(word)))

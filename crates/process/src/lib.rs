@@ -42,18 +42,18 @@ pub fn run_tethered(command: Command, limits: &Limits<'_>) -> io::Result<End> {
     #[cfg(unix)]
     {
         let mut tether = Tether::for_group()?;
-        run_telling(command, limits, |group| tether.tie(group))
+        run_reporting_group(command, limits, |group| tether.tie(group))
     }
     #[cfg(not(unix))]
     run(command, limits)
 }
 
 pub fn run(command: Command, limits: &Limits<'_>) -> io::Result<End> {
-    run_telling(command, limits, |_| Ok(()))
+    run_reporting_group(command, limits, |_| Ok(()))
 }
 
 /// As [`run`], and `started` gets the group's id.
-pub fn run_telling(
+pub fn run_reporting_group(
     command: Command,
     limits: &Limits<'_>,
     started: impl FnOnce(u32) -> io::Result<()>,
@@ -92,7 +92,7 @@ fn watch(child: &mut dyn ChildWrapper, limits: &Limits<'_>) -> io::Result<End> {
     }
 }
 
-/// An agent's own commands have groups of their own, which only the agent can end.
+/// Sends SIGTERM and waits a little, since an agent's commands have their own groups, which only the agent can end.
 #[cfg(unix)]
 fn ask_to_end(child: &mut dyn ChildWrapper) {
     const SIGTERM: i32 = 15;

@@ -26,7 +26,7 @@ pub struct Process {
 pub fn end_marked(mark: &Path) -> Vec<(Process, bool)> {
     let (mut seen, started) = (Vec::<Process>::new(), Instant::now());
     loop {
-        // One may start another as it ends, so each round looks again.
+        // A process may start another as it ends, so each round looks again.
         let alive = processes(|entry| bears(entry, mark));
         let is_overdue = started.elapsed() > GRACE;
         for process in &alive {
@@ -68,7 +68,7 @@ fn processes(is_wanted: impl Fn(&Path) -> bool) -> Vec<Process> {
 fn bears(entry: &Path, mark: &Path) -> bool {
     let variable = [MARK_VARIABLE.as_bytes(), b"=", mark.as_os_str().as_encoded_bytes()].concat();
     let descriptor = entry.join(format!("fd/{MARK_DESCRIPTOR}"));
-    // A backup or a search may come to read the file, but only an heir writes to it.
+    // A backup or a search may come to read the file, but only a process that inherited it has it open for writing.
     let holds_it = fs::read_link(&descriptor).is_ok_and(|file| file == mark)
         && fs::symlink_metadata(&descriptor).is_ok_and(|link| !link.permissions().readonly());
     holds_it || fs::read(entry.join("environ")).is_ok_and(|all| all.split(|&byte| byte == 0).any(|it| it == variable))

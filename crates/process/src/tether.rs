@@ -5,10 +5,10 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-/// Is told the group's id on its first line.
+/// This script reads the group's id from its first line of input, and ends the group when its input closes.
 const END_GROUP: &str = r#"read -r group || exit
 read -r _; kill -s TERM -- "-$group"; sleep 1; kill -s KILL -- "-$group""#;
-/// It first lets the groups that may still write there be ended.
+/// This script sleeps before it removes the folder, so that the groups that write there have been ended.
 const REMOVE_FOLDER: &str = r#"read -r _; sleep 2; rm -rf -- "$1""#;
 
 /// A shell that reads a pipe which only this process holds open. When this process dies, even by `kill -9`, the read
@@ -22,7 +22,7 @@ impl Tether {
         Self::spawn(REMOVE_FOLDER, Some(&std::path::absolute(folder)?))
     }
 
-    /// Started before the program, so that the program is never long without it.
+    /// Start it before the program, so that the program runs untethered for only an instant.
     pub(crate) fn for_group() -> io::Result<Self> {
         Self::spawn(END_GROUP, None)
     }

@@ -80,6 +80,11 @@ pub enum Unfounded {
     TooEarly,
 }
 
+impl Moment {
+    /// The point before every turn.
+    pub const START: Self = Self { position: 0, at: SaidAt(0) };
+}
+
 impl Channel {
     /// Whether the person spoke to `owed` itself, and not in a conversation.
     pub fn is_direct(self) -> bool {

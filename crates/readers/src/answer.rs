@@ -2,8 +2,8 @@
 
 use owed_ledger::{Event, Intent, Item, ItemKind, Link, Reason, Via, Weight};
 
+use crate::context::Context;
 use crate::cues::Cue;
-use crate::scene::Scene;
 use crate::text::{Document, Sentence, Start, option_key};
 
 /// All that a plain answer may hold, apart from the options' keys.
@@ -47,8 +47,9 @@ pub(crate) fn opening_stance(document: &Document) -> Option<Intent> {
 /// The numbers and letters that the sentence uses as a choice.
 pub(crate) fn keys(document: &Document, sentence: &Sentence) -> Vec<String> {
     let (words, hits) = (document.words_of(sentence), document.hits_of(sentence));
-    let picked = words.iter().enumerate().filter_map(|(at, word)| {
-        let key = option_key(&document.text[word.range.clone()])?;
+    let mut keys = Vec::new();
+    for (at, word) in words.iter().enumerate() {
+        let Some(key) = option_key(&document.text[word.range.clone()]) else { continue };
         let stands_alone = words.get(at + 1).is_none_or(|next| next.start >= Start::Clause);
         let is_picked = hits.iter().any(|hit| matches!(hit.cue, Cue::Picking | Cue::Yes) && hit.words.end == at);
         let is_joined =
@@ -56,10 +57,12 @@ pub(crate) fn keys(document: &Document, sentence: &Sentence) -> Vec<String> {
         let is_judged = hits.iter().any(|hit| hit.cue == Cue::Verdict && hit.words.start == at + 1);
         // "A" is also a word, and a number may be counting something.
         let is_a_word = key == "A" && !stands_alone && !is_joined && !is_judged;
-        (!is_a_word && (is_picked || (word.start >= Start::Clause && (stands_alone || is_joined || is_judged))))
-            .then_some(key)
-    });
-    picked.collect()
+        let is_own_clause = word.start >= Start::Clause && (stands_alone || is_joined || is_judged);
+        if !is_a_word && (is_picked || is_own_clause) {
+            keys.push(key);
+        }
+    }
+    keys
 }
 
 /// The keys of the item's options that the sentence picks.
@@ -85,22 +88,23 @@ pub(crate) fn chosen(document: &Document, item: &Item) -> Vec<String> {
 }
 
 /// Whether the speaker can have seen the ask, and is the one to answer it.
-pub(crate) fn can_answer(scene: &Scene, item: &Item) -> bool {
+pub(crate) fn can_answer(context: &Context, item: &Item) -> bool {
     // A queued message was typed during a call, so it cannot answer words that no call followed.
-    let typed_before = || !scene.history.worked_since(item) || scene.turn.at.is_some_and(|at| at < item.opened.said);
+    let typed_before =
+        || !context.history.worked_since(item) || context.turn.at.is_some_and(|at| at < item.opened.said);
     // Words given in a dialog answer that dialog and nothing else.
     let is_in_dialog =
-        scene.turn.events.iter().any(|event| matches!(event, Event::DialogClosed { .. } | Event::PlanDecided { .. }));
+        context.turn.events.iter().any(|event| matches!(event, Event::DialogClosed { .. } | Event::PlanDecided { .. }));
     item.kind.is_ask()
-        && scene.holds(item)
+        && context.holds(item)
         && !is_in_dialog
-        && !(scene.turn.events.contains(&Event::Queued) && typed_before())
+        && !(context.turn.events.contains(&Event::Queued) && typed_before())
 }
 
 /// The asks made since the last prompt, newest first.
-pub(crate) fn just_asked<'a>(scene: &Scene<'a>) -> Vec<&'a Item> {
-    let fresh = scene.open().take_while(|item| scene.history.age(item) == 0);
-    fresh.filter(|item| can_answer(scene, item) && item.asked_as.is_none()).collect()
+pub(crate) fn just_asked<'a>(context: &Context<'a>) -> Vec<&'a Item> {
+    let fresh = context.open().take_while(|item| context.history.age(item) == 0);
+    fresh.filter(|item| can_answer(context, item) && item.asked_as.is_none()).collect()
 }
 
 /// The ask that a bare yes is taken to mean.
@@ -109,8 +113,8 @@ pub(crate) fn foremost<'a>(just_asked: &[&'a Item]) -> Option<&'a Item> {
 }
 
 /// The link from a text that is only a yes, a no or a choice to the ask just made.
-pub(crate) fn plain(scene: &Scene, document: &Document) -> Option<(Intent, Link)> {
-    let asked = just_asked(scene);
+pub(crate) fn plain(context: &Context, document: &Document) -> Option<(Intent, Link)> {
+    let asked = just_asked(context);
     let item = foremost(&asked)?;
     if asked.iter().any(|other| other.id != item.id && (are_offered_together(item, other) || document.has(Cue::Every)))
     {
@@ -120,10 +124,10 @@ pub(crate) fn plain(scene: &Scene, document: &Document) -> Option<(Intent, Link)
     let mut others = document.sentences.iter().flat_map(|sentence| document.words_beyond(sentence, PLAIN));
     let is_chosen = |word: &str| option_key(word).is_some_and(|key| chosen.contains(&key));
     let is_plain = others.all(|word| is_chosen(&document.text[word.range.clone()]))
-        && document.lines.iter().all(|line| line.kind.is_prose() && line.key.is_none())
+        && document.is_plain_prose()
         && !document.sentences.iter().any(|sentence| sentence.is_question);
     let intent = opening_stance(document).or((!chosen.is_empty()).then_some(Intent::Approve)).filter(|_| is_plain)?;
-    Some((towards(item, intent, &chosen), Link::explicit(item.id, Reason::PlainAnswer).choosing(chosen)))
+    Some((intent_for(item, intent, &chosen), Link::explicit(item.id, Reason::PlainAnswer).choosing(chosen)))
 }
 
 /// Whether both were offered under one lead-in, as in "Shall I: add tests? update the docs?".
@@ -132,8 +136,9 @@ pub(crate) fn are_offered_together(one: &Item, other: &Item) -> bool {
     one.opened.position == other.opened.position && lead_in(one).is_some() && lead_in(one) == lead_in(other)
 }
 
-/// Approving an offer accepts it. A yes to alternatives that picks none answers, and agrees to nothing.
-pub(crate) fn towards(item: &Item, intent: Intent, chosen: &[String]) -> Intent {
+/// The intent that a stance has for this item. A yes to an offer accepts it, unless the offer puts alternatives and the
+/// yes picks none.
+pub(crate) fn intent_for(item: &Item, intent: Intent, chosen: &[String]) -> Intent {
     match intent {
         Intent::Approve if item.kind != ItemKind::Offer => intent,
         Intent::Approve if chosen.is_empty() && item.via == Via::Prose && is_either_or(&item.text) => Intent::Extend,

@@ -161,7 +161,7 @@ impl Language {
         if likely.is_english() && score(&likely) * 4 >= count {
             return likely;
         }
-        // The last of the best wins.
+        // On a tie `max_by_key` takes the last, so `likely` and English come last.
         (1..LEXICONS.len()).map(Self).chain([Self::ENGLISH, likely]).max_by_key(score).unwrap_or(likely)
     }
 

@@ -40,8 +40,8 @@ pub(crate) struct History {
 }
 
 impl History {
-    /// Before the turn is read, since what it does bears on what it says.
-    pub(crate) fn note_deeds(&mut self, turn: &Turn, position: u32) {
+    /// Notes the turn's events before its words are read, since the events bear on what the words mean.
+    pub(crate) fn note_events(&mut self, turn: &Turn, position: u32) {
         self.shipped.note(turn, position);
         if turn.events.contains(&Event::Compacted) {
             self.last_compaction = Some(position);
@@ -78,8 +78,7 @@ impl History {
         if is_heard(turn) {
             self.last_heard = Some(position);
         }
-        let asks = |act: &Act| act.is_ask();
-        if !turn.origin.is_prompt() && acts.iter().any(asks) {
+        if !turn.origin.is_prompt() && acts.iter().any(Act::is_ask) {
             let ending = turn.text.floor_char_boundary(turn.text.len().saturating_sub(REPLY_BYTES_MAX));
             turn.text[ending..].clone_into(&mut self.reply);
         }
@@ -96,7 +95,7 @@ impl History {
 
     /// How many prompts have come since the item opened, up to [`PROMPTS_MAX`].
     pub(crate) fn age(&self, item: &Item) -> usize {
-        // A task is as fresh as its list.
+        // A task's age counts from the latest change to the task list.
         let is_task = item.via == Via::Tool && item.kind == ItemKind::Promise;
         let since = if is_task { self.last_task_change } else { item.opened.position };
         self.prompts.iter().rev().take_while(|&&position| position > since).count()
@@ -153,9 +152,15 @@ pub(crate) fn command(turn: &Turn) -> Option<&str> {
     })
 }
 
+/// Whether the person said something to the agent, in words or by a slash command.
 fn is_heard(turn: &Turn) -> bool {
     let is_command = turn.events.iter().any(|event| matches!(event, Event::Command { .. }));
     turn.origin.is_prompt() && if is_command { command(turn).is_some() } else { !turn.text.is_empty() }
+}
+
+/// Whether the person stopped the agent or refused its call.
+pub(crate) fn interrupts(turn: &Turn) -> bool {
+    turn.events.iter().any(|event| matches!(event, Event::Interrupted | Event::Refused { .. }))
 }
 
 pub(crate) fn is_call(event: &Event) -> bool {

@@ -4,6 +4,7 @@
 //! `docs/reading.md` describes the method.
 
 mod answer;
+mod context;
 mod cues;
 mod history;
 mod host;
@@ -13,7 +14,6 @@ mod prompt;
 mod reader;
 mod reading;
 mod reply;
-mod scene;
 mod score;
 mod shipping;
 mod stored;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use self::syntax::Paragraph;
 pub(crate) use self::syntax::mark;
-use crate::scene::Scene;
+use crate::context::Context;
 use crate::text::{Document, normalise};
 use crate::{Bracket, answer, remember};
 
@@ -18,13 +18,13 @@ const SPEECH_CHARS_MAX: usize = 2000;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Marks {
     /// The latest marked paragraphs, oldest first.
-    paragraphs: Vec<Marked>,
+    paragraphs: Vec<MarkedParagraph>,
     /// Who has spoken, the latest speaker last.
     speakers: Vec<Speaker>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Marked {
+struct MarkedParagraph {
     act: ItemId,
     mark: Intent,
     author: String,
@@ -39,37 +39,37 @@ struct Speaker {
     /// The position of their last turn before someone else's.
     yielded_at: Option<u32>,
     position: u32,
-    /// Kept for the two latest speakers only.
+    /// Their latest words. Only the two latest speakers keep any.
     words: String,
 }
 
 impl Marks {
     /// Says whether the turn uses marks, and so is read by them alone.
-    pub(crate) fn read(&mut self, scene: &mut Scene, document: &Document) -> bool {
+    pub(crate) fn read(&mut self, context: &mut Context, document: &Document) -> bool {
         let (paragraphs, pointers) = (syntax::paragraphs(document), syntax::pointers(document));
         let mut is_marked = !paragraphs.is_empty();
         for pointer in pointers {
-            is_marked |= scene.side() == Side::Person;
-            let Some(item) = self.resolve(scene, pointer.mark, None) else { continue };
+            is_marked |= context.side() == Side::Person;
+            let Some(item) = self.resolve(context, pointer.mark, None) else { continue };
             let words = document.part(pointer.words_start..pointer.range.end);
             let link = Link::explicit(item.id, Reason::Pointer).choosing(answer::chosen(&words, item));
-            let act = scene.act(pointer_intent(&words, item, &link), Via::Mark, pointer.range);
-            scene.push(act.linked(link));
+            let act = context.act(pointer_intent(&words, item, &link), Via::Mark, pointer.range);
+            context.push(act.linked(link));
         }
         let mut proposal = None;
         for paragraph in &paragraphs {
-            let Some(mut act) = self.read_paragraph(scene, document, paragraph) else { continue };
+            let Some(mut act) = self.read_paragraph(context, document, paragraph) else { continue };
             match act.intent {
                 Intent::Propose => proposal = Some(act.id),
                 Intent::AskAction | Intent::Offer => act.about = proposal.take(),
                 _ => {}
             }
-            let marked = Marked {
-                act: scene.push(act),
+            let marked = MarkedParagraph {
+                act: context.push(act),
                 mark: paragraph.intent,
-                author: scene.turn.author.clone(),
-                turn: scene.turn.id.clone(),
-                position: scene.position,
+                author: context.turn.author.clone(),
+                turn: context.turn.id.clone(),
+                position: context.position,
                 bracket: paragraph.bracket.map(normalise),
             };
             remember(&mut self.paragraphs, marked, PARAGRAPHS_MAX);
@@ -77,17 +77,17 @@ impl Marks {
         is_marked
     }
 
-    fn read_paragraph(&self, scene: &mut Scene, document: &Document, paragraph: &Paragraph) -> Option<Act> {
-        scene.reading.marks.push(paragraph.intent);
+    fn read_paragraph(&self, context: &mut Context, document: &Document, paragraph: &Paragraph) -> Option<Act> {
+        context.reading.marks.push(paragraph.intent);
         let asks = matches!(paragraph.intent, Intent::AskAction | Intent::Clarify);
-        scene.reading.waits_on_person |= asks && scene.side() == Side::Agent && !scene.is_to_agent();
-        let target = paragraph.bracket.and_then(|bracket| self.read_bracket(scene, bracket, paragraph.names_target));
+        context.reading.waits_on_person |= asks && context.side() == Side::Agent && !context.is_to_agent();
+        let target = paragraph.bracket.and_then(|bracket| self.read_bracket(context, bracket, paragraph.names_target));
         if !paragraph.intent.is_act() {
             return None;
         }
-        let mut act = scene.act(paragraph.intent, Via::Mark, paragraph.body.clone());
+        let mut act = context.act(paragraph.intent, Via::Mark, paragraph.body.clone());
         if act.intent == Intent::Delegate {
-            act.parent = scene.delegation_held();
+            act.parent = context.delegation_held();
         }
         act.label = paragraph.bracket.map(str::to_owned);
         if matches!(paragraph.intent, Intent::AskAction | Intent::Propose) {
@@ -98,25 +98,25 @@ impl Marks {
         }
         if let Some(id) = target {
             let words = document.part(paragraph.body.clone());
-            let chosen = scene.ledger.unsettled(id).map(|item| answer::chosen(&words, item)).unwrap_or_default();
+            let chosen = context.ledger.unsettled(id).map(|item| answer::chosen(&words, item)).unwrap_or_default();
             act.links.push(Link::explicit(id, Reason::Bracket).choosing(chosen));
         }
         Some(act)
     }
 
     /// Notes the bracket, and finds the item or standing that it names.
-    fn read_bracket(&self, scene: &mut Scene, bracket: &str, names_target: bool) -> Option<ItemId> {
+    fn read_bracket(&self, context: &mut Context, bracket: &str, names_target: bool) -> Option<ItemId> {
         let quoted = bracket.trim_matches(['"', '“', '”', '「', '」', '…']);
         let normal = normalise(quoted);
-        // One word alone recurs by chance.
+        // A single word may occur in the other party's text by chance, so by itself it quotes nothing.
         let is_specific = !normal.is_empty() && (names_target || normal.contains(' ') || quoted != bracket);
         let occurs_in = |text: &str| is_specific && text.contains(quoted);
-        let ledger = scene.ledger;
+        let ledger = context.ledger;
         let items = ledger.open().rev().chain(ledger.superseded().rev());
-        let theirs = items.filter(|item| !scene.wrote(item)).find(|item| occurs_in(&item.text)).map(|item| item.id);
-        let other = self.speakers.iter().rfind(|speaker| speaker.name != scene.turn.author);
+        let theirs = items.filter(|item| !context.wrote(item)).find(|item| occurs_in(&item.text)).map(|item| item.id);
+        let other = self.speakers.iter().rfind(|speaker| speaker.name != context.turn.author);
         let quotes = theirs.is_some() || other.is_some_and(|speaker| occurs_in(&speaker.words));
-        scene.reading.brackets.push(Bracket { text: bracket.to_owned(), quotes });
+        context.reading.brackets.push(Bracket { text: bracket.to_owned(), quotes });
         if !names_target {
             return theirs;
         }
@@ -128,16 +128,17 @@ impl Marks {
     }
 
     /// The item of the other party's newest paragraph with this mark: in `turn`, or since the writer last spoke.
-    pub(crate) fn resolve<'a>(&self, scene: &Scene<'a>, mark: Intent, turn: Option<&TurnId>) -> Option<&'a Item> {
-        let writer = &scene.turn.author;
+    pub(crate) fn resolve<'a>(&self, context: &Context<'a>, mark: Intent, turn: Option<&TurnId>) -> Option<&'a Item> {
+        let writer = &context.turn.author;
         let since = match self.speakers.last() {
             // An agent's reply comes as several messages, any of which may hold the pointer.
-            Some(last) if last.name == *writer && scene.side() == Side::Agent => last.yielded_at,
+            Some(last) if last.name == *writer && context.side() == Side::Agent => last.yielded_at,
             _ => self.speakers.iter().find(|speaker| speaker.name == *writer).map(|speaker| speaker.position),
         };
-        let in_reach = |marked: &Marked| turn.map_or(Some(marked.position) > since, |turn| marked.turn == *turn);
-        let fits = |marked: &&Marked| marked.mark == mark && marked.author != *writer && in_reach(marked);
-        scene.ledger.unsettled(self.paragraphs.iter().rfind(fits)?.act)
+        let in_reach =
+            |marked: &MarkedParagraph| turn.map_or(Some(marked.position) > since, |turn| marked.turn == *turn);
+        let fits = |marked: &&MarkedParagraph| marked.mark == mark && marked.author != *writer && in_reach(marked);
+        context.ledger.unsettled(self.paragraphs.iter().rfind(fits)?.act)
     }
 
     pub(crate) fn note_speaker(&mut self, turn: &Turn, position: u32) {
@@ -157,7 +158,7 @@ fn pointer_intent(words: &Document, item: &Item, link: &Link) -> Intent {
     match (stance, item.kind) {
         (None, _) if words.sentences.iter().any(|sentence| sentence.is_question) => Intent::Qualify,
         (_, ItemKind::ReportProblem) => Intent::Explain,
-        (Some(intent), _) => answer::towards(item, intent, &link.chosen),
+        (Some(intent), _) => answer::intent_for(item, intent, &link.chosen),
         (None, ItemKind::Offer | ItemKind::Propose) => Intent::Redirect,
         (None, _) => Intent::Report,
     }

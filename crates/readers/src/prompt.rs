@@ -11,44 +11,44 @@ use owed_ledger::{Act, Intent, Link, Via};
 
 use self::part::Part;
 use crate::answer;
-use crate::scene::Scene;
+use crate::context::Context;
 use crate::text::Document;
 
 /// The inferred links of fragments whose intents are given, each with its fragment's index.
 pub(crate) fn links(
-    scene: &mut Scene,
+    context: &mut Context,
     document: &Document,
     fragments: &[(Range<usize>, Intent)],
 ) -> Vec<(usize, Link)> {
     let parts: Vec<Part> =
         fragments.iter().map(|(range, intent)| Part::stored(document.text, range.clone(), *intent)).collect();
-    let answers = linking::answers(scene, document, &parts).into_iter().filter(|answer| answer.settles());
+    let answers = linking::answers(context, document, &parts).into_iter().filter(|answer| answer.settles());
     answers.map(|answer| (answer.part.unwrap_or(0), answer.link)).collect()
 }
 
-pub(crate) fn read(scene: &mut Scene, document: &Document) {
+pub(crate) fn read(context: &mut Context, document: &Document) {
     let parts = part::split(document);
-    if let Some((intent, link)) = answer::plain(scene, document) {
-        let act = scene.act(intent, Via::Prose, 0..document.text.len());
+    if let Some((intent, link)) = answer::plain(context, document) {
+        let act = context.act(intent, Via::Prose, 0..document.text.len());
         let distribution = parts.first().map(Part::likeliest).unwrap_or_default();
-        scene.push(Act { distribution, ..act.linked(link) });
+        context.push(Act { distribution, ..act.linked(link) });
         return;
     }
-    let mut answers = linking::answers(scene, document, &parts);
+    let mut answers = linking::answers(context, document, &parts);
     for (index, part) in parts.iter().enumerate() {
         let own: Vec<_> = answers.extract_if(.., |answer| answer.part == Some(index)).collect();
         if own.iter().all(|answer| !answer.settles()) {
-            let act = requests::act(scene, part, &parts);
-            scene.push(act);
+            let act = requests::act(context, part, &parts);
+            context.push(act);
         }
         for answer in own {
-            let act = part.act(scene, answer.intent);
-            scene.push(act.linked(answer.link));
+            let act = part.act(context, answer.intent);
+            context.push(act.linked(answer.link));
         }
     }
     // What is left was answered by the turn as a whole: a pasted log, say.
     for answer in answers {
-        let act = scene.act(answer.intent, Via::Prose, 0..document.text.len());
-        scene.push(act.linked(answer.link));
+        let act = context.act(answer.intent, Via::Prose, 0..document.text.len());
+        context.push(act.linked(answer.link));
     }
 }

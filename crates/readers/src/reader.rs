@@ -5,13 +5,13 @@ use std::cell::OnceCell;
 use owed_ledger::{Attendance, Ledger, Origin, SaidAt, Turn};
 use serde::{Deserialize, Serialize};
 
+use crate::context::Context;
 use crate::cues::Language;
 use crate::history::History;
-use crate::host::Host;
+use crate::host::HostEvents;
 use crate::ids::Ids;
 use crate::marks::Marks;
 use crate::reading::{Mode, TurnReading};
-use crate::scene::Scene;
 use crate::score::Scorer;
 use crate::text::Document;
 use crate::tracks::Tracks;
@@ -22,12 +22,12 @@ use crate::{prompt, reply, stored, upkeep, work};
 pub struct Reader {
     mode: Mode,
     attendance: Attendance,
-    /// Of the latest words, since an answer may be too short to show its own.
+    /// The language of the latest words. It is kept because an answer may be too short to show its own.
     language: Language,
     ids: Ids,
     history: History,
     marks: Marks,
-    host: Host,
+    host: HostEvents,
     tracks: Tracks,
 }
 
@@ -54,9 +54,9 @@ impl Reader {
         clock: SaidAt,
     ) -> TurnReading {
         let document = Document::parse_likely(if turn.is_speech() { &turn.text } else { "" }, self.language);
-        self.history.note_deeds(turn, position);
-        self.tracks.follow(ledger, turn, self.history.shipped.is_news(position));
-        let mut scene = Scene {
+        self.history.note_events(turn, position);
+        self.tracks.follow(ledger, turn, self.history.shipped.was_made_at(position));
+        let mut context = Context {
             scorer,
             said: OnceCell::new(),
             tracks: &mut self.tracks,
@@ -72,26 +72,26 @@ impl Reader {
         };
         if turn.is_speech() {
             if let Some(reading) = &turn.reading {
-                stored::read(&mut scene, &self.marks, &document, reading);
-            } else if !self.marks.read(&mut scene, &document) {
+                stored::read(&mut context, &self.marks, &document, reading);
+            } else if !self.marks.read(&mut context, &document) {
                 if turn.origin.is_prompt() {
-                    prompt::read(&mut scene, &document)
+                    prompt::read(&mut context, &document)
                 } else {
-                    reply::read(&mut scene, &document)
+                    reply::read(&mut context, &document)
                 }
             }
             self.language = document.language;
             self.marks.note_speaker(turn, position);
         }
-        self.host.read(&mut scene);
+        self.host.read(&mut context);
         if self.mode == Mode::Full {
-            work::read(&mut scene, &document);
-            upkeep::read(&mut scene);
+            work::read(&mut context, &document);
+            upkeep::read(&mut context);
         }
-        if turn.origin == Origin::Assistant && scene.is_last_word() {
-            scene.tracks.note_stop();
+        if turn.origin == Origin::Assistant && context.is_last_word() {
+            context.tracks.note_stop();
         }
-        let reading = scene.reading;
+        let reading = context.reading;
         self.history.note(turn, position, &reading.acts);
         reading
     }

@@ -7,8 +7,8 @@ mod placement;
 mod problems;
 mod promises;
 
+use crate::context::Context;
 use crate::cues::Cue;
-use crate::scene::Scene;
 use crate::score::{Subject, Wording};
 use crate::text::{Document, Sentence};
 
@@ -18,7 +18,7 @@ const NOTED_PROBABILITY: f32 = 0.3;
 const CANDIDATE_ODDS: f32 = -4.0;
 /// Stands for the odds of a sentence that is not there.
 const NO_ODDS: f32 = 3.0 * CANDIDATE_ODDS;
-/// Further from the end than this, one place is like another.
+/// The scores tell a sentence's distance from the end only up to this many sentences.
 const ENDING_SENTENCES: usize = 4;
 
 /// Between calls, a sentence with none of these only says what the agent is doing.
@@ -29,7 +29,7 @@ const NO_NARRATION: &[Cue] =
 #[derive(Clone, Copy)]
 struct Odds {
     ask: f32,
-    /// These three hold if it is an ask.
+    /// The next three assume that it is an ask.
     needed: f32,
     offer: f32,
     errand: f32,
@@ -39,6 +39,25 @@ struct Odds {
 
 impl Odds {
     const NONE: Self = Self { ask: NO_ODDS, needed: 0.0, offer: 0.0, errand: 0.0, promise: NO_ODDS, problem: NO_ODDS };
+
+    fn of(context: &Context, document: &Document, index: usize) -> Self {
+        let sentence = &document.sentences[index];
+        let could_narrate = !context.is_last_word() && document.language.is_english() && !sentence.is_question;
+        if could_narrate && !sentence.has_any(NO_NARRATION) {
+            return Self::NONE;
+        }
+        let sentences_after = document.sentences.len() - index - 1;
+        let mut bag = context.scorer.bag(Wording::Sentence);
+        bag.sentence(1, document, sentence);
+        bag.fact(2, document.line_of(sentence).kind as u64);
+        bag.fact(3, context.is_last_word().into());
+        bag.fact(5, sentences_after.min(ENDING_SENTENCES) as u64);
+        if let Some(next) = document.lines.get(sentence.line + 1).filter(|_| document.leads_in(sentence)) {
+            bag.fact(4, next.kind as u64);
+        }
+        let [ask, needed, offer, errand, promise, problem] = bag.weigh(subject(sentence));
+        Self { ask, needed, offer, errand, promise, problem }
+    }
 }
 
 /// A reply, with the odds of each of its sentences.
@@ -48,31 +67,13 @@ struct Reply<'a> {
     is_last_word: bool,
 }
 
-pub(crate) fn read(scene: &mut Scene, document: &Document) {
-    let weigh = |(after, sentence): (usize, &Sentence)| {
-        if !scene.is_last_word()
-            && document.language.is_english()
-            && !sentence.is_question
-            && !sentence.has_any(NO_NARRATION)
-        {
-            return Odds::NONE;
-        }
-        let mut bag = scene.scorer.bag(Wording::Sentence);
-        bag.sentence(1, document, sentence);
-        bag.sign(2, document.line_of(sentence).kind as u64);
-        bag.sign(3, scene.is_last_word().into());
-        bag.sign(5, after.min(ENDING_SENTENCES) as u64);
-        let next = document.lines.get(sentence.line + 1).filter(|_| document.leads_in(sentence));
-        next.into_iter().for_each(|next| bag.sign(4, next.kind as u64));
-        let [ask, needed, offer, errand, promise, problem] = bag.weigh(subject(sentence));
-        Odds { ask, needed, offer, errand, promise, problem }
-    };
-    let odds = (0..document.sentences.len()).rev().zip(&document.sentences).map(weigh).collect();
-    let reply = Reply { document, odds, is_last_word: scene.is_last_word() };
-    let asks = asks::find(scene, &reply);
-    problems::read(scene, &reply, &asks);
-    promises::read(scene, &reply, &asks);
-    asks::open(scene, &reply, &asks);
+pub(crate) fn read(context: &mut Context, document: &Document) {
+    let odds = (0..document.sentences.len()).map(|index| Odds::of(context, document, index)).collect();
+    let reply = Reply { document, odds, is_last_word: context.is_last_word() };
+    let asks = asks::find(context, &reply);
+    problems::read(context, &reply, &asks);
+    promises::read(context, &reply, &asks);
+    asks::open(context, &reply, &asks);
 }
 
 fn subject(sentence: &Sentence) -> Subject {

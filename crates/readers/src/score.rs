@@ -65,7 +65,7 @@ pub enum Subject {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Score {
     pub(crate) probability: f32,
-    /// It reaches the probability from which its question is answered with a yes.
+    /// The probability reaches the question's threshold, so the answer is yes.
     pub(crate) holds: bool,
 }
 
@@ -113,7 +113,7 @@ impl<'w> Scorer<'w> {
     }
 }
 
-/// Two digits are all that a score is good for, and hide how platforms differ in `exp`.
+/// Rounds to two digits. A score is no more exact than that, and rounding hides how platforms differ in `exp`.
 pub(crate) fn rounded(probability: f32) -> f32 {
     (probability * 100.0).round() / 100.0
 }

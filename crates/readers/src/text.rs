@@ -7,7 +7,7 @@ use std::ops::Range;
 use owed_ledger::{Choice, clip};
 pub(crate) use owed_text::{LITERAL, Line, LineKind, Start, Word, normalise, option_key, unmarked_part, words};
 
-pub(crate) use self::keywords::{Keywords, Sieve};
+pub(crate) use self::keywords::{Keywords, PrefixFilter};
 use crate::cues::{Cue, CueSet, Hit, Language, strip_option_word};
 
 /// Of a longer text only the start and the end are read: what lies between is pasted or generated.
@@ -66,6 +66,11 @@ impl<'a> Document<'a> {
 
     pub(crate) fn has(&self, cue: Cue) -> bool {
         self.sentences.iter().any(|sentence| sentence.has(cue))
+    }
+
+    /// Whether it has no code, table, quotation, paste or numbered line.
+    pub(crate) fn is_plain_prose(&self) -> bool {
+        self.lines.iter().all(|line| line.kind.is_prose() && line.key.is_none())
     }
 
     pub(crate) fn text_of(&self, sentence: &Sentence) -> &'a str {

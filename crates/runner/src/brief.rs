@@ -3,7 +3,7 @@
 use owed_protocols::plan::Authority;
 use owed_protocols::plan::contract::{Kind, UnitEntry};
 
-use crate::progress::{checks_of, question_key};
+use crate::progress::{PersonsAnswer, checks_of, question_key};
 use crate::{Progress, Ran, SetAside};
 
 const QUESTION_MARK: &str = "NEEDS YOU:";
@@ -86,7 +86,7 @@ fn earlier(progress: &Progress<'_>, unit: &UnitEntry) -> Vec<String> {
             (None, None) => "Changed nothing".to_owned(),
         };
         match stretch.question.as_ref().zip(progress.answers.get(&question_key(at))) {
-            Some((question, (agrees, words))) => {
+            Some((question, PersonsAnswer { agrees, words })) => {
                 format!(
                     "{fate}\n  It asked: {question}\n  The person said: {}. {words}",
                     if *agrees { "Yes" } else { "No" }

@@ -11,7 +11,7 @@ use crate::Error;
 
 const WORKTREE: &str = "worktree";
 const POLL: Duration = Duration::from_millis(20);
-/// A look at the lock holds it for an instant, which must not turn a runner away.
+/// [`Folder::is_running`] holds the lock for an instant, so a runner tries for this long before it gives up.
 const LOCK_PATIENCE: Duration = Duration::from_millis(300);
 const ENDING_PATIENCE: Duration = Duration::from_secs(30);
 
@@ -32,7 +32,7 @@ impl Folder {
         Self(data.join("runs").join(plan))
     }
 
-    /// Records can come from other machines, and a taking there is no leave to run commands here.
+    /// Notes that the plan was taken on this machine. One that was taken on another may not run commands here.
     pub fn mark_taken_here(&self) -> Result<(), Error> {
         Ok(self.create("taken").map(drop)?)
     }
@@ -52,7 +52,7 @@ impl Folder {
         if !within(LOCK_PATIENCE, || file.try_lock().is_ok()) {
             return Err(Error::AlreadyRunning);
         }
-        // A request left for an earlier runner is spent.
+        // A request to cancel that is still there was meant for an earlier runner.
         fs::remove_file(self.0.join("cancel")).ok();
         if !within(ENDING_PATIENCE, || programs.try_lock().is_ok()) {
             return Err(Error::StillEnding);
@@ -80,7 +80,7 @@ impl Folder {
         self.0.join("cancel").exists()
     }
 
-    /// It has the repository's name, since a conversation is listed under that of its folder.
+    /// The worktree has the repository's name, because a conversation is listed under the name of its folder.
     pub(crate) fn worktree(&self, repository: &str) -> PathBuf {
         self.0.join(WORKTREE).join(Path::new(repository).file_name().unwrap_or(WORKTREE.as_ref()))
     }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub(crate) use self::worktree::Worktree;
 use crate::{Error, Lock};
 
-/// These would point git at the person's own checkout.
+/// These variables are removed, because they would point git at the person's own checkout.
 pub(crate) const GIT_VARIABLES: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
@@ -116,8 +116,8 @@ impl Repository {
         Ok(())
     }
 
-    /// By hand, since git gives up on a worktree that it made only half of. In this order, whatever an interruption
-    /// leaves is found again, and is not taken for a whole worktree.
+    /// Removes the worktree without git, which gives up on one that is half made. The order of the steps makes sure
+    /// that what an interruption leaves is found again, and is not taken for a whole worktree.
     pub(crate) fn remove_worktree(&self, path: &Path) -> Result<()> {
         fs::create_dir_all(path)?;
         fs::remove_file(path.join(".git")).ok();

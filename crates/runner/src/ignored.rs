@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use crate::Folder;
 
-/// The stamps of the ignored files as the latest stretch began, one a line. On disk, so that a crash loses neither list.
+/// This file has the stamps of the ignored files as the latest stretch began. Both lists are files to outlast a crash.
 const BEFORE: &str = "ignored-before";
-/// The names of those that any stretch added or changed.
+/// This file names the ignored files that any stretch added or changed.
 const WRITTEN: &str = "ignored-written";
 
 const CACHES: [&str; 3] = ["target", "node_modules", "__pycache__"];
@@ -49,7 +49,7 @@ impl Ignored<'_> {
         File::options().create(true).append(true).open(self.folder.path().join(WRITTEN))?.write_all(names.as_bytes())
     }
 
-    /// What the stretches added or changed. A folder stands for its files if they all are such.
+    /// What the stretches added or changed. A folder stands for its files if they wrote all of them.
     pub(crate) fn written(&self) -> io::Result<Vec<PathBuf>> {
         let (names, mut found) = (self.list(WRITTEN)?, Vec::new());
         for path in &self.paths {
@@ -58,7 +58,7 @@ impl Ignored<'_> {
         Ok(found)
     }
 
-    /// Returns whether `path` holds nothing that is to be left behind.
+    /// Adds to `found` what was written under `path`, and returns whether that is all that `path` holds.
     fn gather(&self, path: &Path, names: &HashSet<String>, found: &mut Vec<PathBuf>) -> bool {
         if self.is_cache(path) {
             return false;
@@ -72,7 +72,7 @@ impl Ignored<'_> {
         for child in children {
             is_whole &= self.gather(&child, names, found);
         }
-        // Part of a repository's history is of no use.
+        // A `.git` folder is always taken whole, since a part of one is of no use.
         if found.len() > start && (is_whole || path.ends_with(".git")) {
             found.truncate(start);
             found.push(path.to_owned());

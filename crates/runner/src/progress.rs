@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use owed_protocols::plan::StoredPlan;
-use owed_protocols::plan::contract::{Kind, Probe, UnitEntry};
+use owed_protocols::plan::contract::{Condition, Kind, Probe, UnitEntry};
 use serde::Serialize;
 
 use crate::{Event, Kept, Ran, Stray, Stretch};
@@ -13,7 +13,7 @@ pub struct Progress<'a> {
     pub(crate) id: &'a str,
     pub(crate) plan: &'a StoredPlan,
     /// The branch's commits, from the plan's start on.
-    kept: Vec<String>,
+    commits: Vec<String>,
     /// The latest result of each command at each commit.
     results: BTreeMap<(String, String), Ran>,
     /// The commands that the closing round has run, once it has begun.
@@ -21,7 +21,7 @@ pub struct Progress<'a> {
     pub(crate) stretches: Vec<Stretch>,
     /// How many of the stretches belong to earlier runners.
     inherited: usize,
-    pub(crate) answers: BTreeMap<String, (bool, String)>,
+    pub(crate) answers: BTreeMap<String, PersonsAnswer>,
     pub(crate) salvaged: Vec<String>,
     pub(crate) kept_files: Vec<Kept>,
     pub(crate) strays: Vec<Stray>,
@@ -43,6 +43,11 @@ pub enum State {
     Finished,
 }
 
+pub(crate) struct PersonsAnswer {
+    pub(crate) agrees: bool,
+    pub(crate) words: String,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Check<'a> {
     pub(crate) condition: &'a str,
@@ -62,6 +67,11 @@ pub(crate) fn checks_of(unit: &UnitEntry) -> impl Iterator<Item = Check<'_>> {
     checks.filter_map(|it| Some(Check { condition: &it.condition, kind: it.kind, probe: it.probe.as_ref()? }))
 }
 
+/// `None` for a condition that no command decides.
+pub(crate) fn check_of(condition: &Condition) -> Option<Check<'_>> {
+    Some(Check { condition: &condition.condition, kind: condition.kind, probe: condition.probe.as_ref()? })
+}
+
 /// The key of the ask that the question of this stretch raises.
 pub(crate) fn question_key(stretch: usize) -> String {
     format!("question-{stretch}")
@@ -72,7 +82,7 @@ impl<'a> Progress<'a> {
         let mut progress = Self {
             id,
             plan,
-            kept: vec![plan.start.commit.clone()],
+            commits: vec![plan.start.commit.clone()],
             results: BTreeMap::new(),
             closing: None,
             stretches: Vec::new(),
@@ -101,7 +111,7 @@ impl<'a> Progress<'a> {
                 self.working_on = None;
             }
             Event::Kept(kept) => {
-                // A runner that died before it moved the files has left the place to the next.
+                // If a runner died before it moved the files, the next one records the same folder again.
                 self.kept_files.retain(|earlier| earlier.folder != kept.folder);
                 self.kept_files.push(kept);
             }
@@ -118,15 +128,16 @@ impl<'a> Progress<'a> {
             Event::Began { unit, .. } => (self.closing, self.working_on) = (None, Some(unit)),
             Event::Worked(stretch) => {
                 self.spent += Duration::from_millis(stretch.agent.milliseconds);
-                self.kept
-                    .extend(stretch.change.iter().filter(|_| stretch.set_aside.is_none()).map(|it| it.commit.clone()));
+                if let (Some(change), None) = (&stretch.change, &stretch.set_aside) {
+                    self.commits.push(change.commit.clone());
+                }
                 self.stretches.push(stretch);
                 self.working_on = None;
             }
             Event::Finished => self.state = State::Finished,
             Event::Cancelled => self.state = State::Cancelled,
             Event::SetupFailed { ran } => (self.state, self.failed_setup) = (State::SetupFailed, Some(ran)),
-            Event::Answered { ask, agrees, words } => drop(self.answers.insert(ask, (agrees, words))),
+            Event::Answered { ask, agrees, words } => drop(self.answers.insert(ask, PersonsAnswer { agrees, words })),
         }
     }
 
@@ -161,10 +172,7 @@ impl<'a> Progress<'a> {
     /// Every unit's checks, and then the whole goal's.
     pub(crate) fn checks(&self) -> impl Iterator<Item = Check<'a>> + use<'a> {
         let emission = &self.plan.emission;
-        let whole = emission.plan_conditions.iter();
-        let whole =
-            whole.filter_map(|it| Some(Check { condition: &it.condition, kind: it.kind, probe: it.probe.as_ref()? }));
-        emission.units.iter().flat_map(checks_of).chain(whole)
+        emission.units.iter().flat_map(checks_of).chain(emission.plan_conditions.iter().filter_map(check_of))
     }
 
     pub(crate) fn pins(&self) -> Vec<&'a str> {
@@ -175,7 +183,7 @@ impl<'a> Progress<'a> {
     }
 
     pub(crate) fn head(&self) -> &str {
-        self.kept.last().unwrap_or(&self.plan.start.commit)
+        self.commits.last().unwrap_or(&self.plan.start.commit)
     }
 
     pub(crate) fn result_at(&self, command: &str, commit: &str) -> Option<&Ran> {
@@ -184,7 +192,7 @@ impl<'a> Progress<'a> {
 
     /// Its result at the latest commit of the branch where it was run.
     pub(crate) fn result(&self, command: &str) -> Option<&Ran> {
-        self.kept.iter().rev().find_map(|commit| self.result_at(command, commit))
+        self.commits.iter().rev().find_map(|commit| self.result_at(command, commit))
     }
 
     /// The unit's stretches, each with its place among all.
@@ -201,7 +209,8 @@ impl<'a> Progress<'a> {
         fails || self.lacks_a_whole_stretch(unit)
     }
 
-    /// Where no check can say that work is done, or the agent broke off to ask, a stretch must have run to its end.
+    /// Whether the unit still needs a stretch that runs to its end. It needs one where no check can say that the work
+    /// is done, and where the agent broke off to ask.
     pub(crate) fn lacks_a_whole_stretch(&self, unit: &UnitEntry) -> bool {
         let gaps = unit.certificate.accepted.iter().map(|gap| gap.kind);
         let is_unchecked =
@@ -216,13 +225,16 @@ impl<'a> Progress<'a> {
         self.stretches_of(unit).any(|(at, it)| it.question.is_some() && !self.answers.contains_key(&question_key(at)))
     }
 
+    pub(crate) fn waits_on_person(&self, unit: &UnitEntry) -> bool {
+        self.waits_for_answer(unit) || self.plan.held_back.contains(&unit.reference)
+    }
+
     /// The first `inherited` stretches cost no attempt if they misfired, or broke off with a question.
     fn may_work(&self, unit: &UnitEntry, inherited: usize) -> bool {
         let is_free =
             |at: usize, stretch: &Stretch| at < inherited && (stretch.is_misfire() || stretch.question.is_some());
         let attempts = self.stretches_of(unit).filter(|&(at, stretch)| !is_free(at, stretch)).count();
-        let is_held = self.waits_for_answer(unit) || self.plan.held_back.contains(&unit.reference);
-        !is_held && attempts < self.plan.limits.attempts as usize && !self.time_left().is_zero()
+        !self.waits_on_person(unit) && attempts < self.plan.limits.attempts as usize && !self.time_left().is_zero()
     }
 
     fn unchecked(&self, checks: impl Iterator<Item = Check<'a>>, commit: &str) -> Option<&'a str> {

@@ -56,7 +56,7 @@ pub fn tidy<E: From<Error>>(
     if let Some(worktree) = Worktree::left_at(&repository, &path, &branch) {
         return Runner { progress, lock, worktree, record }.leave();
     }
-    // Git no longer knows the folder, so nothing tells an agent's work in it from the rest.
+    // Git no longer knows the folder, so it cannot tell an agent's work from the rest, and all of it is kept.
     if lock.folder.has_had_an_agent() {
         let event = saving::keep_whole(&lock.folder, &path, record)?;
         progress.apply(event);
@@ -167,7 +167,7 @@ impl<E: From<Error>> Runner<'_, '_, E> {
                 Some(ran) => ran.clone(),
                 None => self.check(command, commit.to_owned())?,
             };
-            // What did not hold before, this work did not break.
+            // The work is blamed only for an invariant that held before it.
             if !ran.succeeded() && self.progress.result(command).is_some_and(Ran::succeeded) {
                 let (condition, command) = (invariant.condition.to_owned(), command.clone());
                 return Ok(Some(SetAside::BrokeInvariant { condition, command, ran }));

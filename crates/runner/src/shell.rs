@@ -77,7 +77,7 @@ impl Shell<'_> {
 
         let (started, is_cancelled, mut group) = (Instant::now(), &|| folder.is_cancelled(), None);
         let limits = Limits { time, outputs: &[&output], output_bytes: OUTPUT_BYTES_MAX, is_cancelled };
-        let end = owed_process::run_telling(command, &limits, |id| {
+        let end = owed_process::run_reporting_group(command, &limits, |id| {
             group = Some(id);
             Ok(())
         });
@@ -106,7 +106,7 @@ impl Shell<'_> {
         Ok(strays.into_iter().map(stray).collect())
     }
 
-    /// It lies in the run's folder, so no other run's processes bear it.
+    /// The path that marks the processes of this role. It lies in the run's folder, so no other run's processes bear it.
     fn mark(&self, role: Role<'_>) -> io::Result<PathBuf> {
         let name = if matches!(role, Role::Setup) { "setup-mark" } else { "mark" };
         Ok(dunce::canonicalize(self.lock.folder.path())?.join(name))

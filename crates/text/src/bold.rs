@@ -1,6 +1,6 @@
 //! Tells Markdown's bold markers from the `**` of globs, powers and keyword arguments.
 //!
-//! CommonMark does not: it takes the middle of `src/**/*.snap and 2**16` for bold.
+//! A CommonMark parser cannot: it takes the middle of `src/**/*.snap and 2**16` for bold.
 
 use std::ops::Range;
 

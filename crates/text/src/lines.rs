@@ -53,22 +53,18 @@ pub fn lines(text: &str, strip_name: StripName) -> Vec<Line> {
         let (content, start) = (raw.trim(), offset + indent);
         let end = start + content.len();
         offset += raw.len();
+        let block = |kind, paragraph| Line { range: start..end, kind, key: None, is_named: false, indent, paragraph };
         if is_paste && fence.is_none() {
-            lines.push(Line {
-                range: start..end,
-                kind: LineKind::Paste,
-                key: None,
-                is_named: false,
-                indent,
-                paragraph: paragraph + 1,
-            });
+            lines.push(block(LineKind::Paste, paragraph + 1));
             paragraph += 2;
         } else if let Some(opening) = fence {
             fence = fence.filter(|_| !content.starts_with(opening));
-            lines.last_mut().into_iter().for_each(|code| code.range.end = end);
+            if let Some(code) = lines.last_mut() {
+                code.range.end = end;
+            }
         } else if let Some(opening) = opening_fence(content) {
             fence = Some(opening);
-            lines.push(Line { range: start..end, kind: LineKind::Code, key: None, is_named: false, indent, paragraph });
+            lines.push(block(LineKind::Code, paragraph));
         } else if content.chars().all(|c| matches!(c, '-' | '*' | '_' | '=' | '─' | '`')) {
             paragraph += 1;
         } else {

@@ -40,7 +40,7 @@ fn paste_at(text: &str, start: usize) -> Option<Range<usize>> {
     if is_mentioned || !(attributes.is_empty() || attributes.starts_with(' ')) {
         return None;
     }
-    // The closing tag repeats the id, so that pasted words cannot end the paste. Without an id, the last one counts.
+    // The closing tag repeats the id, so that pasted words cannot end the paste. Without an id, the last tag ends it.
     let closing = format!("</pasted_content{attributes}>");
     let by_id = rest.find(&closing).filter(|_| !attributes.is_empty()).map(|at| at + closing.len());
     let length = by_id.or_else(|| Some(rest.rfind(BARE_CLOSING)? + BARE_CLOSING.len()));

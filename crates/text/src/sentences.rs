@@ -14,14 +14,14 @@ pub const LITERAL: u64 = 0;
 const LITERAL_BYTES_MAX: usize = 400;
 /// A run of words this long is data. Cutting it keeps the work on one sentence bounded.
 const SENTENCE_WORDS_MAX: usize = 200;
-/// Of a run of stops and closing marks, this much belongs to the sentence.
+/// A sentence takes in at most this much of the stops and closing marks at its end.
 const ENDING_BYTES_MAX: usize = 12;
 const ABBREVIATIONS: [&str; 9] = ["vs", "cf", "eg", "ie", "approx", "incl", "Dr", "Mr", "Mrs"];
 
 #[derive(Debug, Clone)]
 pub struct Sentence {
     pub range: Range<usize>,
-    /// Its places in the list of words. Empty where it has only punctuation or emoji.
+    /// The indices of its words. The range is empty where it has only punctuation or emoji.
     pub words: Range<usize>,
     /// It ends with a question mark.
     pub is_question: bool,

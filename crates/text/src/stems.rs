@@ -40,10 +40,10 @@ pub fn stems<'a>(
             previous = None;
             return (word.len() > 1 && matters(hash)).then(|| stem(word));
         }
-        // Hiragana spells endings and particles.
+        // Hiragana spells endings and particles, so it is in no pair.
         let is_hiragana = word.starts_with(|c| ('ぁ'..='ゖ').contains(&c));
-        let before = std::mem::replace(&mut previous, Some(hash).filter(|_| !is_hiragana))?;
-        Some(before.rotate_left(1) ^ previous?).filter(|_| matters(before) || matters(hash))
+        let before = std::mem::replace(&mut previous, (!is_hiragana).then_some(hash))?;
+        (!is_hiragana && (matters(before) || matters(hash))).then_some(before.rotate_left(1) ^ hash)
     })
 }
 

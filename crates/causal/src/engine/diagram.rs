@@ -4,7 +4,7 @@
 use super::edge::Edge;
 use crate::{Error, Probability};
 
-/// What an edge can point at, whatever the budget.
+/// An edge cannot point at more nodes than this, whatever the budget.
 const NODES_MAX: usize = 1 << 30;
 /// Joining diagrams can take long without making nodes, so the steps have a budget too.
 const STEPS_PER_NODE: usize = 8;
@@ -24,7 +24,7 @@ pub(super) struct Diagram {
 struct Node {
     level: u32,
     low: Edge,
-    /// Never negated, which makes the form unique.
+    /// This edge is never negated, which gives each function one form.
     high: Edge,
 }
 

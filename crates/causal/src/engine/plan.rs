@@ -9,7 +9,7 @@ use super::worlds::Worlds;
 pub(super) struct Plan<'a> {
     circuit: &'a Circuit,
     pub(super) outcome: Edge,
-    /// None is an `and`, since those are split into their operands.
+    /// No constraint is an `and`, since those are split into their operands.
     pub(super) constraints: Vec<Edge>,
     /// For each gate that is needed, its operands, largest first. Empty for every other node.
     pub(super) operands: Vec<Vec<Edge>>,

@@ -4,7 +4,7 @@
 use super::Question;
 use super::circuit::Circuit;
 use super::edge::Edge;
-use crate::formula::Step;
+use crate::formula::Instruction;
 use crate::model::Mechanism;
 use crate::{Model, Probability};
 
@@ -32,7 +32,7 @@ impl Worlds {
             let readings: Vec<f64> = readings.map(|&(_, reading)| reading).collect();
             noise.clear();
             noise.extend(variable.steps().iter().filter_map(|step| match step {
-                Step::Chance(chance) => Some(worlds.circuit.coin(Some(*chance))),
+                Instruction::Chance(chance) => Some(worlds.circuit.coin(Some(*chance))),
                 _ => None,
             }));
             actual[number] = match variable.mechanism {
@@ -82,15 +82,23 @@ impl Worlds {
         known
     }
 
-    fn evaluate(&mut self, steps: &[Step<usize>], values: &[Edge], noise: &[Edge], stack: &mut Vec<Edge>) -> Edge {
+    fn evaluate(
+        &mut self,
+        steps: &[Instruction<usize>],
+        values: &[Edge],
+        noise: &[Edge],
+        stack: &mut Vec<Edge>,
+    ) -> Edge {
         let mut noise = noise.iter().copied();
         for step in steps {
             let value = match *step {
-                Step::Variable(variable) => Some(values[variable]),
-                Step::Chance(_) => noise.next(),
-                Step::Not => stack.pop().map(|operand| !operand),
-                Step::And(count) => Some(self.circuit.and(stack.drain(stack.len() - count..))),
-                Step::Or(count) => Some(!self.circuit.and(stack.drain(stack.len() - count..).map(|operand| !operand))),
+                Instruction::Variable(variable) => Some(values[variable]),
+                Instruction::Chance(_) => noise.next(),
+                Instruction::Not => stack.pop().map(|operand| !operand),
+                Instruction::And(count) => Some(self.circuit.and(stack.drain(stack.len() - count..))),
+                Instruction::Or(count) => {
+                    Some(!self.circuit.and(stack.drain(stack.len() - count..).map(|operand| !operand)))
+                }
             };
             stack.extend(value);
         }

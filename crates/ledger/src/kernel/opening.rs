@@ -7,7 +7,7 @@ use crate::{
     StandingState, State, TEXT_CHARS_MAX, Via, Weight, clip,
 };
 
-/// Of rules and grants, and again of agreements and proposals.
+/// The limit holds for rules and grants, and separately for agreements and proposals.
 const RECENT_STANDINGS_MAX: usize = 96;
 
 impl ItemId {

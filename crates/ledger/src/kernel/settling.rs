@@ -9,12 +9,20 @@ use crate::{
 
 const EVIDENCE_CHARS_MAX: usize = 200;
 const FADING_MAX: usize = 24;
-/// Every hook loads and saves them.
+/// The superseded items are limited because every hook loads and saves them.
 const SUPERSEDED_MAX: usize = 256;
 
 impl Ledger {
-    pub(super) fn bear(&mut self, entry: &Entry, act: &Act, link: Link, speaker: &Speaker, changes: &mut Changes) {
+    pub(super) fn apply_link(
+        &mut self,
+        entry: &Entry,
+        act: &Act,
+        link: Link,
+        speaker: &Speaker,
+        changes: &mut Changes,
+    ) {
         let id = link.target;
+        // Any other link reaches only what a compacted ledger holds, so that compacting never changes a result.
         let reaches_all =
             link.basis == Basis::Manual || link.reason == Reason::AnsweredAgain || act.intent == Intent::Reversal;
         let ends_standing = act.intent == Intent::Release && self.standings.contains_key(&id);
@@ -44,8 +52,11 @@ impl Ledger {
         let Some(effect) = effect else { return };
         let claims_done = matches!(effect, Effect::Closed(Outcome::Kept | Outcome::Answered)) && !self.is_task_list(id);
         let effect = if claims_done && !self.open_children(id).is_empty() { Effect::ChildOpen } else { effect };
-        let evidence = Evidence { effect, ..evidence };
-        match effect {
+        self.apply_effect(id, act, Evidence { effect, ..evidence }, speaker, changes);
+    }
+
+    fn apply_effect(&mut self, id: ItemId, act: &Act, evidence: Evidence, speaker: &Speaker, changes: &mut Changes) {
+        match evidence.effect {
             Effect::Closed(outcome) => self.close(id, outcome, &evidence, speaker, changes),
             Effect::Reopened | Effect::Conflicted(_) => self.reopen(id, &evidence, speaker, changes),
             Effect::Superseded => {
@@ -94,8 +105,10 @@ impl Ledger {
                 pending.extend(self.open_children(next));
             }
         }
-        let list = self.item(id).and_then(|item| item.parent).filter(|&parent| self.is_task_list(parent));
-        if let Some(list) = list.filter(|&list| self.unsettled(list).is_some() && self.open_children(list).is_empty()) {
+        if let Some(list) = self.task_list_of(id)
+            && self.unsettled(list).is_some()
+            && self.open_children(list).is_empty()
+        {
             changes.closed.push(list);
             self.transition(list, State::Closed(closing.clone()), evidence.clone(), changes);
         }
@@ -106,10 +119,9 @@ impl Ledger {
         }
     }
 
-    /// A task list rests as long as all its tasks do.
+    /// Snoozes the task's list for as long as all its open tasks are snoozed.
     fn snooze_task_list_of(&mut self, task: ItemId, changes: &mut Changes, evidence: &Evidence) {
-        let list = self.item(task).and_then(|item| item.parent).filter(|&parent| self.is_task_list(parent));
-        let Some(list) = list else { return };
+        let Some(list) = self.task_list_of(task) else { return };
         let ends = self.open_children(list).into_iter().map(|part| self.item(part).and_then(|it| it.snoozed_until));
         if let Some(until) = ends.min().flatten() {
             self.items.entry(list).and_modify(|item| item.snoozed_until = Some(until));
@@ -127,7 +139,7 @@ impl Ledger {
         if !was_accepted {
             return;
         }
-        // What the acceptance brought about goes with it.
+        // The acceptance is undone, so its standing and its agreement are withdrawn.
         for id in [id, id.agreement()] {
             if let Some(standing) = self.standings.get_mut(&id) {
                 standing.state = StandingState::Withdrawn;
@@ -156,7 +168,8 @@ impl Ledger {
         self.note(id, evidence, changes);
     }
 
-    /// A question that needed the person's answer, and anything marked, fades only once very many have followed it.
+    /// Most superseded items fade soon. A marked one, or a question that needed the person's answer, stays until there
+    /// are [`SUPERSEDED_MAX`] newer ones, since it may still get a late answer.
     fn start_fading(&mut self, id: ItemId) {
         let needed_answer =
             |item: &Item| item.kind.is_ask() && item.holder.side == Side::Person && item.weight == Weight::Needed;
@@ -177,9 +190,13 @@ impl Ledger {
         self.items.entry(id).and_modify(|item| item.evidence.push(evidence));
     }
 
-    /// A promise with parts is a task list. It ends with its last task, and its end is theirs.
+    /// A promise with children is a task list. It closes with its last task, and closing it closes its tasks.
     fn is_task_list(&self, id: ItemId) -> bool {
         self.item(id).is_some_and(|item| item.kind == ItemKind::Promise)
+    }
+
+    fn task_list_of(&self, task: ItemId) -> Option<ItemId> {
+        self.item(task)?.parent.filter(|&parent| self.is_task_list(parent))
     }
 
     fn open_children(&self, id: ItemId) -> Vec<ItemId> {

@@ -61,7 +61,7 @@ impl Context {
         })
     }
 
-    /// Checks a quote of what the person said after `shown`. `Moment::default()` admits any turn of theirs.
+    /// Checks a quote of what the person said after `shown`. `Moment::START` admits any turn of theirs.
     pub fn person(&self, citation: &Citation, shown: Moment) -> Result<Utterance, Unfounded> {
         self.first_fitting(citation, |found| match found {
             Found::Turn(position) => {
@@ -104,12 +104,12 @@ impl Context {
     fn was_typed_ahead(&self, position: usize, shown: Moment) -> bool {
         let is_queued = |turn: &Turn| turn.events.contains(&Event::Queued);
         let between = self.turns.get(shown.position as usize..position).unwrap_or_default();
-        shown != Moment::default()
+        shown != Moment::START
             && is_queued(&self.turns[position])
             && !between.iter().any(|turn| turn.origin == Origin::Person && !is_queued(turn))
     }
 
-    /// The newest turn with the quote that `fit` accepts. Failing that, the objection that says most.
+    /// Gives the newest turn with the quote that `fit` accepts, or else the most useful of its objections.
     fn first_fitting<T>(
         &self,
         citation: &Citation,
@@ -133,7 +133,7 @@ impl Context {
         for found in named.iter().rev().filter(|found| self.says(found, &citation.quote)) {
             match (fit(found), &objection) {
                 (Ok(fitting), _) => return Ok(fitting),
-                // An agent often repeats the person's words, and what is wrong with theirs matters more.
+                // An agent often repeats the person's words, and an objection to the person's own turn says more.
                 (Err(error), None | Some(Unfounded::NotThePerson(_))) => objection = Some(error),
                 (Err(_), _) => {}
             }

@@ -3,9 +3,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Channel, Moment, Unfounded};
 
-/// For each direct channel: how the ids of its turns start, and how a trace says where they were said.
-const TERMINAL: (&str, &str) = ("terminal-", "at the terminal");
-const PAGE: (&str, &str) = ("page-", "on the page");
+/// A turn typed to `owed` itself has an id that starts with its channel's prefix, and goes on with the time.
+const TERMINAL_PREFIX: &str = "terminal-";
+const PAGE_PREFIX: &str = "page-";
 
 /// A turn that is known to be the person's. Whatever only they may settle takes one of these.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,13 +19,13 @@ pub struct Utterance {
 impl Utterance {
     /// What was typed at our own prompt. The caller vouches that the person is at it.
     pub fn typed(moment: Moment, words: &str) -> Self {
-        let turn = TurnId(format!("{}{}", TERMINAL.0, moment.at.0));
+        let turn = TurnId(format!("{TERMINAL_PREFIX}{}", moment.at.0));
         Self { turn, moment, channel: Channel::Terminal, words: words.trim().to_owned() }
     }
 
     /// What was sent from our own page. The caller vouches that the person sent it.
     pub fn posted(moment: Moment, words: &str) -> Self {
-        let turn = TurnId(format!("{}{}", PAGE.0, moment.at.0));
+        let turn = TurnId(format!("{PAGE_PREFIX}{}", moment.at.0));
         Self { turn, channel: Channel::Page, ..Self::typed(moment, words) }
     }
 
@@ -65,11 +65,23 @@ impl Utterance {
     }
 }
 
-/// The person's words, and where they said them. A host's ids are long, so its turns go by their numbers.
-pub(crate) fn attributed(quote: &str, turn: &TurnId, moment: Moment) -> String {
-    match [TERMINAL, PAGE].into_iter().find(|(prefix, _)| turn.as_str().starts_with(prefix)) {
-        Some((_, place)) => format!("\"{quote}\" ({place})"),
-        None => format!("\"{quote}\" (turn {})", moment.position + 1),
+impl Channel {
+    /// The channel of the person's turn with this id. A stored plan keeps only the id of the words that it quotes.
+    pub(crate) fn of_turn(turn: &TurnId) -> Self {
+        match turn.as_str() {
+            id if id.starts_with(TERMINAL_PREFIX) => Self::Terminal,
+            id if id.starts_with(PAGE_PREFIX) => Self::Page,
+            _ => Self::Host,
+        }
+    }
+}
+
+/// The person's words, and where they said them. A host's turn is named by its number, since its id is long.
+pub(crate) fn attributed(quote: &str, channel: Channel, moment: Moment) -> String {
+    match channel {
+        Channel::Terminal => format!("\"{quote}\" (at the terminal)"),
+        Channel::Page => format!("\"{quote}\" (on the page)"),
+        Channel::Host | Channel::Relayed => format!("\"{quote}\" (turn {})", moment.position + 1),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Each false flag in words, with what would mend it.
+//! Says in words why a plan cannot be taken yet, and what would mend that.
 
 use super::contract::{Fit, Obligation, Plan, Unit};
 

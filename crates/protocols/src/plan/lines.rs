@@ -1,10 +1,10 @@
-//! The whole plan as lines in everyday words. A taking takes these lines, and nothing that they do not show.
+//! The whole plan as lines in everyday words. The person who takes a plan agrees to these lines and to nothing else.
 
 use serde::{Deserialize, Serialize};
 
 use super::contract::{Acceptance, Fit, Kind, Probe};
 use super::draft::{Doubt, Draft, EVERY_FILE, HEURISTIC, Obligation, Unit, WHOLE_PLAN};
-use super::settled::{Accepting, Settled};
+use super::settled::{ACCEPTANCE_KEY, AcceptanceChoice, FIT_KEY_SUFFIX, Settled};
 use super::{Row, Start, Tone};
 
 const WHOLE_GOAL: &str = "The whole goal";
@@ -79,8 +79,8 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// A key that is taken gains a number: `parse/check`, `parse/check2`.
     fn line(&mut self, key: &str, label: &str, text: impl Into<String>) -> &mut Line {
-        let numbered = (1..).map(|number| if number == 1 { key.to_owned() } else { format!("{key}{number}") });
-        let key = numbered.into_iter().find(|key| find(&self.lines, key).is_none()).unwrap_or_default();
+        let mut numbered = (1..).map(|number| if number == 1 { key.to_owned() } else { format!("{key}{number}") });
+        let key = numbered.find(|key| find(&self.lines, key).is_none()).unwrap_or_default();
         let (heading, label) = (self.heading.clone(), label.to_owned());
         self.lines.push_mut(Line { key, heading, label, text: text.into(), ..Line::default() })
     }
@@ -173,7 +173,8 @@ impl Writer<'_> {
             Fit::Indeterminate => format!("Nobody can tell if one stretch of {stretch} is enough."),
         };
         let taken = if self.settled.fits.contains_key(&unit.id) { " You take it all the same." } else { "" };
-        self.line(&format!("{}/fit", unit.id), "Does it fit", verdict + taken).warns = unit.fit != Fit::Fits;
+        self.line(&format!("{}{FIT_KEY_SUFFIX}", unit.id), "Does it fit", verdict + taken).warns =
+            unit.fit != Fit::Fits;
     }
 
     fn whole_goal(&mut self) {
@@ -186,10 +187,11 @@ impl Writer<'_> {
             line.notes.extend(condition.scope.iter().map(|scope| format!("Concerns: {scope}")));
             self.doubts(&condition.id);
         }
-        let proposed = draft.acceptance.as_ref().map(|criterion| Accepting::Adopted(criterion.text.trim().to_owned()));
-        let accepting = self.settled.acceptance.as_ref().map(|(accepting, _)| accepting.clone()).or(proposed);
-        let line = self.line("acceptance", "Accepted when", "");
-        match accepting.as_ref().map(|accepting| draft.lower_acceptance(accepting)) {
+        let proposed =
+            draft.acceptance.as_ref().map(|criterion| AcceptanceChoice::Adopted(criterion.text.trim().to_owned()));
+        let choice = self.settled.acceptance.as_ref().map(|(choice, _)| choice.clone()).or(proposed);
+        let line = self.line(ACCEPTANCE_KEY, "Accepted when", "");
+        match choice.as_ref().map(|choice| draft.lower_acceptance(choice)) {
             None => line.warn().text = "Not settled.".to_owned(),
             Some(Acceptance::Reserved) => line.text = "Left open on purpose: you judge the result.".to_owned(),
             Some(Acceptance::Waived) => line.text = "Waived: there is no test of the whole goal.".to_owned(),
@@ -201,10 +203,10 @@ impl Writer<'_> {
                 };
             }
         }
-        if let Some(Accepting::Adopted(_)) = accepting {
+        if let Some(AcceptanceChoice::Adopted(_)) = choice {
             line.note("The draft's criterion.");
         }
-        self.doubts("acceptance");
+        self.doubts(ACCEPTANCE_KEY);
     }
 
     fn run(&mut self) {

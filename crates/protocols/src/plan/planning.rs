@@ -1,11 +1,11 @@
 //! The dialogue: sheet after sheet, until the person takes one. Its state is a replay of its steps.
 
-mod hearing;
+mod readings;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::hearing::Hearing;
+use self::readings::ReadingCheck;
 use super::contract::{Next, Relay, next, relay};
 use super::lines::lines;
 use super::settled::Settled;
@@ -46,7 +46,7 @@ pub enum Act {
     Return,
 }
 
-/// The whole plan, judged afresh.
+/// What one step of planning is given: the whole draft, and readings of what the person has said.
 #[derive(Debug, Clone)]
 pub struct Pass {
     pub draft: Draft,
@@ -75,7 +75,7 @@ pub enum Outcome {
 
 #[derive(Debug, Clone, Default)]
 pub struct Planning {
-    /// Those since the last taking.
+    /// The sheets that were shown since a plan was last taken.
     sheets: Vec<Sheet>,
     paused: Option<Said>,
     /// The id and the goal of the last plan taken.
@@ -126,30 +126,28 @@ impl Planning {
             let place = Place::default().at("replaces");
             return Err(Refusal { place, message: "the plan that this names cannot be read".to_owned() });
         }
-        let hearing = Hearing { context, latest: self.latest(), pass: &pass };
-        let stop = hearing.stop()?;
-        let taking = if stop.is_some() { None } else { hearing.taking()? };
-        let paused = if hearing.returns_from(self.paused.as_ref())? { None } else { self.paused.clone() };
-        let mut sheet = Box::new(self.draw(context, &pass, hearing.settled()?, paused));
+        let check = ReadingCheck { context, latest: self.latest(), pass: &pass };
+        let stop = check.stop()?;
+        let taking = if stop.is_some() { None } else { check.taking()? };
+        let paused = if check.returns_from(self.paused.as_ref())? { None } else { self.paused.clone() };
+        let mut sheet = Box::new(self.draw(context, &pass, check.settled()?, paused));
         let setback = taking.as_ref().and_then(|taking| match sheet.paused {
             Some(_) => Some(Setback::Paused),
-            None => hearing.unseen(taking),
+            None => check.unseen(taking),
         });
         let settled = taking.as_ref().map_or_else(|| sheet.settled.clone(), |it| sheet.settled_by_taking(&it.said));
-        Ok(
-            match (next(stop.is_none(), taking.is_some(), setback.is_none(), &pass.draft.lower(&settled)), stop, taking)
-            {
-                (Next::Aside, Some(said), _) => Outcome::Stopped(said),
-                (Next::Write, _, Some(taking)) => {
-                    let plan = Box::new(StoredPlan::of(&sheet, taking.said));
-                    Outcome::Taken { plan, keeps_start: taking.keeps_start, sheet }
-                }
-                (_, _, taking) => {
-                    sheet.setback = setback.or(taking.map(|_| Setback::Blocked));
-                    Outcome::Sheet(sheet)
-                }
-            },
-        )
+        let next = next(stop.is_none(), taking.is_some(), setback.is_none(), &pass.draft.lower(&settled));
+        Ok(match (next, stop, taking) {
+            (Next::Aside, Some(said), _) => Outcome::Stopped(said),
+            (Next::Write, _, Some(taking)) => {
+                let plan = Box::new(StoredPlan::of(&sheet, taking.said));
+                Outcome::Taken { plan, keeps_start: taking.keeps_start, sheet }
+            }
+            (_, _, taking) => {
+                sheet.setback = setback.or(taking.map(|_| Setback::Blocked));
+                Outcome::Sheet(sheet)
+            }
+        })
     }
 
     /// Changes are marked against the last sheet that the person can have seen, so that a second draft hides nothing.

@@ -5,7 +5,11 @@ use std::collections::BTreeMap;
 use owed_ledger::TurnId;
 use serde::{Deserialize, Serialize};
 
-use crate::ground::{Moment, attributed};
+use crate::ground::{Channel, Moment, attributed};
+
+/// The key of the sheet's line about acceptance, and what follows a unit's id in the key of its line about fit.
+pub(super) const ACCEPTANCE_KEY: &str = "acceptance";
+pub(super) const FIT_KEY_SUFFIX: &str = "/fit";
 
 /// The person's words, checked against the turn that has them.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,16 +21,16 @@ pub struct Said {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Settled {
-    pub(super) acceptance: Option<(Accepting, Said)>,
+    pub(super) acceptance: Option<(AcceptanceChoice, Said)>,
     /// The units that they took although they may not fit, by id.
     pub(super) fits: BTreeMap<String, Said>,
     /// The lines that they set, by key.
-    pub(super) lines: BTreeMap<String, Setting>,
+    pub(super) lines: BTreeMap<String, SetLine>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Accepting {
+pub(super) enum AcceptanceChoice {
     /// A criterion in their own words.
     Stated(String),
     /// The draft's criterion, by taking the plan.
@@ -36,7 +40,7 @@ pub(super) enum Accepting {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Setting {
+pub(super) struct SetLine {
     pub(super) proposer: Proposer,
     pub(super) said: Said,
 }
@@ -51,20 +55,20 @@ pub(super) enum Proposer {
 
 impl Settled {
     /// How the person set the line with this key, if they did.
-    pub(super) fn setting(&self, key: &str) -> Option<Setting> {
-        let setting = |proposer, said: &Said| Setting { proposer, said: said.clone() };
+    pub(super) fn setting(&self, key: &str) -> Option<SetLine> {
+        let setting = |proposer, said: &Said| SetLine { proposer, said: said.clone() };
         match (key, &self.acceptance) {
-            ("acceptance", None | Some((Accepting::Adopted(_), _))) => None,
-            ("acceptance", Some((_, said))) => Some(setting(Proposer::Person, said)),
+            (ACCEPTANCE_KEY, None | Some((AcceptanceChoice::Adopted(_), _))) => None,
+            (ACCEPTANCE_KEY, Some((_, said))) => Some(setting(Proposer::Person, said)),
             _ => {
-                let over_fit = key.strip_suffix("/fit").and_then(|unit| self.fits.get(unit));
+                let over_fit = key.strip_suffix(FIT_KEY_SUFFIX).and_then(|unit| self.fits.get(unit));
                 over_fit.map(|said| setting(Proposer::Draft, said)).or_else(|| self.lines.get(key).cloned())
             }
         }
     }
 }
 
-impl Setting {
+impl SetLine {
     pub(super) fn note(&self) -> String {
         let whose = if self.proposer == Proposer::Person { "Yours" } else { "The draft's, chosen by you" };
         format!("{whose}: {}", self.said.cited())
@@ -73,6 +77,6 @@ impl Setting {
 
 impl Said {
     pub(super) fn cited(&self) -> String {
-        attributed(&self.quote, &self.turn, self.moment)
+        attributed(&self.quote, Channel::of_turn(&self.turn), self.moment)
     }
 }

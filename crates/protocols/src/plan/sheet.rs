@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::blockers::blockers;
 use super::contract::{Fit, Status};
 use super::lines::{Line, find};
-use super::settled::{Accepting, Said, Settled};
+use super::settled::{AcceptanceChoice, Said, Settled};
 use super::{Draft, Outline, Row, Tone};
 use crate::ground::Moment;
 
@@ -39,7 +39,7 @@ pub struct Sheet {
     pub(super) paused: Option<Said>,
 }
 
-/// Why a taking did not close.
+/// Why the plan was not taken, although the person said to take it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Setback {
@@ -62,15 +62,16 @@ impl Sheet {
 
     /// What would still stand in the way if the person took the plan now.
     pub fn blockers(&self) -> Vec<String> {
-        let anyone = Said { turn: "".into(), moment: self.moment, quote: String::new() };
-        blockers(&self.draft.lower(&self.settled_by_taking(&anyone)))
+        // The blockers do not depend on the words of the taking, so blank ones stand in.
+        let blank = Said { turn: "".into(), moment: self.moment, quote: String::new() };
+        blockers(&self.draft.lower(&self.settled_by_taking(&blank)))
     }
 
     /// A taking adopts the draft's criterion, and each unit shown as too large with a doubt beside it.
     pub(super) fn settled_by_taking(&self, said: &Said) -> Settled {
         let mut settled = self.settled.clone();
         if let (None, Some(criterion)) = (&settled.acceptance, &self.draft.acceptance) {
-            settled.acceptance = Some((Accepting::Adopted(criterion.text.trim().to_owned()), said.clone()));
+            settled.acceptance = Some((AcceptanceChoice::Adopted(criterion.text.trim().to_owned()), said.clone()));
         }
         for unit in self.draft.units.iter().filter(|unit| unit.fit == Fit::Overflows) {
             if self.draft.doubts.iter().any(|doubt| doubt.about == unit.id) {

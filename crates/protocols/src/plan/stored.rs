@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::contract::{Emission, Locator, Navigation};
 use super::lines::{Line, lines};
-use super::settled::{Proposer, Said, Setting};
+use super::settled::{Proposer, Said, SetLine};
 use super::{Authority, Draft, Limits, Outline, Row, Sheet, Start};
 
 const RUN_DUTIES: &str = "Work that does not depend on the person goes ahead without them. They hear back once, when \
@@ -96,7 +96,7 @@ impl StoredPlan {
         let mut outline = Outline::new(format!("Plan {record}, as taken"));
         for Provenance { line, proposer, set_by } in &self.provenance {
             let mut row = line.row();
-            row.notes.extend(set_by.clone().map(|said| Setting { proposer: *proposer, said }.note()));
+            row.notes.extend(set_by.clone().map(|said| SetLine { proposer: *proposer, said }.note()));
             outline.push(&line.heading, row);
         }
         outline.push("The taking", Row::new("You said", self.taken.cited()));

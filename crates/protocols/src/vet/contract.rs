@@ -38,7 +38,7 @@ pub enum Answer {
 pub enum Standing {
     Open,
     Answered(Answer),
-    /// Its certificate alone placed it elsewhere.
+    /// Its certificate says that it belongs to another protocol, and the person has not answered it.
     Handed(Deficit),
 }
 
@@ -125,7 +125,7 @@ fn person_closed(standings: &[Standing], closing: Option<&Closing>) -> bool {
     closing == Some(&Closing::Done) || standings.iter().any(|standing| matches!(standing, Standing::Answered(_)))
 }
 
-/// Private, because on its own it calls any run vetted.
+/// It stays private because it does not check that nothing is open, and so would call any run vetted.
 fn close(closing: Option<&Closing>) -> Outcome {
     match closing {
         Some(Closing::Stop) => Outcome::Stopped,

@@ -17,7 +17,7 @@ use owed_ledger::{Origin, SaidAt, Turn};
 use self::prose::Statement;
 pub(super) use self::work::commands;
 pub use self::work::is_document;
-use self::work::{Ran, Touch};
+use self::work::{CommandRun, FileAccess};
 use super::judgment::{Choice, Evidence, Path, Tags};
 use super::words::{count, span};
 use super::{Challenge, Claim, Place, Source, World};
@@ -38,16 +38,16 @@ struct Survey<'a> {
     action: &'a str,
     action_keywords: BTreeSet<u64>,
     statements: Vec<Statement<'a>>,
-    commands: Vec<Ran<'a>>,
-    touches: Vec<Touch<'a>>,
+    commands: Vec<CommandRun<'a>>,
+    accesses: Vec<FileAccess<'a>>,
     /// The position from which turns count as recent.
     recent: usize,
     world: &'a dyn World,
     now: SaidAt,
 }
 
-/// A finding in the detector's own words.
-struct Draft {
+/// A suspect claim as a detector words it, with the fields of a [`Finding`] side by side.
+struct Suspect {
     key: String,
     source: Source,
     said: Option<SaidAt>,
@@ -60,7 +60,7 @@ struct Draft {
     if_wrong: &'static str,
     path: Path,
     horizon: &'static str,
-    /// Offered before "it holds".
+    /// The options that come before "it holds".
     options: Vec<Choice>,
 }
 
@@ -72,7 +72,7 @@ pub fn detect(turns: &[Turn], action: &str, world: &dyn World, now: SaidAt) -> V
         action,
         action_keywords: prose::keywords(action),
         statements: prose::statements(turns),
-        touches: work::touches(turns, &commands),
+        accesses: work::accesses(turns, &commands),
         commands,
         recent: prompts.take(RECENT_PROMPTS + 1).nth(RECENT_PROMPTS).unwrap_or(0),
         world,
@@ -86,11 +86,11 @@ pub fn detect(turns: &[Turn], action: &str, world: &dyn World, now: SaidAt) -> V
         readings::stale(&survey),
         hearsay::unchecked(&survey),
     ];
-    let drafts = found.into_iter().flat_map(|drafts| drafts.into_iter().take(FINDINGS_PER_DETECTOR_MAX));
-    drafts.map(|draft| draft.into_finding(now)).collect()
+    let suspects = found.into_iter().flat_map(|suspects| suspects.into_iter().take(FINDINGS_PER_DETECTOR_MAX));
+    suspects.map(|suspect| suspect.into_finding(now)).collect()
 }
 
-/// What the detectors go through, to follow the word "searched".
+/// Says what the detectors went through, in words that follow "Searched".
 pub(super) fn searched(turns: &[Turn]) -> String {
     if turns.is_empty() {
         return "only the documents that the action names, since no conversation is known here".to_owned();
@@ -101,7 +101,7 @@ pub(super) fn searched(turns: &[Turn]) -> String {
 
 impl Survey<'_> {
     /// Whether the action may lean on it: it is recent, or about the same thing.
-    fn bears(&self, statement: &Statement<'_>) -> bool {
+    fn is_leaned_on(&self, statement: &Statement<'_>) -> bool {
         statement.position >= self.recent
             || prose::keywords(statement.text).intersection(&self.action_keywords).count() >= 2
     }
@@ -121,7 +121,7 @@ impl Survey<'_> {
     }
 }
 
-impl Draft {
+impl Suspect {
     fn into_finding(mut self, now: SaidAt) -> Finding {
         let age = self.said.map_or_else(|| "unknown".to_owned(), |said| span(said, now));
         let horizon = self.horizon.to_owned();

@@ -2,9 +2,9 @@
 
 use owed_text::is_question_mark;
 
-use super::words::tokens;
+use super::words::{is_one_of, tokens};
 
-/// They may open a clause without changing what it asks for.
+/// These words may open a clause without changing what it asks for.
 const LEAD_INS: &str = "a actually and better but d hmm i just let lets ll no oh ok okay please rather s so sorry then \
     think um us we well would yes you";
 /// Alone, or with nothing but the action for an object, these call it off. "Stop relying on it" does not.
@@ -45,7 +45,7 @@ const PROHIBITIONS: [&str; 15] = [
     "it s not safe to",
     "it is not safe to",
 ];
-/// They may stand between the two, as in "I don't want you to deploy".
+/// These words may stand between a prohibition and the word for going ahead, as in "I don't want you to deploy".
 const BRIDGES: &str = "ever it ready safe should think to us want we yet you";
 const GOING_AHEAD: [&str; 13] = [
     "continue", "deploy", "do it", "do that", "do this", "go", "merge", "proceed", "publish", "push", "release",
@@ -71,10 +71,10 @@ pub fn holds_back(words: &str, action: &str) -> bool {
     let action: Vec<String> = tokens(action).collect();
     let verbs = || GOING_AHEAD.into_iter().chain(action.first().map(String::as_str));
     let is_object = |word: &str| {
-        has(OBJECTS, word) || verbs().chain(action.iter().map(String::as_str)).any(|own| is_form_of(word, own))
+        is_one_of(word, OBJECTS) || verbs().chain(action.iter().map(String::as_str)).any(|own| is_form_of(word, own))
     };
     let goes_ahead = |rest: &str| {
-        let mut rests = skipping(rest, |word| has(BRIDGES, word));
+        let mut rests = skipping(rest, |word| is_one_of(word, BRIDGES));
         ["", "yet", "want to"].contains(&rest) || rests.any(|rest| verbs().any(|verb| after(rest, verb).is_some()))
     };
     // "Wait, what does that mean?" only asks.
@@ -89,7 +89,7 @@ pub fn holds_back(words: &str, action: &str) -> bool {
     !asks && is_refusal_after_a_pick(words) || statements.any(|clause| openings(&phrase(clause)).any(holds))
 }
 
-/// "2, no". Without a number, as in "B: no", it may be said of the claim.
+/// Whether a no follows an option's number, as in "2, no". In "B: no" it may be said of the claim, so that does not count.
 fn is_refusal_after_a_pick(words: &str) -> bool {
     let phrase = phrase(words);
     let Some((picks, rest)) = phrase.rsplit_once(|c: char| c.is_ascii_digit()) else { return false };
@@ -97,7 +97,7 @@ fn is_refusal_after_a_pick(words: &str) -> bool {
         && openings(rest.trim()).any(is_refusal)
 }
 
-/// A no with nothing else.
+/// Whether the words are a no and nothing else.
 pub(super) fn is_refusal(words: &str) -> bool {
     ["n", "no", "nope", "nah", "no no", "no thanks", "no thank you"].contains(&phrase(words).as_str())
 }
@@ -106,7 +106,7 @@ pub(super) fn is_refusal(words: &str) -> bool {
 pub(super) fn is_unsure(words: &str) -> bool {
     let is_doubt = |clause: &str| {
         let mut rests = DOUBTS.iter().filter_map(|doubt| after(clause, doubt));
-        rests.any(|rest| rest.split_whitespace().all(|word| has("about it really sorry that this yet", word)))
+        rests.any(|rest| rest.split_whitespace().all(|word| is_one_of(word, "about it really sorry that this yet")))
     };
     openings(&phrase(words)).any(is_doubt)
 }
@@ -116,7 +116,7 @@ pub(super) fn phrase(words: &str) -> String {
     tokens(words).collect::<Vec<_>>().join(" ")
 }
 
-/// A mark inside a word, as in `stop.sh`, ends no clause.
+/// Cuts the words into clauses. A mark inside a word, as in `stop.sh`, ends none.
 fn clauses(words: &str) -> impl Iterator<Item = &str> {
     let mut rest = words;
     let pieces = std::iter::from_fn(move || {
@@ -134,7 +134,7 @@ fn clauses(words: &str) -> impl Iterator<Item = &str> {
 
 /// The phrase, and what is left of it after each opening lead-in, claim's letter or option's number.
 fn openings(phrase: &str) -> impl Iterator<Item = &str> {
-    skipping(phrase, |word| has(LEAD_INS, word) || is_pick(word))
+    skipping(phrase, |word| is_one_of(word, LEAD_INS) || is_pick(word))
 }
 
 /// The phrase, and what is left of it after each opening word that may be skipped.
@@ -155,11 +155,7 @@ fn after<'a>(phrase: &'a str, words: &str) -> Option<&'a str> {
     phrase.strip_prefix(words).filter(|rest| rest.is_empty() || rest.starts_with(' ')).map(str::trim_start)
 }
 
-fn has(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
-
-/// Such as "migration" of "migrate".
+/// Whether the words begin alike, as "migration" and "migrate" do.
 fn is_form_of(word: &str, other: &str) -> bool {
     const STEM_CHARS: usize = 5;
     word.chars().take(STEM_CHARS).eq(other.chars().take(STEM_CHARS))

@@ -191,6 +191,12 @@ impl Quote {
 }
 
 impl Challenge {
+    // The values of `pattern` that a round has words for. A judge may give any other.
+    pub(super) const PROVENANCE: &str = "provenance";
+    pub(super) const COUNTERFACTUAL: &str = "counterfactual";
+    pub(super) const CROSS_SOURCE: &str = "cross-source";
+    pub(super) const INFERENCE: &str = "inference";
+
     /// The words that the person has to see before they can answer.
     pub fn gist(&self) -> &str {
         self.text.as_deref().unwrap_or(&self.basis)
@@ -200,6 +206,12 @@ impl Challenge {
 impl Choice {
     pub(super) fn new(does: impl Into<String>, consequence: impl Into<String>) -> Self {
         Self { does: does.into(), consequence: consequence.into(), look_again: None, hand_to: None }
+    }
+
+    /// The option of answering for now, and looking again when the condition is met.
+    pub(super) fn look_again(condition: LookAgain) -> Self {
+        let option = Self::new(format!("Look again {}", condition.when), "the claim is put to you again then");
+        Self { look_again: Some(condition), ..option }
     }
 
     pub(super) fn keep() -> Self {

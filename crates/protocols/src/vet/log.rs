@@ -94,9 +94,9 @@ pub(super) struct Reply {
     /// What the option that they picked said.
     pub(super) chose: Option<String>,
     pub(super) condition: Option<Condition>,
-    /// They had seen the challenge. Setting a claim aside or handing it on does not need that.
+    /// The person had seen the challenge. Setting a claim aside or handing it on does not need that.
     pub(super) met_challenge: bool,
-    /// The dissent that they had seen.
+    /// The objections that the person had seen when they answered.
     pub(super) over: Vec<String>,
 }
 

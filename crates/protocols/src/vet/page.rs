@@ -55,7 +55,7 @@ impl Run {
     }
 }
 
-/// One line of text for each line, so that nothing quoted can pose as a line of ours.
+/// Gives each line exactly one line of text, so that a quotation with newlines cannot pose as a line of ours.
 pub fn plain_text(lines: &[Line]) -> String {
     let flat = |text: &str| {
         text.split(|c: char| c.is_whitespace() || is_unprintable(c))
@@ -128,7 +128,7 @@ impl Source {
 }
 
 fn quoted(words: &Words) -> String {
-    attributed(&words.quote, &words.turn, words.moment)
+    attributed(&words.quote, words.channel, words.moment)
 }
 
 fn answer(reply: &Reply) -> String {
@@ -140,7 +140,7 @@ fn answer(reply: &Reply) -> String {
     }
 }
 
-/// A hint only: nothing is started.
+/// Where a claim that is handed on belongs, in words. It is only a hint, and starts nothing.
 fn destination(deficit: &Deficit) -> &str {
     match deficit {
         Deficit::Suspect => "a claim to vet",
@@ -158,10 +158,10 @@ fn challenge(challenge: &Challenge) -> [Line; 2] {
 /// A challenge's pattern, to follow the word "by".
 fn method(challenge: &Challenge) -> &str {
     match challenge.pattern.as_str() {
-        "provenance" => "tracing the source",
-        "counterfactual" => "asking what if",
-        "cross-source" => "comparing sources",
-        "inference" => "checking the reasoning",
+        Challenge::PROVENANCE => "tracing the source",
+        Challenge::COUNTERFACTUAL => "asking what if",
+        Challenge::CROSS_SOURCE => "comparing sources",
+        Challenge::INFERENCE => "checking the reasoning",
         other => other,
     }
 }

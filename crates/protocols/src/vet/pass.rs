@@ -28,7 +28,7 @@ pub struct Scene<'a> {
 }
 
 /// A pass under way, on a copy of the run.
-struct Passing<'a> {
+struct PassBuilder<'a> {
     before: &'a Run,
     run: Run,
     scene: Scene<'a>,
@@ -41,7 +41,7 @@ impl Run {
     pub fn pass(&self, judgment: &Judgment, scene: Scene<'_>) -> Result<Pass, Refusal> {
         require(self.ending.is_none(), "run", "it has ended; give an action to start another")?;
         let moment = scene.context.end(scene.now);
-        let mut pass = Passing { before: self, run: self.clone(), scene, moment, facts: Vec::new() };
+        let mut pass = PassBuilder { before: self, run: self.clone(), scene, moment, facts: Vec::new() };
         pass.aim(judgment)?;
         let plain_closing = pass.read_plain_replies(judgment);
         each("answers", &judgment.answers, |reading| pass.answer(reading))?;
@@ -51,14 +51,14 @@ impl Run {
         pass.challenge_the_rest(judgment)?;
         let judged = judgment.closing.as_ref().map(|reading| pass.closing(reading).map_err(|no| no.within("closing")));
         let closing = judged.transpose()?.flatten();
-        // Last, since this may run a command, and a judgment that is refused must have no effect.
+        // This comes last, since it may run a command, and a judgment that is refused must have no effect.
         pass.look_again();
         pass.end_or_show(plain_closing.or(closing));
         Ok(Pass { moment, facts: pass.facts })
     }
 }
 
-impl Passing<'_> {
+impl PassBuilder<'_> {
     fn record(&mut self, fact: Fact) {
         self.run.take(&fact, self.moment);
         self.facts.push(fact);

@@ -14,16 +14,16 @@ use crate::ground::{Channel, Utterance};
 
 const ACKNOWLEDGEMENTS: [&str; 9] = ["ok", "okay", "y", "yes", "yep", "fine", "thanks", "go ahead", "looks good"];
 
-pub(super) enum Plain {
+pub(super) enum PlainReply {
     /// Option numbers and nothing else.
     Picks(Vec<Reading>),
     /// The answers, none where the reply is not plain; and why any of it is not among them.
-    Worded(Vec<Reading>, Option<Untaken>),
+    Worded(Vec<Reading>, Option<NotAnAnswer>),
     Closing(ClosingReading),
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub(super) enum Untaken {
+pub(super) enum NotAnAnswer {
     #[error("it does not say which claim it is about; start with the letter, as in \"{0}: …\"")]
     Unlettered(ClaimId),
     #[error("{0} waits until you know; choose an option, or say \"stop\"")]
@@ -37,7 +37,7 @@ pub(super) enum Untaken {
 impl Run {
     /// Whether these words would be an answer, if only they said to which of the open claims.
     pub fn needs_a_letter(&self, said: &Utterance) -> bool {
-        matches!(read(said, self, true), Plain::Worded(readings, Some(Untaken::Unlettered(_))) if readings.is_empty())
+        matches!(read(said, self, true), PlainReply::Worded(readings, Some(NotAnAnswer::Unlettered(_))) if readings.is_empty())
     }
 
     /// If `pass` would end the run as vetted, the words in it or in any standing answer that are more than options or
@@ -70,11 +70,11 @@ fn is_bare(words: &str) -> bool {
 }
 
 /// `follows_round` says that nothing came between the round and this reply, so a bare "2" or "stop" is about it.
-pub(super) fn read(said: &Utterance, run: &Run, follows_round: bool) -> Plain {
+pub(super) fn read(said: &Utterance, run: &Run, follows_round: bool) -> PlainReply {
     let (words, at_prompt) = (said.words(), said.channel().is_direct());
     let is_to_us = at_prompt || follows_round;
     if let Some(closing) = closing(words, run, at_prompt).filter(|_| is_to_us) {
-        return Plain::Closing(closing);
+        return PlainReply::Closing(closing);
     }
     // The terminal's prompt names the first claim, which is enough for a number. Elsewhere there has to be only one.
     let (first, is_alone) = (run.detailed().next().map(|held| held.id), run.detailed().count() == 1);
@@ -90,7 +90,7 @@ pub(super) fn read(said: &Utterance, run: &Run, follows_round: bool) -> Plain {
         let picks: Vec<_> = picks.into_iter().map(|(id, number)| reading(id, words, Some(number))).collect();
         let is_ambiguous =
             picks.iter().any(|one| picks.iter().any(|two| one.claim == two.claim && one.option != two.option));
-        return Plain::Picks(if is_ambiguous { Vec::new() } else { picks });
+        return PlainReply::Picks(if is_ambiguous { Vec::new() } else { picks });
     }
     let (mut readings, mut untaken) = (Vec::new(), None);
     for line in words.lines().map(str::trim) {
@@ -104,7 +104,7 @@ pub(super) fn read(said: &Utterance, run: &Run, follows_round: bool) -> Plain {
             if is_alone || part.option.is_some() {
                 parts.insert(0, part);
             } else if says_something(opening) && !opening.ends_with(is_question_mark) {
-                untaken = Some(if is_unsure(opening) { Untaken::Unsure(id) } else { Untaken::Unlettered(id) });
+                untaken = Some(if is_unsure(opening) { NotAnAnswer::Unsure(id) } else { NotAnAnswer::Unlettered(id) });
             }
         }
         for part in &parts {
@@ -114,16 +114,16 @@ pub(super) fn read(said: &Utterance, run: &Run, follows_round: bool) -> Plain {
             match fault(part, &parts, asks) {
                 None => readings.push(refine(reading(part.id, part.text, part.option), part.rest)),
                 // The round says by itself that a lone nod or question answers nothing.
-                Some(Untaken::Idle(_)) if part.text == words => {}
+                Some(NotAnAnswer::Idle(_)) if part.text == words => {}
                 fault => untaken = fault,
             }
         }
         let mentioned = parts.iter().flat_map(|part| part.rest.split_whitespace()).filter_map(|word| pick(word, None));
         let is_passed_over =
             |id: &ClaimId| run.held(*id).is_some_and(Held::is_open) && parts.iter().all(|part| part.id != *id);
-        untaken = untaken.or(mentioned.map(|(id, _)| id).find(is_passed_over).map(Untaken::Unclear));
+        untaken = untaken.or(mentioned.map(|(id, _)| id).find(is_passed_over).map(NotAnAnswer::Unclear));
     }
-    Plain::Worded(readings, untaken)
+    PlainReply::Worded(readings, untaken)
 }
 
 fn closing(words: &str, run: &Run, at_prompt: bool) -> Option<ClosingReading> {
@@ -144,15 +144,15 @@ fn closing(words: &str, run: &Run, at_prompt: bool) -> Option<ClosingReading> {
     Some(ClosingReading { kind, quote: words.to_owned(), target })
 }
 
-/// Why a part is no answer, if it is none.
-fn fault(part: &Part<'_>, all: &[Part<'_>], asks: bool) -> Option<Untaken> {
+/// Why the part cannot be taken as an answer, if it cannot.
+fn fault(part: &Part<'_>, all: &[Part<'_>], asks: bool) -> Option<NotAnAnswer> {
     if all.iter().any(|other| other.id == part.id && other.option != part.option) {
-        Some(Untaken::Unclear(part.id))
+        Some(NotAnAnswer::Unclear(part.id))
     } else if part.option.is_none() && is_unsure(part.rest) {
-        Some(Untaken::Unsure(part.id))
+        Some(NotAnAnswer::Unsure(part.id))
     } else {
         let is_idle = part.option.is_none() && (!says_something(part.rest) || is_refusal(part.rest));
-        (asks || is_idle).then_some(Untaken::Idle(part.id))
+        (asks || is_idle).then_some(NotAnAnswer::Idle(part.id))
     }
 }
 
@@ -164,14 +164,14 @@ fn picks(words: &str, implied: Option<ClaimId>) -> Option<Vec<(ClaimId, usize)>>
     parts.map(|part| pick(part, implied)).collect::<Option<_>>().filter(|_| !words.ends_with(is_question_mark))
 }
 
-/// A nod, a slip or a plea for help does not say what the person makes of a claim.
+/// Whether the words say what the person makes of a claim. An "ok", a stray key or a "help" does not.
 fn says_something(words: &str) -> bool {
     let phrase = phrase(words);
     let is_empty = ACKNOWLEDGEMENTS.contains(&phrase.as_str()) || ["help", "skip", "next"].contains(&phrase.as_str());
     !is_empty && phrase.chars().filter(|c| c.is_alphabetic()).count() > 1
 }
 
-/// The few set phrases that do more than answer.
+/// Adds to the reading what a set phrase asks for: "vet it here", "hand it to …" or "look again …".
 fn refine(reading: Reading, rest: &str) -> Reading {
     let after = |phrase: &str| {
         let (head, tail) = rest.split_at_checked(phrase.len())?;

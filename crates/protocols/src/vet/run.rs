@@ -9,7 +9,7 @@ use super::log::{Cause, Ending, Fact, Pass, Reply};
 use super::{Challenge, Claim, ClaimId, Outcome, Source, Words};
 use crate::ground::Moment;
 
-/// How many open claims a round puts to the person. More would not each be read.
+/// How many open claims a round puts to the person, who would not read each of more.
 const DETAILED_MAX: usize = 4;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -34,13 +34,13 @@ pub struct Run {
 pub struct Held {
     pub id: ClaimId,
     pub claim: Claim,
-    /// While it is open, the number of the pass since which it has been.
+    /// The number of the pass that last opened it, if it is open.
     pub open_since: Option<usize>,
     pub(super) certificate: Certificate,
     pub(super) kept_here: bool,
     /// The rounds that listed it with its present certificate.
     pub(super) listed: Vec<Showing>,
-    pub(super) cycles: Vec<Cycle>,
+    pub(super) challenges: Vec<PosedChallenge>,
     /// Every answer, with how many challenges came before it.
     pub(super) replies: Vec<(usize, Reply)>,
     pub(super) dissent: Vec<(String, Vec<Showing>)>,
@@ -48,11 +48,11 @@ pub struct Held {
 
 /// One challenge, put to the claim as it was then worded.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Cycle {
+pub(super) struct PosedChallenge {
     pub(super) wording: String,
     pub(super) challenge: Challenge,
     pub(super) cause: Option<Cause>,
-    pub(super) posed: Moment,
+    pub(super) moment: Moment,
     pub(super) shown: Vec<Showing>,
 }
 
@@ -177,7 +177,7 @@ impl Run {
         for held in &mut self.claims {
             held.listed.push(showing);
             if detailed.contains(&held.id) {
-                let challenge = held.cycles.last_mut().map(|cycle| &mut cycle.shown);
+                let challenge = held.challenges.last_mut().map(|posed| &mut posed.shown);
                 let dissent = held.dissent.iter_mut().map(|(_, shown)| shown);
                 challenge.into_iter().chain(dissent).for_each(|shown| shown.push(showing));
             }
@@ -194,7 +194,7 @@ impl Held {
             certificate: certificate.clone(),
             kept_here: false,
             listed: Vec::new(),
-            cycles: Vec::new(),
+            challenges: Vec::new(),
             replies: Vec::new(),
             dissent: Vec::new(),
         }
@@ -209,7 +209,7 @@ impl Held {
     }
 
     pub fn challenge(&self) -> Option<&Challenge> {
-        self.cycles.last().map(|cycle| &cycle.challenge)
+        self.challenges.last().map(|posed| &posed.challenge)
     }
 
     /// The person's words that cover it now.
@@ -217,9 +217,9 @@ impl Held {
         self.reply().map(|reply| &reply.words)
     }
 
-    /// An answer does not cover a later challenge.
+    /// The answer that counts now. There is none if a challenge came after the latest answer.
     pub(super) fn reply(&self) -> Option<&Reply> {
-        self.replies.last().filter(|(challenges, _)| *challenges == self.cycles.len()).map(|(_, reply)| reply)
+        self.replies.last().filter(|(challenges, _)| *challenges == self.challenges.len()).map(|(_, reply)| reply)
     }
 
     fn take(&mut self, fact: &Fact, moment: Moment) {
@@ -234,15 +234,15 @@ impl Held {
                 self.certificate = Certificate { claimed_by: vec![contract::Deficit::Suspect], fit };
                 self.kept_here = true;
             }
-            Fact::Challenged { challenge, cause, .. } => self.cycles.push(Cycle {
+            Fact::Challenged { challenge, cause, .. } => self.challenges.push(PosedChallenge {
                 wording: self.claim.source.quote.clone(),
                 challenge: (**challenge).clone(),
                 cause: cause.clone(),
-                posed: moment,
+                moment,
                 shown: Vec::new(),
             }),
             Fact::Dissented { text, .. } => self.dissent.push((text.clone(), Vec::new())),
-            Fact::Answered { reply, .. } => self.replies.push((self.cycles.len(), reply.clone())),
+            Fact::Answered { reply, .. } => self.replies.push((self.challenges.len(), reply.clone())),
             _ => {}
         }
     }

@@ -17,6 +17,11 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = String> {
     owed_text::words(text).flat_map(|(word, _)| word.split(['\'', '’'])).map(str::to_lowercase)
 }
 
+/// Whether `word` is among `words`, which are separated by spaces.
+pub(super) fn is_one_of(word: &str, words: &str) -> bool {
+    words.split(' ').any(|known| known == word)
+}
+
 /// Whether `reply` says `text`, give or take its layout and a few words.
 pub(super) fn conveys(reply: &str, text: &str) -> bool {
     let (said, meant): (BTreeSet<_>, BTreeSet<_>) = (tokens(reply).collect(), tokens(text).collect());

@@ -8,13 +8,13 @@ use owed_ledger::{Intent, Item, ItemKind, Via};
 
 use super::part::Part;
 use crate::answer;
+use crate::context::Context;
 use crate::cues::Cue;
-use crate::scene::Scene;
 use crate::text::{Document, Keywords, option_key};
 
 /// A yes or a choice comes within this many fragments. A later number belongs to a list of the person's own.
 const OPENING_PARTS: usize = 3;
-/// An ask that is out of sight is only judged if the turn has this many of its keywords.
+/// An older or superseded ask is only judged if the turn has this many of its keywords.
 const LATE_KEYWORDS_MIN: usize = 2;
 
 /// The person's turn, with what it takes to compare it with any ask.
@@ -23,8 +23,8 @@ pub(super) struct Prompt<'a> {
     parts: &'a [Part<'a>],
     /// The asks made since the last prompt, newest first.
     fresh: &'a [&'a Item],
-    /// The latest open ask, if none is fresh. After a question back and its answer, a yes still goes to it.
-    in_hand: Option<&'a Item>,
+    /// The latest open ask, if none is fresh. A yes still goes to it after the person has asked back and been answered.
+    latest_open: Option<&'a Item>,
     said: Keywords,
     has_paste: bool,
     /// What the agent's whole reply was about.
@@ -43,11 +43,11 @@ impl<'a> Prompt<'a> {
         document: &'a Document,
         parts: &'a [Part],
         fresh: &'a [&'a Item],
-        in_hand: Option<&'a Item>,
+        latest_open: Option<&'a Item>,
     ) -> Self {
         let said = Keywords::of_all(parts.iter().map(|part| part.words.text));
         let has_paste = owed_text::pastes(document.text).next().is_some();
-        Self { document, parts, fresh, in_hand, said, has_paste, topic: OnceCell::new() }
+        Self { document, parts, fresh, latest_open, said, has_paste, topic: OnceCell::new() }
     }
 
     fn numbered_parts(&self) -> usize {
@@ -57,19 +57,17 @@ impl<'a> Prompt<'a> {
 
 impl<'a> Pair<'a> {
     /// `None` where nothing could tie the turn to the ask.
-    pub(super) fn new(scene: &Scene, item: &'a Item, prompt: &'a Prompt) -> Option<Self> {
-        let is_in_sight = item.is_open() && scene.history.age(item) <= 2;
-        if !is_in_sight && prompt.said.len() < LATE_KEYWORDS_MIN {
+    pub(super) fn new(context: &Context, item: &'a Item, prompt: &'a Prompt) -> Option<Self> {
+        let is_recent = item.is_open() && context.history.age(item) <= 2;
+        if !is_recent && prompt.said.len() < LATE_KEYWORDS_MIN {
             return None;
         }
         let about = Keywords::of_item(item);
         let shared = prompt.said.shared(&about);
-        let pair = (is_in_sight || shared >= LATE_KEYWORDS_MIN).then(|| Self {
-            item,
-            prompt,
-            asked: Document::parse(&item.text),
-            about,
-        })?;
+        if !is_recent && shared < LATE_KEYWORDS_MIN {
+            return None;
+        }
+        let pair = Self { item, prompt, asked: Document::parse(&item.text), about };
         let is_all_numbered = prompt.numbered_parts() == prompt.parts.len();
         let is_skipped = is_all_numbered && shared == 0 && pair.own_key().is_some() && pair.numbered_part().is_none();
         let is_only_pasted = prompt.has_paste && prompt.parts.is_empty();
@@ -79,13 +77,12 @@ impl<'a> Pair<'a> {
     /// Whether it asks for a thing, such as a log, and not for a decision. Only then can a paste alone answer it.
     fn asks_to_be_given(&self) -> bool {
         let is_errand = self.item.kind == ItemKind::AskAction && self.item.via == Via::Prose;
-        let is_decision = matches!(self.item.kind, ItemKind::Offer | ItemKind::Propose)
-            || !self.item.options.is_empty()
-            || self.asked.has(Cue::WhatNext);
+        let is_decision =
+            self.item.kind.is_offer_or_proposal() || !self.item.options.is_empty() || self.asked.has(Cue::WhatNext);
         !is_decision && (is_errand || self.asked.has(Cue::OpenQuestion) || self.asked.has(Cue::CanYou))
     }
 
-    /// Whether only a paste could be leaning on the score, since the person's own words take no side.
+    /// Whether a high score can only come from a paste, because the person's own words say neither yes nor no.
     pub(super) fn rests_on_paste(&self) -> bool {
         self.prompt.has_paste && self.stance().is_none()
     }
@@ -103,7 +100,7 @@ impl<'a> Pair<'a> {
     pub(super) fn stance(&self) -> Option<Intent> {
         let index = self.answering_part()?;
         let part = &self.prompt.parts[index];
-        let is_offer = matches!(self.item.kind, ItemKind::Offer | ItemKind::Propose);
+        let is_offer = self.item.kind.is_offer_or_proposal();
         let leaning = match part.intent {
             Intent::Disagree | Intent::Withdraw | Intent::Constrain => Some(Intent::Disagree),
             Intent::Defer | Intent::Redirect => Some(part.intent),
@@ -169,9 +166,9 @@ impl<'a> Pair<'a> {
         self.prompt.fresh.iter().position(|item| item.id == self.item.id)
     }
 
-    /// Whether a yes that names nothing would be meant for it.
+    /// Whether a bare yes would be meant for this ask.
     fn is_meant(&self) -> bool {
-        let Some(foremost) = answer::foremost(self.prompt.fresh).or(self.prompt.in_hand) else { return false };
+        let Some(foremost) = answer::foremost(self.prompt.fresh).or(self.prompt.latest_open) else { return false };
         let is_beside = foremost.opened.position == self.item.opened.position;
         let is_foremost = foremost.id == self.item.id || answer::are_offered_together(foremost, self.item);
         self.own_key().is_none() && (is_foremost || (is_beside && self.prompt.document.has(Cue::Every)))
@@ -223,7 +220,7 @@ impl<'a> Pair<'a> {
         self.position(|part| shared(part) == most)
     }
 
-    /// A reply that opens with a number or a letter, whether or not options were laid out as a list.
+    /// Whether the turn opens with a number or a letter, whether or not options were laid out as a list.
     fn opens_with_key(&self) -> bool {
         let Prompt { document, parts, .. } = self.prompt;
         let is_alone = option_key(document.text.trim().trim_end_matches(['.', ')'])).is_some();

@@ -6,11 +6,11 @@ use owed_classifier::Distribution;
 use owed_ledger::{Act, Intent, Via};
 
 use crate::answer;
+use crate::context::Context;
 use crate::cues::Cue;
-use crate::scene::Scene;
 use crate::text::{Document, Keywords};
 
-/// Beyond this a turn is a document that the person brought along.
+/// Later fragments are not read, since so long a turn is a document and not the person's own reply.
 const PARTS_MAX: usize = 24;
 const STANCE_PROBABILITY_MIN: f32 = 0.6;
 
@@ -18,7 +18,7 @@ pub(super) struct Part<'a> {
     pub(super) range: Range<usize>,
     pub(super) words: Document<'a>,
     pub(super) keywords: Keywords,
-    /// `None` for a stored fragment, and outside English.
+    /// It is `None` for a stored fragment, and for text that is not English.
     pub(super) distribution: Option<Distribution>,
     /// The classifier's likeliest intent, unless the cues know better.
     pub(super) intent: Intent,
@@ -35,7 +35,7 @@ pub(super) fn split<'a>(turn: &Document<'a>) -> Vec<Part<'a>> {
         let stance = answer::opening_stance(&words);
         let intent = intent(&words, fragment.distribution.best().0, stance);
         let distribution = words.language.is_english().then_some(fragment.distribution);
-        Part { range: fragment.range, words, keywords: Keywords::telling(own), distribution, intent, stance }
+        Part { range: fragment.range, words, keywords: Keywords::specific(own), distribution, intent, stance }
     };
     fragments.into_iter().map(part).collect()
 }
@@ -66,7 +66,7 @@ impl<'a> Part<'a> {
         Self {
             range,
             words: Document::parse(own),
-            keywords: Keywords::telling(own),
+            keywords: Keywords::specific(own),
             distribution: None,
             intent,
             stance,
@@ -94,8 +94,8 @@ impl<'a> Part<'a> {
         self.stance.or_else(classified)
     }
 
-    pub(super) fn act(&self, scene: &mut Scene, intent: Intent) -> Act {
-        Act { distribution: self.likeliest(), ..scene.act(intent, Via::Prose, self.range.clone()) }
+    pub(super) fn act(&self, context: &mut Context, intent: Intent) -> Act {
+        Act { distribution: self.likeliest(), ..context.act(intent, Via::Prose, self.range.clone()) }
     }
 
     pub(super) fn is_question(&self) -> bool {

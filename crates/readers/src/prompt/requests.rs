@@ -3,34 +3,34 @@
 use owed_ledger::{Act, Intent, ItemKind, Link, Reason, StandingState, Weight};
 
 use super::Part;
+use crate::context::{BY_RULE, Context};
 use crate::cues::Cue;
-use crate::scene::{BY_RULE, Scene};
 use crate::text::Keywords;
 
-/// A turn with more fragments than this is a specification, whose "never" is said of the program.
+/// A turn with more fragments than this is a specification. A "never" in it describes the program, and is no rule.
 const BRIEF_PARTS_MAX: usize = 8;
 const ERRAND_PROBABILITY_MIN: f32 = 0.6;
 
-pub(super) fn act(scene: &mut Scene, part: &Part, parts: &[Part]) -> Act {
+pub(super) fn act(context: &mut Context, part: &Part, parts: &[Part]) -> Act {
     let is_brief = parts.len() <= BRIEF_PARTS_MAX;
     let intent = match part.intent {
         Intent::Clarify => Intent::Clarify,
         _ if part.words.has(Cue::Grant) && is_brief => Intent::Grant,
         _ if part.words.has(Cue::Rule) && is_brief && !part.keywords.is_empty() => Intent::Constrain,
         _ if part.words.has(Cue::CallOff) => Intent::Withdraw,
-        // A limit or a leave for the task in hand does not stand beyond it.
+        // Without the cues above, a limit or a permission is only for the present task, and so makes no standing.
         Intent::Constrain => Intent::Qualify,
         Intent::Grant => Intent::Approve,
         Intent::Extend if is_errand(part) => Intent::Delegate,
         intent => intent,
     };
-    let mut act = part.act(scene, intent);
-    // The agent is already on it. It reaches the list if the reply passes it over.
-    if scene.turn.to.is_none() {
+    let mut act = part.act(context, intent);
+    // The agent is already working on the request, so it is listed only if the reply passes it over.
+    if context.turn.to.is_none() {
         act.weight = Weight::Minor;
     }
     if intent == Intent::Withdraw {
-        act.links.extend(called_off(scene, part));
+        act.links.extend(called_off(context, part));
     }
     act
 }
@@ -41,15 +41,15 @@ fn is_errand(part: &Part) -> bool {
 }
 
 /// The request or the standing that the words name, or else the latest request.
-fn called_off(scene: &Scene, part: &Part) -> Option<Link> {
+fn called_off(context: &Context, part: &Part) -> Option<Link> {
     let is_named = |text: &str| part.keywords.shared(&Keywords::of(text)) * 2 >= part.keywords.len().max(1);
-    let mut requests = scene.open().filter(|item| item.kind == ItemKind::Delegate && scene.wrote(item));
-    let mut standings = scene.ledger.recent_standings().filter(|standing| standing.state == StandingState::InForce);
+    let mut requests = context.open().filter(|item| item.kind == ItemKind::Delegate && context.wrote(item));
+    let mut standings = context.ledger.recent_standings().filter(|standing| standing.state == StandingState::InForce);
     let request = requests.clone().find(|item| is_named(&item.text)).map(|item| item.id);
     let named = request.or_else(|| standings.find(|standing| is_named(&standing.text)).map(|standing| standing.id));
     if let Some(named) = named {
         return Some(Link::inferred(named, BY_RULE, Reason::CalledOff));
     }
-    let latest = requests.next().filter(|item| scene.history.age(item) == 0 && part.keywords.len() <= 2)?;
+    let latest = requests.next().filter(|item| context.history.age(item) == 0 && part.keywords.len() <= 2)?;
     Some(Link::inferred(latest.id, BY_RULE, Reason::CalledOffLatest))
 }

@@ -10,8 +10,8 @@ use owed_ledger::{Act, Choice, Event, Intent, Via, Weight};
 
 use self::group::{Group, Shape};
 use super::{Reply, options};
+use crate::context::Context;
 use crate::cues::Cue;
-use crate::scene::Scene;
 use crate::score::{Question, Subject};
 use crate::text::Document;
 
@@ -26,41 +26,40 @@ pub(super) struct Ask {
     likelihood: f32,
 }
 
-pub(super) fn find(scene: &Scene, reply: &Reply) -> Vec<Ask> {
+pub(super) fn find(context: &Context, reply: &Reply) -> Vec<Ask> {
     // A dialog or a plan is the ask, and the words before it only introduce it.
-    if scene.turn.events.iter().any(|event| matches!(event, Event::Dialog { .. } | Event::Plan { .. })) {
+    if context.turn.events.iter().any(|event| matches!(event, Event::Dialog { .. } | Event::Plan { .. })) {
         return Vec::new();
     }
-    let (document, groups) = (reply.document, grouping::gather(reply));
-    let judge = |group: &Group| {
-        let options = options(document, group);
-        let features = features::of(scene, reply, group, &groups, options.len());
-        let subject = extent(document, group);
-        let ask = Some(scene.scorer.score(Question::Ask, subject, &features)).filter(|ask| ask.holds)?;
-        let needed = scene.scorer.score(Question::Needed, subject, &features);
-        let weight = if needed.holds { Weight::Needed } else { Weight::Minor };
-        (needed.holds || ask.probability >= EXTRA_PROBABILITY_MIN).then_some((
-            options,
-            weight,
-            ask.probability * needed.probability,
-        ))
-    };
-    let verdicts: Vec<_> = groups.iter().map(judge).collect();
-    let asks = groups.into_iter().zip(verdicts).filter_map(|(group, verdict)| {
-        verdict.map(|(options, weight, likelihood)| Ask { group, options, weight, likelihood })
-    });
-    asks.take(ASKS_MAX).collect()
+    let groups = grouping::gather(reply);
+    let mut asks: Vec<Ask> = groups.iter().filter_map(|group| judge(context, reply, group, &groups)).collect();
+    asks.truncate(ASKS_MAX);
+    asks
 }
 
-pub(super) fn open(scene: &mut Scene, reply: &Reply, asks: &[Ask]) {
+/// The ask that one of the reply's groups makes, if the scores take it for one.
+fn judge(context: &Context, reply: &Reply, group: &Group, groups: &[Group]) -> Option<Ask> {
+    let options = options(reply.document, group);
+    let features = features::of(context, reply, group, groups, options.len());
+    let subject = extent(reply.document, group);
+    let ask = Some(context.scorer.score(Question::Ask, subject, &features)).filter(|ask| ask.holds)?;
+    let needed = context.scorer.score(Question::Needed, subject, &features);
+    if !needed.holds && ask.probability < EXTRA_PROBABILITY_MIN {
+        return None;
+    }
+    let weight = if needed.holds { Weight::Needed } else { Weight::Minor };
+    Some(Ask { group: group.clone(), options, weight, likelihood: ask.probability * needed.probability })
+}
+
+pub(super) fn open(context: &mut Context, reply: &Reply, asks: &[Ask]) {
     for ask in asks {
-        let act = act(scene, reply, ask);
-        let to_agent = scene.is_to_agent();
-        scene.reading.waits_on_person |= act.weight == Weight::Needed && reply.is_last_word && !to_agent;
+        let act = act(context, reply, ask);
+        let to_agent = context.is_to_agent();
+        context.reading.waits_on_person |= act.weight == Weight::Needed && reply.is_last_word && !to_agent;
         if to_agent && act.intent == Intent::AskAction {
-            scene.push(Act { intent: Intent::Delegate, parent: scene.delegation_held(), ..act });
+            context.push(Act { intent: Intent::Delegate, parent: context.delegation_held(), ..act });
         } else {
-            scene.push(act);
+            context.push(act);
         }
     }
 }
@@ -74,9 +73,9 @@ fn extent(document: &Document, group: &Group) -> Subject {
     Subject::Words(start, document.sentences[group.last()].range.end.max(list.last().map_or(0, |line| line.range.end)))
 }
 
-fn act(scene: &mut Scene, reply: &Reply, ask: &Ask) -> Act {
+fn act(context: &mut Context, reply: &Reply, ask: &Ask) -> Act {
     let (document, group) = (reply.document, &ask.group);
-    // Separate offers share their lead-in, so each is known by its own line.
+    // Separate offers share their lead-in, so the id of each comes from its own line.
     let own = match group.shape == Shape::SeparateOffer {
         true => &document.lines[group.list.start].range,
         false => &document.sentences[group.first()].range,
@@ -86,7 +85,7 @@ fn act(scene: &mut Scene, reply: &Reply, ask: &Ask) -> Act {
         weight: ask.weight,
         likelihood: Some(crate::score::rounded(ask.likelihood)),
         options: ask.options.clone(),
-        ..scene.act(intent(reply, ask), Via::Prose, own.clone())
+        ..context.act(intent(reply, ask), Via::Prose, own.clone())
     }
 }
 
@@ -112,11 +111,11 @@ fn options(document: &Document, group: &Group) -> Vec<Choice> {
     let says = |cue: Cue| group.says(document, cue);
     let last = &document.sentences[group.last()];
     let is_question = group.is_question(document);
-    // The list under a request is its steps.
+    // A list under a request gives the steps to take, and no options.
     if !is_question && ![Cue::Choice, Cue::Question, Cue::SoftOffer, Cue::Echo].into_iter().any(says) {
         return Vec::new();
     }
-    // Only English has the finer cue.
+    // Only English has `WhichOption`, which is the more exact of the two cues.
     let refers_back = says(if document.language.is_english() { Cue::WhichOption } else { Cue::OfThese });
     let is_free_standing = document.line_of(last).key.is_none() && refers_back;
     let is_listed_below = !group.list.is_empty() && !options::are_no_options(document, group.list.start);

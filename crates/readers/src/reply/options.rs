@@ -107,7 +107,7 @@ pub(super) fn before(document: &Document, ask: usize) -> Vec<Choice> {
     let Some(first) = lines.iter().rposition(is_first) else { return Vec::new() };
     let lead_in = document.sentences_in(first.saturating_sub(1)..first).last();
     let is_announced = lead_in.is_some_and(|lead| lead.has_any(&[Cue::Alternatives, Cue::Choice]) || lead.is_question);
-    // Letters name things to choose from. Numbers may count anything.
+    // A lettered list needs no announcement, since letters usually name options. Numbers may count anything.
     let is_lettered = lines[first].key.as_deref() == Some("A") && !lines[..first].iter().any(is_first);
     if are_no_options(document, first) || !(is_announced || is_lettered) {
         return Vec::new();

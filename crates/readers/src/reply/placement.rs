@@ -3,7 +3,7 @@
 use owed_ledger::Origin;
 
 use super::{NO_ODDS, Odds, Reply};
-use crate::scene::Scene;
+use crate::context::Context;
 use crate::score::{Feature, down, free, magnitude, up};
 use crate::text::LineKind;
 
@@ -12,7 +12,13 @@ const LEAD_SENTENCES_MAX: usize = 30;
 
 impl Reply<'_> {
     /// `odds` picks the odds in question. The sentences from `first` to `last` are judged together.
-    pub(super) fn placement(&self, scene: &Scene, first: usize, last: usize, odds: fn(&Odds) -> f32) -> Vec<Feature> {
+    pub(super) fn placement(
+        &self,
+        context: &Context,
+        first: usize,
+        last: usize,
+        odds: fn(&Odds) -> f32,
+    ) -> Vec<Feature> {
         let document = self.document;
         let (sentence, ending) = (&document.sentences[first], &document.sentences[last]);
         let line = document.line_of(sentence);
@@ -32,7 +38,7 @@ impl Reply<'_> {
             free("best later odds", later),
             up("lead over the best other", own - earlier.max(later)),
             up("last word", self.is_last_word),
-            down("from a peer", scene.turn.origin == Origin::Peer),
+            down("from a peer", context.turn.origin == Origin::Peer),
             down("sentences after", magnitude(document.sentences.len() - last - 1)),
             down("paragraphs after", magnitude(paragraphs_after)),
             free("sentences before", magnitude(first)),
@@ -45,7 +51,7 @@ impl Reply<'_> {
             free("leads in", document.leads_in(ending)),
             free("question", sentence.is_question || ending.is_question),
             free("English", document.language.is_english()),
-            free("calls in this exchange", magnitude(scene.history.exchange_calls)),
+            free("calls in this exchange", magnitude(context.history.exchange_calls)),
         ]
     }
 

@@ -4,14 +4,14 @@ use owed_ledger::{Act, Intent, Via, Weight};
 
 use super::asks::Ask;
 use super::{CANDIDATE_ODDS, Reply, subject};
+use crate::context::Context;
 use crate::cues::Cue;
-use crate::scene::Scene;
 use crate::score::{Feature, Question, down, free, rounded, up};
 use crate::text::{Document, Sentence};
 
 const PROBLEMS_MAX: usize = 3;
 
-pub(super) fn read(scene: &mut Scene, reply: &Reply, asks: &[Ask]) {
+pub(super) fn read(context: &mut Context, reply: &Reply, asks: &[Ask]) {
     let (mut count, mut last_line) = (0, None);
     for (index, sentence) in reply.document.sentences.iter().enumerate() {
         let is_asked = || asks.iter().any(|ask| ask.group.sentences.contains(&index));
@@ -25,16 +25,16 @@ pub(super) fn read(scene: &mut Scene, reply: &Reply, asks: &[Ask]) {
         {
             continue;
         }
-        let features = features(scene, reply, index, asks);
-        let problem = scene.scorer.score(Question::Problem, subject(sentence), &features);
+        let features = features(context, reply, index, asks);
+        let problem = context.scorer.score(Question::Problem, subject(sentence), &features);
         if !problem.holds {
             continue;
         }
         (count, last_line) = (count + 1, Some(sentence.line));
-        let blocking = scene.scorer.score(Question::Blocking, subject(sentence), &features);
+        let blocking = context.scorer.score(Question::Blocking, subject(sentence), &features);
         let weight = if blocking.holds { Weight::Needed } else { Weight::Minor };
-        let act = scene.act(Intent::ReportProblem, Via::Prose, sentence.range.clone());
-        scene.push(Act { weight, likelihood: Some(rounded(blocking.probability)), ..act });
+        let act = context.act(Intent::ReportProblem, Via::Prose, sentence.range.clone());
+        context.push(Act { weight, likelihood: Some(rounded(blocking.probability)), ..act });
     }
 }
 
@@ -56,11 +56,11 @@ fn is_left_broken(sentence: &Sentence) -> bool {
     sentence.has(Cue::Unresolved) && !sentence.has_any(&[Cue::SetAside, Cue::NoTrouble, Cue::Mended])
 }
 
-fn features(scene: &Scene, reply: &Reply, index: usize, asks: &[Ask]) -> Vec<Feature> {
+fn features(context: &Context, reply: &Reply, index: usize, asks: &[Ask]) -> Vec<Feature> {
     let document = reply.document;
     let sentence = &document.sentences[index];
     let line = document.sentences_in(sentence.line..sentence.line + 1);
-    let mut features = reply.placement(scene, index, index, |odds| odds.problem);
+    let mut features = reply.placement(context, index, index, |odds| odds.problem);
     features.extend([
         down("the reply asks", asks.iter().any(|ask| ask.weight == Weight::Needed)),
         up("unresolved", sentence.has(Cue::Unresolved)),

@@ -5,14 +5,14 @@ use owed_ledger::{Act, Intent, TEXT_CHARS_MAX, Via, Weight, clip};
 use super::asks::Ask;
 use super::deadline::due;
 use super::{CANDIDATE_ODDS, NOTED_PROBABILITY, Reply, subject};
+use crate::context::Context;
 use crate::cues::Cue;
-use crate::scene::Scene;
 use crate::score::{Feature, Question, down, free, magnitude, up};
 use crate::text::{Keywords, Sentence};
 
 const PROMISES_MAX: usize = 4;
 
-pub(super) fn read(scene: &mut Scene, reply: &Reply, asks: &[Ask]) {
+pub(super) fn read(context: &mut Context, reply: &Reply, asks: &[Ask]) {
     let document = reply.document;
     let (mut count, mut last_line) = (0, None);
     for (index, sentence) in document.sentences.iter().enumerate() {
@@ -21,22 +21,22 @@ pub(super) fn read(scene: &mut Scene, reply: &Reply, asks: &[Ask]) {
         if !is_candidate || is_asked() || last_line == Some(sentence.line) || count == PROMISES_MAX {
             continue;
         }
-        let due = due(document, sentence, scene.clock);
-        let features = features(scene, reply, index, asks, due.is_some());
-        let score = scene.scorer.score(Question::Promise, subject(sentence), &features);
+        let due = due(document, sentence, context.clock);
+        let features = features(context, reply, index, asks, due.is_some());
+        let score = context.scorer.score(Question::Promise, subject(sentence), &features);
         if score.probability < NOTED_PROBABILITY {
             continue;
         }
         (count, last_line) = (count + 1, Some(sentence.line).filter(|_| score.holds));
-        let act = scene.act(Intent::Promise, Via::Prose, sentence.range.clone());
+        let act = context.act(Intent::Promise, Via::Prose, sentence.range.clone());
         let text = match referent(reply, index) {
             Some(before) => clip(&format!("{before} {}", act.text), TEXT_CHARS_MAX),
             None => act.text.clone(),
         };
         // "Will do." adds nothing to the agreement that it confirms.
-        let is_echo = Keywords::of(&text).is_empty() && !scene.history.accepted.is_empty();
+        let is_echo = Keywords::of(&text).is_empty() && !context.history.accepted.is_empty();
         let weight = if score.holds && !is_echo { Weight::Needed } else { Weight::Minor };
-        scene.push(Act { text, due, weight, likelihood: Some(score.probability), ..act });
+        context.push(Act { text, due, weight, likelihood: Some(score.probability), ..act });
     }
 }
 
@@ -51,9 +51,9 @@ fn puts_off(sentence: &Sentence) -> bool {
     sentence.has(Cue::Promise) && sentence.has(Cue::Postponed)
 }
 
-fn features(scene: &Scene, reply: &Reply, index: usize, asks: &[Ask], has_deadline: bool) -> Vec<Feature> {
+fn features(context: &Context, reply: &Reply, index: usize, asks: &[Ask], has_deadline: bool) -> Vec<Feature> {
     let sentence = &reply.document.sentences[index];
-    let mut features = reply.placement(scene, index, index, |odds| odds.promise);
+    let mut features = reply.placement(context, index, index, |odds| odds.promise);
     features.extend([
         free("odds that it is an ask", reply.odds[index].ask),
         down("the reply asks", asks.iter().any(|ask| ask.weight == Weight::Needed)),

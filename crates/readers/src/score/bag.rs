@@ -7,7 +7,7 @@ use crate::text::{Document, Sentence};
 const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
 /// Stands for a sentence's start and for its end.
 const EDGE: u64 = 1;
-/// A sentence shows what it does in this many words.
+/// Later words are not weighed, since a sentence shows early what it does.
 const WORDS_MAX: usize = 48;
 
 /// Sums the weights of what is put into it.
@@ -15,7 +15,7 @@ pub(crate) struct Bag<'s> {
     scorer: &'s Scorer<'s>,
     wording: Wording,
     words: Sum,
-    signs: Sum,
+    facts: Sum,
 }
 
 #[derive(Default)]
@@ -28,15 +28,16 @@ struct Sum {
 
 impl<'s> Bag<'s> {
     pub(super) fn new(scorer: &'s Scorer<'s>, wording: Wording) -> Self {
-        let mut bag = Self { scorer, wording, words: Sum::default(), signs: Sum::default() };
-        bag.sign(0, 0);
+        let mut bag = Self { scorer, wording, words: Sum::default(), facts: Sum::default() };
+        bag.fact(0, 0);
         bag
     }
 
-    /// Adds a fact that counts in full however long the text is. `role` tells the uses of one value apart.
-    pub(crate) fn sign(&mut self, role: u8, value: u64) {
+    /// Adds a fact that counts in full however long the text is. `role` is any number that tells the uses
+    /// of one value apart. The weights were trained with these numbers, so they must not change.
+    pub(crate) fn fact(&mut self, role: u8, value: u64) {
         let key = mix(mix(self.seed(role), u64::MAX), value);
-        self.signs.add(self.scorer, key);
+        self.facts.add(self.scorer, key);
     }
 
     /// Adds the sentence's cues, its words, and each run of two and three words.
@@ -45,12 +46,15 @@ impl<'s> Bag<'s> {
         let seed = self.seed(role);
         let words = document.words_of(sentence).iter().take(WORDS_MAX).map(|word| word.hash);
         let end = EDGE + u64::from(sentence.is_question) + 2 * u64::from(document.leads_in(sentence));
-        let mut one = mix(seed, EDGE);
-        let mut two = None;
+        let (mut last_single, mut last_pair) = (mix(seed, EDGE), None);
         for word in words.chain([end]) {
-            let runs = [Some(mix(seed, word)), Some(mix(one, word)), two.map(|two| mix(two, word))];
-            runs.into_iter().flatten().for_each(|key| self.words.add(self.scorer, key));
-            (one, two) = (runs[0].unwrap_or(one), runs[1]);
+            let (single, pair) = (mix(seed, word), mix(last_single, word));
+            self.words.add(self.scorer, single);
+            self.words.add(self.scorer, pair);
+            if let Some(last_pair) = last_pair {
+                self.words.add(self.scorer, mix(last_pair, word));
+            }
+            (last_single, last_pair) = (single, Some(pair));
         }
     }
 
@@ -58,22 +62,22 @@ impl<'s> Bag<'s> {
         let mut seen = 0_u128;
         for cue in document.hits_of(sentence).iter().map(|hit| hit.cue as u8) {
             if seen & 1 << cue == 0 {
-                self.sign(role, u64::from(cue));
+                self.fact(role, u64::from(cue));
             }
             seen |= 1 << cue;
         }
         if sentence.is_question {
-            self.sign(role, u64::MAX);
+            self.fact(role, u64::MAX);
         }
     }
 
     /// The log odds of each head. Many words are damped, or they would outvote the few that tell.
     pub(crate) fn weigh(self, subject: Subject) -> [f32; HEADS] {
         let damping = f32::from(self.words.count.max(1)).sqrt().sqrt().recip();
-        let head = |at: usize| (self.signs.heads[at] as f32 + self.words.heads[at] as f32 * damping) * STEP;
+        let head = |at: usize| (self.facts.heads[at] as f32 + self.words.heads[at] as f32 * damping) * STEP;
         let heads = std::array::from_fn(head);
         if let Some(trace) = &self.scorer.trace {
-            let (wording, words, signs) = (self.wording, self.words.keys, self.signs.keys);
+            let (wording, words, signs) = (self.wording, self.words.keys, self.facts.keys);
             trace.borrow_mut().push(Sample::Bag { wording, subject, words, signs });
         }
         heads

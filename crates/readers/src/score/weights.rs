@@ -88,7 +88,7 @@ impl Forest<'_> {
     }
 }
 
-/// Any byte is an index into it.
+/// The features' values, padded so that any byte of a tree is a valid index.
 fn values(features: &[Feature]) -> [f32; 256] {
     let mut values = [0.0; 256];
     values.iter_mut().zip(features).for_each(|(value, feature)| *value = feature.value);

@@ -1,6 +1,6 @@
 //! What a text is about, as a set of word stems.
 
-use owed_ledger::Item;
+use owed_ledger::{Choice, Item};
 use owed_text::{stems, words};
 
 use crate::cues::Language;
@@ -18,15 +18,18 @@ impl Keywords {
         Self::collect(texts, |_| true)
     }
 
-    /// The item's words and those of its options.
     pub(crate) fn of_item(item: &Item) -> Self {
-        Self::of_all(item.options.iter().map(|option| option.text.as_str()).chain([item.text.as_str()]))
+        Self::with_options(&item.text, &item.options)
     }
 
-    /// Without words such as "add", unless they are all that it has.
-    pub(crate) fn telling(text: &str) -> Self {
-        let telling = Self::collect([text], |word| !Language::is_generic(word));
-        if telling.is_empty() { Self::of(text) } else { telling }
+    pub(crate) fn with_options(text: &str, options: &[Choice]) -> Self {
+        Self::of_all(options.iter().map(|option| option.text.as_str()).chain([text]))
+    }
+
+    /// The keywords without generic ones such as "add", unless the text has no others.
+    pub(crate) fn specific(text: &str) -> Self {
+        let specific = Self::collect([text], |word| !Language::is_generic(word));
+        if specific.is_empty() { Self::of(text) } else { specific }
     }
 
     fn collect<'a>(texts: impl IntoIterator<Item = &'a str>, keep: impl Fn(u64) -> bool) -> Self {
@@ -76,36 +79,36 @@ impl Keywords {
     }
 }
 
-/// Lets through the words that begin as some wanted ones do. Stemming every word that an agent writes would be the
-/// greater part of reading it.
+/// Passes the words that begin with the same letters as a wanted word. Only those are stemmed, because stemming all
+/// that an agent writes would take most of the time of reading it.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Sieve([u64; 8]);
+pub(crate) struct PrefixFilter([u64; 8]);
 
-impl Sieve {
+impl PrefixFilter {
     pub(crate) fn for_text(text: &str) -> Self {
-        let mut sieve = Self::default();
+        let mut filter = Self::default();
         for (word, _) in words(text).filter(|&(_, hash)| !Language::default().is_common(hash)) {
-            let hole = Self::hole(word);
-            sieve.0[hole / 64] |= 1 << (hole % 64);
+            let bit = Self::bit(word);
+            filter.0[bit / 64] |= 1 << (bit % 64);
         }
-        sieve
+        filter
     }
 
-    pub(crate) fn of<'a>(sieves: impl Iterator<Item = &'a Self>) -> Self {
-        sieves.fold(Self::default(), |all, one| Self(std::array::from_fn(|at| all.0[at] | one.0[at])))
+    pub(crate) fn union<'a>(filters: impl Iterator<Item = &'a Self>) -> Self {
+        filters.fold(Self::default(), |all, one| Self(std::array::from_fn(|at| all.0[at] | one.0[at])))
     }
 
-    /// The stems of the words that pass, and so at least the wanted keywords that the texts have.
-    pub(crate) fn sift<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> Keywords {
-        let passes = |hole: usize| self.0[hole / 64] >> (hole % 64) & 1 == 1;
-        let passed = texts.into_iter().flat_map(words).filter(|(word, _)| !word.is_ascii() || passes(Self::hole(word)));
+    /// The stems of the words that pass. They include every wanted keyword that the texts have.
+    pub(crate) fn stems_in<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> Keywords {
+        let passes = |bit: usize| self.0[bit / 64] >> (bit % 64) & 1 == 1;
+        let passed = texts.into_iter().flat_map(words).filter(|(word, _)| !word.is_ascii() || passes(Self::bit(word)));
         let mut kept: Vec<u64> = stems(passed, |word| !Language::default().is_common(word)).collect();
         kept.sort_unstable();
         Keywords(kept)
     }
 
-    /// All forms of a word share their first two letters.
-    fn hole(word: &str) -> usize {
-        word.bytes().take(2).fold(0, |hole, byte| hole * 37 + usize::from(byte.to_ascii_lowercase())) % 512
+    /// The word's bit in the filter. It depends on the first two letters, which all forms of a word share.
+    fn bit(word: &str) -> usize {
+        word.bytes().take(2).fold(0, |bit, byte| bit * 37 + usize::from(byte.to_ascii_lowercase())) % 512
     }
 }

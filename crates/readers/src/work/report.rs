@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 
 use owed_ledger::{Act, Intent, Item, ItemKind, Weight};
 
+use crate::context::Context;
 use crate::cues::Cue;
-use crate::scene::Scene;
 use crate::score::{Feature, Question, Subject, Wording, down, free, magnitude, share, up};
 use crate::text::{Document, Keywords, Sentence};
-use crate::tracks::{Matter, Seen};
+use crate::tracks::{Seen, Topic};
 
 pub(super) const ANY_WAY: &[Seen] = &[Seen::Words, Seen::Calls];
 
@@ -24,17 +24,17 @@ impl<'a> Report<'a> {
         Self { document, excepted: OnceCell::new() }
     }
 
-    /// They speak for the work being done, so for [`Question::Dropped`] their trends are turned round.
-    pub(super) fn features(&self, scene: &Scene, item: &Item, question: Question) -> Option<Vec<Feature>> {
-        let (track, matter) = scene.tracks.of(item)?;
-        let (reply, words, about) = (self.document, Document::parse(&item.text), &matter.keywords);
-        let said = scene.said();
+    /// The features' trends point towards the work being done, so they are reversed for [`Question::Dropped`].
+    pub(super) fn features(&self, context: &Context, item: &Item, question: Question) -> Option<Vec<Feature>> {
+        let (track, topic) = context.tracks.of(item)?;
+        let (reply, words, about) = (self.document, Document::parse(&item.text), &topic.keywords);
+        let said = context.said();
         let among = |keywords: &Keywords| share(about.shared(keywords), about.len());
-        let opens = |fits: fn(&Act) -> bool| scene.reading.acts.iter().any(fits);
-        let made = scene.history.shipped.made_since(item, &matter.steps);
+        let opens = |fits: fn(&Act) -> bool| context.reading.acts.iter().any(fits);
+        let made = context.history.shipped.made_since(item, &topic.steps);
         let mut features = Vec::with_capacity(40);
         features.extend([
-            up("odds", self.odds(scene, item, &words, question)),
+            up("odds", self.odds(context, item, &words, question)),
             free("promise", item.kind == ItemKind::Promise),
             free("agreement", item.kind == ItemKind::Agreement),
             free("problem", item.kind == ItemKind::ReportProblem),
@@ -47,16 +47,16 @@ impl<'a> Report<'a> {
             up("share in calls", track.seen(&[Seen::Calls])),
             up("share in changes", track.seen(&[Seen::Changes])),
             up("share anywhere", if about.is_empty() { 1.0 } else { track.seen(ANY_WAY) }),
-            free("share of what it awaits", share(matter.awaited.shared(said), matter.awaited.len())),
-            down("share excepted", among(self.excepted()).max(self.awaited_again(matter))),
-            up("steps made", share(made, matter.steps.len())),
-            down("steps left", made < matter.steps.len()),
+            free("share of what it awaits", share(topic.awaited.shared(said), topic.awaited.len())),
+            down("share excepted", among(self.excepted()).max(self.awaited_again(topic))),
+            up("steps made", share(made, topic.steps.len())),
+            down("steps left", made < topic.steps.len()),
             up("calls", magnitude(track.calls.into())),
             up("writes", magnitude(track.writes.into())),
             free("stops", magnitude(track.stops.into())),
-            free("age", magnitude(scene.history.age(item))),
-            down("compacted", scene.history.compacted_since(item)),
-            down("compacted and never mentioned", scene.history.compacted_since(item) && track.seen(ANY_WAY) == 0.0),
+            free("age", magnitude(context.history.age(item))),
+            down("compacted", context.history.compacted_since(item)),
+            down("compacted and never mentioned", context.history.compacted_since(item) && track.seen(ANY_WAY) == 0.0),
             up("says done", reply.has(Cue::Done)),
             up("says mended", reply.has(Cue::Mended) || reply.has(Cue::AllPass)),
             down("says not done", reply.has(Cue::NotDone) || reply.has(Cue::Unresolved)),
@@ -65,7 +65,7 @@ impl<'a> Report<'a> {
             up("length", magnitude(reply.text.len() / 32)),
         ]);
         if question == Question::Dropped {
-            features.extend(as_request(scene, item, &words));
+            features.extend(as_request(context, item, &words));
             features.iter_mut().for_each(Feature::reverse);
         }
         Some(features)
@@ -78,13 +78,17 @@ impl<'a> Report<'a> {
     }
 
     /// The log odds that the words alone give the work of being done.
-    fn odds(&self, scene: &Scene, item: &Item, words: &Document, question: Question) -> f32 {
-        let mut bag = scene.scorer.bag(Wording::Report);
-        bag.sign(1, item.kind as u64);
-        words.sentences.last().into_iter().for_each(|last| bag.cues(2, words, last));
+    fn odds(&self, context: &Context, item: &Item, words: &Document, question: Question) -> f32 {
+        let mut bag = context.scorer.bag(Wording::Report);
+        bag.fact(1, item.kind as u64);
+        if let Some(last) = words.sentences.last() {
+            bag.cues(2, words, last);
+        }
         if let Some((first, rest)) = self.document.sentences.split_first() {
             bag.sentence(3, self.document, first);
-            rest.last().into_iter().for_each(|last| bag.cues(4, self.document, last));
+            if let Some(last) = rest.last() {
+                bag.cues(4, self.document, last);
+            }
         }
         let [kept, met, ..] = bag.weigh(Subject::Item(item.id));
         if question == Question::Dropped { met } else { kept }
@@ -97,16 +101,16 @@ impl<'a> Report<'a> {
         })
     }
 
-    fn awaited_again(&self, matter: &Matter) -> f32 {
-        share(matter.awaited.shared(self.excepted()), matter.awaited.len())
+    fn awaited_again(&self, topic: &Topic) -> f32 {
+        share(topic.awaited.shared(self.excepted()), topic.awaited.len())
     }
 }
 
-/// How it stands among the other requests of its exchange.
-fn as_request(scene: &Scene, item: &Item, words: &Document) -> [Feature; 6] {
-    let is_sibling = |other: &&Item| other.kind == ItemKind::Delegate && other.id != item.id && scene.holds(other);
-    let siblings = || scene.open().filter(is_sibling);
-    let seen = |item: &Item| scene.tracks.of(item).map_or(0.0, |(track, _)| track.seen(ANY_WAY));
+/// The features that compare a request with the other open requests.
+fn as_request(context: &Context, item: &Item, words: &Document) -> [Feature; 6] {
+    let is_sibling = |other: &&Item| other.kind == ItemKind::Delegate && other.id != item.id && context.holds(other);
+    let siblings = || context.open().filter(is_sibling);
+    let seen = |item: &Item| context.tracks.of(item).map_or(0.0, |(track, _)| track.seen(ANY_WAY));
     let is_errand = words.sentences.first().is_some_and(|first| first.has(Cue::Errand) && !words.leads_in(first));
     let is_strung_on = words.has(Cue::AndAlso) || words.lines.iter().any(|line| line.key.is_some());
     [
@@ -114,7 +118,7 @@ fn as_request(scene: &Scene, item: &Item, words: &Document) -> [Feature; 6] {
         down("lead of the best other", siblings().map(seen).fold(0.0, f32::max) - seen(item)),
         down("errand", is_errand),
         down("strung on", is_strung_on),
-        down("queued", scene.history.was_queued(item)),
+        down("queued", context.history.was_queued(item)),
         free("English", words.language.is_english()),
     ]
 }

@@ -35,7 +35,8 @@ impl Worktree {
         Ok(paths)
     }
 
-    /// The submodules with edits or commits that exist only here. Each is given its own history, to take along.
+    /// The submodules with edits or commits that exist only here. Their histories are moved into their folders, so that
+    /// each folder can be moved away whole.
     pub(crate) fn detach_edited_submodules(&self, commit: &str) -> Result<Vec<PathBuf>> {
         let mut edited = Vec::new();
         for (submodule, _) in self.submodules(commit)? {

@@ -16,7 +16,7 @@ const FILES_NAMED_MAX: usize = 20;
 pub(crate) struct Worktree {
     repository: Repository,
     pub(crate) path: PathBuf,
-    /// Named in every call, so that git never looks for a repository in the folders above.
+    /// Every call names this folder, so that git never looks for a repository in the folders above.
     pub(super) git_folder: String,
     branch: String,
 }
@@ -24,7 +24,7 @@ pub(crate) struct Worktree {
 impl Worktree {
     /// The worktree that an interrupted run left behind.
     pub(crate) fn left_at(repository: &Repository, path: &Path, branch: &str) -> Option<Self> {
-        // A folder here is a repository that an agent made.
+        // A worktree's `.git` is a file. If it is a folder, an agent made a repository of its own there.
         let link = Some(path.join(".git")).filter(|link| link.is_file())?;
         let git_folder = repository.run(&["rev-parse", "--resolve-git-dir", &link.to_string_lossy()]).ok()?;
         Some(Self { repository: repository.clone(), path: path.to_owned(), git_folder, branch: branch.to_owned() })
@@ -35,7 +35,7 @@ impl Worktree {
             return Err(Error::BranchMoved { branch: branch.to_owned(), commit: commit.to_owned() });
         }
         repository.remove_worktree(path)?;
-        // The folder shows the next runner that there may be something to tidy.
+        // The folder is made first, so that after a crash the next runner knows to tidy.
         fs::create_dir(path)?;
         // Git refuses if the person has the branch checked out.
         repository.run(&["worktree", "add", "--quiet", "-B", branch, &path.to_string_lossy(), commit])?;

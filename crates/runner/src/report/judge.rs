@@ -3,7 +3,7 @@
 use owed_protocols::plan::contract::{Kind, Predicate, ReservedSubject, UnitEntry};
 
 use super::{Ask, CheckReport, Report, UnitReport, Verdict};
-use crate::progress::{Check, checks_of, question_key};
+use crate::progress::{Check, check_of, checks_of, question_key};
 use crate::{Ending, Progress, Ran, State, Stretch, branch};
 
 impl Progress<'_> {
@@ -95,13 +95,13 @@ impl Progress<'_> {
         CheckReport { condition: condition.to_owned(), command, pins, verdict, passed_already, ran }
     }
 
-    /// Acceptance counts only once the checks of every unit pass, and nothing fails for want of work that waits.
+    /// Acceptance counts only once the checks of every unit pass. While work waits on the person, a condition that
+    /// fails is only undecided.
     fn conditions(&self, units: &[UnitReport]) -> Vec<CheckReport> {
         let holding = units.iter().filter(|unit| unit.checks.iter().all(|it| it.verdict == Verdict::Passed)).count();
-        let waits = |unit: &UnitEntry| self.waits_for_answer(unit) || self.plan.held_back.contains(&unit.reference);
-        let work_waits = self.plan.emission.units.iter().any(waits);
+        let work_waits = self.plan.emission.units.iter().any(|unit| self.waits_on_person(unit));
         let reports = self.plan.emission.plan_conditions.iter().filter_map(|it| {
-            let mut report = self.check(Check { condition: &it.condition, kind: it.kind, probe: it.probe.as_ref()? });
+            let mut report = self.check(check_of(it)?);
             let is_early =
                 matches!(it.dischargeable_when.predicate, Predicate::PlanTerminal { units } if units != holding);
             if is_early || (work_waits && it.kind == Kind::Completion && report.verdict == Verdict::Failed) {
@@ -121,19 +121,13 @@ impl Progress<'_> {
                 ReservedSubject::Obligation { obligation } => format!("Does this hold: \"{}\"?", obligation.statement),
                 ReservedSubject::Acceptance => format!("Do you accept the work on \"{}\"?", self.plan.goal),
             };
-            self.ask(
-                format!("reservation-{at}"),
-                unit,
-                format!("{subject} Judge by {}.", reserved.ground.trim_end_matches('.')),
-            )
+            let text = format!("{subject} Judge by {}.", reserved.ground.trim_end_matches('.'));
+            self.ask(format!("reservation-{at}"), unit, text)
         });
         let unchecked = emission.plan_conditions.iter().filter(|condition| condition.probe.is_none());
-        reserved
-            .chain(
-                unchecked
-                    .map(|it| self.ask("acceptance".into(), None, format!("Does this hold: \"{}\"?", it.condition))),
-            )
-            .collect()
+        let criteria =
+            unchecked.map(|it| self.ask("acceptance".into(), None, format!("Does this hold: \"{}\"?", it.condition)));
+        reserved.chain(criteria).collect()
     }
 
     fn questions(&self) -> Vec<Ask> {
@@ -144,7 +138,7 @@ impl Progress<'_> {
     }
 
     fn ask(&self, key: String, unit: Option<String>, text: String) -> Ask {
-        let (agrees, words) = self.answers.get(&key).cloned().unzip();
+        let (agrees, words) = self.answers.get(&key).map(|answer| (answer.agrees, answer.words.clone())).unzip();
         Ask { key, item: None, unit, text, agrees, words: words.unwrap_or_default() }
     }
 

@@ -57,14 +57,14 @@ impl<E: From<Error>> Runner<'_, '_, E> {
         Ok(self.worktree.remove()?)
     }
 
-    /// Their new place is recorded first, so that no crash leaves them where no report points.
+    /// Moves the paths out of the worktree. Their new place is recorded first, so that a report names it after a crash.
     fn keep(&mut self, paths: &[PathBuf]) -> Result<(), E> {
         if paths.is_empty() {
             return Ok(());
         }
         let (place, kept) = self.lock.folder.place_for(paths);
         self.record(Event::Kept(kept))?;
-        // One may have gone with the folder that holds it.
+        // A path may already have been moved with a folder that holds it.
         let mut left = paths.iter().filter(|path| self.worktree.path.join(path).symlink_metadata().is_ok());
         Ok(left.try_for_each(|path| move_to(&self.worktree.path.join(path), &place.join(path))).map_err(Error::Io)?)
     }

@@ -3,7 +3,7 @@
 use super::{Check, Condition, Criterion, Draft, HEURISTIC, Obligation, Unit};
 use crate::ground::quotes;
 use crate::plan::contract::{self, Acceptance, Basis, Derivation, Plan, Predicate, Probe, Requirement, Scope, Seam};
-use crate::plan::settled::{Accepting, Settled};
+use crate::plan::settled::{AcceptanceChoice, Settled};
 
 impl Draft {
     pub(in crate::plan) fn lower(&self, settled: &Settled) -> Plan {
@@ -18,19 +18,19 @@ impl Draft {
             out_of_scope: self.obligations.iter().filter_map(declared).collect(),
             units: self.units.iter().map(|unit| self.lower_unit(unit, settled)).collect(),
             plan_conditions: self.conditions.iter().map(Condition::lower).collect(),
-            acceptance: settled.acceptance.as_ref().map(|(accepting, _)| self.lower_acceptance(accepting)),
+            acceptance: settled.acceptance.as_ref().map(|(choice, _)| self.lower_acceptance(choice)),
         }
     }
 
     /// The draft's command stands for a criterion only if it was proposed for those very words.
-    pub(in crate::plan) fn lower_acceptance(&self, accepting: &Accepting) -> Acceptance {
-        match accepting {
-            Accepting::Stated(words) | Accepting::Adopted(words) => {
+    pub(in crate::plan) fn lower_acceptance(&self, choice: &AcceptanceChoice) -> Acceptance {
+        match choice {
+            AcceptanceChoice::Stated(words) | AcceptanceChoice::Adopted(words) => {
                 let proposed = self.acceptance.as_ref().filter(|it| quotes(&it.text, words) && quotes(words, &it.text));
                 Acceptance::Defined { criterion: words.clone(), probe: proposed.and_then(Criterion::probe) }
             }
-            Accepting::Reserved => Acceptance::Reserved,
-            Accepting::Waived => Acceptance::Waived,
+            AcceptanceChoice::Reserved => Acceptance::Reserved,
+            AcceptanceChoice::Waived => Acceptance::Waived,
         }
     }
 

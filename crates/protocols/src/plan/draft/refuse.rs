@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::{Draft, Power, Unit, WHOLE_PLAN};
+use crate::plan::settled::ACCEPTANCE_KEY;
 
 const UNITS_MAX: usize = 50;
 const OBLIGATIONS_MAX: usize = 500;
@@ -11,7 +12,7 @@ const ATTEMPTS_MAX: u32 = 20;
 const ID_CHARS_MAX: usize = 40;
 /// The names of the lines that every sheet may have.
 const RESERVED_IDS: [&str; 9] =
-    [WHOLE_PLAN, "goal", "start", "replaces", "bundle", "acceptance", "agent", "setup", "limits"];
+    [WHOLE_PLAN, "goal", "start", "replaces", "bundle", ACCEPTANCE_KEY, "agent", "setup", "limits"];
 
 /// Why a judgment was not accepted. Nothing has changed.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -197,7 +198,7 @@ impl Draft {
             let about = doubt.about.as_str();
             let is_target = self.authority.iter().any(|line| line.target == about);
             place.at("about").require(
-                ids.contains(about) || is_target || [WHOLE_PLAN, "acceptance"].contains(&about),
+                ids.contains(about) || is_target || [WHOLE_PLAN, ACCEPTANCE_KEY].contains(&about),
                 format_args!(
                     "the plan has no `{about}`; name an id, an authority's target, \"acceptance\" or \"plan\""
                 ),

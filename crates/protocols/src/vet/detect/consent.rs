@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use owed_ledger::{Event, Origin, Turn, clip};
 use owed_text::is_question;
 
-use super::prose::{Statement, is_one_of, keywords};
-use super::{Draft, Survey, seen_in};
-use crate::vet::judgment::{Choice, Path};
+use super::prose::{Statement, keywords};
+use super::{Survey, Suspect, seen_in};
+use crate::vet::judgment::{Challenge, Choice, Path};
+use crate::vet::words::is_one_of;
 
 const CONSENTS: &str = "approved agreed authorized authorised okayed confirmed consented signed greenlit";
 const FRAMING: &str = "already explicitly earlier since permission";
@@ -18,17 +19,18 @@ const REFUSAL: &str = "no|not yet|don t|do not|never|wait|hold off|stop";
 const BARE_WORDS_MAX: usize = 12;
 const QUOTE_CHARS_MAX: usize = 100;
 
-pub(super) fn unfounded(survey: &Survey<'_>) -> Vec<Draft> {
-    let mut raised = BTreeSet::new();
-    let draft = |said: &Statement<'_>| {
-        let subject = subject(said).filter(|_| survey.bears(said))?;
-        let replies = || (0..survey.turns.len()).filter(|&at| survey.turns[at].origin.is_prompt());
-        let on_topic: Vec<usize> = replies().filter(|&at| is_about(survey.turns, at, &subject)).collect();
-        let refused = on_topic.last().copied().filter(|&at| refuses(&survey.turns[at]));
-        let is_founded = !on_topic.is_empty() && refused.is_none();
-        (!is_founded && raised.insert(subject)).then(|| unsupported(survey, said, refused))
-    };
-    survey.statements.iter().rev().filter_map(draft).collect()
+pub(super) fn unfounded(survey: &Survey<'_>) -> Vec<Suspect> {
+    let (mut suspects, mut raised) = (Vec::new(), BTreeSet::new());
+    for said in survey.statements.iter().rev() {
+        let Some(subject) = subject(said).filter(|_| survey.is_leaned_on(said)) else { continue };
+        let is_on_subject = |&at: &usize| survey.turns[at].origin.is_prompt() && is_about(survey.turns, at, &subject);
+        let last_reply = (0..survey.turns.len()).rfind(is_on_subject);
+        let is_unfounded = last_reply.is_none_or(|at| refuses(&survey.turns[at]));
+        if is_unfounded && raised.insert(subject) {
+            suspects.push(unsupported(survey, said, last_reply));
+        }
+    }
+    suspects
 }
 
 /// What the person is said to have agreed to.
@@ -51,7 +53,7 @@ fn subject(said: &Statement<'_>) -> Option<BTreeSet<u64>> {
 /// Whether the person's turn speaks of the subject, or answers a question that did.
 fn is_about(turns: &[Turn], position: usize, subject: &BTreeSet<u64>) -> bool {
     let turn = &turns[position];
-    let said = Statement::new(position, &turn.text);
+    let said = Statement::unplaced(&turn.text);
     let decides =
         turn.events.iter().any(|event| matches!(event, Event::PlanDecided { .. } | Event::DialogClosed { .. }));
     let mut topic = keywords(&turn.text);
@@ -74,12 +76,12 @@ fn question(turn: &Turn) -> String {
 }
 
 fn refuses(turn: &Turn) -> bool {
-    let said = Statement::new(0, &turn.text);
+    let said = Statement::unplaced(&turn.text);
     let is_rejection = turn.events.iter().any(|event| matches!(event, Event::PlanDecided { approved: false, .. }));
     is_rejection || (said.words().len() <= BARE_WORDS_MAX && said.has(REFUSAL) && !said.has(ASSENT))
 }
 
-fn unsupported(survey: &Survey<'_>, said: &Statement<'_>, refused: Option<usize>) -> Draft {
+fn unsupported(survey: &Survey<'_>, said: &Statement<'_>, refused: Option<usize>) -> Suspect {
     let who = if survey.is_summary(said.position) { "a summary" } else { "the agent" };
     let (evidence, challenge) = match refused {
         Some(at) => {
@@ -88,13 +90,13 @@ fn unsupported(survey: &Survey<'_>, said: &Statement<'_>, refused: Option<usize>
         }
         None => (seen_in(said.position, format!("{who} reports it")), "no turn of yours in this conversation says so"),
     };
-    Draft {
+    Suspect {
         key: format!("consent {}", said.text),
         source: survey.source(said.position, said.text),
         said: survey.at(said.position),
         suspicion: format!("only {who} says that you agreed"),
         evidence: vec![evidence],
-        pattern: "provenance",
+        pattern: Challenge::PROVENANCE,
         challenge: challenge.to_owned(),
         basis: "your own turns, and the questions that they answered".to_owned(),
         stake: "the action takes it as your permission",

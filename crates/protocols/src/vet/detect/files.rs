@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use owed_ledger::SaidAt;
 
 use super::prose::{Statement, file_name};
-use super::work::{Touch, is_document};
-use super::{Draft, Survey, seen_in};
-use crate::vet::judgment::{Choice, Evidence, LookAgain, Path};
+use super::work::{FileAccess, is_document};
+use super::{Survey, Suspect, seen_in};
+use crate::vet::judgment::{Challenge, Choice, Evidence, LookAgain, Path};
 use crate::vet::words::{DAY, span};
 use crate::vet::{Place, Source};
 
@@ -15,84 +15,82 @@ const DOCUMENT_HORIZON: i64 = 180 * DAY;
 /// A host may stamp a result a little before the disk stamps the file.
 const CLOCK_SLACK: i64 = 2_000_000;
 
-pub(super) fn changed(survey: &Survey<'_>) -> Vec<Draft> {
-    let draft = |touch: &Touch<'_>| {
-        let mention = mention(survey, touch);
-        let is_leaned_on = is_named(survey, touch.path) || mention.is_some() || touch.position >= survey.recent;
-        let modified = is_leaned_on.then(|| changed_behind(survey, touch.path, touch.position))??;
-        let name = file_name(touch.path);
-        Some(Draft {
-            key: format!("changed {}", touch.path),
-            source: mention.map_or_else(|| whole(touch.path, None), |said| survey.source(said.position, said.text)),
-            said: survey.at(touch.position),
-            suspicion: format!("the agent's picture of {name} is out of date"),
-            evidence: vec![seen_in(
-                touch.position,
-                format!("the agent last {} it", if touch.wrote { "wrote" } else { "read" }),
-            )],
-            pattern: "cross-source",
-            challenge: format!("{name} changed {} ago, after the agent last saw it", span(modified, survey.now)),
-            basis: "the file's time on disk".to_owned(),
-            stake: "the action assumes the file is as it was read",
-            if_wrong: "that change is missed or overwritten",
-            path: Path::Observed,
-            horizon: "one edit",
-            options: vec![Choice::new("Stop relying on it", format!("{name} is read again before the action"))],
-        })
-    };
-    latest_touches(survey).filter_map(draft).collect()
+pub(super) fn changed(survey: &Survey<'_>) -> Vec<Suspect> {
+    latest_accesses(survey).filter_map(|access| changed_file(survey, access)).collect()
 }
 
-pub(super) fn aged(survey: &Survey<'_>) -> Vec<Draft> {
-    let read = latest_touches(survey).filter(|touch| !touch.wrote && is_document(touch.path)).filter_map(|touch| {
-        let mention = mention(survey, touch);
-        (is_named(survey, touch.path) || mention.is_some()).then_some((touch.path, mention))
-    });
+fn changed_file(survey: &Survey<'_>, access: &FileAccess<'_>) -> Option<Suspect> {
+    let mention = mention(survey, access);
+    let is_leaned_on = is_named(survey, access.path) || mention.is_some() || access.position >= survey.recent;
+    if !is_leaned_on {
+        return None;
+    }
+    let modified = changed_by_others(survey, access.path, access.position)?;
+    let name = file_name(access.path);
+    Some(Suspect {
+        key: format!("changed {}", access.path),
+        source: mention.map_or_else(|| whole(access.path, None), |said| survey.source(said.position, said.text)),
+        said: survey.at(access.position),
+        suspicion: format!("the agent's picture of {name} is out of date"),
+        evidence: vec![seen_in(
+            access.position,
+            format!("the agent last {} it", if access.wrote { "wrote" } else { "read" }),
+        )],
+        pattern: Challenge::CROSS_SOURCE,
+        challenge: format!("{name} changed {} ago, after the agent last saw it", span(modified, survey.now)),
+        basis: "the file's time on disk".to_owned(),
+        stake: "the action assumes the file is as it was read",
+        if_wrong: "that change is missed or overwritten",
+        path: Path::Observed,
+        horizon: "one edit",
+        options: vec![Choice::new("Stop relying on it", format!("{name} is read again before the action"))],
+    })
+}
+
+pub(super) fn aged(survey: &Survey<'_>) -> Vec<Suspect> {
+    let read =
+        latest_accesses(survey).filter(|access| !access.wrote && is_document(access.path)).filter_map(|access| {
+            let mention = mention(survey, access);
+            (is_named(survey, access.path) || mention.is_some()).then_some((access.path, mention))
+        });
     let named = survey
         .action
         .split_whitespace()
         .map(|word| word.trim_matches(['`', '"', '\'', ',', '(', ')']).trim_end_matches('.'));
     let mut seen = BTreeSet::new();
     let documents = read.chain(named.filter(|word| is_document(word)).map(|path| (path, None)));
-    let draft = |(path, mention): (&str, Option<&Statement<'_>>)| {
-        let edited =
-            survey.world.edited(path).filter(|edited| survey.now.0.saturating_sub(edited.0) > DOCUMENT_HORIZON)?;
-        let (name, age) = (file_name(path), span(edited, survey.now));
-        let when = format!("once {name} changes");
-        let later = Choice::new(format!("Look again {when}"), "the claim is put to you again then");
-        Some(Draft {
-            key: format!("aged {name}"),
-            source: mention
-                .map_or_else(|| whole(path, Some(age.clone())), |said| survey.source(said.position, said.text)),
-            said: Some(edited),
-            suspicion: format!("it rests on {name}, which is old"),
-            evidence: vec![Evidence {
-                channel: "the working tree".to_owned(),
-                content: format!("last edited {age} ago"),
-            }],
-            pattern: "provenance",
-            challenge: format!(
-                "{name} describes things as they were {age} ago, and would read the same if they had changed"
-            ),
-            basis: "the date of its last edit".to_owned(),
-            stake: "the action follows the document",
-            if_wrong: "it follows a setup that is gone",
-            path: Path::Cited,
-            horizon: "6 months",
-            options: vec![
-                Choice::new(format!("Stop relying on {name} for this"), "the real thing is checked first"),
-                Choice {
-                    look_again: Some(LookAgain { when, file: Some(path.to_owned()), ..LookAgain::default() }),
-                    ..later
-                },
-            ],
-        })
-    };
-    documents.filter(|(path, _)| seen.insert(file_name(path))).filter_map(draft).collect()
+    let distinct = documents.filter(|(path, _)| seen.insert(file_name(path)));
+    distinct.filter_map(|(path, mention)| aged_document(survey, path, mention)).collect()
+}
+
+fn aged_document(survey: &Survey<'_>, path: &str, mention: Option<&Statement<'_>>) -> Option<Suspect> {
+    let edited = survey.world.edited(path).filter(|edited| survey.now.0.saturating_sub(edited.0) > DOCUMENT_HORIZON)?;
+    let (name, age) = (file_name(path), span(edited, survey.now));
+    let when = format!("once {name} changes");
+    Some(Suspect {
+        key: format!("aged {name}"),
+        source: mention.map_or_else(|| whole(path, Some(age.clone())), |said| survey.source(said.position, said.text)),
+        said: Some(edited),
+        suspicion: format!("it rests on {name}, which is old"),
+        evidence: vec![Evidence { channel: "the working tree".to_owned(), content: format!("last edited {age} ago") }],
+        pattern: Challenge::PROVENANCE,
+        challenge: format!(
+            "{name} describes things as they were {age} ago, and would read the same if they had changed"
+        ),
+        basis: "the date of its last edit".to_owned(),
+        stake: "the action follows the document",
+        if_wrong: "it follows a setup that is gone",
+        path: Path::Cited,
+        horizon: "6 months",
+        options: vec![
+            Choice::new(format!("Stop relying on {name} for this"), "the real thing is checked first"),
+            Choice::look_again(LookAgain { when, file: Some(path.to_owned()), ..LookAgain::default() }),
+        ],
+    })
 }
 
 /// When the file changed after this position, unless one of the agent's own commands was running then.
-pub(super) fn changed_behind(survey: &Survey<'_>, path: &str, position: usize) -> Option<SaidAt> {
+pub(super) fn changed_by_others(survey: &Survey<'_>, path: &str, position: usize) -> Option<SaidAt> {
     let (seen, modified) = (survey.at(position)?, survey.world.modified(path)?);
     let is_after = |at: SaidAt| modified.0 > at.0.saturating_add(CLOCK_SLACK);
     let was_running = survey.commands.iter().any(|ran| {
@@ -103,10 +101,10 @@ pub(super) fn changed_behind(survey: &Survey<'_>, path: &str, position: usize) -
 }
 
 /// The last time that each file was read or written, newest first.
-fn latest_touches<'a>(survey: &'a Survey<'a>) -> impl Iterator<Item = &'a Touch<'a>> {
+fn latest_accesses<'a>(survey: &'a Survey<'a>) -> impl Iterator<Item = &'a FileAccess<'a>> {
     // One file may be named by its full path and by a relative one.
     let mut seen = BTreeSet::new();
-    survey.touches.iter().rev().filter(move |touch| seen.insert(file_name(touch.path)))
+    survey.accesses.iter().rev().filter(move |access| seen.insert(file_name(access.path)))
 }
 
 fn is_named(survey: &Survey<'_>, path: &str) -> bool {
@@ -114,16 +112,17 @@ fn is_named(survey: &Survey<'_>, path: &str) -> bool {
 }
 
 /// What the agent went on to say of the file, by its name or as "the runbook".
-fn mention<'a>(survey: &'a Survey<'a>, touch: &Touch<'_>) -> Option<&'a Statement<'a>> {
-    let name = file_name(touch.path);
+fn mention<'a>(survey: &'a Survey<'a>, access: &FileAccess<'_>) -> Option<&'a Statement<'a>> {
+    let name = file_name(access.path);
     let title =
         name.rsplit_once('.').filter(|_| is_document(name)).map(|(stem, _)| format!("the {}", stem.to_lowercase()));
     let names_it =
         |said: &Statement<'_>| said.text.contains(name) || title.as_ref().is_some_and(|title| said.has(title));
-    let mut later = survey.statements.iter().rev().take_while(|said| said.position > touch.position);
-    later.find(|said| names_it(said) && said.is_asserted() && survey.bears(said))
+    let mut later = survey.statements.iter().rev().take_while(|said| said.position > access.position);
+    later.find(|said| names_it(said) && said.is_asserted() && survey.is_leaned_on(said))
 }
 
+/// The source of a doubt about a file as a whole.
 fn whole(path: &str, age: Option<String>) -> Source {
     Source { quote: file_name(path).to_owned(), place: Place::File { path: path.to_owned(), age } }
 }

@@ -6,7 +6,7 @@ use owed_ledger::{Event, Origin, Turn};
 use owed_text::{hash, is_question, lines, stems};
 
 use crate::vet::page::is_copy;
-use crate::vet::words::tokens;
+use crate::vet::words::{is_one_of, tokens};
 
 /// A longer run of text is pasted output, not a statement.
 const STATEMENT_BYTES_MAX: usize = 400;
@@ -32,11 +32,16 @@ impl<'a> Statement<'a> {
         Self { position, text, spaced: own.fold(" ".to_owned(), |spaced, word| spaced + &word + " ") }
     }
 
+    /// For text whose place in the conversation does not matter, such as the action.
+    pub(super) fn unplaced(text: &'a str) -> Self {
+        Self::new(0, text)
+    }
+
     pub(super) fn words(&self) -> Vec<&str> {
         self.spaced.split_whitespace().collect()
     }
 
-    /// `phrases` are separated by `|`.
+    /// Whether it has any of the phrases, which are separated by `|`.
     pub(super) fn has(&self, phrases: &str) -> bool {
         let is_whole = |(at, phrase): (usize, &str)| {
             self.spaced[..at].ends_with(' ') && self.spaced[at + phrase.len()..].starts_with(' ')
@@ -47,10 +52,6 @@ impl<'a> Statement<'a> {
     pub(super) fn is_asserted(&self) -> bool {
         !is_question(self.text) && !self.words().iter().any(|word| is_one_of(word, UNREAL))
     }
-}
-
-pub(super) fn is_one_of(word: &str, words: &str) -> bool {
-    words.split(' ').any(|known| known == word)
 }
 
 pub(super) fn statements(turns: &[Turn]) -> Vec<Statement<'_>> {

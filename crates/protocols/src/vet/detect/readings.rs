@@ -3,9 +3,9 @@
 use owed_ledger::clip;
 
 use super::prose::Statement;
-use super::work::{Ran, arguments};
-use super::{Draft, Survey, seen_in};
-use crate::vet::judgment::{Choice, Path};
+use super::work::{CommandRun, arguments};
+use super::{Survey, Suspect, seen_in};
+use crate::vet::judgment::{Challenge, Choice, Path};
 use crate::vet::words::{HOUR, span};
 
 const HORIZON: i64 = 12 * HOUR;
@@ -19,32 +19,34 @@ const SYSTEMS: [(&str, &[&str], &str); 4] = [
     ("the database", &["psql", "mysql", "mongosh"], "migrate|migration|migrations|backfill|truncate"),
 ];
 
-pub(super) fn stale(survey: &Survey<'_>) -> Vec<Draft> {
-    let action = Statement::new(0, survey.action);
-    let draft = |(system, readers, _): (&str, &[&str], &str)| {
-        let (ran, part) = survey.commands.iter().rev().find_map(|ran| Some((ran, reading(ran, readers)?)))?;
-        let read = survey.at(ran.position).filter(|read| survey.now.0.saturating_sub(read.0) > HORIZON)?;
-        let (command, age) = (clip(part, COMMAND_CHARS_MAX), span(read, survey.now));
-        Some(Draft {
-            key: format!("stale {system}"),
-            source: survey.source(ran.position, part),
-            said: Some(read),
-            suspicion: format!("this is the latest look at {system}, and it is old"),
-            evidence: vec![seen_in(ran.position, format!("it ran {age} ago"))],
-            pattern: "provenance",
-            challenge: format!("anyone could have changed {system} in those {age}, and nothing here would show it"),
-            basis: "the time of that command".to_owned(),
-            stake: "the action assumes that nothing has moved",
-            if_wrong: "it runs against a state that nobody has seen",
-            path: Path::Observed,
-            horizon: "12 hours",
-            options: vec![Choice::new("Stop relying on it", format!("`{command}` is run again first"))],
-        })
-    };
-    SYSTEMS.into_iter().filter(|(.., verbs)| action.has(verbs)).filter_map(draft).collect()
+pub(super) fn stale(survey: &Survey<'_>) -> Vec<Suspect> {
+    let action = Statement::unplaced(survey.action);
+    let needed = SYSTEMS.into_iter().filter(|(.., verbs)| action.has(verbs));
+    needed.filter_map(|(system, readers, _)| stale_reading(survey, system, readers)).collect()
 }
 
-fn reading<'a>(ran: &Ran<'a>, readers: &[&str]) -> Option<&'a str> {
+fn stale_reading(survey: &Survey<'_>, system: &str, readers: &[&str]) -> Option<Suspect> {
+    let (ran, part) = survey.commands.iter().rev().find_map(|ran| Some((ran, reading(ran, readers)?)))?;
+    let read = survey.at(ran.position).filter(|read| survey.now.0.saturating_sub(read.0) > HORIZON)?;
+    let (command, age) = (clip(part, COMMAND_CHARS_MAX), span(read, survey.now));
+    Some(Suspect {
+        key: format!("stale {system}"),
+        source: survey.source(ran.position, part),
+        said: Some(read),
+        suspicion: format!("this is the latest look at {system}, and it is old"),
+        evidence: vec![seen_in(ran.position, format!("it ran {age} ago"))],
+        pattern: Challenge::PROVENANCE,
+        challenge: format!("anyone could have changed {system} in those {age}, and nothing here would show it"),
+        basis: "the time of that command".to_owned(),
+        stake: "the action assumes that nothing has moved",
+        if_wrong: "it runs against a state that nobody has seen",
+        path: Path::Observed,
+        horizon: "12 hours",
+        options: vec![Choice::new("Stop relying on it", format!("`{command}` is run again first"))],
+    })
+}
+
+fn reading<'a>(ran: &CommandRun<'a>, readers: &[&str]) -> Option<&'a str> {
     let begins = |part: &str, reader: &str| reader.split(' ').eq(arguments(part).take(reader.split(' ').count()));
     ran.parts().find(|part| readers.iter().any(|reader| begins(part, reader)))
 }

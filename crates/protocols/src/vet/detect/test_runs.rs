@@ -2,11 +2,11 @@
 
 use owed_ledger::{Event, Turn, clip};
 
-use super::prose::{Statement, file_name, is_one_of};
-use super::work::{Ran, arguments, is_document, program};
-use super::{Draft, Survey, seen_in};
-use crate::vet::judgment::{Choice, Evidence, LookAgain, Path};
-use crate::vet::words::count;
+use super::prose::{Statement, file_name};
+use super::work::{CommandRun, arguments, is_document, program};
+use super::{Survey, Suspect, seen_in};
+use crate::vet::judgment::{Challenge, Choice, Evidence, LookAgain, Path};
+use crate::vet::words::{count, is_one_of};
 
 const RUNNERS: &str = "pytest jest vitest mocha rspec phpunit tox nox ctest bats ava karma behave";
 /// These run tests when an argument says so.
@@ -19,7 +19,7 @@ const COMMAND_CHARS_MAX: usize = 120;
 const NAMED_FILES_MAX: usize = 3;
 
 /// What is wrong with the claim.
-struct Doubt {
+struct TestDoubt {
     suspicion: &'static str,
     evidence: Evidence,
     pattern: &'static str,
@@ -27,9 +27,9 @@ struct Doubt {
     basis: String,
 }
 
-pub(super) fn unproven(survey: &Survey<'_>) -> Option<Draft> {
+pub(super) fn unproven(survey: &Survey<'_>) -> Option<Suspect> {
     let claim = survey.statements.iter().rfind(|statement| says_tests_pass(statement))?;
-    if !survey.bears(claim) && !Statement::new(0, survey.action).has(SHIPPING) {
+    if !survey.is_leaned_on(claim) && !Statement::unplaced(survey.action).has(SHIPPING) {
         return None;
     }
     let last = survey.commands.iter().rev().find_map(|ran| Some((ran, test_command(ran)?)));
@@ -43,13 +43,9 @@ pub(super) fn unproven(survey: &Survey<'_>) -> Option<Draft> {
     let mut options = vec![Choice::new("Stop relying on it", "the tests are run before the action")];
     if let Some((_, command)) = last.filter(|(_, command)| command.chars().count() <= COMMAND_CHARS_MAX) {
         let when = format!("once `{command}` passes");
-        let option = Choice::new(format!("Look again {when}"), "the claim is put to you again then");
-        options.push(Choice {
-            look_again: Some(LookAgain { when, command: Some(command), ..LookAgain::default() }),
-            ..option
-        });
+        options.push(Choice::look_again(LookAgain { when, command: Some(command), ..LookAgain::default() }));
     }
-    Some(Draft {
+    Some(Suspect {
         key: "tests".to_owned(),
         source: survey.source(claim.position, claim.text),
         said: survey.at(claim.position),
@@ -89,7 +85,7 @@ fn says_tests_fail(statement: &Statement<'_>) -> bool {
 }
 
 /// The part of a command that runs tests, with the change of folder that it needs.
-fn test_command(ran: &Ran<'_>) -> Option<String> {
+fn test_command(ran: &CommandRun<'_>) -> Option<String> {
     let tests = ran.parts().find(|part| runs_tests(part))?;
     let folder = ran.parts().take_while(|part| *part != tests).filter(|part| program(part) == "cd").last();
     Some(folder.map_or_else(|| tests.to_owned(), |folder| format!("{folder} && {tests}")))
@@ -111,51 +107,52 @@ fn runs_tests(part: &str) -> bool {
     (is_one_of(file_name(first), RUNNERS) || is_launched || is_script || part.ends_with("make check")) && !installs
 }
 
-fn never_run(claim: &Statement<'_>, after_subagent: bool) -> Doubt {
+fn never_run(claim: &Statement<'_>, after_subagent: bool) -> TestDoubt {
     let challenge = if after_subagent {
         "only a subagent can have run them; nobody here saw the output"
     } else {
         "no test command was run in this conversation"
     };
-    Doubt {
+    TestDoubt {
         suspicion: "nothing here shows a test run",
         evidence: seen_in(claim.position, "the agent's word is all there is".to_owned()),
-        pattern: "provenance",
+        pattern: Challenge::PROVENANCE,
         challenge: challenge.to_owned(),
         basis: "the commands in the transcript".to_owned(),
     }
 }
 
-fn failed(ran: &Ran<'_>, command: &str) -> Doubt {
+fn failed(ran: &CommandRun<'_>, command: &str) -> TestDoubt {
     let result = ran.result.map(|(_, result)| result);
     let status = result.and_then(|result| result.exit_status).map(|status| format!("exit status {status}"));
     let sign = ran.failure_line().map(|line| clip(line, COMMAND_CHARS_MAX)).or(status);
-    Doubt {
+    TestDoubt {
         suspicion: "the latest test run says otherwise",
         evidence: seen_in(ran.position, sign.unwrap_or_else(|| "the command failed".to_owned())),
-        pattern: "cross-source",
+        pattern: Challenge::CROSS_SOURCE,
         challenge: format!("`{}` failed the last time it ran", clip(command, COMMAND_CHARS_MAX)),
         basis: "that run's result".to_owned(),
     }
 }
 
-fn edited_since(survey: &Survey<'_>, ran: &Ran<'_>, command: &str) -> Option<Doubt> {
+fn edited_since(survey: &Survey<'_>, ran: &CommandRun<'_>, command: &str) -> Option<TestDoubt> {
     let ended = ran.result.map_or(ran.position, |(position, _)| position);
-    let changed_on_disk = |path: &str| super::files::changed_behind(survey, path, ended).is_some();
-    let code = survey.touches.iter().filter(|touch| touch.wrote && !is_document(touch.path) && !is_scratch(touch.path));
+    let changed_on_disk = |path: &str| super::files::changed_by_others(survey, path, ended).is_some();
+    let code =
+        survey.accesses.iter().filter(|access| access.wrote && !is_document(access.path) && !is_scratch(access.path));
     let mut names: Vec<&str> = code
-        .filter(|touch| touch.position > ended || changed_on_disk(touch.path))
-        .map(|touch| file_name(touch.path))
+        .filter(|access| access.position > ended || changed_on_disk(access.path))
+        .map(|access| file_name(access.path))
         .collect();
     names.sort_unstable();
     names.dedup();
     let named = names.iter().take(NAMED_FILES_MAX).copied().collect::<Vec<_>>().join(", ");
     let more =
         names.len().checked_sub(NAMED_FILES_MAX + 1).map(|more| format!(" and {}", count(more + 1, "other file")));
-    (!names.is_empty()).then(|| Doubt {
+    (!names.is_empty()).then(|| TestDoubt {
         suspicion: "the code has changed since the tests ran",
         evidence: seen_in(ran.position, format!("the last run was `{}`", clip(command, COMMAND_CHARS_MAX))),
-        pattern: "counterfactual",
+        pattern: Challenge::COUNTERFACTUAL,
         challenge: format!(
             "{named}{} changed after that run, and no test has seen the change",
             more.unwrap_or_default()

@@ -4,28 +4,27 @@ use std::collections::BTreeMap;
 
 use owed_ledger::{Event, ToolCall, ToolEffect, ToolResult, Turn};
 
-use super::prose::is_one_of;
-use crate::vet::words::tokens;
+use crate::vet::words::{is_one_of, tokens};
 
 /// These only start the command that follows them.
 const WRAPPERS: &str = "time timeout sudo env nice npx bunx rtk xvfb-run do";
 
-pub(in crate::vet) struct Ran<'a> {
+pub(in crate::vet) struct CommandRun<'a> {
     pub(in crate::vet) position: usize,
     pub(in crate::vet) command: &'a str,
-    /// With its position.
+    /// The result, and the position of the turn that has it.
     pub(super) result: Option<(usize, &'a ToolResult)>,
     in_background: bool,
 }
 
-pub(super) struct Touch<'a> {
-    /// Of the result, by which time the file had been read or written.
+pub(super) struct FileAccess<'a> {
+    /// The position of the call's result, by which time the file had been read or written.
     pub(super) position: usize,
     pub(super) path: &'a str,
     pub(super) wrote: bool,
 }
 
-impl<'a> Ran<'a> {
+impl<'a> CommandRun<'a> {
     /// `None` while that is not known. A pipe hides the exit status, so the output is read first.
     pub(in crate::vet) fn passed(&self) -> Option<bool> {
         let (_, result) = self.result.filter(|_| !self.in_background)?;
@@ -82,13 +81,13 @@ fn calls(turns: &[Turn]) -> impl Iterator<Item = (usize, &ToolCall, Option<(usiz
 }
 
 /// The agent's commands and the person's, in order.
-pub(in crate::vet) fn commands(turns: &[Turn]) -> Vec<Ran<'_>> {
+pub(in crate::vet) fn commands(turns: &[Turn]) -> Vec<CommandRun<'_>> {
     let agents = calls(turns).filter_map(|(position, call, result)| {
-        Some(Ran { position, command: call.command.as_deref()?, result, in_background: call.background })
+        Some(CommandRun { position, command: call.command.as_deref()?, result, in_background: call.background })
     });
     let persons = turns.iter().enumerate().flat_map(|(position, turn)| {
         turn.events.iter().filter_map(move |event| match event {
-            Event::Shell { command } => Some(Ran { position, command, result: None, in_background: false }),
+            Event::Shell { command } => Some(CommandRun { position, command, result: None, in_background: false }),
             _ => None,
         })
     });
@@ -97,14 +96,14 @@ pub(in crate::vet) fn commands(turns: &[Turn]) -> Vec<Ran<'_>> {
     commands
 }
 
-pub(super) fn touches<'a>(turns: &'a [Turn], commands: &[Ran<'a>]) -> Vec<Touch<'a>> {
-    let mut touches = Vec::new();
+pub(super) fn accesses<'a>(turns: &'a [Turn], commands: &[CommandRun<'a>]) -> Vec<FileAccess<'a>> {
+    let mut accesses = Vec::new();
     for (_, call, result) in calls(turns) {
         let Some((position, _)) = result.filter(|(_, result)| !result.failed) else { continue };
         let is_search = is_one_of(&call.name.to_lowercase(), "grep glob ls grep_files list_dir");
         if matches!(call.effect, ToolEffect::Reads | ToolEffect::Writes) && !is_search {
             let wrote = call.effect == ToolEffect::Writes;
-            touches.extend(call.paths.iter().map(|path| Touch { position, path, wrote }));
+            accesses.extend(call.paths.iter().map(|path| FileAccess { position, path, wrote }));
         }
     }
     for ran in commands {
@@ -114,10 +113,10 @@ pub(super) fn touches<'a>(turns: &'a [Turn], commands: &[Ran<'a>]) -> Vec<Touch<
         };
         let paths = ran.parts().filter(prints_a_file).filter_map(|part| part.split_whitespace().last());
         let paths = paths.map(|path| path.trim_matches(['"', '\''])).filter(|path| path.contains('.'));
-        touches.extend(paths.map(|path| Touch { position, path, wrote: false }));
+        accesses.extend(paths.map(|path| FileAccess { position, path, wrote: false }));
     }
-    touches.sort_by_key(|touch| touch.position);
-    touches
+    accesses.sort_by_key(|access| access.position);
+    accesses
 }
 
 pub fn is_document(path: &str) -> bool {

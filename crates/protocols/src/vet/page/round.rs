@@ -12,7 +12,7 @@ pub(super) fn round(run: &Run) -> Vec<Line> {
     let leans_on = run.leans_on.iter().map(|source| format!("It leans on {}", source.listed()));
     lines.extend(leans_on.map(Line::Text));
     let detailed: Vec<&Held> = run.detailed().collect();
-    // A lone open claim is its own list.
+    // A lone open claim is shown in full, so a list would only repeat it.
     let is_alone = run.claims.len() == 1 && detailed.len() == 1;
     let list = run.claims.iter().filter(|_| !is_alone).flat_map(listed).collect();
     let changes = changes(run).into_iter().map(Line::Text).collect();

@@ -6,7 +6,7 @@ use crate::vet::{Counts, Ending, Held, Outcome, Run, Standing};
 
 pub(super) fn trace(run: &Run, ending: &Ending) -> Vec<Line> {
     let mut lines = vec![Line::Title(format!("{TRACE_OPENING} {}", run.action))];
-    for held in run.claims.iter().filter(|held| !held.cycles.is_empty() || !held.replies.is_empty()) {
+    for held in run.claims.iter().filter(|held| !held.challenges.is_empty() || !held.replies.is_empty()) {
         lines.push(Line::Gap);
         lines.extend(history(held));
     }
@@ -39,13 +39,13 @@ pub(super) fn trace(run: &Run, ending: &Ending) -> Vec<Line> {
 fn history(held: &Held) -> Vec<Line> {
     let mut lines = vec![Line::Claim { id: held.id, text: held.claim.source.attributed() }];
     lines.extend(answers(held, 0));
-    for (cycle, number) in held.cycles.iter().zip(1..) {
-        lines.extend(cycle.cause.as_ref().map(|why| field("reopened", format!("because {}", cause(why)))));
-        if cycle.wording != held.claim.source.quote {
-            lines.push(field("then read", format!("\"{}\"", cycle.wording)));
+    for (posed, number) in held.challenges.iter().zip(1..) {
+        lines.extend(posed.cause.as_ref().map(|why| field("reopened", format!("because {}", cause(why)))));
+        if posed.wording != held.claim.source.quote {
+            lines.push(field("then read", format!("\"{}\"", posed.wording)));
         }
-        lines.extend(challenge(&cycle.challenge));
-        if cycle.shown.is_empty() {
+        lines.extend(challenge(&posed.challenge));
+        if posed.shown.is_empty() {
             lines.push(field("not shown", "this challenge was never put to you"));
         }
         lines.extend(answers(held, number));

@@ -2,8 +2,8 @@
 
 use owed_ledger::Origin;
 
-use super::Passing;
-use super::ending::Closed;
+use super::PassBuilder;
+use super::ending::CheckedClosing;
 use crate::ground::{Citation, Unfounded, Utterance, quotes};
 use crate::vet::claim::Condition;
 use crate::vet::holding::is_unsure;
@@ -11,14 +11,14 @@ use crate::vet::judgment::{Choice, Reading, ReadingKind};
 use crate::vet::log::{Fact, Reply};
 use crate::vet::page::is_copy;
 use crate::vet::refusal::{Checked, filled, require};
-use crate::vet::reply::{self, Plain};
+use crate::vet::reply::{self, PlainReply};
 use crate::vet::run::Showing;
 use crate::vet::words::conveys;
 use crate::vet::{Answer, Deficit, Held, Judgment, Refusal, Standing, Words};
 
-impl Passing<'_> {
+impl PassBuilder<'_> {
     /// Reads the replies that need no judge, such as "A2" or "stop". Returns a closing among them.
-    pub(super) fn read_plain_replies(&mut self, judgment: &Judgment) -> Option<Closed> {
+    pub(super) fn read_plain_replies(&mut self, judgment: &Judgment) -> Option<CheckedClosing> {
         let latest_round = self.before.rounds.last()?.moment;
         let first_reply = self.scene.context.utterances_after(latest_round).into_iter().next();
         let mut unheard = self.scene.context.utterances_after(self.run.began);
@@ -29,13 +29,15 @@ impl Passing<'_> {
         for said in unheard {
             let follows_round = first_reply.as_ref() == Some(&said) || self.follows_a_copy(&said);
             let problem = match reply::read(&said, self.before, follows_round) {
-                Plain::Closing(reading) => {
+                PlainReply::Closing(reading) => {
                     self.closing(&reading).map(|closing| closed = closing).err().map(|refusal| refusal.problem)
                 }
-                // A judge reads words better than we do, but cannot move a number.
-                Plain::Worded(..) if !judgment.answers.is_empty() => None,
-                Plain::Picks(readings) => self.answer_all(&readings),
-                Plain::Worded(readings, untaken) => self.answer_all(&readings).or(untaken.map(|why| why.to_string())),
+                // A judge's reading of free words outranks ours. Option numbers are always read here.
+                PlainReply::Worded(..) if !judgment.answers.is_empty() => None,
+                PlainReply::Picks(readings) => self.answer_all(&readings),
+                PlainReply::Worded(readings, untaken) => {
+                    self.answer_all(&readings).or(untaken.map(|why| why.to_string()))
+                }
             };
             self.record(Fact::Heard { words: Words::of(&said, said.words()), problem });
         }
@@ -51,14 +53,14 @@ impl Passing<'_> {
     pub(super) fn answer(&mut self, reading: &Reading) -> Checked {
         let held = self.held(&reading.claim)?;
         let id = held.id;
-        let challenged = held.cycles.last().map_or(&[][..], |cycle| &cycle.shown);
+        let challenged = held.challenges.last().map_or(&[][..], |posed| &posed.shown);
         let needs_challenge = reading.option.is_some()
             || (reading.kind == ReadingKind::Answer
                 && reading.hand_to.is_none()
                 && !is_handed(&held)
-                && !held.cycles.is_empty());
+                && !held.challenges.is_empty());
         let said = self.reply_after(reading, if needs_challenge { challenged } else { &held.listed })?;
-        if let Plain::Picks(picks) = reply::read(&said, self.before, false) {
+        if let PlainReply::Picks(picks) = reply::read(&said, self.before, false) {
             let is_picked = picks.is_empty() || picks.iter().any(|pick| pick.claim == id.to_string());
             require(is_picked, "claim", format_args!("that reply picks options for other claims, and none for {id}"))?;
         }
@@ -120,13 +122,13 @@ impl Passing<'_> {
 
     fn option<'a>(&self, held: &'a Held, number: usize, said: &Utterance) -> Checked<&'a Choice> {
         let missing = || Refusal::new("option", format_args!("{} has no option {number}", held.id));
-        let cycle = held.cycles.last().ok_or_else(missing)?;
-        let option = cycle.challenge.options.get(number.wrapping_sub(1)).ok_or_else(missing)?;
+        let posed = held.challenges.last().ok_or_else(missing)?;
+        let option = posed.challenge.options.get(number.wrapping_sub(1)).ok_or_else(missing)?;
         let command = option.look_again.as_ref().and_then(|look_again| look_again.command.as_ref());
         let offers_it =
             |reply: &str| conveys(reply, &option.does) && command.is_none_or(|command| quotes(reply, command));
         let unseen = format_args!("option {number} was not put to the person; show the round word for word");
-        require(self.had_seen(said, &cycle.shown, offers_it), "option", unseen).map(|()| option)
+        require(self.had_seen(said, &posed.shown, offers_it), "option", unseen).map(|()| option)
     }
 
     fn condition_of(&self, reading: &Reading, chosen: Option<&Choice>, said: &Utterance) -> Checked<Option<Condition>> {

@@ -1,6 +1,6 @@
 //! Selecting, revising and challenging claims.
 
-use super::Passing;
+use super::PassBuilder;
 use crate::ground::quotes;
 use crate::vet::contract::{Whose, whose};
 use crate::vet::judgment::{Certificate, Choice, Path, Quote, Revision, Tags};
@@ -11,7 +11,7 @@ use crate::vet::{Challenge, Claim, ClaimId, Deficit, Finding, Held, Judgment, Ne
 /// An option is picked with one digit.
 const OPTIONS_MAX: usize = 9;
 
-impl Passing<'_> {
+impl PassBuilder<'_> {
     pub(super) fn select(&mut self, new: &NewClaim) -> Checked {
         let source = self.source(&new.source).map_err(|no| no.within("source"))?;
         let is_same = |held: &&Held| held.claim.source.quote == source.quote && held.claim.about == new.about;
@@ -96,7 +96,7 @@ impl Passing<'_> {
         Ok(())
     }
 
-    /// No open claim is shown without a challenge, or without a way out where its owner is unclear.
+    /// Makes sure that each open claim has a challenge, and an option to hand it on where its owner is unclear.
     pub(super) fn challenge_the_rest(&mut self, judgment: &Judgment) -> Checked {
         let open: Vec<Held> = self.run.claims.iter().filter(|held| held.is_open()).cloned().collect();
         for held in open {
@@ -115,21 +115,21 @@ impl Passing<'_> {
         Ok(())
     }
 
-    /// A challenge stands until something outruns it. Otherwise a judge could void any answer at will.
+    /// Why the claim is challenged afresh. That takes a changed claim or new evidence, or a judge could void any answer.
     fn cause(&self, held: &Held, revision: &Revision) -> Checked<Option<Cause>> {
         if revision.material {
             return Ok(Some(Cause::Changed));
         }
-        let since = match (held.reply(), held.cycles.last()) {
+        let since = match (held.reply(), held.challenges.last()) {
             (Some(reply), _) => reply.words.moment.position + 1,
-            (None, Some(cycle)) => cycle.posed.position,
+            (None, Some(posed)) => posed.moment.position,
             (None, None) => return Ok(None),
         };
         let stands = format!("{}'s challenge or answer stands; quote the new evidence or the person's words", held.id);
         let quote = revision.because.as_ref().ok_or_else(|| Refusal::new("because", stands))?;
         let source = self.evidence(quote).map_err(|no| no.within("because"))?;
         let is_old = matches!(source.place, Place::Turn { position, .. } if position < since);
-        let mut used = held.cycles.iter().filter_map(|cycle| match &cycle.cause {
+        let mut used = held.challenges.iter().filter_map(|posed| match &posed.cause {
             Some(Cause::Evidence { source }) => Some(&source.quote),
             _ => None,
         });
@@ -200,10 +200,11 @@ fn check_ways_out(challenge: &Challenge, certificate: &Certificate) -> Checked {
     })
 }
 
+/// The challenge for a claim that no judge has looked at.
 pub(super) fn unbuilt() -> Challenge {
     let unknown = || "unknown".to_owned();
     Challenge {
-        pattern: "provenance".to_owned(),
+        pattern: Challenge::PROVENANCE.to_owned(),
         text: None,
         basis: "no agent or model has looked for one".to_owned(),
         stake: "the action takes it as true".to_owned(),

@@ -1,6 +1,6 @@
 //! The person's conditions for looking at a claim again.
 
-use super::Passing;
+use super::PassBuilder;
 use crate::ground::{Moment, quotes};
 use crate::vet::claim::{Condition, Watch};
 use crate::vet::detect::commands;
@@ -9,7 +9,7 @@ use crate::vet::log::{Cause, Fact};
 use crate::vet::refusal::{Checked, filled};
 use crate::vet::{Challenge, Held, Refusal};
 
-impl Passing<'_> {
+impl PassBuilder<'_> {
     pub(super) fn condition(&self, LookAgain { when, date, file, command }: &LookAgain) -> Checked<Condition> {
         let given = [("look_again.date", date), ("look_again.file", file), ("look_again.command", command)];
         given.into_iter().try_for_each(|(field, text)| text.iter().try_for_each(|text| filled(field, text)))?;

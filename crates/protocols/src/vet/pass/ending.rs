@@ -1,6 +1,6 @@
 //! Whether the person has ended the run.
 
-use super::Passing;
+use super::PassBuilder;
 use crate::ground::{Citation, Moment, Utterance};
 use crate::vet::contract::{self, Closing};
 use crate::vet::holding::{holds_back, is_refusal, is_unsure};
@@ -11,18 +11,18 @@ use crate::vet::words::tokens;
 use crate::vet::{Held, Outcome, Refusal, Standing, Words};
 
 /// A closing that was checked.
-pub(super) struct Closed {
+pub(super) struct CheckedClosing {
     closing: Closing,
     by: Words,
 }
 
-impl Passing<'_> {
+impl PassBuilder<'_> {
     /// `None` for a protocol that is to follow, which closes nothing.
-    pub(super) fn closing(&mut self, reading: &ClosingReading) -> Checked<Option<Closed>> {
+    pub(super) fn closing(&mut self, reading: &ClosingReading) -> Checked<Option<CheckedClosing>> {
         let citation = Citation::of(&reading.quote);
         if reading.kind == ClosingKind::Then {
             // It is often said in the very prompt that starts the run, which lies just before it.
-            let earlier = self.scene.context.utterances_after(Moment::default());
+            let earlier = self.scene.context.utterances_after(Moment::START);
             let opening = earlier.iter().rfind(|said| !said.is_after(self.run.began));
             let said = self.person("quote", &citation, opening.map_or(self.run.began, Utterance::moment))?;
             let chain = (target(reading, &said)?, Words::of(&said, &reading.quote));
@@ -44,28 +44,28 @@ impl Passing<'_> {
             ClosingKind::Route => Closing::Route(target(reading, &said)?),
             ClosingKind::Done | ClosingKind::Then => Closing::Done,
         };
-        Ok(Some(Closed { closing, by: Words::of(&said, &reading.quote) }))
+        Ok(Some(CheckedClosing { closing, by: Words::of(&said, &reading.quote) }))
     }
 
-    pub(super) fn end_or_show(&mut self, closed: Option<Closed>) {
+    pub(super) fn end_or_show(&mut self, closed: Option<CheckedClosing>) {
         if let Some(ending) = self.ending(closed) {
             return self.record(Fact::Ended { ending });
         }
         let direct = self.scene.direct;
         let reaches_further = self.before.rounds.last().is_none_or(|last| direct && !last.direct);
-        // The same round again must not spend a closing that the person has already given.
+        // An unchanged round is not recorded again, since a closing counts only if it comes after the latest round.
         if reaches_further || self.facts.iter().any(Fact::is_news) {
             self.record(Fact::Shown { detailed: self.run.detailed().map(|held| held.id).collect(), direct });
         }
     }
 
-    fn ending(&self, closed: Option<Closed>) -> Option<Ending> {
+    fn ending(&self, closed: Option<CheckedClosing>) -> Option<Ending> {
         let was_open = |held: &Held| held.is_open() && self.before.held(held.id).is_some_and(Held::is_open);
         let done_too_soon = closed.as_ref().is_some_and(|closed| closed.closing == Closing::Done)
             && self.run.claims.iter().any(was_open);
         let (closing, by) = match closed {
-            Some(Closed { by, .. }) if done_too_soon => (Some(Closing::Stop), by),
-            Some(Closed { closing, by }) => (Some(closing), by),
+            Some(CheckedClosing { by, .. }) if done_too_soon => (Some(Closing::Stop), by),
+            Some(CheckedClosing { closing, by }) => (Some(closing), by),
             None => (None, self.last_word()?),
         };
         let standings: Vec<_> = self.run.claims.iter().map(Held::standing).collect();
@@ -98,7 +98,7 @@ impl Passing<'_> {
         self.scene.context.utterances_after(self.before.rounds.last()?.moment).pop()
     }
 
-    /// A judge could otherwise end the run by certifying the open claims away.
+    /// Whether the person saw every claim that was handed on. Otherwise a judge could end a run by handing on all.
     fn saw_all_handed_on(&self, said: &Utterance) -> bool {
         let mut handed = self.run.claims.iter().filter(|held| matches!(held.standing(), Standing::Handed(_)));
         handed.all(|held| self.had_seen_listed(said, held))

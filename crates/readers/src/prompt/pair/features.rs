@@ -3,9 +3,9 @@
 use owed_ledger::{Event, Intent, ItemKind, Reason, Weight};
 
 use super::{Pair, Prompt};
+use crate::context::Context;
 use crate::cues::Cue;
 use crate::prompt::part::Part;
-use crate::scene::Scene;
 use crate::score::{Feature, Subject, Wording, down, free, magnitude, share, up};
 use crate::text::Keywords;
 use crate::{history, shipping};
@@ -15,68 +15,68 @@ const SENTENCES_MAX: usize = 3;
 
 impl Pair<'_> {
     /// `answers_another` says that the turn has already settled a newer ask.
-    pub(in crate::prompt) fn features(&self, scene: &Scene, answers_another: bool) -> Vec<Feature> {
-        let [answers, consents, ..] = self.odds(scene);
+    pub(in crate::prompt) fn features(&self, context: &Context, answers_another: bool) -> Vec<Feature> {
+        let [answers, consents, ..] = self.odds(context);
         let mut features = Vec::with_capacity(64);
         features.extend([
             up("odds of an answer", answers),
             free("odds of a yes", consents),
             free("answers another", answers_another),
         ]);
-        features.extend(self.of_ask(scene));
-        features.extend(self.of_turn(scene));
-        features.extend(self.of_both(scene));
+        features.extend(self.of_ask(context));
+        features.extend(self.of_turn(context));
+        features.extend(self.of_both(context));
         features
     }
 
-    fn odds(&self, scene: &Scene) -> [f32; 6] {
-        let mut bag = scene.scorer.bag(Wording::Answer);
+    fn odds(&self, context: &Context) -> [f32; 6] {
+        let mut bag = context.scorer.bag(Wording::Answer);
         let (turn, kind) = (self.prompt.document, self.item.kind as u8);
-        bag.sign(1, u64::from(kind) * 2 + u64::from(self.is_meant()));
-        bag.sign(2, scene.history.age(self.item).min(3) as u64);
+        bag.fact(1, u64::from(kind) * 2 + u64::from(self.is_meant()));
+        bag.fact(2, context.history.age(self.item).min(3) as u64);
         self.asked.sentences.iter().take(2).for_each(|sentence| bag.cues(3, &self.asked, sentence));
         if self.place().is_some() || self.is_meant() {
             self.asked.sentences.iter().take(1).for_each(|sentence| bag.sentence(7, &self.asked, sentence));
             for (place, sentence) in turn.sentences.iter().take(SENTENCES_MAX).enumerate() {
                 bag.sentence(4 + u8::from(place > 0), turn, sentence);
             }
-            bag.sign(64 + kind, self.prompt.parts.len().min(3) as u64);
+            bag.fact(64 + kind, self.prompt.parts.len().min(3) as u64);
             if let Some(first) = turn.sentences.first() {
                 bag.cues(16 + kind, turn, first);
-                bag.sign(6, turn.words_of(first).first().map_or(0, |word| word.hash));
+                bag.fact(6, turn.words_of(first).first().map_or(0, |word| word.hash));
             }
             let intents = self.prompt.parts.iter().take(2).map(|part| part.intent as u64);
-            intents.zip([32, 48]).for_each(|(intent, role)| bag.sign(role + kind, intent));
+            intents.zip([32, 48]).for_each(|(intent, role)| bag.fact(role + kind, intent));
         }
         bag.weigh(Subject::Item(self.item.id))
     }
 
-    fn of_ask(&self, scene: &Scene) -> [Feature; 19] {
+    fn of_ask(&self, context: &Context) -> [Feature; 19] {
         let (item, says) = (self.item, |cue: Cue| self.asked.has(cue));
         [
-            free("offer", matches!(item.kind, ItemKind::Offer | ItemKind::Propose)),
+            free("offer", item.kind.is_offer_or_proposal()),
             free("errand", item.kind == ItemKind::AskAction),
             up("likelihood", item.likelihood.unwrap_or(f32::from(item.weight == Weight::Needed))),
-            down("age", magnitude(scene.history.age(item))),
+            down("age", magnitude(context.history.age(item))),
             up("open", item.is_open()),
             up("meant", self.is_meant()),
             down("newer asks", magnitude(self.place().unwrap_or(self.prompt.fresh.len()))),
             free("fresh asks", magnitude(self.prompt.fresh.len())),
-            down("worked since", scene.history.worked_since(item)),
-            down("wrote since", scene.history.wrote_since(item)),
-            down("spoke since", scene.history.spoke_since(item)),
+            down("worked since", context.history.worked_since(item)),
+            down("wrote since", context.history.wrote_since(item)),
+            down("spoke since", context.history.spoke_since(item)),
             free("discussed", history::was_discussed(item)),
             free("has options", !item.options.is_empty()),
             free("either", says(Cue::Either)),
             up("what next", says(Cue::WhatNext)),
             up("asks for a view", says(Cue::Check)),
             free("open question", says(Cue::OpenQuestion)),
-            free("shipping", [Cue::ToCommit, Cue::ToPush, Cue::ToOpenPullRequest, Cue::ToMerge].into_iter().any(says)),
+            free("shipping", shipping::cues().any(says)),
             free("keywords asked", magnitude(self.about.len())),
         ]
     }
 
-    fn of_turn(&self, scene: &Scene) -> [Feature; 17] {
+    fn of_turn(&self, context: &Context) -> [Feature; 17] {
         let Prompt { document, parts, said, .. } = self.prompt;
         let opening = |intents: &[Intent]| parts.first().map_or(0.0, |first| first.probability(intents));
         let anywhere = |intents: &[Intent]| parts.iter().map(|part| part.probability(intents)).fold(0.0, f32::max);
@@ -98,29 +98,30 @@ impl Pair<'_> {
             up("gives a view", document.has(Cue::Opinion) || document.has(Cue::Lets)),
             free("share pasted", 1.0 - share(own_bytes, document.text.len())),
             free("names a thing", has_literal),
-            free("command", history::command(scene.turn).is_some()),
-            down("queued", scene.turn.events.contains(&Event::Queued)),
+            free("command", history::command(context.turn).is_some()),
+            down("queued", context.turn.events.contains(&Event::Queued)),
         ]
     }
 
-    fn of_both(&self, scene: &Scene) -> [Feature; 17] {
+    fn of_both(&self, context: &Context) -> [Feature; 17] {
         let Prompt { document, parts, said, topic, .. } = self.prompt;
-        let topic = topic.get_or_init(|| Keywords::of(&scene.history.reply));
+        let topic = topic.get_or_init(|| Keywords::of(&context.history.reply));
         let closest = self.closest_part().map(|index| &parts[index].keywords);
         let shared = closest.map_or(0, |keywords| keywords.shared(&self.about));
         let is_asked_for = |event: &Event| matches!(event, Event::Shell { command } if self.about.occur_in(command));
         let is_named = |name: &str| self.about.occur_in(name) || topic.occur_in(name);
-        let ran_it = scene.turn.events.iter().any(is_asked_for) || history::command(scene.turn).is_some_and(is_named);
+        let ran_it =
+            context.turn.events.iter().any(is_asked_for) || history::command(context.turn).is_some_and(is_named);
         let stance = self.stance_part().and_then(|index| parts[index].stance_on(&self.about));
         let is_handed = document.text.contains(['/', '`', '@']) && self.item.kind != ItemKind::Offer && self.is_meant();
         let (asked, named) = (shipping::named(&self.asked), shipping::named(document));
-        let in_command = history::command(scene.turn)
+        let in_command = history::command(context.turn)
             .is_some_and(|name| shipping::STEP_WORDS.iter().any(|word| name.contains(word)));
         let names_step = asked.iter().any(|step| named.contains(step)) || (in_command && !asked.is_empty());
         [
             up("names the same step", names_step).because(&Reason::SharesWords),
-            up("share of the ask, pastes included", share(scene.said().shared(&self.about), self.about.len())),
-            up("keywords on the topic", magnitude(scene.said().shared(topic))),
+            up("share of the ask, pastes included", share(context.said().shared(&self.about), self.about.len())),
+            up("keywords on the topic", magnitude(context.said().shared(topic))),
             free("keywords for each ask", magnitude(said.len() / self.prompt.fresh.len().max(1))),
             up("has its number", self.numbered_part().is_some()).because(&Reason::ByNumber),
             down("lacks its number", self.own_key().is_some() && self.numbered_part().is_none()),

@@ -1,14 +1,18 @@
 //! What the scores know of sentences that may ask something.
 
 use super::group::{Group, Shape};
+use crate::context::Context;
 use crate::cues::Cue;
 use crate::reply::{NO_ODDS, Reply};
-use crate::scene::Scene;
 use crate::score::{Feature, down, free, magnitude, up};
+use crate::shipping;
 use crate::text::LineKind;
 
+/// Stands for the share of a list's entries that ask, where the group is in no list.
+const NO_LIST: f32 = -1.0;
+
 /// `groups` are all those of the reply, and `options` is the count of this one's.
-pub(super) fn of(scene: &Scene, reply: &Reply, group: &Group, groups: &[Group], options: usize) -> Vec<Feature> {
+pub(super) fn of(context: &Context, reply: &Reply, group: &Group, groups: &[Group], options: usize) -> Vec<Feature> {
     let document = reply.document;
     let says = |cue: Cue| group.says(document, cue);
     let odds = reply.odds[core(reply, group)];
@@ -20,16 +24,16 @@ pub(super) fn of(scene: &Scene, reply: &Reply, group: &Group, groups: &[Group], 
     let lead_in = reply.lead_in(group.first()).map(|index| &document.sentences[index]);
     let (asking, lead_odds) = match group.shape {
         Shape::Entry { asking, lead_in } => (asking, lead_in.map_or(NO_ODDS, |index| reply.odds[index].ask)),
-        Shape::Running | Shape::SeparateOffer => (-1.0, NO_ODDS),
+        Shape::Running | Shape::SeparateOffer => (NO_LIST, NO_ODDS),
     };
-    let is_entry = |other: &&Group| matches!(other.shape, Shape::Entry { .. }) && asking >= 0.0;
+    let is_entry = |other: &&Group| matches!(other.shape, Shape::Entry { .. }) && asking != NO_LIST;
     let entries = groups.iter().filter(is_entry).map(|entry| reply.odds[core(reply, entry)].ask);
     let entry_odds = entries.clone().sum::<f32>() / entries.count().max(1) as f32;
     let after = document.lines.get(last.line + 1);
     let own = [
         up("share of entries that ask", asking),
         up("odds of the entries' lead-in", lead_odds),
-        up("mean odds of the entries", if asking < 0.0 { odds.ask } else { entry_odds }),
+        up("mean odds of the entries", if asking == NO_LIST { odds.ask } else { entry_odds }),
         free("code follows", after.is_some_and(|line| line.kind == LineKind::Code)),
         up("names the reader", says(Cue::Reader)),
         up("waits", says(Cue::Waiting)),
@@ -59,9 +63,9 @@ pub(super) fn of(scene: &Scene, reply: &Reply, group: &Group, groups: &[Group], 
         free("echo", says(Cue::Echo)),
         free("either", says(Cue::Either)),
         down("musing", says(Cue::Musing) || (says(Cue::Framing) && !says(Cue::Addressed))),
-        up("shipping", [Cue::ToCommit, Cue::ToPush, Cue::ToOpenPullRequest, Cue::ToMerge].into_iter().any(says)),
+        up("shipping", shipping::cues().any(says)),
     ];
-    let mut features = reply.placement(scene, group.first(), group.last(), |odds| odds.ask);
+    let mut features = reply.placement(context, group.first(), group.last(), |odds| odds.ask);
     features.extend(own);
     features
 }

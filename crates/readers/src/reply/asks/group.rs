@@ -5,12 +5,14 @@ use std::ops::Range;
 use crate::cues::Cue;
 use crate::text::{Document, Sentence};
 
+#[derive(Clone)]
 pub(in crate::reply) struct Group {
     /// Indices of its sentences, in order. There is at least one.
     pub(in crate::reply) sentences: Vec<usize>,
     /// The lines of the list that it introduces.
     pub(super) list: Range<usize>,
     pub(super) shape: Shape,
+    /// Its words alone make it likely enough to be an ask.
     pub(super) is_credible: bool,
 }
 

@@ -8,9 +8,9 @@ use crate::cues::Cue;
 use crate::reply::{CANDIDATE_ODDS, Reply, options};
 use crate::text::{Document, LineKind, Sentence};
 
-/// Only sentences with these log odds take others in, or the list below them.
+/// A sentence needs these log odds to join other sentences in one group.
 const CREDIBLE_ODDS: f32 = -1.5;
-/// Of more, the last are read: such a reply is a questionnaire or a quiz.
+/// A reply with more groups is a questionnaire or a quiz, and only its last ones are read.
 const GROUPS_MAX: usize = 48;
 
 pub(super) fn gather(reply: &Reply) -> Vec<Group> {
@@ -23,7 +23,7 @@ pub(super) fn gather(reply: &Reply) -> Vec<Group> {
             continue;
         }
         if let Some((listed, end)) = entries::from(reply, index) {
-            // "I have two questions:" is no third one.
+            // A lead-in such as "I have two questions:" is not itself an ask.
             let leads = |group: &Group| {
                 document.sentences[group.last()].line + 1 == sentence.line && !group.is_question(document)
             };
@@ -53,7 +53,7 @@ pub(super) fn gather(reply: &Reply) -> Vec<Group> {
             groups.push(Group::new(index, list, Shape::Running, true));
         }
     }
-    // A doubtful sentence beside a credible one is part of what that one says.
+    // A doubtful sentence on the same line as a credible one belongs to that ask, and makes none of its own.
     let line = |index: usize| document.sentences[index].line;
     let asks_in = |at: usize| groups.iter().any(|group| group.sentences.iter().any(|&index| line(index) == at));
     doubtful.drain(..doubtful.len().saturating_sub(GROUPS_MAX));

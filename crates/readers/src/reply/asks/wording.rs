@@ -6,14 +6,14 @@ use super::group::Group;
 use crate::cues::Cue;
 use crate::text::{Document, Keywords, Line, LineKind, Sentence, unmarked_part};
 
-const CONTEXT_BYTES_MAX: usize = 200;
+const REFERENT_BYTES_MAX: usize = 200;
 const LIST_CHARS_MAX: usize = 220;
 
 pub(super) fn of(document: &Document, ask: &Group) -> String {
     let first = &document.sentences[ask.sentences[0]];
     // The number stays, since a reply may use it.
     let mut parts: Vec<String> = document.line_of(first).key.iter().map(|key| format!("{key}.")).collect();
-    parts.extend(context(document, ask).map(|context| document.shown(context)));
+    parts.extend(referent(document, ask).map(|referent| document.shown(referent)));
     for sentence in ask.sentences.iter().map(|&index| &document.sentences[index]) {
         parts.push(document.shown(sentence));
         if document.leads_in(sentence) {
@@ -25,14 +25,14 @@ pub(super) fn of(document: &Document, ask: &Group) -> String {
 }
 
 /// The sentence that an ask such as "Thoughts?" or "Shall I do that?" refers to.
-fn context<'d>(document: &'d Document, ask: &Group) -> Option<&'d Sentence> {
+fn referent<'d>(document: &'d Document, ask: &Group) -> Option<&'d Sentence> {
     let first = &document.sentences[ask.sentences[0]];
     let before = &document.sentences[ask.sentences[0].checked_sub(1)?];
     let own = Keywords::of_all(ask.sentences.iter().map(|&index| document.text_of(&document.sentences[index])));
     let is_vague =
         own.len() < 2 && (first.has_any(&[Cue::Echo, Cue::AsDescribed]) || document.words_of(first).len() == 1);
     let is_near = before.line + 1 >= first.line && document.line_of(before).kind == LineKind::Text;
-    (is_vague && is_near && before.range.len() <= CONTEXT_BYTES_MAX).then_some(before)
+    (is_vague && is_near && before.range.len() <= REFERENT_BYTES_MAX).then_some(before)
 }
 
 /// The outer entries of a list, or a command, on one line.

@@ -17,7 +17,8 @@ use crate::{Mode, TurnReading};
 /// The probability of a link that a rule draws, where no labels exist to train a score on.
 pub(crate) const BY_RULE: f32 = Link::SURE;
 
-pub(crate) struct Scene<'a> {
+/// Every part of the reader gets this while it reads one turn.
+pub(crate) struct Context<'a> {
     pub(crate) scorer: &'a Scorer<'a>,
     /// The keywords of the turn's text, once something has needed them.
     pub(crate) said: OnceCell<Keywords>,
@@ -33,7 +34,7 @@ pub(crate) struct Scene<'a> {
     pub(crate) reading: TurnReading,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Context<'a> {
     pub(crate) fn side(&self) -> Side {
         if self.turn.origin.is_prompt() { Side::Person } else { Side::Agent }
     }

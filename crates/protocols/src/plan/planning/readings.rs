@@ -6,7 +6,7 @@ use super::{Act, Pass, Reading};
 use crate::ground::{Channel, Citation, Context, Moment, Utterance, quotes};
 use crate::plan::contract::Fit;
 use crate::plan::lines::{Line, find, lines};
-use crate::plan::settled::{Accepting, Proposer, Setting, Settled};
+use crate::plan::settled::{AcceptanceChoice, Proposer, SetLine, Settled};
 use crate::plan::{Refusal, Said, Setback, Sheet};
 
 /// Words that only agree, and so name no uncertainty.
@@ -14,7 +14,7 @@ const ASSENT: &str = "accept ahead anyway fine for go good i is it just ok okay 
     this plan unit yes";
 const UNCERTAINTY_LETTERS_MIN: usize = 8;
 
-pub(super) struct Hearing<'a> {
+pub(super) struct ReadingCheck<'a> {
     pub(super) context: &'a Context,
     pub(super) latest: Option<&'a Sheet>,
     pub(super) pass: &'a Pass,
@@ -26,14 +26,14 @@ pub(super) struct Taking {
     channel: Channel,
 }
 
-impl Hearing<'_> {
+impl ReadingCheck<'_> {
     pub(super) fn stop(&self) -> Result<Option<Said>, Refusal> {
         self.readings(&[Act::Stop]).next().map(|reading| Ok(self.reply(reading)?.1)).transpose()
     }
 
     pub(super) fn returns_from(&self, stop: Option<&Said>) -> Result<bool, Refusal> {
         let (Some(stop), Some(reading)) = (stop, self.readings(&[Act::Return]).next()) else { return Ok(false) };
-        let (_, said) = self.said(reading, Moment::default())?;
+        let (_, said) = self.said(reading, Moment::START)?;
         let message = "those words do not come after the person's stop; wait until they return to the plan";
         (said.moment > stop.moment).then_some(true).ok_or_else(|| Refusal::new(message))
     }
@@ -81,16 +81,16 @@ impl Hearing<'_> {
 
     fn settle_acceptance(&self, settled: &mut Settled) -> Result<(), Refusal> {
         for reading in self.readings(&[Act::StateAcceptance, Act::LeaveAcceptanceOpen, Act::WaiveAcceptance]) {
-            let (_, said) = self.said(reading, Moment::default())?;
-            let accepting = match reading.act {
-                Act::StateAcceptance => Accepting::Stated(said.quote.clone()),
-                Act::LeaveAcceptanceOpen => Accepting::Reserved,
-                _ => Accepting::Waived,
+            let (_, said) = self.said(reading, Moment::START)?;
+            let choice = match reading.act {
+                Act::StateAcceptance => AcceptanceChoice::Stated(said.quote.clone()),
+                Act::LeaveAcceptanceOpen => AcceptanceChoice::Reserved,
+                _ => AcceptanceChoice::Waived,
             };
-            if settled.acceptance.as_ref().is_some_and(|(was, by)| *was != accepting && by.moment >= said.moment) {
+            if settled.acceptance.as_ref().is_some_and(|(was, by)| *was != choice && by.moment >= said.moment) {
                 return Err(Refusal::new("the person has settled acceptance; only a later turn of theirs changes it"));
             }
-            settled.acceptance = Some((accepting, said));
+            settled.acceptance = Some((choice, said));
         }
         Ok(())
     }
@@ -118,14 +118,13 @@ impl Hearing<'_> {
         let is_kept = |key: &str| find(before, key).zip(find(&now, key)).is_some_and(|(was, is)| was.says_same_as(is));
         let earlier = settled.lines.clone();
         for reading in self.readings(&[Act::Set]) {
-            let (key, (_, said)) =
-                (reading.line.as_deref().unwrap_or_default(), self.said(reading, Moment::default())?);
+            let (key, (_, said)) = (reading.line.as_deref().unwrap_or_default(), self.said(reading, Moment::START)?);
             if find(&now, key).or(find(before, key)).is_none() {
                 return Err(Refusal::new(format!("no line has the id `{key}`; the ids are: {}", keys(&now))));
             }
             if earlier.get(key).is_none_or(|setting| setting.said.moment < said.moment) {
                 let proposer = if is_kept(key) { Proposer::Draft } else { Proposer::Person };
-                settled.lines.insert(key.to_owned(), Setting { proposer, said });
+                settled.lines.insert(key.to_owned(), SetLine { proposer, said });
             }
         }
         match earlier.iter().find(|&(key, setting)| !is_kept(key) && settled.lines.get(key) == Some(setting)) {
