@@ -11,7 +11,7 @@ const LAYERS: [(&str, &[&str]); 6] = [
     ("pure", &["ledger", "text", "classifier", "readers", "protocols", "causal", "patterns"]),
     ("outside", &["files", "transcripts", "hosts", "store", "team", "process", "models", "runner"]),
     ("engine", &["engine"]),
-    ("use cases", &["app"]),
+    ("use cases", &["review", "app", "explain"]),
     ("fronts", &["web", "owed"]),
     ("tools", &["fuzz"]),
 ];
@@ -21,7 +21,7 @@ const PURE_LIBRARIES: &[&str] =
     &["dagre", "phf", "phf_shared", "schemars", "serde", "serde_json", "thiserror", "xxhash-rust"];
 
 /// The crates whose modules still import each other in a circle.
-const WITH_CIRCLES: &[&str] = &["app", "owed", "store", "transcripts", "web"];
+const WITH_CIRCLES: &[&str] = &["owed", "store", "transcripts", "web"];
 
 /// For each crate or module, the names that it depends on.
 type Arrows = BTreeMap<String, BTreeSet<String>>;
