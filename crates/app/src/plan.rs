@@ -14,7 +14,9 @@ use owed_engine::{Book, Engine, Error, Result, protocol_conversation};
 use owed_ledger::{ActId, Anchor, Conversation, ConversationId};
 use owed_protocols::ground::Utterance;
 use owed_protocols::plan::contract::{Relay, Status};
-use owed_protocols::plan::{Draft, Outcome, Outline, Pass, Planning, Reading, Refusal, Setback, Sheet, Start, Step};
+use owed_protocols::plan::{
+    Draft, Outcome, Outline, Pass, Planning, PlanningEvent, Reading, Refusal, Setback, Sheet, Start,
+};
 use owed_runner::Repository;
 use owed_store::Record;
 use serde::{Deserialize, Serialize};
@@ -36,7 +38,7 @@ const FILES_NAMED_MAX: usize = 3;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct PlanStep {
-    step: Step,
+    step: PlanningEvent,
     /// The plan's file, if it has one.
     file: Option<PathBuf>,
 }
@@ -130,15 +132,15 @@ pub fn latest_location(engine: &Engine, folder: &Path) -> Result<Option<PlanLoca
     for stored in steps.into_iter().filter(|stored| stored.is_local).rev() {
         let PlanStep { step, file } = stored.record;
         match step {
-            Step::Taken(_) => closed.push(stored.conversation),
-            Step::Shown(sheet) if Path::new(&sheet.start.repository) == repository.root => {
+            PlanningEvent::Taken(_) => closed.push(stored.conversation),
+            PlanningEvent::Shown(sheet) if Path::new(&sheet.start.repository) == repository.root => {
                 if closed.contains(&stored.conversation) || file.as_ref().is_some_and(|file| !file.exists()) {
                     continue;
                 }
                 let head = engine.store().head(&stored.conversation)?;
                 return Ok(head.map(|head| PlanLocation { conversation: head.conversation, repository, file }));
             }
-            Step::Shown(_) | Step::Stopped(_) => {}
+            PlanningEvent::Shown(_) | PlanningEvent::Stopped(_) => {}
         }
     }
     Ok(None)
@@ -202,19 +204,19 @@ fn take_pass(
     let sheet = match planning.pass(&context, pass).map_err(|refusal| refused(&refusal, text.as_ref()))? {
         Outcome::Relayed { relay, subtracted } => return Err(relayed(relay, &subtracted).into()),
         Outcome::Stopped(said) => {
-            return record_step(engine, location, steps, Step::Stopped(said)).map(|()| Planned::Stopped);
+            return record_step(engine, location, steps, PlanningEvent::Stopped(said)).map(|()| Planned::Stopped);
         }
         Outcome::Sheet(sheet) => sheet,
         Outcome::Taken { plan, keeps_start, sheet } => match store_plan(engine, location, &plan, environment)? {
             Ok(taken) => {
-                record_step(engine, location, steps, Step::Taken(taken.id.clone()))?;
+                record_step(engine, location, steps, PlanningEvent::Taken(taken.id.clone()))?;
                 return Ok(Planned::Taken { hand_off: HandOff::of(&taken, keeps_start), taken: Box::new(taken) });
             }
             Err(setback) => Box::new(sheet.set_back(setback)),
         },
     };
     let view = sheet_view(location, &planning, &sheet, steps + 1);
-    record_step(engine, location, steps, Step::Shown(sheet))?;
+    record_step(engine, location, steps, PlanningEvent::Shown(sheet))?;
     Ok(Planned::Sheet(view))
 }
 
@@ -230,7 +232,7 @@ fn steps_here(engine: &Engine, location: &ConversationId) -> Result<Vec<PlanStep
 }
 
 /// `after` is how many steps the location had when this one was worked out.
-fn record_step(engine: &Engine, location: &PlanLocation, after: usize, step: Step) -> Result<()> {
+fn record_step(engine: &Engine, location: &PlanLocation, after: usize, step: PlanningEvent) -> Result<()> {
     let record = PlanStep { step, file: location.file.clone() };
     let append = |book: &mut Book<'_>| match load_planning(engine, location)?.1 == after {
         true => book.append(&record),

@@ -15,7 +15,7 @@ use owed_engine::{Book, Engine, Result, protocol_conversation};
 use owed_ledger::{ActId, Conversation, ConversationId};
 use owed_protocols::ground::Context;
 pub use owed_protocols::vet::{Counts, Judgment, Line};
-use owed_protocols::vet::{Pass, Run, Scene};
+use owed_protocols::vet::{Pass, PassInputs, Run};
 use owed_store::{Record, Stored};
 use owed_transcripts::{edit_json, redact, redact_json};
 use serde::{Deserialize, Serialize};
@@ -191,8 +191,14 @@ impl<'a> Vetting<'a> {
         self.stored.steps > 0 && self.stored.run.action() != action.trim()
     }
 
-    fn scene<'s>(&'s self, context: &'s Context, judge: &'s str) -> Scene<'s> {
-        Scene { context, world: &self.tree, now: self.engine.said_now(), judge, direct: self.caller == Caller::Person }
+    fn scene<'s>(&'s self, context: &'s Context, judge: &'s str) -> PassInputs<'s> {
+        PassInputs {
+            context,
+            world: &self.tree,
+            now: self.engine.said_now(),
+            judge,
+            direct: self.caller == Caller::Person,
+        }
     }
 
     fn advance(&mut self, context: &Context, judgment: &Judgment, judge: &str) -> Result<()> {

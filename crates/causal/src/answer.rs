@@ -2,7 +2,7 @@ use crate::Probability;
 
 /// Whether a query's outcome holds.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Answer {
+pub enum QueryAnswer {
     /// True in every world that fits the evidence.
     Yes,
     No,
@@ -14,7 +14,7 @@ pub enum Answer {
     Impossible,
 }
 
-impl Answer {
+impl QueryAnswer {
     pub fn probability(self) -> Option<Probability> {
         match self {
             Self::Yes => Some(Probability::ONE),

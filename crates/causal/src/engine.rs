@@ -17,7 +17,7 @@ use self::edge::Edge;
 use self::order::{Order, Weave};
 use self::plan::Plan;
 use self::worlds::Worlds;
-use crate::{Answer, Error, Model, Probability};
+use crate::{Error, Model, Probability, QueryAnswer};
 
 /// A query, with numbers in place of names.
 pub(crate) struct Question {
@@ -30,7 +30,7 @@ pub(crate) struct Question {
 }
 
 /// The answer, and the probability of the evidence where it has one.
-pub(crate) fn solve(model: &Model, question: &Question) -> Result<(Answer, Option<Probability>), Error> {
+pub(crate) fn solve(model: &Model, question: &Question) -> Result<(QueryAnswer, Option<Probability>), Error> {
     let worlds = Worlds::of(model, question);
     let plan = Plan::of(&worlds);
     // No one order suits every model, so a second is tried before giving up.
@@ -39,12 +39,12 @@ pub(crate) fn solve(model: &Model, question: &Question) -> Result<(Answer, Optio
     Ok((answer, evidence.zip(worlds.seen_inputs).map(|(effects, inputs)| effects * inputs)))
 }
 
-fn solve_in_order(plan: &Plan<'_>, order: &Order, budget: usize) -> Result<(Answer, Option<Probability>), Error> {
+fn solve_in_order(plan: &Plan<'_>, order: &Order, budget: usize) -> Result<(QueryAnswer, Option<Probability>), Error> {
     let mut compiler = Compiler::new(plan, order, budget)?;
     let related = compiler.all(&order.related)?;
     let unrelated = compiler.all(&order.unrelated)?;
     if related == Edge::FALSE || unrelated == Edge::FALSE {
-        return Ok((Answer::Impossible, None));
+        return Ok((QueryAnswer::Impossible, None));
     }
     let outcome = compiler.all(&[plan.outcome])?;
     let mut diagram = compiler.diagram;
@@ -52,10 +52,10 @@ fn solve_in_order(plan: &Plan<'_>, order: &Order, budget: usize) -> Result<(Answ
     let chances: Vec<Option<f64>> = order.coins.iter().map(|&coin| plan.chance(coin)).collect();
     let [joint_weight, related_weight, unrelated_weight] = diagram.weigh([joint, related, unrelated], &chances);
     let answer = match joint_weight.zip(related_weight) {
-        _ if joint == Edge::FALSE => Answer::No,
-        _ if joint == related => Answer::Yes,
-        Some((joint, related)) => Answer::Chance(joint / related),
-        None => Answer::Undetermined,
+        _ if joint == Edge::FALSE => QueryAnswer::No,
+        _ if joint == related => QueryAnswer::Yes,
+        Some((joint, related)) => QueryAnswer::Chance(joint / related),
+        None => QueryAnswer::Undetermined,
     };
     Ok((answer, related_weight.zip(unrelated_weight).map(|(related, unrelated)| related * unrelated)))
 }

@@ -2,13 +2,13 @@
 //! and can be drawn. This crate is pure: no I/O, clock or randomness.
 //!
 //! ```
-//! use owed_causal::{Answer, Model, Query, Theory};
+//! use owed_causal::{Model, Query, QueryAnswer, Theory};
 //!
 //! let text = "inputs: rain = 0.2, hose = 0.5\nwet = rain or hose";
 //! let model = Model::glue(&Theory::parse("lawn.theory", text)?)?;
 //! // The lawn is wet and the hose was off. Would it be wet had the hose been on?
 //! let query = Query::of("wet").given("wet", true).given("hose", false).had("hose", true);
-//! assert_eq!(model.answer(&query)?, Answer::Yes);
+//! assert_eq!(model.answer(&query)?, QueryAnswer::Yes);
 //! # Ok::<(), owed_causal::Error>(())
 //! ```
 
@@ -24,7 +24,7 @@ mod probability;
 mod query;
 mod theory;
 
-pub use answer::Answer;
+pub use answer::QueryAnswer;
 pub use case::Case;
 pub use error::{Error, Place};
 pub use formula::Formula;

@@ -1,6 +1,6 @@
 use crate::engine::{self, Question};
 use crate::formula::is_probability;
-use crate::{Answer, Error, Model, Probability};
+use crate::{Error, Model, Probability, QueryAnswer};
 
 /// How likely is the outcome under the interventions, given the evidence about what really happened?
 #[derive(Debug, Clone, PartialEq)]
@@ -14,12 +14,12 @@ pub struct Query {
 /// An answer, with what the evidence did to it. A comparison that is over the budget is left out.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Report {
-    pub answer: Answer,
+    pub answer: QueryAnswer,
     /// How likely the evidence was, where every input that it turns on has a probability.
     pub evidence: Option<Probability>,
     /// The answer from what was seen of the inputs alone, with nothing inferred back from their effects.
-    pub without_abduction: Option<Answer>,
-    pub without_evidence: Option<Answer>,
+    pub without_abduction: Option<QueryAnswer>,
+    pub without_evidence: Option<QueryAnswer>,
 }
 
 impl Query {
@@ -58,15 +58,15 @@ impl Report {
     /// intervention, however it was put.
     pub fn abduction_changed(&self) -> Option<bool> {
         Some(match (self.answer, self.without_abduction?) {
-            (Answer::Impossible, _) => return None,
-            (Answer::Chance(with), Answer::Chance(without)) => with.differs_from(without),
+            (QueryAnswer::Impossible, _) => return None,
+            (QueryAnswer::Chance(with), QueryAnswer::Chance(without)) => with.differs_from(without),
             (with, without) => with != without,
         })
     }
 }
 
 impl Model {
-    pub fn answer(&self, query: &Query) -> Result<Answer, Error> {
+    pub fn answer(&self, query: &Query) -> Result<QueryAnswer, Error> {
         Ok(engine::solve(self, &self.question(query)?)?.0)
     }
 
@@ -84,8 +84,8 @@ impl Model {
         &self,
         question: &mut Question,
         keep: impl Fn(usize) -> bool,
-        before: Option<Answer>,
-    ) -> Option<Answer> {
+        before: Option<QueryAnswer>,
+    ) -> Option<QueryAnswer> {
         let count = question.evidence.len();
         question.evidence.retain(|&(variable, _)| keep(variable));
         if question.evidence.len() == count {

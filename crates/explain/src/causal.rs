@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use owed_causal::{Answer, Case, Probability, Report, Theory};
+use owed_causal::{Case, Probability, QueryAnswer, Report, Theory};
 pub use owed_causal::{Model, Query};
 use owed_engine::{Error, Result, refusals};
 use owed_files as text_file;
@@ -42,7 +42,7 @@ pub struct AnswerView {
     /// `yes`, `no`, `chance`, `undetermined` or `impossible`.
     pub answer: &'static str,
     #[serde(skip)]
-    exact: Answer,
+    exact: QueryAnswer,
 }
 
 #[derive(Debug, Serialize)]
@@ -142,12 +142,12 @@ impl AnswerView {
     }
 
     pub fn is_undetermined(&self) -> bool {
-        self.exact == Answer::Undetermined
+        self.exact == QueryAnswer::Undetermined
     }
 }
 
-impl From<Answer> for AnswerView {
-    fn from(exact: Answer) -> Self {
+impl From<QueryAnswer> for AnswerView {
+    fn from(exact: QueryAnswer) -> Self {
         Self { probability: exact.probability().map(Probability::value), answer: exact.name(), exact }
     }
 }
@@ -155,7 +155,7 @@ impl From<Answer> for AnswerView {
 impl std::fmt::Display for AnswerView {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.exact {
-            Answer::Chance(probability) => probability.fmt(f),
+            QueryAnswer::Chance(probability) => probability.fmt(f),
             _ => f.write_str(self.answer),
         }
     }

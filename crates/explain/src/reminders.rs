@@ -1,7 +1,7 @@
 //! What reminders did for an item, or would have done.
 
 use owed_app::remind::Occasion;
-use owed_causal::{Answer, Model, Query, Theory};
+use owed_causal::{Model, Query, QueryAnswer, Theory};
 use owed_engine::Result;
 use owed_patterns::Observations;
 
@@ -18,7 +18,7 @@ pub(crate) struct Reminders {
 impl Reminders {
     pub(crate) fn had_they_been_on(&self, observed: &Observations) -> Result<AnswerView> {
         if self.was_told {
-            return Ok(Answer::Yes.into());
+            return Ok(QueryAnswer::Yes.into());
         }
         let model = Model::glue(&Theory::parse("reminders.theory", include_str!("reminders.theory"))?)?;
         let seen = observed.iter().filter(|(name, _)| model.has(name));

@@ -3,7 +3,7 @@
 use owed_ledger::{Origin, SaidAt};
 use owed_protocols::ground::{Channel, Context, Utterance};
 use owed_protocols::plan::contract::Locator;
-use owed_protocols::plan::{Draft, Outcome, Pass, Planning, Reading, Start, Step};
+use owed_protocols::plan::{Draft, Outcome, Pass, Planning, PlanningEvent, Reading, Start};
 
 use crate::{NOW, Target, parts, turn};
 
@@ -37,14 +37,14 @@ fn feed(bytes: &[u8]) -> bool {
         match planning.pass(&context, pass) {
             Ok(Outcome::Sheet(sheet)) => {
                 assert!(!planning.outline(&sheet).sections.is_empty());
-                planning.apply(Step::Shown(sheet));
+                planning.apply(PlanningEvent::Shown(sheet));
             }
             Ok(Outcome::Taken { plan, .. }) => {
                 let locator = Locator { record: "1a2b3c4d".to_owned(), conversation: "shop".to_owned() };
                 assert!(!plan.trace(&locator.record).sections.is_empty());
                 assert!(Locator::find(&plan.navigation(locator).to_string()).is_some());
             }
-            Ok(Outcome::Stopped(said)) => planning.apply(Step::Stopped(said)),
+            Ok(Outcome::Stopped(said)) => planning.apply(PlanningEvent::Stopped(said)),
             Ok(Outcome::Relayed { .. }) | Err(_) => {}
         }
     }

@@ -2,7 +2,7 @@
 
 use owed_ledger::{Origin, SaidAt};
 use owed_protocols::ground::{Channel, Context, Utterance};
-use owed_protocols::vet::{Judgment, Run, Scene, World, plain_text};
+use owed_protocols::vet::{Judgment, PassInputs, Run, World, plain_text};
 
 use crate::{NOW, Target, parts, turn};
 
@@ -55,7 +55,7 @@ fn feed(bytes: &[u8]) -> bool {
             _ => context.push_typed(Utterance::typed(context.end(now), &part)),
         }
         if let Ok(pass) =
-            run.pass(&judgment, Scene { context: &context, world: &Project, now, judge: "a", direct: true })
+            run.pass(&judgment, PassInputs { context: &context, world: &Project, now, judge: "a", direct: true })
         {
             run.apply(&pass);
             assert!(!plain_text(&run.page()).is_empty());

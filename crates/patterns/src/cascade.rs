@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use owed_causal::{Answer, Error, Model, Query, Theory};
+use owed_causal::{Error, Model, Query, QueryAnswer, Theory};
 
 use crate::cone::key;
 use crate::{Cone, Member, Pattern};
@@ -21,10 +21,10 @@ pub struct Cascade<'a> {
 pub struct ProblemAbove<'a> {
     pub member: &'a Member<'a>,
     /// No pattern in the cone answers it, whether or not its IF holds.
-    pub unanswered: Answer,
-    pub unmet: Answer,
+    pub unanswered: QueryAnswer,
+    pub unmet: QueryAnswer,
     /// Whether it would be unmet had the pattern's THEN held.
-    pub unmet_otherwise: Answer,
+    pub unmet_otherwise: QueryAnswer,
 }
 
 impl<'a> Cascade<'a> {
@@ -42,11 +42,11 @@ impl<'a> Cascade<'a> {
     }
 
     /// Whether the pattern's IF holds.
-    pub fn applies(&self, observations: &Observations) -> Result<Answer, Error> {
+    pub fn applies(&self, observations: &Observations) -> Result<QueryAnswer, Error> {
         self.model.answer(&self.query(self.pattern(), "if", observations))
     }
 
-    pub fn unmet(&self, observations: &Observations) -> Result<Answer, Error> {
+    pub fn unmet(&self, observations: &Observations) -> Result<QueryAnswer, Error> {
         self.model.answer(&self.query(self.pattern(), "unmet", observations))
     }
 

@@ -17,7 +17,7 @@ mod stored;
 
 pub use self::draft::{Authority, Draft, Limits, Place, Power, Refusal};
 pub use self::outline::{Outline, Row, Section, Tone};
-pub use self::planning::{Act, Outcome, Pass, Planning, Reading, Step};
+pub use self::planning::{Act, Outcome, Pass, Planning, PlanningEvent, Reading};
 pub use self::settled::Said;
 pub use self::sheet::{Setback, Sheet, Start};
 pub use self::span::Span;

@@ -18,13 +18,13 @@ mod words;
 mod world;
 
 pub use self::claim::{Claim, ClaimId, Place, Source, Words};
-pub use self::contract::{Answer, Deficit, Outcome, Standing};
+pub use self::contract::{ClaimAnswer, Deficit, Outcome, Standing};
 pub use self::detect::{Finding, detect, is_document};
 pub use self::holding::holds_back;
 pub use self::judgment::{Challenge, Judgment, NewClaim};
 pub use self::log::{Ending, Pass};
 pub use self::page::{Line, plain_text};
-pub use self::pass::Scene;
+pub use self::pass::PassInputs;
 pub use self::refusal::Refusal;
-pub use self::run::{Counts, Held, Run};
+pub use self::run::{Counts, Run, TrackedClaim};
 pub use self::world::World;

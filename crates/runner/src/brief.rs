@@ -4,7 +4,7 @@ use owed_protocols::plan::Authority;
 use owed_protocols::plan::contract::{Kind, UnitEntry};
 
 use crate::progress::{PersonsAnswer, checks_of, question_key};
-use crate::{Progress, Ran, SetAside};
+use crate::{CommandResult, Progress, SetAside};
 
 const QUESTION_MARK: &str = "NEEDS YOU:";
 
@@ -71,7 +71,7 @@ fn authority(line: &Authority) -> String {
     format!("may {} {}: {}", line.kind.verb(), line.target, line.limit)
 }
 
-fn checked(condition: &str, command: &str, ran: Option<&Ran>) -> String {
+fn checked(condition: &str, command: &str, ran: Option<&CommandResult>) -> String {
     let result =
         ran.map(|ran| format!(" (now {}){}", ran.ending, if ran.succeeded() { String::new() } else { quoted(ran) }));
     format!("{condition}: `{command}`{}", result.unwrap_or_default())
@@ -99,6 +99,6 @@ fn earlier(progress: &Progress<'_>, unit: &UnitEntry) -> Vec<String> {
 }
 
 /// Output is marked as a quotation, so that none of it reads as ours, or as the agent's question.
-fn quoted(ran: &Ran) -> String {
+fn quoted(ran: &CommandResult) -> String {
     ran.output.lines().flat_map(|line| ["\n  > ", line]).collect()
 }

@@ -15,14 +15,14 @@ pub enum Event {
     },
     /// The closing checks begin, in a fresh checkout.
     Closing,
-    Kept(Kept),
+    Kept(KeptFiles),
     Strays {
         strays: Vec<Stray>,
     },
     Checked {
         command: String,
         commit: String,
-        ran: Ran,
+        ran: CommandResult,
     },
     Began {
         unit: String,
@@ -32,7 +32,7 @@ pub enum Event {
     Finished,
     Cancelled,
     SetupFailed {
-        ran: Ran,
+        ran: CommandResult,
     },
     /// The person answered the ask with this key.
     Answered {
@@ -44,7 +44,7 @@ pub enum Event {
 
 /// One run of a command.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ran {
+pub struct CommandResult {
     pub ending: Ending,
     /// The end of what it printed, redacted.
     pub output: String,
@@ -64,7 +64,7 @@ pub enum Ending {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stretch {
     pub unit: String,
-    pub agent: Ran,
+    pub agent: CommandResult,
     /// What the agent needs the person to decide.
     pub question: Option<String>,
     pub change: Option<Change>,
@@ -82,7 +82,7 @@ pub struct Change {
 
 /// Work that no commit could hold, moved out of the worktree.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Kept {
+pub struct KeptFiles {
     pub folder: String,
     /// The first few, within the folder.
     pub paths: Vec<String>,
@@ -102,10 +102,10 @@ pub struct Stray {
 pub enum SetAside {
     ChangedPinned { files: Vec<String> },
     BeyondAuthority { files: Vec<String> },
-    BrokeInvariant { condition: String, command: String, ran: Ran },
+    BrokeInvariant { condition: String, command: String, ran: CommandResult },
 }
 
-impl Ran {
+impl CommandResult {
     pub fn succeeded(&self) -> bool {
         self.ending == Ending::Exited(0)
     }

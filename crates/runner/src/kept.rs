@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::{Folder, Kept};
+use crate::{Folder, KeptFiles};
 
 const PATHS_NAMED_MAX: usize = 20;
 
 impl Folder {
     /// A new place for these paths of the worktree. Nothing is moved yet.
-    pub(crate) fn place_for(&self, paths: &[PathBuf]) -> (PathBuf, Kept) {
+    pub(crate) fn place_for(&self, paths: &[PathBuf]) -> (PathBuf, KeptFiles) {
         let mut places = (1_u32..).map(|number| self.path().join("kept").join(number.to_string()));
         let folder = places.find(|place| !place.exists()).unwrap_or_default();
         let paths = paths.iter().take(PATHS_NAMED_MAX).map(|path| path.display().to_string()).collect();
-        let kept = Kept { folder: folder.display().to_string(), paths };
+        let kept = KeptFiles { folder: folder.display().to_string(), paths };
         (folder, kept)
     }
 }

@@ -15,7 +15,7 @@ mod shell;
 
 use std::io;
 
-pub use event::{Change, Ending, Event, Kept, Ran, SetAside, Stray, Stretch};
+pub use event::{Change, CommandResult, Ending, Event, KeptFiles, SetAside, Stray, Stretch};
 pub use folder::{Folder, Lock};
 pub use git::Repository;
 pub use progress::{Progress, State};

@@ -7,7 +7,7 @@ use owed_protocols::plan::StoredPlan;
 use owed_protocols::plan::contract::{Condition, Kind, Probe, UnitEntry};
 use serde::Serialize;
 
-use crate::{Event, Kept, Ran, Stray, Stretch};
+use crate::{CommandResult, Event, KeptFiles, Stray, Stretch};
 
 pub struct Progress<'a> {
     pub(crate) id: &'a str,
@@ -15,7 +15,7 @@ pub struct Progress<'a> {
     /// The branch's commits, from the plan's start on.
     commits: Vec<String>,
     /// The latest result of each command at each commit.
-    results: BTreeMap<(String, String), Ran>,
+    results: BTreeMap<(String, String), CommandResult>,
     /// The commands that the closing round has run, once it has begun.
     closing: Option<Vec<String>>,
     pub(crate) stretches: Vec<Stretch>,
@@ -23,9 +23,9 @@ pub struct Progress<'a> {
     inherited: usize,
     pub(crate) answers: BTreeMap<String, PersonsAnswer>,
     pub(crate) salvaged: Vec<String>,
-    pub(crate) kept_files: Vec<Kept>,
+    pub(crate) kept_files: Vec<KeptFiles>,
     pub(crate) strays: Vec<Stray>,
-    pub(crate) failed_setup: Option<Ran>,
+    pub(crate) failed_setup: Option<CommandResult>,
     pub(crate) working_on: Option<String>,
     pub(crate) spent: Duration,
     /// `Running` until an event says otherwise; whether a runner is alive is the caller's to know.
@@ -186,12 +186,12 @@ impl<'a> Progress<'a> {
         self.commits.last().unwrap_or(&self.plan.start.commit)
     }
 
-    pub(crate) fn result_at(&self, command: &str, commit: &str) -> Option<&Ran> {
+    pub(crate) fn result_at(&self, command: &str, commit: &str) -> Option<&CommandResult> {
         self.results.get(&(command.to_owned(), commit.to_owned()))
     }
 
     /// Its result at the latest commit of the branch where it was run.
-    pub(crate) fn result(&self, command: &str) -> Option<&Ran> {
+    pub(crate) fn result(&self, command: &str) -> Option<&CommandResult> {
         self.commits.iter().rev().find_map(|commit| self.result_at(command, commit))
     }
 
@@ -205,7 +205,7 @@ impl<'a> Progress<'a> {
     }
 
     pub(crate) fn wants_work(&self, unit: &UnitEntry) -> bool {
-        let fails = checks_of(unit).any(|check| !self.result(&check.probe.run).is_some_and(Ran::succeeded));
+        let fails = checks_of(unit).any(|check| !self.result(&check.probe.run).is_some_and(CommandResult::succeeded));
         fails || self.lacks_a_whole_stretch(unit)
     }
 

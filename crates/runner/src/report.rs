@@ -5,7 +5,7 @@ mod judge;
 use owed_protocols::plan::Doubt;
 use serde::Serialize;
 
-use crate::{Kept, Ran, State, Stray, Stretch};
+use crate::{CommandResult, KeptFiles, State, Stray, Stretch};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
@@ -34,9 +34,9 @@ pub struct Report {
     pub doubts: Vec<Doubt>,
     /// The commits that hold the work of interrupted stretches.
     pub salvaged: Vec<String>,
-    pub kept: Vec<Kept>,
+    pub kept: Vec<KeptFiles>,
     pub strays: Vec<Stray>,
-    pub failed_setup: Option<Ran>,
+    pub failed_setup: Option<CommandResult>,
 }
 
 /// The gravest is the greatest.
@@ -69,7 +69,7 @@ pub struct CheckReport {
     pub verdict: Verdict,
     /// A completion check that passed before any work, and so shows nothing about the work.
     pub passed_already: bool,
-    pub ran: Option<Ran>,
+    pub ran: Option<CommandResult>,
 }
 
 #[derive(Debug, Clone, Serialize)]

@@ -11,7 +11,7 @@ use crate::brief::{brief, question};
 use crate::git::Worktree;
 use crate::progress::Action;
 use crate::shell::{Role, Shell};
-use crate::{Error, Event, Lock, Progress, Ran, Repository, SetAside, Stray, Stretch, branch};
+use crate::{CommandResult, Error, Event, Lock, Progress, Repository, SetAside, Stray, Stretch, branch};
 
 /// Runs until the plan has run or is stopped. `record` must make each event durable before it returns.
 pub fn run<E: From<Error>>(
@@ -112,7 +112,7 @@ impl<E: From<Error>> Runner<'_, '_, E> {
         if ran.succeeded() { Ok(()) } else { Err(Halt::Ended(Box::new(Event::SetupFailed { ran }))) }
     }
 
-    fn check(&mut self, command: &str, commit: String) -> Result<Ran, Halt<E>> {
+    fn check(&mut self, command: &str, commit: String) -> Result<CommandResult, Halt<E>> {
         let ran = self.run_line(command, self.progress.plan.limits.check.duration(), Role::Check);
         self.worktree.reset(&commit)?;
         self.worktree.clean()?;
@@ -168,7 +168,7 @@ impl<E: From<Error>> Runner<'_, '_, E> {
                 None => self.check(command, commit.to_owned())?,
             };
             // The work is blamed only for an invariant that held before it.
-            if !ran.succeeded() && self.progress.result(command).is_some_and(Ran::succeeded) {
+            if !ran.succeeded() && self.progress.result(command).is_some_and(CommandResult::succeeded) {
                 let (condition, command) = (invariant.condition.to_owned(), command.clone());
                 return Ok(Some(SetAside::BrokeInvariant { condition, command, ran }));
             }
@@ -176,7 +176,7 @@ impl<E: From<Error>> Runner<'_, '_, E> {
         Ok(None)
     }
 
-    fn run_line(&mut self, line: &str, time: Duration, role: Role<'_>) -> Result<Ran, Halt<E>> {
+    fn run_line(&mut self, line: &str, time: Duration, role: Role<'_>) -> Result<CommandResult, Halt<E>> {
         let (ran, strays) = self.shell().run(line, time, role).map_err(Error::Io)?;
         self.report_strays(strays).map_err(Halt::Failed)?;
         ran.ok_or_else(|| Halt::Ended(Box::new(Event::Cancelled)))

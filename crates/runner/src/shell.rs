@@ -11,7 +11,7 @@ use owed_process::{End, Limits};
 use owed_transcripts::{host_variables, redact};
 
 use crate::git::GIT_VARIABLES;
-use crate::{Ending, Lock, RUN_VARIABLE, Ran, Stray};
+use crate::{CommandResult, Ending, Lock, RUN_VARIABLE, Stray};
 
 /// A program that prints more is ended.
 const OUTPUT_BYTES_MAX: u64 = 64 << 20;
@@ -55,7 +55,12 @@ pub(crate) struct Shell<'a> {
 
 impl Shell<'_> {
     /// The result, or `None` if the run was cancelled; and the processes that had left the line's group.
-    pub(crate) fn run(&self, line: &str, time: Duration, role: Role<'_>) -> io::Result<(Option<Ran>, Vec<Stray>)> {
+    pub(crate) fn run(
+        &self,
+        line: &str,
+        time: Duration,
+        role: Role<'_>,
+    ) -> io::Result<(Option<CommandResult>, Vec<Stray>)> {
         let folder = &self.lock.folder;
         if folder.is_cancelled() {
             return Ok((None, Vec::new()));
@@ -92,7 +97,7 @@ impl Shell<'_> {
             End::Flooded => Ending::Flooded,
             End::Cancelled => return Ok((None, strays)),
         };
-        Ok((Some(Ran { ending, output: tail(&mut output)?, milliseconds }), strays))
+        Ok((Some(CommandResult { ending, output: tail(&mut output)?, milliseconds }), strays))
     }
 
     /// Ends all that the run's lines have left running. Whatever else is at work in the worktree may be the person's,

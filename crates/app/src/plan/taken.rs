@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use owed_engine::{Engine, Error, Result};
 use owed_ledger::{ActId, Anchor, ConversationId};
 use owed_protocols::plan::contract::{Locator, Navigation};
-use owed_protocols::plan::{Draft, Outline, Setback, Step, StoredPlan};
+use owed_protocols::plan::{Draft, Outline, PlanningEvent, Setback, StoredPlan};
 use owed_runner::{Folder, Repository};
 use owed_store::{Error as StoreError, Record};
 use serde::{Deserialize, Serialize};
@@ -173,7 +173,7 @@ pub fn taken_here(engine: &Engine, environment: &Environment) -> Result<Vec<Take
 pub(crate) fn all_taken(engine: &Engine) -> Result<Vec<Taken>> {
     let steps = engine.store().all_records::<PlanStep>()?.into_iter();
     let closed: Vec<_> =
-        steps.filter_map(|it| if let Step::Taken(id) = it.record.step { Some(id) } else { None }).collect();
+        steps.filter_map(|it| if let PlanningEvent::Taken(id) = it.record.step { Some(id) } else { None }).collect();
     let records = engine.store().all_records::<PlanRecord>()?.into_iter().filter(|it| closed.contains(&it.record.id));
     Ok(records.filter_map(|stored| stored.record.open(stored.conversation)).collect())
 }

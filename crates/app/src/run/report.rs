@@ -2,7 +2,9 @@
 
 use owed_ledger::{ItemId, count, shell_word};
 use owed_protocols::plan::{Outline, Row, Tone};
-use owed_runner::{Ask, CheckReport, Ending, Kept, Ran, Report, SetAside, State, Stray, Stretch, UnitReport, Verdict};
+use owed_runner::{
+    Ask, CheckReport, CommandResult, Ending, KeptFiles, Report, SetAside, State, Stray, Stretch, UnitReport, Verdict,
+};
 
 use crate::words::time::length;
 
@@ -155,7 +157,7 @@ fn next_steps(report: &Report) -> Vec<Row> {
     rows
 }
 
-fn kept(Kept { folder, paths }: &Kept) -> Row {
+fn kept(KeptFiles { folder, paths }: &KeptFiles) -> Row {
     Row::new("Not in git", format!("No commit could hold {}. Look, and delete it when you like.", paths.join(", ")))
         .running(format!("ls -A {}", shell_word(folder)))
 }
@@ -173,7 +175,7 @@ fn strays(strays: &[Stray]) -> impl Iterator<Item = Row> {
     })
 }
 
-fn with_output(row: Row, ran: &Ran) -> Row {
+fn with_output(row: Row, ran: &CommandResult) -> Row {
     let lines: Vec<_> = ran.output.lines().map(|line| line.chars().take(OUTPUT_LINE_CHARS_MAX).collect()).collect();
     Row { output: lines[lines.len().saturating_sub(OUTPUT_LINES_MAX)..].to_vec(), ..row }
 }

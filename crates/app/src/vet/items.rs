@@ -2,7 +2,7 @@
 
 use owed_engine::Command;
 use owed_ledger::{Act, Intent, ItemId, Link, Reason, Via, clip};
-use owed_protocols::vet::Held;
+use owed_protocols::vet::TrackedClaim;
 
 use super::StoredRun;
 
@@ -36,7 +36,7 @@ pub(super) fn item_changes(before: &StoredRun, after: &StoredRun) -> Option<Comm
 }
 
 /// A claim that reopens is a new item, since an answer is never taken back.
-pub(super) fn item_of(stored: &StoredRun, held: &Held) -> Option<ItemId> {
+pub(super) fn item_of(stored: &StoredRun, held: &TrackedClaim) -> Option<ItemId> {
     let since = held.open_since.filter(|_| stored.is_open())?;
     Some(stored.id.derive(&format!("{} {since}", held.id)))
 }

@@ -1,6 +1,8 @@
 use jiff::Timestamp;
 use owed_ledger::{ActId, ConversationId, ItemId};
-use owed_protocols::vet::{Answer, Challenge, ClaimId, Counts, Held, Outcome, Source, Standing, plain_text};
+use owed_protocols::vet::{
+    Challenge, ClaimAnswer, ClaimId, Counts, Outcome, Source, Standing, TrackedClaim, plain_text,
+};
 use serde::Serialize;
 
 use super::StoredRun;
@@ -68,14 +70,14 @@ impl RunView {
 }
 
 impl ClaimView {
-    fn of(stored: &StoredRun, held: &Held) -> Self {
+    fn of(stored: &StoredRun, held: &TrackedClaim) -> Self {
         Self {
             id: held.id,
             item: item_of(stored, held),
             state: match held.standing() {
                 Standing::Open => "open",
-                Standing::Answered(Answer::Synthesis { .. }) => "answered",
-                Standing::Answered(Answer::Elsewhere { .. }) | Standing::Handed(_) => "handed-on",
+                Standing::Answered(ClaimAnswer::Synthesis { .. }) => "answered",
+                Standing::Answered(ClaimAnswer::Elsewhere { .. }) | Standing::Handed(_) => "handed-on",
             },
             source: held.claim.source.clone(),
             suspicion: held.claim.suspicion.clone(),

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use owed_causal::{Answer, Case, Report};
+use owed_causal::{Case, QueryAnswer, Report};
 use serde_json::Value;
 
 use crate::assert_close;
@@ -17,7 +17,7 @@ fn check(json: &str) -> (Report, Value) {
     for (answer, key) in [(report.answer, "expected"), (report.without_evidence.unwrap(), "interventional")] {
         match expected[key].as_f64() {
             Some(probability) => assert_close(answer.probability().unwrap().value(), probability),
-            None => assert_eq!(answer, Answer::Impossible, "{}", expected["id"]),
+            None => assert_eq!(answer, QueryAnswer::Impossible, "{}", expected["id"]),
         }
     }
     (report, expected)

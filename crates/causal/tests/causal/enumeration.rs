@@ -1,6 +1,6 @@
 //! The engine against its plain twin, which visits every world.
 
-use owed_causal::{Answer, Query};
+use owed_causal::{Query, QueryAnswer};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -58,7 +58,7 @@ impl Puzzle {
         self.intervention.iter().find(|(index, _)| index.index(self.count()) == variable).map(|&(_, value)| value)
     }
 
-    fn by_engine(&self) -> Answer {
+    fn by_engine(&self) -> QueryAnswer {
         let mut text = String::new();
         for (number, (term, is_noisy)) in (INPUTS..self.count()).zip(&self.equations).rev() {
             let noise = if *is_noisy { format!(" and {NOISE}") } else { String::new() };
@@ -144,12 +144,12 @@ proptest! {
         // An answer must hold whatever the inputs that have no probability turn out to have.
         for missing_prior in [0.2, 0.9] {
             match puzzle.by_enumeration(missing_prior) {
-                [0.0, 0.0] => prop_assert_eq!(answer, Answer::Impossible),
-                [0.0, _] => prop_assert_eq!(answer, Answer::Yes),
-                [_, 0.0] => prop_assert_eq!(answer, Answer::No),
+                [0.0, 0.0] => prop_assert_eq!(answer, QueryAnswer::Impossible),
+                [0.0, _] => prop_assert_eq!(answer, QueryAnswer::Yes),
+                [_, 0.0] => prop_assert_eq!(answer, QueryAnswer::No),
                 [fails, holds] => match answer {
-                    Answer::Chance(chance) => prop_assert!((chance.value() - holds / (fails + holds)).abs() < 1e-12),
-                    _ => prop_assert!(answer == Answer::Undetermined && puzzle.priors.contains(&None), "{answer:?}"),
+                    QueryAnswer::Chance(chance) => prop_assert!((chance.value() - holds / (fails + holds)).abs() < 1e-12),
+                    _ => prop_assert!(answer == QueryAnswer::Undetermined && puzzle.priors.contains(&None), "{answer:?}"),
                 },
             }
         }

@@ -1,4 +1,4 @@
-use owed_causal::{Answer, Error, Query};
+use owed_causal::{Error, Query, QueryAnswer};
 
 use crate::{REMINDERS, assert_close, glue, probability};
 
@@ -13,21 +13,21 @@ fn seen(outcome: &str, answered: bool, chased: bool) -> Query {
 #[test]
 fn with_reminders_on_nobody_would_have_chased_the_open_question() {
     let report = glue(REMINDERS).unwrap().report(&seen("chased", false, true).had("machine-on", true)).unwrap();
-    assert_eq!((report.answer, report.abduction_changed()), (Answer::No, Some(false)));
+    assert_eq!((report.answer, report.abduction_changed()), (QueryAnswer::No, Some(false)));
 }
 
 #[test]
 fn the_answered_offer_would_not_have_been_nudged() {
     let report = glue(REMINDERS).unwrap().report(&seen("nudged", true, false).had("machine-on", true)).unwrap();
-    assert_eq!((report.answer, report.abduction_changed()), (Answer::No, Some(false)));
-    assert_eq!(report.without_evidence, Some(Answer::Undetermined));
+    assert_eq!((report.answer, report.abduction_changed()), (QueryAnswer::No, Some(false)));
+    assert_eq!(report.without_evidence, Some(QueryAnswer::Undetermined));
 }
 
 #[test]
 fn abduction_works_back_from_an_effect() {
     let query = Query::of("nudged").given("chased", true).had("machine-on", true);
     let report = glue(REMINDERS).unwrap().report(&query).unwrap();
-    assert_eq!((report.answer, report.without_abduction), (Answer::Yes, Some(Answer::Undetermined)));
+    assert_eq!((report.answer, report.without_abduction), (QueryAnswer::Yes, Some(QueryAnswer::Undetermined)));
     assert_eq!(report.abduction_changed(), Some(true));
 }
 
@@ -42,7 +42,7 @@ fn seeing_is_not_doing() {
 fn noise_is_the_same_in_both_worlds() {
     let text = "inputs: sent = 0.5, resent = 0.5\narrived = (sent or resent) and 0.9";
     let lost = Query::of("arrived").given("sent", true).given("arrived", false).had("resent", true);
-    assert_eq!(glue(text).unwrap().answer(&lost), Ok(Answer::No));
+    assert_eq!(glue(text).unwrap().answer(&lost), Ok(QueryAnswer::No));
     assert_close(probability(text, &Query::of("arrived").had("resent", true)), 0.9);
 }
 
@@ -56,8 +56,8 @@ fn a_soft_reading_weighs_against_the_prior_or_stands_in_for_it() {
 #[test]
 fn an_input_without_a_probability_matters_only_where_the_answer_turns_on_it() {
     let model = glue("inputs: a, b, coin = 0.25\neither = a or b\nboth = a and coin").unwrap();
-    assert_eq!(model.answer(&Query::of("coin").given("either", true)), Ok(Answer::Chance(0.25.into())));
-    assert_eq!(model.answer(&Query::of("both")), Ok(Answer::Undetermined));
+    assert_eq!(model.answer(&Query::of("coin").given("either", true)), Ok(QueryAnswer::Chance(0.25.into())));
+    assert_eq!(model.answer(&Query::of("both")), Ok(QueryAnswer::Undetermined));
 }
 
 #[test]
@@ -68,8 +68,8 @@ fn impossible_evidence_is_told_from_very_unlikely_evidence() {
     let query = names.iter().fold(Query::of("fault"), |query, name| query.given(name, true));
     let report = model.report(&query).unwrap();
     assert_close(report.evidence.unwrap().log10(), 0.5_f64.log10() + 500.0 * 0.001_999_f64.log10());
-    assert!(matches!(report.answer, Answer::Chance(_)));
-    assert_eq!(model.answer(&query.given("quiet", true)), Ok(Answer::Impossible));
+    assert!(matches!(report.answer, QueryAnswer::Chance(_)));
+    assert_eq!(model.answer(&query.given("quiet", true)), Ok(QueryAnswer::Impossible));
 }
 
 #[test]

@@ -2,14 +2,14 @@
 
 use owed_app::run::report::fate;
 pub(crate) use owed_app::run::report::outline;
-use owed_runner::{Ending, Event, Ran};
+use owed_runner::{CommandResult, Ending, Event};
 
 use super::time::length;
 use crate::output::{Span, bad, dim, good, id, plain, warn};
 
 /// One line of live progress, for the events that deserve one.
 pub(crate) fn progress(event: &Event) -> Option<Vec<Span<'static>>> {
-    let took = |ran: &Ran| match ran.milliseconds / 1000 {
+    let took = |ran: &CommandResult| match ran.milliseconds / 1000 {
         0 => plain(""),
         seconds => dim(format!("  {}", length(seconds as i64))),
     };

@@ -1,4 +1,4 @@
-use owed_causal::Answer;
+use owed_causal::QueryAnswer;
 use owed_patterns::{Cascade, Library, Observations};
 
 use crate::{library, pattern};
@@ -24,16 +24,16 @@ fn cascade<'a>(library: &'a Library, id: &str) -> Cascade<'a> {
 fn an_unmet_pattern_leaves_the_problems_above_it_unanswered() {
     let library = switches();
     let (cascade, seen) = (cascade(&library, "s/re-arm"), Observations::from([("paused", 1.0), ("countable", 0.0)]));
-    assert_eq!(cascade.unmet(&seen), Ok(Answer::Yes));
+    assert_eq!(cascade.unmet(&seen), Ok(QueryAnswer::Yes));
     let above = cascade.above(&seen).map(Result::unwrap);
     let above: Vec<_> =
         above.map(|it| (it.member.pattern.id.as_str(), it.unanswered, it.unmet, it.unmet_otherwise)).collect();
     assert_eq!(
         above,
         [
-            ("s/files", Answer::Yes, Answer::Yes, Answer::No),
-            ("s/alarms", Answer::Yes, Answer::Undetermined, Answer::No),
-            ("s/order", Answer::Yes, Answer::Yes, Answer::No),
+            ("s/files", QueryAnswer::Yes, QueryAnswer::Yes, QueryAnswer::No),
+            ("s/alarms", QueryAnswer::Yes, QueryAnswer::Undetermined, QueryAnswer::No),
+            ("s/order", QueryAnswer::Yes, QueryAnswer::Yes, QueryAnswer::No),
         ]
     );
 }
@@ -42,9 +42,9 @@ fn an_unmet_pattern_leaves_the_problems_above_it_unanswered() {
 fn what_is_not_observed_is_unknown_and_what_is_unsure_stays_so() {
     let library = switches();
     let unmet = |seen: &[(&'static str, f64)]| cascade(&library, "s/re-arm").unmet(&seen.iter().copied().collect());
-    assert_eq!(unmet(&[("paused", 1.0)]), Ok(Answer::Undetermined));
-    assert_eq!(unmet(&[("paused", 0.0)]), Ok(Answer::No));
-    assert_eq!(unmet(&[("paused", 0.5), ("countable", 0.25)]), Ok(Answer::Chance(0.375.into())));
+    assert_eq!(unmet(&[("paused", 1.0)]), Ok(QueryAnswer::Undetermined));
+    assert_eq!(unmet(&[("paused", 0.0)]), Ok(QueryAnswer::No));
+    assert_eq!(unmet(&[("paused", 0.5), ("countable", 0.25)]), Ok(QueryAnswer::Chance(0.375.into())));
 }
 
 #[test]

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use owed_causal::{Answer, Query};
+use owed_causal::{Query, QueryAnswer};
 use owed_patterns::{Cascade, Library, Source};
 
 fn folder() -> PathBuf {
@@ -29,8 +29,8 @@ fn the_wr_26_cone_is_unmet_until_its_condition_is_countable() {
     for id in ids {
         let event =
             inputs.iter().fold(Query::of(format!("{id}-unmet")), |query, name| query.given(name, *name != then));
-        assert_eq!(model.answer(&event), Ok(Answer::Yes), "{id}");
-        assert_eq!(model.answer(&event.had(&then, true)), Ok(Answer::No), "{id}");
+        assert_eq!(model.answer(&event), Ok(QueryAnswer::Yes), "{id}");
+        assert_eq!(model.answer(&event.had(&then, true)), Ok(QueryAnswer::No), "{id}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! The dialogue: sheet after sheet, until the person takes one. Its state is a replay of its steps.
+//! The dialogue: sheet after sheet, until the person takes one. Its state is a replay of its events.
 
 mod readings;
 
@@ -14,7 +14,7 @@ use crate::ground::{Context, Moment};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Step {
+pub enum PlanningEvent {
     Shown(Box<Sheet>),
     Stopped(Said),
     /// The stored plan with this id was written and read back whole.
@@ -65,9 +65,9 @@ pub struct Pass {
 pub enum Outcome {
     /// There is nothing to plan, and nothing to record.
     Relayed { relay: Relay, subtracted: Vec<String> },
-    /// Record it as [`Step::Stopped`].
+    /// Record it as [`PlanningEvent::Stopped`].
     Stopped(Said),
-    /// Record it as [`Step::Shown`], and show it.
+    /// Record it as [`PlanningEvent::Shown`], and show it.
     Sheet(Box<Sheet>),
     /// Store the plan and read it back. If that fails, show `sheet` with a [`Setback::BadWrite`].
     Taken { plan: Box<StoredPlan>, keeps_start: bool, sheet: Box<Sheet> },
@@ -83,17 +83,17 @@ pub struct Planning {
 }
 
 impl Planning {
-    pub fn replay(steps: impl IntoIterator<Item = Step>) -> Self {
+    pub fn replay(events: impl IntoIterator<Item = PlanningEvent>) -> Self {
         let mut planning = Self::default();
-        steps.into_iter().for_each(|step| planning.apply(step));
+        events.into_iter().for_each(|event| planning.apply(event));
         planning
     }
 
-    pub fn apply(&mut self, step: Step) {
-        match step {
-            Step::Shown(sheet) => self.paused = self.sheets.push_mut(*sheet).paused.clone(),
-            Step::Stopped(said) => self.paused = Some(said),
-            Step::Taken(record) => {
+    pub fn apply(&mut self, event: PlanningEvent) {
+        match event {
+            PlanningEvent::Shown(sheet) => self.paused = self.sheets.push_mut(*sheet).paused.clone(),
+            PlanningEvent::Stopped(said) => self.paused = Some(said),
+            PlanningEvent::Taken(record) => {
                 let goal = self.sheets.pop().map(|sheet| sheet.draft.goal).unwrap_or_default();
                 *self = Self { taken: Some((record, goal)), ..Self::default() };
             }

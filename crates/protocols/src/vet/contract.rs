@@ -29,7 +29,7 @@ pub(super) enum Whose {
 /// What the person's turn settles for a claim. There is no verdict beside their words.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum Answer {
+pub enum ClaimAnswer {
     Synthesis { words: String },
     Elsewhere { deficit: Deficit },
 }
@@ -37,7 +37,7 @@ pub enum Answer {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Standing {
     Open,
-    Answered(Answer),
+    Answered(ClaimAnswer),
     /// Its certificate says that it belongs to another protocol, and the person has not answered it.
     Handed(Deficit),
 }
@@ -102,7 +102,7 @@ pub(super) fn whose(claimed_by: &[Deficit]) -> Whose {
     }
 }
 
-pub(super) fn standing(claimed_by: &[Deficit], answer: Option<&Answer>) -> Standing {
+pub(super) fn standing(claimed_by: &[Deficit], answer: Option<&ClaimAnswer>) -> Standing {
     match (answer, whose(claimed_by)) {
         (Some(answer), _) => Standing::Answered(answer.clone()),
         (None, Whose::Elsewhere(deficit)) => Standing::Handed(deficit),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::claim::Condition;
 use super::judgment::Certificate;
-use super::{Answer, Challenge, Claim, ClaimId, Outcome, Source, Words};
+use super::{Challenge, Claim, ClaimAnswer, ClaimId, Outcome, Source, Words};
 use crate::ground::Moment;
 
 /// All that one look at the conversation added.
@@ -89,7 +89,7 @@ pub(super) enum Cause {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Reply {
-    pub(super) answer: Answer,
+    pub(super) answer: ClaimAnswer,
     pub(super) words: Words,
     /// What the option that they picked said.
     pub(super) chose: Option<String>,

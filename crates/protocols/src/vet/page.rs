@@ -6,7 +6,7 @@ mod trace;
 use owed_ledger::{Origin, Turn, clip, is_unprintable};
 
 use super::log::{Cause, Reply};
-use super::{Answer, Challenge, ClaimId, Deficit, Place, Run, Source, Words};
+use super::{Challenge, ClaimAnswer, ClaimId, Deficit, Place, Run, Source, Words};
 use crate::ground::attributed;
 
 const ROUND_OPENING: &str = "Vetting:";
@@ -134,9 +134,9 @@ fn quoted(words: &Words) -> String {
 fn answer(reply: &Reply) -> String {
     let words = quoted(&reply.words);
     match (&reply.answer, &reply.chose) {
-        (Answer::Elsewhere { deficit }, _) => format!("{words}: handed on as {}", destination(deficit)),
-        (Answer::Synthesis { .. }, Some(option)) => format!("{words}: {option}"),
-        (Answer::Synthesis { .. }, None) => words,
+        (ClaimAnswer::Elsewhere { deficit }, _) => format!("{words}: handed on as {}", destination(deficit)),
+        (ClaimAnswer::Synthesis { .. }, Some(option)) => format!("{words}: {option}"),
+        (ClaimAnswer::Synthesis { .. }, None) => words,
     }
 }
 

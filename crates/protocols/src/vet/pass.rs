@@ -12,12 +12,12 @@ use super::log::{Fact, Pass};
 use super::refusal::{Checked, each, filled, require};
 use super::run::Showing;
 use super::words::{conveys, span};
-use super::{ClaimId, Held, Judgment, Place, Refusal, Run, Source, Words, World, detect};
+use super::{ClaimId, Judgment, Place, Refusal, Run, Source, TrackedClaim, Words, World, detect};
 use crate::ground::{Citation, Context, Moment, Utterance, quotes};
 
 /// What a pass looks at, beside the judgment.
 #[derive(Clone, Copy)]
-pub struct Scene<'a> {
+pub struct PassInputs<'a> {
     pub context: &'a Context,
     pub world: &'a dyn World,
     pub now: SaidAt,
@@ -31,23 +31,23 @@ pub struct Scene<'a> {
 struct PassBuilder<'a> {
     before: &'a Run,
     run: Run,
-    scene: Scene<'a>,
+    inputs: PassInputs<'a>,
     moment: Moment,
     facts: Vec<Fact>,
 }
 
 impl Run {
     /// The next pass, to be stored and then applied. A run that has not begun needs the judgment's action.
-    pub fn pass(&self, judgment: &Judgment, scene: Scene<'_>) -> Result<Pass, Refusal> {
+    pub fn pass(&self, judgment: &Judgment, inputs: PassInputs<'_>) -> Result<Pass, Refusal> {
         require(self.ending.is_none(), "run", "it has ended; give an action to start another")?;
-        let moment = scene.context.end(scene.now);
-        let mut pass = PassBuilder { before: self, run: self.clone(), scene, moment, facts: Vec::new() };
+        let moment = inputs.context.end(inputs.now);
+        let mut pass = PassBuilder { before: self, run: self.clone(), inputs, moment, facts: Vec::new() };
         pass.aim(judgment)?;
         let plain_closing = pass.read_plain_replies(judgment);
         each("answers", &judgment.answers, |reading| pass.answer(reading))?;
         each("claims", &judgment.claims, |claim| pass.select(claim))?;
         each("revisions", &judgment.revisions, |revision| pass.revise(revision))?;
-        pass.raise(detect(scene.context.turns(), &pass.run.action, scene.world, scene.now));
+        pass.raise(detect(inputs.context.turns(), &pass.run.action, inputs.world, inputs.now));
         pass.challenge_the_rest(judgment)?;
         let judged = judgment.closing.as_ref().map(|reading| pass.closing(reading).map_err(|no| no.within("closing")));
         let closing = judged.transpose()?.flatten();
@@ -71,7 +71,7 @@ impl PassBuilder<'_> {
                 action.ok_or_else(|| Refusal::new("action", "no run is open; say what is about to be done"))?;
             filled("action", action)?;
             self.record(Fact::Aimed { action: action.to_owned(), by: None });
-            self.record(Fact::Searched { what: detect::searched(self.scene.context.turns()) });
+            self.record(Fact::Searched { what: detect::searched(self.inputs.context.turns()) });
         } else if let Some(action) = action.filter(|action| *action != self.run.action) {
             filled("action", action)?;
             let Some(quote) = &judgment.because else {
@@ -98,7 +98,7 @@ impl PassBuilder<'_> {
         })
     }
 
-    fn held(&self, name: &str) -> Checked<Held> {
+    fn held(&self, name: &str) -> Checked<TrackedClaim> {
         let held = ClaimId::parse(name).and_then(|id| self.run.held(id));
         held.cloned().ok_or_else(|| Refusal::new("claim", format_args!("there is no claim `{name}` in this run")))
     }
@@ -107,10 +107,10 @@ impl PassBuilder<'_> {
         filled("quote", &quote.quote)?;
         let Some(path) = &quote.file else {
             let hint = "if a file says it, name that in `file`";
-            let cited = self.scene.context.source(&quote.citation());
+            let cited = self.inputs.context.source(&quote.citation());
             return cited.map(Source::from).map_err(|why| Refusal::new("quote", format_args!("{why}; {hint}")));
         };
-        let Scene { world, now, .. } = self.scene;
+        let PassInputs { world, now, .. } = self.inputs;
         let unreadable = || Refusal::new("file", format_args!("`{path}` is not a text file in this project"));
         let text = world.text(path).ok_or_else(unreadable)?;
         require(quotes(&text, &quote.quote), "quote", format_args!("`{path}` does not say that; copy its words"))?;
@@ -119,10 +119,10 @@ impl PassBuilder<'_> {
     }
 
     fn person(&self, field: &str, citation: &Citation, shown: Moment) -> Checked<Utterance> {
-        self.scene.context.person(citation, shown).map_err(|why| Refusal::new(field, why))
+        self.inputs.context.person(citation, shown).map_err(|why| Refusal::new(field, why))
     }
 
-    fn had_seen_listed(&self, said: &Utterance, held: &Held) -> bool {
+    fn had_seen_listed(&self, said: &Utterance, held: &TrackedClaim) -> bool {
         let source = &held.claim.source;
         self.had_seen(said, &held.listed, |reply| conveys(reply, &source.opening()) || conveys(reply, &source.quote))
     }
@@ -134,7 +134,7 @@ impl PassBuilder<'_> {
         let mut rounds = rounds.iter().filter(|round| said.is_after(round.moment)).peekable();
         let Some(first) = rounds.peek().map(|round| round.moment.position as usize) else { return false };
         // The reply that made the call may have been under way, and so counted, when the round was drawn.
-        let between = self.scene.context.turns().get(first.saturating_sub(1)..said.moment().position as usize);
+        let between = self.inputs.context.turns().get(first.saturating_sub(1)..said.moment().position as usize);
         let replies = between.unwrap_or_default().iter().filter(|turn| turn.origin == Origin::Assistant);
         rounds.any(|round| round.direct) || replies.map(on_screen).any(|reply| passes_it_on(&reply))
     }

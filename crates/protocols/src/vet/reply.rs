@@ -9,7 +9,7 @@ use super::holding::{holds_back, is_refusal, is_unsure, phrase};
 use super::judgment::{ClosingKind, ClosingReading, LookAgain, Reading, ReadingKind};
 use super::log::{Fact, Pass};
 use super::words::tokens;
-use super::{ClaimId, Held, Outcome, Run};
+use super::{ClaimId, Outcome, Run, TrackedClaim};
 use crate::ground::{Channel, Utterance};
 
 const ACKNOWLEDGEMENTS: [&str; 9] = ["ok", "okay", "y", "yes", "yep", "fine", "thanks", "go ahead", "looks good"];
@@ -52,7 +52,7 @@ impl Run {
             _ => None,
         });
         let mut free: Vec<String> = Vec::new();
-        for words in heard.chain(run.claims().iter().filter_map(Held::answered_by)).chain([&ending.by]) {
+        for words in heard.chain(run.claims().iter().filter_map(TrackedClaim::answered_by)).chain([&ending.by]) {
             if !is_bare(&words.quote) && !free.iter().any(|listed| listed.contains(&words.quote)) {
                 free.push(words.quote.clone());
             }
@@ -120,7 +120,7 @@ pub(super) fn read(said: &Utterance, run: &Run, follows_round: bool) -> PlainRep
         }
         let mentioned = parts.iter().flat_map(|part| part.rest.split_whitespace()).filter_map(|word| pick(word, None));
         let is_passed_over =
-            |id: &ClaimId| run.held(*id).is_some_and(Held::is_open) && parts.iter().all(|part| part.id != *id);
+            |id: &ClaimId| run.held(*id).is_some_and(TrackedClaim::is_open) && parts.iter().all(|part| part.id != *id);
         untaken = untaken.or(mentioned.map(|(id, _)| id).find(is_passed_over).map(NotAnAnswer::Unclear));
     }
     PlainReply::Worded(readings, untaken)

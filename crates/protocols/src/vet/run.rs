@@ -18,7 +18,7 @@ pub struct Run {
     pub(super) began: Moment,
     pub(super) leans_on: Vec<Source>,
     pub(super) searched: Vec<String>,
-    pub(super) claims: Vec<Held>,
+    pub(super) claims: Vec<TrackedClaim>,
     pub(super) heard: Vec<TurnId>,
     pub(super) chain: Option<(String, Words)>,
     pub(super) rounds: Vec<Showing>,
@@ -31,7 +31,7 @@ pub struct Run {
 
 /// A claim with its history.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Held {
+pub struct TrackedClaim {
     pub id: ClaimId,
     pub claim: Claim,
     /// The number of the pass that last opened it, if it is open.
@@ -101,7 +101,7 @@ impl Run {
         &self.action
     }
 
-    pub fn claims(&self) -> &[Held] {
+    pub fn claims(&self) -> &[TrackedClaim] {
         &self.claims
     }
 
@@ -124,7 +124,7 @@ impl Run {
     }
 
     /// The open claims whose challenges the round puts.
-    pub fn detailed(&self) -> impl Iterator<Item = &Held> {
+    pub fn detailed(&self) -> impl Iterator<Item = &TrackedClaim> {
         self.claims.iter().filter(|held| held.is_open()).take(DETAILED_MAX)
     }
 
@@ -133,7 +133,7 @@ impl Run {
         for held in &self.claims {
             match held.standing() {
                 Standing::Open => counts.open += 1,
-                Standing::Answered(contract::Answer::Synthesis { .. }) => counts.answered += 1,
+                Standing::Answered(contract::ClaimAnswer::Synthesis { .. }) => counts.answered += 1,
                 Standing::Answered(_) | Standing::Handed(_) => counts.handed_on += 1,
             }
             counts.unmet += usize::from(held.reply().is_some_and(|reply| reply.condition.is_some()));
@@ -142,7 +142,7 @@ impl Run {
         counts
     }
 
-    pub(super) fn held(&self, id: ClaimId) -> Option<&Held> {
+    pub(super) fn held(&self, id: ClaimId) -> Option<&TrackedClaim> {
         self.claims.iter().find(|held| held.id == id)
     }
 
@@ -155,7 +155,7 @@ impl Run {
             Fact::LeansOn { source } => self.leans_on.push(source.clone()),
             Fact::Searched { what } => self.searched.push(what.clone()),
             Fact::Heard { words, .. } => self.heard.push(words.turn.clone()),
-            Fact::Selected { id, claim, certificate } => self.claims.push(Held::new(*id, claim, certificate)),
+            Fact::Selected { id, claim, certificate } => self.claims.push(TrackedClaim::new(*id, claim, certificate)),
             Fact::Chained { target, words } => self.chain = Some((target.clone(), words.clone())),
             Fact::Shown { detailed, direct } => self.show(detailed, Showing { moment, direct: *direct }),
             Fact::Ended { ending } => self.ending = Some(ending.clone()),
@@ -185,7 +185,7 @@ impl Run {
     }
 }
 
-impl Held {
+impl TrackedClaim {
     fn new(id: ClaimId, claim: &Claim, certificate: &Certificate) -> Self {
         Self {
             id,

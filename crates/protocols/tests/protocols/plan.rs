@@ -6,7 +6,7 @@ mod takings;
 use owed_ledger::{Anchor, Origin, SaidAt, Turn, TurnId};
 use owed_protocols::ground::{Channel, Context};
 use owed_protocols::plan::{
-    Act, Draft, Outcome, Outline, Pass, Planning, Reading, Refusal, Sheet, Start, Step, StoredPlan,
+    Act, Draft, Outcome, Outline, Pass, Planning, PlanningEvent, Reading, Refusal, Sheet, Start, StoredPlan,
 };
 use serde_json::{Value, json};
 
@@ -29,7 +29,7 @@ fn sound() -> Value {
 struct Talk {
     context: Context,
     planning: Planning,
-    steps: Vec<Step>,
+    steps: Vec<PlanningEvent>,
     draft: Value,
     commit: &'static str,
     pointer_unreadable: bool,
@@ -121,12 +121,12 @@ impl Talk {
         let outcome = self.planning.pass(&self.context, pass)?;
         self.steps.extend(match outcome.clone() {
             Outcome::Relayed { .. } => None,
-            Outcome::Stopped(said) => Some(Step::Stopped(said)),
-            Outcome::Sheet(sheet) => Some(Step::Shown(sheet)),
-            Outcome::Taken { .. } => Some(Step::Taken("p1".into())),
+            Outcome::Stopped(said) => Some(PlanningEvent::Stopped(said)),
+            Outcome::Sheet(sheet) => Some(PlanningEvent::Shown(sheet)),
+            Outcome::Taken { .. } => Some(PlanningEvent::Taken("p1".into())),
         });
         // Every pass starts from the stored log, as it does in the product.
-        let log: Vec<Step> = serde_json::from_value(json!(self.steps)).unwrap();
+        let log: Vec<PlanningEvent> = serde_json::from_value(json!(self.steps)).unwrap();
         self.planning = Planning::replay(log);
         Ok(outcome)
     }

@@ -4,7 +4,7 @@ use owed_protocols::plan::contract::{Kind, Predicate, ReservedSubject, UnitEntry
 
 use super::{Ask, CheckReport, Report, UnitReport, Verdict};
 use crate::progress::{Check, check_of, checks_of, question_key};
-use crate::{Ending, Progress, Ran, State, Stretch, branch};
+use crate::{CommandResult, Ending, Progress, State, Stretch, branch};
 
 impl Progress<'_> {
     pub fn report(&self, has_runner: bool) -> Report {
@@ -89,7 +89,7 @@ impl Progress<'_> {
             Some(Ending::Exited(_) | Ending::Killed) => Verdict::Failed,
             Some(Ending::TimedOut | Ending::Flooded) | None => Verdict::CannotTell,
         };
-        let passed_at_start = self.result_at(&probe.run, &self.plan.start.commit).is_some_and(Ran::succeeded);
+        let passed_at_start = self.result_at(&probe.run, &self.plan.start.commit).is_some_and(CommandResult::succeeded);
         let (command, pins) = (probe.run.clone(), probe.pins.clone());
         let passed_already = kind == Kind::Completion && passed_at_start;
         CheckReport { condition: condition.to_owned(), command, pins, verdict, passed_already, ran }

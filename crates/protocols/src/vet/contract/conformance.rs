@@ -11,10 +11,10 @@ fn deficit(given: &Value) -> Deficit {
     }
 }
 
-fn answer(given: &Value) -> Option<Answer> {
+fn answer(given: &Value) -> Option<ClaimAnswer> {
     Some(match given["kind"].as_str()? {
-        "synthesis" => Answer::Synthesis { words: given["words"].as_str().unwrap().to_owned() },
-        _ => Answer::Elsewhere { deficit: deficit(&given["deficit"]) },
+        "synthesis" => ClaimAnswer::Synthesis { words: given["words"].as_str().unwrap().to_owned() },
+        _ => ClaimAnswer::Elsewhere { deficit: deficit(&given["deficit"]) },
     })
 }
 

@@ -5,13 +5,13 @@ use crate::vet::contract::{Whose, whose};
 use crate::vet::judgment::{Path, Tags};
 use crate::vet::log::Fact;
 use crate::vet::words::count;
-use crate::vet::{Answer, Deficit, Held, Run, Standing};
+use crate::vet::{ClaimAnswer, Deficit, Run, Standing, TrackedClaim};
 
 pub(super) fn round(run: &Run) -> Vec<Line> {
     let mut lines = vec![Line::Title(format!("{ROUND_OPENING} {}", run.action))];
     let leans_on = run.leans_on.iter().map(|source| format!("It leans on {}", source.listed()));
     lines.extend(leans_on.map(Line::Text));
-    let detailed: Vec<&Held> = run.detailed().collect();
+    let detailed: Vec<&TrackedClaim> = run.detailed().collect();
     // A lone open claim is shown in full, so a list would only repeat it.
     let is_alone = run.claims.len() == 1 && detailed.len() == 1;
     let list = run.claims.iter().filter(|_| !is_alone).flat_map(listed).collect();
@@ -24,12 +24,12 @@ pub(super) fn round(run: &Run) -> Vec<Line> {
     lines
 }
 
-fn listed(held: &Held) -> Vec<Line> {
+fn listed(held: &TrackedClaim) -> Vec<Line> {
     let said = held.reply().map(|reply| format!("you said {}", answer(reply)));
     let (state, remark) = match held.standing() {
         Standing::Open => ("waiting", None),
-        Standing::Answered(Answer::Synthesis { .. }) => ("answered", said),
-        Standing::Answered(Answer::Elsewhere { .. }) => ("handed on", said),
+        Standing::Answered(ClaimAnswer::Synthesis { .. }) => ("answered", said),
+        Standing::Answered(ClaimAnswer::Elsewhere { .. }) => ("handed on", said),
         Standing::Handed(deficit) => {
             ("handed on", Some(format!("as {}: {}", destination(&deficit), held.certificate.fit)))
         }
@@ -79,7 +79,7 @@ fn changes(run: &Run) -> Vec<String> {
     changes
 }
 
-fn detail(held: &Held, is_alone: bool) -> Vec<Line> {
+fn detail(held: &TrackedClaim, is_alone: bool) -> Vec<Line> {
     let Some(current) = held.challenge() else { return Vec::new() };
     let claim = &held.claim;
     let mut lines = vec![Line::Claim { id: held.id, text: claim.source.attributed() }];
@@ -111,7 +111,7 @@ fn tags(Tags { path, confidence, age, horizon, branches }: &Tags) -> String {
     format!("{path} · confidence {confidence} · age {age} · good for {horizon}{branches}")
 }
 
-fn unclear(held: &Held) -> Option<String> {
+fn unclear(held: &TrackedClaim) -> Option<String> {
     let owners = &held.certificate.claimed_by;
     let others: Vec<&str> = owners.iter().filter(|owner| **owner != Deficit::Suspect).map(destination).collect();
     let doubt = if others.is_empty() {
@@ -122,7 +122,7 @@ fn unclear(held: &Held) -> Option<String> {
     (whose(owners) == Whose::Unclear).then(|| format!("{doubt}, so the challenge is provisional"))
 }
 
-fn question(run: &Run, detailed: &[&Held]) -> Vec<Line> {
+fn question(run: &Run, detailed: &[&TrackedClaim]) -> Vec<Line> {
     let (question, help) = match detailed {
         [] => return nothing_open(run),
         [_] => ("What do you make of it?".to_owned(), "Reply with a number, or in your own words.".to_owned()),

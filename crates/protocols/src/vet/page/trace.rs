@@ -2,7 +2,7 @@
 
 use super::{Line, TRACE_OPENING, answer, cause, challenge, destination, field, key_field, quoted};
 use crate::vet::words::count;
-use crate::vet::{Counts, Ending, Held, Outcome, Run, Standing};
+use crate::vet::{Counts, Ending, Outcome, Run, Standing, TrackedClaim};
 
 pub(super) fn trace(run: &Run, ending: &Ending) -> Vec<Line> {
     let mut lines = vec![Line::Title(format!("{TRACE_OPENING} {}", run.action))];
@@ -36,7 +36,7 @@ pub(super) fn trace(run: &Run, ending: &Ending) -> Vec<Line> {
     lines
 }
 
-fn history(held: &Held) -> Vec<Line> {
+fn history(held: &TrackedClaim) -> Vec<Line> {
     let mut lines = vec![Line::Claim { id: held.id, text: held.claim.source.attributed() }];
     lines.extend(answers(held, 0));
     for (posed, number) in held.challenges.iter().zip(1..) {
@@ -55,7 +55,7 @@ fn history(held: &Held) -> Vec<Line> {
 }
 
 /// The answers that followed this many challenges. Each replaces the one before.
-fn answers(held: &Held, challenges: usize) -> impl Iterator<Item = Line> {
+fn answers(held: &TrackedClaim, challenges: usize) -> impl Iterator<Item = Line> {
     let replies = held.replies.iter().filter(move |(before, _)| *before == challenges);
     replies.enumerate().map(|(index, (_, reply))| {
         let unchallenged = if reply.met_challenge { "" } else { ", with no challenge put" };

@@ -14,14 +14,14 @@ use crate::vet::refusal::{Checked, filled, require};
 use crate::vet::reply::{self, PlainReply};
 use crate::vet::run::Showing;
 use crate::vet::words::conveys;
-use crate::vet::{Answer, Deficit, Held, Judgment, Refusal, Standing, Words};
+use crate::vet::{ClaimAnswer, Deficit, Judgment, Refusal, Standing, TrackedClaim, Words};
 
 impl PassBuilder<'_> {
     /// Reads the replies that need no judge, such as "A2" or "stop". Returns a closing among them.
     pub(super) fn read_plain_replies(&mut self, judgment: &Judgment) -> Option<CheckedClosing> {
         let latest_round = self.before.rounds.last()?.moment;
-        let first_reply = self.scene.context.utterances_after(latest_round).into_iter().next();
-        let mut unheard = self.scene.context.utterances_after(self.run.began);
+        let first_reply = self.inputs.context.utterances_after(latest_round).into_iter().next();
+        let mut unheard = self.inputs.context.utterances_after(self.run.began);
         unheard.retain(|said| !self.run.heard.contains(said.turn()));
         // Words that change the action are not also an answer.
         unheard.retain(|said| judgment.because.as_deref() != Some(said.words()));
@@ -107,7 +107,7 @@ impl PassBuilder<'_> {
 
     /// Whether the agent had just shown the latest round again.
     fn follows_a_copy(&self, said: &Utterance) -> bool {
-        let earlier = self.scene.context.turns().iter().take(said.moment().position as usize).rev();
+        let earlier = self.inputs.context.turns().iter().take(said.moment().position as usize).rev();
         let mut reply = earlier.take_while(|turn| turn.origin != Origin::Person);
         self.before.rounds.last().is_some_and(|round| said.is_after(round.moment)) && reply.any(is_copy)
     }
@@ -120,7 +120,7 @@ impl PassBuilder<'_> {
         }
     }
 
-    fn option<'a>(&self, held: &'a Held, number: usize, said: &Utterance) -> Checked<&'a Choice> {
+    fn option<'a>(&self, held: &'a TrackedClaim, number: usize, said: &Utterance) -> Checked<&'a Choice> {
         let missing = || Refusal::new("option", format_args!("{} has no option {number}", held.id));
         let posed = held.challenges.last().ok_or_else(missing)?;
         let option = posed.challenge.options.get(number.wrapping_sub(1)).ok_or_else(missing)?;
@@ -142,13 +142,13 @@ impl PassBuilder<'_> {
     }
 }
 
-fn is_handed(held: &Held) -> bool {
+fn is_handed(held: &TrackedClaim) -> bool {
     matches!(held.standing(), Standing::Handed(_))
 }
 
-fn answer_of(reading: &Reading, chosen: Option<&Choice>, said: &Utterance, words: &Words) -> Checked<Answer> {
+fn answer_of(reading: &Reading, chosen: Option<&Choice>, said: &Utterance, words: &Words) -> Checked<ClaimAnswer> {
     let deficit = match chosen.map_or(&reading.hand_to, |option| &option.hand_to) {
-        None => return Ok(Answer::Synthesis { words: words.quote.clone() }),
+        None => return Ok(ClaimAnswer::Synthesis { words: words.quote.clone() }),
         Some(deficit) => deficit.clone(),
     };
     require(deficit != Deficit::Suspect, "hand_to", "that is this protocol; use the kind vet-here")?;
@@ -157,5 +157,5 @@ fn answer_of(reading: &Reading, chosen: Option<&Choice>, said: &Utterance, words
         let is_theirs = quotes(&said.words().to_lowercase(), &name.to_lowercase());
         require(is_theirs, "hand_to", "it is missing-fact, convention, or a name in the person's own words")?;
     }
-    Ok(Answer::Elsewhere { deficit })
+    Ok(ClaimAnswer::Elsewhere { deficit })
 }

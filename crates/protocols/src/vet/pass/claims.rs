@@ -6,7 +6,9 @@ use crate::vet::contract::{Whose, whose};
 use crate::vet::judgment::{Certificate, Choice, Path, Quote, Revision, Tags};
 use crate::vet::log::{Cause, Fact};
 use crate::vet::refusal::{Checked, each, filled, require};
-use crate::vet::{Challenge, Claim, ClaimId, Deficit, Finding, Held, Judgment, NewClaim, Place, Refusal, Source};
+use crate::vet::{
+    Challenge, Claim, ClaimId, Deficit, Finding, Judgment, NewClaim, Place, Refusal, Source, TrackedClaim,
+};
 
 /// An option is picked with one digit.
 const OPTIONS_MAX: usize = 9;
@@ -14,8 +16,8 @@ const OPTIONS_MAX: usize = 9;
 impl PassBuilder<'_> {
     pub(super) fn select(&mut self, new: &NewClaim) -> Checked {
         let source = self.source(&new.source).map_err(|no| no.within("source"))?;
-        let is_same = |held: &&Held| held.claim.source.quote == source.quote && held.claim.about == new.about;
-        if let Some(Held { id, .. }) = self.run.claims.iter().find(is_same) {
+        let is_same = |held: &&TrackedClaim| held.claim.source.quote == source.quote && held.claim.about == new.about;
+        if let Some(TrackedClaim { id, .. }) = self.run.claims.iter().find(is_same) {
             let problem = format!("that is already claim {id}; revise it, or say in `about` how this one differs");
             return Err(Refusal::new("source", problem));
         }
@@ -31,7 +33,7 @@ impl PassBuilder<'_> {
             about: new.about.clone(),
             suspicion: new.suspicion.clone(),
             evidence: new.evidence.clone(),
-            raised_by: self.scene.judge.to_owned(),
+            raised_by: self.inputs.judge.to_owned(),
             key: None,
             split_from: parent.transpose()?.map(|parent| parent.id),
         };
@@ -47,11 +49,11 @@ impl PassBuilder<'_> {
     pub(super) fn raise(&mut self, findings: Vec<Finding>) {
         for Finding { claim, challenge } in findings {
             let (quote, key) = (&claim.source.quote, &claim.key);
-            let covers = |held: &Held| {
+            let covers = |held: &TrackedClaim| {
                 held.claim.key == *key
                     || (held.challenge().is_some() && held.is_open() && held.claim.source.quote == *quote)
             };
-            let was_answered = |held: &Held| held.reply().is_some() && held.claim.source.quote == *quote;
+            let was_answered = |held: &TrackedClaim| held.reply().is_some() && held.claim.source.quote == *quote;
             let is_new = !self.run.claims.iter().any(|held| covers(held) || was_answered(held));
             if let Some(id) = ClaimId::nth(self.run.claims.len()).filter(|_| is_new) {
                 let fit = "it may be false".to_owned();
@@ -90,7 +92,7 @@ impl PassBuilder<'_> {
         {
             filled("dissent", &text)?;
             let too_late = format_args!("{id} is not open, and dissent has to be shown before the answer");
-            require(self.run.held(id).is_some_and(Held::is_open), "dissent", too_late)?;
+            require(self.run.held(id).is_some_and(TrackedClaim::is_open), "dissent", too_late)?;
             self.record(Fact::Dissented { id, text });
         }
         Ok(())
@@ -98,7 +100,7 @@ impl PassBuilder<'_> {
 
     /// Makes sure that each open claim has a challenge, and an option to hand it on where its owner is unclear.
     pub(super) fn challenge_the_rest(&mut self, judgment: &Judgment) -> Checked {
-        let open: Vec<Held> = self.run.claims.iter().filter(|held| held.is_open()).cloned().collect();
+        let open: Vec<TrackedClaim> = self.run.claims.iter().filter(|held| held.is_open()).cloned().collect();
         for held in open {
             let id = held.id;
             match held.challenge() {
@@ -116,7 +118,7 @@ impl PassBuilder<'_> {
     }
 
     /// Why the claim is challenged afresh. That takes a changed claim or new evidence, or a judge could void any answer.
-    fn cause(&self, held: &Held, revision: &Revision) -> Checked<Option<Cause>> {
+    fn cause(&self, held: &TrackedClaim, revision: &Revision) -> Checked<Option<Cause>> {
         if revision.material {
             return Ok(Some(Cause::Changed));
         }
@@ -142,7 +144,7 @@ impl PassBuilder<'_> {
         if quote.file.is_some() {
             return self.source(quote);
         }
-        self.scene.context.ground(&quote.citation()).map(Source::from).map_err(|why| Refusal::new("quote", why))
+        self.inputs.context.ground(&quote.citation()).map(Source::from).map_err(|why| Refusal::new("quote", why))
     }
 
     fn challenge(&mut self, id: ClaimId, challenge: &Challenge, owner: &Certificate, cause: Option<Cause>) -> Checked {

@@ -7,14 +7,14 @@ use crate::vet::detect::commands;
 use crate::vet::judgment::{Choice, LookAgain};
 use crate::vet::log::{Cause, Fact};
 use crate::vet::refusal::{Checked, filled};
-use crate::vet::{Challenge, Held, Refusal};
+use crate::vet::{Challenge, Refusal, TrackedClaim};
 
 impl PassBuilder<'_> {
     pub(super) fn condition(&self, LookAgain { when, date, file, command }: &LookAgain) -> Checked<Condition> {
         let given = [("look_again.date", date), ("look_again.file", file), ("look_again.command", command)];
         given.into_iter().try_for_each(|(field, text)| text.iter().try_for_each(|text| filled(field, text)))?;
         filled("look_again.when", when)?;
-        let world = self.scene.world;
+        let world = self.inputs.world;
         let watch = match (date, file, command) {
             (None, None, None) => None,
             (Some(date), None, None) => {
@@ -35,7 +35,7 @@ impl PassBuilder<'_> {
         reopened.into_iter().for_each(|fact| self.record(fact));
     }
 
-    fn reopening(&self, held: &Held) -> Option<Fact> {
+    fn reopening(&self, held: &TrackedClaim) -> Option<Fact> {
         let reply = held.reply()?;
         let Condition { when, watch } = reply.condition.as_ref()?;
         let sign = self.sign_of(watch.as_ref()?, reply.words.moment)?;
@@ -53,12 +53,12 @@ impl PassBuilder<'_> {
 
     /// What shows that the condition was met after the person set it.
     fn sign_of(&self, watch: &Watch, set: Moment) -> Option<String> {
-        let world = self.scene.world;
+        let world = self.inputs.world;
         match watch {
-            Watch::Date { at } => (self.scene.now >= *at).then(|| "the date has come".to_owned()),
+            Watch::Date { at } => (self.inputs.now >= *at).then(|| "the date has come".to_owned()),
             Watch::File { path, modified } => (world.modified(path) != *modified).then(|| format!("{path} changed")),
             Watch::Command { command } => {
-                let mut ran = commands(self.scene.context.turns());
+                let mut ran = commands(self.inputs.context.turns());
                 ran.retain(|ran| ran.position >= set.position as usize && quotes(ran.command, command));
                 let passed = ran.last().is_some_and(|ran| ran.passed() == Some(true)) || world.passes(command);
                 passed.then(|| format!("`{command}` passed"))

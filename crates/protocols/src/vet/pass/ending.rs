@@ -8,7 +8,7 @@ use crate::vet::judgment::{ClosingKind, ClosingReading};
 use crate::vet::log::{Ending, Fact};
 use crate::vet::refusal::{Checked, filled, require};
 use crate::vet::words::tokens;
-use crate::vet::{Held, Outcome, Refusal, Standing, Words};
+use crate::vet::{Outcome, Refusal, Standing, TrackedClaim, Words};
 
 /// A closing that was checked.
 pub(super) struct CheckedClosing {
@@ -22,7 +22,7 @@ impl PassBuilder<'_> {
         let citation = Citation::of(&reading.quote);
         if reading.kind == ClosingKind::Then {
             // It is often said in the very prompt that starts the run, which lies just before it.
-            let earlier = self.scene.context.utterances_after(Moment::START);
+            let earlier = self.inputs.context.utterances_after(Moment::START);
             let opening = earlier.iter().rfind(|said| !said.is_after(self.run.began));
             let said = self.person("quote", &citation, opening.map_or(self.run.began, Utterance::moment))?;
             let chain = (target(reading, &said)?, Words::of(&said, &reading.quote));
@@ -51,7 +51,7 @@ impl PassBuilder<'_> {
         if let Some(ending) = self.ending(closed) {
             return self.record(Fact::Ended { ending });
         }
-        let direct = self.scene.direct;
+        let direct = self.inputs.direct;
         let reaches_further = self.before.rounds.last().is_none_or(|last| direct && !last.direct);
         // An unchanged round is not recorded again, since a closing counts only if it comes after the latest round.
         if reaches_further || self.facts.iter().any(Fact::is_news) {
@@ -60,7 +60,8 @@ impl PassBuilder<'_> {
     }
 
     fn ending(&self, closed: Option<CheckedClosing>) -> Option<Ending> {
-        let was_open = |held: &Held| held.is_open() && self.before.held(held.id).is_some_and(Held::is_open);
+        let was_open =
+            |held: &TrackedClaim| held.is_open() && self.before.held(held.id).is_some_and(TrackedClaim::is_open);
         let done_too_soon = closed.as_ref().is_some_and(|closed| closed.closing == Closing::Done)
             && self.run.claims.iter().any(was_open);
         let (closing, by) = match closed {
@@ -68,13 +69,13 @@ impl PassBuilder<'_> {
             Some(CheckedClosing { closing, by }) => (Some(closing), by),
             None => (None, self.last_word()?),
         };
-        let standings: Vec<_> = self.run.claims.iter().map(Held::standing).collect();
+        let standings: Vec<_> = self.run.claims.iter().map(TrackedClaim::standing).collect();
         let outcome = contract::outcome(&standings, closing.as_ref())?;
         if outcome != Outcome::Vetted {
             return Some(Ending { outcome, by, done_too_soon });
         }
         // However the rest was read, and by whom, the person's latest words may be against going ahead.
-        let said = self.scene.context.utterances_after(self.run.began).pop()?;
+        let said = self.inputs.context.utterances_after(self.run.began).pop()?;
         if !self.saw_all_handed_on(&said) || is_unsure(said.words()) {
             return None;
         }
@@ -95,7 +96,7 @@ impl PassBuilder<'_> {
     }
 
     fn latest_reply(&self) -> Option<Utterance> {
-        self.scene.context.utterances_after(self.before.rounds.last()?.moment).pop()
+        self.inputs.context.utterances_after(self.before.rounds.last()?.moment).pop()
     }
 
     /// Whether the person saw every claim that was handed on. Otherwise a judge could end a run by handing on all.

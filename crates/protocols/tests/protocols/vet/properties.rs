@@ -11,7 +11,7 @@ const WORDS: [&str; 9] = ["1", "A1", "A3 B3", "B: it holds", "A: vet it here", "
 const OTHERS: [Origin; 5] = [Origin::Assistant, Origin::External, Origin::Peer, Origin::Injected, Origin::Unknown];
 
 #[derive(Debug, Clone)]
-enum Step {
+enum Move {
     Turn(Origin, &'static str),
     Judge(Value),
 }
@@ -32,15 +32,15 @@ fn judgments() -> impl Strategy<Value = Value> {
     )
 }
 
-fn steps(origins: Vec<Origin>) -> impl Strategy<Value = Vec<Step>> {
-    let turn = (select(origins), select(&WORDS[..])).prop_map(|(origin, words)| Step::Turn(origin, words));
-    prop::collection::vec(prop_oneof![turn, judgments().prop_map(Step::Judge)], 0..24)
+fn steps(origins: Vec<Origin>) -> impl Strategy<Value = Vec<Move>> {
+    let turn = (select(origins), select(&WORDS[..])).prop_map(|(origin, words)| Move::Turn(origin, words));
+    prop::collection::vec(prop_oneof![turn, judgments().prop_map(Move::Judge)], 0..24)
 }
 
-fn take(talk: &mut Talk, step: Step) {
+fn take(talk: &mut Talk, step: Move) {
     match step {
-        Step::Turn(origin, words) => _ = talk.turn(origin, words, Vec::new()),
-        Step::Judge(judgment) => {
+        Move::Turn(origin, words) => _ = talk.turn(origin, words, Vec::new()),
+        Move::Judge(judgment) => {
             // The page is shown either way, which gives an impostor every chance.
             let _ = talk.unshown(judgment);
             let page = talk.page();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use owed_ledger::{Anchor, Event, Origin, SaidAt, ToolCall, ToolEffect, ToolResult, Turn, TurnId};
 use owed_protocols::ground::{Channel, Context, Utterance};
-use owed_protocols::vet::{Judgment, Outcome, Pass, Run, Scene, Standing, World, plain_text};
+use owed_protocols::vet::{Judgment, Outcome, Pass, PassInputs, Run, Standing, World, plain_text};
 use serde_json::{Value, json};
 
 pub(super) const MINUTE: i64 = 60_000_000;
@@ -174,7 +174,7 @@ impl Talk {
 
     fn pass(&mut self, judgment: &Judgment, direct: bool) -> Result<(), String> {
         let now = self.tick();
-        let scene = Scene { context: &self.context, world: self, now, judge: "claude", direct };
+        let scene = PassInputs { context: &self.context, world: self, now, judge: "claude", direct };
         let pass = self.run.pass(judgment, scene).map_err(|refusal| refusal.to_string())?;
         self.run.apply(&pass);
         self.log.push(pass);
