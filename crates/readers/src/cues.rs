@@ -154,15 +154,18 @@ impl Language {
         const SAMPLE_WORDS: usize = 64;
         let mut sample = [0; SAMPLE_WORDS];
         let count = sample.iter_mut().zip(words.rev()).map(|(slot, word)| *slot = word).count();
-        let score = |language: &Self| {
+        let common_words = |language: Self| {
             let lexicon = language.lexicon();
-            sample[..count].iter().filter(|&&word| lexicon.is(word, Cue::Common)).count()
+            sample[..count].iter().filter(move |&&word| lexicon.is(word, Cue::Common))
         };
-        if likely.is_english() && score(&likely) * 4 >= count {
+        // Most text is English, and it is enough to find that a quarter of its words are common in English.
+        let quarter = count.div_ceil(4);
+        if likely.is_english() && common_words(likely).take(quarter).count() == quarter {
             return likely;
         }
-        // On a tie `max_by_key` takes the last, so `likely` and English come last.
-        (1..LEXICONS.len()).map(Self).chain([Self::ENGLISH, likely]).max_by_key(score).unwrap_or(likely)
+        // On a tie `max_by_key` takes the last, so English and then `likely` come last.
+        let others = (1..LEXICONS.len()).map(Self).chain([Self::ENGLISH]).filter(|&language| language != likely);
+        others.chain([likely]).max_by_key(|&language| common_words(language).count()).unwrap_or(likely)
     }
 
     pub(crate) fn is_english(self) -> bool {

@@ -10,7 +10,9 @@ const ATTRIBUTES_BYTES_MAX: usize = 64;
 pub fn pastes(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut searched = 0;
     std::iter::from_fn(move || {
-        let mut openings = text[searched..].match_indices(OPENING).map(|(at, _)| searched + at);
+        // Most texts are short, and setting up a search for the whole tag would take longer than this search.
+        let brackets = text[searched..].match_indices('<').map(|(at, _)| searched + at);
+        let mut openings = brackets.filter(|&start| text[start..].starts_with(OPENING));
         let paste = openings.find_map(|start| paste_at(text, start))?;
         searched = paste.end;
         Some(paste)

@@ -21,7 +21,11 @@ const LOWER_CASE: [u8; 256] = {
 pub fn words(text: &str) -> impl Iterator<Item = (&str, u64)> {
     let mut at = 0;
     std::iter::from_fn(move || {
-        let start = at + text[at..].find(char::is_alphanumeric)?;
+        // Most words follow one space, and finding those needs no decoding of characters.
+        let start = match text.as_bytes()[at..] {
+            [b' ', next, ..] if next.is_ascii_alphanumeric() => at + 1,
+            _ => at + text[at..].find(char::is_alphanumeric)?,
+        };
         let (end, hash) = word_at(text, start);
         at = end;
         Some((&text[start..end], hash))

@@ -65,6 +65,7 @@ impl Span {
 }
 
 impl Lexicon {
+    #[inline]
     pub(super) fn is(&self, word: u64, class: Cue) -> bool {
         let entry = self.slot(word);
         (entry.word == word) & entry.classes.contains(class)
@@ -94,6 +95,7 @@ impl Lexicon {
     }
 
     /// The word's entry. An unknown word gets another word's entry, so callers compare `word`.
+    #[inline]
     fn slot(&self, word: u64) -> &Entry {
         &self.slots[get_index(self.seed, seeded(word, self.seed), self.pilots, self.remap, self.slots.len()) as usize]
     }

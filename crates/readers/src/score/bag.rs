@@ -89,6 +89,8 @@ impl<'s> Bag<'s> {
 }
 
 impl Sum {
+    // It runs three times for each word, and a call would cost a third as much as its work.
+    #[inline(always)]
     fn add(&mut self, scorer: &Scorer, key: u64) {
         let key = (key >> 32) as u32;
         self.count = self.count.saturating_add(1);
