@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use owed_causal::{Answer, Error, Model, Query, Theory};
+use owed_causal::{Error, Model, Query, QueryAnswer, Theory};
 
 use crate::cone::key;
 use crate::{Cone, Member, Pattern};
@@ -18,13 +18,13 @@ pub struct Cascade<'a> {
 
 /// A problem above the pattern.
 #[derive(Debug)]
-pub struct Above<'a> {
+pub struct ProblemAbove<'a> {
     pub member: &'a Member<'a>,
     /// No pattern in the cone answers it, whether or not its IF holds.
-    pub unanswered: Answer,
-    pub unmet: Answer,
+    pub unanswered: QueryAnswer,
+    pub unmet: QueryAnswer,
     /// Whether it would be unmet had the pattern's THEN held.
-    pub unmet_otherwise: Answer,
+    pub unmet_otherwise: QueryAnswer,
 }
 
 impl<'a> Cascade<'a> {
@@ -42,19 +42,19 @@ impl<'a> Cascade<'a> {
     }
 
     /// Whether the pattern's IF holds.
-    pub fn applies(&self, observations: &Observations) -> Result<Answer, Error> {
+    pub fn applies(&self, observations: &Observations) -> Result<QueryAnswer, Error> {
         self.model.answer(&self.query(self.pattern(), "if", observations))
     }
 
-    pub fn unmet(&self, observations: &Observations) -> Result<Answer, Error> {
+    pub fn unmet(&self, observations: &Observations) -> Result<QueryAnswer, Error> {
         self.model.answer(&self.query(self.pattern(), "unmet", observations))
     }
 
     /// The problems above the pattern, nearest first.
-    pub fn above(&self, observations: &Observations) -> impl Iterator<Item = Result<Above<'_>, Error>> {
+    pub fn above(&self, observations: &Observations) -> impl Iterator<Item = Result<ProblemAbove<'_>, Error>> {
         self.cone.members[1..].iter().map(|member| {
             let unmet = self.query(member.pattern, "unmet", observations);
-            Ok(Above {
+            Ok(ProblemAbove {
                 member,
                 unanswered: self.model.answer(&self.query(member.pattern, "open", observations))?,
                 unmet: self.model.answer(&unmet)?,

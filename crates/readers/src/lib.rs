@@ -4,6 +4,7 @@
 //! `docs/reading.md` describes the method.
 
 mod answer;
+mod context;
 mod cues;
 mod history;
 mod host;
@@ -11,8 +12,8 @@ mod ids;
 mod marks;
 mod prompt;
 mod reader;
+mod reading;
 mod reply;
-mod scene;
 mod score;
 mod shipping;
 mod stored;
@@ -22,7 +23,8 @@ mod upkeep;
 mod work;
 
 pub use answer::is_either_or;
-pub use reader::{Bracket, Mode, Reader, TurnReading};
+pub use reader::Reader;
+pub use reading::{Bracket, Mode, TurnReading};
 
 /// For the `trace` example. The binary never uses it.
 #[doc(hidden)]

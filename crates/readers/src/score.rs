@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use owed_ledger::{ItemId, Reason};
 use serde::Serialize;
 
-pub(crate) use self::bag::{Bag, Wording};
+pub(crate) use self::bag::Bag;
 pub(crate) use self::feature::{Feature, down, free, magnitude, share, up};
 pub use self::trace::Sample;
 pub use self::weights::Weights;
@@ -39,6 +39,20 @@ pub enum Question {
     Worth,
 }
 
+/// What is put into a bag. Each kind has its own weights, and gives several scores at once.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Wording {
+    /// One sentence of an agent's.
+    Sentence,
+    /// An ask and the person's turn after it.
+    Answer,
+    /// A piece of work and the agent's reply after it.
+    Report,
+    /// An item that has been open for a while.
+    Item,
+}
+
 /// What a score is about, so that training can find its label.
 #[derive(Debug, Clone, Copy, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -51,7 +65,7 @@ pub enum Subject {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Score {
     pub(crate) probability: f32,
-    /// It reaches the probability from which its question is answered with a yes.
+    /// The probability reaches the question's threshold, so the answer is yes.
     pub(crate) holds: bool,
 }
 
@@ -99,7 +113,7 @@ impl<'w> Scorer<'w> {
     }
 }
 
-/// Two digits are all that a score is good for, and hide how platforms differ in `exp`.
+/// Rounds to two digits. A score is no more exact than that, and rounding hides how platforms differ in `exp`.
 pub(crate) fn rounded(probability: f32) -> f32 {
     (probability * 100.0).round() / 100.0
 }

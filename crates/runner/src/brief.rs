@@ -3,8 +3,8 @@
 use owed_protocols::plan::Authority;
 use owed_protocols::plan::contract::{Kind, UnitEntry};
 
-use crate::progress::{checks_of, question_key};
-use crate::{Progress, Ran, SetAside};
+use crate::progress::{PersonsAnswer, checks_of, question_key};
+use crate::{CommandResult, Progress, SetAside};
 
 const QUESTION_MARK: &str = "NEEDS YOU:";
 
@@ -71,7 +71,7 @@ fn authority(line: &Authority) -> String {
     format!("may {} {}: {}", line.kind.verb(), line.target, line.limit)
 }
 
-fn checked(condition: &str, command: &str, ran: Option<&Ran>) -> String {
+fn checked(condition: &str, command: &str, ran: Option<&CommandResult>) -> String {
     let result =
         ran.map(|ran| format!(" (now {}){}", ran.ending, if ran.succeeded() { String::new() } else { quoted(ran) }));
     format!("{condition}: `{command}`{}", result.unwrap_or_default())
@@ -86,7 +86,7 @@ fn earlier(progress: &Progress<'_>, unit: &UnitEntry) -> Vec<String> {
             (None, None) => "Changed nothing".to_owned(),
         };
         match stretch.question.as_ref().zip(progress.answers.get(&question_key(at))) {
-            Some((question, (agrees, words))) => {
+            Some((question, PersonsAnswer { agrees, words })) => {
                 format!(
                     "{fate}\n  It asked: {question}\n  The person said: {}. {words}",
                     if *agrees { "Yes" } else { "No" }
@@ -99,6 +99,6 @@ fn earlier(progress: &Progress<'_>, unit: &UnitEntry) -> Vec<String> {
 }
 
 /// Output is marked as a quotation, so that none of it reads as ours, or as the agent's question.
-fn quoted(ran: &Ran) -> String {
+fn quoted(ran: &CommandResult) -> String {
     ran.output.lines().flat_map(|line| ["\n  > ", line]).collect()
 }

@@ -9,9 +9,9 @@ use walkdir::WalkDir;
 
 use crate::Folder;
 
-/// The stamps of the ignored files as the latest stretch began, one a line. On disk, so that a crash loses neither list.
+/// This file has the stamps of the ignored files as the latest stretch began. Both lists are files to outlast a crash.
 const BEFORE: &str = "ignored-before";
-/// The names of those that any stretch added or changed.
+/// This file names the ignored files that any stretch added or changed.
 const WRITTEN: &str = "ignored-written";
 
 const CACHES: [&str; 3] = ["target", "node_modules", "__pycache__"];
@@ -51,7 +51,7 @@ impl Ignored<'_> {
         File::options().create(true).append(true).open(self.folder.path().join(WRITTEN))?.write_all(names.as_bytes())
     }
 
-    /// What the stretches added or changed. A folder stands for its files if they all are such.
+    /// What the stretches added or changed. A folder stands for its files if they wrote all of them.
     pub(crate) fn written(&self) -> io::Result<Vec<PathBuf>> {
         let (names, mut found) = (self.list(WRITTEN)?, Vec::new());
         for root in &self.paths {

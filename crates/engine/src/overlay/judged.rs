@@ -51,7 +51,7 @@ struct Pending {
 /// Whether the item is listed on a review's word alone. No agent is interrupted for such an item.
 pub fn raised_by_review(item: &Item) -> bool {
     let mut evidence = item.evidence.iter();
-    !item.pinned && evidence.any(|it| it.link.reason == Reason::ReviewOpen && it.intent == Intent::Prioritize)
+    !item.pinned && evidence.any(|it| it.link.reason == Reason::ReviewOpen && it.intent.raises())
 }
 
 impl ItemVerdict {
@@ -146,7 +146,7 @@ fn opens(acts: &[Act], item: ItemId) -> bool {
 /// What a review says of an item that is still open at the last turn that it read.
 fn last_word(item: ItemId, verdict: &ItemVerdict) -> Act {
     let (intent, reason, quote) = match verdict {
-        ItemVerdict::Open { raised: true } => (Intent::Prioritize, Reason::ReviewOpen, ""),
+        ItemVerdict::Open { raised: true } => (Intent::Raise, Reason::ReviewOpen, ""),
         ItemVerdict::Open { raised: false } | ItemVerdict::Optional => (Intent::Collect, Reason::ReviewOpen, ""),
         ItemVerdict::Settled { act, .. } if act.links.iter().any(|link| link.reason == Reason::ReviewDone) => {
             (Intent::Supersede, Reason::ReviewDone, act.text.as_str())

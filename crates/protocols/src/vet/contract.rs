@@ -29,7 +29,7 @@ pub(super) enum Whose {
 /// What the person's turn settles for a claim. There is no verdict beside their words.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum Answer {
+pub enum ClaimAnswer {
     Synthesis { words: String },
     Elsewhere { deficit: Deficit },
 }
@@ -37,8 +37,8 @@ pub enum Answer {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Standing {
     Open,
-    Answered(Answer),
-    /// Its certificate alone placed it elsewhere.
+    Answered(ClaimAnswer),
+    /// Its certificate says that it belongs to another protocol, and the person has not answered it.
     Handed(Deficit),
 }
 
@@ -102,7 +102,7 @@ pub(super) fn whose(claimed_by: &[Deficit]) -> Whose {
     }
 }
 
-pub(super) fn standing(claimed_by: &[Deficit], answer: Option<&Answer>) -> Standing {
+pub(super) fn standing(claimed_by: &[Deficit], answer: Option<&ClaimAnswer>) -> Standing {
     match (answer, whose(claimed_by)) {
         (Some(answer), _) => Standing::Answered(answer.clone()),
         (None, Whose::Elsewhere(deficit)) => Standing::Handed(deficit),
@@ -125,7 +125,7 @@ fn person_closed(standings: &[Standing], closing: Option<&Closing>) -> bool {
     closing == Some(&Closing::Done) || standings.iter().any(|standing| matches!(standing, Standing::Answered(_)))
 }
 
-/// Private, because on its own it calls any run vetted.
+/// It stays private because it does not check that nothing is open, and so would call any run vetted.
 fn close(closing: Option<&Closing>) -> Outcome {
     match closing {
         Some(Closing::Stop) => Outcome::Stopped,

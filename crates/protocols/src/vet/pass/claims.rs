@@ -1,21 +1,23 @@
 //! Selecting, revising and challenging claims.
 
-use super::Passing;
+use super::PassBuilder;
 use crate::ground::quotes;
 use crate::vet::contract::{Whose, whose};
 use crate::vet::judgment::{Certificate, Choice, Path, Quote, Revision, Tags};
 use crate::vet::log::{Cause, Fact};
 use crate::vet::refusal::{Checked, each, filled, require};
-use crate::vet::{Challenge, Claim, ClaimId, Deficit, Finding, Held, Judgment, NewClaim, Place, Refusal, Source};
+use crate::vet::{
+    Challenge, Claim, ClaimId, Deficit, Finding, Judgment, NewClaim, Place, Refusal, Source, TrackedClaim,
+};
 
 /// An option is picked with one digit.
 const OPTIONS_MAX: usize = 9;
 
-impl Passing<'_> {
+impl PassBuilder<'_> {
     pub(super) fn select(&mut self, new: &NewClaim) -> Checked {
         let source = self.source(&new.source).map_err(|no| no.within("source"))?;
-        let is_same = |held: &&Held| held.claim.source.quote == source.quote && held.claim.about == new.about;
-        if let Some(Held { id, .. }) = self.run.claims.iter().find(is_same) {
+        let is_same = |held: &&TrackedClaim| held.claim.source.quote == source.quote && held.claim.about == new.about;
+        if let Some(TrackedClaim { id, .. }) = self.run.claims.iter().find(is_same) {
             let problem = format!("that is already claim {id}; revise it, or say in `about` how this one differs");
             return Err(Refusal::new("source", problem));
         }
@@ -31,7 +33,7 @@ impl Passing<'_> {
             about: new.about.clone(),
             suspicion: new.suspicion.clone(),
             evidence: new.evidence.clone(),
-            raised_by: self.scene.judge.to_owned(),
+            raised_by: self.inputs.judge.to_owned(),
             key: None,
             split_from: parent.transpose()?.map(|parent| parent.id),
         };
@@ -47,11 +49,11 @@ impl Passing<'_> {
     pub(super) fn raise(&mut self, findings: Vec<Finding>) {
         for Finding { claim, challenge } in findings {
             let (quote, key) = (&claim.source.quote, &claim.key);
-            let covers = |held: &Held| {
+            let covers = |held: &TrackedClaim| {
                 held.claim.key == *key
                     || (held.challenge().is_some() && held.is_open() && held.claim.source.quote == *quote)
             };
-            let was_answered = |held: &Held| held.reply().is_some() && held.claim.source.quote == *quote;
+            let was_answered = |held: &TrackedClaim| held.reply().is_some() && held.claim.source.quote == *quote;
             let is_new = !self.run.claims.iter().any(|held| covers(held) || was_answered(held));
             if let Some(id) = ClaimId::nth(self.run.claims.len()).filter(|_| is_new) {
                 let fit = "it may be false".to_owned();
@@ -90,15 +92,15 @@ impl Passing<'_> {
         {
             filled("dissent", &text)?;
             let too_late = format_args!("{id} is not open, and dissent has to be shown before the answer");
-            require(self.run.held(id).is_some_and(Held::is_open), "dissent", too_late)?;
+            require(self.run.held(id).is_some_and(TrackedClaim::is_open), "dissent", too_late)?;
             self.record(Fact::Dissented { id, text });
         }
         Ok(())
     }
 
-    /// No open claim is shown without a challenge, or without a way out where its owner is unclear.
+    /// Makes sure that each open claim has a challenge, and an option to hand it on where its owner is unclear.
     pub(super) fn challenge_the_rest(&mut self, judgment: &Judgment) -> Checked {
-        let open: Vec<Held> = self.run.claims.iter().filter(|held| held.is_open()).cloned().collect();
+        let open: Vec<TrackedClaim> = self.run.claims.iter().filter(|held| held.is_open()).cloned().collect();
         for held in open {
             let id = held.id;
             match held.challenge() {
@@ -115,21 +117,21 @@ impl Passing<'_> {
         Ok(())
     }
 
-    /// A challenge stands until something outruns it. Otherwise a judge could void any answer at will.
-    fn cause(&self, held: &Held, revision: &Revision) -> Checked<Option<Cause>> {
+    /// Why the claim is challenged afresh. That takes a changed claim or new evidence, or a judge could void any answer.
+    fn cause(&self, held: &TrackedClaim, revision: &Revision) -> Checked<Option<Cause>> {
         if revision.material {
             return Ok(Some(Cause::Changed));
         }
-        let since = match (held.reply(), held.cycles.last()) {
+        let since = match (held.reply(), held.challenges.last()) {
             (Some(reply), _) => reply.words.moment.position + 1,
-            (None, Some(cycle)) => cycle.posed.position,
+            (None, Some(posed)) => posed.moment.position,
             (None, None) => return Ok(None),
         };
         let stands = format!("{}'s challenge or answer stands; quote the new evidence or the person's words", held.id);
         let quote = revision.because.as_ref().ok_or_else(|| Refusal::new("because", stands))?;
         let source = self.evidence(quote).map_err(|no| no.within("because"))?;
         let is_old = matches!(source.place, Place::Turn { position, .. } if position < since);
-        let mut used = held.cycles.iter().filter_map(|cycle| match &cycle.cause {
+        let mut used = held.challenges.iter().filter_map(|posed| match &posed.cause {
             Some(Cause::Evidence { source }) => Some(&source.quote),
             _ => None,
         });
@@ -142,7 +144,7 @@ impl Passing<'_> {
         if quote.file.is_some() {
             return self.source(quote);
         }
-        self.scene.context.ground(&quote.citation()).map(Source::from).map_err(|why| Refusal::new("quote", why))
+        self.inputs.context.ground(&quote.citation()).map(Source::from).map_err(|why| Refusal::new("quote", why))
     }
 
     fn challenge(&mut self, id: ClaimId, challenge: &Challenge, owner: &Certificate, cause: Option<Cause>) -> Checked {
@@ -200,10 +202,11 @@ fn check_ways_out(challenge: &Challenge, certificate: &Certificate) -> Checked {
     })
 }
 
+/// The challenge for a claim that no judge has looked at.
 pub(super) fn unbuilt() -> Challenge {
     let unknown = || "unknown".to_owned();
     Challenge {
-        pattern: "provenance".to_owned(),
+        pattern: Challenge::PROVENANCE.to_owned(),
         text: None,
         basis: "no agent or model has looked for one".to_owned(),
         stake: "the action takes it as true".to_owned(),

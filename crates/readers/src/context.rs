@@ -11,15 +11,14 @@ use crate::history::{History, is_call};
 use crate::ids::Ids;
 use crate::score::Scorer;
 use crate::text::{Keywords, normalise, unmarked_part};
-use crate::tracks::Tracks;
+use crate::tracks::{RECENT_MAX, Tracks};
 use crate::{Mode, TurnReading};
 
-/// How many open items an inferred link looks back over. Explicit links have no such limit.
-pub(crate) const RECENT_MAX: usize = 96;
 /// The probability of a link that a rule draws, where no labels exist to train a score on.
 pub(crate) const BY_RULE: f32 = Link::SURE;
 
-pub(crate) struct Scene<'a> {
+/// Every part of the reader gets this while it reads one turn.
+pub(crate) struct Context<'a> {
     pub(crate) scorer: &'a Scorer<'a>,
     /// The keywords of the turn's text, once something has needed them.
     pub(crate) said: OnceCell<Keywords>,
@@ -35,7 +34,7 @@ pub(crate) struct Scene<'a> {
     pub(crate) reading: TurnReading,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Context<'a> {
     pub(crate) fn side(&self) -> Side {
         if self.turn.origin.is_prompt() { Side::Person } else { Side::Agent }
     }
