@@ -14,7 +14,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use owed_ledger::{ActId, AsOf, Conversation, ConversationId, Entry, Ledger, RecordedAt, SaidAt, Turn, uncut_turns};
-use owed_store::{Elsewhere, Error as StoreError, Record, Update};
+use owed_store::{Caches, Elsewhere, Error as StoreError, Record, Update};
 use owed_transcripts::{Fork, Part};
 
 use self::save::Checkpoint;
@@ -65,8 +65,8 @@ impl<'a> Book<'a> {
         let (checkpoint, tail) = match (&head, saved) {
             (None, _) => (Some(Checkpoint::new(about)), Tail::default()),
             (Some(head), Some((checkpoint, tail))) => {
-                let read_alike =
-                    head.reader == owed_readers::VERSION && head.conversation.attendance == about.attendance;
+                let read_alike = head.caches == Caches::ReadBy(owed_readers::VERSION)
+                    && head.conversation.attendance == about.attendance;
                 // A provisional rewind or cut has left its mark on the checkpoint, and may not last.
                 (checkpoint.filter(|_| read_alike && !tail.turns().any(Turn::undoes)), tail)
             }

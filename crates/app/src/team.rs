@@ -6,7 +6,7 @@ mod owner;
 mod settings;
 
 use owed_ledger::ConversationId;
-use owed_store::{Parcel, Route};
+use owed_store::{PortableRecord, Route};
 use serde::{Deserialize, Serialize};
 
 pub use self::exchange::Exchanged;
@@ -21,7 +21,7 @@ use crate::{App, Result};
 #[serde(rename_all = "snake_case")]
 enum Cargo {
     Forgotten(ConversationId),
-    Record(Parcel),
+    Record(PortableRecord),
 }
 
 /// What came from other stores.

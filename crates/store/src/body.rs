@@ -1,4 +1,4 @@
-//! JSON in a column: text, or a Zstandard frame where it is long. A sync pays for each page that it writes.
+//! JSON in a column: text, or a Zstandard frame where it is long. Fewer pages to write make a sync faster.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -12,11 +12,11 @@ use zstd::zstd_safe::CParameter;
 
 use crate::Error;
 
-/// Less packs badly, and shares its page with other rows anyway.
+/// A shorter body packs badly, and shares its page with other rows anyway.
 const PACKED_BYTES_MIN: usize = 1024;
 /// A damaged frame can claim any size.
 const UNPACKED_BYTES_MAX: usize = 1 << 30;
-/// The fastest level that also packs what does not repeat, as ids.
+/// This is the fastest level that also packs text without repeats, such as ids.
 const LEVEL: i32 = 1;
 
 thread_local! {
@@ -30,7 +30,7 @@ pub(crate) enum Body {
     Packed(Vec<u8>),
 }
 
-/// What takes longer to set up than a small body takes to pack.
+/// Each thread keeps one, because setting it up takes longer than packing a small body.
 #[derive(Default)]
 struct Packer {
     json: Vec<u8>,

@@ -23,6 +23,18 @@ pub enum Error {
     Sqlite(rusqlite::Error),
 }
 
+impl Error {
+    /// Our statements are fixed, so if SQLite cannot make sense of one, the schema or the header is damaged.
+    pub(crate) fn or_damage(self) -> Self {
+        match self {
+            Self::Sqlite(cause) if matches!(cause.sqlite_error_code(), None | Some(ErrorCode::Unknown)) => {
+                Self::Damaged(cause.to_string())
+            }
+            error => error,
+        }
+    }
+}
+
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         if error.kind() == io::ErrorKind::StorageFull { Self::Full } else { Self::Open(error) }

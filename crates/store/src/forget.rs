@@ -12,7 +12,9 @@ const TABLES: [&str; 7] =
 const NEEDS_SCRUBBING: &str = "needs-scrubbing";
 
 impl Store {
-    /// Leaves a tombstone for each conversation, removes those that are here, and counts them. Then [`Self::scrub`].
+    /// Leaves a tombstone for each conversation, removes those that are here, and counts them.
+    ///
+    /// Their bytes stay in the file until [`Self::scrub`].
     pub fn forget(&mut self, conversations: &[ConversationId]) -> Result<usize, Error> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let mut removed = 0;
@@ -55,7 +57,7 @@ fn remove(transaction: &Transaction<'_>, id: &str) -> Result<bool, Error> {
     let key =
         transaction.query_row("SELECT key FROM conversations WHERE id = ?1", [id], |row| row.get(0)).optional()?;
     let Some(key): Option<i64> = key else { return Ok(false) };
-    // A cursor holds the words of a reply that is still being written.
+    // Its transcripts' cursors go too, because a cursor holds the words of an unfinished reply.
     for table in ["sources", "skipped_lines"] {
         let paths = "SELECT path FROM conversation_sources WHERE conversation = ?1";
         transaction.execute(&format!("DELETE FROM {table} WHERE path IN ({paths})"), [key])?;

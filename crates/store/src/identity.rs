@@ -22,7 +22,7 @@ pub struct Owner {
 pub struct Elsewhere {
     pub store: StoreId,
     pub turns: u32,
-    /// The caches show it, because this store's recording is behind it or missing.
+    /// The caches show that recording, because this store's own is shorter or missing.
     pub leads: bool,
     /// This store has a recording too.
     pub is_also_here: bool,

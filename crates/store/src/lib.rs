@@ -4,33 +4,35 @@
 
 mod body;
 mod bundle;
-mod damage;
 mod error;
+mod examine;
 mod files;
 mod forget;
+mod format;
 mod identity;
 mod note;
 mod open;
-mod parcel;
 mod query;
 mod record;
 mod recovery;
 mod salvage;
 mod source;
+mod transfer;
 mod update;
 
 use rusqlite::Connection;
 
-pub use damage::FILE_NAME;
 pub use error::Error;
+pub use examine::{Inspect, Inspection};
 pub use files::create_private_folder;
+pub use format::FILE_NAME;
 pub use identity::{Elsewhere, Owner, StoreId};
-pub use parcel::{Outgoing, Parcel, Route};
-pub use query::{Head, Held, Select};
-pub use record::{Record, Stored};
+pub use query::{Caches, Head, Held, Select};
+pub use record::{Record, Route, Stored};
 pub use recovery::{Recovery, copies_beside};
-pub use salvage::{Finding, Inspect, Salvaged};
+pub use salvage::Salvaged;
 pub use source::{Progress, SkippedLine};
+pub use transfer::{Outgoing, PortableRecord};
 pub use update::Update;
 
 /// One connection to a store. Any number of processes may have one.

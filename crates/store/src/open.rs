@@ -7,16 +7,11 @@ use std::{fs, thread};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
-use crate::files::{create_private, side_file};
+use crate::files::{LOG, create_private, side_file};
+use crate::format::{self, APPLICATION_ID, MIGRATIONS};
 use crate::{Error, Store};
 
-/// A store's format version is the number of these that it has had. Add to the end, and never edit a released one.
-pub(crate) const MIGRATIONS: &[&str] = &[include_str!("../migrations/0001-ledger.sql")];
-
-/// "owed" in ASCII, in the file's header.
-pub(crate) const APPLICATION_ID: i64 = 0x6f77_6564;
-
-/// Whoever opens the store next reads all of a log that was left behind.
+/// A longer log is not left behind, because the next process to open the store must read all of it.
 const LOG_BYTES_LEFT_MAX: u64 = 1 << 20;
 
 /// Room for a whole commit and the indexes, so that no page is written or read twice.
@@ -33,27 +28,28 @@ impl Store {
             drop(store);
             return Self::open(path, patience);
         }
-        store.map_err(|error| crate::damage::explain(path, error))
+        store.map_err(|error| format::explain(path, error))
     }
 
     fn connect(path: &Path, patience: Duration) -> Result<Self, Error> {
-        // Without `SQLITE_OPEN_URI`, so that a path is only ever a path.
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let mut connection = Connection::open_with_flags(path, flags)?;
-        connection.busy_timeout(patience)?;
+        Self::prepare(connection(path, patience)?, patience)
+    }
+
+    /// Checks what the connection leads to, and migrates it as needed.
+    pub(crate) fn prepare(mut connection: Connection, patience: Duration) -> Result<Self, Error> {
         if version(&connection)? < MIGRATIONS.len() {
             use_write_ahead_log(&connection, patience)?;
             migrate(&mut connection)?;
         }
         // Transcripts can be read again after a power cut; `commit_durably` is for what cannot.
         connection.pragma_update(None, "synchronous", "NORMAL")?;
-        Self::identified(connection)
+        Self::with_stored_id(connection)
     }
 
     pub fn in_memory() -> Result<Self, Error> {
         let mut connection = Connection::open_in_memory()?;
         migrate(&mut connection)?;
-        Self::identified(connection)
+        Self::with_stored_id(connection)
     }
 
     /// Another connection, which can write and wait for the disk while this one reads. A store in memory has none.
@@ -68,16 +64,29 @@ impl Store {
     /// For a process that must end quickly. Closing normally moves the log into the file, which waits for the disk
     /// several times; this leaves that to a later process, unless the log has grown long.
     pub fn close_in_haste(self) -> Result<(), Error> {
-        let log = self.connection.path().and_then(|path| fs::metadata(side_file(path.as_ref(), "-wal")).ok());
+        let log = self.connection.path().and_then(|path| fs::metadata(side_file(path.as_ref(), LOG)).ok());
         let is_short = log.is_some_and(|log| log.len() < LOG_BYTES_LEFT_MAX);
-        self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_short)?;
-        Ok(())
+        keep_log_on_close(&self.connection, is_short)
     }
 
-    fn identified(connection: Connection) -> Result<Self, Error> {
+    fn with_stored_id(connection: Connection) -> Result<Self, Error> {
         let id: String = connection.query_row("SELECT body FROM notes WHERE name = 'id'", [], |row| row.get(0))?;
         Ok(Self { connection, id: serde_json::from_str(&id)? })
     }
+}
+
+pub(crate) fn connection(path: &Path, patience: Duration) -> Result<Connection, Error> {
+    // Without `SQLITE_OPEN_URI`, so that a path is only ever a path.
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(path, flags)?;
+    connection.busy_timeout(patience)?;
+    Ok(connection)
+}
+
+/// Sets whether closing the connection leaves the log as it is. Otherwise it moves the log into the file.
+pub(crate) fn keep_log_on_close(connection: &Connection, keeps: bool) -> Result<(), Error> {
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keeps)?;
+    Ok(())
 }
 
 #[cfg(unix)]
@@ -99,10 +108,8 @@ fn version(connection: &Connection) -> Result<usize, Error> {
         [],
         |row| row.try_into(),
     )?;
-    let (found, known) = (found as usize, MIGRATIONS.len());
     match owner {
-        APPLICATION_ID if found > known => Err(Error::Newer { found, known }),
-        APPLICATION_ID => Ok(found),
+        APPLICATION_ID => format::check_version(found),
         0 if is_empty => Ok(0),
         _ => Err(Error::Foreign),
     }

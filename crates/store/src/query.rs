@@ -11,19 +11,36 @@ use crate::bundle::BundleReader;
 use crate::update::turn_hash;
 use crate::{Elsewhere, Error, Store};
 
-/// Where a conversation stands.
+/// What the store knows of a conversation without reading its records.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Head {
     pub conversation: Conversation,
     pub revision: i64,
-    /// The version of the reader that its caches come from.
-    pub reader: u32,
+    pub caches: Caches,
     pub last_at: SaidAt,
     pub elsewhere: Option<Elsewhere>,
 }
 
+/// Whether a conversation's cached items and checkpoint follow from its records.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Caches {
+    /// They do, as this version of the reader read them.
+    ReadBy(u32),
+    /// They must be rebuilt from the records.
+    Stale,
+}
+
+impl Caches {
+    /// How [`Self::Stale`] is stored in the column `reader`, whose default it is. Versions start above it.
+    pub(crate) const STALE: u32 = 0;
+
+    fn from_stored(reader: u32) -> Self {
+        if reader == Self::STALE { Self::Stale } else { Self::ReadBy(reader) }
+    }
+}
+
 impl Head {
-    /// Whether this store's recording is the one that speaks for it.
+    /// Whether the caches show this store's recording of it, and not another store's.
     pub fn leads_here(&self) -> bool {
         self.elsewhere.is_none_or(|elsewhere| !elsewhere.leads)
     }
@@ -70,7 +87,7 @@ impl Store {
         Ok(!self.connection.prepare("SELECT 1 FROM conversations")?.exists([])?)
     }
 
-    /// The conversations last read by a reader older than `reader`.
+    /// The conversations whose caches are stale, or come from a reader older than `reader`.
     pub fn read_before(&self, reader: u32) -> Result<Vec<ConversationId>, Error> {
         self.select("SELECT id FROM conversations WHERE reader < ?1", [reader], |row| Ok(ConversationId(row.get(0)?)))
     }
@@ -110,7 +127,7 @@ impl Store {
         self.standing_copies(select, "")
     }
 
-    /// So many of the standings that the conversation holds in force: its rules first, and the latest first.
+    /// Up to `count` of the standings in force in the conversation: rules before others, and later before earlier.
     pub fn foremost_standings(
         &self,
         conversation: &ConversationId,
@@ -132,7 +149,7 @@ impl Store {
         })
     }
 
-    /// Ordered by id, and then by conversation. `value` finds `columns` from the fourth on.
+    /// The copies are ordered by id, and then by conversation. In the row that `value` gets, `columns` start at index 3.
     fn copies<T>(
         &self,
         table: &str,
@@ -146,7 +163,7 @@ impl Store {
             Select::IdPrefix(prefix) => ("id >= ?1 AND id < ?1 || '~'", Some(prefix)),
             Select::In(id) => ("conversation = (SELECT key FROM conversations WHERE id = ?1)", Some(id.as_str())),
         };
-        // By row id, so that no page is read twice.
+        // Rows are fetched in the order of their row ids, so that no page is read twice.
         let sql = format!(
             "SELECT t.id, c.about, c.last_at, {columns}
              FROM {table} t CROSS JOIN conversations c ON c.key = t.conversation
@@ -167,7 +184,7 @@ impl Store {
                 Ok(Head {
                     conversation: json(row, 0)?,
                     revision: row.get(1)?,
-                    reader: row.get(2)?,
+                    caches: Caches::from_stored(row.get(2)?),
                     last_at: SaidAt(row.get(3)?),
                     elsewhere: json(row, 4)?,
                 })

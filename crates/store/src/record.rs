@@ -5,7 +5,7 @@ use rusqlite::{Params, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Error, Route, Store, StoreId};
+use crate::{Error, Store, StoreId};
 
 /// Something that the store keeps for good, as JSON. Every later release must be able to read it, so a field may be
 /// added with a default, and none may be renamed.
@@ -20,10 +20,18 @@ pub struct Stored<R> {
     pub record: R,
     /// The store that wrote it.
     pub store: StoreId,
-    /// With `store`, it orders a conversation's records alike everywhere, each after all that its writer had seen.
+    /// Sorting by this and `store` gives one order in every store: a record comes after all that its writer had seen.
     pub tick: i64,
     /// It was written here, and neither imported nor pulled.
     pub is_local: bool,
+}
+
+/// How a record came to be in this store.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    Written = 0,
+    Imported = 1,
+    Pulled = 2,
 }
 
 impl Store {

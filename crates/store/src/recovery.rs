@@ -1,23 +1,20 @@
 //! Puts a new store in the place of a damaged one.
 //!
-//! The new one is built apart and arrives by one rename, so that until then the damaged one says all that it did.
+//! Nothing is written to the damaged file or its log. The new store is built from a copy of them, and is renamed in.
 
-use std::fs::{self, File, OpenOptions, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::Connection;
 
-use crate::files::{create_private_folder, side_file};
-use crate::salvage::layout::Layout;
-use crate::salvage::pages::Pages;
-use crate::{Error, Inspect, Salvaged, Store, damage};
+use crate::files::{LOG, LOG_INDEX, create_private_folder, side_file, unless_missing};
+use crate::open::{connection, keep_log_on_close};
+use crate::{Error, Inspect, Salvaged, Store, format};
 
-const WORKSHOP: &str = ".recovering";
+const WORK_FOLDER: &str = ".recovering";
 const SET_ASIDE: &str = ".damaged-";
-const SIDE_FILES: [&str; 2] = ["-wal", "-shm"];
 /// A disk fails to read whole blocks, which are no larger than this.
 const BLOCK_BYTES: u64 = 4096;
 
@@ -30,13 +27,12 @@ pub struct Recovery {
     /// Keeps other processes out. It is closed before `file`, whose closing would release its lock.
     guard: Connection,
     file: File,
-    page_size: usize,
-    workshop: Workshop,
+    work: WorkFolder,
 }
 
 /// The folder where the new store is built. Its lock keeps a second recovery out.
 #[derive(Debug)]
-struct Workshop {
+struct WorkFolder {
     folder: PathBuf,
     lock: Option<File>,
 }
@@ -48,56 +44,60 @@ impl Recovery {
         if path.metadata()?.len() == 0 {
             return Ok(None);
         }
-        damage::check_is_ours(&path)?;
-        let workshop = Workshop::open(side_file(&path, WORKSHOP))?;
-        let damage = match Store::open(&path, patience).and_then(|store| store.examine(inspect)) {
+        format::check_is_ours(&path)?;
+        let work = WorkFolder::open(side_file(&path, WORK_FOLDER))?;
+        let damage = match examine(&path, patience, inspect) {
             Ok(()) => return Ok(None),
             Err(Error::Damaged(damage)) => damage,
             Err(error) => return Err(error),
         };
-        let file = OpenOptions::new().read(true).write(true).open(&path)?;
-        let page_size = Layout::of(&Store::in_memory()?)?.page_size;
-        Ok(Some(Self { damage, guard: shut_out_others(&path, patience)?, path, file, page_size, workshop }))
+        let file = File::open(&path)?;
+        Ok(Some(Self { damage, guard: shut_out_others(&path, patience)?, path, file, work }))
     }
 
     /// The new store, with all that could be read and no caches. Close it before [`Self::finish`].
     pub fn salvage(&self, inspect: Inspect) -> Result<(Store, Salvaged), Error> {
-        let mut store = Store::open(&self.workshop.new_store(), Duration::ZERO)?;
-        let layout = Layout::of(&store)?;
-        let salvaged = store.salvage(&Pages::new(&self.file, &self.path, self.page_size)?, &layout, inspect)?;
+        let mut store = Store::open(&self.work.new_store(), Duration::ZERO)?;
+        let folder = self.work.draft().join("working");
+        let salvaged = store.salvage(&self.copy_into(&folder)?, inspect)?;
+        fs::remove_dir_all(folder)?;
         Ok((store, salvaged))
     }
 
     /// Sets the damaged store aside, in the folder that it returns, and moves the new one in.
     pub fn finish(self) -> Result<PathBuf, Error> {
-        let new_store = self.workshop.new_store();
+        let (new_store, folder) = (self.work.new_store(), self.path.parent().unwrap_or(&self.path));
         // Closing it moved its log into it, unless the disk is full, which closing does not report.
-        if side_file(&new_store, "-wal").exists() {
+        if side_file(&new_store, LOG).exists() {
             return Err(Error::Full);
         }
-        OpenOptions::new().write(true).open(&new_store)?.sync_all()?;
+        File::options().write(true).open(&new_store)?.sync_all()?;
+        log_every_page(&new_store)?;
         let set_aside = self.copy_aside()?;
-        // The old log must be gone before the new store arrives, and what it holds must not go with it.
-        Pages::new(&self.file, &self.path, self.page_size)?.checkpoint()?;
         // Windows renames nothing over an open file, and so keeps other processes out by itself.
         let _held = cfg!(unix).then_some((self.guard, self.file));
-        for suffix in SIDE_FILES {
-            unless_missing(fs::remove_file(side_file(&self.path, suffix)))?;
-        }
+        unless_missing(fs::remove_file(side_file(&self.path, LOG_INDEX)))?;
+        // A log with every page overrides the old file, so this rename replaces both at once, whatever follows.
+        fs::rename(side_file(&new_store, LOG), side_file(&self.path, LOG))?;
+        sync_folder(folder);
         fs::rename(new_store, &self.path)?;
-        sync_folder(self.path.parent().unwrap_or(&self.path));
+        sync_folder(folder);
         Ok(set_aside)
     }
 
-    fn copy_aside(&self) -> io::Result<PathBuf> {
-        let copies = self.workshop.draft().join("damaged");
-        create_private_folder(&copies)?;
-        let copy = copies.join(self.path.file_name().unwrap_or_default());
+    /// Copies the damaged file and its log into a new folder, and returns the file's copy.
+    fn copy_into(&self, folder: &Path) -> io::Result<PathBuf> {
+        create_private_folder(folder)?;
+        let copy = folder.join(self.path.file_name().unwrap_or_default());
         copy_readable(&self.file, &copy)?;
-        for suffix in SIDE_FILES {
-            let original = File::open(side_file(&self.path, suffix));
-            unless_missing(original.and_then(|file| copy_readable(&file, &side_file(&copy, suffix))))?;
-        }
+        let log = File::open(side_file(&self.path, LOG));
+        unless_missing(log.and_then(|log| copy_readable(&log, &side_file(&copy, LOG))))?;
+        Ok(copy)
+    }
+
+    fn copy_aside(&self) -> io::Result<PathBuf> {
+        let copies = self.work.draft().join("damaged");
+        self.copy_into(&copies)?;
         sync_folder(&copies);
         let mut names = (1..u32::MAX).map(|number| side_file(&self.path, &format!("{SET_ASIDE}{number}")));
         let folder = names.find(|name| name.symlink_metadata().is_err()).ok_or(io::ErrorKind::AlreadyExists)?;
@@ -110,7 +110,7 @@ impl Recovery {
 /// The folders in which recoveries, finished or not, have left copies of the store.
 pub fn copies_beside(store: &Path) -> Vec<PathBuf> {
     let Ok(store) = dunce::canonicalize(store) else { return Vec::new() };
-    let starts = [SET_ASIDE, WORKSHOP].map(|suffix| side_file(&store, suffix).to_string_lossy().into_owned());
+    let starts = [SET_ASIDE, WORK_FOLDER].map(|suffix| side_file(&store, suffix).to_string_lossy().into_owned());
     let entries = store.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
     let mut copies: Vec<_> = entries.map(|entry| entry.path()).collect();
     copies.retain(|path| starts.iter().any(|start| path.to_string_lossy().starts_with(start)));
@@ -118,7 +118,7 @@ pub fn copies_beside(store: &Path) -> Vec<PathBuf> {
     copies
 }
 
-impl Workshop {
+impl WorkFolder {
     /// Clears what an interrupted recovery left.
     fn open(folder: PathBuf) -> Result<Self, Error> {
         create_private_folder(&folder)?;
@@ -127,9 +127,9 @@ impl Workshop {
             TryLockError::WouldBlock => Error::Busy,
             TryLockError::Error(error) => error.into(),
         })?;
-        let workshop = Self { folder, lock: Some(lock) };
-        unless_missing(fs::remove_dir_all(workshop.draft()))?;
-        Ok(workshop)
+        let work = Self { folder, lock: Some(lock) };
+        unless_missing(fs::remove_dir_all(work.draft()))?;
+        Ok(work)
     }
 
     fn draft(&self) -> PathBuf {
@@ -141,7 +141,7 @@ impl Workshop {
     }
 }
 
-impl Drop for Workshop {
+impl Drop for WorkFolder {
     fn drop(&mut self) {
         // Windows may remove no folder with an open file in it.
         self.lock.take_if(|_| cfg!(windows));
@@ -150,14 +150,29 @@ impl Drop for Workshop {
     }
 }
 
+/// As [`Store::examine`]. Closing would move the log into the file, so that is allowed only if it is sound.
+fn examine(path: &Path, patience: Duration, inspect: Inspect) -> Result<(), Error> {
+    let connection = connection(path, patience)?;
+    keep_log_on_close(&connection, true)?;
+    let store = Store::prepare(connection, patience).map_err(|error| format::explain(path, error))?;
+    store.examine(inspect)?;
+    keep_log_on_close(&store.connection, false)
+}
+
+/// Leaves a log on the disk that holds the whole store.
+fn log_every_page(store: &Path) -> Result<(), Error> {
+    let connection = connection(store, Duration::ZERO)?;
+    keep_log_on_close(&connection, true)?;
+    Ok(connection.execute_batch("PRAGMA wal_autocheckpoint = 0; PRAGMA synchronous = FULL; VACUUM")?)
+}
+
 /// Fails while another process has the store open, since that one would go on writing to the old file.
 fn shut_out_others(path: &Path, patience: Duration) -> Result<Connection, Error> {
-    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-    connection.busy_timeout(patience)?;
-    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    let connection = connection(path, patience)?;
+    keep_log_on_close(&connection, true)?;
     match connection.execute_batch("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE").map_err(Error::from) {
         Err(Error::Busy) => Err(Error::Busy),
-        // What is too damaged to lock is too damaged for others to write to.
+        // If damage keeps us from locking it, it also keeps others from writing to it.
         _ => Ok(connection),
     }
 }
@@ -177,8 +192,4 @@ fn copy_readable(mut from: &File, to: &Path) -> io::Result<()> {
 /// Makes the names in it durable, where the system can.
 fn sync_folder(folder: &Path) {
     File::open(folder).and_then(|folder| folder.sync_all()).ok();
-}
-
-fn unless_missing(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }

@@ -1,43 +1,29 @@
 //! Fills a new store with what can still be read of a damaged one.
 
-pub(crate) mod layout;
-mod node;
-pub(crate) mod pages;
-pub(crate) mod scan;
+mod working_copy;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
 
 use owed_ledger::ConversationId;
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, params, params_from_iter};
+use rusqlite::types::Value::{Integer, Null, Text};
+use rusqlite::{Connection, params};
 
-use self::layout::{Layout, Row};
-use self::pages::Pages;
-use crate::parcel::TICK_MAX;
-use crate::{Error, Route, Store, StoreId, note};
+use self::working_copy::{LeafRow, WorkingCopy};
+use crate::examine::inspect_record;
+use crate::transfer::{TICK_MAX, placeholder_about};
+use crate::{Error, Inspect, Inspection, Route, Store, StoreId, note};
 
 /// A higher row id is damage, and would leave later rows no room.
 const ROWID_MAX: i64 = 1 << 48;
-
-/// What the caller, who knows the kinds of record, makes of one.
-#[derive(Debug)]
-pub enum Finding {
-    Sound,
-    /// Sound, and it names its conversation.
-    About(ConversationId),
-    /// JSON, but not that of its kind.
-    Misshapen,
-}
-
-/// Takes a record's kind and its JSON.
-pub type Inspect = fn(&str, &str) -> Finding;
 
 #[derive(Debug, Default)]
 pub struct Salvaged {
     /// How many records there are of each kind.
     pub saved: BTreeMap<String, usize>,
     pub lost: BTreeMap<String, usize>,
-    /// Otherwise more may be lost, of which no trace is left.
+    /// If not, more records may be lost than `lost` counts.
     pub is_loss_counted: bool,
     pub tombstones: usize,
     pub has_every_tombstone: bool,
@@ -57,13 +43,13 @@ struct Evidence {
 struct Votes<T>(BTreeMap<T, usize>);
 
 impl Store {
-    /// It must be new. Its conversations then count as read by no reader, until an update builds their caches.
-    pub(crate) fn salvage(&mut self, pages: &Pages<'_>, layout: &Layout, inspect: Inspect) -> Result<Salvaged, Error> {
-        let mut evidence = Evidence::default();
-        let whole = self.rewriting(|connection| {
-            let whole = scan::rows(pages, layout, |row| evidence.take(&row, connection, inspect))?;
-            evidence.name_conversations(connection)?;
-            Ok(whole)
+    /// Fills this new store from a copy of a damaged one, which it spoils. Every conversation's caches are then stale.
+    pub(crate) fn salvage(&mut self, copy: &Path, inspect: Inspect) -> Result<Salvaged, Error> {
+        let (copy, mut evidence, mut salvaged) = (WorkingCopy::open(copy)?, Evidence::default(), Salvaged::default());
+        evidence.query(&copy, &mut salvaged);
+        self.rewriting(|connection| {
+            copy.scan(|row| evidence.take(&row, connection, inspect))?;
+            evidence.name_conversations(connection)
         })?;
         // Under another id, its own recordings would count as another machine's, and its plans as not taken here.
         if let Some(&id) = evidence.own_id.winner() {
@@ -71,7 +57,7 @@ impl Store {
             self.id = id;
         }
         let tombstones = Vec::from_iter(evidence.tombstones);
-        let mut salvaged = Salvaged { tombstones: tombstones.len(), ..Salvaged::default() };
+        salvaged.tombstones = tombstones.len();
         self.forget(&tombstones)?;
         self.scrub()?;
         for (seq, kind) in self.select("SELECT seq, kind FROM records", [], |row| Ok(row.try_into()?))? {
@@ -79,8 +65,6 @@ impl Store {
             *salvaged.saved.entry(kind).or_default() += 1;
         }
         evidence.kinds_by_seq.into_values().for_each(|kind| *salvaged.lost.entry(kind).or_default() += 1);
-        let has_all_of = |table| layout.trees.iter().any(|tree| tree.table == table && whole.contains(&*tree.name));
-        (salvaged.is_loss_counted, salvaged.has_every_tombstone) = (has_all_of("records"), has_all_of("tombstones"));
         salvaged.conversations = evidence.ids_by_key.values().filter_map(Votes::winner).cloned().collect();
         Ok(salvaged)
     }
@@ -100,7 +84,7 @@ impl Store {
         })
     }
 
-    /// One transaction without the triggers that guard records. What it deletes leaves no bytes behind.
+    /// Runs one transaction without the triggers that guard records, and overwrites whatever it deletes.
     fn rewriting<T>(&mut self, write: impl FnOnce(&Connection) -> Result<T, Error>) -> Result<T, Error> {
         self.connection.pragma_update(None, "secure_delete", true)?;
         self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
@@ -112,64 +96,90 @@ impl Store {
 }
 
 impl Evidence {
-    /// The other notes are left behind. Without its place on the shared ledger, the store pulls back what it lost.
-    fn take(&mut self, row: &Row<'_>, connection: &Connection, inspect: Inspect) -> Result<(), Error> {
-        let conversation = |column| row.text(column).map(|id| ConversationId(id.to_owned()));
-        match row.tree.table.as_str() {
-            "records" if self.take_record(row, inspect).is_some() => copy(row, connection)?,
-            "stores" => copy(row, connection)?,
-            "tombstones" => self.tombstones.extend(conversation("conversation")),
-            "conversations" => {
-                if let Some((key, id)) = row.integer("key").zip(conversation("id")) {
-                    self.ids_by_key.entry(key).or_default().cast(id);
+    /// Asks through the schema, which alone tells that nothing is missing, and tells apart indexes of one shape.
+    fn query(&mut self, copy: &WorkingCopy, salvaged: &mut Salvaged) {
+        for way in ["NOT INDEXED", "INDEXED BY records_by_kind"] {
+            let take = |(seq, kind)| _ = self.kinds_by_seq.insert(seq, kind);
+            salvaged.is_loss_counted |= copy.query(&format!("SELECT seq, kind FROM records {way}"), take);
+        }
+        for way in ["NOT INDEXED", "INDEXED BY sqlite_autoindex_tombstones_1"] {
+            let take = |(id,)| _ = self.tombstones.insert(ConversationId(id));
+            salvaged.has_every_tombstone |= copy.query(&format!("SELECT conversation FROM tombstones {way}"), take);
+        }
+        let sql = "SELECT key, id FROM conversations INDEXED BY sqlite_autoindex_conversations_1";
+        copy.query(sql, |(key, id)| self.vote_for_id(key, ConversationId(id)));
+    }
+
+    /// Knows a row's table by the types of its columns. A column that is the row's id is stored as null.
+    ///
+    /// Of the notes only the id is kept. Without its place on the shared ledger, the store pulls back what it lost.
+    fn take(&mut self, row: &LeafRow, connection: &Connection, inspect: Inspect) -> Result<(), Error> {
+        match row {
+            // `records`
+            [
+                Integer(seq),
+                Null,
+                Integer(key),
+                Text(kind),
+                Integer(tick),
+                Integer(store),
+                Integer(route),
+                Integer(at),
+                body,
+                Null,
+            ] => {
+                self.kinds_by_seq.insert(*seq, kind.clone());
+                let is_plausible = *seq < ROWID_MAX && *key < ROWID_MAX && (0..=TICK_MAX).contains(tick);
+                let is_local = *route == Route::Written as i64;
+                match inspect_record(kind, body.into(), is_local, inspect).ok().filter(|_| is_plausible) {
+                    None => return Ok(()),
+                    Some(Inspection::About(id)) => self.vote_for_id(*key, id),
+                    Some(Inspection::Sound | Inspection::Misshapen) => {}
                 }
+                if is_local {
+                    self.own_id.cast(StoreId(*store));
+                }
+                let sql = "INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+                connection.prepare_cached(sql)?.execute(params![seq, key, kind, tick, store, route, at, body])?;
             }
-            "notes" if row.text("name") == Some("id") => {
-                let id = row.text("body").and_then(|body| serde_json::from_str(body).ok());
-                id.into_iter().for_each(|id| self.own_id.cast(id));
+            // `records_by_kind` has no bodies, but tells which records there were.
+            [Null, Text(kind), Integer(_), Integer(_), Integer(_), Integer(seq), Null, ..] => {
+                self.kinds_by_seq.insert(*seq, kind.clone());
+            }
+            // `stores`
+            [Integer(id), Null, Text(machine), Text(person), Integer(tick), Null, ..] => {
+                let sql = "INSERT OR IGNORE INTO stores VALUES (?, ?, ?, ?)";
+                connection.execute(sql, params![id, machine, person, tick])?;
+            }
+            // `tombstones`
+            [Integer(_), Null, Text(id), Null, ..] => _ = self.tombstones.insert(ConversationId(id.clone())),
+            // `conversations`
+            [Integer(key), Null, Text(id), .., Text(_), Text(_)] => self.vote_for_id(*key, ConversationId(id.clone())),
+            // `notes`
+            [Null, Text(name), Text(body), Null, ..] if name == "id" => {
+                serde_json::from_str(body).into_iter().for_each(|id| self.own_id.cast(id));
             }
             _ => {}
         }
         Ok(())
     }
 
-    /// `None` if it is not to be copied. An index has no bodies, but tells which records there were.
-    fn take_record(&mut self, row: &Row<'_>, inspect: Inspect) -> Option<()> {
-        let (seq, kind, key) = (row.integer("seq")?, row.text("kind")?, row.integer("conversation")?);
-        self.kinds_by_seq.insert(seq, kind.to_owned());
-        let is_plausible = seq < ROWID_MAX && key < ROWID_MAX && (0..=TICK_MAX).contains(&row.integer("tick")?);
-        if row.tree.is_index() || !is_plausible {
-            return None;
-        }
-        let is_local = row.integer("route")? == Route::Written as i64;
-        match crate::damage::inspect_record(kind, row.value("body")?.into(), is_local, inspect).ok()? {
-            Finding::About(id) => self.ids_by_key.entry(key).or_default().cast(id),
-            Finding::Sound | Finding::Misshapen => {}
-        }
-        if is_local {
-            self.own_id.cast(StoreId(row.integer("store")?));
-        }
-        Some(())
+    fn vote_for_id(&mut self, key: i64, id: ConversationId) {
+        self.ids_by_key.entry(key).or_default().cast(id);
     }
 
-    /// A record whose conversation nothing names is of no use.
+    /// Adds a row for each conversation whose id is known, and drops the records of the others.
     fn name_conversations(&self, connection: &Connection) -> Result<(), Error> {
         let mut ticks = connection.prepare("SELECT conversation, max(tick) FROM records GROUP BY conversation")?;
         for found in ticks.query_map([], |row| row.try_into())? {
             let (key, tick): (i64, i64) = found?;
             let Some(id) = self.ids_by_key.get(&key).and_then(Votes::winner) else { continue };
-            let about = crate::parcel::unread_about(id)?;
+            let about = placeholder_about(id)?;
             let sql = "INSERT OR IGNORE INTO conversations (key, id, tick, about) VALUES (?1, ?2, ?3, ?4)";
             connection.prepare_cached(sql)?.execute(params![key, id.as_str(), tick, about])?;
         }
         Ok(connection.execute_batch("DELETE FROM records WHERE conversation NOT IN (SELECT key FROM conversations)")?)
     }
-}
-
-fn copy(row: &Row<'_>, connection: &Connection) -> Result<(), Error> {
-    let sql = format!("INSERT OR IGNORE INTO {} VALUES ({})", row.tree.table, vec!["?"; row.values.len()].join(", "));
-    connection.prepare_cached(&sql)?.execute(params_from_iter(&row.values))?;
-    Ok(())
 }
 
 impl<T> Default for Votes<T> {

@@ -72,13 +72,13 @@ impl Update {
         self.turn_hashes.insert(turn_hash(turn));
     }
 
-    /// The turn will be new if it comes again, which it may in this very update.
+    /// Makes the turn count as new if it comes again, even later in this update.
     pub fn unconfirm_turn(&mut self, turn: &TurnId) {
         self.turn_hashes.remove(&turn_hash(turn));
         self.cut_turn_hashes.push(turn_hash(turn));
     }
 
-    /// A new conversation must have this.
+    /// Sets what [`Store::head`] will return. The first update of a conversation must call it.
     pub fn set_head(&mut self, about: &Conversation, reader: u32, last_at: SaidAt) -> Result<(), Error> {
         let folder = about.folder.clone().filter(|_| about.attendance != Attendance::Subagent);
         self.head = Some(NewHead { about: serde_json::to_string(about)?, folder, reader, last_at, elsewhere: None });
@@ -102,7 +102,7 @@ impl Update {
         self.records.iter().any(|&(kind, _)| kind == R::KIND)
     }
 
-    /// Call it after [`Self::set_head`].
+    /// Notes another store's recording of the conversation. Call it after [`Self::set_head`].
     pub fn set_elsewhere(&mut self, elsewhere: Elsewhere) {
         if let Some(head) = &mut self.head {
             head.folder.take_if(|_| !elsewhere.is_also_here);
@@ -130,11 +130,11 @@ impl Update {
         Ok(())
     }
 
-    /// As [`Self::put_item`], in far less room. An item that is put again leaves its old copy behind, so this is not
-    /// for those that provisional turns bear on.
+    /// As [`Self::put_item`], but packs settled items into bundles. A bundle keeps the old copy of an item that is put
+    /// again, so do not use this for items that provisional turns may still change.
     pub fn put_lasting_items<'a>(&mut self, items: impl IntoIterator<Item = &'a Item>) -> Result<(), Error> {
         let (open, mut settled): (Vec<_>, Vec<_>) = items.into_iter().partition(|item| item.is_open());
-        // Neighbours share turns and words.
+        // Items that were opened together share words, and so pack better together.
         settled.sort_by_key(|item| item.rank);
         for items in settled.chunks(bundle::ITEMS_MAX) {
             match items {

@@ -13,7 +13,7 @@ use crate::{Address, Error};
 
 /// Unless the URL has a `connect_timeout`.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
-/// For one page, on a slow link.
+/// Long enough for one page on a slow link.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub(crate) struct Connection {
@@ -92,7 +92,7 @@ fn is_going_down(refusal: &tokio_postgres::error::DbError) -> bool {
 impl Drop for Driver {
     fn drop(&mut self) {
         if let Some(runtime) = self.runtime.take() {
-            // The client has gone, and this lets its connection say goodbye.
+            // The client is already dropped. This lets its task tell the server that the connection is closing.
             runtime.block_on(tokio::task::yield_now());
             // A plain drop would wait for a name lookup that hangs.
             runtime.shutdown_background();

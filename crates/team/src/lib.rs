@@ -18,7 +18,7 @@ const PAGE_LINES_MAX: i64 = 2000;
 /// A page ends with the line that takes it past this size.
 const PAGE_BYTES: i64 = 1 << 20;
 
-/// A record or, where `id` equals `conversation`, a tombstone, which removes that conversation's lines for good.
+/// A record, or a [tombstone](Self::tombstone).
 #[derive(Debug)]
 pub struct Line {
     /// Short, and the same wherever it is pushed from.
@@ -26,6 +26,13 @@ pub struct Line {
     pub conversation: String,
     pub project: Option<String>,
     pub body: String,
+}
+
+impl Line {
+    /// Removes the conversation's lines for good. The server knows it by an `id` that equals its `conversation`.
+    pub fn tombstone(conversation: String, body: String) -> Self {
+        Self { id: conversation.clone(), conversation, project: None, body }
+    }
 }
 
 #[derive(Debug)]
@@ -95,7 +102,7 @@ impl Server {
         Ok(position.map(|position| Page { position, bodies: rows.into_iter().filter_map(|(_, body)| body).collect() }))
     }
 
-    /// Stands for all that the server has taken so far. `None` before the first push.
+    /// A token for the latest push, to give to [`Self::knows`] later. `None` before the first push.
     pub fn mark(&self) -> Result<Option<String>, Error> {
         let sql = "SELECT mark FROM owed.pushes ORDER BY number DESC LIMIT 1";
         Ok(self.connection.query(sql, &[], |row| row.try_get(0))?.pop())
@@ -106,7 +113,7 @@ impl Server {
         Ok(!self.connection.query("SELECT FROM owed.pushes WHERE mark = $1", &[&mark], |_| Ok(()))?.is_empty())
     }
 
-    /// Whether the reminder is this claimant's to send. The first to ask keeps it.
+    /// Whether this claimant may send the reminder. Only the first claimant to ask may, however often it asks.
     pub fn claim(&self, reminder: &str, claimant: &str) -> Result<bool, Error> {
         let sql = "INSERT INTO owed.claims VALUES ($1, $2)
                    ON CONFLICT (reminder) DO UPDATE SET claimant = $2 WHERE claims.claimant = $2 RETURNING 1";

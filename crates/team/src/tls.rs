@@ -29,10 +29,10 @@ impl Trust {
         let algorithms = provider.signature_verification_algorithms;
         let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
         let builder = builder.map_err(|error| Error::Roots(error.to_string()))?;
-        let nameless = |roots| Arc::new(Nameless { roots, algorithms });
+        let any_host = |roots| Arc::new(AnyHostVerifier { roots, algorithms });
         let builder = match self {
-            Self::Anyone => builder.dangerous().with_custom_certificate_verifier(nameless(None)),
-            Self::Signed(file) => builder.dangerous().with_custom_certificate_verifier(nameless(Some(roots(file)?))),
+            Self::Anyone => builder.dangerous().with_custom_certificate_verifier(any_host(None)),
+            Self::Signed(file) => builder.dangerous().with_custom_certificate_verifier(any_host(Some(roots(file)?))),
             Self::Named(Some(file)) => builder.with_root_certificates(roots(file)?),
             Self::Named(None) => {
                 builder.with_root_certificates(RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() })
@@ -51,12 +51,12 @@ fn roots(file: &Path) -> Result<RootCertStore, Error> {
 
 /// Checks the handshake's signatures and, given roots, the chain, but not the host's name.
 #[derive(Debug)]
-struct Nameless {
+struct AnyHostVerifier {
     roots: Option<RootCertStore>,
     algorithms: WebPkiSupportedAlgorithms,
 }
 
-impl ServerCertVerifier for Nameless {
+impl ServerCertVerifier for AnyHostVerifier {
     fn verify_server_cert(
         &self,
         certificate: &CertificateDer<'_>,

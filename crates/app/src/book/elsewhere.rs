@@ -4,7 +4,7 @@
 //! that one instead, so no reader runs on another machine's turns.
 
 use owed_ledger::{AsOf, Conversation, Ledger};
-use owed_store::{Elsewhere, Head, Update};
+use owed_store::{Caches, Elsewhere, Head, Update};
 
 use super::Book;
 use crate::fold::Fold;
@@ -14,7 +14,7 @@ use crate::{App, Error, Result};
 
 /// Turns `head` into that of this store's own recording, and returns what the book is to know of the conversation.
 pub(super) fn own_head(app: &App, head: &mut Head, about: &Conversation) -> Result<Conversation> {
-    let is_stale = head.reader != owed_readers::VERSION;
+    let is_stale = head.caches != Caches::ReadBy(owed_readers::VERSION);
     if is_stale {
         head.elsewhere = app.survey(&about.id, AsOf::LATEST.recorded)?;
     } else if head.elsewhere.is_none() {
@@ -22,7 +22,7 @@ pub(super) fn own_head(app: &App, head: &mut Head, about: &Conversation) -> Resu
     }
     if head.elsewhere.is_some_and(|elsewhere| elsewhere.leads) {
         // The caches do not follow from our checkpoint, so it cannot be carried on from.
-        head.reader = 0;
+        head.caches = Caches::Stale;
     }
     // The head may show another recording's title, which is no news for ours.
     let is_news = *about != head.conversation;

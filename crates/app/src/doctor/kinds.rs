@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use owed_store::{Finding, Record};
+use owed_store::{Inspection, Record};
 
 use crate::answer::Answered;
 use crate::hook::PassedOn;
@@ -41,9 +41,11 @@ impl Tally {
 }
 
 /// A kind that is not here may be a newer release's, and counts as sound.
-pub(crate) fn inspect(kind: &str, json: &str) -> Finding {
+pub(crate) fn inspect(kind: &str, json: &str) -> Inspection {
     match kind {
-        About::KIND => serde_json::from_str(json).map_or(Finding::Misshapen, |About(about)| Finding::About(about.id)),
+        About::KIND => {
+            serde_json::from_str(json).map_or(Inspection::Misshapen, |About(about)| Inspection::About(about.id))
+        }
         Turns::KIND => parse::<Turns<'_>>(json),
         Entries::KIND => parse::<Entries>(json),
         Brackets::KIND => parse::<Brackets>(json),
@@ -62,10 +64,10 @@ pub(crate) fn inspect(kind: &str, json: &str) -> Finding {
         Misread::KIND => parse::<Misread>(json),
         CaughtUp::KIND => parse::<CaughtUp>(json),
         Notice::KIND => parse::<Notice>(json),
-        _ => Finding::Sound,
+        _ => Inspection::Sound,
     }
 }
 
-fn parse<R: Record>(json: &str) -> Finding {
-    serde_json::from_str::<R>(json).map_or(Finding::Misshapen, |_| Finding::Sound)
+fn parse<R: Record>(json: &str) -> Inspection {
+    serde_json::from_str::<R>(json).map_or(Inspection::Misshapen, |_| Inspection::Sound)
 }

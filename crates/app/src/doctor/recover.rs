@@ -100,7 +100,7 @@ fn refusal(path: &Path, error: Error) -> Error {
         StoreError::Busy => "stop `owed watch`, `owed serve`, runs, and agents that use `owed mcp`; then try again",
         StoreError::Foreign => "it was left untouched; name the store with --store or OWED_STORE",
         StoreError::Newer { .. } => error.hint(),
-        _ => "check the path, its permissions, and that twice the store's size is free; nothing was lost",
+        _ => "check the path, its permissions, and that three times the store's size is free; nothing was lost",
     };
     Error::refused(format!("cannot recover {}: {cause}", path.display()), hint)
 }

@@ -174,7 +174,7 @@ impl<'a> Trip<'a> {
     }
 }
 
-fn record_line(Outgoing { about, parcel, .. }: Outgoing) -> Result<Line> {
+fn record_line(Outgoing { about, record: parcel, .. }: Outgoing) -> Result<Line> {
     let conversation = digest(&[about.id.as_str()]);
     let id = format!("{conversation}/{}/{}/{}", digest(&[&parcel.kind]), parcel.tick, String::from(parcel.store));
     let body = serde_json::to_string(&Cargo::Record(parcel)).map_err(StoreError::from)?;
@@ -184,7 +184,7 @@ fn record_line(Outgoing { about, parcel, .. }: Outgoing) -> Result<Line> {
 fn tombstone_line(id: ConversationId) -> Result<Line> {
     let conversation = digest(&[id.as_str()]);
     let body = serde_json::to_string(&Cargo::Forgotten(id)).map_err(StoreError::from)?;
-    Ok(Line { id: conversation.clone(), conversation, project: None, body })
+    Ok(Line::tombstone(conversation, body))
 }
 
 /// A key of bounded length, for names of any length.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
 
 use owed_ledger::ConversationId;
-use owed_store::{Finding, Parcel, Route};
+use owed_store::{Inspection, PortableRecord, Route};
 use serde::{Deserialize, Serialize};
 
 use super::{Arrived, Cargo};
@@ -25,7 +25,7 @@ const PAGE_BYTES: usize = 4 << 20;
 enum Line {
     OwedExport { version: u32 },
     Forgotten(ConversationId),
-    Record(Parcel),
+    Record(PortableRecord),
     End { records: usize },
 }
 
@@ -59,7 +59,7 @@ impl App {
             let page = self.store().outgoing(seq, true, self.owner())?;
             let Some(last) = page.last() else { break };
             (seq, records) = (last.seq, records + page.len());
-            page.into_iter().try_for_each(|outgoing| write(Line::Record(outgoing.parcel)))?;
+            page.into_iter().try_for_each(|outgoing| write(Line::Record(outgoing.record)))?;
         }
         write(Line::End { records })?;
         file.flush().map_err(failed)?;
@@ -86,7 +86,7 @@ impl App {
                 Ok(Some(Line::Record(parcel))) => {
                     (count, bytes) = (count + 1, bytes + size_of::<Cargo>() + parcel.body.get().len());
                     imported.unreadable +=
-                        usize::from(matches!(inspect(&parcel.kind, parcel.body.get()), Finding::Misshapen));
+                        usize::from(matches!(inspect(&parcel.kind, parcel.body.get()), Inspection::Misshapen));
                     imported.people.insert(parcel.person.clone());
                     cargo.push(Cargo::Record(parcel));
                 }

@@ -133,6 +133,45 @@ fn what_is_only_in_the_log_is_saved_and_a_store_in_use_is_not_replaced() {
 }
 
 #[test]
+fn the_damaged_file_and_its_log_are_never_written_to() {
+    for header_is_destroyed in [false, true] {
+        let ledger = Ledger::new();
+        let (home, log) = (&ledger.home, format!("{STORE}-wal"));
+        ledger.spoil("''", "SELECT min(seq) FROM records WHERE kind = 'entries'");
+        let other = rusqlite::Connection::open(home.path(STORE)).unwrap();
+        other.execute_batch("INSERT INTO tombstones (conversation) VALUES ('later')").unwrap();
+        let (mut file, logged) = (fs::read(home.path(STORE)).unwrap(), fs::read(home.path(&log)).unwrap());
+        drop(other);
+        if header_is_destroyed {
+            file[..100].fill(7);
+        }
+        // A second name shows what becomes of each file's own bytes.
+        for (path, bytes, link) in [(STORE, &file, "file"), (&log, &logged, "log")] {
+            fs::write(home.path(path), bytes).unwrap();
+            fs::hard_link(home.path(path), home.path(link)).unwrap();
+        }
+
+        assert_eq!(recover(home)["forgotten"], 2);
+        for (path, bytes) in
+            [("file", &file), ("log", &logged), (SET_ASIDE, &file), (&format!("{SET_ASIDE}-wal"), &logged)]
+        {
+            assert!(fs::read(home.path(path)).unwrap() == *bytes, "{path} differs");
+        }
+    }
+}
+
+#[test]
+fn a_store_is_known_by_its_records_when_its_schema_is_gone() {
+    let ledger = Ledger::new();
+    let has_schema = |page: &[u8]| page.windows(6).any(|word| word == b"CREATE") || page.starts_with(b"SQLite");
+    let damaged =
+        ledger.damage(|bytes| bytes.chunks_mut(PAGE).filter(|page| has_schema(page)).for_each(|page| page.fill(0)));
+    ledger.home.append("other.db", damaged);
+    assert_eq!(ledger.home.json(&["doctor", "--recover", "--store", "other.db"])["lost"], json!({}));
+    assert_eq!(ledger.home.items(&["--all", "--store", "other.db"]), ledger.items);
+}
+
+#[test]
 fn an_interrupted_recovery_loses_nothing() {
     let ledger = Ledger::new();
     let home = &ledger.home;

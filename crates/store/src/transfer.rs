@@ -6,16 +6,18 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::body::{Body, json};
-use crate::{Elsewhere, Error, Owner, Store, StoreId};
+use crate::{Caches, Elsewhere, Error, Owner, Route, Store, StoreId};
 
-/// A page of parcels ends with the one that takes it past this size.
+/// A page of records ends with the one that takes it past this size.
 const PAGE_BYTES: usize = 1 << 20;
 /// The year 9999 in microseconds, which leaves a tick room to rise.
 pub(crate) const TICK_MAX: i64 = 253_402_207_200_000_000;
 
-/// One record, whatever its kind. Its conversation, kind, tick and store identify it everywhere.
+/// A record of any kind, in the form that exports and the shared ledger carry.
+///
+/// Its conversation, kind, tick and store identify it everywhere.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Parcel {
+pub struct PortableRecord {
     pub conversation: ConversationId,
     pub kind: String,
     #[serde(deserialize_with = "tick")]
@@ -32,15 +34,7 @@ pub struct Outgoing {
     /// Its place in this store, for asking what comes after it.
     pub seq: i64,
     pub about: Conversation,
-    pub parcel: Parcel,
-}
-
-/// How a record came to be in this store.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Route {
-    Written = 0,
-    Imported = 1,
-    Pulled = 2,
+    pub record: PortableRecord,
 }
 
 impl Store {
@@ -56,7 +50,7 @@ impl Store {
         let (mut page, mut bytes) = (Vec::new(), 0);
         while let Some(row) = rows.next()?.filter(|_| bytes < PAGE_BYTES) {
             let about: Conversation = json(row, 1)?;
-            let parcel = Parcel {
+            let record = PortableRecord {
                 conversation: about.id.clone(),
                 kind: row.get(2)?,
                 tick: row.get(3)?,
@@ -66,31 +60,31 @@ impl Store {
                 recorded_at: RecordedAt(row.get(7)?),
                 body: json(row, 8)?,
             };
-            bytes += parcel.body.get().len();
-            page.push(Outgoing { seq: row.get(0)?, about, parcel });
+            bytes += record.body.get().len();
+            page.push(Outgoing { seq: row.get(0)?, about, record });
         }
         Ok(page)
     }
 
     /// Adds the records that are neither here already nor forgotten, and counts them.
     ///
-    /// Their conversations then count as read by no reader, until an update brings their caches up to date.
-    pub fn receive(&mut self, parcels: &[Parcel], route: Route) -> Result<usize, Error> {
+    /// Their conversations' caches are then [stale](Caches::Stale), until an update rebuilds them.
+    pub fn receive(&mut self, records: &[PortableRecord], route: Route) -> Result<usize, Error> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let mut added = 0;
-        for parcel in parcels {
-            added += usize::from(parcel.write(&transaction, route, self.id)?);
+        for record in records {
+            added += usize::from(record.write(&transaction, route, self.id)?);
         }
         transaction.commit()?;
         Ok(added)
     }
 }
 
-impl Parcel {
+impl PortableRecord {
     /// Says whether it was added.
     fn write(&self, transaction: &Transaction<'_>, route: Route, own: StoreId) -> Result<bool, Error> {
         let id = self.conversation.as_str();
-        let about = unread_about(&self.conversation)?;
+        let about = placeholder_about(&self.conversation)?;
         let elsewhere = Elsewhere { store: self.store, turns: 0, leads: true, is_also_here: false };
         transaction
             .prepare_cached(
@@ -117,10 +111,10 @@ impl Parcel {
         }
         let key: i64 = transaction
             .prepare_cached(
-                "UPDATE conversations SET revision = revision + 1, reader = 0, tick = max(tick, ?2)
+                "UPDATE conversations SET revision = revision + 1, reader = ?3, tick = max(tick, ?2)
                  WHERE id = ?1 RETURNING key",
             )?
-            .query_row(params![id, self.tick], |row| row.get(0))?;
+            .query_row(params![id, self.tick, Caches::STALE], |row| row.get(0))?;
         if self.store == own {
             // This store was restored from a backup, and is getting back what it wrote since.
             transaction.execute("DELETE FROM checkpoints WHERE conversation = ?1", [key])?;
@@ -142,6 +136,6 @@ fn tick<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<i64, D::Err
 }
 
 /// Stands for what is known of a conversation until its records have been read.
-pub(crate) fn unread_about(id: &ConversationId) -> Result<String, Error> {
+pub(crate) fn placeholder_about(id: &ConversationId) -> Result<String, Error> {
     Ok(serde_json::to_string(&Conversation::new(id.clone(), Format::Native))?)
 }
