@@ -6,14 +6,15 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
+use owed_engine::Result;
 use owed_ledger::{Conversation, is_unprintable, one_line};
 use owed_process::{End, Limits};
 use owed_transcripts::edit_json;
 use serde_json::{Value, json};
 
-use super::WatchSettings;
-use crate::ItemView;
+use crate::items::ItemView;
 use crate::quote::quote;
+use crate::settings::WatchSettings;
 
 const ITEMS_NAMED_MAX: usize = 3;
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -129,5 +130,15 @@ fn post(url: &str, message: &str) -> io::Result<()> {
         Ok(status) if status.is_success() => Ok(()),
         Ok(status) => Err(io::Error::other(format!("it answered {status}"))),
         Err(error) => Err(io::Error::other(error.to_string().replace(url, "its address"))),
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    #[test]
+    fn a_desktop_notification_passes_its_words_as_plain_arguments() {
+        let command = super::desktop("-title", r"a <b> & c\n");
+        let arguments: Vec<_> = command.get_args().collect();
+        assert_eq!(arguments, ["--app-name=owed", "--", "-title", r"a &lt;b> &amp; c\\n"]);
     }
 }
