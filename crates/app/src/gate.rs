@@ -24,7 +24,7 @@ pub fn context(engine: &Engine, conversation: &Conversation) -> Result<Context> 
     let id = &conversation.id;
     let is_first_hand = engine.is_first_hand(id)?;
     let history = if is_first_hand { engine.own_history(id) } else { engine.history(id, AsOf::LATEST) };
-    let is_hosts = is_first_hand && conversation.format.is_hosts_own();
+    let is_hosts = is_first_hand && owed_hosts::is_hosts_own(conversation.format);
     let channel = if is_hosts { Channel::Host } else { Channel::Relayed };
     Ok(Context::new(history.plain_turns()?, channel))
 }

@@ -2,26 +2,22 @@
 
 mod answers;
 mod brief;
-mod payload;
-mod reply;
 mod trace;
 
-use std::path::Path;
 use std::time::Duration;
 
 use owed_engine::{Engine, HookTurn, Result};
+use owed_hosts::hook::{Moment, Payload, Reply};
+use owed_hosts::{prompt_anchor, prompt_origin, prompt_words};
 use owed_ledger::{ActId, Anchor, Conversation, ConversationId, Format, Origin, SaidAt, Turn, TurnId};
 pub use owed_models::INTERNAL_VARIABLE;
-use owed_transcripts::{prompt_anchor, prompt_origin, prompt_words, redact};
+use owed_transcripts::redact;
 
 pub(crate) use self::answers::PassedOn;
 use self::answers::claim_answers;
 use self::brief::brief;
-use self::payload::Moment;
-pub use self::payload::Payload;
-pub use self::reply::Reply;
 pub use self::trace::{Fault, Fired, Trace};
-use crate::remind::{self, Stop, at_stop, skipped};
+use crate::remind::{self, Reminder, Stop, at_stop, skipped};
 
 /// How long a hook waits for another process's write. The transcript still has whatever it then misses.
 pub const PATIENCE: Duration = Duration::from_secs(2);
@@ -86,7 +82,7 @@ fn react(
         let decide = |listed| at_stop(listed, stop).filter(|_| !is_run);
         remind::remind(engine, conversation, occasion(payload, payload.reply()), decide)?
     };
-    Ok(reminder.map(Reply::reminding).unwrap_or_default())
+    Ok(reminder.map(reminding).unwrap_or_default())
 }
 
 /// For a start, a stop, or a prompt that may be the person's: the turn that the transcript may not have yet, if any.
@@ -103,10 +99,8 @@ fn hook_turn<'a>(now: SaidAt, host: Format, payload: &'a Payload, moment: Moment
             provisional_turn(now, payload, Origin::Unknown, Turn::PERSON, &prompt_words(text))
         }
         Moment::Stop => {
-            // Gemini CLI's file never lags, and its payload repeats every reply since the person's prompt.
-            let is_written = host == Format::GeminiCli && payload.transcript_path.as_deref().is_some_and(Path::is_file);
-            let reply = payload.reply().filter(|_| !is_written).unwrap_or_default();
-            provisional_turn(now, payload, Origin::Assistant, host.agent(), reply)
+            let reply = payload.reply().filter(|_| !payload.is_reply_written).unwrap_or_default();
+            provisional_turn(now, payload, Origin::Assistant, owed_hosts::agent(host), reply)
         }
     };
     Some(HookTurn { conversation: &payload.session_id, turn })
@@ -118,6 +112,11 @@ fn provisional_turn(now: SaidAt, payload: &Payload, origin: Origin, author: &str
     let id = TurnId(format!("{prompt}/{}", if origin == Origin::Assistant { "reply" } else { "prompt" }));
     let turn = Turn::new(id, prompt_anchor(&prompt), origin, author, redact(text.trim()));
     Some(Turn { at: Some(now), provisional: true, ..turn }).filter(|turn| !turn.text.is_empty())
+}
+
+fn reminding(reminder: Reminder) -> Reply {
+    let sends_back = matches!(reminder, Reminder::Nudge(_));
+    Reply { for_agent: reminder.for_agent(), sends_back, for_person: reminder.for_person() }
 }
 
 /// The same for two hooks fired by one event, as when both the plugin and the settings install ours.

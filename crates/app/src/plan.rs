@@ -194,6 +194,7 @@ fn take_pass(
         warnings: location.warnings(&draft)?,
         draft,
         start,
+        agents: owed_hosts::plan_agents(),
         pointer_unreadable: matches!(pointed, Some(Err(_))),
         readings: submission.readings,
         printed: submission.printed,

@@ -7,6 +7,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use owed_engine::{Engine, Error, Result};
 use owed_ledger::count;
+use owed_setup::HostSettings;
 use owed_store::{SkippedLine, copies_beside};
 use serde::Serialize;
 
@@ -14,7 +15,6 @@ use super::kinds::inspect;
 use crate::environment::Environment;
 use crate::hook::{self, Fault, Trace};
 use crate::settings::Settings;
-use crate::setup::Host;
 
 const EXAMPLES_MAX: usize = 3;
 pub(super) const IF_EMPTIED: &str = "if it held a ledger, put a backup in its place, or `owed import` an export";
@@ -60,8 +60,8 @@ impl Report {
             report.topic("store").note(text, "delete that folder once you miss nothing");
         }
         transcripts(&mut report.topic("transcripts"), &settings, environment, &skipped);
-        for host in Host::all(&environment.home) {
-            host::examine(&mut report.topic(host.format.name()), &host, environment, store, now);
+        for host in HostSettings::all(&environment.home) {
+            host::examine(&mut report.topic(host.name), &host, environment, store, now);
         }
         for fault in Trace::beside(store).faults().iter().filter(|fault| fault.host == Fault::UNKNOWN_HOST) {
             host::fault(&mut report.topic("hooks"), fault, None, now);
@@ -149,7 +149,7 @@ fn transcripts(topic: &mut Topic<'_>, settings: &Settings, environment: &Environ
             }
             continue;
         }
-        let found = owed_transcripts::find(&folder);
+        let found = owed_hosts::find(&folder);
         total += found.files.len();
         topic.add(Status::Ok, format!("{} in {}", count(found.files.len(), "file"), folder.display()));
         for (path, error) in found.unreadable.iter().take(EXAMPLES_MAX) {

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use owed_engine::{Answered, Engine, Result, Undo, merge};
+use owed_hosts::OWN_OPENING;
 use owed_ledger::{ActId, ConversationId, Item, Outcome};
 use owed_store::{Held, Record, Select, Stored};
-use owed_transcripts::OWN_OPENING;
 use serde::{Deserialize, Serialize};
 
 use crate::quote::{bullet, quote, quote_up_to};

@@ -87,7 +87,7 @@ pub fn timeline(engine: &Engine, conversation: Conversation, as_of: Option<Times
     let mut viewer = items::viewer(engine, &items, now);
     let items = items.into_iter().map(|item| trace(item, &conversation, &mut viewer, number));
     let items = items.collect::<Result<Vec<_>>>()?;
-    let resume = owed_transcripts::resume_command(&conversation);
+    let resume = owed_hosts::resume_command(&conversation);
     Ok(Timeline { turns: spoken(turns, &items), items, resume, as_of, conversation })
 }
 

@@ -13,7 +13,7 @@ use owed_protocols::plan::contract::Locator;
 use owed_runner::Repository;
 use serde::Serialize;
 
-use super::file::{read, schema, template};
+use super::file::{agent_names, read, schema, template};
 use super::refusal::PlanRefusal;
 use super::taken::find_taken;
 use crate::environment::Environment;
@@ -25,11 +25,10 @@ const EXCERPTS_MAX: usize = 16;
 const EXCERPT_BYTES_MAX: u64 = 6000;
 const GOAL_CHARS_MAX: usize = 30_000;
 /// The files at a repository's root that say how it is built and tested.
-const TELLING_FILES: [&str; 12] = [
+const TELLING_FILES: [&str; 11] = [
     "readme.md",
     "readme",
     "agents.md",
-    "claude.md",
     "contributing.md",
     "makefile",
     "justfile",
@@ -101,9 +100,11 @@ pub fn draft_plan_from(
 
 /// A malformed draft goes back once. If it is still malformed, the person gets the file and the faulty line.
 fn ask(model: &Model, input: ModelInput) -> Result<Draft, owed_models::Error> {
-    let ask = |input: &ModelInput| model.ask::<Draft>(include_str!("drafting.md"), input, &schema());
+    let agents = agent_names();
+    let instructions = include_str!("drafting.md").replace("{agent}", agents[0]);
+    let ask = |input: &ModelInput| model.ask::<Draft>(&instructions, input, &schema());
     let draft = ask(&input)?;
-    match draft.validate() {
+    match draft.validate(&agents) {
         Ok(()) => Ok(draft),
         Err(refusal) => {
             let fault = format!("{}: {refusal}", refusal.place.0.join("."));
@@ -115,7 +116,10 @@ fn ask(model: &Model, input: ModelInput) -> Result<Draft, owed_models::Error> {
 impl ModelInput {
     fn of(goal: &str, repository: &Repository) -> Result<Self> {
         let mut files = repository.files(".")?;
-        let is_telling = |path: &&String| TELLING_FILES.contains(&path.to_lowercase().as_str()) || goal.contains(*path);
+        let is_telling = |path: &&String| {
+            let name = path.to_lowercase();
+            TELLING_FILES.contains(&name.as_str()) || owed_hosts::is_instructions(&name) || goal.contains(*path)
+        };
         let excerpts = files
             .iter()
             .filter(is_telling)

@@ -4,8 +4,8 @@
 
 use jiff::SignedDuration;
 use owed_engine::raised_by_review;
+use owed_hosts::OWN_OPENING;
 use owed_ledger::{Effect, Evidence, Item, ItemKind, Reason, SaidAt, Side, Via};
-use owed_transcripts::OWN_OPENING;
 
 use crate::items::said_or_seen;
 use crate::quote::bullets;

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use owed_app::admin;
-use owed_app::hook::{self, Payload};
+use owed_app::hook;
 use owed_app::items::{self, ItemView, Query};
 use owed_engine::Input;
 use owed_ledger::Format;
@@ -151,18 +151,17 @@ impl Chat {
     /// What the hook says to the agent.
     fn fire(&self, event: &str, mut payload: Value) -> String {
         let format = match self.host {
-            Host::ClaudeCode => Format::ClaudeCode,
-            Host::Codex | Host::OlderCodex => Format::Codex,
-            Host::GeminiCli => Format::GeminiCli,
+            Host::ClaudeCode => Format::named("claude-code"),
+            Host::Codex | Host::OlderCodex => Format::named("codex"),
+            Host::GeminiCli => Format::named("gemini-cli"),
         };
         payload["hook_event_name"] = json!(event);
         payload["session_id"] = json!(THREAD);
         payload["transcript_path"] = json!(self.file);
-        payload["prompt_id"] = json!(Some(&self.prompt_id).filter(|_| format != Format::GeminiCli));
-        let payload = Payload::read(payload.to_string().as_bytes()).unwrap();
-        let reply = hook::respond(&self.machine.engine, format, &payload, false)
-            .unwrap()
-            .to_json(format, event)
+        payload["prompt_id"] = json!(Some(&self.prompt_id).filter(|_| format != Format::named("gemini-cli")));
+        let hooks = owed_hosts::host(format).unwrap().hooks.as_ref().unwrap();
+        let payload = hooks.read(payload.to_string().as_bytes()).unwrap();
+        let reply = (hooks.reply)(&hook::respond(&self.machine.engine, format, &payload, false).unwrap(), event)
             .unwrap_or_default();
         let said = reply["reason"].as_str().or(reply["hookSpecificOutput"]["additionalContext"].as_str());
         said.map(|said| format!("{said}\n")).unwrap_or_default()

@@ -49,7 +49,7 @@ fn judge(Call { engine, conversation, .. }: &Call, Given(given): Given) -> Answe
     let folder =
         conversation.folder.as_ref().map(PathBuf::from).or(Whereabouts::of_process().folder).unwrap_or_default();
     let mut vetting = vet::vetting(engine, conversation.clone(), &folder, judgment.action.as_deref(), Caller::Unknown)?;
-    vetting.judge(&judgment, conversation.format.agent())?;
+    vetting.judge(&judgment, owed_hosts::agent(conversation.format))?;
     let view = vetting.view();
     let next = match (view.state, vetting.goal_to_plan()) {
         (RunState::Open, _) => WAIT.to_owned(),
