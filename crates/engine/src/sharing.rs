@@ -4,7 +4,7 @@ mod exchange;
 mod file;
 
 use owed_ledger::ConversationId;
-use owed_store::{Parcel, Route};
+use owed_store::{PortableRecord, Route};
 use serde::{Deserialize, Serialize};
 
 pub use self::exchange::{Connection, Exchanged, connect, exchange, has_team};
@@ -16,7 +16,7 @@ use crate::{Engine, Result};
 #[serde(rename_all = "snake_case")]
 enum Shared {
     Forgotten(ConversationId),
-    Record(Parcel),
+    Record(PortableRecord),
 }
 
 /// What came from other stores.
@@ -30,18 +30,18 @@ pub struct Arrived {
 
 /// Follow it with [`refresh_caches`].
 fn receive(engine: &Engine, shared: Vec<Shared>, route: Route, arrived: &mut Arrived) -> Result<()> {
-    let (mut parcels, mut tombstones) = (Vec::new(), Vec::new());
+    let (mut records, mut tombstones) = (Vec::new(), Vec::new());
     for one in shared {
         match one {
-            Shared::Record(parcel) => parcels.push(parcel),
+            Shared::Record(record) => records.push(record),
             Shared::Forgotten(conversation) => tombstones.push(conversation),
         }
     }
     if !tombstones.is_empty() {
         arrived.forgotten += engine.forget(&tombstones)?;
     }
-    if !parcels.is_empty() {
-        arrived.records += engine.store().receive(&parcels, route)?;
+    if !records.is_empty() {
+        arrived.records += engine.store().receive(&records, route)?;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Opens a book from what the store has of its conversation.
 
 use owed_ledger::{AsOf, Conversation, ConversationId, Turn, uncut_turns};
-use owed_store::{Head, Update};
+use owed_store::{Caches, Head, Update};
 
 use super::checkpoint::{Checkpoint, Saved};
 use super::tail::Tail;
@@ -40,7 +40,7 @@ impl<'a> Book<'a> {
 
     fn reopen(engine: &'a Engine, about: &Conversation, head: Head, saved: Option<Saved>) -> Result<Self> {
         let history = engine.own_history(&about.id);
-        let is_read_alike = head.reader == owed_readers::VERSION;
+        let is_read_alike = head.caches == Caches::ReadBy(owed_readers::VERSION);
         let elsewhere = if is_read_alike { head.elsewhere } else { engine.survey(&about.id, AsOf::LATEST.recorded)? };
         // The head may show another store's recording, whose title is no news for ours.
         let is_head_ours = is_read_alike && elsewhere.is_none();

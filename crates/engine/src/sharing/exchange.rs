@@ -176,17 +176,17 @@ impl<'a> Exchange<'a> {
     }
 }
 
-fn record_line(Outgoing { about, parcel, .. }: Outgoing) -> Result<Line> {
+fn record_line(Outgoing { about, record, .. }: Outgoing) -> Result<Line> {
     let conversation = digest(&[about.id.as_str()]);
-    let id = format!("{conversation}/{}/{}/{}", digest(&[&parcel.kind]), parcel.tick, String::from(parcel.store));
-    let body = serde_json::to_string(&Shared::Record(parcel)).map_err(StoreError::from)?;
+    let id = format!("{conversation}/{}/{}/{}", digest(&[&record.kind]), record.tick, String::from(record.store));
+    let body = serde_json::to_string(&Shared::Record(record)).map_err(StoreError::from)?;
     Ok(Line { id, conversation, project: about.project().map(str::to_owned), body })
 }
 
 fn tombstone_line(id: ConversationId) -> Result<Line> {
     let conversation = digest(&[id.as_str()]);
     let body = serde_json::to_string(&Shared::Forgotten(id)).map_err(StoreError::from)?;
-    Ok(Line { id: conversation.clone(), conversation, project: None, body })
+    Ok(Line::tombstone(conversation, body))
 }
 
 /// A key of bounded length, for names of any length.

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use owed_files as text_file;
 use owed_files::Unreadable;
 use owed_ledger::ConversationId;
-use owed_store::{Finding, Parcel, Route};
+use owed_store::{Inspection, PortableRecord, Route};
 use serde::{Deserialize, Serialize};
 
 use super::{Arrived, Shared, receive, refresh_caches};
@@ -32,14 +32,14 @@ const HEADER_BYTES_MAX: u64 = 1 << 10;
 /// How much is taken in at once.
 const PAGE_BYTES: usize = 4 << 20;
 
-type Inspect = fn(kind: &str, json: &str) -> Finding;
+type Inspect = fn(kind: &str, json: &str) -> Inspection;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Line {
     OwedExport { version: u32 },
     Forgotten(ConversationId),
-    Record(Parcel),
+    Record(PortableRecord),
     End { records: usize },
 }
 
@@ -72,7 +72,7 @@ pub fn export(engine: &Engine, mut file: impl Write) -> Result<Exported> {
         let page = engine.store().outgoing(seq, true, engine.owner())?;
         let Some(last) = page.last() else { break };
         (seq, records) = (last.seq, records + page.len());
-        page.into_iter().try_for_each(|outgoing| write(Line::Record(outgoing.parcel)))?;
+        page.into_iter().try_for_each(|outgoing| write(Line::Record(outgoing.record)))?;
     }
     write(Line::End { records })?;
     file.flush().map_err(failed)?;
@@ -98,12 +98,12 @@ fn import_lines(engine: &Engine, mut file: impl BufRead, inspect: Inspect, impor
     let fault = loop {
         number += 1;
         match next_line(&mut file, LINE_BYTES_MAX) {
-            Ok(Some(Line::Record(parcel))) => {
-                (count, bytes) = (count + 1, bytes + size_of::<Shared>() + parcel.body.get().len());
+            Ok(Some(Line::Record(record))) => {
+                (count, bytes) = (count + 1, bytes + size_of::<Shared>() + record.body.get().len());
                 imported.unreadable +=
-                    usize::from(matches!(inspect(&parcel.kind, parcel.body.get()), Finding::Misshapen));
-                imported.people.insert(parcel.person.clone());
-                shared.push(Shared::Record(parcel));
+                    usize::from(matches!(inspect(&record.kind, record.body.get()), Inspection::Misshapen));
+                imported.people.insert(record.person.clone());
+                shared.push(Shared::Record(record));
             }
             Ok(Some(Line::Forgotten(conversation))) => {
                 bytes += size_of::<Shared>() + conversation.as_str().len();
