@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use owed_engine::{Engine, Purpose, Result};
 use owed_ledger::{Attendance, Conversation, ConversationId, Format};
 use owed_store::Head;
-use owed_transcripts::CONVERSATION_VARIABLES;
 
 /// What a process can tell of the conversation that it serves.
 #[derive(Debug, Clone, Default)]
@@ -18,7 +17,7 @@ pub struct Whereabouts {
 impl Whereabouts {
     pub fn of_process() -> Self {
         let conversation =
-            CONVERSATION_VARIABLES.iter().find_map(|name| env::var(name).ok().filter(|id| !id.is_empty()));
+            owed_hosts::conversation_variables().find_map(|name| env::var(name).ok().filter(|id| !id.is_empty()));
         Self { conversation: conversation.map(ConversationId), folder: env::current_dir().ok() }
     }
 }

@@ -17,7 +17,6 @@ pub mod remind;
 pub mod run;
 pub mod settings;
 pub mod settle;
-pub mod setup;
 pub mod vet;
 pub mod when;
 pub mod words;

@@ -26,10 +26,10 @@ impl Purpose {
 }
 
 pub fn pauses_conversation() -> Conversation {
-    Conversation::new(PAUSES_ID.into(), Format::Native)
+    Conversation::new(PAUSES_ID.into(), Format::NATIVE)
 }
 
 pub fn protocol_conversation(run: &str, folder: Option<String>, title: &str) -> Conversation {
-    let started = Conversation::new(ConversationId(format!("{PROTOCOL_PREFIX}{run}")), Format::Native);
+    let started = Conversation::new(ConversationId(format!("{PROTOCOL_PREFIX}{run}")), Format::NATIVE);
     Conversation { folder, title: Some(title.to_owned()), ..started }
 }

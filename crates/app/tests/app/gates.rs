@@ -20,8 +20,9 @@ fn an_imported_turn_can_be_cited_and_passes_no_gate() {
     let mut export = Vec::new();
     owed_engine::sharing::export(&there, &mut export).unwrap();
     owed_app::admin::import(&here, export.as_slice()).unwrap();
-    let context =
-        |engine: &Engine| gate::context(engine, &Conversation::new("one".into(), Format::ClaudeCode)).unwrap();
+    let context = |engine: &Engine| {
+        gate::context(engine, &Conversation::new("one".into(), Format::named("claude-code"))).unwrap()
+    };
     let passes = |engine: &Engine| context(engine).person(&Citation::of("Take the plan"), Moment::default()).is_ok();
 
     assert!(context(&here).source(&Citation::of("Take the plan")).is_ok());

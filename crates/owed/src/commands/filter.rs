@@ -1,6 +1,7 @@
 use owed_app::items::{Filter, Query};
 use owed_app::when::When;
 use owed_engine::{Engine, Error};
+use owed_hosts::HOSTS;
 
 /// The options that narrow a list, or set it back in time.
 #[derive(Debug, Default, PartialEq, clap::Args)]
@@ -9,8 +10,7 @@ pub(crate) struct Args {
     /// Only projects whose folder has these words in its path
     #[arg(long, short, value_name = "WORDS")]
     project: Option<String>,
-    /// Only this agent or host, such as claude or codex
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help = agent_help())]
     agent: Option<String>,
     /// Only what contains these words
     #[arg(long, short, value_name = "WORDS")]
@@ -47,6 +47,10 @@ impl Project {
     pub(crate) fn filter(&self) -> Filter {
         Filter { project: self.project.clone(), ..Filter::default() }
     }
+}
+
+fn agent_help() -> String {
+    format!("Only this agent or host, such as {} or {}", HOSTS[0].agent, HOSTS[1].agent)
 }
 
 impl Args {

@@ -138,8 +138,8 @@ fn failed(ran: &CommandRun<'_>, command: &str) -> TestDoubt {
 fn edited_since(survey: &Survey<'_>, ran: &CommandRun<'_>, command: &str) -> Option<TestDoubt> {
     let ended = ran.result.map_or(ran.position, |(position, _)| position);
     let changed_on_disk = |path: &str| super::files::changed_by_others(survey, path, ended).is_some();
-    let code =
-        survey.accesses.iter().filter(|access| access.wrote && !is_document(access.path) && !is_scratch(access.path));
+    let is_code = |path: &str| !is_document(path) && !is_scratch(survey, path);
+    let code = survey.accesses.iter().filter(|access| access.wrote && is_code(access.path));
     let mut names: Vec<&str> = code
         .filter(|access| access.position > ended || changed_on_disk(access.path))
         .map(|access| file_name(access.path))
@@ -162,9 +162,7 @@ fn edited_since(survey: &Survey<'_>, ran: &CommandRun<'_>, command: &str) -> Opt
 }
 
 /// Files that no test depends on: dot files, an agent's own settings, and what has no extension.
-fn is_scratch(path: &str) -> bool {
+fn is_scratch(survey: &Survey<'_>, path: &str) -> bool {
     let name = file_name(path);
-    name.starts_with('.')
-        || !name.contains('.')
-        || [".claude", ".codex", ".gemini", ".github"].iter().any(|own| path.contains(own))
+    name.starts_with('.') || !name.contains('.') || path.contains(".github") || survey.world.is_agents_own(path)
 }

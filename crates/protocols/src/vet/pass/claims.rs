@@ -117,7 +117,7 @@ impl PassBuilder<'_> {
         Ok(())
     }
 
-    /// Why the claim is challenged afresh. That takes a changed claim or new evidence, or a judge could void any answer.
+    /// Why the claim is challenged afresh. That takes a changed claim or new evidence, or a judge could void answers.
     fn cause(&self, held: &TrackedClaim, revision: &Revision) -> Checked<Option<Cause>> {
         if revision.material {
             return Ok(Some(Cause::Changed));

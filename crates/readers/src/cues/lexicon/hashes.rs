@@ -5,7 +5,7 @@ pub(crate) fn filter_bit(word: u64) -> u64 {
     1 << (word % 64)
 }
 
-/// The hash by which `phf` places the word. `phf::Map` would run SipHash at every look-up, but a word already has a hash.
+/// The hash by which `phf` places the word. `phf::Map` would run SipHash at every look-up, which is slower.
 pub(crate) fn seeded(word: u64, seed: u64) -> u64 {
     word.wrapping_mul(seed | 1)
 }
