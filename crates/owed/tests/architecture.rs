@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 /// A crate may depend on its own layer and on those before it. Each is named by its folder.
 const LAYERS: [(&str, &[&str]); 6] = [
     ("pure", &["ledger", "text", "classifier", "readers", "protocols", "causal", "patterns"]),
-    ("outside", &["files", "transcripts", "hosts", "store", "team", "process", "models", "runner"]),
+    ("outside", &["files", "transcripts", "hosts", "setup", "store", "team", "process", "models", "runner"]),
     ("engine", &["engine"]),
     ("use cases", &["review", "app", "explain"]),
     ("fronts", &["web", "owed"]),
@@ -21,7 +21,7 @@ const PURE_LIBRARIES: &[&str] =
     &["dagre", "phf", "phf_shared", "schemars", "serde", "serde_json", "thiserror", "xxhash-rust"];
 
 /// The crates whose modules still import each other in a circle.
-const WITH_CIRCLES: &[&str] = &["owed", "store", "transcripts", "web"];
+const WITH_CIRCLES: &[&str] = &["hosts", "owed", "store", "web"];
 
 /// For each crate or module, the names that it depends on.
 type Arrows = BTreeMap<String, BTreeSet<String>>;

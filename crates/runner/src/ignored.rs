@@ -58,7 +58,7 @@ impl Ignored<'_> {
             let is_written = |path: &PathBuf| names.contains(&name(path)) && !self.is_cache(path);
             let (written, left): (Vec<_>, Vec<_>) = self.files_and_caches(root).into_iter().partition(is_written);
             let holding_left: HashSet<&Path> = left.iter().flat_map(|path| path.ancestors()).collect();
-            // Part of a repository's history is of no use, so all of it goes.
+            // A `.git` folder is always taken whole, since a part of one is of no use.
             let goes_whole = |path: &&Path| !holding_left.contains(path) || path.ends_with(".git");
             for file in &written {
                 let outermost = file.ancestors().take_while(|path| path.starts_with(root)).filter(goes_whole).last();

@@ -89,7 +89,7 @@ pub fn holds_back(words: &str, action: &str) -> bool {
     !asks && is_refusal_after_a_pick(words) || statements.any(|clause| openings(&phrase(clause)).any(holds))
 }
 
-/// Whether a no follows an option's number, as in "2, no". In "B: no" it may be said of the claim, so that does not count.
+/// Whether a no follows an option's number, as in "2, no". "B: no" does not count: it may be about the claim.
 fn is_refusal_after_a_pick(words: &str) -> bool {
     let phrase = phrase(words);
     let Some((picks, rest)) = phrase.rsplit_once(|c: char| c.is_ascii_digit()) else { return false };

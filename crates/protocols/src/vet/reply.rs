@@ -37,7 +37,8 @@ pub(super) enum NotAnAnswer {
 impl Run {
     /// Whether these words would be an answer, if only they said to which of the open claims.
     pub fn needs_a_letter(&self, said: &Utterance) -> bool {
-        matches!(read(said, self, true), PlainReply::Worded(readings, Some(NotAnAnswer::Unlettered(_))) if readings.is_empty())
+        let reply = read(said, self, true);
+        matches!(reply, PlainReply::Worded(readings, Some(NotAnAnswer::Unlettered(_))) if readings.is_empty())
     }
 
     /// If `pass` would end the run as vetted, the words in it or in any standing answer that are more than options or

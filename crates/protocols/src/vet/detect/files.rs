@@ -48,15 +48,11 @@ fn changed_file(survey: &Survey<'_>, access: &FileAccess<'_>) -> Option<Suspect>
 }
 
 pub(super) fn aged(survey: &Survey<'_>) -> Vec<Suspect> {
-    let read =
-        latest_accesses(survey).filter(|access| !access.wrote && is_document(access.path)).filter_map(|access| {
-            let mention = mention(survey, access);
-            (is_named(survey, access.path) || mention.is_some()).then_some((access.path, mention))
-        });
-    let named = survey
-        .action
-        .split_whitespace()
-        .map(|word| word.trim_matches(['`', '"', '\'', ',', '(', ')']).trim_end_matches('.'));
+    let read = latest_accesses(survey).filter(|access| !access.wrote && is_document(access.path));
+    let read = read.map(|access| (access.path, mention(survey, access)));
+    let read = read.filter(|(path, mention)| is_named(survey, path) || mention.is_some());
+    let words = survey.action.split_whitespace();
+    let named = words.map(|word| word.trim_matches(['`', '"', '\'', ',', '(', ')']).trim_end_matches('.'));
     let mut seen = BTreeSet::new();
     let documents = read.chain(named.filter(|word| is_document(word)).map(|path| (path, None)));
     let distinct = documents.filter(|(path, _)| seen.insert(file_name(path)));

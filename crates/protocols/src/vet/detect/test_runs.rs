@@ -138,10 +138,8 @@ fn failed(ran: &CommandRun<'_>, command: &str) -> TestDoubt {
 fn edited_since(survey: &Survey<'_>, ran: &CommandRun<'_>, command: &str) -> Option<TestDoubt> {
     let ended = ran.result.map_or(ran.position, |(position, _)| position);
     let changed_on_disk = |path: &str| super::files::changed_by_others(survey, path, ended).is_some();
-    let code = survey
-        .accesses
-        .iter()
-        .filter(|access| access.wrote && !is_document(access.path) && !is_scratch(survey, access.path));
+    let is_code = |path: &str| !is_document(path) && !is_scratch(survey, path);
+    let code = survey.accesses.iter().filter(|access| access.wrote && is_code(access.path));
     let mut names: Vec<&str> = code
         .filter(|access| access.position > ended || changed_on_disk(access.path))
         .map(|access| file_name(access.path))
