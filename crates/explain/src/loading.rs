@@ -1,13 +1,14 @@
 //! Loads pattern files from the folders that the user names.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use owed_engine::{Result, refusals};
 use owed_files as text_file;
 use owed_files::Unreadable;
 use owed_patterns::{Library, Pattern, Problem, ProblemKind, Source};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::words::list;
 
@@ -32,37 +33,20 @@ pub struct LoadedPatterns {
 impl LoadedPatterns {
     /// Each path is a folder, searched to any depth, or one file.
     pub fn load(paths: &[PathBuf]) -> Self {
-        let (mut sources, mut unreadable) = (Vec::new(), Vec::new());
-        let mut pending: Vec<PathBuf> = paths.iter().rev().cloned().collect();
-        // Links may lead to one file or folder twice, or in a circle.
-        let mut seen = BTreeSet::new();
-        let mut total = 0;
-        while let Some(path) = pending.pop() {
+        let (mut sources, mut unreadable, mut total) = (Vec::new(), Vec::new(), 0);
+        for (path, error) in files(paths) {
             let file = path.display().to_string();
             let mut problem = |message| unreadable.push(Problem::of_file(ProblemKind::Unreadable, &file, message));
-            let read = fs::canonicalize(&path).map_err(Unreadable::from).and_then(|real| {
-                match (path.is_dir(), seen.insert(real)) {
-                    (_, false) => {}
-                    (true, _) => pending.extend(contents(&path)?.into_iter().rev()),
-                    (false, _) if !path.is_file() => problem("it is not a plain file".to_owned()),
-                    (false, _) if total > LIBRARY_BYTES_MAX => {
-                        problem(format!("the files before it hold over {}", text_file::size(LIBRARY_BYTES_MAX)));
-                    }
-                    (false, _) => {
-                        let text = match text_file::read(&path, FILE_BYTES_MAX) {
-                            Err(Unreadable::NotUtf8 { repaired, .. }) => {
-                                problem("it is not all UTF-8, so some characters were replaced".to_owned());
-                                repaired
-                            }
-                            text => text?,
-                        };
-                        total += text.len() as u64;
-                        sources.push(Source { file: file.clone(), text });
-                    }
-                }
-                Ok(())
-            });
-            read.unwrap_or_else(|error| problem(format!("cannot read it: {error}")));
+            if let Some(error) = error {
+                problem(format!("cannot read it: {error}"));
+            } else if !path.is_file() {
+                problem("it is not a plain file".to_owned());
+            } else if total > LIBRARY_BYTES_MAX {
+                problem(format!("the files before it hold over {}", text_file::size(LIBRARY_BYTES_MAX)));
+            } else if let Some(text) = read(&path, problem) {
+                total += text.len() as u64;
+                sources.push(Source { file, text });
+            }
         }
         Self { library: Library::new(&sources), unreadable }
     }
@@ -84,18 +68,45 @@ impl LoadedPatterns {
     }
 }
 
-/// The pattern files and the folders in a folder, by name. Hidden ones belong to editors and version control.
-fn contents(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let path = entry.path();
-        let is_patterns =
-            path.extension().is_some_and(|it| EXTENSIONS.iter().any(|known| it.eq_ignore_ascii_case(known)));
-        if (is_patterns || path.is_dir()) && !entry.file_name().as_encoded_bytes().starts_with(b".") {
-            paths.push(path);
+/// The named files and the pattern files under the named folders, by name, each with any error in reaching it.
+fn files(paths: &[PathBuf]) -> Vec<(PathBuf, Option<io::Error>)> {
+    // Links may lead to one file or folder twice.
+    let mut seen = BTreeSet::new();
+    let mut is_wanted = |entry: &DirEntry| {
+        let is_patterns = has_extension(entry.path()) || entry.file_type().is_dir();
+        // Hidden ones belong to editors and version control.
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        (entry.depth() == 0 || (is_patterns && !is_hidden))
+            && entry.path().canonicalize().map_or(true, |real| seen.insert(real))
+    };
+    let mut files = Vec::new();
+    for root in paths {
+        for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(&mut is_wanted)
+        {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) => files.push((entry.into_path(), None)),
+                Err(error) => {
+                    let path = error.path().unwrap_or(root).to_owned();
+                    let matters = error.depth() == 0 || has_extension(&path) || path.is_dir();
+                    files.extend(error.into_io_error().filter(|_| matters).map(|error| (path, Some(error))));
+                }
+            }
         }
     }
-    paths.sort();
-    Ok(paths)
+    files
+}
+
+fn has_extension(path: &Path) -> bool {
+    path.extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
+fn read(path: &Path, mut problem: impl FnMut(String)) -> Option<String> {
+    match text_file::read(path, FILE_BYTES_MAX) {
+        Err(Unreadable::NotUtf8 { repaired, .. }) => {
+            problem("it is not all UTF-8, so some characters were replaced".to_owned());
+            Some(repaired)
+        }
+        read => read.map_err(|error| problem(format!("cannot read it: {error}"))).ok(),
+    }
 }
