@@ -18,11 +18,18 @@ pub use self::kinds::Tally;
 use self::kinds::inspect;
 pub use self::recover::{Recovered, recover};
 pub use self::review_offer::ReviewOffer;
-use crate::remind;
+use crate::settings::AgentContext;
+use crate::{agents, remind};
 
-/// Reads what is new in the transcripts, and ends the pauses that have run out.
-pub fn sync(engine: &Engine, inputs: Vec<Input>, report: &(dyn Fn(SyncProgress) + Sync)) -> Result<Synced> {
+/// Reads what is new in the transcripts, notes which agents are stuck, and ends the pauses that have run out.
+pub fn sync(
+    engine: &Engine,
+    agents: &AgentContext,
+    inputs: Vec<Input>,
+    report: &(dyn Fn(SyncProgress) + Sync),
+) -> Result<Synced> {
     let synced = engine.sync_files(inputs, report)?;
+    agents::note_stuck(engine, agents)?;
     remind::end_expired_pauses(engine)?;
     Ok(synced)
 }

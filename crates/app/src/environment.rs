@@ -2,9 +2,10 @@
 
 use std::env;
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use owed_engine::{Result, refusals};
+use owed_hosts::Home;
 use owed_ledger::{Origin, Turn};
 
 refusals! {
@@ -49,7 +50,7 @@ impl Environment {
 
     /// Where the hosts usually keep transcripts.
     pub fn host_folders(&self) -> Vec<PathBuf> {
-        owed_hosts::transcript_folders(&owed_hosts::Home { folder: &self.home, variable: &|name| env::var_os(name) })
+        with_variables(&self.home, owed_hosts::transcript_folders)
     }
 }
 
@@ -72,4 +73,9 @@ impl Caller {
             Self::Unknown => "unknown",
         }
     }
+}
+
+/// Gives `look` a home folder together with this process's variables.
+pub(crate) fn with_variables<T>(home: &Path, look: impl FnOnce(&Home) -> T) -> T {
+    look(&Home { folder: home, variable: &|name| env::var_os(name) })
 }

@@ -1,69 +1,102 @@
 //! What owed does when a host calls it: read that one conversation, record what the payload adds, and perhaps speak.
 
-mod answers;
 mod brief;
 mod trace;
 
+use std::path::Path;
 use std::time::Duration;
 
-use owed_engine::{Engine, HookTurn, Result};
+use owed_engine::{ConversationEnd, Engine, HookTurn, Result};
 use owed_hosts::hook::{Moment, Payload, Reply};
-use owed_hosts::{prompt_anchor, prompt_origin, prompt_words};
+use owed_hosts::{Signal, prompt_anchor, prompt_origin, prompt_words};
 use owed_ledger::{ActId, Anchor, Conversation, ConversationId, Format, Origin, SaidAt, Turn, TurnId};
 pub use owed_models::INTERNAL_VARIABLE;
 use owed_transcripts::redact;
 
-pub(crate) use self::answers::PassedOn;
-use self::answers::claim_answers;
 use self::brief::brief;
 pub use self::trace::{Fault, Fired, Trace};
+use crate::agents::{self, HookCaller};
+use crate::deliver::{Mailbox, WaiterStart, begin_waiting, claim_answers};
 use crate::remind::{self, Reminder, Stop, at_stop, skipped};
 
 /// How long a hook waits for another process's write. The transcript still has whatever it then misses.
 pub const PATIENCE: Duration = Duration::from_secs(2);
 
-/// Set for the agents of `owed run`, which are never nudged, since the run checks their work.
-pub const RUN_VARIABLE: &str = owed_runner::RUN_VARIABLE;
-
-/// `is_run` says that the agent belongs to an `owed run`.
-pub fn respond(engine: &Engine, host: Format, payload: &Payload, is_run: bool) -> Result<Reply> {
-    let moment = payload.moment()?;
-    // A subagent's payload carries its parent's id, but none of its words are the parent's.
-    if payload.agent_id.is_some() {
+pub fn respond(engine: &Engine, host: Format, payload: &Payload, caller: &HookCaller) -> Result<Reply> {
+    let (moment, mut signal) = (payload.moment()?, payload.signal());
+    // A subagent's payload carries its parent's id. None of its words are the parent's, but its prompts block both.
+    let is_subagents = payload.agent_id.is_some();
+    if is_subagents && !matches!(signal, Some(Signal::Blocked { .. })) {
         return Ok(Reply::default());
     }
-    let named = Conversation { folder: payload.cwd.clone(), ..Conversation::new(payload.session_id.clone(), host) };
-    if engine.is_barred(&named)? || payload.transcript_path.as_ref().is_some_and(|path| engine.scope.excludes(path)) {
-        return Ok(Reply::default());
+    let mailbox = Mailbox::of(engine, &payload.session_id);
+    if signal == Some(Signal::Ended) {
+        // The process may go on with another conversation, which this one's waiter must not wake.
+        mailbox.iter().for_each(Mailbox::dismiss_waiter);
     }
     let heard = hook_turn(engine.said_now(), host, payload, moment);
-    // A new conversation has no file yet. No other is read, so a hook never waits for the whole history.
-    let transcript = payload.transcript_path.as_deref().filter(|path| path.is_file());
-    let ending = transcript.map_or(Ok(None), |file| engine.sync_one(file, heard.as_ref()))?;
+    let Some((conversation, ending)) = read_transcript(engine, host, payload, heard.as_ref())? else {
+        return Ok(Reply::default());
+    };
+    let has_prompt = moment == Moment::Prompt && heard.is_some();
+    let (mut reply, mut may_tell) = (Reply::default(), moment != Moment::Other && !caller.is_run);
+    if let Some(heard) = heard {
+        let ending = ending.map_or_else(|| engine.hear(&conversation, heard.turn), Ok)?;
+        match moment {
+            Moment::Start => reply = Reply::context(brief(engine, &conversation)?),
+            // Whatever we sent the agent back to may have been rewound. It keeps until the next hook.
+            Moment::Stop if ending.lacks_prompt && transcript(payload).is_some() => may_tell = false,
+            _ => reply = react(engine, payload, &conversation.id, ending.waits_on_person, caller.is_run)?,
+        }
+    }
+    signal = if reply.sends_back { Some(Signal::Working) } else { signal };
+    if let Some(signal) = signal {
+        agents::note_hook(engine, &conversation.id, caller, signal)?;
+        agents::note_stuck_in(engine, &conversation)?;
+    }
+    if !may_tell {
+        return Ok(reply);
+    }
+    // Last, since what is claimed must also be printed.
+    let claim = claim_answers(engine, &conversation.id, has_prompt)?;
+    let mail = mailbox.filter(|_| moment == Moment::Prompt).and_then(|mailbox| mailbox.take());
+    Ok(reply.telling(claim.map(|claim| claim.message), moment == Moment::Stop).telling(mail, false))
+}
+
+/// For the hook that runs beside the usual one, and waits to wake its agent.
+pub fn start_waiter(engine: &Engine, host: Format, payload: &Payload, caller: &HookCaller) -> Result<WaiterStart> {
+    if payload.agent_id.is_some() || caller.is_headless || caller.is_run {
+        return Ok(WaiterStart::Leave);
+    }
+    let Some((conversation, _)) = read_transcript(engine, host, payload, None)? else { return Ok(WaiterStart::Leave) };
+    // An answer that was held must not start the agent just because the person has opened the conversation.
+    let may_tell = payload.moment()? == Moment::Stop && !engine.hear(&conversation, None)?.lacks_prompt;
+    begin_waiting(engine, &conversation.id, may_tell)
+}
+
+/// Reads the payload's transcript and no other, so a hook never waits for the whole history. `None` for a conversation
+/// that is excluded or forgotten.
+fn read_transcript(
+    engine: &Engine,
+    host: Format,
+    payload: &Payload,
+    heard: Option<&HookTurn<'_>>,
+) -> Result<Option<(Conversation, Option<ConversationEnd>)>> {
+    let named = Conversation { folder: payload.cwd.clone(), ..Conversation::new(payload.session_id.clone(), host) };
+    let path = payload.transcript_path.as_deref();
+    if engine.is_barred(&named)? || path.is_some_and(|path| engine.scope.excludes(path)) {
+        return Ok(None);
+    }
+    let ending = transcript(payload).map_or(Ok(None), |file| engine.sync_one(file, heard))?;
     let conversation = engine.store().head(&named.id)?.map_or(named, |head| head.conversation);
     // The agent may have left the excluded folder that it started in.
-    if engine.scope.excludes_conversation(&conversation)
-        || engine.was_passed_over(payload.transcript_path.as_deref())?
-    {
-        return Ok(Reply::default());
-    }
-    let has_prompt = moment == Moment::Prompt && heard.is_some();
-    let reply = match heard {
-        Some(heard) => {
-            let ending = ending.map_or_else(|| engine.hear(&conversation, heard.turn), Ok)?;
-            match moment {
-                Moment::Start => Reply::context(brief(engine, &conversation)?),
-                // Whatever we sent the agent back to may have been rewound. It keeps until the next hook.
-                Moment::Stop if ending.lacks_prompt && transcript.is_some() => return Ok(Reply::default()),
-                _ => react(engine, payload, &conversation.id, ending.waits_on_person, is_run)?,
-            }
-        }
-        None => Reply::default(),
-    };
-    let can_tell = !matches!(moment, Moment::Other) && !is_run;
-    // Last, since an answer that is claimed must also be printed.
-    let answers = if can_tell { claim_answers(engine, &conversation.id, has_prompt)? } else { None };
-    Ok(reply.telling(answers, matches!(moment, Moment::Stop)))
+    let is_excluded = engine.scope.excludes_conversation(&conversation) || engine.was_passed_over(path)?;
+    Ok((!is_excluded).then_some((conversation, ending)))
+}
+
+/// A new conversation has no file yet.
+fn transcript(payload: &Payload) -> Option<&Path> {
+    payload.transcript_path.as_deref().filter(|path| path.is_file())
 }
 
 /// The reply to a prompt or a stop, once its turn is recorded.

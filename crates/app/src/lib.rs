@@ -2,8 +2,10 @@
 //! disagree. `current`, `environment`, `gate`, `items`, `quote`, `settings`, `when` and `words` are their shared parts.
 
 pub mod admin;
-pub mod agent;
+pub mod agent_tools;
+pub mod agents;
 pub mod current;
+pub mod deliver;
 pub mod demo;
 pub mod environment;
 pub mod gate;

@@ -2,6 +2,8 @@
 
 use owed_ledger::{Item, ItemKind, Side, clip, is_unprintable, one_line};
 
+/// An answer reaches the agent whole, and hosts bound what a hook may say.
+pub const ANSWER_CHARS_MAX: usize = 2000;
 const QUOTE_CHARS_MAX: usize = 240;
 
 /// Bounded, on one line, and within quotation marks that it cannot close.

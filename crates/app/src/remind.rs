@@ -3,9 +3,10 @@
 //! The log is part of the ledger: each reminder is an act on the item, so `owed show` prints it and a resumed
 //! conversation inherits it.
 
+mod channels;
 mod decide;
-mod deliver;
 mod pause;
+mod wake;
 mod watch;
 
 use owed_engine::{Command, Engine, Result};

@@ -1,5 +1,6 @@
 //! The person's settings file. Every setting is optional.
 
+mod agents;
 mod scope;
 mod watch;
 
@@ -13,6 +14,8 @@ use owed_review::{ReaderSettings, ReviewSettings, Reviewer, open_model};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+pub use self::agents::AgentContext;
+use self::agents::AgentSettings;
 pub use self::scope::scope_of_process;
 pub use self::watch::WatchSettings;
 use crate::environment::Environment;
@@ -44,12 +47,17 @@ pub struct Settings {
     pub model: Option<Backend>,
     pub model_reader: ReaderSettings,
     pub review: ReviewSettings,
+    agents: AgentSettings,
     pub watch: WatchSettings,
 }
 
 impl Settings {
     pub fn load(path: &Path) -> Result<Self> {
         load(path)
+    }
+
+    pub fn agent_context(&self, environment: &Environment) -> AgentContext {
+        AgentContext { home: Some(environment.home.clone()), settings: self.agents.clone() }
     }
 
     pub fn open_model(&self, environment: &Environment) -> Result<Option<Model>> {

@@ -15,7 +15,7 @@ use owed_ledger::{Act, ActId, Effect, Intent, Item, ItemId, ItemKind, Ledger, Li
 use owed_transcripts::redact;
 
 use self::answer::answer_for_agent;
-pub use self::answer::{ANSWER_CHARS_MAX, Response, answer};
+pub use self::answer::{AnswerSent, Response, answer, answer_typed};
 pub use self::correct::{Corrected, Correction, correct};
 pub use self::overtaken::{Settled, settle_after};
 use self::refusal::SettleRefusal;
@@ -46,8 +46,13 @@ pub enum Decision {
 
 /// Applies `verb` to all the items or, if one refuses it, to none. Returns them as they then stand.
 ///
-/// Dismissing also takes the id of a standing, and withdraws it. The person's answer is kept for the agent.
+/// Dismissing also takes the id of a standing, and withdraws it. An answer is left for the agent's next hook.
 pub fn settle(engine: &Engine, ids: &[String], verb: &Verb, caller: Caller) -> Result<Vec<ItemView>> {
+    Ok(record(engine, ids, verb, caller)?.0)
+}
+
+/// Also returns the items that got an answer for their agent to hear.
+fn record(engine: &Engine, ids: &[String], verb: &Verb, caller: Caller) -> Result<(Vec<ItemView>, Vec<ItemId>)> {
     let (mut items, mut conversations, mut acts) = (Vec::<Item>::new(), BTreeSet::new(), Vec::new());
     let (command_id, mut answers) = (engine.new_id(&ids.join(" ")), Vec::new());
     for id in ids {
@@ -85,7 +90,8 @@ pub fn settle(engine: &Engine, ids: &[String], verb: &Verb, caller: Caller) -> R
         answers.iter().try_for_each(|answer| book.append(answer))
     };
     engine.amend(&conversations, edit, check)?;
-    items.iter().map(|item| items::find_view(engine, &item.id.to_string())).collect()
+    let views = items.iter().map(|item| items::find_view(engine, &item.id.to_string()));
+    Ok((views.collect::<Result<_>>()?, answers.iter().map(|answer| answer.item).collect()))
 }
 
 impl Verb {

@@ -3,7 +3,7 @@
 pub mod time;
 
 pub use owed_ledger::count;
-use owed_ledger::{Basis, Effect, Format, ItemKind, Side, Turn};
+use owed_ledger::{Basis, Effect, Format, ItemKind, Outcome, Side, Turn};
 pub use owed_text::{bold_spans, unmarked};
 
 use crate::environment::Caller;
@@ -15,6 +15,7 @@ pub const LEFT_UNDONE: &str = "left undone after a reminder";
 
 pub fn state(item: &ItemView) -> String {
     match (item.state, item.outcome, item.snoozed_until) {
+        (StateView::Closed, Some(Outcome::Lapsed), _) if item.stuck => "no longer stuck".to_owned(),
         (StateView::Closed, Some(outcome), _) => {
             let chosen =
                 if item.chosen.is_empty() { String::new() } else { format!(" (option {})", item.chosen.join(", ")) };
@@ -120,6 +121,7 @@ pub fn parties(item: &ItemView) -> String {
     let word = kind(item.kind);
     match item.waits_on {
         _ if item.kind == ItemKind::Pause => "reminders are off until then".to_owned(),
+        _ if item.stuck => format!("{} is stuck", item.author),
         _ if item.kind.is_gate() => word.to_owned(),
         _ if item.kind == ItemKind::Agreement => format!("agreed with {}", item.holder),
         _ if item.kind.is_undertaking() => format!("{word} by {}", item.holder),

@@ -103,9 +103,14 @@ impl Book<'_> {
     }
 
     /// Adds a command after every turn so far. Its entry's place and times are filled in here.
-    pub fn command(&mut self, mut command: Command) -> Result<()> {
+    pub fn command(&mut self, command: Command) -> Result<()> {
+        self.command_at(command, SaidAt(self.recorded.0))
+    }
+
+    /// As [`Self::command`], for something that was so at `said`, though we find it out only now.
+    pub fn command_at(&mut self, mut command: Command, said: SaidAt) -> Result<()> {
         let (position, clock) = self.end()?;
-        let said = clock.max(SaidAt(self.recorded.0));
+        let said = clock.max(said);
         command.entry = Entry { position, said, recorded: self.recorded, ..command.entry };
         self.append(&command)?;
         self.commands.push(command.entry);

@@ -1,6 +1,6 @@
 //! A store, with the clock that stamps its records and the scope that limits them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -13,6 +13,7 @@ use crate::scope::Scope;
 
 pub struct Engine {
     pub(crate) store: Mutex<Store>,
+    path: Option<PathBuf>,
     clock: Box<dyn Fn() -> Timestamp + Send + Sync>,
     pub scope: Scope,
     owner: OnceLock<Owner>,
@@ -24,11 +25,11 @@ impl Engine {
 
     pub fn new(store: Store) -> Self {
         let (store, clock) = (Mutex::new(store), Box::new(Timestamp::now));
-        Self { store, clock, scope: Scope::default(), owner: OnceLock::new() }
+        Self { store, path: None, clock, scope: Scope::default(), owner: OnceLock::new() }
     }
 
     pub fn open(store: &Path, patience: Duration) -> Result<Self> {
-        Ok(Self::new(Store::open(store, patience)?))
+        Ok(Self { path: Some(store.to_owned()), ..Self::new(Store::open(store, patience)?) })
     }
 
     pub fn in_memory() -> Result<Self> {
@@ -48,6 +49,11 @@ impl Engine {
     /// Closes the store without waiting for the disk, which a hook has no time for.
     pub fn close_in_haste(self) -> Result<()> {
         Ok(self.store.into_inner().unwrap_or_else(PoisonError::into_inner).close_in_haste()?)
+    }
+
+    /// `None` for a store that is only in memory.
+    pub fn store_path(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
     pub fn now(&self) -> Timestamp {

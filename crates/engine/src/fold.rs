@@ -6,19 +6,21 @@ mod second_thoughts;
 use std::collections::{BTreeSet, VecDeque};
 
 use owed_ledger::{
-    Act, Attendance, Changes, Entry, Event, Intent, Item, ItemId, Ledger, Link, NeedsHistory, RecordedAt, SaidAt, Side,
-    Turn,
+    Act, ActId, Activity, Attendance, Changes, Entry, Event, Intent, Item, ItemId, Ledger, Link, NeedsHistory, Phase,
+    RecordedAt, SaidAt, Side, Turn,
 };
 use owed_readers::{Mode, Reader, TurnReading};
 use serde::{Deserialize, Serialize};
 
 use self::answered_aside::AnsweredAside;
-use crate::Result;
+use crate::activity::SavedActivity;
 use crate::overlay::Overlay;
+use crate::{Result, stuck};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Fold {
     reader: Reader,
+    attendance: Attendance,
     #[serde(default)]
     pub overlay: Overlay,
     pub ledger: Ledger,
@@ -32,6 +34,9 @@ pub struct Fold {
     pub(crate) commands: VecDeque<Entry>,
     #[serde(default)]
     answered_aside: AnsweredAside,
+    activity: Activity,
+    /// The item for the failure that the latest turns ended with.
+    failure_item: Option<ItemId>,
     /// The positions of the turns to pass over, as if they had never been. Only a fold from the first turn has any.
     #[serde(skip)]
     pub undone: BTreeSet<u32>,
@@ -57,6 +62,7 @@ impl Fold {
     pub fn new(mode: Mode, attendance: Attendance) -> Self {
         Self {
             reader: Reader::new(mode, attendance),
+            attendance,
             overlay: Overlay::default(),
             ledger: Ledger::default(),
             position: 0,
@@ -65,6 +71,8 @@ impl Fold {
             last_prompt: 0,
             commands: VecDeque::new(),
             answered_aside: AnsweredAside::default(),
+            activity: Activity::default(),
+            failure_item: None,
             undone: BTreeSet::new(),
             touched: BTreeSet::new(),
         }
@@ -113,10 +121,34 @@ impl Fold {
         let mut acts = std::mem::take(&mut reading.acts);
         self.overlay.apply(turn, position, &self.ledger, &mut acts);
         amend(&mut acts);
+        self.follow_activity(turn, &mut acts);
         let entry =
             (turn.is_speech() || !acts.is_empty()).then(|| Entry::of_turn(turn, position, self.clock, recorded, acts));
         let changes = entry.as_ref().map(|entry| self.apply(entry)).transpose()?.unwrap_or_default();
         Ok(FoldedTurn { entry, reading, changes })
+    }
+
+    /// Opens an item for a failure, and closes it when the conversation moves on. A subagent's failure is its parent's
+    /// to deal with.
+    fn follow_activity(&mut self, turn: &Turn, acts: &mut Vec<Act>) {
+        if !self.activity.follow(turn, self.clock) {
+            return;
+        }
+        // It goes first, so that no reader's guess closes the item in its place.
+        acts.splice(..0, self.failure_item.take().map(stuck::ending));
+        if let Phase::Failed(failure) = &self.activity.phase
+            && self.attendance != Attendance::Subagent
+        {
+            let id = ActId::of(turn.anchor, &["failed", turn.id.as_str()]);
+            acts.push(stuck::opening(id, &stuck::with_unfinished(&stuck::cause(failure), &self.activity)));
+            self.failure_item = Some(id);
+        }
+    }
+
+    pub(crate) fn saved_activity(&self) -> SavedActivity {
+        let stuck_items =
+            self.ledger.open().filter(|item| item.is_stuck() && !item.pinned).map(|item| item.id).collect();
+        SavedActivity { activity: self.activity.clone(), stuck_items, failure_item: self.failure_item }
     }
 
     /// Whether the agent has put something to the person since they last spoke.

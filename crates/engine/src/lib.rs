@@ -3,6 +3,7 @@
 //! Every change to a conversation goes through a [`Book`], which appends records and keeps the caches equal to a replay
 //! of them.
 
+mod activity;
 mod barred;
 mod book;
 mod engine;
@@ -16,10 +17,13 @@ mod owners;
 mod purpose;
 mod records;
 mod refusal;
+mod repository;
 mod scope;
 pub mod sharing;
+pub mod stuck;
 mod sync;
 
+pub use activity::SavedActivity;
 pub use barred::add_subagents;
 pub use book::Book;
 pub use engine::Engine;

@@ -107,7 +107,7 @@ pub struct TurnVerdict {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Undo {
     pub undoes: ActId,
-    pub(crate) said: SaidAt,
+    pub said: SaidAt,
 }
 
 impl Record for About {

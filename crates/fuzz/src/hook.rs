@@ -1,5 +1,6 @@
 //! The payloads of one conversation's hooks, one a line.
 
+use owed_app::agents::HookCaller;
 use owed_app::hook;
 use owed_app::items::{self, Query};
 use owed_engine::Engine;
@@ -16,7 +17,7 @@ fn feed(bytes: &[u8]) -> bool {
         let Some(payload) = hooks.read(line).ok().filter(|payload| payload.transcript_path.is_none()) else {
             continue;
         };
-        if let Ok(reply) = hook::respond(&engine, host.format, &payload, false) {
+        if let Ok(reply) = hook::respond(&engine, host.format, &payload, &HookCaller::default()) {
             assert!((hooks.reply)(&reply, &payload.hook_event_name).is_none_or(|json| json.is_object()));
         }
     }

@@ -1,6 +1,7 @@
 //! An export, imported and then looked at. Whatever came in must leave the store usable.
 
 use owed_app::items::{self, Filter, Query};
+use owed_app::settings::AgentContext;
 use owed_app::{admin, inbox};
 use owed_engine::{Engine, Input, sharing};
 
@@ -12,7 +13,7 @@ fn seeds() -> Vec<Vec<u8>> {
     let export = |transcript: &'static str| {
         let (engine, mut export) = (Engine::in_memory().unwrap(), Vec::new());
         let input = Input::Stream { name: "input".to_owned(), bytes: Box::new(transcript.as_bytes()) };
-        admin::sync(&engine, vec![input], &|_| {}).unwrap();
+        admin::sync(&engine, &AgentContext::default(), vec![input], &|_| {}).unwrap();
         sharing::export(&engine, &mut export).unwrap();
         export
     };

@@ -10,6 +10,7 @@ use owed_transcripts::thread::TurnDraft;
 
 use crate::headless::ModelCommand;
 use crate::hook::Hooks;
+use crate::live::Live;
 
 #[derive(Debug)]
 pub struct Host {
@@ -31,6 +32,7 @@ pub struct Host {
     /// The shell command that goes before a conversation's id to resume it.
     pub(crate) resume: Option<&'static str>,
     pub hooks: Option<Hooks>,
+    pub live: Option<Live>,
     pub mcp: Option<McpClient>,
     /// How to ask it one question, as a model back end.
     pub model: Option<ModelCommand>,
@@ -130,6 +132,7 @@ impl Host {
             variables: Variables { conversation: None, agent: None, others: &[] },
             resume: None,
             hooks: None,
+            live: None,
             mcp: None,
             model: None,
             run: None,

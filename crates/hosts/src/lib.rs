@@ -5,6 +5,7 @@ mod find;
 mod headless;
 pub mod hook;
 mod host;
+mod live;
 mod lookup;
 mod neutral;
 mod prompt;
@@ -20,6 +21,7 @@ mod specstory;
 pub use find::{Found, find};
 pub use headless::ModelCommand;
 pub use host::{Home, Host, McpClient, NamedIn};
+pub use live::{Live, Open, Signal, Wake};
 pub use lookup::*;
 pub use prompt::{OWN_OPENING, prompt_anchor, prompt_origin, prompt_words};
 

@@ -118,3 +118,13 @@ pub fn resume_command(conversation: &Conversation) -> Option<String> {
     }
     Some(format!("{command} {}", shell_word(id)))
 }
+
+/// As [`resume_command`], as a program and its arguments. The agent starts with `prompt`, if the host can take one.
+pub fn resume_words(conversation: &Conversation, prompt: Option<&str>) -> Option<Vec<String>> {
+    let host = resume_command(conversation).and(host(conversation.format))?;
+    let mut words: Vec<String> = host.resume?.split(' ').chain([conversation.id.as_str()]).map(str::to_owned).collect();
+    if let Some(prompt) = prompt {
+        words.extend((host.live.as_ref()?.first_prompt)(prompt));
+    }
+    Some(words)
+}

@@ -17,12 +17,18 @@ pub struct Conversation {
     pub attendance: Attendance,
     /// The conversation that handed work to this one.
     pub parent: Option<ConversationId>,
+    /// The latest git branch that the host recorded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    /// The main checkout, where `folder` is in a git worktree.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repository: Option<String>,
 }
 
 /// The name of the host, or of the kind of file, that a conversation came from. The `hosts` crate knows what it means.
 ///
 /// It holds the name itself, padded with zeros, so that it can be a constant and be copied.
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Format([u8; FORMAT_BYTES_MAX]);
 
@@ -40,7 +46,8 @@ pub enum Attendance {
 
 impl Conversation {
     pub fn new(id: ConversationId, format: Format) -> Self {
-        Self { id, format, folder: None, title: None, attendance: Attendance::default(), parent: None }
+        let attendance = Attendance::default();
+        Self { id, format, folder: None, title: None, attendance, parent: None, branch: None, repository: None }
     }
 
     /// A subagent's parent. A fork has a parent too, but a life of its own.
@@ -48,9 +55,30 @@ impl Conversation {
         self.parent.as_ref().filter(|_| self.attendance == Attendance::Subagent)
     }
 
-    /// The last part of the folder's path, whichever platform wrote it.
+    /// The last part of its repository's or its folder's path, whichever platform wrote it.
+    ///
+    /// A worktree may be gone by the time we look, so the usual places for them inside a repository count too.
+    ///
+    /// ```
+    /// use owed_ledger::{Conversation, Format};
+    ///
+    /// let project = |folder: &str| {
+    ///     let conversation = Conversation { folder: Some(folder.into()), ..Conversation::new("c".into(), Format::NATIVE) };
+    ///     conversation.project().unwrap().to_owned()
+    /// };
+    /// assert_eq!(["/src/cli/.worktrees/3", r"C:\cli\.tool\worktrees\fix"].map(project), ["cli", "cli"]);
+    /// assert_eq!(["/home/ana/.tool/worktrees/1f2e/cli", "/home/ana/worktrees/cli"].map(project), ["cli", "cli"]);
+    /// ```
     pub fn project(&self) -> Option<&str> {
-        self.folder.as_deref()?.rsplit(['/', '\\']).find(|part| !part.is_empty())
+        let folder = self.repository.as_deref().or(self.folder.as_deref())?;
+        let mut parts = folder.rsplit(['/', '\\']).filter(|part| !part.is_empty());
+        let last = parts.next();
+        let repository = match parts.next() {
+            Some(".worktrees") => parts.next(),
+            Some("worktrees") => parts.next().filter(|tool| tool.starts_with('.')).and(parts.next()),
+            _ => None,
+        };
+        repository.or(last)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{TurnId, is_default};
+use crate::{SaidAt, TurnId, is_default};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -80,6 +80,25 @@ pub enum Event {
     },
     /// The host recorded that the agent stopped here. Older hosts never do.
     Stopped,
+    /// The host gave up on the agent's turn. An error that it retries is none.
+    Failed(Failure),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    pub kind: FailureKind,
+    /// In the host's words, redacted.
+    pub message: String,
+    /// When a usage limit ends, where the host gives that apart from its words.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub resets_at: Option<SaidAt>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FailureKind {
+    UsageLimit,
+    Error,
 }
 
 /// The digest of a tool call.

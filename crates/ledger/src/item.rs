@@ -177,6 +177,11 @@ impl Item {
         }
     }
 
+    /// Whether it says that its agent is blocked, failed or stalled. No other problem comes from a host's structure.
+    pub fn is_stuck(&self) -> bool {
+        self.kind == ItemKind::ReportProblem && self.via == Via::Tool
+    }
+
     /// Whether its holder has been reminded of it.
     pub fn was_reminded(&self) -> bool {
         self.evidence.iter().any(|evidence| evidence.effect == Effect::Reminded)

@@ -4,6 +4,7 @@
 //! [`Entry`] at a time, into [`Item`]s and [`Standing`]s. This crate is pure: no I/O, clock or randomness.
 
 mod act;
+mod activity;
 mod branch;
 mod conversation;
 mod event;
@@ -21,9 +22,12 @@ mod time;
 mod turn;
 
 pub use act::{Act, Basis, Entry, Link, Via, Weight};
+pub use activity::{Activity, PendingCall, Phase};
 pub use branch::{uncut_turns, undone_positions};
 pub use conversation::{Attendance, Conversation, Format};
-pub use event::{Choice, Commit, Event, Question, Task, TaskStatus, ToolCall, ToolEffect, ToolResult};
+pub use event::{
+    Choice, Commit, Event, Failure, FailureKind, Question, Task, TaskStatus, ToolCall, ToolEffect, ToolResult,
+};
 pub use id::{ActId, Anchor, BadId, ConversationId, ItemId, TurnId};
 pub use intent::Intent;
 pub use item::{Closing, Effect, Evidence, Item, ItemKind, Outcome, Party, Place, Side, State};

@@ -46,6 +46,7 @@ reasons! {
     TaskCancelled "the task was cancelled",
     TaskDropped "it was dropped from the task list",
     TasksChanged "the task list changed",
+    NoLongerStuck "the agent is no longer stuck there",
     CommitFollowed "a commit right after it was accepted",
 
     ByNumber "the reply has the question's number",

@@ -56,6 +56,7 @@ pub(crate) fn effect(item: &Item, intent: Intent, link: &Link, speaker: &Speaker
         (State::Closed(_), _) => None,
         _ if link.probability < Link::LIKELY => Some(Effect::LeftOpen),
         (_, Intent::Reversal) => speaker.is_person().then_some(Effect::Reopened),
+        (_, Intent::Lapse) if link.reason == Reason::NoLongerStuck => Some(Effect::Closed(Outcome::Lapsed)),
         (_, Intent::Remind) => speaker.is_record.then_some(Effect::Reminded),
         (_, Intent::Escalate) => speaker.is_record.then_some(Effect::Escalated),
         (_, Intent::Snooze) => by_command.then_some(Effect::Snoozed),

@@ -6,8 +6,9 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    causal, completions, correct, demo, doctor, forget, hook, list, manual, marks, patterns, pause, plan, read, report,
-    review, run, serve, settle, setup, show, standing, stats, status, sync, transfer, vet, watch, why,
+    agents, answer, causal, completions, correct, demo, doctor, forget, hook, list, manual, marks, patterns, pause,
+    plan, read, report, review, run, serve, settle, setup, show, standing, stats, status, sync, transfer, vet, watch,
+    why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -34,6 +35,12 @@ pub(crate) struct Cli {
 enum Command {
     /// List what waits on you and what is owed to you (the default)
     List(list::Args),
+    /// Show what each agent is doing, and which are stuck
+    Agents(agents::Args),
+    /// Answer an item, and make its agent go on
+    Answer(answer::AnswerArgs),
+    /// Go to an agent's tmux pane, or resume its conversation
+    Open(answer::OpenArgs),
     /// Show an item in its context, with the evidence for its state
     Show(show::Args),
     /// Say why an item matters, and what to do about it
@@ -127,6 +134,9 @@ impl Cli {
         let context = &Context::new(self.store, self.json);
         match self.command.unwrap_or(Command::List(self.list)) {
             Command::List(args) => list::run(&args, context),
+            Command::Agents(args) => agents::run(&args, context),
+            Command::Answer(args) => answer::answer(&args, context),
+            Command::Open(args) => answer::open(&args, context),
             Command::Show(args) => show::run(&args, context),
             Command::Why(args) => why::run(&args, context),
             Command::Close(args) => settle::close(args, context),

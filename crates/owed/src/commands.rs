@@ -1,5 +1,7 @@
 //! One module for each command, or family of commands: its arguments, the call, and the rendering.
 
+pub(crate) mod agents;
+pub(crate) mod answer;
 pub(crate) mod causal;
 pub(crate) mod completions;
 pub(crate) mod correct;

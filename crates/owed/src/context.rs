@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use owed_app::environment::Environment;
-use owed_app::settings::{self, Settings};
+use owed_app::settings::{self, AgentContext, Settings};
 use owed_app::{admin, demo};
 use owed_engine::{Engine, Error, Input, SyncProgress, Synced};
 use serde::Serialize;
@@ -61,6 +61,10 @@ impl Context {
         Ok(engine)
     }
 
+    pub(crate) fn agents(&self) -> Result<AgentContext, Error> {
+        if self.demo { Ok(AgentContext::default()) } else { agent_context() }
+    }
+
     /// A transcript that cannot be read is only worth a warning here.
     pub(crate) fn sync_unless(&self, no_sync: bool, engine: &Engine) -> Result<(), Error> {
         if !no_sync && !self.demo {
@@ -112,6 +116,11 @@ pub(crate) fn settings() -> Result<Settings, Error> {
         .map_or_else(|_| Ok(Settings::default()), |environment| Settings::load(&environment.settings))
 }
 
+fn agent_context() -> Result<AgentContext, Error> {
+    let Ok(environment) = Environment::of_process() else { return Ok(AgentContext::default()) };
+    Ok(Settings::load(&environment.settings)?.agent_context(&environment))
+}
+
 pub(crate) fn usual_folders() -> Result<Vec<PathBuf>, Error> {
     let environment = Environment::of_process()?;
     Ok(Settings::load(&environment.settings)?.transcript_folders(&environment))
@@ -134,7 +143,7 @@ pub(crate) fn named_inputs(paths: Vec<PathBuf>) -> Vec<Input> {
 
 pub(crate) fn sync(engine: &Engine, inputs: Vec<Input>) -> Result<Synced, Error> {
     let progress = Progress::new();
-    admin::sync(engine, inputs, &|step| match step {
+    admin::sync(engine, &agent_context()?, inputs, &|step| match step {
         SyncProgress::Planned(bytes) => progress.plan(bytes),
         SyncProgress::Read(bytes) => progress.advance(bytes),
     })

@@ -53,6 +53,11 @@ pub(crate) fn warning(message: &str) {
     aside(warn("warning:"), message);
 }
 
+/// What a waiting hook says to its agent. Its quotations have lost their control characters already.
+pub(crate) fn wake_message(message: &str) {
+    let _ = write(io::stderr(), message);
+}
+
 /// A page for the person that is not the command's data.
 pub(crate) fn notice(page: &Page) {
     // With standard error gone there is nowhere left to report to.

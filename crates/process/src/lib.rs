@@ -2,6 +2,7 @@
 //!
 //! Give it files rather than pipes for its streams, so that neither side can ever block on the other.
 
+mod other;
 pub mod strays;
 #[cfg(unix)]
 mod tether;
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 
 use process_wrap::std::{ChildWrapper, CommandWrap};
 
+pub use self::other::{Process, parent_id};
 #[cfg(unix)]
 pub use self::tether::Tether;
 

@@ -78,6 +78,17 @@ impl Store {
         self.select_heads("ORDER BY last_at, id", [])
     }
 
+    /// The conversations last spoken in at `since` or later, the latest last.
+    pub fn heads_since(&self, since: SaidAt) -> Result<Vec<Head>, Error> {
+        self.select_heads("WHERE last_at >= ?1 ORDER BY last_at, id", [since.0])
+    }
+
+    /// When the latest conversation in any folder was last spoken in, leaving out any that is dated after `now`.
+    pub fn latest_time_until(&self, now: SaidAt) -> Result<Option<SaidAt>, Error> {
+        let sql = "SELECT max(last_at) FROM conversations WHERE last_at <= ?1 AND folder NOT NULL";
+        Ok(self.select(sql, [now.0], |row| Ok(row.get::<_, Option<i64>>(0)?))?.pop().flatten().map(SaidAt))
+    }
+
     /// The latest conversations that started in `folder`, the latest first.
     pub fn latest_in(&self, folder: &str, count: u32) -> Result<Vec<Head>, Error> {
         self.select_heads("WHERE folder = ?1 ORDER BY last_at DESC LIMIT ?2", params![folder, count])

@@ -263,6 +263,18 @@ impl Store {
         Ok(transaction.commit()?)
     }
 
+    /// Replaces a part of a known conversation's checkpoint that does not follow from its records.
+    pub fn set_checkpoint(
+        &self,
+        conversation: &ConversationId,
+        part: &str,
+        state: &impl Serialize,
+    ) -> Result<(), Error> {
+        let sql = "INSERT OR REPLACE INTO checkpoints SELECT key, ?2, ?3 FROM conversations WHERE id = ?1";
+        self.connection.execute(sql, params![conversation.as_str(), part, Body::of(state)?])?;
+        Ok(())
+    }
+
     /// Like [`Self::commit`], and on disk when it returns: for records that no transcript could bring back.
     pub fn commit_durably(&mut self, updates: &[Update]) -> Result<(), Error> {
         self.connection.pragma_update(None, "synchronous", "FULL")?;

@@ -64,12 +64,10 @@ impl Request {
     fn carry_out(&self, site: &Site, undo_limit: &UndoLimit) -> Result<Notice, Problem> {
         let (engine, item, words) = (&*site.engine, self.id.clone(), self.words.trim());
         match self.verb.split_once(':').unwrap_or((&self.verb, "")) {
-            ("yes", _) => self.answer(engine, Response::Yes, "you answered yes"),
-            ("no", _) => self.answer(engine, Response::No, "you answered no"),
-            ("option", key) => {
-                self.answer(engine, Response::Option(key.to_owned()), &format!("you chose option {key}"))
-            }
-            ("reply", _) => self.answer(engine, Response::Words, "you answered"),
+            ("yes", _) => self.answer(site, Response::Yes, "you answered yes"),
+            ("no", _) => self.answer(site, Response::No, "you answered no"),
+            ("option", key) => self.answer(site, Response::Option(key.to_owned()), &format!("you chose option {key}")),
+            ("reply", _) => self.answer(site, Response::Words, "you answered"),
             ("done", _) => {
                 let verb = Verb::Close { answer: None, chosen: Vec::new(), note: Some(words.to_owned()) };
                 self.settle(engine, &verb, "marked as done")
@@ -97,13 +95,14 @@ impl Request {
                 correct(engine, &Correction::Means { item, intent })
             }
             ("undo", change) => {
-                let Undone { undone } = match change {
+                let Undone { undone, already_sent } = match change {
                     "" => undo_limit.undo(engine)?,
                     id => {
                         settle::undo_change(engine, id.parse().map_err(|error| Problem::bad_request(error, RELOAD))?)?
                     }
                 };
-                Ok(told(&format!("undone: {undone}")))
+                let hint = if already_sent { Undone::ALREADY_SENT } else { "" }.to_owned();
+                Ok(Notice { hint, ..told(&format!("undone: {undone}")) })
             }
             ("round", option) => self.reply_to_round(engine, option),
             ("sheet", "") => self.reply_to_sheet(site, words),
@@ -161,9 +160,17 @@ impl Request {
         }
     }
 
-    fn answer(&self, engine: &Engine, response: Response, message: &str) -> Result<Notice, Problem> {
-        let item = settle::answer(engine, &self.id, response, &self.words)?;
-        Ok(Notice { hint: format!("{} hears of it at its next hook", item.author), ..undoable(engine, message)? })
+    fn answer(
+        &self,
+        Site { engine, setting, .. }: &Site,
+        response: Response,
+        message: &str,
+    ) -> Result<Notice, Problem> {
+        let sent = settle::answer(engine, &setting.agents, &self.id, response, &self.words)?;
+        Ok(Notice {
+            hint: sent.delivery.map(|delivery| delivery.text).unwrap_or_default(),
+            ..undoable(engine, message)?
+        })
     }
 
     fn settle(&self, engine: &Engine, verb: &Verb, message: &str) -> Result<Notice, Problem> {

@@ -3,7 +3,7 @@
 use askama::Template;
 use jiff::Timestamp;
 use owed_app::items::ItemView;
-use owed_app::settle::ANSWER_CHARS_MAX;
+use owed_app::quote::ANSWER_CHARS_MAX;
 use owed_app::words::{self, time};
 use owed_ledger::{ItemKind, Outcome, Side};
 

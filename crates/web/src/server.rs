@@ -12,7 +12,7 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::{get, post};
 use owed_app::environment::Environment;
 use owed_app::plan::Taken;
-use owed_app::settings::WatchSettings;
+use owed_app::settings::{AgentContext, WatchSettings};
 use owed_engine::Engine;
 use owed_explain::LoadedPatterns;
 
@@ -39,6 +39,7 @@ pub struct Setting {
     pub environment: Environment,
     pub patterns: LoadedPatterns,
     pub watch: WatchSettings,
+    pub agents: AgentContext,
     pub start: Start,
 }
 

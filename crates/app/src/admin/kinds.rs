@@ -6,7 +6,7 @@ use owed_engine::{About, Answered, Brackets, Command, Entries, Review, TurnVerdi
 use owed_review::{CaughtUp, FailedReview, Misread};
 use owed_store::{Inspection, Record};
 
-use crate::hook::PassedOn;
+use crate::deliver::{NotPassedOn, PassedOn};
 use crate::pin::Pin;
 use crate::plan::{PlanRecord, PlanStep};
 use crate::remind::Notice;
@@ -59,6 +59,7 @@ pub(crate) fn inspect(kind: &str, json: &str) -> Inspection {
         RunEvent::KIND => parse::<RunEvent>(json),
         Answered::KIND => parse::<Answered>(json),
         PassedOn::KIND => parse::<PassedOn>(json),
+        NotPassedOn::KIND => parse::<NotPassedOn>(json),
         Misread::KIND => parse::<Misread>(json),
         CaughtUp::KIND => parse::<CaughtUp>(json),
         Notice::KIND => parse::<Notice>(json),

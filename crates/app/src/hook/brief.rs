@@ -14,7 +14,7 @@ const NEIGHBOURS_MAX: u32 = 3;
 
 /// `None` when there is nothing to tell.
 pub(super) fn brief(engine: &Engine, conversation: &Conversation) -> Result<Option<String>> {
-    let listed = engine.listed_in(&conversation.id)?;
+    let listed = listed_for_agent(engine, &conversation.id)?;
     let elsewhere = listed_nearby(engine, conversation, &listed)?;
     let (unanswered, owed): (Vec<Item>, Vec<Item>) =
         listed.into_iter().partition(|item| item.holder.side == Side::Person);
@@ -49,11 +49,16 @@ fn listed_nearby(engine: &Engine, conversation: &Conversation, own: &[Item]) -> 
     let neighbours = engine.store().latest_in(folder, NEIGHBOURS_MAX)?;
     let mut items: Vec<Item> = Vec::new();
     for neighbour in neighbours.iter().rev().filter(|head| head.conversation.id != conversation.id) {
-        for item in engine.listed_in(&neighbour.conversation.id)? {
+        for item in listed_for_agent(engine, &neighbour.conversation.id)? {
             if own.iter().chain(&items).all(|other| other.id != item.id) {
                 items.push(item);
             }
         }
     }
     Ok(items)
+}
+
+/// That an agent is stuck is for the person to know.
+fn listed_for_agent(engine: &Engine, conversation: &ConversationId) -> Result<Vec<Item>> {
+    Ok(engine.listed_in(conversation)?.into_iter().filter(|item| !item.is_stuck()).collect())
 }

@@ -26,8 +26,10 @@ impl Filter {
     }
 
     pub(crate) fn admits_project(&self, conversation: &Conversation) -> bool {
-        mentions(conversation.folder.as_deref(), self.project.as_deref())
-            && self.project_name.as_deref().is_none_or(|name| conversation.project() == Some(name))
+        mentions(
+            [&conversation.folder, &conversation.repository].into_iter().flatten().map(String::as_str),
+            self.project.as_deref(),
+        ) && self.project_name.as_deref().is_none_or(|name| conversation.project() == Some(name))
     }
 
     pub(crate) fn admits_item(&self, item: &Item, conversation: &Conversation) -> bool {

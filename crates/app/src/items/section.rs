@@ -60,8 +60,8 @@ impl<'a> Excerpt<'a> {
     fn select(items: &'a [ItemView], section: Section, fits: impl Fn(&ItemView, usize, usize) -> bool) -> Self {
         let mut candidates: Vec<&ItemView> = items.iter().filter(|item| Section::of(item) == section).collect();
         let count = candidates.len();
-        // Nobody is held up by a problem as they are by a question, so problems get the room that is left.
-        candidates.sort_by_key(|item| item.kind == ItemKind::ReportProblem);
+        // A stuck agent holds work up most, and any other problem least, so those get the room that is left.
+        candidates.sort_by_key(|item| (!item.stuck, item.kind == ItemKind::ReportProblem));
         let mut by_conversation: HashMap<&ConversationId, Vec<&ItemView>> = HashMap::new();
         let mut shown = 0;
         for item in candidates {

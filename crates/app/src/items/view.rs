@@ -25,6 +25,8 @@ pub struct ItemView {
     pub went_ahead: bool,
     /// The person gave it answers that differ, so none holds.
     pub in_conflict: bool,
+    /// It says that its agent is blocked, failed or stalled.
+    pub stuck: bool,
     pub listed: bool,
     /// As `listed`, on the list of whoever it belongs to.
     #[serde(skip)]
@@ -118,6 +120,7 @@ impl ItemView {
             closed_by: closing.and_then(|closing| closing.at.turn.clone()),
             went_ahead: item.went_ahead,
             in_conflict: item.is_in_conflict(),
+            stuck: item.is_stuck(),
             listed: item.is_listed(now),
             listed_for_owner: item.is_listed(now),
             chosen: closing.map(|closing| closing.chosen.clone()).unwrap_or_default(),

@@ -5,23 +5,21 @@ use std::collections::{BTreeSet, HashMap};
 use jiff::SignedDuration;
 use jiff::tz::TimeZone;
 use owed_engine::sharing::{self, Connection};
-use owed_engine::{ConversationEnd, Engine, Result};
-use owed_ledger::{ActId, Anchor, AsOf, Attendance, Conversation, ConversationId, Item, ItemId, SaidAt, Side};
-use owed_runner::Folder;
-use owed_store::{Head, Record};
+use owed_engine::{Engine, Result};
+use owed_ledger::{AsOf, ConversationId, Item, ItemId, SaidAt, Side};
+use owed_store::Record;
 use serde::{Deserialize, Serialize};
 
-use super::decide::{Stop, at_stop, is_left_idle};
+use super::channels;
+use super::decide::is_left_idle;
 use super::pause::is_paused;
-use super::{deliver, remind};
+use super::wake::wake_if_idle;
 use crate::items::{self, ItemView, Query};
-use crate::settings::WatchSettings;
+use crate::settings::{AgentContext, WatchSettings};
+use crate::{agents, deliver};
 
 /// How long after each notice of an item the next may come. After the last there are no more.
 const BACK_OFF: [SignedDuration; 2] = [SignedDuration::from_hours(1), SignedDuration::from_hours(8)];
-/// Waking an agent spends money and edits files, which nobody expects of last month's conversation.
-const WAKE_WITHIN: SignedDuration = SignedDuration::from_hours(24);
-
 /// The person was told of these items.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Notice {
@@ -44,10 +42,10 @@ pub struct WatchRound {
 }
 
 /// Sync first. However many watchers run, each reminder is claimed by one: on the server, then in the store.
-pub fn watch(engine: &Engine, settings: &WatchSettings) -> Result<WatchRound> {
+pub fn watch(engine: &Engine, agents: &AgentContext, settings: &WatchSettings) -> Result<WatchRound> {
     let mut connection = sharing::connect(engine)?;
     connection.exchange()?;
-    let mut round = send_reminders(engine, settings, &mut connection)?;
+    let mut round = send_reminders(engine, agents, settings, &mut connection)?;
     if !round.notified.is_empty() || !round.woken.is_empty() {
         connection.exchange()?;
     }
@@ -55,18 +53,33 @@ pub fn watch(engine: &Engine, settings: &WatchSettings) -> Result<WatchRound> {
     Ok(round)
 }
 
-fn send_reminders(engine: &Engine, settings: &WatchSettings, connection: &mut Connection<'_>) -> Result<WatchRound> {
+fn send_reminders(
+    engine: &Engine,
+    agents: &AgentContext,
+    settings: &WatchSettings,
+    connection: &mut Connection<'_>,
+) -> Result<WatchRound> {
     let mut round = WatchRound::default();
     let local = engine.now().to_zoned_datetime(TimeZone::system()).time();
     if settings.quiet_hours.is_some_and(|hours| hours.contain(local)) || is_paused(engine)? {
         return Ok(round);
     }
-    if !settings.wake.is_empty() {
-        for conversation in conversations_waiting_on(engine, Side::Agent)? {
-            wake_if_idle(engine, &conversation, settings, connection, &mut round)?;
+    round.woken = deliver::deliver_waiting(engine, agents)?;
+    let listed = items::list(engine, &Query::default())?;
+    let owing = listed.iter().filter(|item| item.waits_on == Side::Agent).map(|item| &item.conversation);
+    for conversation in BTreeSet::from_iter(owing) {
+        match wake_if_idle(engine, agents, conversation, settings, connection)? {
+            Some(Ok(())) => round.woken.push(conversation.clone()),
+            Some(Err(warning)) => round.warnings.push(warning),
+            None => {}
         }
     }
-    let mut waiting = items::list(engine, &Query::default())?;
+    // An agent that stopped again has just had its items passed to the person.
+    let mut waiting = if listed.iter().any(|item| item.waits_on == Side::Agent) {
+        items::list(engine, &Query::default())?
+    } else {
+        listed
+    };
     waiting.retain(|item| item.is_pending_with(Side::Person));
     let mut by_conversation: HashMap<ConversationId, Vec<ItemView>> = HashMap::new();
     waiting.into_iter().for_each(|item| by_conversation.entry(item.conversation.clone()).or_default().push(item));
@@ -75,7 +88,7 @@ fn send_reminders(engine: &Engine, settings: &WatchSettings, connection: &mut Co
     }
     round.notified.sort_by_key(|item| std::cmp::Reverse((item.order, item.id)));
     if !round.notified.is_empty() {
-        let sent = deliver::notify(&round.notified, settings);
+        let sent = channels::notify(&round.notified, settings);
         round.every_channel_failed = !sent.is_empty() && sent.iter().all(Result::is_err);
         round.warnings.extend(sent.into_iter().filter_map(Result::err));
     }
@@ -86,45 +99,6 @@ fn send_reminders(engine: &Engine, settings: &WatchSettings, connection: &mut Co
 pub fn was_told(engine: &Engine, conversation: &ConversationId, item: &Item) -> Result<bool> {
     let notices = engine.store().records::<Notice>(conversation)?;
     Ok(item.was_reminded() || notices.iter().any(|notice| notice.record.items.contains(&item.id)))
-}
-
-fn conversations_waiting_on(engine: &Engine, side: Side) -> Result<BTreeSet<ConversationId>> {
-    let items = items::list(engine, &Query::default())?.into_iter();
-    Ok(items.filter(|item| item.waits_on == side).map(|item| item.conversation).collect())
-}
-
-/// An idle agent is treated as one that has just stopped: nudged once, and then its items go to the person.
-fn wake_if_idle(
-    engine: &Engine,
-    conversation: &ConversationId,
-    settings: &WatchSettings,
-    connection: &mut Connection<'_>,
-    round: &mut WatchRound,
-) -> Result<()> {
-    let Some(head) = engine.store().head(conversation)?.filter(Head::is_here) else { return Ok(()) };
-    let reminded = engine.listed_in(conversation)?.iter().filter_map(|item| Some(item.evidence.last()?.at.said)).max();
-    let still_since = head.last_at.max(reminded.unwrap_or_default());
-    let still_for = since(engine, still_since);
-    if !(settings.idle_time()..WAKE_WITHIN).contains(&still_for) || !may_be_woken(&head.conversation) {
-        return Ok(());
-    }
-    if !connection.claim(conversation, &["wake", &still_since.0.to_string()])? {
-        return Ok(());
-    }
-    let ConversationEnd { waits_on_person, lacks_prompt } = engine.hear(&head.conversation, None)?;
-    if lacks_prompt {
-        return Ok(());
-    }
-    let stop = Stop { waits_on_person, ..Stop::default() };
-    let occasion = ActId::of(Anchor::of(&[conversation.as_str()]), &[&head.revision.to_string()]);
-    let reminder = remind(engine, conversation, occasion, |listed| at_stop(listed, stop))?;
-    if let Some(nudge) = reminder.and_then(|reminder| reminder.for_agent()) {
-        match deliver::wake(&head.conversation, &nudge, &settings.wake) {
-            Ok(()) => round.woken.push(conversation.clone()),
-            Err(failure) => round.warnings.push(failure),
-        }
-    }
-    Ok(())
 }
 
 /// Logs a notice for those of one conversation's items that are due one, and returns them.
@@ -138,7 +112,8 @@ fn claim_notices(
     let mut candidates = due_for_notice(engine, conversation, items, idle)?;
     if !candidates.is_empty() {
         let last_prompt = last_prompt_at(engine, conversation)?;
-        candidates.retain(|(item, _)| is_left_idle(item.order.0, last_prompt, engine.said_now(), idle));
+        let is_left = |item: &ItemView| is_left_idle(item.order.0, last_prompt, engine.said_now(), idle);
+        candidates.retain(|(item, _)| is_left(item) || agents::holds_agent_up(engine, item).unwrap_or(false));
     }
     let mut won = Vec::new();
     for (item, notices) in candidates {
@@ -167,6 +142,8 @@ fn due_for_notice(
     for item in items {
         let earlier = notices.iter().filter(|notice| notice.record.items.contains(&item.id));
         let ages: Vec<_> = earlier.map(|notice| since(engine, SaidAt(notice.recorded.0))).collect();
+        // A stuck agent does no work while it waits, so the person hears of it at once.
+        let idle = if agents::holds_agent_up(engine, item)? { SignedDuration::ZERO } else { idle };
         due.extend(is_due(since(engine, item.order.0), &ages, idle).then(|| (item.clone(), ages.len())));
     }
     Ok(due)
@@ -179,11 +156,6 @@ fn last_prompt_at(engine: &Engine, conversation: &ConversationId) -> Result<Said
 
 fn since(engine: &Engine, then: SaidAt) -> SignedDuration {
     SignedDuration::from_micros(engine.said_now().0.saturating_sub(then.0))
-}
-
-/// A subagent answers to its parent, and a run's agent to the plan.
-fn may_be_woken(Conversation { attendance, folder, .. }: &Conversation) -> bool {
-    *attendance != Attendance::Subagent && !folder.as_ref().is_some_and(|folder| Folder::is_worktree(folder.as_ref()))
 }
 
 /// `notice_ages` are those of the item's earlier notices, oldest first.

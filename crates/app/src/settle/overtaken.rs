@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 use owed_engine::{Engine, Result};
 use owed_ledger::{Closing, ItemId, Outcome};
 
-use super::{Decision, Verb, settle};
+use super::answer::settle_and_deliver;
+use super::{Decision, Verb};
+use crate::deliver::Delivery;
 use crate::environment::Caller;
 use crate::items::{self, ItemView};
+use crate::settings::AgentContext;
 
 #[derive(Debug)]
 pub struct Settled {
@@ -15,11 +18,15 @@ pub struct Settled {
     pub items: Vec<ItemView>,
     /// Those that the sync closed. The command recorded nothing on them.
     pub overtaken: BTreeSet<ItemId>,
+    /// One for each agent that was answered.
+    pub deliveries: Vec<Delivery>,
 }
 
-/// As [`settle`], after `sync`. An item that `sync` closes is refused only if `verb` gives another answer.
+/// Settles after `sync`, and wakes the agents that this answers.
+/// An item that `sync` closes is refused only if `verb` gives another answer.
 pub fn settle_after(
     engine: &Engine,
+    agents: &AgentContext,
     sync: impl FnOnce() -> Result<()>,
     ids: &[String],
     verb: &Verb,
@@ -38,12 +45,18 @@ pub fn settle_after(
     let overtaken: Vec<Option<ItemId>> = before.into_iter().map(|id| id.filter(is_closed_alike)).collect();
     let rest: Vec<String> =
         ids.iter().zip(&overtaken).filter(|(_, overtaken)| overtaken.is_none()).map(|(id, _)| id.clone()).collect();
-    let mut settled = if rest.is_empty() { Vec::new() } else { settle(engine, &rest, verb, caller)? }.into_iter();
+    let (settled, deliveries) =
+        if rest.is_empty() { Default::default() } else { settle_and_deliver(engine, agents, &rest, verb, caller)? };
+    let mut settled = settled.into_iter();
     let items = overtaken.iter().filter_map(|id| match id {
         Some(id) => Some(items::find_view(engine, &id.to_string())),
         None => settled.next().map(Ok),
     });
-    Ok(Settled { items: items.collect::<Result<_>>()?, overtaken: overtaken.into_iter().flatten().collect() })
+    Ok(Settled {
+        items: items.collect::<Result<_>>()?,
+        overtaken: overtaken.into_iter().flatten().collect(),
+        deliveries,
+    })
 }
 
 fn agrees(verb: &Verb, closing: &Closing) -> bool {

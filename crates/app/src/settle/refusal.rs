@@ -2,7 +2,7 @@
 
 use owed_engine::refusals;
 
-use super::answer::ANSWER_CHARS_MAX;
+use crate::quote::ANSWER_CHARS_MAX;
 
 refusals! {
     pub(super) enum SettleRefusal {
@@ -32,6 +32,10 @@ refusals! {
             "`owed run answer {id} yes`, or `no`";
         Gate { id: String, kind: &'static str } => "{id} is a {kind}, which only its own protocol or condition ends",
             "`owed show {id}` says what it waits for";
+        TheAgents { id: String, holder: String } => "{id} is owed by {holder}, so it takes no answer",
+            "`owed close {id}` marks it done; `owed open {id}` takes you to the agent";
+        PermissionPrompt { id: String } => "{id} is a permission prompt, which owed never answers",
+            "`owed open {id}` takes you to it";
         EmptyAnswer => "the answer is empty", "type it first";
         LongAnswer => "an answer can have {ANSWER_CHARS_MAX} characters at most", "shorten it, or reply in the conversation";
         ChangedSinceShown { kind: &'static str, change: String } => "this {kind} {change} since it was shown",

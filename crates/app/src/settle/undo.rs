@@ -6,7 +6,7 @@ use owed_engine::{Command, Engine, Result, TurnVerdict, Undo, refusals};
 use owed_ledger::{ActId, ConversationId, ReadBy, RecordedAt};
 use serde::Serialize;
 
-use crate::run;
+use crate::{deliver, run};
 
 refusals! {
     enum UndoRefusal {
@@ -21,6 +21,12 @@ refusals! {
 pub struct Undone {
     /// The command that no longer holds.
     pub undone: String,
+    /// It was an answer, and the agent has it.
+    pub already_sent: bool,
+}
+
+impl Undone {
+    pub const ALREADY_SENT: &str = "The agent already has that answer, and undo does not reach it. Tell it yourself.";
 }
 
 /// A command or a correction, as one of the conversations that it bears on has it.
@@ -55,7 +61,7 @@ pub fn undo_change(engine: &Engine, id: ActId) -> Result<Undone> {
     let conversations = changes.iter().map(|change| change.conversation.clone()).collect();
     let change = changes.pop().ok_or(UndoRefusal::AlreadyUndone)?;
     engine.amend(&conversations, |book| book.undo(id), |_| Ok(()))?;
-    Ok(Undone { undone: change.summary })
+    Ok(Undone { undone: change.summary, already_sent: deliver::was_passed_on(engine, id)? })
 }
 
 /// Yours, and not an agent's or another person's.

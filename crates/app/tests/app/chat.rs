@@ -4,9 +4,10 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::PathBuf;
 
-use owed_app::admin;
-use owed_app::hook;
+use owed_app::agents::HookCaller;
 use owed_app::items::{self, ItemView, Query};
+use owed_app::settings::AgentContext;
+use owed_app::{admin, hook};
 use owed_engine::Input;
 use owed_ledger::Format;
 use serde_json::{Value, json};
@@ -133,9 +134,13 @@ impl Chat {
 
     pub(crate) fn sync(&mut self) -> &mut Self {
         self.machine.wait(1);
-        let synced =
-            admin::sync(&self.machine.engine, vec![Input::Usual(self.machine.folder.path().to_owned())], &|_| {})
-                .unwrap();
+        let synced = admin::sync(
+            &self.machine.engine,
+            &AgentContext::default(),
+            vec![Input::Usual(self.machine.folder.path().to_owned())],
+            &|_| {},
+        )
+        .unwrap();
         assert!(synced.failures.is_empty() && synced.skipped == 0, "{synced:?}");
         self
     }
@@ -161,8 +166,11 @@ impl Chat {
         payload["prompt_id"] = json!(Some(&self.prompt_id).filter(|_| format != Format::named("gemini-cli")));
         let hooks = owed_hosts::host(format).unwrap().hooks.as_ref().unwrap();
         let payload = hooks.read(payload.to_string().as_bytes()).unwrap();
-        let reply = (hooks.reply)(&hook::respond(&self.machine.engine, format, &payload, false).unwrap(), event)
-            .unwrap_or_default();
+        let reply = (hooks.reply)(
+            &hook::respond(&self.machine.engine, format, &payload, &HookCaller::default()).unwrap(),
+            event,
+        )
+        .unwrap_or_default();
         let said = reply["reason"].as_str().or(reply["hookSpecificOutput"]["additionalContext"].as_str());
         said.map(|said| format!("{said}\n")).unwrap_or_default()
     }

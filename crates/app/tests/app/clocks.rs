@@ -3,6 +3,7 @@
 use owed_app::admin;
 use owed_app::environment::Caller;
 use owed_app::items::{self, ItemView, Query};
+use owed_app::settings::AgentContext;
 use owed_app::settle::{self, Verb};
 use owed_engine::Input;
 use proptest::prelude::*;
@@ -95,7 +96,7 @@ proptest! {
         }
         let before = states(machine.all());
         machine.age_the_readings();
-        admin::sync(&machine.engine, Vec::new(), &|_| {}).unwrap();
+        admin::sync(&machine.engine, &AgentContext::default(), Vec::new(), &|_| {}).unwrap();
         prop_assert_eq!(states(machine.all()), before);
     }
 }

@@ -1,5 +1,6 @@
 //! An answer is one whole, and of two that differ neither holds.
 
+use owed_app::settings::AgentContext;
 use owed_app::settle::{self, Response};
 
 use crate::chat::{Chat, DROP, Host, RENAME, agreed, ask, pasted};
@@ -13,7 +14,8 @@ fn asked() -> Chat {
 
 fn answer(machine: &Machine, response: Response, words: &str) {
     machine.wait(1);
-    settle::answer(&machine.engine, &machine.item("orders").id.short(), response, words).unwrap();
+    settle::answer(&machine.engine, &AgentContext::default(), &machine.item("orders").id.short(), response, words)
+        .unwrap();
 }
 
 /// Each answer is given on a machine of its own, the first on the agent's, before any hears of another.

@@ -1,5 +1,6 @@
 //! Random conversations, through the real sync and hooks, beside a plain account of what the person said.
 
+use owed_app::settings::AgentContext;
 use owed_app::settle::{self, Response};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -132,7 +133,14 @@ impl Play {
             machine.wait(1);
             self.notes += 1;
             let note = format!("note {}", self.notes);
-            settle::answer(&machine.engine, &id, if is_yes { Response::Yes } else { Response::No }, &note).unwrap();
+            settle::answer(
+                &machine.engine,
+                &AgentContext::default(),
+                &id,
+                if is_yes { Response::Yes } else { Response::No },
+                &note,
+            )
+            .unwrap();
             last.answers.push((is_yes, note));
         };
         give(machine, here);

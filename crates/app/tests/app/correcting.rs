@@ -1,6 +1,7 @@
 use owed_app::admin;
 use owed_app::environment::Caller;
 use owed_app::items::StateView;
+use owed_app::settings::AgentContext;
 use owed_app::settle::{self, Correction, Verb};
 use owed_ledger::{Basis, Intent, ItemKind, Outcome};
 
@@ -59,7 +60,7 @@ fn corrections_dismissals_and_snoozes_hold_when_history_is_read_again() {
     std::fs::remove_file(machine.transcript()).unwrap();
 
     machine.age_the_readings();
-    admin::sync(&machine.engine, Vec::new(), &|_| {}).unwrap();
+    admin::sync(&machine.engine, &AgentContext::default(), Vec::new(), &|_| {}).unwrap();
 
     assert_eq!(machine.listed(), ["The changelog gets its entry"]);
     assert_eq!(machine.item("changelog").kind, ItemKind::Promise);

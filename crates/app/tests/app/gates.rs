@@ -1,5 +1,6 @@
 //! Only turns that this store read itself speak for the person.
 
+use owed_app::settings::AgentContext;
 use owed_app::{admin, gate};
 use owed_engine::{Engine, Input};
 use owed_ledger::{Conversation, Format};
@@ -10,7 +11,12 @@ fn read_transcript(engine: &Engine) {
     let row = json!({"type": "user", "sessionId": "one", "uuid": "1", "origin": {"kind": "human"},
         "timestamp": "2026-03-02T09:00:00Z", "message": {"role": "user", "content": "Take the plan."}});
     let bytes = Box::new(std::io::Cursor::new(format!("{row}\n")));
-    assert_eq!(admin::sync(engine, vec![Input::Stream { name: "one".to_owned(), bytes }], &|_| {}).unwrap().turns, 1);
+    assert_eq!(
+        admin::sync(engine, &AgentContext::default(), vec![Input::Stream { name: "one".to_owned(), bytes }], &|_| {})
+            .unwrap()
+            .turns,
+        1
+    );
 }
 
 #[test]

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use owed_app::admin;
 use owed_app::environment::Caller;
 use owed_app::items::{self, ItemView, Query};
-use owed_app::settings::WatchSettings;
+use owed_app::settings::{AgentContext, WatchSettings};
 use owed_app::settle::{self, Verb};
 use owed_engine::{Engine, Error, Input, sharing};
 use owed_explain::{ConversationView, LoadedPatterns, TurnJudge};
@@ -70,7 +70,9 @@ impl Machine {
     pub(crate) fn write(&self, bytes: &[u8]) {
         OpenOptions::new().create(true).append(true).open(self.transcript()).unwrap().write_all(bytes).unwrap();
         self.wait(1);
-        let synced = admin::sync(&self.engine, vec![Input::Named(self.transcript())], &|_| {}).unwrap();
+        let synced =
+            admin::sync(&self.engine, &AgentContext::default(), vec![Input::Named(self.transcript())], &|_| {})
+                .unwrap();
         assert!(synced.failures.is_empty(), "{:?} in {:?}", synced.failures, fs::read_to_string(self.transcript()));
     }
 

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use owed_app::settings::AgentContext;
 use owed_app::settle::{self, Response};
 use rusqlite::Connection;
 use serde_json::json;
@@ -38,7 +39,14 @@ fn a_file_that_was_caught_half_written_loses_nothing() {
     for host in HOSTS {
         let mut chat = Chat::new(host);
         chat.exchange("Hello.", RENAME).exchange("What time is it?", DROP).sync();
-        settle::answer(&chat.machine.engine, &chat.machine.item("orders").id.short(), Response::No, "").unwrap();
+        settle::answer(
+            &chat.machine.engine,
+            &AgentContext::default(),
+            &chat.machine.item("orders").id.short(),
+            Response::No,
+            "",
+        )
+        .unwrap();
         let (items, whole) = (chat.exchange("Go on.", "Noted.").sync().items(), fs::read(&chat.file).unwrap());
         for end in (0..whole.len()).step_by(whole.len() / 7).chain([whole.len()]) {
             fs::write(&chat.file, &whole[..end]).unwrap();

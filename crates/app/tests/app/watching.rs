@@ -7,7 +7,7 @@ use std::{fs, thread};
 use jiff::tz::TimeZone;
 use owed_app::environment::Caller;
 use owed_app::remind::{self, Condition};
-use owed_app::settings::WatchSettings;
+use owed_app::settings::{AgentContext, WatchSettings};
 use owed_ledger::Side;
 use serde_json::json;
 
@@ -25,7 +25,7 @@ fn heard(machine: &Machine) -> String {
 }
 
 fn notified(machine: &Machine, settings: &WatchSettings) -> usize {
-    let round = remind::watch(&machine.engine, settings).unwrap();
+    let round = remind::watch(&machine.engine, &AgentContext::default(), settings).unwrap();
     assert_eq!(round.warnings, [""; 0]);
     round.notified.len()
 }
@@ -82,7 +82,7 @@ fn an_idle_agent_is_woken_once_and_then_the_person_is_told() {
     machine.say("person", "㊯ Write the migration.");
     let rounds = [5, 5, 5, 5, 5].map(|minutes| {
         machine.wait(minutes);
-        let round = remind::watch(&machine.engine, &settings).unwrap();
+        let round = remind::watch(&machine.engine, &AgentContext::default(), &settings).unwrap();
         (round.woken.len(), round.notified.len())
     });
     assert_eq!(rounds, [(0, 0), (1, 0), (0, 0), (0, 1), (0, 0)]);
@@ -116,7 +116,7 @@ fn an_id_that_could_be_an_option_wakes_nothing_and_the_person_is_told() {
         machine.write(format!("{turn}\n").as_bytes());
         let rounds = [10, 10, 10].map(|minutes| {
             machine.wait(minutes);
-            let round = remind::watch(&machine.engine, &settings).unwrap();
+            let round = remind::watch(&machine.engine, &AgentContext::default(), &settings).unwrap();
             (round.woken.len(), round.warnings.len())
         });
         assert_eq!((rounds, heard(&machine)), ([(0, 1), (0, 0), (0, 0)], String::new()), "{id}");

@@ -7,6 +7,7 @@ use super::checkpoint::{Checkpoint, Saved};
 use super::tail::Tail;
 use super::{Book, Start};
 use crate::records::About;
+use crate::repository::with_repository;
 use crate::{Engine, Result, refusals};
 
 refusals! {
@@ -30,9 +31,9 @@ impl<'a> Book<'a> {
             Some((head, saved)) => Self::reopen(engine, about, head, saved),
             None if engine.is_barred(about)? => Err(OpenRefusal::Barred { id: about.id.clone() }.into()),
             None => {
-                let mut book = Self::blank(engine, about.clone(), 0);
+                let mut book = Self::blank(engine, with_repository(about.clone()), 0);
                 (book.is_new, book.start) = (true, Start::Checkpoint(Box::new(Checkpoint::new(about))));
-                book.append(&About(about.clone()))?;
+                book.append(&About(book.about.clone()))?;
                 Ok(book)
             }
         }
@@ -48,6 +49,9 @@ impl<'a> Book<'a> {
         let known = if is_head_ours { head.conversation } else { history.about()?.unwrap_or_else(|| about.clone()) };
         let mut book = Self::blank(engine, completed(if is_news { about } else { &known }, &known), head.revision);
         (book.elsewhere, book.verdicts) = (elsewhere, history.verdicts()?);
+        if !is_read_alike && elsewhere.is_none() {
+            book.about = with_repository(book.about);
+        }
         if book.about != known {
             book.append(&About(book.about.clone()))?;
         }
@@ -93,6 +97,8 @@ fn completed(about: &Conversation, known: &Conversation) -> Conversation {
     Conversation {
         folder: known.folder.clone().or_else(|| about.folder.clone()),
         title: about.title.clone().or_else(|| known.title.clone()),
+        branch: about.branch.clone().or_else(|| known.branch.clone()),
+        repository: about.repository.clone().or_else(|| known.repository.clone()),
         parent: about.parent.clone().or_else(|| known.parent.clone()),
         ..about.clone()
     }

@@ -10,6 +10,7 @@ use super::Book;
 use super::checkpoint::{Checkpoint, FOLD_PART, TAIL_PART};
 use super::folding::{Change, FoldedBook, Pass};
 use crate::Result;
+use crate::activity::ACTIVITY_PART;
 use crate::fold::Fold;
 use crate::records::Turns;
 
@@ -84,6 +85,7 @@ impl Book<'_> {
             update.put_checkpoint(FOLD_PART, &fold)?;
         }
         update.put_checkpoint(TAIL_PART, &(previewed_items, previewed_standings, self.tail))?;
+        update.put_checkpoint(ACTIVITY_PART, &preview.saved_activity())?;
         update.set_head(&self.about, owed_readers::VERSION, preview.clock)?;
         Ok(ClosedBook { update, fold: preview })
     }

@@ -10,6 +10,7 @@ use owed_transcripts::{Edition, Fork, Part, Transcript};
 use super::candidate::{Input, candidates};
 use super::skipped_lines;
 use crate::Result;
+use crate::repository::with_repository;
 
 /// Conversations in the order they were found, and the lines that could not be read.
 #[derive(Default)]
@@ -38,6 +39,9 @@ impl Gathered {
         for candidate in candidates {
             let name = candidate.name.clone();
             candidate.read_apart(None, |transcript| gathered.take(&name, transcript))?;
+        }
+        for conversation in &mut gathered.conversations {
+            conversation.about = with_repository(conversation.about.clone());
         }
         Ok(gathered)
     }

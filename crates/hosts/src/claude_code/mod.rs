@@ -17,6 +17,7 @@ use owed_protocols::plan::{AgentRun, Authority, Power};
 use crate::headless::{ModelCommand, model_option, rules_option};
 use crate::hook::{Hooks, Servers, SettingsFiles, Setup};
 use crate::host::{Files, Home, Host, McpClient, NamedIn, Variables, Writes};
+use crate::live::{Live, Wake};
 
 pub(crate) static HOST: Host = Host {
     aliases: &["claude"],
@@ -37,6 +38,10 @@ pub(crate) static HOST: Host = Host {
     },
     resume: Some("claude --resume"),
     hooks: Some(HOOKS),
+    live: Some(Live {
+        process_variable: Some("CLAUDE_PID"),
+        ..Live::new(Wake::WaitingHook { unprompted_replies_max: 8 })
+    }),
     mcp: Some(McpClient {
         name: "claude-code",
         conversation: NamedIn::Environment,

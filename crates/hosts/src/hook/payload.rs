@@ -7,6 +7,7 @@ use owed_ledger::ConversationId;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use crate::Signal;
 use crate::with_hooks;
 
 const BYTES_MAX: u64 = 32 << 20;
@@ -82,6 +83,17 @@ impl Payload {
             moment.or(hooks.other_events.contains(&event).then_some(Moment::Other))
         });
         moment.ok_or_else(|| Error::UnknownEvent(event.to_owned()))
+    }
+
+    /// What the event says of the agent, if anything.
+    pub fn signal(&self) -> Option<Signal> {
+        match self.moment().ok()? {
+            // A compaction also counts as a start, and comes in the middle of the work.
+            Moment::Start => (self.source.as_deref() != Some("compact")).then_some(Signal::Idle),
+            Moment::Prompt => Some(Signal::Working),
+            Moment::Stop => Some(Signal::Idle),
+            Moment::Other => None,
+        }
     }
 
     pub fn prompt_id(&self) -> Option<&str> {

@@ -49,6 +49,8 @@ impl Info<'_> {
                 None => Attendance::Attended,
             },
             parent,
+            branch: None,
+            repository: None,
         }
     }
 }

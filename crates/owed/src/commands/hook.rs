@@ -3,17 +3,21 @@
 use std::path::Path;
 use std::process::{self, ExitCode};
 use std::sync::LazyLock;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 use std::{env, io, panic, thread};
 
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 use jiff::Timestamp;
+use owed_app::agents::HookCaller;
+use owed_app::deliver::{self, WaiterStart};
 use owed_app::hook::{self, Fault, Fired, Trace};
 use owed_app::settings;
 use owed_engine::Engine;
 use owed_hosts::Host;
-use owed_hosts::hook::Hooks;
+use owed_hosts::hook::{Hooks, Payload};
+use owed_ledger::ConversationId;
 
 use crate::context::Context;
 use crate::failure::Failure;
@@ -21,10 +25,17 @@ use crate::output;
 
 /// A first reading of a huge transcript that is cut short here carries on at the next hook.
 const DEADLINE: Duration = Duration::from_secs(5);
+const WAKE_STATUS: u8 = 2;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     host: HookedHost,
+    /// Wait for an answer from owed; then print it on standard error and exit with 2, which wakes the agent
+    #[arg(long)]
+    wait: bool,
+    /// The second stage of --wait, which has read its payload
+    #[arg(long, hide = true, value_name = "CONVERSATION")]
+    wait_on: Option<String>,
 }
 
 /// A host that has hooks, as an argument.
@@ -52,12 +63,17 @@ pub(crate) fn run(args: Result<Args, clap::Error>, context: &Context) -> ExitCod
     };
     let host = args.as_ref().map_or(Fault::UNKNOWN_HOST, |args| args.host.host.format.name());
     let log = Log { trace: Trace::beside(&store), host };
-    end_on_panic_or_hang(&log);
-    match args.map_err(wrong_usage).and_then(|args| answer(args.host, &store)) {
-        Ok(event) => log.fired(event),
-        Err(failure) => log.fault(failure),
-    }
-    ExitCode::SUCCESS
+    end_on_panic(&log);
+    let ended = args.map_err(wrong_usage).and_then(|args| match args.wait_on {
+        Some(conversation) => Ok(wait(args.host, &store, &ConversationId(conversation))),
+        None if args.wait => start_waiting(args.host, &store, &log),
+        None => {
+            let _deadline = end_on_hang(&log);
+            log.fired(answer(args.host, &store)?);
+            Ok(ExitCode::SUCCESS)
+        }
+    });
+    ended.map_err(|failure| log.fault(failure)).unwrap_or(ExitCode::SUCCESS)
 }
 
 /// Faults go here and not to standard error, which a host may take for the hook's reply. If even this fails,
@@ -84,17 +100,26 @@ impl Log {
     }
 }
 
-fn end_on_panic_or_hang(log: &Log) {
-    let (on_panic, on_hang) = (log.clone(), log.clone());
+fn end_on_panic(log: &Log) {
+    let log = log.clone();
     panic::set_hook(Box::new(move |panic| {
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
-        on_panic.give_up(Failure::new(format!("owed crashed at {place}"), "please report this"))
+        log.give_up(Failure::new(format!("owed crashed at {place}"), "please report this"))
     }));
+}
+
+/// The deadline holds until the result is dropped.
+fn end_on_hang(log: &Log) -> Sender<()> {
+    let (log, (guard, dropped)) = (log.clone(), mpsc::channel());
     thread::spawn(move || {
-        thread::sleep(DEADLINE);
-        on_hang
-            .give_up(Failure::new("the hook ran out of time", "run `owed sync` once, so that hooks have less to read"))
+        if dropped.recv_timeout(DEADLINE) == Err(RecvTimeoutError::Timeout) {
+            log.give_up(Failure::new(
+                "the hook ran out of time",
+                "run `owed sync` once, so that hooks have less to read",
+            ))
+        }
     });
+    guard
 }
 
 fn wrong_usage(error: clap::Error) -> Failure {
@@ -105,12 +130,58 @@ fn wrong_usage(error: clap::Error) -> Failure {
 
 /// Returns the event's name.
 fn answer(HookedHost { host, hooks }: HookedHost, store: &Path) -> Result<String, Failure> {
-    let payload = hooks.read(io::stdin()).map_err(|error| Failure::new(error.to_string(), error.hint()))?;
-    let engine = Engine::open(store, hook::PATIENCE)?.with_scope(settings::scope_of_process()?);
-    let reply = hook::respond(&engine, host.format, &payload, env::var_os(hook::RUN_VARIABLE).is_some())?;
+    let (payload, engine) = read(hooks, store)?;
+    let reply = hook::respond(&engine, host.format, &payload, &HookCaller::of_process(host))?;
     if let Some(json) = (hooks.reply)(&reply, &payload.hook_event_name) {
         output::json(&json)?;
     }
     engine.close_in_haste()?;
     Ok(payload.hook_event_name)
+}
+
+fn read(hooks: &Hooks, store: &Path) -> Result<(Payload, Engine), Failure> {
+    let payload = hooks.read(io::stdin()).map_err(|error| Failure::new(error.to_string(), error.hint()))?;
+    Ok((payload, Engine::open(store, hook::PATIENCE)?.with_scope(settings::scope_of_process()?)))
+}
+
+fn start_waiting(hooked: HookedHost, store: &Path, log: &Log) -> Result<ExitCode, Failure> {
+    let deadline = end_on_hang(log);
+    let (payload, engine) = read(hooked.hooks, store)?;
+    let start = hook::start_waiter(&engine, hooked.host.format, &payload, &HookCaller::of_process(hooked.host))?;
+    // A claimed answer must be printed whatever becomes of the store.
+    let _ = engine.close_in_haste();
+    drop(deadline);
+    Ok(match start {
+        WaiterStart::Leave => ExitCode::SUCCESS,
+        WaiterStart::Wake(message) => wake_with(&message),
+        WaiterStart::Wait => {
+            shed_memory(hooked, store, &payload.session_id);
+            wait(hooked, store, &payload.session_id)
+        }
+    })
+}
+
+/// Reading the transcript took memory that a hook must not hold for days, so the program starts afresh in this process.
+/// It returns only if that fails.
+#[cfg(unix)]
+fn shed_memory(hooked: HookedHost, store: &Path, conversation: &ConversationId) {
+    let Ok(program) = env::current_exe() else { return };
+    let mut command = process::Command::new(program);
+    command
+        .args(["hook", hooked.host.format.name(), "--wait", &format!("--wait-on={conversation}"), "--store"])
+        .arg(store);
+    let _ = std::os::unix::process::CommandExt::exec(command.env("MIMALLOC_ALLOW_THP", "0"));
+}
+
+#[cfg(not(unix))]
+fn shed_memory(_: HookedHost, _: &Path, _: &ConversationId) {}
+
+fn wait(hooked: HookedHost, store: &Path, conversation: &ConversationId) -> ExitCode {
+    let message = deliver::wait(store, conversation, &HookCaller::of_process(hooked.host));
+    message.map_or(ExitCode::SUCCESS, |message| wake_with(&message))
+}
+
+fn wake_with(message: &str) -> ExitCode {
+    output::wake_message(message);
+    ExitCode::from(WAKE_STATUS)
 }

@@ -77,7 +77,7 @@ fn draw(page: &mut Page, items: &[ItemView], args: &Args, now: Timestamp, contex
         }
     }
     page.gap();
-    let others = if context.demo { "" } else { "; close, dismiss or snooze takes it off the list" };
+    let others = if context.demo { "" } else { "; answer, close, dismiss or snooze takes it off the list" };
     page.paragraph(dim(format!("`{program} show ID` gives an item's context{others}.")));
 }
 

@@ -6,7 +6,7 @@ use std::thread;
 use owed_app::demo::{self, Scratch};
 use owed_app::environment::Environment;
 use owed_app::run;
-use owed_app::settings::WatchSettings;
+use owed_app::settings::{AgentContext, WatchSettings};
 use owed_engine::{Engine, Error};
 use owed_explain::LoadedPatterns;
 use owed_web::{Refresh, Server, Setting, Start};
@@ -40,7 +40,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         in_background(engine, taken, environment, &store).map_err(Error::from)
     });
     let (patterns, watch) = (Folders::default().load()?, context::settings()?.watch);
-    let setting = Setting { environment: Environment::of_process()?, patterns, watch, start };
+    let setting =
+        Setting { environment: Environment::of_process()?, patterns, watch, agents: context.agents()?, start };
     serve(args, context, context.engine()?, setting, Box::new(refresh))
 }
 
@@ -57,7 +58,16 @@ fn demo(environment: Environment) -> Result<(Engine, Setting), Error> {
         });
         Ok(())
     });
-    Ok((engine, Setting { environment, patterns: LoadedPatterns::load(&[]), watch: WatchSettings::default(), start }))
+    Ok((
+        engine,
+        Setting {
+            environment,
+            patterns: LoadedPatterns::load(&[]),
+            watch: WatchSettings::default(),
+            agents: AgentContext::default(),
+            start,
+        },
+    ))
 }
 
 fn serve(args: &Args, context: &Context, engine: Engine, setting: Setting, refresh: Refresh) -> Outcome {

@@ -1,17 +1,19 @@
 //! `close`, `dismiss`, `snooze`, `reopen` and `undo`.
 
 use clap::ValueEnum;
+use owed_app::deliver::{Delivery, DeliveryStatus};
 use owed_app::environment::Caller;
 use owed_app::inbox;
 use owed_app::items::ItemView;
-use owed_app::settle::{self, Decision, Settled, Verb};
+use owed_app::settle::{self, Decision, Settled, Undone, Verb};
 use owed_app::when::When;
 use owed_engine::Engine;
+use serde::Serialize;
 
 use super::list::Items;
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
-use crate::output::{Page, dim, id, plain};
+use crate::output::{Page, dim, good, id, plain, warn};
 use crate::render::item;
 
 const UNDO_HINT: &str = "`owed undo` takes this back.";
@@ -57,6 +59,12 @@ pub(crate) struct SnoozeArgs {
     until: When,
 }
 
+#[derive(Serialize)]
+struct Closed {
+    items: Vec<ItemView>,
+    deliveries: Vec<Delivery>,
+}
+
 impl Ids {
     /// If the last word has another meaning and names no item: the ids before it, the word, and that meaning.
     fn stray_last<T>(&self, engine: &Engine, meaning: impl Fn(&str) -> Option<T>) -> Option<(String, &str, T)> {
@@ -81,8 +89,9 @@ pub(crate) fn close(args: CloseArgs, context: &Context) -> Outcome {
     let verb = Verb::Close { answer, chosen: args.chosen, note: args.note };
     // The conversation may already have its answer.
     let sync = || context.sync_unless(args.no_sync, &engine);
-    let Settled { items, overtaken } = settle::settle_after(&engine, sync, &args.ids.ids, &verb, Caller::of_process())?;
-    context.print(&Items { items }, |page, Items { items }| {
+    let Settled { items, overtaken, deliveries } =
+        settle::settle_after(&engine, &context.agents()?, sync, &args.ids.ids, &verb, Caller::of_process())?;
+    context.print(&Closed { items, deliveries }, |page, Closed { items, deliveries }| {
         states(page, items);
         let unrecorded = if has_note { ", so your note was not kept or passed on" } else { "" };
         for item in &overtaken {
@@ -94,7 +103,7 @@ pub(crate) fn close(args: CloseArgs, context: &Context) -> Outcome {
             )]);
         }
         if items.iter().any(|item| !overtaken.contains(&item.id)) {
-            page.line([dim(UNDO_HINT)]);
+            report_deliveries(page, deliveries);
         }
     })
 }
@@ -130,7 +139,10 @@ pub(crate) fn reopen(ids: &Ids, context: &Context) -> Outcome {
 
 pub(crate) fn undo(context: &Context) -> Outcome {
     context.print(&settle::undo(&context.engine()?)?, |page, undone| {
-        page.line([plain(format!("Took back `{}`.", undone.undone))])
+        page.line([plain(format!("Took back `{}`.", undone.undone))]);
+        if undone.already_sent {
+            page.paragraph(warn(Undone::ALREADY_SENT));
+        }
     })
 }
 
@@ -152,8 +164,18 @@ pub(crate) fn confirm(page: &mut Page, items: &[ItemView]) {
     page.line([dim(UNDO_HINT)]);
 }
 
-fn states(page: &mut Page, items: &[ItemView]) {
+pub(super) fn states(page: &mut Page, items: &[ItemView]) {
     for item in items {
         page.hang([id(item.id.short()), plain("  "), item::state(item), plain("  ")], plain(item::words(item)), 1);
+    }
+}
+
+/// What became of the answers, and whether they can still be taken back.
+pub(super) fn report_deliveries(page: &mut Page, deliveries: &[Delivery]) {
+    for Delivery { status, text, .. } in deliveries {
+        page.paragraph(if *status == DeliveryStatus::Held { warn(text) } else { good(text) });
+    }
+    if deliveries.iter().all(|delivery| delivery.status == DeliveryStatus::Held) {
+        page.line([dim(UNDO_HINT)]);
     }
 }

@@ -10,7 +10,8 @@ pub(crate) type Args = Project;
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let status = inbox::status(&context.synced_engine(args.no_sync)?, args.filter())?;
     context.print(&status, |page, status| {
-        let counts = [(status.waiting_on_you, "waiting on you"), (status.owed_to_you, "owed to you")];
+        let counts =
+            [(status.waiting_on_you, "waiting on you"), (status.stuck, "stuck"), (status.owed_to_you, "owed to you")];
         let counts =
             counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, words)| format!("{count} {words}"));
         let parts: Vec<String> = counts.chain(status.paused.then(|| "reminders paused".to_owned())).collect();

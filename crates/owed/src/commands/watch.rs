@@ -1,6 +1,6 @@
 use std::process::ExitCode;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use owed_app::environment::Environment;
 use owed_app::remind::{self, WatchRound};
@@ -15,6 +15,7 @@ use crate::render::{item, time};
 
 /// Idleness is counted in minutes, and a look at unchanged transcripts costs milliseconds.
 const INTERVAL: Duration = Duration::from_secs(15);
+const LOOK_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "The [watch] table of the settings chooses the channels, quiet hours and the wake command.")]
@@ -47,21 +48,32 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     background::spawn(context);
     let mut warned = Vec::new();
     loop {
-        let mut warnings = Vec::new();
+        let (version, mut warnings) = (version_of(context), Vec::new());
         if let Err(failure) = round(&settings, context, false, &mut warnings) {
             warnings.push(failure.message);
         }
         // What stays wrong from round to round is mentioned once.
         warnings.iter().filter(|warning| !warned.contains(*warning)).for_each(|warning| output::warning(warning));
         warned = warnings;
-        thread::sleep(INTERVAL);
+        rest(context, version);
+    }
+}
+
+/// Until the next round is due, or a hook has recorded something, such as a permission prompt.
+fn rest(context: &Context, version: Option<i64>) {
+    let started = Instant::now();
+    loop {
+        thread::sleep(LOOK_INTERVAL);
+        if started.elapsed() >= INTERVAL || version_of(context) != version {
+            return;
+        }
     }
 }
 
 fn round(settings: &WatchSettings, context: &Context, always_print: bool, warnings: &mut Vec<String>) -> Outcome {
     let engine = context.engine()?;
     warnings.extend(sync_usual(&engine)?);
-    let round = remind::watch(&engine, settings)?;
+    let round = remind::watch(&engine, &context.agents()?, settings)?;
     warnings.extend(round.warnings.iter().cloned());
     if !always_print && round.notified.is_empty() && round.woken.is_empty() {
         return Ok(ExitCode::SUCCESS);
@@ -75,4 +87,9 @@ fn round(settings: &WatchSettings, context: &Context, always_print: bool, warnin
         }
     })?;
     Ok(if round.every_channel_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// The store is opened for each look, so that a recovery can replace it in between.
+fn version_of(context: &Context) -> Option<i64> {
+    context.engine().ok()?.version().ok()
 }

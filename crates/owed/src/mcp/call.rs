@@ -1,6 +1,6 @@
 //! Who is calling. Each host says so in its own way, or not at all.
 
-use owed_app::agent::{self, Clues};
+use owed_app::agent_tools::{self, Clues};
 use owed_app::current::Whereabouts;
 use owed_engine::Engine;
 use owed_hosts::{HOSTS, NamedIn};
@@ -22,7 +22,7 @@ impl Call {
     /// The store is opened anew each time, so a server outlives a store that is locked, moved or mended.
     pub(super) fn open(context: &Context, clues: &Clues) -> Result<Self, Failure> {
         let engine = context.engine()?;
-        let conversation = agent::calling_conversation(&engine, clues, &usual_folders()?)?;
+        let conversation = agent_tools::calling_conversation(&engine, clues, &usual_folders()?)?;
         Ok(Self { engine, context: context.clone(), conversation })
     }
 }

@@ -1,6 +1,6 @@
 //! The tools that read the ledger, and those with which an agent speaks for itself.
 
-use owed_app::agent;
+use owed_app::agent_tools;
 use owed_app::inbox::{self, Detail};
 use owed_app::items::{ItemView, StateView};
 use owed_app::quote::quote_up_to;
@@ -67,7 +67,7 @@ struct Done {
 }
 
 fn list(call: &Call, List { whole_folder }: List) -> Answer {
-    let items = agent::list_items(&call.engine, &call.conversation, whole_folder)?;
+    let items = agent_tools::list_items(&call.engine, &call.conversation, whole_folder)?;
     if items.is_empty() {
         return Ok("Nothing is open.".to_owned());
     }
@@ -106,15 +106,15 @@ fn show(call: &Call, Show { id }: Show) -> Answer {
 }
 
 fn promise(call: &Call, Promise { text }: Promise) -> Answer {
-    Ok(heading(&agent::promise(&call.engine, &call.conversation, &text)?))
+    Ok(heading(&agent_tools::promise(&call.engine, &call.conversation, &text)?))
 }
 
 fn ask(call: &Call, Ask { text, options }: Ask) -> Answer {
-    Ok(heading(&agent::ask_person(&call.engine, &call.conversation, &text, &options)?))
+    Ok(heading(&agent_tools::ask_person(&call.engine, &call.conversation, &text, &options)?))
 }
 
 fn done(call: &Call, Done { id, note }: Done) -> Answer {
-    Ok(heading(&agent::report_done(&call.engine, &call.conversation, &id, &note)?))
+    Ok(heading(&agent_tools::report_done(&call.engine, &call.conversation, &id, &note)?))
 }
 
 fn heading(item: &ItemView) -> String {

@@ -1,6 +1,6 @@
 //! Passes on what the person answered outside the conversation, once.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use owed_engine::{Answered, Engine, Result, Undo, merge};
 use owed_hosts::OWN_OPENING;
@@ -8,8 +8,7 @@ use owed_ledger::{ActId, ConversationId, Item, Outcome};
 use owed_store::{Held, Record, Select, Stored};
 use serde::{Deserialize, Serialize};
 
-use crate::quote::{bullet, quote, quote_up_to};
-use crate::settle::ANSWER_CHARS_MAX;
+use crate::quote::{ANSWER_CHARS_MAX, bullet, quote, quote_up_to};
 
 /// Once a hook has this much to say, further answers wait for the next.
 const BYTES_ENOUGH: usize = 2000;
@@ -29,24 +28,70 @@ impl Record for PassedOn {
     const KIND: &'static str = "passed-on";
 }
 
-/// What to tell the agent, if anything. Of several hooks that race, one gets it.
+/// These answers were claimed for an agent, and then could not be sent.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct NotPassedOn {
+    answers: Vec<ActId>,
+}
+
+impl Record for NotPassedOn {
+    const KIND: &'static str = "not-passed-on";
+}
+
+/// Answers that nobody else will pass on.
+pub(crate) struct Claim {
+    pub(crate) message: String,
+    conversation: ConversationId,
+    answers: Vec<ActId>,
+}
+
+impl Claim {
+    /// Leaves the answers for the next hook.
+    pub(super) fn retract(self, engine: &Engine) -> Result<()> {
+        let record = NotPassedOn { answers: self.answers };
+        engine.amend_one(&self.conversation, |book| book.append(&record))
+    }
+}
+
+/// What to tell the agent, if anything. Of several callers that race, one gets it.
 ///
 /// `has_prompt` says that it goes with a message from the person.
-pub(super) fn claim_answers(
-    engine: &Engine,
-    conversation: &ConversationId,
-    has_prompt: bool,
-) -> Result<Option<String>> {
+pub(crate) fn claim_answers(engine: &Engine, conversation: &ConversationId, has_prompt: bool) -> Result<Option<Claim>> {
     // Nearly always there is nothing to say, and then nothing is written.
-    if answers_due(engine, conversation)?.0.is_empty() {
+    if !has_answers(engine, conversation)? {
         return Ok(None);
     }
-    let lines = engine.amend_one(conversation, |book| {
+    let (answers, lines) = engine.amend_one(conversation, |book| {
         let (answers, lines) = answers_due(engine, conversation)?;
-        book.append(&PassedOn { answers }).map(|()| lines)
+        book.append(&PassedOn { answers: answers.clone() }).map(|()| (answers, lines))
     })?;
-    let overridden = if has_prompt { OVERRIDDEN } else { "" };
-    Ok((!lines.is_empty()).then(|| format!("{OWN_OPENING} {OPENING}{overridden}{lines}")))
+    let message = format!("{OWN_OPENING} {OPENING}{}{lines}", if has_prompt { OVERRIDDEN } else { "" });
+    Ok((!answers.is_empty()).then(|| Claim { message, conversation: conversation.clone(), answers }))
+}
+
+pub(super) fn has_answers(engine: &Engine, conversation: &ConversationId) -> Result<bool> {
+    Ok(!answers_due(engine, conversation)?.0.is_empty())
+}
+
+pub(super) fn conversations_with_answers(engine: &Engine) -> Result<BTreeSet<ConversationId>> {
+    Ok(answers_in_force(engine)?.into_iter().map(|stored| stored.conversation).collect())
+}
+
+/// Whether an agent has been given an answer that this command recorded.
+pub(crate) fn was_passed_on(engine: &Engine, command: ActId) -> Result<bool> {
+    let answers = engine.store().all_records::<Answered>()?;
+    let told = passed_on(engine)?;
+    Ok(answers.iter().any(|stored| stored.record.command == command && told.contains(&stored.record.id())))
+}
+
+fn passed_on(engine: &Engine) -> Result<BTreeSet<ActId>> {
+    let (store, mut claims) = (engine.store(), BTreeMap::<ActId, i32>::new());
+    let claimed = store.all_records::<PassedOn>()?.into_iter().map(|stored| (stored.record.answers, 1));
+    let retracted = store.all_records::<NotPassedOn>()?.into_iter().map(|stored| (stored.record.answers, -1));
+    for (answers, change) in claimed.chain(retracted) {
+        answers.into_iter().for_each(|answer| *claims.entry(answer).or_default() += change);
+    }
+    Ok(claims.into_iter().filter(|&(_, count)| count > 0).map(|(answer, _)| answer).collect())
 }
 
 /// Looks through every conversation's answers, since this one may have resumed the one that was answered.
@@ -77,9 +122,9 @@ fn answers_in_force(engine: &Engine) -> Result<Vec<Stored<Answered>>> {
     if answers.is_empty() {
         return Ok(answers);
     }
-    let store = engine.store();
-    let undone: BTreeSet<_> = store.all_records::<Undo>()?.into_iter().map(|undo| undo.record.undoes).collect();
-    let told: BTreeSet<_> = store.all_records::<PassedOn>()?.into_iter().flat_map(|told| told.record.answers).collect();
+    let undos = engine.store().all_records::<Undo>()?;
+    let (undone, told): (BTreeSet<_>, _) =
+        (undos.into_iter().map(|undo| undo.record.undoes).collect(), passed_on(engine)?);
     answers.retain(|Stored { record, .. }| !undone.contains(&record.command) && !told.contains(&record.id()));
     Ok(answers)
 }

@@ -1,0 +1,135 @@
+//! Gathers what is known of a conversation's agent, from the store, the hosts' files and the processes.
+
+use std::collections::HashMap;
+
+use owed_engine::{Engine, Result, SavedActivity};
+use owed_hosts::{Open, Signal};
+use owed_ledger::{Attendance, Conversation, ConversationId, Format, SaidAt};
+use owed_process::Process;
+use owed_store::Head;
+
+use super::condition::{Condition, Facts, KnownFrom, Life};
+use super::presence::{self, Presence};
+use crate::environment::with_variables;
+use crate::settings::AgentContext;
+
+/// How much later than its conversation's opening a process may seem to have started.
+const START_SLACK_SECONDS: i64 = 30;
+const COMMAND_WORDS_COMPARED: usize = 4;
+
+pub(crate) struct Observer<'a> {
+    engine: &'a Engine,
+    context: &'a AgentContext,
+    /// Each host's files are read once.
+    open: HashMap<Format, Option<Vec<Open>>>,
+    /// When each conversation's subagents last moved.
+    subagents_moved: HashMap<ConversationId, SaidAt>,
+}
+
+pub(crate) struct Observed {
+    pub(crate) conversation: Conversation,
+    pub(crate) saved: SavedActivity,
+    /// `None` if no hook has fired for it.
+    pub(crate) presence: Option<Presence>,
+    pub(crate) process: Option<Process>,
+    pub(crate) life: Life,
+    /// The host's files show which conversations are open, and this one is not among them.
+    pub(crate) is_absent: bool,
+    pub(crate) condition: Condition,
+    pub(crate) since: SaidAt,
+    pub(crate) known_from: KnownFrom,
+}
+
+impl<'a> Observer<'a> {
+    /// `heads` are the conversations among which to look for subagents.
+    pub(crate) fn new(engine: &'a Engine, context: &'a AgentContext, heads: &[Head]) -> Self {
+        let mut subagents_moved: HashMap<ConversationId, SaidAt> = HashMap::new();
+        for head in heads {
+            let Some(parent) = head.conversation.spawned_by() else { continue };
+            let moved = subagents_moved.entry(parent.clone()).or_default();
+            *moved = head.last_at.max(*moved);
+        }
+        Self { engine, context, open: HashMap::new(), subagents_moved }
+    }
+
+    pub(crate) fn observe(&mut self, conversation: &Conversation) -> Result<Observed> {
+        let (saved, presence) =
+            (self.engine.activity(&conversation.id)?, presence::load(self.engine, &conversation.id)?);
+        let (activity, listed) = (&saved.activity, self.open_in(conversation));
+        let open = listed.clone().flatten();
+        let by_hook = presence.as_ref().and_then(|presence| presence.process);
+        let process = open.as_ref().and_then(running).or(by_hook.filter(|process| process.is_running()));
+        let life = match process {
+            Some(_) => Life::Running,
+            None if open.is_some() || by_hook.is_some() => Life::Gone,
+            None => Life::Unknown,
+        };
+        let hooks = presence.as_ref().map(|presence| presence.signal.clone());
+        let mut signal = latest(hooks, open.and_then(|open| open.status));
+        if let (Some((Signal::Blocked { .. }, at)), Some(process)) = (&signal, process)
+            && activity.pending.iter().any(|call| runs_command(process, *at, &call.words))
+        {
+            signal = Some((Signal::Working, *at));
+        }
+        let facts = Facts {
+            activity,
+            signal: signal.as_ref(),
+            life,
+            last_sign: activity.moved.max(self.subagents_moved.get(&conversation.id).copied().unwrap_or_default()),
+            is_headless: conversation.attendance == Attendance::Headless,
+            now: self.engine.said_now(),
+            stalled_after: self.context.settings.stalled_after.duration(),
+        };
+        let (condition, since) = match facts.condition() {
+            // A copy or an export ends where it was made, which says nothing of its agent.
+            (Condition::Stalled, since) if !owed_hosts::is_hosts_own(conversation.format) => (Condition::Idle, since),
+            known => known,
+        };
+        let known_from =
+            if signal.is_some() || life != Life::Unknown { KnownFrom::Host } else { KnownFrom::Transcript };
+        let (conversation, is_absent) = (conversation.clone(), listed == Some(None));
+        Ok(Observed { conversation, saved, presence, process, life, is_absent, condition, since, known_from })
+    }
+
+    /// The outer `None` means that the host's files cannot tell.
+    fn open_in(&mut self, conversation: &Conversation) -> Option<Option<Open>> {
+        let read = || {
+            let live = owed_hosts::host(conversation.format)?.live.as_ref()?;
+            with_variables(self.context.home.as_deref()?, live.open_conversations)
+        };
+        let all = self.open.entry(conversation.format).or_insert_with(read).as_ref()?;
+        // A crash leaves its entry behind, beside that of the process which resumed the conversation.
+        let own = all.iter().filter(|open| open.conversation == conversation.id);
+        Some(own.max_by_key(|open| open.opened).cloned())
+    }
+}
+
+impl Observed {
+    /// Whether it is certain that no process has the conversation open.
+    pub(crate) fn is_closed(&self) -> bool {
+        self.condition == Condition::Ended || self.life == Life::Gone || (self.is_absent && self.life != Life::Running)
+    }
+}
+
+fn running(open: &Open) -> Option<Process> {
+    let is_same = |process: &Process| {
+        open.opened.is_none_or(|opened| process.started.cast_signed() <= opened.0 / 1_000_000 + START_SLACK_SECONDS)
+    };
+    Process::with_id(open.process).filter(is_same)
+}
+
+/// Where both tell of a prompt, the hook is the one that names the call.
+fn latest(hooks: Option<(Signal, SaidAt)>, file: Option<(Signal, SaidAt)>) -> Option<(Signal, SaidAt)> {
+    match (&hooks, &file) {
+        (Some((Signal::Blocked { .. }, _)), Some((Signal::Blocked { .. }, _)))
+        | (Some((Signal::Failed(_) | Signal::Interrupted | Signal::Ended, _)), Some((Signal::Idle, _))) => hooks,
+        _ => hooks.into_iter().chain(file).max_by_key(|&(_, at)| at),
+    }
+}
+
+/// No host signals an approval, but the command then starts. Hosts quote it in their own ways, so words are compared.
+fn runs_command(host: Process, asked: SaidAt, command: &str) -> bool {
+    let words: Vec<&str> = command.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let is_it = |line: &str| words.iter().take(COMMAND_WORDS_COMPARED).all(|word| line.contains(word));
+    !words.is_empty() && host.has_started((asked.0 / 1_000_000).cast_unsigned(), is_it)
+}

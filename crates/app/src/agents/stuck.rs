@@ -1,0 +1,121 @@
+//! Keeps one item open for each stuck agent, and closes it when the agent is stuck no more.
+
+use std::collections::HashSet;
+
+use owed_engine::{Command, Engine, Purpose, Result, stuck};
+use owed_ledger::{ActId, Anchor, Attendance, Conversation, ItemId, Phase, Via};
+use owed_runner::Folder;
+use owed_store::{Head, Select};
+
+use super::condition::Condition;
+use super::observe::{Observed, Observer};
+use crate::items::ItemView;
+use crate::settings::AgentContext;
+
+/// An agent that got stuck a month before the latest conversation was given up on, and raises no item.
+pub(super) const RECENT_MICROS: i64 = 30 * 24 * 3600 * 1_000_000;
+
+pub(crate) fn note_stuck(engine: &Engine, context: &AgentContext) -> Result<()> {
+    let heads = engine.recent_heads(RECENT_MICROS)?;
+    let mut observer = Observer::new(engine, context, &heads);
+    let forks = heads.iter().filter(|head| head.conversation.spawned_by().is_none());
+    let forked: HashSet<_> = forks.filter_map(|head| head.conversation.parent.as_ref()).collect();
+    for Head { conversation, .. } in heads.iter().filter(|head| has_an_agent(head)) {
+        let mut observed = observer.observe(conversation)?;
+        // Its work went on in the fork.
+        if observed.condition == Condition::Stalled && forked.contains(&conversation.id) {
+            observed.condition = Condition::Idle;
+        }
+        reconcile(engine, &observed)?;
+    }
+    Ok(())
+}
+
+/// As [`note_stuck`], for the one conversation that a hook has just told of.
+pub(crate) fn note_stuck_in(engine: &Engine, conversation: &Conversation) -> Result<()> {
+    reconcile(engine, &Observer::new(engine, &AgentContext::default(), &[]).observe(conversation)?)
+}
+
+/// A subagent answers to its parent, and a run's agent to the run.
+pub(crate) fn has_an_agent(head: &Head) -> bool {
+    let Conversation { attendance, folder, .. } = &head.conversation;
+    head.leads_here()
+        && Purpose::of(&head.conversation) == Purpose::Dialogue
+        && *attendance != Attendance::Subagent
+        && !folder.as_ref().is_some_and(|folder| Folder::is_worktree(folder.as_ref()))
+}
+
+/// What holds the agent up, in a sentence.
+pub(super) fn cause(observed: &Observed) -> Option<String> {
+    let activity = &observed.saved.activity;
+    Some(match &observed.condition {
+        Condition::AtPrompt(call) => match call.as_ref().or(activity.pending.first().map(|call| &call.words)) {
+            Some(call) => format!("Blocked at a permission prompt for {}", stuck::quoted(call)),
+            None => stuck::with_unfinished("Blocked at a permission prompt.", activity),
+        },
+        Condition::AtDialog(question) => format!("Blocked at a dialog: {}", stuck::quoted(question)),
+        Condition::Failed(failure) => stuck::with_unfinished(&stuck::cause(failure), activity),
+        Condition::Died => stuck::with_unfinished("Failed: its process ended in the middle of the work.", activity),
+        Condition::Stalled => {
+            stuck::with_unfinished("Stalled in the middle of its work, with no sign of life.", activity)
+        }
+        Condition::Working | Condition::Idle | Condition::Interrupted | Condition::Ended => return None,
+    })
+}
+
+/// The same for as long as the agent is stuck in the same way, so that a dismissal holds.
+fn item_for(observed: &Observed) -> Option<ItemId> {
+    let Observed { conversation, saved, condition, .. } = observed;
+    let kind = match condition {
+        Condition::Failed(_) if matches!(saved.activity.phase, Phase::Failed(_)) => return saved.failure_item,
+        Condition::AtPrompt(call) => &format!("blocked {}", call.as_deref().unwrap_or_default()),
+        Condition::Failed(_) => "failed",
+        Condition::Died => "died",
+        Condition::Stalled => "stalled",
+        _ => return None,
+    };
+    Some(ActId::of(Anchor::of(&[conversation.id.as_str()]), &[kind, &saved.activity.moved.0.to_string()]))
+}
+
+fn reconcile(engine: &Engine, observed: &Observed) -> Result<()> {
+    let (id, wanted) = (&observed.conversation.id, item_for(observed));
+    let is_known = |item: ItemId| {
+        Ok::<_, owed_engine::Error>(!engine.store().items(Select::IdPrefix(&item.to_string()))?.is_empty())
+    };
+    let over: Vec<ItemId> = observed.saved.stuck_items.iter().copied().filter(|&item| Some(item) != wanted).collect();
+    let new = match wanted {
+        Some(item) if !observed.saved.stuck_items.contains(&item) && !is_known(item)? => Some(item),
+        _ => None,
+    };
+    if over.is_empty() && new.is_none() {
+        return Ok(());
+    }
+    engine.amend_one(id, |book| {
+        // Another process may have got in first.
+        let saved = engine.activity(id)?;
+        for &item in over.iter().filter(|item| saved.stuck_items.contains(item)) {
+            book.command(Command::by_owed(item.derive("unstuck"), "unstuck", vec![stuck::ending(item)]))?;
+        }
+        if let Some((item, text)) = new.zip(cause(observed))
+            && saved.activity == observed.saved.activity
+            && !is_known(item)?
+        {
+            book.command_at(Command::by_owed(item, "stuck", vec![stuck::opening(item, &text)]), observed.since)?;
+        }
+        Ok(())
+    })
+}
+
+/// Whether the item says that its agent is stuck, or is a question of the dialog that the agent is at.
+pub(crate) fn holds_agent_up(engine: &Engine, item: &ItemView) -> Result<bool> {
+    Ok(item.stuck || is_in_open_dialog(engine, item)?)
+}
+
+fn is_in_open_dialog(engine: &Engine, item: &ItemView) -> Result<bool> {
+    if item.via != Via::Tool || !item.kind.is_ask() || item.turn.is_none() {
+        return Ok(false);
+    }
+    let Some(head) = engine.store().head(&item.conversation)? else { return Ok(false) };
+    let observed = Observer::new(engine, &AgentContext::default(), &[]).observe(&head.conversation)?;
+    Ok(matches!(observed.condition, Condition::AtDialog(_)))
+}

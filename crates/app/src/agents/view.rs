@@ -1,0 +1,134 @@
+//! One row for each recent conversation. The JSON of these types is public: fields may be added, no more.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use owed_engine::{Engine, Result};
+use owed_ledger::{ConversationId, Format, SaidAt, Side};
+use serde::Serialize;
+
+use super::condition::{Condition, KnownFrom, Life};
+use super::observe::{Observed, Observer};
+use super::stuck::{RECENT_MICROS, cause, has_an_agent};
+use crate::items::{self, Filter, ItemView, Query, timestamp};
+use crate::settings::AgentContext;
+
+/// A conversation that is neither stuck nor open has a row for this long, counted back from the latest one.
+const AT_REST_MICROS: i64 = 7 * 24 * 3600 * 1_000_000;
+
+/// Those that need the person come first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum AgentState {
+    Blocked,
+    Failed,
+    Stalled,
+    /// On the person.
+    Waiting,
+    Working,
+    Idle,
+    Ended,
+}
+
+#[derive(Debug, Serialize)]
+pub struct AgentView {
+    pub conversation: ConversationId,
+    pub host: Format,
+    pub agent: &'static str,
+    pub state: AgentState,
+    pub since: Option<Timestamp>,
+    pub known_from: KnownFrom,
+    /// Why it is blocked, failed or stalled.
+    pub cause: Option<String>,
+    pub project: Option<String>,
+    pub branch: Option<String>,
+    pub folder: Option<String>,
+    /// Its title, or else its first request.
+    pub goal: String,
+    pub last_words: String,
+    /// Its listed items, newest first: those that wait on the agent, and those that wait on the person.
+    pub owes: Vec<ItemView>,
+    pub waits_for: Vec<ItemView>,
+    pub resume: Option<String>,
+}
+
+impl AgentState {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Blocked => "blocked",
+            Self::Failed => "failed",
+            Self::Stalled => "stalled",
+            Self::Waiting => "waiting",
+            Self::Working => "working",
+            Self::Idle => "idle",
+            Self::Ended => "ended",
+        }
+    }
+
+    pub fn is_stuck(self) -> bool {
+        self <= Self::Stalled
+    }
+}
+
+/// Sync first. Of the filter, only the project applies.
+pub fn agents(engine: &Engine, context: &AgentContext, filter: &Filter) -> Result<Vec<AgentView>> {
+    let heads = engine.recent_heads(RECENT_MICROS)?;
+    let latest = heads.iter().map(|head| head.last_at).filter(|&at| at <= engine.said_now()).max().unwrap_or_default();
+    let mut listed: HashMap<ConversationId, Vec<ItemView>> = HashMap::new();
+    for item in items::list(engine, &Query::default())? {
+        listed.entry(item.conversation.clone()).or_default().push(item);
+    }
+    let (mut observer, mut views) = (Observer::new(engine, context, &heads), Vec::new());
+    for head in heads.iter().filter(|head| has_an_agent(head) && filter.admits_project(&head.conversation)) {
+        let observed = observer.observe(&head.conversation)?;
+        let is_recent = observed.life == Life::Running || head.last_at >= SaidAt(latest.0 - AT_REST_MICROS);
+        let view = AgentView::new(observed, listed.remove(&head.conversation.id).unwrap_or_default());
+        if is_recent || (view.state.is_stuck() && view.needs_you()) {
+            views.push(view);
+        }
+    }
+    views.sort_by_key(|view| {
+        (!view.needs_you(), !view.needs_you() && view.state.is_stuck(), view.state, Reverse(view.since))
+    });
+    Ok(views)
+}
+
+impl AgentView {
+    /// A stuck agent whose item the person has dismissed does not.
+    pub fn needs_you(&self) -> bool {
+        !self.waits_for.is_empty()
+    }
+
+    fn new(observed: Observed, listed: Vec<ItemView>) -> Self {
+        let (waits_for, owes): (Vec<_>, Vec<_>) = listed.into_iter().partition(|item| item.waits_on == Side::Person);
+        let state = match observed.condition {
+            Condition::AtPrompt(_) | Condition::AtDialog(_) => AgentState::Blocked,
+            Condition::Failed(_) | Condition::Died => AgentState::Failed,
+            Condition::Stalled => AgentState::Stalled,
+            Condition::Working => AgentState::Working,
+            Condition::Idle | Condition::Interrupted if waits_for.is_empty() => AgentState::Idle,
+            Condition::Idle | Condition::Interrupted => AgentState::Waiting,
+            Condition::Ended => AgentState::Ended,
+        };
+        let cause = cause(&observed);
+        let Observed { conversation, saved, since, known_from, .. } = observed;
+        Self {
+            host: conversation.format,
+            agent: owed_hosts::agent(conversation.format),
+            state,
+            since: timestamp(since),
+            known_from,
+            cause,
+            project: conversation.project().map(str::to_owned),
+            resume: owed_hosts::resume_command(&conversation),
+            branch: conversation.branch,
+            folder: conversation.folder,
+            goal: conversation.title.unwrap_or(saved.activity.goal),
+            last_words: saved.activity.last_words,
+            owes,
+            waits_for,
+            conversation: conversation.id,
+        }
+    }
+}

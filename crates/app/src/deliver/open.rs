@@ -1,0 +1,95 @@
+//! Takes the person to an agent: to its pane if it is running, and otherwise into a resumed conversation.
+
+use std::io;
+use std::path::Path;
+use std::process::Command;
+
+use owed_engine::{Engine, Result, refusals};
+use owed_ledger::{Conversation, shell_word};
+use serde::Serialize;
+
+use super::answers::claim_answers;
+use crate::environment::Caller;
+use crate::settings::AgentContext;
+
+refusals! {
+    enum OpenRefusal {
+        NoWayBack => "owed knows no way back into such a conversation", "open it where you held it";
+        OtherMachine => "that conversation is on another machine", "run `owed open` there";
+        RunningElsewhere { agent: &'static str, process: u32, place: String } =>
+            "{agent} has that conversation open in process {process}{place}, and in no tmux pane that owed knows of",
+            "switch to its window; resuming it here would give the conversation two writers";
+        MayBeOpen => "nothing was resumed", "switch to its window, or close that and run this again";
+        NoFolder { folder: String } => "its folder {folder} is gone", "put it back, or resume the conversation by hand";
+        CannotRun { program: String, cause: io::Error } => "cannot run {program}: {cause}",
+            "check that it is on your PATH; nothing was lost";
+    }
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "kebab-case", tag = "opened")]
+pub enum Opened {
+    Pane {
+        pane: String,
+    },
+    /// The resumed host has since exited.
+    Resumed,
+    /// Nobody is at a terminal, so this shell command is left for them to run.
+    Command {
+        command: String,
+    },
+}
+
+/// `name` is a conversation's id or an item's. `is_closed` asks the person, where owed cannot tell.
+pub fn open(
+    engine: &Engine,
+    context: &AgentContext,
+    name: &str,
+    caller: Caller,
+    is_closed: impl FnOnce() -> bool,
+) -> Result<Opened> {
+    let conversation = engine.find_conversation(name)?;
+    if engine.store().head(&conversation.id)?.is_some_and(|head| !head.is_here()) {
+        return Err(OpenRefusal::OtherMachine.into());
+    }
+    let resume = owed_hosts::resume_command(&conversation).ok_or(OpenRefusal::NoWayBack)?;
+    let observed = super::observe(engine, context, &conversation)?;
+    if let Some(process) = observed.process.filter(|_| !observed.is_closed()) {
+        let pane = observed.presence.and_then(|presence| presence.pane).filter(|pane| pane.holds(process));
+        let Some(pane) = pane else {
+            let place = conversation.folder.map(|folder| format!(" in {folder}")).unwrap_or_default();
+            let agent = owed_hosts::agent(conversation.format);
+            return Err(OpenRefusal::RunningElsewhere { agent, process: process.id, place }.into());
+        };
+        let cannot_run = |cause| OpenRefusal::CannotRun { program: "tmux".to_owned(), cause };
+        pane.show(caller == Caller::Person).map_err(cannot_run)?;
+        return Ok(Opened::Pane { pane: pane.id });
+    }
+    if caller != Caller::Person {
+        let enter = conversation.folder.map(|folder| format!("cd {} && ", shell_word(&folder))).unwrap_or_default();
+        return Ok(Opened::Command { command: enter + &resume });
+    }
+    if !observed.is_closed() && !is_closed() {
+        return Err(OpenRefusal::MayBeOpen.into());
+    }
+    resume_with_answers(engine, &conversation).map(|()| Opened::Resumed)
+}
+
+fn resume_with_answers(engine: &Engine, conversation: &Conversation) -> Result<()> {
+    let folder = conversation.folder.as_deref().unwrap_or(".");
+    if !Path::new(folder).is_dir() {
+        return Err(OpenRefusal::NoFolder { folder: folder.to_owned() }.into());
+    }
+    let claim = claim_answers(engine, &conversation.id, false)?;
+    let prompt = claim.as_ref().map(|claim| claim.message.as_str());
+    let words = owed_hosts::resume_words(conversation, prompt).ok_or(OpenRefusal::NoWayBack)?;
+    let started = engine.said_now();
+    let ran = Command::new(&words[0]).args(&words[1..]).current_dir(folder).status();
+    // A host that could not resume ends with an error before any hook fires.
+    let has_failed = !ran.as_ref().is_ok_and(|status| status.success())
+        && crate::agents::last_signal_at(engine, &conversation.id)? < Some(started);
+    if let Some(claim) = claim.filter(|_| has_failed) {
+        claim.retract(engine)?;
+    }
+    ran.map(drop).map_err(|cause| OpenRefusal::CannotRun { program: words[0].clone(), cause }.into())
+}

@@ -1,0 +1,32 @@
+//! What each conversation's agent is doing, as of its last sync. It is a cache, saved beside the checkpoint.
+
+use owed_ledger::{Activity, ConversationId, ItemId, SaidAt};
+use owed_store::Head;
+use serde::{Deserialize, Serialize};
+
+use crate::{Engine, Result};
+
+pub(crate) const ACTIVITY_PART: &str = "activity";
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct SavedActivity {
+    pub activity: Activity,
+    /// The open items that say that the agent is stuck, other than any that the person reopened.
+    pub stuck_items: Vec<ItemId>,
+    /// The item for the failure that the transcript ends with.
+    pub failure_item: Option<ItemId>,
+}
+
+impl Engine {
+    pub fn activity(&self, conversation: &ConversationId) -> Result<SavedActivity> {
+        Ok(self.store().checkpoint(conversation, ACTIVITY_PART)?.unwrap_or_default())
+    }
+
+    /// The conversations last spoken in within `micros` of the latest. Counting back from that one, and not from
+    /// today, keeps a holiday from emptying the view.
+    pub fn recent_heads(&self, micros: i64) -> Result<Vec<Head>> {
+        let (now, store) = (self.said_now(), self.store());
+        let latest = store.latest_time_until(now)?.unwrap_or(now);
+        Ok(store.heads_since(SaidAt(latest.0.saturating_sub(micros)))?)
+    }
+}

@@ -1,0 +1,52 @@
+//! `answer` and `open`.
+
+use owed_app::deliver::{self, Opened};
+use owed_app::environment::Caller;
+use owed_app::settle::{self, AnswerSent};
+
+use crate::context::Context;
+use crate::failure::Outcome;
+use crate::output::{self, id, plain};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct AnswerArgs {
+    /// The item's id, or its first characters
+    id: String,
+    /// An option's number, yes, no, or any words
+    #[arg(required = true, allow_negative_numbers = true)]
+    words: Vec<String>,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct OpenArgs {
+    /// The id of an item or a conversation, or its first characters
+    id: String,
+}
+
+pub(crate) fn answer(args: &AnswerArgs, context: &Context) -> Outcome {
+    // The conversation may already have its answer.
+    let engine = context.synced_engine(false)?;
+    let sent = settle::answer_typed(&engine, &context.agents()?, &args.id, &args.words.join(" "), Caller::of_process());
+    context.print(
+        &sent.map_err(|error| context.lookup_failure("show", error))?,
+        |page, AnswerSent { item, delivery }| {
+            super::settle::states(page, std::slice::from_ref(item));
+            super::settle::report_deliveries(page, delivery.as_slice());
+        },
+    )
+}
+
+pub(crate) fn open(args: &OpenArgs, context: &Context) -> Outcome {
+    let engine = context.synced_engine(false)?;
+    let is_closed =
+        || output::confirm("owed cannot tell whether that conversation is still open. Is its window closed?");
+    let caller = if context.json { Caller::Unknown } else { Caller::of_process() };
+    context.print(
+        &deliver::open(&engine, &context.agents()?, &args.id, caller, is_closed)?,
+        |page, opened| match opened {
+            Opened::Pane { pane } => page.line([plain(format!("Selected its tmux pane, {pane}."))]),
+            Opened::Resumed => {}
+            Opened::Command { command } => page.line([plain("At a terminal, this resumes it: "), id(command)]),
+        },
+    )
+}
