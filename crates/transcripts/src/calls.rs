@@ -74,7 +74,7 @@ impl Calls {
     }
 
     /// A dialog, whose answers are keyed by the questions' ids or else by their texts.
-    pub fn ask(&mut self, call: String, asked: Raw) -> Event {
+    pub fn ask(&mut self, call: String, asked: &Raw) -> Event {
         let key = |asked: &Asked| text::note(asked.id.or(asked.text()));
         let keys = asked.get::<List<Object<Asked>>>().objects().take(QUESTIONS_MAX).map(key).collect();
         self.expect(&call, Awaited::Dialog { keys });
@@ -82,7 +82,7 @@ impl Calls {
     }
 }
 
-pub fn questions(asked: Raw) -> Vec<Question> {
+pub fn questions(asked: &Raw) -> Vec<Question> {
     asked.get::<List<Object<Asked>>>().objects().take(QUESTIONS_MAX).map(Asked::question).collect()
 }
 
@@ -139,7 +139,7 @@ struct Todo<'a> {
 }
 
 /// A whole task list. Tasks are keyed by their text, since agents renumber them freely.
-pub fn task_list(todos: Raw) -> Option<Event> {
+pub fn task_list(todos: &Raw) -> Option<Event> {
     let task = |todo: &Todo| {
         let text = text::note(todo.content.filled().or(todo.step.filled()).or(todo.description.filled())?);
         Some(Task { key: text.clone(), text, status: task_status(&todo.status).unwrap_or(TaskStatus::Pending) })

@@ -3,7 +3,6 @@
 //! It knows no host. The `hosts` crate gives each a [`FileFormat`], whose parser is built from the public modules.
 
 mod batch;
-mod block;
 pub mod calls;
 mod cursor;
 pub mod database;
@@ -32,7 +31,6 @@ pub use cursor::{Cursor, VERSION};
 pub use database::companion;
 pub use error::Error;
 pub use file_format::{FileFormat, FileFormats, Growth};
-pub use json::repair as repair_json;
 pub use json_walk::{edit_json, redact_json};
 pub use limits::{LINE_BYTES_MAX, READING_PARTS_MAX};
 pub use lineage::Lineage;

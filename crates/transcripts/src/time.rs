@@ -15,7 +15,7 @@ const SECONDS_MAX: f64 = 1e11;
 pub const TEXT_BYTES_MAX: usize = 64;
 
 /// Reads a string or a number.
-pub fn said_at(value: Raw) -> Option<SaidAt> {
+pub fn said_at(value: &Raw) -> Option<SaidAt> {
     parse(value.get::<Str>().or(value.json()))
 }
 

@@ -41,7 +41,9 @@ impl Tally {
 /// A kind that is not here may be a newer release's, and counts as sound.
 pub(crate) fn inspect(kind: &str, json: &str) -> Inspection {
     match kind {
-        About::KIND => serde_json::from_str(json).map_or(Inspection::Misshapen, |About(about)| Inspection::About(about.id)),
+        About::KIND => {
+            serde_json::from_str(json).map_or(Inspection::Misshapen, |About(about)| Inspection::About(about.id))
+        }
         Turns::KIND => parse::<Turns<'_>>(json),
         Entries::KIND => parse::<Entries>(json),
         Brackets::KIND => parse::<Brackets>(json),

@@ -81,7 +81,7 @@ fn read(record: &Record, sink: &mut Sink) -> Result<(), SkipReason> {
     let entries: Vec<(&String, Entry)> = mapping.iter().map(|(id, entry)| (id, entry.object())).collect();
     let nodes = entries.iter().map(|(id, entry)| {
         let message: Message = entry.message.object();
-        Node { id, parent: entry.parent.filled(), at: time::said_at(message.create_time), draft: draft(id, &message) }
+        Node { id, parent: entry.parent.filled(), at: time::said_at(&message.create_time), draft: draft(id, &message) }
     });
     // The oldest exports have no id.
     let by_start = format!("{:016x}", text::hash(text::hash(0, &record.title), record.create_time.json()));

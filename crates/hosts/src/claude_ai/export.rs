@@ -77,7 +77,7 @@ fn read(record: &Record, sink: &mut Sink) -> Result<(), SkipReason> {
     let nodes = messages.iter().enumerate().map(|(place, message)| Node {
         id: &ids[place],
         parent: message.parent_message_uuid.filled().or_else(|| Some(&ids[place.checked_sub(1)?])),
-        at: time::said_at(message.created_at),
+        at: time::said_at(&message.created_at),
         draft: draft(message).inspect_err(|&reason| outcome = Err(reason)).unwrap_or_default(),
     });
     tree::read(&conversation, AGENT, nodes.collect(), &record.current_leaf_message_uuid, sink);

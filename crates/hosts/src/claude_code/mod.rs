@@ -64,7 +64,7 @@ const HOOKS: Hooks = Hooks {
         "PostToolUse",
         "PermissionRequest",
     ],
-    payload: |json| serde_json::from_str(json),
+    payload: |text| owed_transcripts::json::from_str(text),
     reply: |reply, event| reply.to_json(event, "block"),
     setup: Setup {
         files: |home| SettingsFiles {

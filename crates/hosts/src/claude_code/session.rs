@@ -82,7 +82,7 @@ impl Session {
             None => format!("{:016x}-{}", text::hash(0, self.thread.conversation.id.as_str()), self.records),
         };
         // Other programs that write this format may number their records, so the time has to keep those apart.
-        let at = time::said_at(record.timestamp);
+        let at = time::said_at(&record.timestamp);
         let time = || at.filter(|_| !is_uuid).map(|at| at.0.to_string()).unwrap_or_default();
         let anchor = self.prompt.unwrap_or_else(|| Anchor::of(&["claude-code", &id, &time()]));
         Stamp { id: TurnId(id), anchor, at }
@@ -183,7 +183,7 @@ impl Session {
         match &*attachment.kind {
             "queued_command" => {
                 let origin = prompts::queued_origin(attachment);
-                let waiting = Waiting::new(&json::text_of(attachment.prompt), origin, self.stamp(record));
+                let waiting = Waiting::new(&json::text_of(&attachment.prompt), origin, self.stamp(record));
                 if let Some(waiting) = self.queue.attached(waiting) {
                     self.deliver(waiting, sink);
                 }
@@ -200,7 +200,7 @@ impl Session {
     }
 
     fn read_queue_operation(&mut self, record: &Record, sink: &mut Sink) {
-        let waiting = Waiting::new(&json::text_of(record.content), Origin::Person, self.stamp(record));
+        let waiting = Waiting::new(&json::text_of(&record.content), Origin::Person, self.stamp(record));
         match &*record.operation {
             "enqueue" => self.queue.enqueue(waiting, self.thread.is_busy()),
             "dequeue" => self.queue.dequeue(),

@@ -65,12 +65,12 @@ pub(super) fn call(block: &Block, calls: &mut Calls) -> Option<Event> {
     let input = block.input.0.as_deref().unwrap_or(&none);
     let call = text::name(&block.id);
     let effect = match &*block.name {
-        "AskUserQuestion" => return Some(calls.ask(call, input.questions)),
+        "AskUserQuestion" => return Some(calls.ask(call, &input.questions)),
         "ExitPlanMode" | "exit_plan_mode" => {
             calls.expect(&call, Awaited::Plan);
             return Some(Event::Plan { call, text: text::speech(&input.plan) });
         }
-        "TodoWrite" => return calls::task_list(input.todos),
+        "TodoWrite" => return calls::task_list(&input.todos),
         "TaskUpdate" if let (Some(key), Some(status)) = (input.task_id.id(), calls::task_status(&input.status)) => {
             return Some(Event::Task(Task { key: text::name(&key), text: text::note(&input.subject), status }));
         }
@@ -117,7 +117,7 @@ pub(super) fn result(block: &Block, record: &Record, calls: &mut Calls) -> TurnD
     if matches!(awaited, None | Some(Awaited::Outside)) && !failed {
         return calls::result(call, false, None, "");
     }
-    let output = json::text_of(block.content);
+    let output = json::text_of(&block.content);
     if failed && output.starts_with(REFUSAL) {
         return refusal(call, awaited, &output);
     }
@@ -140,7 +140,7 @@ pub(super) fn result(block: &Block, record: &Record, calls: &mut Calls) -> TurnD
         }
         Some(Awaited::HandOff) => plain(call.clone()).with(Event::HandedBack { call, failed }),
         Some(Awaited::NewTask { text }) if !failed => {
-            let id = outcome.task.0.and_then(|task| task.id.id());
+            let id = outcome.task.0.as_ref().and_then(|task| task.id.id());
             let id = id.as_deref().or_else(|| output.strip_prefix("Task #")?.split(' ').next());
             let key = id.map_or_else(|| text.clone(), text::name);
             plain(call).with(Event::Task(Task { key, text, status: TaskStatus::Pending }))

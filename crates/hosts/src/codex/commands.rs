@@ -36,7 +36,7 @@ pub(super) fn command_output(blocks: &[TextBlock]) -> (Option<i32>, String) {
 }
 
 /// A command given as a string or as arguments, without the shell that runs it.
-pub(super) fn command_line(command: Raw) -> String {
+pub(super) fn command_line(command: &Raw) -> String {
     let arguments: List<Str> = command.get();
     match &arguments.0[..] {
         [] => command.get::<Str>().to_owned(),

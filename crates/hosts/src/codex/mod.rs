@@ -41,7 +41,7 @@ const FOLDER_VARIABLE: &str = "CODEX_HOME";
 const HOOKS: Hooks = Hooks {
     events: ["SessionStart", "UserPromptSubmit", "Stop"],
     other_events: &["Interrupt"],
-    payload: |json| serde_json::from_str(json),
+    payload: |text| owed_transcripts::json::from_str(text),
     reply: |reply, event| reply.to_json(event, "block"),
     setup: Setup {
         files: |home| SettingsFiles {

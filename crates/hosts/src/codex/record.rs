@@ -95,7 +95,9 @@ impl Payload<'_> {
     }
 
     pub(super) fn parent(&self) -> Option<String> {
-        let spawn: Source = self.source.object::<Source>().subagent.object::<Source>().thread_spawn.object();
+        let source: Source = self.source.object();
+        let subagent: Source = source.subagent.object();
+        let spawn: Source = subagent.thread_spawn.object();
         [&self.parent_thread_id, &spawn.parent_thread_id, &self.forked_from_id]
             .into_iter()
             .find_map(Str::filled)

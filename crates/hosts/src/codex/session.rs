@@ -80,7 +80,7 @@ impl Session {
         if payload.role != "user" {
             return self.read_item(payload, sink);
         }
-        let message = json::text_of(payload.content);
+        let message = json::text_of(&payload.content);
         if opens_with(&message, "environment_context") {
             let folder = inside(&message, "cwd")
                 .or_else(|| message.lines().find_map(|line| line.strip_prefix("Current working directory: ")));
@@ -124,9 +124,9 @@ impl Session {
         match &*item.kind {
             "UserMessage" => {
                 self.stamps.enter(prompt);
-                self.read_prompt(&json::text_of(item.content), Log::Items, sink);
+                self.read_prompt(&json::text_of(&item.content), Log::Items, sink);
             }
-            "AgentMessage" => self.read_reply_blocks(item.content, Log::Items, sink),
+            "AgentMessage" => self.read_reply_blocks(&item.content, Log::Items, sink),
             "Plan" => self.read_plan(&item.text, Log::Items, sink),
             "CommandExecution" => self.tools.note_execution(item),
             _ => {}
@@ -135,8 +135,8 @@ impl Session {
 
     fn read_item(&mut self, item: &Payload, sink: &mut Sink) {
         match &*item.kind {
-            "message" if item.role == "assistant" => self.read_reply_blocks(item.content, Log::Model, sink),
-            "message" if item.role == "user" => self.read_injected(&json::text_of(item.content), sink),
+            "message" if item.role == "assistant" => self.read_reply_blocks(&item.content, Log::Model, sink),
+            "message" if item.role == "user" => self.read_injected(&json::text_of(&item.content), sink),
             "agent_message" => self.read_peer(item, sink),
             "function_call" | "custom_tool_call" | "local_shell_call" => {
                 let events = self.tools.call(item).into_iter().collect();
@@ -222,7 +222,7 @@ impl Session {
         self.push(draft, sink);
     }
 
-    fn read_reply_blocks(&mut self, content: Raw, log: Log, sink: &mut Sink) {
+    fn read_reply_blocks(&mut self, content: &Raw, log: Log, sink: &mut Sink) {
         for block in content.get::<Content<TextBlock>>().0 {
             self.read_reply(&block.text, log, sink);
         }
@@ -258,7 +258,7 @@ impl Session {
     }
 
     fn read_peer(&mut self, message: &Payload, sink: &mut Sink) {
-        let words = json::text_of(message.content);
+        let words = json::text_of(&message.content);
         let mut draft = TurnDraft::new(Origin::Peer, text::speech(&words));
         draft.author = message.author.filled().map(text::name);
         draft.events.extend(self.tools.peer_message(&message.author, &words));

@@ -84,9 +84,9 @@ impl Tools {
         let digest =
             |call, effect, paths| ToolCall { call, name: text::name(name), effect, paths, ..ToolCall::default() };
         Some(Event::Call(match name {
-            "update_plan" => return calls::task_list(arguments.plan),
-            "request_user_input" => return Some(self.calls.ask(call, arguments.questions)),
-            "request_user_input_async" => return Some(self.ask_late(call, arguments.questions)),
+            "update_plan" => return calls::task_list(&arguments.plan),
+            "request_user_input" => return Some(self.calls.ask(call, &arguments.questions)),
+            "request_user_input_async" => return Some(self.ask_late(call, &arguments.questions)),
             "spawn_agent" => {
                 self.calls.expect(&call, Awaited::HandOff);
                 let agent = text::name(arguments.task_name.or(arguments.agent_type.or("subagent")));
@@ -102,7 +102,7 @@ impl Tools {
             }
             "shell" | "shell_command" | "exec_command" | "container.exec" | "exec" => {
                 let given = if arguments.cmd.is_present() { arguments.cmd } else { arguments.command };
-                let command = if name == "exec" { scripted_commands(&item.input) } else { command_line(given) };
+                let command = if name == "exec" { scripted_commands(&item.input) } else { command_line(&given) };
                 let paths = calls::patched_paths(item.input.or(&command));
                 if !paths.is_empty() && (command.is_empty() || command.starts_with("apply_patch")) {
                     self.calls.expect(&call, Awaited::Patch);
@@ -174,8 +174,9 @@ impl Tools {
                 }
             }
             Some(Awaited::Poll { .. }) => {
-                let statuses: BTreeMap<String, Raw> = json::parse::<Output>(first).status.object();
-                draft.events.extend(statuses.iter().filter_map(|(agent, &status)| self.agent_ended(agent, status)));
+                let waited: Output = json::parse(first);
+                let statuses: BTreeMap<String, Raw> = waited.status.object();
+                draft.events.extend(statuses.iter().filter_map(|(agent, status)| self.agent_ended(agent, status)));
             }
             _ => {}
         }
@@ -186,7 +187,7 @@ impl Tools {
     /// The news of a subagent's status.
     pub(super) fn notification(&mut self, body: &str) -> TurnDraft {
         let notice: Output = json::parse(body);
-        let events = self.agent_ended(notice.agent_id.or(&notice.agent_path), notice.status).into_iter().collect();
+        let events = self.agent_ended(notice.agent_id.or(&notice.agent_path), &notice.status).into_iter().collect();
         TurnDraft { events, ..TurnDraft::new(Origin::External, text::note(body)) }
     }
 
@@ -199,13 +200,13 @@ impl Tools {
     }
 
     /// A status is a word, or an object whose key is that word.
-    fn agent_ended(&mut self, agent: &str, status: Raw) -> Option<Event> {
+    fn agent_ended(&mut self, agent: &str, status: &Raw) -> Option<Event> {
         let word = status.json().split('"').nth(1)?;
         let ended = matches!(word, "completed" | "errored" | "shutdown" | "not_found");
         ended.then(|| self.calls.end_background(agent, word != "completed"))?
     }
 
-    fn ask_late(&mut self, call: String, asked: Raw) -> Event {
+    fn ask_late(&mut self, call: String, asked: &Raw) -> Event {
         let questions = calls::questions(asked);
         let texts = questions.iter().map(|question| question.text.clone()).collect();
         remember(&mut self.late_dialogs, (call.clone(), texts), LATE_DIALOGS_MAX);
@@ -240,7 +241,8 @@ impl Tools {
 fn answers(call: String, keys: &[String], output: &Output) -> TurnDraft {
     let given: BTreeMap<String, Raw> = output.answers.object();
     let answer = |key: &String| {
-        let choices: List<Str> = given.get(key)?.object::<Output>().answers.get();
+        let answer: Output = given.get(key)?.object();
+        let choices: List<Str> = answer.answers.get();
         Some(choices.0.iter().map(|choice| choice.trim_start_matches("user_note: ")).collect::<Vec<_>>().join(", "))
     };
     calls::dialog_closed(call, keys.iter().map(answer))

@@ -129,10 +129,10 @@ impl Parser {
             return Err(SkipReason::UnknownKind);
         }
         let meta = (envelope.kind == "session_meta").then_some(payload);
-        self.session(meta, envelope.timestamp, line).read(
+        self.session(meta, &envelope.timestamp, line).read(
             &envelope.kind,
             payload,
-            time::said_at(envelope.timestamp),
+            time::said_at(&envelope.timestamp),
             sink,
         );
         Ok(())
@@ -142,8 +142,8 @@ impl Parser {
         let payload: Payload = json::parse(line);
         match &*envelope.kind {
             "" if !envelope.record_type.is_empty() => {}
-            "" if !payload.id.is_empty() => _ = self.session(Some(&payload), envelope.timestamp, line),
-            kind if BARE.contains(&kind) => self.session(None, envelope.timestamp, line).read_bare(&payload, sink),
+            "" if !payload.id.is_empty() => _ = self.session(Some(&payload), &envelope.timestamp, line),
+            kind if BARE.contains(&kind) => self.session(None, &envelope.timestamp, line).read_bare(&payload, sink),
             kind if is_kind(kind) => return Err(SkipReason::Malformed),
             _ => return Err(SkipReason::UnknownKind),
         }
@@ -151,7 +151,7 @@ impl Parser {
     }
 
     /// The session, which the first record begins. If that is no header, its hash has to name the conversation.
-    fn session(&mut self, meta: Option<&Payload>, timestamp: Raw, line: &str) -> &mut Session {
+    fn session(&mut self, meta: Option<&Payload>, timestamp: &Raw, line: &str) -> &mut Session {
         self.session.get_or_insert_with(|| {
             let id = meta
                 .and_then(|meta| meta.id.filled())

@@ -51,7 +51,7 @@ impl Launch {
     /// The client writes the session's id whenever it starts or resumes. A whole document does not show where.
     pub(super) fn note(&mut self, header: &Record) {
         self.is_new |= !header.session_id.is_empty() && header.messages.0.is_empty();
-        self.since = self.since.or_else(|| time::said_at(header.start_time));
+        self.since = self.since.or_else(|| time::said_at(&header.start_time));
     }
 
     /// Whether these words, as they were shown, are those of the last prompt.
@@ -61,7 +61,7 @@ impl Launch {
 
     /// Sets the prompt's origin to unknown if a script sent it.
     pub(super) fn attribute(&mut self, prompt: &mut TurnDraft, message: &Record, conversation: &mut Conversation) {
-        let (shown, at) = (messages::shown(message), time::said_at(message.timestamp));
+        let (shown, at) = (messages::shown(message), time::said_at(&message.timestamp));
         if std::mem::take(&mut self.is_new) {
             let typed = match prompt.events.first() {
                 // The client rewords a shell command, so only its time can be matched with the log.

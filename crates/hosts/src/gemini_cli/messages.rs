@@ -36,7 +36,7 @@ impl<'de: 'a, 'a> FromText<'de> for Part<'a> {
 
 pub(super) fn is_summary(message: &Record) -> bool {
     let is_snapshot =
-        || ["state_snapshot", "scratchpad"].iter().any(|tag| text::opens_with(words(message.content).trim(), tag));
+        || ["state_snapshot", "scratchpad"].iter().any(|tag| text::opens_with(words(&message.content).trim(), tag));
     message.kind == "user" && message.content.json().contains("</state_snapshot>") && is_snapshot()
 }
 
@@ -45,7 +45,7 @@ pub(super) fn read(
     is_last_prompt: impl Fn(&str) -> bool,
     conversation: &mut Conversation,
 ) -> Result<Vec<TurnDraft>, SkipReason> {
-    let content = words(message.content);
+    let content = words(&message.content);
     let draft = match &*message.kind {
         "gemini" => return Ok(reply(&content, message)),
         "user" if is_summary(message) => Some(TurnDraft::summary(&content)),
@@ -54,7 +54,7 @@ pub(super) fn read(
             None
         }
         "user" if sends_back(message, is_last_prompt) => prompt::read(&content, Origin::Injected),
-        "user" => Some(words(message.display_content))
+        "user" => Some(words(&message.display_content))
             .filter(|shown| !shown.is_empty() && prompt::prompt_origin(&content).is_none())
             .or(Some(content))
             .and_then(|words| prompt(&words)),
@@ -70,14 +70,14 @@ fn sends_back(message: &Record, is_last_prompt: impl Fn(&str) -> bool) -> bool {
     if !message.display_content.is_present() {
         return false;
     }
-    let (sent, shown) = (bare(&words(message.content)), shown(message));
+    let (sent, shown) = (bare(&words(&message.content)), shown(message));
     has_response(&message.display_content.get())
         || sent != shown && is_last_prompt(&shown) && (sent == CONTINUE || !is_expanded(&shown))
 }
 
 /// A prompt as it was typed, as far as the client kept that.
 pub(super) fn shown(message: &Record) -> String {
-    bare(&words(if message.display_content.is_present() { message.display_content } else { message.content }))
+    bare(&words(if message.display_content.is_present() { &message.display_content } else { &message.content }))
 }
 
 /// A prompt without what the client and its hooks add.
@@ -95,7 +95,7 @@ fn has_response(parts: &Content<Part>) -> bool {
 }
 
 /// The text of some parts. A tool's response has none, whatever comes with it.
-fn words(content: Raw) -> String {
+fn words(content: &Raw) -> String {
     let parts: Content<Part> = content.get();
     if has_response(&parts) {
         return String::new();

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use owed_protocols::plan::{AgentRun, Authority, Power};
+use owed_transcripts::json;
 
 use crate::headless::{ModelCommand, model_option, rules_option};
 use crate::hook::{Hooks, Payload, Servers, SettingsFiles, Setup};
@@ -69,8 +70,8 @@ fn folder(home: &Home) -> PathBuf {
 }
 
 /// The transcript never lags, and the payload repeats every reply since the person's prompt.
-fn payload(json: &str) -> serde_json::Result<Payload> {
-    let mut payload: Payload = serde_json::from_str(json)?;
+fn payload(text: &str) -> Result<Payload, json::Error> {
+    let mut payload: Payload = json::from_str(text)?;
     payload.is_reply_written = payload.transcript_path.as_deref().is_some_and(Path::is_file);
     Ok(payload)
 }

@@ -62,8 +62,8 @@ pub(super) fn read(call: &Call) -> (Option<Event>, Option<TurnDraft>) {
 fn event(call: &Call, arguments: &Arguments) -> Option<Event> {
     let id = text::name(&call.id);
     let effect = match &*call.name {
-        "ask_user" => return Some(Event::Dialog { call: id, questions: calls::questions(arguments.questions) }),
-        "write_todos" => return calls::task_list(arguments.todos),
+        "ask_user" => return Some(Event::Dialog { call: id, questions: calls::questions(&arguments.questions) }),
+        "write_todos" => return calls::task_list(&arguments.todos),
         // The plan itself is in a file, which the transcript only names.
         "exit_plan_mode" => {
             return Some(Event::Plan { call: id, text: text::name(arguments.plan_path.or(&arguments.plan_filename)) });
@@ -98,13 +98,15 @@ fn event(call: &Call, arguments: &Arguments) -> Option<Event> {
 fn result(call: &Call, arguments: &Arguments, event: Option<&Event>) -> TurnDraft {
     let (id, failed) = (text::name(&call.id), call.status != "success");
     let parts: List<Object<Response>> = call.result.get();
-    let part = parts.objects().map(|part| part.function_response).find(|part| part.is_present()).unwrap_or_default();
-    let response: Response = part.object::<Response>().response.object();
+    let part = parts.objects().map(|part| &part.function_response).find(|part| part.is_present());
+    let part: Response = part.map(Raw::object).unwrap_or_default();
+    let response: Response = part.response.object();
     let output = response.error.or(&response.output);
     let plain = |id| calls::result(id, failed, None, if failed { output } else { "" });
     match event {
         Some(Event::Dialog { questions, .. }) => {
-            let given: BTreeMap<String, Str> = json::parse::<Response>(output).answers.object();
+            let reply: Response = json::parse(output);
+            let given: BTreeMap<String, Str> = reply.answers.object();
             calls::dialog_closed(id, (0..questions.len()).map(|place| given.get(&place.to_string())?.filled()))
         }
         Some(Event::Plan { .. }) if output.starts_with("Plan approved") => {

@@ -145,7 +145,7 @@ impl Parser {
     }
 
     fn read_message(&mut self, message: &Record, sink: &mut Sink) -> Result<(), SkipReason> {
-        let at = time::said_at(message.timestamp);
+        let at = time::said_at(&message.timestamp);
         let since_summary = self.replay_start.zip(at).map(|(start, at)| at.0 - start.0);
         let is_repeat = self.last.as_deref() == Some(&message.id);
         if since_summary.is_some_and(|since| (0..REPLAY_MICROS_MAX).contains(&since))

@@ -6,6 +6,7 @@ mod reply;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use owed_transcripts::json;
 use serde_json::Value;
 
 pub use self::payload::{Error, Moment, Payload};
@@ -18,7 +19,7 @@ pub struct Hooks {
     pub events: [&'static str; 3],
     /// Events that we have nothing to say to, though the transcript is worth reading then.
     pub(crate) other_events: &'static [&'static str],
-    pub(crate) payload: fn(&str) -> serde_json::Result<Payload>,
+    pub(crate) payload: fn(&str) -> Result<Payload, json::Error>,
     /// What to print for a reply to an event, if anything.
     pub reply: fn(&Reply, &str) -> Option<Value>,
     pub setup: Setup,

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use owed_ledger::ConversationId;
+use owed_transcripts::json;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -65,11 +66,11 @@ impl Error {
     }
 }
 
-pub(super) fn read(source: impl Read, parse: fn(&str) -> serde_json::Result<Payload>) -> Result<Payload, Error> {
+pub(super) fn read(source: impl Read, parse: fn(&str) -> Result<Payload, json::Error>) -> Result<Payload, Error> {
     let bytes = owed_files::bytes(owed_files::decoded(source), BYTES_MAX)?;
     // The error's own text may quote the payload, which is not redacted.
-    let malformed = |error: serde_json::Error| Error::Malformed { line: error.line(), column: error.column() };
-    parse(&owed_transcripts::repair_json(&bytes)).map_err(malformed)
+    let malformed = |error: json::Error| Error::Malformed { line: error.line(), column: error.column() };
+    parse(json::trim(&owed_files::text(&bytes).text)).map_err(malformed)
 }
 
 impl Payload {

@@ -83,7 +83,7 @@ fn recognizes(record: &Record) -> bool {
         origin_of(&message.role).is_some() && (message.content.is_present() || message.tool_calls.is_present())
     };
     let mut is_found = is_message(record);
-    _ = json::each_element(record.messages, |message| {
+    _ = json::each_element(&record.messages, |message| {
         is_found = is_found || is_message(&message.object());
         Ok(())
     });
@@ -122,7 +122,7 @@ impl Parser {
         let naming = Naming::numbered(if id.is_empty() { self.wrappers } else { 0 });
         let mut exchange = Exchange { naming, calls: Calls::default() };
         self.wrappers += 1;
-        json::each_element(record.messages, |message| exchange.read(&conversation, &message.object(), sink))
+        json::each_element(&record.messages, |message| exchange.read(&conversation, &message.object(), sink))
     }
 }
 
@@ -133,7 +133,7 @@ fn id_apart_from_hosts(id: &str) -> String {
 
 impl Exchange {
     fn read(&mut self, conversation: &Conversation, message: &Record, sink: &mut Sink) -> Result<(), SkipReason> {
-        let at = [message.create_time, message.created_at, message.timestamp].into_iter().find_map(time::said_at);
+        let at = [&message.create_time, &message.created_at, &message.timestamp].into_iter().find_map(time::said_at);
         for draft in self.drafts(message)? {
             self.naming.add(conversation.clone(), None, at, draft, sink);
         }
@@ -187,7 +187,7 @@ impl Exchange {
 
     fn result(&mut self, result: &Record) -> TurnDraft {
         let (call, failed) = (text::name(&result.call_id), result.is_error.0);
-        let output = json::text_of(if result.output.is_present() { result.output } else { result.content });
+        let output = json::text_of(if result.output.is_present() { &result.output } else { &result.content });
         match self.calls.take(&call) {
             Some(Awaited::Command { may_commit }) => calls::command_result(call, failed, None, &output, may_commit),
             _ => calls::result(call, failed, None, if failed { &output } else { "" }),

@@ -74,16 +74,16 @@ impl Parser {
             return Err(SkipReason::MissingField);
         };
         let origin = origin_named(origin).ok_or(SkipReason::UnknownOrigin)?;
-        let reading = reading(record.reading, words)?;
+        let reading = reading(&record.reading, words)?;
         let named = ConversationId(text::name(&record.conversation.id().unwrap_or_default()));
-        let events = record.commits.0.iter().filter_map(|&raw| commit(raw)).collect();
+        let events = record.commits.0.iter().filter_map(commit).collect();
         let draft = TurnDraft {
             origin,
             author: record.author.filled().map(text::name),
             text: redact(words).into_owned(),
             events,
         };
-        let (id, at) = (record.id.id(), time::said_at(record.at));
+        let (id, at) = (record.id.id(), time::said_at(&record.at));
         let turn = self.naming.add(Conversation::new(named, FORMAT.name), id.as_deref(), at, draft, sink);
         turn.to = record.to.filled().map(text::name);
         turn.reading = reading;
@@ -98,14 +98,14 @@ fn origin_named(name: &str) -> Option<Origin> {
 }
 
 /// A commit is `{"sha", "subject"}`, or its hash alone.
-fn commit(raw: Raw) -> Option<Event> {
+fn commit(raw: &Raw) -> Option<Event> {
     let Committed { sha, subject } = raw.object();
     let sha = text::name(sha.or(&raw.get::<Str>()));
     (!sha.is_empty()).then(|| Event::Commit(Commit { sha, subject: text::name(&subject) }))
 }
 
 /// The stored reading of `words`, with its offsets moved to where redaction leaves them.
-fn reading(raw: Raw, words: &str) -> Result<Option<Reading>, SkipReason> {
+fn reading(raw: &Raw, words: &str) -> Result<Option<Reading>, SkipReason> {
     if matches!(raw.json(), "" | "null") {
         return Ok(None);
     }

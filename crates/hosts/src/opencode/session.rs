@@ -65,7 +65,7 @@ impl Session {
         let is_reply = message.kind == "assistant";
         if is_reply {
             self.release(sink);
-            self.is_replying = time::said_at(times.completed).is_none() && message.finish.is_empty();
+            self.is_replying = time::said_at(&times.completed).is_none() && message.finish.is_empty();
         }
         let mut id = text::name(&message.id);
         // Tools that scrub secrets from an export take some ids for secrets, and give them all one name.
@@ -75,7 +75,7 @@ impl Session {
         }
         for (suffix, draft) in drafts {
             let id = if suffix.is_empty() { id.clone() } else { format!("{id}.{suffix}") };
-            let stamp = self.stamp(id, &suffix, time::said_at(times.created), &draft);
+            let stamp = self.stamp(id, &suffix, time::said_at(&times.created), &draft);
             self.open.push(self.thread.admit(stamp, draft));
         }
         if is_reply && !self.is_replying {

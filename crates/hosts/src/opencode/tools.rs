@@ -85,8 +85,8 @@ pub(super) fn read(part: &Part) -> (Option<Event>, Option<TurnDraft>) {
 
 fn event(call: String, name: &str, input: &Input) -> Option<Event> {
     let effect = match name {
-        "question" => return Some(Event::Dialog { call, questions: calls::questions(input.questions) }),
-        "todowrite" => return calls::task_list(input.todos),
+        "question" => return Some(Event::Dialog { call, questions: calls::questions(&input.questions) }),
+        "todowrite" => return calls::task_list(&input.todos),
         "task" | "subagent" => {
             let agent = text::name(input.subagent_type.or(input.agent.or("subagent")));
             return Some(Event::HandedOff { call, agent, brief: text::note(&input.description) });
@@ -106,7 +106,7 @@ fn result(call: String, state: &State, input: &Input, event: Option<&Event>) -> 
     let failed = state.status == "error";
     let (plain_error, error): (Str, ResultDetail) = (state.error.get(), state.error.object());
     let error = plain_error.or(&error.message);
-    let outcome: ResultDetail = if state.metadata.is_present() { state.metadata } else { state.structured }.object();
+    let outcome: ResultDetail = if state.metadata.is_present() { &state.metadata } else { &state.structured }.object();
     match event {
         Some(Event::Dialog { questions, .. }) => {
             let joined = |labels: &List<Str>| labels.0.iter().map(|label| &**label).collect::<Vec<_>>().join(", ");
@@ -125,7 +125,7 @@ fn result(call: String, state: &State, input: &Input, event: Option<&Event>) -> 
             TurnDraft::new(origin, text::speech(comment)).with(Event::Refused { call })
         }
         Some(Event::Call(ToolCall { effect: ToolEffect::Runs, .. })) if !failed => {
-            let output = json::text_of(if state.output.is_present() { state.output } else { state.content });
+            let output = json::text_of(if state.output.is_present() { &state.output } else { &state.content });
             let exit_status = outcome.exit.0.and_then(|status| status.try_into().ok());
             let failed = exit_status.is_some_and(|status| status != 0);
             calls::command_result(call, failed, exit_status, &output, calls::may_commit(&input.command))

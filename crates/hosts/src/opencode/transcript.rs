@@ -43,9 +43,9 @@ fn read_export(export: &Export, sink: &mut Sink) -> Result<(), SkipReason> {
     let info: Info = export.info.object();
     info.id.filled().ok_or(SkipReason::MissingId)?;
     let mut session = Session::new(info.conversation());
-    let outcome = json::each_element(export.messages, |message| {
+    let outcome = json::each_element(&export.messages, |message| {
         let Exported { info, parts } = message.object();
-        session.read(&if info.is_present() { info } else { message }.object(), &parts.0, sink)
+        session.read(&if info.is_present() { &info } else { message }.object(), &parts.0, sink)
     });
     session.finish(sink);
     outcome

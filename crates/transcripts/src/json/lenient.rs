@@ -9,6 +9,7 @@ use std::ops::Deref;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use sonic_rs::LazyValue;
 
 use crate::limits::ELEMENTS_MAX;
 
@@ -39,8 +40,11 @@ pub trait FromText<'de> {
 }
 
 /// A value left unparsed, since it is often large and seldom wanted.
-#[derive(Default, Clone, Copy)]
-pub struct Raw<'a>(&'a str);
+pub enum Raw<'a> {
+    Field(LazyValue<'a>),
+    /// Empty for a field that is absent.
+    Text(&'a str),
+}
 
 impl Str<'_> {
     pub fn filled(&self) -> Option<&str> {
@@ -81,37 +85,46 @@ impl<T> List<Object<T>> {
 
 impl<'a> Raw<'a> {
     pub fn new(json: &'a str) -> Self {
-        Self(json)
+        Self::Text(json)
     }
 
-    pub fn json(self) -> &'a str {
-        self.0
+    pub fn json(&self) -> &str {
+        match self {
+            Self::Field(value) => value.as_raw_str(),
+            Self::Text(json) => json,
+        }
     }
 
-    pub fn is_present(self) -> bool {
-        !self.0.is_empty()
+    pub fn is_present(&self) -> bool {
+        !self.json().is_empty()
     }
 
     /// Parses the value as a lenient type.
-    pub fn get<T: Deserialize<'a> + Default>(self) -> T {
-        super::value(self.0).unwrap_or_default()
+    pub fn get<'b, T: Deserialize<'b> + Default>(&'b self) -> T {
+        super::value(self.json()).unwrap_or_default()
     }
 
     /// Parses the value as a struct of lenient fields.
-    pub fn object<T: Deserialize<'a> + Default>(self) -> T {
+    pub fn object<'b, T: Deserialize<'b> + Default>(&'b self) -> T {
         self.get::<Object<T>>().0.unwrap_or_default()
     }
 
     /// A string's content, or an integer's digits: ids come as either.
-    pub fn id(self) -> Option<Cow<'a, str>> {
-        let digits = self.0.parse::<i64>().is_ok().then_some(Cow::Borrowed(self.0));
+    pub fn id(&self) -> Option<Cow<'_, str>> {
+        let digits = self.json().parse::<i64>().is_ok().then_some(Cow::Borrowed(self.json()));
         digits.or_else(|| self.get::<Str>().0).filter(|id| !id.is_empty())
+    }
+}
+
+impl Default for Raw<'_> {
+    fn default() -> Self {
+        Self::Text("")
     }
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Raw<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_bytes(Lenient(PhantomData))
+        LazyValue::deserialize(deserializer).map(Self::Field)
     }
 }
 
@@ -141,12 +154,6 @@ trait Shape<'de>: Default {
 impl<'de: 'a, 'a> Shape<'de> for Str<'a> {
     fn string(text: Cow<'de, str>) -> Self {
         Self(Some(text))
-    }
-}
-
-impl<'de: 'a, 'a> Shape<'de> for Raw<'a> {
-    fn string(json: Cow<'de, str>) -> Self {
-        if let Cow::Borrowed(json) = json { Self(json) } else { Self::default() }
     }
 }
 
@@ -221,16 +228,16 @@ impl<'de, T: Shape<'de>> Visitor<'de> for Lenient<T> {
         Ok(T::string(Cow::Owned(text.to_owned())))
     }
 
-    fn visit_string<E>(self, text: String) -> Result<T, E> {
-        Ok(T::string(Cow::Owned(text)))
-    }
-
     fn visit_bool<E>(self, flag: bool) -> Result<T, E> {
         Ok(T::flag(flag))
     }
 
     fn visit_i64<E>(self, integer: i64) -> Result<T, E> {
         Ok(T::integer(integer))
+    }
+
+    fn visit_u64<E>(self, integer: u64) -> Result<T, E> {
+        Ok(integer.try_into().map(T::integer).unwrap_or_default())
     }
 
     fn visit_f64<E>(self, _: f64) -> Result<T, E> {
