@@ -1,6 +1,6 @@
 use crate::engine::{self, Question};
 use crate::formula::is_probability;
-use crate::{Error, Model, Probability};
+use crate::{Error, Model, Probability, QueryAnswer};
 
 /// How likely is the outcome under the interventions, given the evidence about what really happened?
 #[derive(Debug, Clone, PartialEq)]
@@ -11,28 +11,15 @@ pub struct Query {
     budget: usize,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Answer {
-    /// True in every world that fits the evidence.
-    Yes,
-    No,
-    /// True in some, with this probability.
-    Chance(Probability),
-    /// True in some, and it turns on an input that has no probability.
-    Undetermined,
-    /// No world fits the evidence.
-    Impossible,
-}
-
 /// An answer, with what the evidence did to it. A comparison that is over the budget is left out.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Report {
-    pub answer: Answer,
+    pub answer: QueryAnswer,
     /// How likely the evidence was, where every input that it turns on has a probability.
     pub evidence: Option<Probability>,
     /// The answer from what was seen of the inputs alone, with nothing inferred back from their effects.
-    pub without_abduction: Option<Answer>,
-    pub without_evidence: Option<Answer>,
+    pub without_abduction: Option<QueryAnswer>,
+    pub without_evidence: Option<QueryAnswer>,
 }
 
 impl Query {
@@ -66,58 +53,46 @@ impl Query {
     }
 }
 
-impl Answer {
-    pub fn probability(self) -> Option<Probability> {
-        match self {
-            Self::Yes => Some(Probability::ONE),
-            Self::No => Some(Probability::ZERO),
-            Self::Chance(probability) => Some(probability),
-            Self::Undetermined | Self::Impossible => None,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Yes => "yes",
-            Self::No => "no",
-            Self::Chance(_) => "chance",
-            Self::Undetermined => "undetermined",
-            Self::Impossible => "impossible",
-        }
-    }
-}
-
 impl Report {
     /// Whether reasoning back from effects to inputs changed the answer. Where it did not, the query was one of
     /// intervention, however it was put.
     pub fn abduction_changed(&self) -> Option<bool> {
         Some(match (self.answer, self.without_abduction?) {
-            (Answer::Impossible, _) => return None,
-            (Answer::Chance(with), Answer::Chance(without)) => with.differs_from(without),
+            (QueryAnswer::Impossible, _) => return None,
+            (QueryAnswer::Chance(with), QueryAnswer::Chance(without)) => with.differs_from(without),
             (with, without) => with != without,
         })
     }
 }
 
 impl Model {
-    pub fn answer(&self, query: &Query) -> Result<Answer, Error> {
+    pub fn answer(&self, query: &Query) -> Result<QueryAnswer, Error> {
         Ok(engine::solve(self, &self.question(query)?)?.0)
     }
 
     pub fn report(&self, query: &Query) -> Result<Report, Error> {
         let mut question = self.question(query)?;
         let (answer, evidence) = engine::solve(self, &question)?;
-        let mut latest = Some(answer);
-        let mut keeping = |keep: &dyn Fn(usize) -> bool| {
-            let count = question.evidence.len();
-            question.evidence.retain(|&(variable, _)| keep(variable));
-            if question.evidence.len() < count {
-                latest = engine::solve(self, &question).ok().map(|(answer, _)| answer);
-            }
-            latest
-        };
-        let without_abduction = keeping(&|variable| self.variables[variable].owner().is_none());
-        Ok(Report { answer, evidence, without_abduction, without_evidence: keeping(&|_| false) })
+        let is_input = |variable: usize| self.variables[variable].owner().is_none();
+        let without_abduction = self.answer_with_less(&mut question, is_input, Some(answer));
+        let without_evidence = self.answer_with_less(&mut question, |_| false, without_abduction);
+        Ok(Report { answer, evidence, without_abduction, without_evidence })
+    }
+
+    /// Keeps only the evidence on some variables, and answers again. If that is all of it, `before` is the answer.
+    fn answer_with_less(
+        &self,
+        question: &mut Question,
+        keep: impl Fn(usize) -> bool,
+        before: Option<QueryAnswer>,
+    ) -> Option<QueryAnswer> {
+        let count = question.evidence.len();
+        question.evidence.retain(|&(variable, _)| keep(variable));
+        if question.evidence.len() == count {
+            before
+        } else {
+            engine::solve(self, question).ok().map(|(answer, _)| answer)
+        }
     }
 
     fn question(&self, query: &Query) -> Result<Question, Error> {

@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ActId, Intent, ItemId, ItemKind, Origin, Reason, RecordedAt, SaidAt, TEXT_CHARS_MAX, Turn, TurnId, clip, is_default,
+    ActId, Choice, Intent, ItemId, Origin, Reason, RecordedAt, SaidAt, TEXT_CHARS_MAX, Turn, TurnId, clip, is_default,
 };
 
 /// One turn or one command, as the kernel sees it.
 ///
-/// The origin is the entry's and not the acts', so no reader can speak for the person.
+/// The entry holds the origin and its acts do not, so a reader, which makes only acts, cannot speak for the person.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     /// `None` for a command.
@@ -84,14 +84,6 @@ pub enum Weight {
     Minor,
 }
 
-/// One option of an offer.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Choice {
-    /// What a reply would call it: "2" or "B".
-    pub key: String,
-    pub text: String,
-}
-
 /// Ties an act to an earlier item or standing.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Link {
@@ -151,11 +143,6 @@ impl Act {
         }
     }
 
-    /// Whether it opens an item that waits for an answer.
-    pub fn is_ask(&self) -> bool {
-        ItemKind::opened_by(self.intent).is_some_and(ItemKind::is_ask)
-    }
-
     #[must_use]
     pub fn linked(mut self, link: Link) -> Self {
         self.links.push(link);
@@ -164,9 +151,9 @@ impl Act {
 }
 
 impl Link {
-    /// A less likely link settles nothing.
+    /// A link with a lower probability settles nothing.
     pub const LIKELY: f32 = 0.5;
-    /// A less likely yes is only an answer: it makes no agreement, so no agent is sent to act on it.
+    /// A yes with a lower probability closes its item but makes no agreement, so no agent is sent to act on it.
     pub const SURE: f32 = 0.85;
 
     pub fn explicit(target: ItemId, reason: Reason) -> Self {

@@ -9,9 +9,9 @@ use walkdir::WalkDir;
 
 use crate::Folder;
 
-/// The stamps of the ignored files as the latest stretch began, one a line. On disk, so that a crash loses neither list.
+/// This file has the stamps of the ignored files as the latest stretch began. Both lists are files to outlast a crash.
 const BEFORE: &str = "ignored-before";
-/// The names of those that any stretch added or changed.
+/// This file names the ignored files that any stretch added or changed.
 const WRITTEN: &str = "ignored-written";
 
 const CACHES: [&str; 3] = ["target", "node_modules", "__pycache__"];
@@ -51,14 +51,14 @@ impl Ignored<'_> {
         File::options().create(true).append(true).open(self.folder.path().join(WRITTEN))?.write_all(names.as_bytes())
     }
 
-    /// What the stretches added or changed. A folder stands for its files if they all are such.
+    /// What the stretches added or changed. A folder stands for its files if they wrote all of them.
     pub(crate) fn written(&self) -> io::Result<Vec<PathBuf>> {
         let (names, mut found) = (self.list(WRITTEN)?, Vec::new());
         for root in &self.paths {
             let is_written = |path: &PathBuf| names.contains(&name(path)) && !self.is_cache(path);
             let (written, left): (Vec<_>, Vec<_>) = self.files_and_caches(root).into_iter().partition(is_written);
             let holding_left: HashSet<&Path> = left.iter().flat_map(|path| path.ancestors()).collect();
-            // Part of a repository's history is of no use, so all of it goes.
+            // A `.git` folder is always taken whole, since a part of one is of no use.
             let goes_whole = |path: &&Path| !holding_left.contains(path) || path.ends_with(".git");
             for file in &written {
                 let outermost = file.ancestors().take_while(|path| path.starts_with(root)).filter(goes_whole).last();

@@ -12,7 +12,7 @@ use owed_process::{End, Limits};
 use owed_transcripts::redact;
 
 use crate::git::GIT_VARIABLES;
-use crate::{Ending, Lock, RUN_VARIABLE, Ran, Stray};
+use crate::{CommandResult, Ending, Lock, RUN_VARIABLE, Stray};
 
 /// A program that prints more is ended.
 const OUTPUT_BYTES_MAX: u64 = 64 << 20;
@@ -56,7 +56,12 @@ pub(crate) struct Shell<'a> {
 
 impl Shell<'_> {
     /// The result, or `None` if the run was cancelled; and the processes that had left the line's group.
-    pub(crate) fn run(&self, line: &str, time: Duration, role: Role<'_>) -> io::Result<(Option<Ran>, Vec<Stray>)> {
+    pub(crate) fn run(
+        &self,
+        line: &str,
+        time: Duration,
+        role: Role<'_>,
+    ) -> io::Result<(Option<CommandResult>, Vec<Stray>)> {
         let folder = &self.lock.folder;
         if folder.is_cancelled() {
             return Ok((None, Vec::new()));
@@ -78,7 +83,7 @@ impl Shell<'_> {
 
         let (started, is_cancelled, mut group) = (Instant::now(), &|| folder.is_cancelled(), None);
         let limits = Limits { time, outputs: &[&output], output_bytes: OUTPUT_BYTES_MAX, is_cancelled };
-        let end = owed_process::run_telling(command, &limits, |id| {
+        let end = owed_process::run_reporting_group(command, &limits, |id| {
             group = Some(id);
             Ok(())
         });
@@ -93,7 +98,7 @@ impl Shell<'_> {
             End::Flooded => Ending::Flooded,
             End::Cancelled => return Ok((None, strays)),
         };
-        Ok((Some(Ran { ending, output: tail(&mut output)?, milliseconds }), strays))
+        Ok((Some(CommandResult { ending, output: tail(&mut output)?, milliseconds }), strays))
     }
 
     /// Ends all that the run's lines have left running. Whatever else is at work in the worktree may be the person's,
@@ -107,7 +112,7 @@ impl Shell<'_> {
         Ok(strays.into_iter().map(stray).collect())
     }
 
-    /// It lies in the run's folder, so no other run's processes bear it.
+    /// The path that marks the processes of this role. It lies in the run's folder, so no other run's processes bear it.
     fn mark(&self, role: Role<'_>) -> io::Result<PathBuf> {
         let name = if matches!(role, Role::Setup) { "setup-mark" } else { "mark" };
         Ok(dunce::canonicalize(self.lock.folder.path())?.join(name))

@@ -10,7 +10,9 @@ const ATTRIBUTES_BYTES_MAX: usize = 64;
 pub fn pastes(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut searched = 0;
     std::iter::from_fn(move || {
-        let mut openings = text[searched..].match_indices(OPENING).map(|(at, _)| searched + at);
+        // Most texts are short, and setting up a search for the whole tag would take longer than this search.
+        let brackets = text[searched..].match_indices('<').map(|(at, _)| searched + at);
+        let mut openings = brackets.filter(|&start| text[start..].starts_with(OPENING));
         let paste = openings.find_map(|start| paste_at(text, start))?;
         searched = paste.end;
         Some(paste)
@@ -40,7 +42,7 @@ fn paste_at(text: &str, start: usize) -> Option<Range<usize>> {
     if is_mentioned || !(attributes.is_empty() || attributes.starts_with(' ')) {
         return None;
     }
-    // The closing tag repeats the id, so that pasted words cannot end the paste. Without an id, the last one counts.
+    // The closing tag repeats the id, so that pasted words cannot end the paste. Without an id, the last tag ends it.
     let closing = format!("</pasted_content{attributes}>");
     let by_id = rest.find(&closing).filter(|_| !attributes.is_empty()).map(|at| at + closing.len());
     let length = by_id.or_else(|| Some(rest.rfind(BARE_CLOSING)? + BARE_CLOSING.len()));
