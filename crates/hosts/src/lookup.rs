@@ -9,7 +9,8 @@ use owed_protocols::plan::Agents;
 use owed_transcripts::naming::UNNAMED_AGENT;
 use owed_transcripts::{Cursor, Error, FileFormats, Transcript};
 
-use crate::hook::Hooks;
+use crate::Signal;
+use crate::hook::{self, Hooks, Moment, Payload};
 use crate::host::Writes;
 use crate::{HOSTS, Home, Host, neutral};
 
@@ -127,4 +128,28 @@ pub fn resume_words(conversation: &Conversation, prompt: Option<&str>) -> Option
         words.extend((host.live.as_ref()?.first_prompt)(prompt));
     }
     Some(words)
+}
+
+impl Payload {
+    /// Any host's name for an event is understood, since hosts borrow each other's and add more with each release.
+    pub fn moment(&self) -> Result<Moment, hook::Error> {
+        let event = self.hook_event_name.as_str();
+        let moment = with_hooks().find_map(|(_, hooks)| {
+            let place = hooks.events.iter().position(|known| *known == event);
+            let moment = place.map(|place| [Moment::Start, Moment::Prompt, Moment::Stop][place]);
+            moment.or(hooks.other_events.contains(&event).then_some(Moment::Other))
+        });
+        moment.ok_or_else(|| hook::Error::UnknownEvent(event.to_owned()))
+    }
+
+    /// What the event says of the agent, if anything.
+    pub fn signal(&self) -> Option<Signal> {
+        match self.moment().ok()? {
+            // A compaction also counts as a start, and comes in the middle of the work.
+            Moment::Start => (self.source.as_deref() != Some("compact")).then_some(Signal::Idle),
+            Moment::Prompt => Some(Signal::Working),
+            Moment::Stop => Some(Signal::Idle),
+            Moment::Other => None,
+        }
+    }
 }

@@ -14,8 +14,9 @@ use owed_protocols::plan::{AgentRun, Authority, Power};
 use owed_transcripts::json;
 
 use crate::headless::{ModelCommand, model_option, rules_option};
+use crate::home::Home;
 use crate::hook::{Hooks, Payload, Servers, SettingsFiles, Setup};
-use crate::host::{Files, Home, Host, McpClient, NamedIn, Variables, Writes};
+use crate::host::{Files, Host, McpClient, NamedIn, Variables, Writes};
 
 pub(crate) static HOST: Host = Host {
     aliases: &["gemini"],
