@@ -29,7 +29,7 @@ pub struct Payload {
     turn_id: Option<String>,
     last_assistant_message: Option<String>,
     prompt_response: Option<String>,
-    source: Option<String>,
+    pub(crate) source: Option<String>,
     background_tasks: Option<Vec<IgnoredAny>>,
     session_crons: Option<Vec<IgnoredAny>>,
 }
