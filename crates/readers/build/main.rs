@@ -15,6 +15,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut paths = fs::read_dir("languages")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "txt"));
     paths.sort_by_key(|path| (!path.ends_with("en.txt"), path.clone()));
+    let out = Path::new(&env::var("OUT_DIR")?).to_owned();
+    let cues = notation::cues(&fs::read_to_string("languages/en.txt")?).join(", ");
+    let cue = format!("#[derive(Debug, Clone, Copy, PartialEq, Eq)] pub(crate) enum Cue {{ {cues} }}");
+    fs::write(out.join("cue.rs"), cue)?;
     let mut lexicons = Vec::new();
     for path in &paths {
         let phrases =
@@ -22,5 +26,5 @@ fn main() -> Result<(), Box<dyn Error>> {
         lexicons.push(tables::lexicon(&phrases));
     }
     let code = format!("pub(super) static LEXICONS: [Lexicon; {}] = [{}];", lexicons.len(), lexicons.join(",\n"));
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("lexicons.rs"), code)?)
+    Ok(fs::write(out.join("lexicons.rs"), code)?)
 }

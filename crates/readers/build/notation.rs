@@ -34,8 +34,8 @@ pub(crate) fn parse(source: &str) -> Result<Vec<Phrase>, String> {
     let (mut phrases, mut sets, mut cue) = (Vec::new(), Sets::new(), String::new());
     for (line, number) in source.lines().zip(1..).filter(|(line, _)| !line.is_empty() && !line.starts_with('#')) {
         let located = |fault: String| format!("{number}: {fault}");
-        if let Some(name) = line.strip_prefix('[') {
-            cue = name.trim_end_matches(']').split('-').map(capitalise).collect();
+        if let Some(name) = section(line) {
+            cue = name;
         } else if let Some((name, members)) = line.split_once(" = ") {
             sets.insert(name, word_set(members.split_whitespace(), &sets).map_err(located)?);
         } else {
@@ -45,6 +45,16 @@ pub(crate) fn parse(source: &str) -> Result<Vec<Phrase>, String> {
         }
     }
     Ok(phrases)
+}
+
+/// The cues that the file has sections for, in order.
+pub(crate) fn cues(source: &str) -> Vec<String> {
+    source.lines().filter_map(section).collect()
+}
+
+/// Gives `OpenQuestion` for the line `[open-question]`.
+fn section(line: &str) -> Option<String> {
+    Some(line.strip_prefix('[')?.trim_end_matches(']').split('-').map(capitalise).collect())
 }
 
 fn capitalise(word: &str) -> String {
