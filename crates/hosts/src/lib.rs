@@ -1,6 +1,7 @@
 //! All that owed knows of each host. A host is one folder, whose `mod.rs` describes it as a [`Host`], and one entry in
 //! [`HOSTS`]. No other code names a host.
 
+mod failure;
 mod find;
 mod headless;
 mod home;

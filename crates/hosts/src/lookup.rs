@@ -149,7 +149,7 @@ impl Payload {
             Moment::Start => (self.source.as_deref() != Some("compact")).then_some(Signal::Idle),
             Moment::Prompt => Some(Signal::Working),
             Moment::Stop => Some(Signal::Idle),
-            Moment::Other => None,
+            Moment::Other => self.other_signal.clone(),
         }
     }
 }

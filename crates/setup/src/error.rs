@@ -37,6 +37,8 @@ pub enum Obstacle {
     ForeignServer,
     #[error("it is a skill that is not owed's")]
     ForeignSkill,
+    #[error("it is a plugin that is not owed's")]
+    ForeignPlugin,
     #[error("it is read-only")]
     ReadOnly,
     #[error(transparent)]
@@ -52,7 +54,9 @@ impl Obstacle {
                 "check its permissions, or make the change where the file comes from"
             }
             Self::Syntax(_) | Self::Shape(_) | Self::Unreadable(_) => "mend the file, then run `owed setup` again",
-            Self::ForeignServer | Self::ForeignSkill => "rename or remove that one if you want owed's",
+            Self::ForeignServer | Self::ForeignSkill | Self::ForeignPlugin => {
+                "rename or remove that one if you want owed's"
+            }
         }
     }
 }

@@ -4,10 +4,10 @@ use std::env;
 use std::path::Path;
 
 use owed_hosts::Home;
-use owed_hosts::hook::{Hooks, Servers, SettingsFiles};
+use owed_hosts::hook::{Form, Hooks, Layout, Servers, SettingsFiles};
 use owed_ledger::Format;
 
-use crate::{Launch, json, toml};
+use crate::{Launch, json, script, toml};
 
 #[derive(Debug, Clone)]
 pub struct HostSettings {
@@ -42,7 +42,7 @@ impl HostSettings {
 
     /// Whether owed is enabled as a plugin, which brings its own hooks, server and skills.
     pub fn has_plugin(&self) -> bool {
-        let Some(list) = self.hooks.setup.plugins else { return false };
+        let Form::Settings { layout: Layout { plugins: Some(list), .. }, .. } = self.files.form else { return false };
         let settings = json::read(&self.files.hooks);
         let mut plugins = settings[list].as_object().into_iter().flatten();
         plugins.any(|(name, enabled)| name.starts_with("owed@") && enabled == true)
@@ -50,18 +50,22 @@ impl HostSettings {
 
     /// How the settings start owed, if they do.
     pub fn installed(&self) -> Option<Launch> {
-        json::installed_hook(&self.files.hooks, self.format).or_else(|| match self.hooks.setup.servers {
-            Servers::Json => json::installed_server(&self.files.servers),
-            Servers::Toml { .. } => toml::installed_server(&self.files.servers),
+        let Form::Settings { layout, servers } = &self.files.form else {
+            return script::installed(&self.files.hooks, self.format);
+        };
+        json::installed_hook(&self.files.hooks, self.format).or_else(|| match layout.servers {
+            Servers::Json => json::installed_server(servers),
+            Servers::Toml { .. } => toml::installed_server(servers),
         })
     }
 
     /// The setting with which the person has switched off every hook.
     pub fn hooks_switched_off_by(&self) -> Option<&'static str> {
-        let (setting, off) = self.hooks.setup.off_switch;
-        let value = match self.hooks.setup.servers {
+        let Form::Settings { layout, servers } = &self.files.form else { return None };
+        let (setting, off) = layout.off_switch;
+        let value = match layout.servers {
             Servers::Json => json::switch(&self.files.hooks, setting),
-            Servers::Toml { .. } => toml::switch(&self.files.servers, setting),
+            Servers::Toml { .. } => toml::switch(servers, setting),
         };
         (value == Some(off)).then_some(setting)
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
-use owed_hosts::hook::Hooks;
+use owed_hosts::hook::Layout;
 use owed_ledger::Format;
 use serde::Serialize;
 use serde_json::Value;
@@ -14,6 +14,7 @@ use crate::{Launch, Obstacle, SERVER, file};
 
 /// Well above the time after which a hook gives up by itself.
 const TIMEOUT: Duration = Duration::from_secs(15);
+const WAITING_TIMEOUT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// What of ours a file holds.
@@ -24,6 +25,15 @@ pub enum Part {
     Server,
     HooksAndServer,
     Skill,
+    /// A script that the host loads in place of hooks.
+    Plugin,
+}
+
+/// Which of our two commands a hook runs.
+#[derive(Clone, Copy)]
+enum Role {
+    Usual,
+    Waiting,
 }
 
 /// The file's new text. With no `launch`, what is ours is removed.
@@ -31,7 +41,8 @@ pub(crate) fn edit(
     text: &str,
     part: Part,
     host: Format,
-    hooks: &Hooks,
+    events: &[&str],
+    layout: &Layout,
     launch: Option<&Launch>,
 ) -> Result<String, Obstacle> {
     let root = parse(text)?;
@@ -41,7 +52,7 @@ pub(crate) fn edit(
     let settings = root.object_value_or_create().ok_or_else(|| Obstacle::Shape("top level".to_owned()))?;
     if part != Part::Server {
         match launch {
-            Some(launch) => add_hooks(&settings, host, hooks, launch)?,
+            Some(launch) => add_hooks(&settings, host, events, layout, launch)?,
             None => remove_hooks(&settings, host),
         }
     }
@@ -97,30 +108,44 @@ fn parse(text: &str) -> Result<CstRootNode, Obstacle> {
 fn add_hooks(
     settings: &CstObject,
     host: Format,
-    Hooks { events, setup, .. }: &Hooks,
+    events: &[&str],
+    layout: &Layout,
     launch: &Launch,
 ) -> Result<(), Obstacle> {
     let hooks = section(settings, "hooks")?;
-    let command = launch.hook_command(host);
-    let timeout = TIMEOUT.div_duration_f32(setup.timeout_unit).round() as u32;
-    for event in *events {
+    let command = |role| match role {
+        Role::Usual => launch.hook_command(host),
+        Role::Waiting => launch.waiting_command(host),
+    };
+    let usual = events.iter().map(|&event| (event, None)).chain(layout.state_events.iter().copied());
+    let usual = usual.map(|(event, ceiling)| (event, Role::Usual, ceiling.unwrap_or(TIMEOUT)));
+    let waiting = layout.waiting.iter().flat_map(|waiting| waiting.events);
+    for (event, role, timeout) in usual.chain(waiting.map(|&event| (event, Role::Waiting, WAITING_TIMEOUT))) {
         let groups = hooks.array_value_or_create(event).ok_or_else(|| Obstacle::Shape(format!("hooks.{event}")))?;
-        if groups.elements().iter().all(|group| our_handlers(group, host).is_empty()) {
-            let name = setup.names_hooks.then(|| ("name".to_owned(), SERVER.into()));
-            let fields =
-                [("type", "command".into()), ("command", command.as_str().into()), ("timeout", timeout.into())];
-            let handler = name.into_iter().chain(fields.map(|(key, value)| (key.to_owned(), value)));
-            let handler = CstInputValue::Object(handler.collect());
+        if groups.elements().iter().all(|group| our_handlers(group, host, role).is_empty()) {
+            let handler = handler(layout, role, &command(role), timeout);
             // It goes last, because a host may remember its trust in other hooks by their places.
             groups.append(json!({"hooks": [handler]}));
         }
     }
     for group in hooks.properties().iter().flat_map(groups_of) {
-        for handler in our_handlers(&group, host) {
-            set(&handler, "command", command.as_str());
+        for role in [Role::Usual, Role::Waiting] {
+            our_handlers(&group, host, role).iter().for_each(|handler| set(handler, "command", command(role)));
         }
     }
     Ok(())
+}
+
+fn handler(layout: &Layout, role: Role, command: &str, timeout: Duration) -> CstInputValue {
+    let timeout = timeout.div_duration_f64(layout.timeout_unit).round() as u32;
+    let mut fields: Vec<(&str, CstInputValue)> =
+        layout.names_hooks.then(|| ("name", SERVER.into())).into_iter().collect();
+    fields.extend([("type", "command".into()), ("command", command.into()), ("timeout", timeout.into())]);
+    if let (Role::Waiting, Some(waiting)) = (role, layout.waiting) {
+        fields.push((waiting.switch, true.into()));
+        fields.extend(waiting.texts.iter().map(|&(name, text)| (name, text.into())));
+    }
+    CstInputValue::Object(fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
 }
 
 /// A group, an event or the whole section goes too if it held nothing else.
@@ -128,7 +153,7 @@ fn remove_hooks(settings: &CstObject, host: Format) {
     let Some(hooks) = settings.object_value("hooks") else { return };
     for event in hooks.properties() {
         for group in groups_of(&event) {
-            let ours = our_handlers(&group, host);
+            let ours = [Role::Usual, Role::Waiting].map(|role| our_handlers(&group, host, role)).concat();
             if ours.is_empty() || ours.len() < handlers(&group).len() {
                 ours.into_iter().for_each(CstObject::remove);
             } else if groups_of(&event).len() > 1 {
@@ -177,8 +202,12 @@ fn handlers(group: &CstNode) -> Vec<CstNode> {
     group.as_object().and_then(|group| group.array_value("hooks")).map(|hooks| hooks.elements()).unwrap_or_default()
 }
 
-fn our_handlers(group: &CstNode, host: Format) -> Vec<CstObject> {
-    let launch = |handler: &CstObject| Launch::of_hook(handler.to_serde_value()?["command"].as_str()?, host);
+fn our_handlers(group: &CstNode, host: Format, role: Role) -> Vec<CstObject> {
+    let read = match role {
+        Role::Usual => Launch::of_hook,
+        Role::Waiting => Launch::of_waiting_hook,
+    };
+    let launch = |handler: &CstObject| read(handler.to_serde_value()?["command"].as_str()?, host);
     handlers(group).iter().filter_map(CstNode::as_object).filter(|handler| launch(handler).is_some()).collect()
 }
 

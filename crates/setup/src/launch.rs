@@ -30,8 +30,18 @@ impl Launch {
 
     /// A line for a POSIX shell. A host may trust a hook by this text, so it must not change between releases.
     pub(crate) fn hook_command(&self, host: Format) -> String {
-        let words = [self.program.as_str(), "hook", host.name()].into_iter().chain(self.store_option());
-        words.map(shell_word).collect::<Vec<_>>().join(" ") + GUARD
+        self.hook_words(&host).into_iter().map(shell_word).collect::<Vec<_>>().join(" ") + GUARD
+    }
+
+    pub(crate) fn hook_words<'a>(&'a self, host: &'a Format) -> Vec<&'a str> {
+        [self.program.as_str(), "hook", host.name()].into_iter().chain(self.store_option()).collect()
+    }
+
+    /// The waiting hook's status 2 and standard error must reach the host, so the shell gives way to it.
+    pub(crate) fn waiting_command(&self, host: Format) -> String {
+        let words = [self.program.as_str(), "hook", host.name(), "--wait"].into_iter().chain(self.store_option());
+        let words: Vec<_> = words.map(shell_word).collect();
+        format!("command -v {} >/dev/null || exit 0; exec {}", words[0], words.join(" "))
     }
 
     pub(crate) fn server_arguments(&self) -> Vec<&str> {
@@ -41,6 +51,18 @@ impl Launch {
     /// `None` for anybody else's command, and for a longer one that the person built around ours.
     pub(crate) fn of_hook(command: &str, host: Format) -> Option<Self> {
         let words = shlex::split(command.strip_suffix(GUARD).unwrap_or(command))?;
+        Self::of_hook_words(&words, host)
+    }
+
+    /// As [`Self::of_hook`], for the waiting hook.
+    pub(crate) fn of_waiting_hook(command: &str, host: Format) -> Option<Self> {
+        let mut words = shlex::split(command)?;
+        words.drain(..=words.iter().position(|word| word == "exec")?);
+        words.retain(|word| word != "--wait");
+        Self::of_hook_words(&words, host).filter(|launch| launch.waiting_command(host) == command)
+    }
+
+    pub(crate) fn of_hook_words(words: &[String], host: Format) -> Option<Self> {
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         match words.as_slice() {
             [program, "hook", name, options @ ..] if *name == host.name() => Self::parse(program, options),

@@ -8,6 +8,7 @@ mod host;
 mod json;
 mod launch;
 mod plan;
+mod script;
 mod skills;
 mod toml;
 

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use owed_hosts::hook::{Servers, SettingsFiles};
+use owed_hosts::hook::{Form, Layout, Servers, SettingsFiles};
 use owed_ledger::Format;
 use serde::Serialize;
 
-use crate::{Action, HostSettings, Launch, Obstacle, Part, file, json, skills, toml};
+use crate::{Action, HostSettings, Launch, Obstacle, Part, file, json, script, skills, toml};
 
 /// What setup would do. Nothing is written until [`Plan::apply`].
 #[derive(Debug, Serialize)]
@@ -51,10 +51,11 @@ struct Target {
 
 #[derive(Debug, Clone, Copy)]
 enum Content {
-    Json(Part),
+    Json(Part, &'static Layout),
     /// With the host's variables that the server needs.
     Toml(&'static [&'static str]),
     Skill(&'static str),
+    Script(&'static str),
 }
 
 impl Plan {
@@ -62,7 +63,10 @@ impl Plan {
         let (by_plugin, others): (Vec<HostSettings>, Vec<HostSettings>) =
             hosts.iter().cloned().partition(HostSettings::has_plugin);
         let mut plan = Self::new(&others, Some(launch.clone()));
-        let hooked = plan.changes.iter().filter(|change| matches!(change.part, Part::Hooks | Part::HooksAndServer));
+        let hooked = plan
+            .changes
+            .iter()
+            .filter(|change| matches!(change.part, Part::Hooks | Part::HooksAndServer | Part::Plugin));
         plan.notes.extend(hooked.map(|change| change.target.host.hooks.setup.next_step.to_owned()));
         plan.notes
             .extend(by_plugin.iter().map(|host| format!("{} has the owed plugin, which does all this.", host.title)));
@@ -101,24 +105,40 @@ impl Plan {
 impl Change {
     fn new(target: Target, revision: &file::Revision) -> Self {
         let part = match target.content {
-            Content::Json(part) => part,
+            Content::Json(part, _) => part,
+            Content::Script(_) => Part::Plugin,
             Content::Toml(_) => Part::Server,
             Content::Skill(_) => Part::Skill,
         };
         let (action, diff) = (revision.action(), revision.diff());
         Self { host: target.host.format, part, path: target.path.clone(), action, diff, target }
     }
+
+    /// Whether the file has all but the hooks that show an agent's state and wake it, which an older owed left out.
+    pub fn only_adds_live_hooks(&self, launch: &Launch) -> bool {
+        let (Target { host, path, .. }, Content::Json(part, layout)) = (&self.target, self.target.content) else {
+            return false;
+        };
+        let older = Layout { state_events: &[], waiting: None, ..*layout };
+        let edit = |text: &str| json::edit(text, part, host.format, &host.hooks.events, &older, Some(launch));
+        matches!(file::revise(path, edit), Ok(None))
+    }
 }
 
 impl Target {
     fn all(host: &HostSettings) -> Vec<Self> {
-        let SettingsFiles { folder, hooks, servers } = host.files.clone();
-        let settings = match host.hooks.setup.servers {
-            Servers::Toml { variables } => {
-                vec![(hooks, Content::Json(Part::Hooks)), (servers, Content::Toml(variables))]
+        let SettingsFiles { folder, hooks, form } = host.files.clone();
+        let (layout, servers) = match form {
+            Form::Settings { layout, servers } => (layout, servers),
+            Form::Script(script) => {
+                return vec![Self { host: host.clone(), path: hooks, content: Content::Script(script) }];
             }
-            Servers::Json if hooks == servers => vec![(hooks, Content::Json(Part::HooksAndServer))],
-            Servers::Json => vec![(hooks, Content::Json(Part::Hooks)), (servers, Content::Json(Part::Server))],
+        };
+        let json = |part| Content::Json(part, layout);
+        let settings = match layout.servers {
+            Servers::Toml { variables } => vec![(hooks, json(Part::Hooks)), (servers, Content::Toml(variables))],
+            Servers::Json if hooks == servers => vec![(hooks, json(Part::HooksAndServer))],
+            Servers::Json => vec![(hooks, json(Part::Hooks)), (servers, json(Part::Server))],
         };
         let skills = skills::SKILLS
             .iter()
@@ -128,7 +148,10 @@ impl Target {
 
     fn revise(&self, launch: Option<&Launch>) -> Result<Option<file::Revision>, Obstacle> {
         file::revise(&self.path, |text| match self.content {
-            Content::Json(part) => json::edit(text, part, self.host.format, self.host.hooks, launch),
+            Content::Json(part, layout) => {
+                json::edit(text, part, self.host.format, &self.host.hooks.events, layout, launch)
+            }
+            Content::Script(script) => script::edit(text, script, self.host.format, launch),
             Content::Toml(variables) => toml::edit(text, variables, launch),
             Content::Skill(skill) => skills::edit(text, launch.map(|_| skill)),
         })
@@ -138,9 +161,10 @@ impl Target {
     fn write(&self, launch: Option<&Launch>) -> Result<(), Obstacle> {
         let Some(revision) = self.revise(launch)? else { return Ok(()) };
         revision.write(&self.path)?;
-        if let (Content::Skill(_), Action::Delete) = (self.content, revision.action()) {
-            // The skill's folder and the one above go too, unless they hold something else.
-            let _ = self.path.ancestors().skip(1).take(2).try_for_each(std::fs::remove_dir);
+        if let (Content::Skill(_) | Content::Script(_), Action::Delete) = (self.content, revision.action()) {
+            // The folders between it and the host's own go too, unless they hold something else.
+            let folders = self.path.ancestors().skip(1);
+            let _ = folders.take_while(|folder| *folder != self.host.files.folder).try_for_each(std::fs::remove_dir);
         }
         Ok(())
     }

@@ -108,6 +108,13 @@ impl Thread {
         self.conversation.attendance == Attendance::Subagent
     }
 
+    /// Git calls a checkout that is on no branch `HEAD`.
+    pub fn note_branch(&mut self, branch: &str) {
+        if !branch.is_empty() && self.conversation.branch.as_deref() != Some(branch) {
+            self.conversation.branch = (branch != "HEAD").then(|| text::name(branch));
+        }
+    }
+
     /// Adds a turn, which ends the open reply.
     pub fn push(&mut self, stamp: Stamp, draft: TurnDraft, sink: &mut Sink) {
         self.close(sink);

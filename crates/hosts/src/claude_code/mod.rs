@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod live;
 mod prompts;
 mod queue;
 mod record;
@@ -16,9 +17,8 @@ use owed_protocols::plan::{AgentRun, Authority, Power};
 
 use crate::headless::{ModelCommand, model_option, rules_option};
 use crate::home::Home;
-use crate::hook::{Hooks, Servers, SettingsFiles, Setup};
+use crate::hook::{Form, Hooks, Layout, Servers, SettingsFiles, Setup, WaitingHook};
 use crate::host::{Files, Host, McpClient, NamedIn, Variables, Writes};
-use crate::live::{Live, Wake};
 
 pub(crate) static HOST: Host = Host {
     aliases: &["claude"],
@@ -39,10 +39,7 @@ pub(crate) static HOST: Host = Host {
     },
     resume: Some("claude --resume"),
     hooks: Some(HOOKS),
-    live: Some(Live {
-        process_variable: Some("CLAUDE_PID"),
-        ..Live::new(Wake::WaitingHook { unprompted_replies_max: 8 })
-    }),
+    live: Some(live::LIVE),
     mcp: Some(McpClient {
         name: "claude-code",
         conversation: NamedIn::Environment,
@@ -77,15 +74,26 @@ const HOOKS: Hooks = Hooks {
             folder: folder(home),
             hooks: folder(home).join("settings.json"),
             // This file lies beside the folder, unless that was moved.
-            servers: home.moved_or(FOLDER_VARIABLE, "").join(".claude.json"),
+            form: Form::Settings { layout: &LAYOUT, servers: home.moved_or(FOLDER_VARIABLE, "").join(".claude.json") },
         },
-        names_hooks: false,
-        timeout_unit: Duration::from_secs(1),
-        servers: Servers::Json,
-        off_switch: ("disableAllHooks", true),
-        plugins: Some("enabledPlugins"),
         next_step: "Restart Claude Code. It asks before it first uses each of owed's tools.",
     },
+};
+
+const LAYOUT: Layout = Layout {
+    names_hooks: false,
+    timeout_unit: Duration::from_secs(1),
+    // Most versions reject `Interrupt`, and the file of the running session shows an interruption anyway.
+    state_events: &[("PermissionRequest", None), ("StopFailure", None), ("SessionEnd", None)],
+    waiting: Some(WaitingHook {
+        events: &["SessionStart", "Stop", "StopFailure"],
+        switch: "asyncRewake",
+        // Without these, the model and the person are told that a hook has failed.
+        texts: &[("rewakeMessage", "A message from owed:"), ("rewakeSummary", "A message from owed")],
+    }),
+    servers: Servers::Json,
+    off_switch: ("disableAllHooks", true),
+    plugins: Some("enabledPlugins"),
 };
 
 /// `--safe-mode` drops hooks, plugins and memory, and unlike `--bare` keeps a subscription's sign-in.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use owed_ledger::{Anchor, Attendance, Event, Origin, TurnId};
+use owed_ledger::{Anchor, Attendance, Event, Failure, Origin, TurnId};
 use owed_transcripts::calls::Calls;
 use owed_transcripts::json::{self, List, Str};
 use owed_transcripts::thread::{Stamp, Thread, TurnDraft, remember};
@@ -13,11 +13,14 @@ use super::queue::{Queue, Waiting};
 use super::record::{Attachment, Message, Record};
 use super::rewinds::Rewinds;
 use super::{prompts, tools};
+use crate::failure;
 use crate::prompt::prompt_anchor;
 
 const WAKE_UPS_MAX: usize = 8;
 /// The words of a prompt that is only a pasted image.
 const IMAGE: &str = "[Image]";
+/// Old clients record the person's interruption as this error.
+const ABORTED: &str = "API Error: Request was aborted.";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Session {
@@ -54,6 +57,7 @@ impl Session {
     pub(super) fn read(&mut self, record: &Record, sink: &mut Sink) {
         self.records += 1;
         self.rewinds.note(record);
+        self.thread.note_branch(&record.git_branch);
         if record.kind != "assistant" && !self.thread.is_busy() {
             self.thread.close(sink);
         }
@@ -93,7 +97,7 @@ impl Session {
         let words = message.blocks("text").map(|block| Cow::Borrowed(block.text.trim()));
         let words = words.reduce(|all, text| Cow::Owned(all.into_owned() + "\n\n" + &text)).unwrap_or_default();
         if message.model == "<synthetic>" || record.is_api_error_message.0 {
-            return self.thread.push(stamp, TurnDraft::new(Origin::Injected, text::note(&words)), sink);
+            return self.thread.push(stamp, clients_note(record, &words), sink);
         }
         if message.id.is_empty() || message.id != self.message.as_str() {
             self.thread.close(sink);
@@ -226,4 +230,16 @@ impl Session {
         let anchor = self.prompt.unwrap_or_else(|| Anchor::of(&["claude-code", under.as_str(), &waiting.words]));
         self.thread.push_after_reply(Stamp { id: waiting.id, anchor, at: waiting.at }, draft, sink);
     }
+}
+
+/// What the client wrote in a reply's place. An error that it retries is a `system` record, and does not come here.
+fn clients_note(record: &Record, words: &str) -> TurnDraft {
+    let note = TurnDraft::new(Origin::Injected, text::note(words));
+    if !record.is_api_error_message.0 || words == ABORTED {
+        return note;
+    }
+    // Old clients give the end of a limit in seconds, after a bar.
+    let timed = words.split_once("limit reached|").and_then(|(_, seconds)| time::parse(seconds));
+    let message = words.rsplit_once('|').filter(|_| timed.is_some()).map_or(words, |(message, _)| message);
+    note.with(Event::Failed(Failure { resets_at: timed, ..failure::read(message, &record.error) }))
 }

@@ -1,7 +1,9 @@
 //! Codex.
 
 mod commands;
+mod failures;
 mod lineage;
+mod live;
 mod record;
 mod session;
 mod stamps;
@@ -14,7 +16,7 @@ use std::time::Duration;
 
 use crate::headless::{ModelCommand, model_option};
 use crate::home::Home;
-use crate::hook::{Hooks, Servers, SettingsFiles, Setup};
+use crate::hook::{Form, Hooks, Layout, Servers, SettingsFiles, Setup};
 use crate::host::{Files, Host, McpClient, NamedIn, Variables, Writes};
 
 pub(crate) static HOST: Host = Host {
@@ -30,6 +32,7 @@ pub(crate) static HOST: Host = Host {
     variables: Variables { conversation: Some("CODEX_THREAD_ID"), agent: Some("CODEX_THREAD_ID"), others: &[] },
     resume: Some("codex resume"),
     hooks: Some(HOOKS),
+    live: Some(live::LIVE),
     mcp: Some(McpClient { name: "codex-mcp-client", conversation: NamedIn::Meta("threadId"), call_key: None }),
     model: Some(MODEL),
     // Its sandbox opens the network wholly or not at all, so no `fetch` line opens it.
@@ -41,22 +44,31 @@ const FOLDER_VARIABLE: &str = "CODEX_HOME";
 
 const HOOKS: Hooks = Hooks {
     events: ["SessionStart", "UserPromptSubmit", "Stop"],
-    other_events: &["Interrupt"],
+    other_events: &["PermissionRequest", "Interrupt", "SessionEnd"],
     payload: |text| owed_transcripts::json::from_str(text),
     reply: |reply, event| reply.to_json(event, "block"),
     setup: Setup {
         files: |home| SettingsFiles {
             folder: folder(home),
             hooks: folder(home).join("hooks.json"),
-            servers: folder(home).join("config.toml"),
+            form: Form::Settings { layout: &LAYOUT, servers: folder(home).join("config.toml") },
         },
-        names_hooks: false,
-        timeout_unit: Duration::from_secs(1),
-        servers: Servers::Toml { variables: &[FOLDER_VARIABLE] },
-        off_switch: ("features.hooks", false),
-        plugins: None,
-        next_step: "Restart Codex and trust owed's three hooks, when it asks or in /hooks. Until then it skips them.",
+        next_step: "Restart Codex and trust owed's hooks, when it asks or in /hooks. Until then it skips them.",
     },
+};
+
+const LAYOUT: Layout = Layout {
+    names_hooks: false,
+    timeout_unit: Duration::from_secs(1),
+    state_events: &[
+        ("PermissionRequest", None),
+        ("Interrupt", Some(Duration::from_secs(3))),
+        ("SessionEnd", Some(Duration::from_secs(3))),
+    ],
+    waiting: None,
+    servers: Servers::Toml { variables: &[FOLDER_VARIABLE] },
+    off_switch: ("features.hooks", false),
+    plugins: None,
 };
 
 /// Features are set with `-c`, which unlike `--disable` passes over a name that this version does not know.

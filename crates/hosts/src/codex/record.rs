@@ -44,6 +44,12 @@ pub(super) struct Payload<'a> {
     pub(super) item: Object<Item<'a>>,
     pub(super) reason: Str<'a>,
     pub(super) num_turns: Int,
+    pub(super) error: Raw<'a>,
+    pub(super) codex_error_info: Raw<'a>,
+    pub(super) rate_limits: Raw<'a>,
+    pub(super) git: Raw<'a>,
+    /// Of that `git`.
+    pub(super) branch: Str<'a>,
     pub(super) history_mode: Str<'a>,
     pub(super) history_base: Object<Box<HistoryBase<'a>>>,
 }

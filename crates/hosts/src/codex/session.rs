@@ -7,10 +7,12 @@ use owed_transcripts::text::{self, inside, opens_with};
 use owed_transcripts::thread::{Thread, TurnDraft, remember, take_first};
 use serde::{Deserialize, Serialize};
 
+use super::failures::Failures;
 use super::record::{Item, Payload};
 use super::stamps::Stamps;
 use super::tools::Tools;
-use crate::prompt::{machine_origin, prompt_words, without_element};
+use crate::failure;
+use crate::prompt::{OWN_OPENING, machine_origin, prompt_words, without_element};
 
 /// How many prompts back a rollback can reach.
 const ROLLBACK_PROMPTS_MAX: usize = 64;
@@ -32,6 +34,7 @@ pub(super) struct Session {
     pub(super) thread: Thread,
     stamps: Stamps,
     tools: Tools,
+    failures: Failures,
     /// Hashes of what was said since the last prompt, each with the logs that have shown it.
     said: Vec<(u64, Vec<Log>)>,
     prompts: Vec<TurnId>,
@@ -52,6 +55,7 @@ impl Session {
             thread,
             stamps,
             tools,
+            failures: Failures::default(),
             said: Vec::new(),
             prompts: Vec::new(),
             plan: None,
@@ -97,16 +101,25 @@ impl Session {
                 self.stamps.enter(&event.turn_id);
                 self.said.clear();
                 self.prompts_at_work = Some(0);
+                self.failures.note_prompt();
             }
             ("task_complete" | "turn_complete", _) => {
                 self.thread.stop(|| self.stamps.next("stop", self.at), sink);
                 self.thread.close(sink);
                 self.prompts_at_work = None;
+                if event.error.json().starts_with('{') {
+                    self.read_error(&event.error.object(), sink);
+                }
+                self.failures.note_end();
             }
+            // An error that the client retries is a `stream_error`.
+            ("error", _) => self.read_error(event, sink),
+            ("token_count", _) => self.failures.note_limits(&event.rate_limits),
             ("turn_aborted", _) => {
                 let origin =
                     if matches!(&*event.reason, "interrupted" | "") { Origin::Person } else { Origin::Injected };
                 self.push(TurnDraft::event(origin, Event::Interrupted), sink);
+                self.failures.note_end();
                 self.prompts_at_work = None;
             }
             ("user_message", _) if matches!(&*event.message_kind, "" | "plain") => {
@@ -118,6 +131,16 @@ impl Session {
             ("thread_name_updated", _) => self.thread.conversation.title = event.thread_name.filled().map(text::name),
             _ => {}
         }
+    }
+
+    fn read_error(&mut self, error: &Payload, sink: &mut Sink) {
+        let Some(failure) = self.failures.read(&error.message, &error.codex_error_info, self.at) else { return };
+        // The ids of later turns hash those before them, and must stay as they were stored without this one.
+        let stamp = self.stamps.clone().next("failure", self.at);
+        if self.thread.reply().is_some() {
+            self.thread.stop(|| stamp.clone(), sink);
+        }
+        self.thread.push(stamp, failure::turn(failure), sink);
     }
 
     fn read_completed(&mut self, item: &Item, prompt: &str, sink: &mut Sink) {
@@ -176,9 +199,14 @@ impl Session {
             return;
         }
         self.said.drain(..self.said.len() - 1);
+        self.failures.note_prompt();
         let words = prompt_words(message);
         if let Some(origin) = machine_origin(&words) {
-            self.push(TurnDraft::new(origin, text::note(&words)), sink);
+            let id = self.push(TurnDraft::new(origin, text::note(&words)), sink);
+            // A rollback counts our queued message as one of the prompts.
+            if words.starts_with(OWN_OPENING) {
+                remember(&mut self.prompts, id, ROLLBACK_PROMPTS_MAX);
+            }
             return;
         }
         let mut draft = self.tools.late_answers(&words).unwrap_or_else(|| self.typed(&words));

@@ -12,6 +12,7 @@ use owed_transcripts::thread::Thread;
 use owed_transcripts::{Edition, Error, FileFormat, Growth, Lineage, Sink, SkipReason, text, time};
 use serde::{Deserialize, Serialize};
 
+use super::failures;
 use super::lineage::{self, Base};
 use super::record::{Envelope, Payload};
 use super::session::Session;
@@ -29,8 +30,7 @@ const DIALOGUE: &[&str] =
 /// Kinds of record that say nothing of the dialogue.
 const BOOKKEEPING: &[&str] = &["world_state", "token_usage_record", "inter_agent_communication_metadata"];
 /// Payloads that are frequent or bulky, and not worth parsing.
-const UNREAD: &[&str] =
-    &["token_count", "reasoning", "agent_reasoning", "exec_command_end", "patch_apply_end", "mcp_tool_call_end"];
+const UNREAD: &[&str] = &["reasoning", "agent_reasoning", "exec_command_end", "patch_apply_end", "mcp_tool_call_end"];
 /// What the oldest clients wrote with no envelope.
 const BARE: &[&str] = &[
     "message",
@@ -75,17 +75,19 @@ fn is_kind(kind: &str) -> bool {
     DIALOGUE.contains(&kind) || BOOKKEEPING.contains(&kind)
 }
 
-fn is_bookkeeping(line: &[u8]) -> bool {
+fn is_bookkeeping(line: &str) -> bool {
     let is_unread = |(kind, nested)| match kind {
-        "event_msg" | "response_item" => json::leading_kind(nested).is_some_and(|(kind, _)| UNREAD.contains(&kind)),
+        "event_msg" | "response_item" => json::leading_kind(nested).is_some_and(|(kind, _)| {
+            UNREAD.contains(&kind) || kind == "token_count" && !failures::may_show_limit(line)
+        }),
         kind => BOOKKEEPING.contains(&kind),
     };
-    json::leading_kind(line).is_some_and(is_unread) && json::is_single(line)
+    json::leading_kind(line.as_bytes()).is_some_and(is_unread) && json::is_single(line.as_bytes())
 }
 
 impl Parse for Parser {
     fn read_line(&mut self, line: &str, sink: &mut Sink) -> Result<(), SkipReason> {
-        if is_bookkeeping(line.as_bytes()) {
+        if is_bookkeeping(line) {
             return Ok(());
         }
         let line = json::trim(line);
@@ -168,7 +170,11 @@ impl Parser {
                     conversation.attendance = Attendance::Headless;
                 }
             }
-            Session::new(Thread::new(conversation, AGENT), time::said_at(timestamp))
+            let mut thread = Thread::new(conversation, AGENT);
+            if let Some(meta) = meta {
+                thread.note_branch(&meta.git.object::<Payload>().branch);
+            }
+            Session::new(thread, time::said_at(timestamp))
         })
     }
 }

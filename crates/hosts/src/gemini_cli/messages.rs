@@ -2,14 +2,15 @@
 
 use std::borrow::Cow;
 
-use owed_ledger::{Conversation, Event, Origin};
-use owed_transcripts::json::{Content, Flag, FromText, Raw, Str};
+use owed_ledger::{Conversation, Event, Failure, Origin};
+use owed_transcripts::json::{self, Content, Flag, FromText, Raw, Str};
 use owed_transcripts::thread::TurnDraft;
 use owed_transcripts::{SkipReason, text};
 use serde::Deserialize;
 
 use super::record::Record;
 use super::tools;
+use crate::failure;
 use crate::prompt::{self, machine_origin, prompt_words};
 
 /// The client appends the files that a prompt mentions under this line.
@@ -17,6 +18,7 @@ const REFERENCES_HEADING: &str = "--- Content from referenced";
 const SHELL_OPENING: &str = "I ran the following shell command:\n```sh\n";
 /// The client says this when it finds that the model should go on. So may the person.
 const CONTINUE: &str = "Please continue.";
+const API_ERROR_OPENING: &str = "[API Error: ";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -26,6 +28,16 @@ struct Part<'a> {
     thought: Flag,
     #[serde(rename = "functionResponse")]
     function_response: Raw<'a>,
+}
+
+/// A server's error, or the object around it.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ServerError<'a> {
+    #[serde(borrow)]
+    error: Raw<'a>,
+    message: Str<'a>,
+    code: Raw<'a>,
 }
 
 impl<'de: 'a, 'a> FromText<'de> for Part<'a> {
@@ -59,6 +71,8 @@ pub(super) fn read(
             .or(Some(content))
             .and_then(|words| prompt(&words)),
         "info" if content == "Request cancelled." => Some(TurnDraft::event(Origin::Person, Event::Interrupted)),
+        // The other errors are those of the person's commands.
+        "error" if let Some(error) = content.strip_prefix(API_ERROR_OPENING) => Some(failure::turn(api_error(error))),
         "info" | "warning" | "error" => None,
         _ => return Err(SkipReason::UnknownKind),
     };
@@ -121,6 +135,14 @@ fn reply(content: &str, message: &Record) -> Vec<TurnDraft> {
     let (events, results): (Vec<_>, Vec<_>) = message.tool_calls.objects().map(tools::read).unzip();
     let reply = TurnDraft::reply(content, events.into_iter().flatten().collect());
     reply.into_iter().chain(results.into_iter().flatten()).collect()
+}
+
+/// The error is words or the server's JSON. A bracket closes it, and advice may follow.
+fn api_error(rest: &str) -> Failure {
+    let error = rest.rsplit_once(']').map_or(rest, |(error, _)| error);
+    let outer: ServerError = json::parse(error);
+    let inner: ServerError = outer.error.object();
+    failure::read(inner.message.or(error), inner.code.json())
 }
 
 /// The first folder that the opening context lists.

@@ -1,6 +1,7 @@
 //! Gemini CLI.
 
 mod launch;
+mod live;
 mod messages;
 mod record;
 mod tools;
@@ -15,7 +16,7 @@ use owed_transcripts::json;
 
 use crate::headless::{ModelCommand, model_option, rules_option};
 use crate::home::Home;
-use crate::hook::{Hooks, Payload, Servers, SettingsFiles, Setup};
+use crate::hook::{Form, Hooks, Layout, Payload, Servers, SettingsFiles, Setup};
 use crate::host::{Files, Host, McpClient, NamedIn, Variables, Writes};
 
 pub(crate) static HOST: Host = Host {
@@ -33,6 +34,7 @@ pub(crate) static HOST: Host = Host {
     variables: Variables { conversation: Some("GEMINI_SESSION_ID"), agent: Some("GEMINI_CLI"), others: &[] },
     resume: Some("gemini --resume"),
     hooks: Some(HOOKS),
+    live: Some(live::LIVE),
     mcp: Some(McpClient { name: "gemini-cli-mcp-client", conversation: NamedIn::Nothing, call_key: None }),
     model: Some(MODEL),
     run: Some(run),
@@ -41,21 +43,27 @@ pub(crate) static HOST: Host = Host {
 
 const HOOKS: Hooks = Hooks {
     events: ["SessionStart", "BeforeAgent", "AfterAgent"],
-    other_events: &["PreCompress", "BeforeTool", "AfterTool"],
+    other_events: &["PreCompress", "BeforeTool", "AfterTool", "Notification", "SessionEnd"],
     payload,
     reply: |reply, event| reply.to_json(event, "deny"),
     setup: Setup {
         files: |home| {
             let settings = folder(home).join("settings.json");
-            SettingsFiles { folder: folder(home), hooks: settings.clone(), servers: settings }
+            let form = Form::Settings { layout: &LAYOUT, servers: settings.clone() };
+            SettingsFiles { folder: folder(home), hooks: settings, form }
         },
-        names_hooks: true,
-        timeout_unit: Duration::from_millis(1),
-        servers: Servers::Json,
-        off_switch: ("hooksConfig.enabled", false),
-        plugins: None,
         next_step: "Restart Gemini CLI, in a folder that you have told it to trust.",
     },
+};
+
+const LAYOUT: Layout = Layout {
+    names_hooks: true,
+    timeout_unit: Duration::from_millis(1),
+    state_events: &[("Notification", None), ("SessionEnd", None)],
+    waiting: None,
+    servers: Servers::Json,
+    off_switch: ("hooksConfig.enabled", false),
+    plugins: None,
 };
 
 /// The folder's settings count only if the variable trusts it; `--skip-trust` comes too late for them.

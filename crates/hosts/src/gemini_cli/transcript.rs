@@ -41,6 +41,8 @@ struct Parser {
     /// A hash of the last summary, which every later checkpoint repeats.
     summary: u64,
     replay_start: Option<SaidAt>,
+    /// When the person cancelled, if that is the last message.
+    cancelled_at: Option<SaidAt>,
 }
 
 /// The fields that tell the format.
@@ -98,7 +100,7 @@ impl Parser {
             conversation.attendance = Attendance::Subagent;
         }
         let (thread, launch) = (Thread::new(conversation, AGENT), Launch::new(chats));
-        Self { thread, launch, last: None, open: Vec::new(), summary: 0, replay_start: None }
+        Self { thread, launch, last: None, open: Vec::new(), summary: 0, replay_start: None, cancelled_at: None }
     }
 
     fn read(&mut self, record: &Record, sink: &mut Sink) -> Result<(), SkipReason> {
@@ -108,8 +110,13 @@ impl Parser {
         if let Some(from) = record.rewind_to.filled() {
             let from = TurnId(text::name(from));
             let stamp = self.stamp(format!("{from}.rewound"), None);
+            let again = self.cancelled_at.take().map(|at| self.stamp(format!("{from}.cancelled"), Some(at)));
             self.finish(sink);
             self.thread.push(stamp, TurnDraft::event(Origin::Person, Event::Rewound { from }), sink);
+            // The client takes back what was cancelled, and its own note of that too.
+            if let Some(stamp) = again {
+                self.thread.push(stamp, TurnDraft::event(Origin::Person, Event::Interrupted), sink);
+            }
             Ok(())
         } else if record.set.is_present() {
             self.read_header(&record.set.object(), sink)
@@ -167,6 +174,7 @@ impl Parser {
         {
             self.launch.attribute(prompt, message, &mut self.thread.conversation);
         }
+        self.cancelled_at = at.filter(|_| drafts.iter().any(|draft| draft.events.contains(&Event::Interrupted)));
         if is_repeat {
             self.open.clear();
         }

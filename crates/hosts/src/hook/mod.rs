@@ -2,16 +2,15 @@
 
 mod payload;
 mod reply;
-
-use std::path::PathBuf;
-use std::time::Duration;
+mod setup;
+mod signal;
 
 use owed_transcripts::json;
 use serde_json::Value;
 
 pub use self::payload::{Error, Moment, Payload};
 pub use self::reply::Reply;
-use crate::Home;
+pub use self::setup::{Form, Layout, Servers, SettingsFiles, Setup, WaitingHook};
 
 #[derive(Debug)]
 pub struct Hooks {
@@ -23,42 +22,6 @@ pub struct Hooks {
     /// What to print for a reply to an event, if anything.
     pub reply: fn(&Reply, &str) -> Option<Value>,
     pub setup: Setup,
-}
-
-/// What `owed setup` needs to know.
-#[derive(Debug)]
-pub struct Setup {
-    pub files: fn(&Home) -> SettingsFiles,
-    /// Whether a hook's entry has a `name`.
-    pub names_hooks: bool,
-    /// What a hook's `timeout` counts.
-    pub timeout_unit: Duration,
-    pub servers: Servers,
-    /// A setting as a dotted path, and the value of it that switches every hook off.
-    pub off_switch: (&'static str, bool),
-    /// The setting beside the hooks that lists the enabled plugins, if owed has a plugin for this host.
-    pub plugins: Option<&'static str>,
-    /// What the person must do before the hooks run.
-    pub next_step: &'static str,
-}
-
-#[derive(Debug, Clone)]
-pub struct SettingsFiles {
-    /// It exists once the host has run, and skills go in it.
-    pub folder: PathBuf,
-    /// A JSON file.
-    pub hooks: PathBuf,
-    pub servers: PathBuf,
-}
-
-/// How the file of MCP servers is written.
-#[derive(Debug, Clone, Copy)]
-pub enum Servers {
-    Json,
-    /// This file also has the off switch. The host gives a server only the variables that its entry names.
-    Toml {
-        variables: &'static [&'static str],
-    },
 }
 
 impl Hooks {

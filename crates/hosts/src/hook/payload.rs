@@ -8,6 +8,9 @@ use owed_transcripts::json;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::signal;
+use crate::live::Signal;
+
 const BYTES_MAX: u64 = 32 << 20;
 
 /// It deserializes from the JSON that most hosts send, whose fields do not clash.
@@ -24,6 +27,9 @@ pub struct Payload {
     /// The transcript already holds the reply, so the payload's copy must not be recorded.
     #[serde(skip)]
     pub is_reply_written: bool,
+    /// What an event other than a start, a prompt or a stop says of the agent.
+    #[serde(skip)]
+    pub(crate) other_signal: Option<Signal>,
     /// Two names for the prompt that this event falls under. Some hosts send neither.
     prompt_id: Option<String>,
     turn_id: Option<String>,
@@ -68,7 +74,9 @@ pub(super) fn read(source: impl Read, parse: fn(&str) -> Result<Payload, json::E
     let bytes = owed_files::bytes(owed_files::decoded(source), BYTES_MAX)?;
     // The error's own text may quote the payload, which is not redacted.
     let malformed = |error: json::Error| Error::Malformed { line: error.line(), column: error.column() };
-    parse(json::trim(&owed_files::text(&bytes).text)).map_err(malformed)
+    let text = owed_files::text(&bytes).text;
+    let payload = parse(json::trim(&text)).map_err(malformed)?;
+    Ok(Payload { other_signal: signal::read(&payload.hook_event_name, &text), ..payload })
 }
 
 impl Payload {

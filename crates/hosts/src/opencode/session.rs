@@ -9,7 +9,8 @@ use owed_transcripts::{Sink, SkipReason, text, time};
 use serde::Deserialize;
 
 use super::tools::{self, Part};
-use crate::prompt;
+use crate::failure;
+use crate::prompt::{self, OWN_OPENING};
 
 pub(super) const AGENT: &str = "opencode";
 
@@ -50,6 +51,17 @@ struct Times<'a> {
     #[serde(borrow)]
     created: Raw<'a>,
     completed: Raw<'a>,
+}
+
+/// A reply's error, or the `data` in that.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ReplyError<'a> {
+    #[serde(borrow, alias = "type")]
+    name: Str<'a>,
+    message: Str<'a>,
+    status_code: Raw<'a>,
+    data: Raw<'a>,
 }
 
 impl Session {
@@ -140,14 +152,17 @@ fn words(message: &Message, parts: &[Part]) -> String {
 
 fn typed(message: &Message, parts: &[Part]) -> Option<TurnDraft> {
     let command = || parts.iter().find(|part| part.kind == "subtask")?.command.filled();
-    prompt::read(&words(message, parts), Origin::Person).or_else(|| command().map(|name| prompt::command(name, "")))
+    let ours = || parts.iter().find(|part| part.synthetic.0 && part.text.starts_with(OWN_OPENING));
+    prompt::read(&words(message, parts), Origin::Person)
+        .or_else(|| command().map(|name| prompt::command(name, "")))
+        .or_else(|| prompt::read(&ours()?.text, Origin::Injected))
 }
 
 fn shell(command: &str) -> TurnDraft {
     TurnDraft::event(Origin::Person, Event::Shell { command: text::note(command) })
 }
 
-/// The model's turn, then one for each of its calls that has ended, then the person's interruption.
+/// The model's turn, then one for each of its calls that has ended, then the person's interruption or the error.
 fn reply(message: &Message, parts: &[Part]) -> Vec<(String, TurnDraft)> {
     let (mut events, mut drafts) = (Vec::new(), Vec::new());
     for (number, part) in (1..).zip(parts.iter().filter(|part| part.kind == "tool")) {
@@ -159,9 +174,13 @@ fn reply(message: &Message, parts: &[Part]) -> Vec<(String, TurnDraft)> {
     if let Some(reply) = TurnDraft::reply(&words(message, parts), events) {
         drafts.insert(0, (String::new(), if stops { reply.with(Event::Stopped) } else { reply }));
     }
-    let error: Part = message.error.object();
-    if error.name == "MessageAbortedError" || error.kind == "aborted" {
+    let error: ReplyError = message.error.object();
+    if matches!(&*error.name, "MessageAbortedError" | "aborted") {
         drafts.push(("interrupted".to_owned(), TurnDraft::event(Origin::Person, Event::Interrupted)));
+    } else if !error.name.is_empty() {
+        let data: ReplyError = error.data.object();
+        let failure = failure::read(data.message.or(error.message.or(&error.name)), data.status_code.json());
+        drafts.push(("failed".to_owned(), failure::turn(failure)));
     }
     drafts
 }

@@ -122,13 +122,14 @@ fn changes(page: &mut Page, plan: &Plan, hosts: &[HostSettings], home: &Path) {
                 Part::Server => "MCP server",
                 Part::HooksAndServer => "hooks and MCP server",
                 Part::Skill => "skill",
+                Part::Plugin => "plugin",
             };
             page.line([
                 plain(format!("  {action} {}", with_tilde(&change.path.to_string_lossy(), home))),
                 dim(format!("  {part}")),
             ]);
-            // A skill is a whole file of ours, which disturbs nothing.
-            for line in change.diff.iter().filter(|_| change.part != Part::Skill) {
+            // A skill or a plugin is a whole file of ours, which disturbs nothing.
+            for line in change.diff.iter().filter(|_| !matches!(change.part, Part::Skill | Part::Plugin)) {
                 page.line([plain("    "), if line.starts_with('+') { good(line) } else { bad(line) }]);
             }
         }

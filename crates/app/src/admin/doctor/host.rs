@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, slice};
 
 use jiff::{SignedDuration, Timestamp};
+use owed_hosts::hook::Form;
 use owed_setup::{HostSettings, Launch, Plan, on_path};
 
 use super::{Status, Topic};
@@ -70,16 +71,33 @@ fn installation(topic: &mut Topic<'_>, host: &HostSettings, launch: &Launch) {
     };
     let plan = Plan::install(slice::from_ref(host), launch);
     if plan.changes.is_empty() && plan.failures.is_empty() {
-        topic.add(Status::Ok, format!("hooks, MCP server and skills are in place, and run {program}"));
+        let parts = match host.files.form {
+            Form::Settings { .. } => "hooks, MCP server and skills are in place, and run",
+            Form::Script(_) => "the plugin is in place, and runs",
+        };
+        topic.add(Status::Ok, format!("{parts} {program}"));
     }
     for change in plan.changes {
-        topic.problem(format!("{} is incomplete or out of date", change.path.display()), setup_command(host));
+        if change.only_adds_live_hooks(launch) {
+            topic.note(format!("its hooks work, and setup would add more, which {}", gains(host)), setup_command(host));
+        } else {
+            topic.problem(format!("{} is incomplete or out of date", change.path.display()), setup_command(host));
+        }
     }
     for failure in plan.failures {
         topic.problem(failure.error, failure.hint);
     }
     if std::env::current_exe().is_ok_and(|running| !is_same_file(&running, &found)) {
         topic.note(format!("{program} is another copy of owed than this one"), setup_command(host));
+    }
+}
+
+fn gains(host: &HostSettings) -> &'static str {
+    match host.files.form {
+        Form::Settings { layout, .. } if layout.waiting.is_some() => {
+            "tell at once when an agent is blocked, has failed or has ended, and let your answers wake an idle one"
+        }
+        _ => "tell at once when an agent is blocked or has ended",
     }
 }
 
