@@ -8,11 +8,10 @@ mod tools;
 mod transcript;
 mod wrappers;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use owed_protocols::plan::{AgentRun, Authority, Power};
-use owed_transcripts::json;
 
 use crate::headless::{ModelCommand, model_option, rules_option};
 use crate::home::Home;
@@ -44,7 +43,8 @@ pub(crate) static HOST: Host = Host {
 const HOOKS: Hooks = Hooks {
     events: ["SessionStart", "BeforeAgent", "AfterAgent"],
     other_events: &["PreCompress", "BeforeTool", "AfterTool", "Notification", "SessionEnd"],
-    payload,
+    // Its payload repeats every reply since the person's prompt.
+    payload: Payload::beside_current_transcript,
     reply: |reply, event| reply.to_json(event, "deny"),
     setup: Setup {
         files: |home| {
@@ -76,13 +76,6 @@ const MODEL: ModelCommand = ModelCommand {
 
 fn folder(home: &Home) -> PathBuf {
     home.moved_or("GEMINI_CLI_HOME", "").join(".gemini")
-}
-
-/// The transcript never lags, and the payload repeats every reply since the person's prompt.
-fn payload(text: &str) -> Result<Payload, json::Error> {
-    let mut payload: Payload = json::from_str(text)?;
-    payload.is_reply_written = payload.transcript_path.as_deref().is_some_and(Path::is_file);
-    Ok(payload)
 }
 
 fn run(run: &AgentRun) -> String {

@@ -1,7 +1,7 @@
 //! What a host sends to a hook.
 
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use owed_ledger::ConversationId;
 use owed_transcripts::json;
@@ -80,6 +80,12 @@ pub(super) fn read(source: impl Read, parse: fn(&str) -> Result<Payload, json::E
 }
 
 impl Payload {
+    /// Reads the payload of a host whose transcript never lags behind its hooks.
+    pub(crate) fn beside_current_transcript(text: &str) -> Result<Self, json::Error> {
+        let payload: Self = json::from_str(text)?;
+        Ok(Self { is_reply_written: payload.transcript_path.as_deref().is_some_and(Path::is_file), ..payload })
+    }
+
     pub fn prompt_id(&self) -> Option<&str> {
         self.prompt_id.as_deref().or(self.turn_id.as_deref())
     }

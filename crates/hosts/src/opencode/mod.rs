@@ -8,7 +8,9 @@ mod transcript;
 
 use std::path::Path;
 
+use crate::hook::{Form, Hooks, Payload, SettingsFiles, Setup};
 use crate::host::{Files, Host, Writes};
+use crate::live::{Live, Wake};
 
 pub(crate) static HOST: Host = Host {
     writes: Writes::Originals,
@@ -20,7 +22,29 @@ pub(crate) static HOST: Host = Host {
         ..Files::NONE
     },
     resume: Some("opencode --session"),
+    hooks: Some(HOOKS),
+    live: Some(Live {
+        process_variable: Some("OPENCODE_PID"),
+        first_prompt: |prompt| vec!["--prompt".to_owned(), prompt.to_owned()],
+        ..Live::new(Wake::WaitingHook { unprompted_replies_max: u32::MAX })
+    }),
     ..Host::new("OpenCode", session::AGENT, transcript::FORMAT)
+};
+
+/// It has no hooks of its own, so our plugin makes these events out of its events.
+const HOOKS: Hooks = Hooks {
+    events: ["SessionStart", "UserPromptSubmit", "Stop"],
+    other_events: &["PermissionRequest", "PermissionReplied", "StopFailure", "Interrupt", "SessionEnd"],
+    payload: Payload::beside_current_transcript,
+    reply: |reply, event| reply.to_json(event, "block"),
+    setup: Setup {
+        files: |home| {
+            let folder = home.moved_or("XDG_CONFIG_HOME", ".config").join("opencode");
+            let form = Form::Script(include_str!("plugin.js"));
+            SettingsFiles { hooks: folder.join("plugins").join("owed.js"), folder, form }
+        },
+        next_step: "Restart OpenCode, so that it loads the plugin.",
+    },
 };
 
 /// A person's project may have the same name, but not these files.

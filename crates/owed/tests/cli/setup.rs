@@ -145,6 +145,52 @@ fn the_hook_names_the_link_on_the_path_and_the_store_and_cannot_block_once_the_b
 }
 
 #[test]
+fn the_waiting_hook_comes_second_and_ends_with_2_only_if_owed_does() {
+    let home = lived_in();
+    let program = home.append("it's $(here); exec/keep", "").with_file_name("owed");
+    symlink(OWED, &program).unwrap();
+    let mut setup = home.command(OWED);
+    home.finish(setup.env("PATH", program.parent().unwrap()).args(["setup", "--yes", "--store", "a b.db"]), "");
+    let hooks = settings(&home, ".claude/settings.json")["hooks"].clone();
+    let [usual, waiting] = [0, 1].map(|place| &hooks["StopFailure"][place]["hooks"][0]);
+    assert!(usual["asyncRewake"].is_null() && waiting["asyncRewake"] == true && waiting["timeout"] == 604_800);
+    let run_hook = || {
+        let ran = home.finish(home.command("sh").args(["-c", waiting["command"].as_str().unwrap()]), "not JSON");
+        (ran.status, ran.stderr)
+    };
+
+    assert_eq!(run_hook(), (0, String::new()));
+    fs::remove_file(&program).unwrap();
+    assert_eq!(run_hook(), (0, String::new()));
+    fs::write(&program, "#!/bin/sh\necho \"$@\" >&2; exit 2").unwrap();
+    assert_ne!(run_hook().0, 2, "it cannot be run yet");
+    fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+    assert_eq!(run_hook(), (2, "hook claude-code --wait --store ~/a b.db\n".to_owned()));
+    home.text(&["setup", "--remove", "--yes"]);
+    assert_as_it_was(&home);
+}
+
+#[test]
+fn opencode_gets_a_plugin_that_names_the_binary_and_the_store() {
+    const PLUGIN: &str = ".config/opencode/plugins/owed.js";
+    let home = Home::new();
+    home.append(".config/opencode/opencode.json", "{}");
+    assert!(home.text(&["setup", "--yes", "--store", "a \"b\".db"]).contains("Restart OpenCode"));
+    let command = json!([OWED, "hook", "opencode", "--store", home.path("a \"b\".db")]);
+    assert!(text(&home, PLUGIN).contains(&format!("\nconst COMMAND = {command};\n")));
+    assert!(home.text(&["doctor"]).contains("the plugin is in place"));
+    home.append(PLUGIN, "// From another release.\n");
+    assert!(home.run(&["doctor"]).stdout.contains("owed.js is incomplete or out of date"));
+    home.text(&["setup", "--remove", "--yes"]);
+    assert_eq!(fs::read_dir(home.path(".config/opencode")).unwrap().count(), 1);
+
+    home.append(PLUGIN, "// My own.");
+    assert!(home.run(&["setup", "--yes"]).stderr.contains("not owed's"));
+    home.text(&["setup", "--remove", "--yes"]);
+    assert_eq!(text(&home, PLUGIN), "// My own.");
+}
+
+#[test]
 fn moved_folders_and_inline_tables_are_respected() {
     let home = Home::new();
     home.append("elsewhere/config.toml", "mcp_servers = { docs = { command = 'docs' } }\n");
@@ -171,6 +217,11 @@ fn the_plugin_matches_the_binary() {
     assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
     let home = Home::new();
     home.text(&["setup", "claude-code", "--yes"]);
+    let mut hooks: Value = serde_json::from_slice(&fs::read(plugin.join("hooks/hooks.json")).unwrap()).unwrap();
+    // Only the plugin's first hook differs: it says so if the binary is missing.
+    hooks["hooks"]["SessionStart"][0] = hooks["hooks"]["Stop"][0].clone();
+    let installed = text(&home, ".claude/settings.json").replace(OWED, "owed");
+    assert_eq!(hooks, serde_json::from_str::<Value>(&installed).unwrap());
     for skill in fs::read_dir(plugin.join("skills")).unwrap().map(Result::unwrap) {
         let installed = text(&home, &format!(".claude/skills/{}/SKILL.md", skill.file_name().display()));
         assert!(installed.starts_with(&fs::read_to_string(skill.path().join("SKILL.md")).unwrap()));

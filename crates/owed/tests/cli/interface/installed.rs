@@ -86,6 +86,37 @@ fn setting_up_again_keeps_each_hook_once() {
 }
 
 #[test]
+fn doctor_notes_the_hooks_that_setup_then_adds_after_the_old_ones() {
+    let home = Home::new();
+    home.text(&["setup", "claude-code", "codex", "gemini-cli", "--yes"]);
+    for file in FILES {
+        fs::write(home.path(file), installed(file)).unwrap();
+    }
+    let notes = || home.text(&["doctor"]).matches("setup would add more").count();
+    assert_eq!(notes(), 3);
+    home.text(&["setup", "--yes"]);
+    assert_eq!(notes(), 0);
+    let added: [&[&str]; 3] = [
+        &["PermissionRequest", "StopFailure", "SessionEnd"],
+        &["PermissionRequest", "Interrupt", "SessionEnd"],
+        &["Notification", "SessionEnd"],
+    ];
+    for ((file, ..), added) in HOOKS.into_iter().zip(added) {
+        let texts = [installed(file), fs::read_to_string(home.path(file)).unwrap()];
+        let [old, new] = texts.map(|text| serde_json::from_str::<Value>(&text).unwrap()["hooks"].take());
+        assert!(old.as_object().unwrap().iter().all(|(event, groups)| groups[0] == new[event][0]), "{file}");
+        assert_eq!(new.as_object().unwrap().len(), 3 + added.len(), "{file}");
+        for event in added {
+            assert_eq!(new[event][0]["hooks"][0]["command"], installed_command(file, "SessionStart"));
+            let payload = json!({"hook_event_name": event, "session_id": "one", "tool_name": "Bash"}).to_string();
+            let ran = home.finish(home.command("sh").args(["-c", &installed_command(file, "SessionStart")]), &payload);
+            assert_eq!(ran.stdout, "", "no hook of ours decides a permission");
+        }
+    }
+    assert!(home.text(&["doctor"]).ends_with("No problems.\n"));
+}
+
+#[test]
 fn all_that_was_installed_can_still_be_removed() {
     let home = home_as_set_up();
     home.text(&["setup", "--remove", "--yes"]);
