@@ -50,8 +50,8 @@ function runHook(payload, options) {
  */
 function endingFor(error) {
   if (error?.name === "MessageAbortedError") return INTERRUPT;
-  const code = error?.name === "APIError" ? error.data.statusCode : undefined;
-  return { hook_event_name: "StopFailure", error: String(code ?? error?.name ?? ""), error_details: error?.data.message };
+  const code = String((error?.name === "APIError" && error.data.statusCode) || error?.name);
+  return { hook_event_name: "StopFailure", error: code, error_details: error?.data.message };
 }
 
 class Session {

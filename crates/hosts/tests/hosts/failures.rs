@@ -1,6 +1,6 @@
 //! Errors that end an agent's work, and the branch that it worked on.
 
-use owed_ledger::{Activity, Event, Failure, FailureKind, Phase, SaidAt, live_turns};
+use owed_ledger::{Activity, Event, Failure, FailureKind, Phase, SaidAt, undone_positions};
 use serde_json::{Value, json};
 
 use crate::support::{Stored, read, read_bytes};
@@ -11,7 +11,9 @@ const RESET: Option<SaidAt> = Some(SaidAt(RESET_SECONDS * 1_000_000));
 
 fn activity(stored: &Stored) -> Activity {
     let mut activity = Activity::default();
-    for (_, turn) in live_turns(stored.turns()) {
+    let turns: Vec<_> = stored.turns().collect();
+    let undone = undone_positions(turns.iter().copied());
+    for (_, turn) in (0..).zip(turns).filter(|(position, _)| !undone.contains(position)) {
         activity.follow(turn, turn.at.unwrap_or_default());
     }
     activity
@@ -58,7 +60,8 @@ fn a_codex_limit_ends_with_the_window_that_is_used_up() {
     ] {
         let error = json!({"message": "No more.", "codex_error_info": info});
         let count = codex::event("token_count", json!({"rate_limits": limits}));
-        let (event, end) = (codex::event("error", error.clone()), codex::event("task_complete", json!({"error": error})));
+        let (event, end) =
+            (codex::event("error", error.clone()), codex::event("task_complete", json!({"error": error})));
         for ending in [vec![end.clone()], vec![event.clone(), codex::stop()], vec![event.clone()], vec![event, end]] {
             let stored = rollout([count.clone()].into_iter().chain(ending));
             assert_eq!((activity(&stored).phase, failures(&stored)), (phase.clone(), 1));
@@ -70,8 +73,12 @@ fn a_codex_limit_ends_with_the_window_that_is_used_up() {
 fn a_codex_error_that_ends_no_turn_is_no_failure() {
     let error = |kind, info| codex::event(kind, json!({"message": "Oh.", "codex_error_info": info}));
     let end = codex::event("task_complete", json!({"error": null}));
-    let stored =
-        rollout([error("stream_error", "other"), error("error", "thread_rollback_failed"), end, error("error", "other")]);
+    let stored = rollout([
+        error("stream_error", "other"),
+        error("error", "thread_rollback_failed"),
+        end,
+        error("error", "other"),
+    ]);
     assert_eq!((activity(&stored).phase, failures(&stored)), (Phase::Idle, 0));
 }
 
@@ -88,7 +95,8 @@ fn a_codex_failure_leaves_the_other_turns_their_ids_and_anchors() {
 #[test]
 fn gemini_cli_fails_by_the_apis_errors_only() {
     let spent = r#"[API Error: {"error": {"message": "Spent [today]", "code": 429}}]
-Please wait."#.replace("\\n", "\n");
+Please wait."#
+        .replace("\\n", "\n");
     for (words, phase) in [
         (spent.as_str(), failed(FailureKind::UsageLimit, "Spent [today]", None)),
         ("[API Error: fetch failed]", failed(FailureKind::Error, "fetch failed", None)),
@@ -106,7 +114,8 @@ fn a_cancellation_outlives_the_rewind_that_gemini_cli_follows_it_with() {
     let call = json!({"toolCalls": [{"id": "c", "name": "run_shell_command", "status": "scheduled"}]});
     let note = with(gemini::message("i", "info", "Request cancelled."), json!({"timestamp": RESET_SECONDS}));
     let (prompt, reply) = (gemini::message("p", "user", "Merge it."), with(gemini::message("r", "gemini", ""), call));
-    for removal in [json!({"$rewindTo": "r"}), json!({"$rewindTo": "p"}), json!({"$patch": {"removeIds": ["p", "i"]}})] {
+    for removal in [json!({"$rewindTo": "r"}), json!({"$rewindTo": "p"}), json!({"$patch": {"removeIds": ["p", "i"]}})]
+    {
         let activity = activity(&read(&[gemini::header(), prompt.clone(), reply.clone(), note.clone(), removal]));
         assert_eq!((activity.phase, Some(activity.moved)), (Phase::Interrupted, RESET));
     }

@@ -40,7 +40,8 @@ fn claude_codes_files_list_its_conversations_unless_one_is_in_doubt() {
     fs::write(folder.join("41.ab12.key"), "not JSON").unwrap();
     assert_eq!(open(), Some(Vec::new()));
 
-    let running = json!({"sessionId": "s1", "startedAt": 1_790_000_000_000_i64, "statusUpdatedAt": 1_790_000_001_000_i64});
+    let running =
+        json!({"sessionId": "s1", "startedAt": 1_790_000_000_000_i64, "statusUpdatedAt": 1_790_000_001_000_i64});
     for (status, reason, signal) in [
         ("idle", "", Some(Signal::Idle)),
         ("busy", "", Some(Signal::Working)),

@@ -34,7 +34,8 @@ fn claude_codes_wake_is_not_the_person() {
 fn a_queued_or_first_prompt_of_ours_is_not_the_person() {
     assert_eq!(prompt_origin(MESSAGE), Some(Origin::Injected));
     let typed = with(claude::user(MESSAGE), json!({"origin": {"kind": "human"}, "promptSource": "typed"}));
-    let in_both_logs = [codex::message("user", MESSAGE), codex::completed("UserMessage", MESSAGE), codex::user(MESSAGE)];
+    let in_both_logs =
+        [codex::message("user", MESSAGE), codex::completed("UserMessage", MESSAGE), codex::user(MESSAGE)];
     for records in [
         claude::session([typed]),
         [codex::meta("t1", json!({}))].into_iter().chain(in_both_logs).collect(),
@@ -44,7 +45,8 @@ fn a_queued_or_first_prompt_of_ours_is_not_the_person() {
     }
     for is_synthetic in [true, false] {
         let parts = json!([{"type": "text", "text": MESSAGE, "synthetic": is_synthetic}]);
-        let export = json!({"info": {"id": "ses_1"}, "messages": [{"info": {"id": "m", "role": "user"}, "parts": parts}]});
+        let export =
+            json!({"info": {"id": "ses_1"}, "messages": [{"info": {"id": "m", "role": "user"}, "parts": parts}]});
         assert_origins(&read_bytes(export.to_string()), &[Origin::Injected]);
     }
 }
