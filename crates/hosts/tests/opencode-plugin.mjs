@@ -117,7 +117,7 @@ test("a nudge sends the agent back, and a brief follows a compaction", async (co
   await client.prompt("🈯 Which port is free?");
   await client.emit("session.compacted", {});
   assert.match(await client.prompt("🈯 Which host is free?"), /record so far.*Which port/s);
-  await client.reply("🈶 I will write the migration now.");
+  await client.reply("I'll add a regression test for the rounding next.");
   await until(() => client.sent.length > 0);
   assert.match(client.sent[0].parts[0].text, /automatic reminder/);
 });
