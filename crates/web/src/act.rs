@@ -70,7 +70,10 @@ impl Request {
             ("reply", _) => self.answer(site, Response::Words, "you answered"),
             ("done", _) => {
                 let verb = Verb::Close { answer: None, chosen: Vec::new(), note: Some(words.to_owned()) };
-                self.settle(engine, &verb, "marked as done")
+                let done =
+                    settle::settle_after(engine, &site.setting.agents, || Ok(()), &[item], &verb, Caller::Person)?;
+                let hint = done.deliveries.into_iter().map(|delivery| delivery.text).collect();
+                Ok(Notice { hint, ..undoable(engine, "marked as done")? })
             }
             ("dismiss", _) => self.settle(engine, &Verb::Dismiss, "dismissed"),
             ("reopen", _) => self.settle(engine, &Verb::Reopen, "back in the inbox"),

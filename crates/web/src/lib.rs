@@ -1,6 +1,7 @@
 //! The page of `owed`. It renders the use cases' views and decides nothing; docs/page.md describes it.
 
 mod act;
+mod agents;
 mod card;
 mod conversation;
 mod guard;

@@ -16,11 +16,12 @@ pub(crate) const STYLE: &str = include_str!("../assets/page.css");
 pub(crate) type Tab = (&'static str, &'static str);
 
 pub(crate) const INBOX: Tab = ("/", "Inbox");
+pub(crate) const AGENTS: Tab = ("/agents", "Agents");
 pub(crate) const CONVERSATIONS: Tab = ("/conversations", "Conversations");
 pub(crate) const VET: Tab = ("/vet", "Vet");
 pub(crate) const PLANS: Tab = ("/plans", "Plans");
 pub(crate) const STATS: Tab = ("/stats", "Stats");
-const TABS: [Tab; 5] = [INBOX, CONVERSATIONS, VET, PLANS, STATS];
+const TABS: [Tab; 6] = [INBOX, AGENTS, CONVERSATIONS, VET, PLANS, STATS];
 
 pub(crate) type Shown = Result<Html<String>, Problem>;
 

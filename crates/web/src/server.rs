@@ -17,8 +17,7 @@ use crate::live::{self, Refresh};
 use crate::page::STYLE;
 use crate::problem::Problem;
 use crate::site::{Live, Setting, Site};
-use crate::undo::UndoLimit;
-use crate::{act, conversation, inbox, item, plan, script, stats, vet};
+use crate::{act, agents, conversation, inbox, item, plan, script, stats, vet};
 
 const ICON: &str = include_str!("../assets/icon.svg");
 
@@ -60,6 +59,7 @@ fn routes() -> Router<Arc<Site>> {
         .into_iter()
         .fold(Router::new(), add_module)
         .route("/", get(inbox::show))
+        .route("/agents", get(agents::show))
         .route("/items/{id}", get(item::show))
         .route("/conversations", get(conversation::list))
         .route("/conversations/{id}", get(conversation::show))

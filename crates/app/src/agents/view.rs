@@ -100,6 +100,13 @@ impl AgentView {
         !self.waits_for.is_empty()
     }
 
+    /// Its last words, unless an item that it waits for repeats them.
+    pub fn said_besides_items(&self) -> Option<&str> {
+        let said = self.last_words.as_str();
+        let is_repeat = |item: &ItemView| item.text.contains(said.trim_end_matches('…')) || said.contains(&item.text);
+        (!said.is_empty() && !self.waits_for.iter().any(is_repeat)).then_some(said)
+    }
+
     fn new(observed: Observed, listed: Vec<ItemView>) -> Self {
         let (waits_for, owes): (Vec<_>, Vec<_>) = listed.into_iter().partition(|item| item.waits_on == Side::Person);
         let state = match observed.condition {

@@ -60,9 +60,8 @@ fn row(page: &mut Page, agent: &AgentView, now: Timestamp) {
     if let Some(cause) = agent.cause.as_ref().filter(|_| !agent.needs_you()) {
         page.hang([plain(MARGIN)], dim(cause), 2);
     }
-    let is_repeat = agent.waits_for.iter().any(|item| item.text.contains(agent.last_words.trim_end_matches('…')));
-    if !agent.last_words.is_empty() && !is_repeat {
-        page.hang([plain(MARGIN), dim("said   ")], dim(item::unmarked(&agent.last_words)), 1);
+    if let Some(said) = agent.said_besides_items() {
+        page.hang([plain(MARGIN), dim("said   ")], dim(item::unmarked(said)), 1);
     }
     items(page, "needs  ", &agent.waits_for);
     items(page, "owes   ", &agent.owes);

@@ -1,4 +1,4 @@
-use super::{list, serve, show, standing, why};
+use super::{agents, list, serve, show, standing, why};
 use crate::context::Context;
 use crate::failure::Outcome;
 
@@ -19,6 +19,8 @@ pub(crate) struct Args {
 /// The demo keeps nothing, so it has only the commands that look.
 #[derive(Debug, clap::Subcommand)]
 enum Command {
+    /// Show the demo's agents
+    Agents(agents::Args),
     /// Show one of the demo's items
     Show(show::Args),
     /// Say why one of the demo's items matters
@@ -32,6 +34,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     match args.command {
         None if args.serve => serve::run(&serve::Args { port: args.port }, context),
         None => list::run(&args.list, context),
+        Some(Command::Agents(args)) => agents::run(&args, context),
         Some(Command::Show(args)) => show::run(&args, context),
         Some(Command::Why(args)) => why::run(&args, context),
         Some(Command::Standing(args)) => standing::run(&args, context),

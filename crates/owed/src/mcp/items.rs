@@ -1,17 +1,20 @@
 //! The tools that read the ledger, and those with which an agent speaks for itself.
 
-use owed_app::agent_tools;
 use owed_app::inbox::{self, Detail};
-use owed_app::items::{ItemView, StateView};
+use owed_app::items::{Filter, ItemView, StateView};
 use owed_app::quote::quote_up_to;
+use owed_app::words::time;
+use owed_app::{agent_tools, agents};
 use owed_ledger::{Side, TEXT_CHARS_MAX};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::call::Call;
-use super::tool::{Answer, Tool};
+use super::tool::{Tool, ToolReply};
+use crate::context::sync_usual;
 
 const LIST_ITEMS_MAX: usize = 20;
+const AGENT_ITEMS_MAX: usize = 3;
 const OPTIONS_MAX: usize = 9;
 const EVIDENCE_MAX: usize = 5;
 const LINE_CHARS_MAX: usize = 200;
@@ -22,6 +25,7 @@ pub(super) fn tools() -> Vec<Tool> {
     vec![
         Tool::new("list", "List what you owe and what waits on the person.", list).read_only(),
         Tool::new("show", "Show an item with its context and evidence.", show).read_only(),
+        Tool::new("agents", "List what each of the person's agents is doing, and which are stuck.", agents).read_only(),
         Tool::new("promise", "Record work that you will do later in this conversation.", promise),
         Tool::new("ask", "Record a question for the person. Ask it in your reply too.", ask),
         Tool::new("done", "Report that you did something you owed.", done),
@@ -40,6 +44,13 @@ struct List {
 #[serde(deny_unknown_fields)]
 struct Show {
     id: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Agents {
+    /// Only those whose folder has these words.
+    project: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -66,7 +77,7 @@ struct Done {
     note: String,
 }
 
-fn list(call: &Call, List { whole_folder }: List) -> Answer {
+fn list(call: &Call, List { whole_folder }: List) -> ToolReply {
     let items = agent_tools::list_items(&call.engine, &call.conversation, whole_folder)?;
     if items.is_empty() {
         return Ok("Nothing is open.".to_owned());
@@ -83,7 +94,7 @@ fn list(call: &Call, List { whole_folder }: List) -> Answer {
     Ok(lines.join("\n"))
 }
 
-fn show(call: &Call, Show { id }: Show) -> Answer {
+fn show(call: &Call, Show { id }: Show) -> ToolReply {
     let Detail { item, evidence, turns } = inbox::show(&call.engine, &id)?;
     let mut lines =
         vec![QUOTATION_NOTE.to_owned(), format!("{}: {}", heading(&item), quote_up_to(&item.text, TEXT_CHARS_MAX))];
@@ -105,15 +116,39 @@ fn show(call: &Call, Show { id }: Show) -> Answer {
     Ok(lines.join("\n"))
 }
 
-fn promise(call: &Call, Promise { text }: Promise) -> Answer {
+fn agents(call: &Call, Agents { project }: Agents) -> ToolReply {
+    sync_usual(&call.engine)?;
+    let views = agents::agents(&call.engine, &call.context.agents()?, &Filter { project, ..Filter::default() })?;
+    let mut lines = vec![QUOTATION_NOTE.to_owned()];
+    for view in views.iter().take(LIST_ITEMS_MAX) {
+        let whose = if view.conversation == call.conversation.id { " (this conversation)" } else { "" };
+        let (project, age) =
+            (name(view.project.as_deref().unwrap_or("no project")), time::age(view.since, call.engine.now()));
+        let branch = view.branch.as_ref().map(|branch| format!(" on {}", name(branch))).unwrap_or_default();
+        lines.push(format!("{} in {project}{branch}{whose}: {} {age}", view.agent, view.state.name()));
+        let texts = [("goal", Some(view.goal.as_str())), ("last words", view.said_besides_items())];
+        let texts = texts.into_iter().filter_map(|(label, text)| Some((label.to_owned(), text?)));
+        let items =
+            view.waits_for.iter().chain(&view.owes).take(AGENT_ITEMS_MAX).map(|item| (heading(item), &*item.text));
+        lines.extend(
+            texts.chain(items).map(|(label, text)| format!("  {label}: {}", quote_up_to(text, LINE_CHARS_MAX))),
+        );
+    }
+    if views.len() > LIST_ITEMS_MAX {
+        lines.push(format!("{} more are left out.", views.len() - LIST_ITEMS_MAX));
+    }
+    Ok(if views.is_empty() { "There is no recent conversation.".to_owned() } else { lines.join("\n") })
+}
+
+fn promise(call: &Call, Promise { text }: Promise) -> ToolReply {
     Ok(heading(&agent_tools::promise(&call.engine, &call.conversation, &text)?))
 }
 
-fn ask(call: &Call, Ask { text, options }: Ask) -> Answer {
+fn ask(call: &Call, Ask { text, options }: Ask) -> ToolReply {
     Ok(heading(&agent_tools::ask_person(&call.engine, &call.conversation, &text, &options)?))
 }
 
-fn done(call: &Call, Done { id, note }: Done) -> Answer {
+fn done(call: &Call, Done { id, note }: Done) -> ToolReply {
     Ok(heading(&agent_tools::report_done(&call.engine, &call.conversation, &id, &note)?))
 }
 

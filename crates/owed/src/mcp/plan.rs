@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::call::Call;
-use super::tool::{Answer, Tool, fits};
+use super::tool::{Tool, ToolReply, fits};
 use crate::commands::run::{here, in_background};
 use crate::render;
 use crate::render::outline::markdown;
@@ -59,7 +59,7 @@ struct RunAnswer {
     quote: String,
 }
 
-fn plan(call: &Call, Plan { draft, heard }: Plan) -> Answer {
+fn plan(call: &Call, Plan { draft, heard }: Plan) -> ToolReply {
     let (location, environment) =
         (PlanLocation::of_conversation(&call.conversation, &here()?)?, Environment::of_process()?);
     Ok(match plan::agent_plans(&call.engine, &location, draft.as_deref(), heard, &environment)? {
@@ -92,16 +92,16 @@ fn start(call: &Call, taken: &Taken, environment: &Environment) -> String {
     }
 }
 
-fn run_status(call: &Call, RunStatus { plan }: RunStatus) -> Answer {
+fn run_status(call: &Call, RunStatus { plan }: RunStatus) -> ToolReply {
     let folder = call.conversation.folder.as_ref().map_or_else(here, |folder| Ok(folder.into()))?;
     report(call, &plan::taken_or_latest(&call.engine, plan.as_deref(), &folder, &Environment::of_process()?)?)
 }
 
-fn run_answer(call: &Call, RunAnswer { id, agrees, quote }: RunAnswer) -> Answer {
+fn run_answer(call: &Call, RunAnswer { id, agrees, quote }: RunAnswer) -> ToolReply {
     report(call, &run::answer_run(&call.engine, &id, agrees, Answerer::Quoted(&call.conversation, &quote))?)
 }
 
-fn report(call: &Call, taken: &Taken) -> Answer {
+fn report(call: &Call, taken: &Taken) -> ToolReply {
     let report = run::run_report(&call.engine, taken, &Environment::of_process()?)?;
     Ok(format!("{REPORT_NOTE}\n\n{}", markdown(&render::run::outline(&report, false))))
 }

@@ -13,9 +13,9 @@ use crate::failure::Failure;
 const ANSWER_CHARS_MAX: usize = 32_000;
 
 /// Text for the model. A failure reaches it too, with its hint.
-pub(super) type Answer = Result<String, Failure>;
+pub(super) type ToolReply = Result<String, Failure>;
 
-type Handler = dyn Fn(&Call, JsonObject) -> Answer + Send + Sync;
+type Handler = dyn Fn(&Call, JsonObject) -> ToolReply + Send + Sync;
 
 #[derive(Clone)]
 pub(super) struct Tool {
@@ -25,7 +25,7 @@ pub(super) struct Tool {
 
 impl Tool {
     /// A tool that adds records. The doc comments on the fields of `A` describe its arguments to the model.
-    pub(super) fn new<A>(name: &'static str, description: &'static str, handler: fn(&Call, A) -> Answer) -> Self
+    pub(super) fn new<A>(name: &'static str, description: &'static str, handler: fn(&Call, A) -> ToolReply) -> Self
     where
         A: DeserializeOwned + JsonSchema + 'static,
     {
@@ -44,7 +44,7 @@ impl Tool {
         Self { definition: self.definition.annotate(ToolAnnotations::new().read_only(true).open_world(false)), ..self }
     }
 
-    pub(super) fn run(&self, call: &Call, arguments: JsonObject) -> Answer {
+    pub(super) fn run(&self, call: &Call, arguments: JsonObject) -> ToolReply {
         (self.handler)(call, arguments).map(|text| bounded(&text))
     }
 }

@@ -44,6 +44,7 @@ pub(crate) fn row(page: &mut Page, item: &ItemView, now: Timestamp, with_state: 
         item.went_ahead.then(|| warn(WENT_AHEAD)),
         item.in_conflict.then(|| warn(owed_app::words::IN_CONFLICT)),
         (item.escalated && item.listed).then(|| warn(LEFT_UNDONE)),
+        (item.stuck && item.listed).then(|| plain(format!("owed open {}", item.id.short()))),
         next_move(item).map(|name| plain(format!("next move: {name}"))),
     ];
     let notes: Vec<Span<'_>> = notes.into_iter().flatten().flat_map(|note| [dim(" · "), note]).skip(1).collect();

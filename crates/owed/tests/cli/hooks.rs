@@ -7,7 +7,7 @@ use crate::script::{HOSTS, Host, Script};
 
 const TASK: &str = "Write the refund migration";
 
-fn payload(home: &Home, script: &Script, event: &str, mut fields: Value) -> String {
+pub(crate) fn payload(home: &Home, script: &Script, event: &str, mut fields: Value) -> String {
     let prompt_field = if script.host == Host::Codex { "turn_id" } else { "prompt_id" };
     let file = home.path(script.file());
     let common = [
@@ -22,7 +22,7 @@ fn payload(home: &Home, script: &Script, event: &str, mut fields: Value) -> Stri
 }
 
 /// What the hook printed; null if nothing.
-fn fire(home: &Home, script: &Script, event: &str, fields: Value) -> Value {
+pub(crate) fn fire(home: &Home, script: &Script, event: &str, fields: Value) -> Value {
     let host = if script.host == Host::Codex { "codex" } else { "claude-code" };
     let ran = home.feed(&["hook", host], &payload(home, script, event, fields));
     assert_eq!((ran.status, ran.stderr.as_str()), (0, ""));

@@ -2,6 +2,8 @@
 
 #![expect(clippy::unwrap_used, reason = "the helpers of tests should panic too")]
 
+mod agents;
+mod answering;
 mod causal;
 mod correcting;
 mod crashes;

@@ -26,11 +26,13 @@ pub(crate) struct Script {
     pub(crate) prompt: String,
     records: Vec<Value>,
     saved: usize,
+    clock: Option<Timestamp>,
 }
 
 impl Script {
     pub(crate) fn new(host: Host, id: &str) -> Self {
-        let mut script = Self { host, id: id.to_owned(), prompt: String::new(), records: Vec::new(), saved: 0 };
+        let mut script =
+            Self { host, id: id.to_owned(), prompt: String::new(), records: Vec::new(), saved: 0, clock: None };
         if host == Host::Codex {
             script.codex("session_meta", json!({"id": id, "cwd": "/src/shop", "source": "cli"}));
         }
@@ -95,6 +97,38 @@ impl Script {
             Host::ClaudeCode => self.tool("Bash", json!({"command": command}), json!({"stdout": "ok"})),
             Host::Codex => self.tool("exec_command", json!({"cmd": command}), json!("ok")),
         }
+    }
+
+    /// A command that has no result yet.
+    pub(crate) fn starts(&mut self, command: &str) -> &mut Self {
+        self.runs(command).records.pop();
+        self
+    }
+
+    pub(crate) fn hits_limit(&mut self, message: &str) -> &mut Self {
+        match self.host {
+            Host::ClaudeCode => {
+                let error = json!({"isApiErrorMessage": true, "error": "rate_limit"});
+                self.claude("assistant", json!([{"type": "text", "text": message}]), error)
+            }
+            Host::Codex => {
+                let error = json!({"message": message, "codex_error_info": "usage_limit_exceeded"});
+                self.event(json!({"type": "task_complete", "turn_id": self.prompt, "error": error}))
+            }
+        }
+    }
+
+    pub(crate) fn is_interrupted(&mut self) -> &mut Self {
+        match self.host {
+            Host::ClaudeCode => self.claude("user", json!("[Request interrupted by user]"), json!({})),
+            Host::Codex => self.event(json!({"type": "turn_aborted", "reason": "interrupted"})),
+        }
+    }
+
+    /// The records from here on are dated from so long ago.
+    pub(crate) fn minutes_ago(&mut self, minutes: i64) -> &mut Self {
+        self.clock = Some(Timestamp::now() - jiff::SignedDuration::from_mins(minutes));
+        self
     }
 
     /// A dialog that the person answered, or that timed out.
@@ -185,7 +219,8 @@ impl Script {
     }
 
     fn push(&mut self, mut record: Value) -> &mut Self {
-        record["timestamp"] = json!(Timestamp::from_second(START + self.records.len() as i64).unwrap());
+        record["timestamp"] =
+            json!(self.clock.unwrap_or(Timestamp::from_second(START + self.records.len() as i64).unwrap()));
         self.records.push(record);
         self
     }
