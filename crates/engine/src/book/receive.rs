@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use owed_ledger::{Turn, uncut_turns};
+use owed_ledger::{Event, Turn, uncut_turns};
 use owed_transcripts::Part;
 
 use super::Book;
@@ -30,6 +30,7 @@ impl<'a> Book<'a> {
         }
         if !self.is_new {
             self.engine.store().retain_unconfirmed(&self.about.id, &mut fresh)?;
+            drop_outdated_endings(&mut fresh, &part.turns);
         }
         let new_count = self.tail.count_new(&fresh);
         if let Some(confirmed) = self.tail.receive(fresh, source) {
@@ -70,4 +71,20 @@ impl<'a> Book<'a> {
         self.confirmed.extend(confirmed);
         Ok(new_count)
     }
+}
+
+/// A newer parser may find a failure or an interruption among turns that we have. Added at the end, it would say that
+/// the agent is stopped now.
+fn drop_outdated_endings(fresh: &mut Vec<&Turn>, turns: &[Turn]) {
+    let is_ending = |turn: &Turn| match turn.events[..] {
+        [Event::Failed(_)] => true,
+        [Event::Interrupted] => turn.text.is_empty(),
+        _ => false,
+    };
+    if fresh.len() == turns.len() || !fresh.iter().any(|turn| is_ending(turn)) {
+        return;
+    }
+    let new: HashSet<_> = fresh.iter().map(|turn| &turn.id).collect();
+    let latest: HashSet<_> = turns.iter().rev().map(|turn| &turn.id).take_while(|id| new.contains(id)).collect();
+    fresh.retain(|turn| !is_ending(turn) || latest.contains(&turn.id));
 }

@@ -199,3 +199,20 @@ fn a_worktree_belongs_to_its_repositorys_project() {
     assert_eq!(agents(&home).iter().map(|agent| &agent["project"]).collect::<Vec<_>>(), ["cli", "cli"]);
     assert_eq!(home.items(&["list", "--project", "cli"]).len(), 2);
 }
+
+#[test]
+fn a_failure_that_is_found_among_stored_turns_does_not_stop_the_agent_now() {
+    let home = Home::new();
+    let event = |payload| format!("{}\n", json!({"type": "event_msg", "payload": payload}));
+    let header = format!("{}\n", json!({"type": "session_meta", "payload": {"id": "one"}}));
+    let prompt = |words| event(json!({"type": "user_message", "message": words}));
+    let reply =
+        event(json!({"type": "agent_message", "message": "Merged."})) + &event(json!({"type": "task_complete"}));
+    for (file, failure) in [("a.jsonl", String::new()), ("b.jsonl", event(json!({"type": "error", "message": "Oh."})))]
+    {
+        let path =
+            home.append(file, [header.clone(), prompt(REQUEST), failure, prompt("Again."), reply.clone()].concat());
+        home.text(&["sync", path.to_str().unwrap()]);
+    }
+    assert_eq!(state(&home), "idle");
+}
