@@ -92,7 +92,9 @@ async function askAndAnswer(client) {
   await client.prompt("Tidy up the writers.");
   await client.reply(QUESTION);
   await until(client.hasWaiter);
-  await owed("answer", (await owed("list")).items[0].id, "yes");
+  // Only the person answers, so the command needs a terminal.
+  const { id } = (await owed("list")).items[0];
+  await promisify(execFile)("script", ["-qec", `'${OWED}' answer ${id} yes`, "/dev/null"]);
   await until(() => client.sent.length > 0);
 }
 
@@ -114,12 +116,12 @@ test("an answer that OpenCode refuses goes with the next prompt", async (context
 
 test("a nudge sends the agent back, and a brief follows a compaction", async (context) => {
   const client = await start(context);
-  await client.prompt("🈯 Which port is free?");
-  await client.emit("session.compacted", {});
-  assert.match(await client.prompt("🈯 Which host is free?"), /record so far.*Which port/s);
+  await client.prompt("Fix the rounding.");
   await client.reply("I'll add a regression test for the rounding next.");
   await until(() => client.sent.length > 0);
   assert.match(client.sent[0].parts[0].text, /automatic reminder/);
+  await client.emit("session.compacted", {});
+  assert.match(await client.prompt("Where were we?"), /record so far.*regression test/s);
 });
 
 test("a subagent's prompt, a failure and the exit show as the conversation's state", async (context) => {

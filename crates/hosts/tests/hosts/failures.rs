@@ -100,11 +100,11 @@ Please wait."#
     for (words, phase) in [
         (spent.as_str(), failed(FailureKind::UsageLimit, "Spent [today]", None)),
         ("[API Error: fetch failed]", failed(FailureKind::Error, "fetch failed", None)),
-        ("Unknown command: /hlep", Phase::Idle),
+        ("Unknown command: /hlep", Phase::Replied),
     ] {
         let prompt = gemini::message("p", "user", "Merge it.");
         let (reply, error) = (gemini::message("r", "gemini", "Merging."), gemini::message("e", "error", words));
-        let stored = read(&[gemini::header(), prompt, reply, json!({"$rewindTo": "r"}), error]);
+        let stored = read(&[gemini::header(), prompt, reply, error]);
         assert_eq!(activity(&stored).phase, phase);
     }
 }
