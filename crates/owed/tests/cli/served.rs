@@ -1,7 +1,7 @@
 //! A running `owed serve`, and a client for it.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use ureq::http::{HeaderMap, Request};
@@ -37,10 +37,11 @@ impl Served {
     }
 
     pub(crate) fn by(home: &Home, args: &[&str]) -> Self {
-        let mut command = home.command(OWED);
-        command.env("TMPDIR", home.path(""));
-        let mut child =
-            command.args(args).args(["--port", "0"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        Self::start(home.command(OWED).env("TMPDIR", home.path("")).args(args))
+    }
+
+    pub(crate) fn start(command: &mut Command) -> Self {
+        let mut child = command.args(["--port", "0"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let (origin, token) = url.split_once("/?token=").unwrap();
         Self { child, origin: origin.to_owned(), token: token.to_owned(), url }

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::fs::{self, File};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -78,6 +79,27 @@ impl Client {
     /// The client itself, in the project's folder.
     pub(crate) fn program(&self) -> Command {
         self.command(self.host.program())
+    }
+
+    /// Lets owed start the client by its usual name.
+    pub(crate) fn put_on_path(&self) {
+        let name = self.host.name().split('-').next().unwrap();
+        fs::create_dir_all(self.home.path("bin")).unwrap();
+        symlink(self.host.program(), self.home.path("bin").join(name)).unwrap();
+    }
+
+    /// Has Codex hold its conversations in a daemon, as it does by default. The other hosts have none.
+    pub(crate) fn allow_daemon(&self) {
+        if self.host == Host::Codex {
+            let path = self.home.path(".codex/config.toml");
+            let settings = fs::read_to_string(&path).unwrap();
+            fs::write(path, settings.replace("daemon_auto_start = false", "daemon_auto_start = true")).unwrap();
+        }
+    }
+
+    pub(crate) fn kill(&self, process: u64) {
+        // It may have ended by itself.
+        let _ = self.command("sh").args(["-c", &format!("kill -KILL {process}")]).output();
     }
 
     /// Any program, with the client's environment.
@@ -157,7 +179,8 @@ impl Client {
                 write(".claude.json", state)
             }
             Host::Codex => {
-                self.home.append(".codex/config.toml", include_str!("codex.toml").replace("URL", &self.model.url))
+                let settings = include_str!("codex.toml").replace("URL", &self.model.url).replace("SHOP", &shop);
+                self.home.append(".codex/config.toml", settings)
             }
             Host::GeminiCli => {
                 write(".gemini/trustedFolders.json", json!({shop: "TRUST_FOLDER"}));
@@ -170,5 +193,17 @@ impl Client {
                 write(".gemini/settings.json", settings)
             }
         };
+    }
+}
+
+impl Drop for Client {
+    /// Codex's daemon outlives its terminal. The updater goes first, since it could start the daemon again.
+    fn drop(&mut self) {
+        for name in ["daemon-updater.pid", "daemon.pid"] {
+            let record = fs::read(self.home.path(".codex/app-server-daemon").join(name)).unwrap_or_default();
+            if let Some(process) = serde_json::from_slice::<Value>(&record).ok().and_then(|it| it["pid"].as_u64()) {
+                self.kill(process);
+            }
+        }
     }
 }

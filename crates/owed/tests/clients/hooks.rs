@@ -64,7 +64,7 @@ fn a_missing_binary_does_not_block_the_client(host: Host) {
 fn at_a_terminal_the_person_is_told_of_a_promise_broken_twice() {
     let client = Client::new(Host::ClaudeCode);
     client.model.script([say(BROKEN), say(EVASION)]);
-    let terminal = Terminal::open(&client, &[]);
+    let terminal = Terminal::open(&client);
     terminal.submit(REQUEST);
     assert_nudged_once_then_told(&client, &terminal);
 }
@@ -73,15 +73,9 @@ fn at_a_terminal_the_person_is_told_of_a_promise_broken_twice() {
 #[ignore = "needs OWED_CLIENTS"]
 fn codex_runs_the_hooks_once_the_person_trusts_them() {
     let client = Client::new(Host::Codex);
-    client
-        .home
-        .append(".codex/config.toml", format!("[projects.{:?}]\ntrust_level = 'trusted'\n", client.home.path("shop")));
     client.model.script([say(BROKEN), say(EVASION)]);
     let terminal = Terminal::launch(&client, &[REQUEST]);
-    terminal.wait_for("Trust all and continue");
-    terminal.press("Down");
-    terminal.wait_for("› 2.");
-    terminal.press("Enter");
+    terminal.trust_hooks();
     assert_nudged_once_then_told(&client, &terminal);
 }
 

@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 #![expect(clippy::unwrap_used, reason = "the helpers of tests should panic too")]
 
+mod agents;
 mod client;
 #[path = "../cli/harness.rs"]
 #[expect(dead_code, reason = "shared with the other test binary, which uses the rest")]
@@ -10,6 +11,9 @@ mod harness;
 mod hooks;
 mod model;
 mod plans;
+#[path = "../cli/served.rs"]
+#[expect(dead_code, reason = "shared with the other test binary, which uses the rest")]
+mod served;
 mod terminal;
 mod tools;
 mod vet;
@@ -36,16 +40,20 @@ fn eventually<T>(mut probe: impl FnMut() -> Option<T>) -> Option<T> {
 /// Makes a test of each scenario, a function that takes a `Host`, for every host.
 macro_rules! for_every_host {
     ($($scenario:ident),* $(,)?) => {$(
-        mod $scenario {
-            crate::for_every_host!(@ $scenario: claude_code ClaudeCode, codex Codex, gemini_cli GeminiCli);
-        }
-    )*};
-    (@ $scenario:ident: $($name:ident $host:ident),*) => {$(
-        #[test]
-        #[ignore = "needs OWED_CLIENTS"]
-        fn $name() {
-            super::$scenario(crate::client::Host::$host);
-        }
+        crate::for_hosts!($scenario: claude_code ClaudeCode, codex Codex, gemini_cli GeminiCli);
     )*};
 }
-use for_every_host;
+
+/// Makes a test of one scenario for each of these hosts.
+macro_rules! for_hosts {
+    ($scenario:ident: $($name:ident $host:ident),*) => {
+        mod $scenario {$(
+            #[test]
+            #[ignore = "needs OWED_CLIENTS"]
+            fn $name() {
+                super::$scenario(crate::client::Host::$host);
+            }
+        )*}
+    };
+}
+use {for_every_host, for_hosts};

@@ -21,6 +21,8 @@ pub(crate) enum Step {
     Call(&'static str, Value),
     /// Calls one of the host's own tools, such as `Bash`.
     Use(&'static str, Value),
+    /// Refuses the request, since the person's usage limit is reached.
+    HitLimit,
     /// Decides once it has seen the request.
     Decide(Box<dyn FnOnce(&Request) -> Step + Send>),
 }
@@ -98,10 +100,10 @@ impl Model {
     }
 }
 
-fn serve(mut stream: &TcpStream, host: Host, state: &Mutex<State>) -> io::Result<()> {
+fn serve(stream: &TcpStream, host: Host, state: &Mutex<State>) -> io::Result<()> {
     let (path, body) = read_request(stream)?;
     if !wire::is_completion(host, &path) {
-        return stream.write_all(b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\nconnection: close\r\n\r\n");
+        return respond(stream, "404 Not Found", "");
     }
     let request = Request { host, body: serde_json::from_slice(&body)? };
     let mut state = state.lock().unwrap();
@@ -117,11 +119,18 @@ fn serve(mut stream: &TcpStream, host: Host, state: &Mutex<State>) -> io::Result
             Step::Say(text) => break wire::text(host, &id, &text),
             Step::Call(tool, arguments) => break wire::call(host, &id, Some("owed"), tool, &arguments),
             Step::Use(tool, arguments) => break wire::call(host, &id, None, tool, &arguments),
+            Step::HitLimit => return respond(stream, wire::LIMIT_HEAD, &wire::limit(host)),
             Step::Decide(next) => step = next(&request),
         }
     };
-    let head = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close";
-    stream.write_all(format!("{head}\r\ncontent-length: {}\r\n\r\n{events}", events.len()).as_bytes())
+    respond(stream, "200 OK\r\ncontent-type: text/event-stream", &events)
+}
+
+/// `head` is the status, and any headers after it.
+fn respond(mut stream: &TcpStream, head: &str, body: &str) -> io::Result<()> {
+    let length = body.len();
+    stream
+        .write_all(format!("HTTP/1.1 {head}\r\nconnection: close\r\ncontent-length: {length}\r\n\r\n{body}").as_bytes())
 }
 
 fn read_request(stream: &TcpStream) -> io::Result<(String, Vec<u8>)> {

@@ -1,7 +1,6 @@
 //! A plan is taken in a real client, and run by one.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
 
@@ -39,9 +38,7 @@ fn plan(host: Host) -> String {
 /// A client that is on PATH, in a repository with one commit.
 fn prepared(host: Host) -> Client {
     let client = Client::new(host);
-    let name = host.name().split('-').next().unwrap();
-    fs::create_dir_all(client.home.path("bin")).unwrap();
-    symlink(client.program().get_program(), client.home.path("bin").join(name)).unwrap();
+    client.put_on_path();
     client.home.append("shop/stamp.sh", "touch notes/stamp\n");
     client.run(client.command("git").args(["add", "."]));
     client.run(client.command("git").args([
@@ -113,7 +110,7 @@ fn a_plan_taken_in_claude_code_is_run_after_the_person_has_left() {
     });
     let draft = Step::Call("plan", json!({"draft": plan(Host::ClaudeCode)}));
     client.model.script([draft, take("go ahead"), write_out_sheet]);
-    let terminal = Terminal::open(&client, &[]);
+    let terminal = Terminal::open(&client);
     terminal.submit("/owed-plan Write a note, and go ahead");
     terminal.wait_for("Do you take this plan");
     let requests = client.model.requests();

@@ -1,43 +1,100 @@
 //! An interactive client under tmux. Only there does the host record a prompt as the person's own.
 
+use std::ffi::OsStr;
 use std::process::Command;
+use std::thread;
+use std::time::Duration;
 
-use crate::client::Client;
+use tempfile::TempDir;
+
+use crate::client::{Client, Host};
 use crate::eventually;
 
-const PROMPT: &str = "❯";
-const BUSY: &str = "esc to interrupt";
+const BUSY: [&str; 2] = ["esc to interrupt", "esc to cancel"];
+/// Codex and Gemini CLI take an Enter that follows other keys at once for part of a paste.
+const PAUSE_BEFORE_ENTER: Duration = Duration::from_millis(300);
+/// How long a key gets to show its effect before it counts as dropped.
+const KEY_PATIENCE: Duration = Duration::from_secs(1);
 
 pub(crate) struct Terminal<'a> {
-    client: &'a Client,
+    pub(crate) client: &'a Client,
+    /// Holds the socket of a tmux server that has no other terminal.
+    folder: TempDir,
 }
 
 impl<'a> Terminal<'a> {
-    /// Starts the client with these arguments, and waits until it takes input.
-    pub(crate) fn open(client: &'a Client, arguments: &[&str]) -> Self {
-        let terminal = Self::launch(client, &[&["--permission-mode", "manual"], arguments].concat());
-        terminal.wait_for(PROMPT);
+    /// Starts the client, and waits until it takes input.
+    pub(crate) fn open(client: &'a Client) -> Self {
+        let (arguments, ready): (&[&str], _) = match client.host {
+            Host::ClaudeCode => (&["--permission-mode", "manual"], "❯"),
+            Host::Codex => (&[], "Ask Codex"),
+            Host::GeminiCli => (&["--model", "gemini-2.5-flash"], "Type your message"),
+        };
+        let terminal = Self::launch(client, arguments);
+        if client.host == Host::Codex {
+            terminal.trust_hooks();
+        }
+        terminal.wait_for(ready);
         terminal
     }
 
-    /// Starts any host's client, and waits for nothing. Only Claude Code takes [`Self::submit`].
+    /// Starts the client with these arguments, and waits for nothing.
     pub(crate) fn launch(client: &'a Client, arguments: &[&str]) -> Self {
-        let terminal = Self { client };
+        Self::running(client, client.program().get_program(), arguments)
+    }
+
+    /// Starts any program, with the client's environment.
+    pub(crate) fn running(client: &'a Client, program: impl AsRef<OsStr>, arguments: &[&str]) -> Self {
+        let terminal = Self { client, folder: tempfile::tempdir().unwrap() };
         let mut tmux = terminal.tmux();
-        tmux.args(["new-session", "-d", "-x", "200", "-y", "150"]).arg(client.program().get_program());
-        client.run(tmux.args(arguments));
+        client.run(tmux.args(["new-session", "-d", "-x", "200", "-y", "150"]).arg(program).args(arguments));
         terminal
+    }
+
+    /// Answers the dialog with which Codex opens when it has new hooks.
+    pub(crate) fn trust_hooks(&self) {
+        self.wait_for("Trust all and continue");
+        // Codex drops the keys that come just as a dialog opens.
+        self.wait_until("the second choice", |screen| {
+            let is_chosen = screen.contains("› 2.");
+            if !is_chosen {
+                self.press("Down");
+                thread::sleep(KEY_PATIENCE);
+            }
+            is_chosen
+        });
+        self.press("Enter");
     }
 
     /// Types one line as the person, once the client is idle, and sends it.
     pub(crate) fn submit(&self, line: &str) {
-        self.wait_until("an idle client", |screen| !screen.contains(BUSY));
+        self.draft(line);
+        self.send(line);
+    }
+
+    /// Types one line, once the client is idle, and leaves it in the input box.
+    pub(crate) fn draft(&self, line: &str) {
+        self.wait_until_idle();
         self.client.run(self.tmux().args(["send-keys", "-l", "--", line]));
-        let start: String = line.chars().take(40).collect();
-        let is_typed = |screen: &str| input_line(screen).contains(start.trim());
-        self.wait_until("the typed line", is_typed);
+        self.wait_until("the typed line", |screen| self.is_in_input(screen, line));
+    }
+
+    pub(crate) fn wait_until_idle(&self) {
+        self.wait_until("an idle client", |screen| !BUSY.iter().any(|words| screen.contains(words)));
+    }
+
+    /// Sends the line that was drafted.
+    pub(crate) fn send(&self, line: &str) {
+        if self.client.host != Host::ClaudeCode {
+            thread::sleep(PAUSE_BEFORE_ENTER);
+        }
         self.press("Enter");
-        self.wait_until("the line to be sent", |screen| !is_typed(screen));
+        self.wait_until("the line to be sent", |screen| !self.is_in_input(screen, line));
+    }
+
+    /// The id of the process that the terminal was started with.
+    pub(crate) fn process(&self) -> u64 {
+        self.client.run(self.tmux().args(["display-message", "-p", "#{pane_pid}"])).trim().parse().unwrap()
     }
 
     /// A key by tmux's name for it: `Enter`, `Down`, `Escape`.
@@ -61,17 +118,23 @@ impl<'a> Terminal<'a> {
         screen.unwrap_or_else(|| panic!("waited in vain for {what}:\n{}", self.capture().trim_end()))
     }
 
+    /// Earlier prompts are echoed with the same sign as the input box, which comes last, or in Claude Code under a rule.
+    fn is_in_input(&self, screen: &str, line: &str) -> bool {
+        let input = if self.client.host == Host::ClaudeCode {
+            let mut pairs = screen.lines().zip(screen.lines().skip(1));
+            pairs.find(|(above, line)| above.starts_with('─') && line.starts_with('❯')).map(|(_, line)| line)
+        } else {
+            screen.lines().rfind(|line| line.trim_start().starts_with(['›', '>']))
+        };
+        let start: String = line.chars().take(40).collect();
+        input.is_some_and(|input| input.contains(start.trim()))
+    }
+
     fn tmux(&self) -> Command {
         let mut command = self.client.command("tmux");
-        command.args(["-u", "-f", "/dev/null", "-S"]).arg(self.client.home.path("tmux.socket"));
+        command.args(["-u", "-f", "/dev/null", "-S"]).arg(self.folder.path().join("socket"));
         command
     }
-}
-
-/// The line under the rule that tops the input box. Earlier prompts are echoed with the same sign.
-fn input_line(screen: &str) -> &str {
-    let mut pairs = screen.lines().zip(screen.lines().skip(1));
-    pairs.find(|(above, line)| above.starts_with('─') && line.starts_with(PROMPT)).map_or("", |(_, line)| line)
 }
 
 impl Drop for Terminal<'_> {

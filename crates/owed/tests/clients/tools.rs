@@ -39,7 +39,7 @@ fn after_clear_a_call_belongs_to_the_new_conversation() {
     let client = Client::new(Host::ClaudeCode);
     let ask = |text: &str| Step::Call("ask", json!({"text": text}));
     client.model.script([ask("Which port?"), say("First reply."), ask("Which queue?"), say("Second reply.")]);
-    let terminal = Terminal::open(&client, &[]);
+    let terminal = Terminal::open(&client);
     terminal.submit("Start the server.");
     terminal.wait_for("First reply.");
     terminal.submit("/clear");

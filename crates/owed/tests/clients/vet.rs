@@ -29,7 +29,7 @@ fn the_staging_database_is_vetted_across_a_compaction() {
     client.home.append("shop/docs/runbook.md", "Staging has the same schema as production.\n");
     let answer = |quote: &str| Step::Call("vet", json!({"answers": [{"claim": "A", "quote": quote}]}));
     let status = || client.home.finish(client.command(OWED).args(["vet", "status"]), "").status;
-    let terminal = Terminal::open(&client, &[]);
+    let terminal = Terminal::open(&client);
 
     client.model.script([
         Step::Call("vet", staging_judgment()),

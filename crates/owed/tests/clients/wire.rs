@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 
 use crate::client::Host;
 
+pub(crate) const LIMIT_HEAD: &str = "429 Too Many Requests\r\ncontent-type: application/json\r\nx-should-retry: false";
+
 pub(crate) fn is_completion(host: Host, path: &str) -> bool {
     path.ends_with(match host {
         Host::ClaudeCode => "/messages",
@@ -74,6 +76,11 @@ pub(crate) fn call(host: Host, id: &str, server: Option<&str>, tool: &str, argum
             google(&json!({"functionCall": {"name": name, "args": arguments}}))
         }
     }
+}
+
+pub(crate) fn limit(host: Host) -> String {
+    let kind = if host == Host::Codex { "usage_limit_reached" } else { "rate_limit_error" };
+    json!({"type": "error", "error": {"type": kind, "message": "The limit is reached."}}).to_string()
 }
 
 fn anthropic(id: &str, block: &Value, delta: &Value, stop_reason: &str) -> String {
