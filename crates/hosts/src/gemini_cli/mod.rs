@@ -1,21 +1,21 @@
 //! Gemini CLI.
 
 mod launch;
+mod live;
 mod messages;
 mod record;
 mod tools;
 mod transcript;
 mod wrappers;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use owed_protocols::plan::{AgentRun, Authority, Power};
-use owed_transcripts::json;
 
 use crate::headless::{ModelCommand, model_option, rules_option};
 use crate::home::Home;
-use crate::hook::{Hooks, Payload, Servers, SettingsFiles, Setup};
+use crate::hook::{Form, Hooks, Layout, Payload, Servers, SettingsFiles, Setup};
 use crate::host::{Files, Host, McpClient, NamedIn, Variables, Writes};
 
 pub(crate) static HOST: Host = Host {
@@ -33,6 +33,7 @@ pub(crate) static HOST: Host = Host {
     variables: Variables { conversation: Some("GEMINI_SESSION_ID"), agent: Some("GEMINI_CLI"), others: &[] },
     resume: Some("gemini --resume"),
     hooks: Some(HOOKS),
+    live: Some(live::LIVE),
     mcp: Some(McpClient { name: "gemini-cli-mcp-client", conversation: NamedIn::Nothing, call_key: None }),
     model: Some(MODEL),
     run: Some(run),
@@ -41,21 +42,28 @@ pub(crate) static HOST: Host = Host {
 
 const HOOKS: Hooks = Hooks {
     events: ["SessionStart", "BeforeAgent", "AfterAgent"],
-    other_events: &["PreCompress", "BeforeTool", "AfterTool"],
-    payload,
+    other_events: &["PreCompress", "BeforeTool", "AfterTool", "Notification", "SessionEnd"],
+    // Its payload repeats every reply since the person's prompt.
+    payload: Payload::beside_current_transcript,
     reply: |reply, event| reply.to_json(event, "deny"),
     setup: Setup {
         files: |home| {
             let settings = folder(home).join("settings.json");
-            SettingsFiles { folder: folder(home), hooks: settings.clone(), servers: settings }
+            let form = Form::Settings { layout: &LAYOUT, servers: settings.clone() };
+            SettingsFiles { folder: folder(home), hooks: settings, form }
         },
-        names_hooks: true,
-        timeout_unit: Duration::from_millis(1),
-        servers: Servers::Json,
-        off_switch: ("hooksConfig.enabled", false),
-        plugins: None,
         next_step: "Restart Gemini CLI, in a folder that you have told it to trust.",
     },
+};
+
+const LAYOUT: Layout = Layout {
+    names_hooks: true,
+    timeout_unit: Duration::from_millis(1),
+    state_events: &[("Notification", None), ("SessionEnd", None)],
+    waiting: None,
+    servers: Servers::Json,
+    off_switch: ("hooksConfig.enabled", false),
+    plugins: None,
 };
 
 /// The folder's settings count only if the variable trusts it; `--skip-trust` comes too late for them.
@@ -68,13 +76,6 @@ const MODEL: ModelCommand = ModelCommand {
 
 fn folder(home: &Home) -> PathBuf {
     home.moved_or("GEMINI_CLI_HOME", "").join(".gemini")
-}
-
-/// The transcript never lags, and the payload repeats every reply since the person's prompt.
-fn payload(text: &str) -> Result<Payload, json::Error> {
-    let mut payload: Payload = json::from_str(text)?;
-    payload.is_reply_written = payload.transcript_path.as_deref().is_some_and(Path::is_file);
-    Ok(payload)
 }
 
 fn run(run: &AgentRun) -> String {
