@@ -4,7 +4,8 @@ mod brief;
 mod trace;
 
 use std::path::Path;
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use owed_engine::{ConversationEnd, Engine, HookTurn, Result};
 use owed_hosts::hook::{Moment, Payload, Reply};
@@ -21,6 +22,8 @@ use crate::remind::{self, Reminder, Stop, at_stop, skipped};
 
 /// How long a hook waits for another process's write. The transcript still has whatever it then misses.
 pub const PATIENCE: Duration = Duration::from_secs(2);
+const FAILURE_PATIENCE: Duration = Duration::from_secs(1);
+const LOOK_INTERVAL: Duration = Duration::from_millis(50);
 
 pub fn respond(engine: &Engine, host: Format, payload: &Payload, caller: &HookCaller) -> Result<Reply> {
     let (moment, mut signal) = (payload.moment()?, payload.signal());
@@ -51,6 +54,9 @@ pub fn respond(engine: &Engine, host: Format, payload: &Payload, caller: &HookCa
     }
     signal = if reply.sends_back { Some(Signal::Working) } else { signal };
     if let Some(signal) = signal {
+        if matches!(signal, Signal::Failed(_)) {
+            await_failure(engine, payload)?;
+        }
         agents::note_hook(engine, &conversation.id, caller, signal)?;
         agents::note_stuck_in(engine, &conversation)?;
     }
@@ -92,6 +98,17 @@ fn read_transcript(
     // The agent may have left the excluded folder that it started in.
     let is_excluded = engine.scope.excludes_conversation(&conversation) || engine.was_passed_over(path)?;
     Ok((!is_excluded).then_some((conversation, ending)))
+}
+
+/// A host may signal a failure just before it writes it down. Noted first, the signal would raise a second item for it.
+fn await_failure(engine: &Engine, payload: &Payload) -> Result<()> {
+    let Some(file) = transcript(payload) else { return Ok(()) };
+    let deadline = Instant::now() + FAILURE_PATIENCE;
+    while engine.activity(&payload.session_id)?.failure_item.is_none() && Instant::now() < deadline {
+        thread::sleep(LOOK_INTERVAL);
+        engine.sync_one(file, None)?;
+    }
+    Ok(())
 }
 
 /// A new conversation has no file yet.
