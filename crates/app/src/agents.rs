@@ -12,6 +12,6 @@ pub(crate) use self::condition::{Condition, Life};
 pub(crate) use self::observe::{Observed, Observer};
 pub(crate) use self::pane::Pane;
 pub use self::presence::HookCaller;
-pub(crate) use self::presence::{last_signal_at, note_hook, note_signal};
+pub(crate) use self::presence::{is_daemon, last_signal_at, note_hook, note_signal};
 pub(crate) use self::stuck::{has_an_agent, holds_agent_up, note_stuck, note_stuck_in};
 pub use self::view::{AgentState, AgentView, agents};

@@ -9,8 +9,9 @@ use crate::Home;
 pub struct Live {
     /// The variable that gives a hook the id of the host's process.
     pub process_variable: Option<&'static str>,
-    /// Whether a hook runs in its conversation's own terminal, and not in a daemon's.
-    pub hooks_share_terminal: bool,
+    /// The argument that marks the host's daemon. That has no window of its own, and the resume command joins a
+    /// conversation that it holds, as one more window on the same writer.
+    pub daemon_argument: Option<&'static str>,
     /// From a hook's environment, whether nobody is at the conversation. Such a host would wait for a waiting hook.
     pub is_headless: fn(&Home) -> bool,
     /// The conversations that the host's own files show as open. `None` where those files cannot tell.
@@ -61,7 +62,7 @@ impl Live {
     pub(crate) const fn new(wake: Wake) -> Self {
         Self {
             process_variable: None,
-            hooks_share_terminal: true,
+            daemon_argument: None,
             is_headless: |_| false,
             open_conversations: |_| None,
             wake,

@@ -38,6 +38,10 @@ impl Process {
         Self::with_id(self.id).is_some_and(|now| now.started.abs_diff(self.started) <= START_SLACK_SECONDS)
     }
 
+    pub fn has_argument(self, argument: &str) -> bool {
+        look_at(self.id, |process| process.cmd().iter().any(|word| word == argument)).unwrap_or(false)
+    }
+
     /// As after Ctrl-Z.
     pub fn is_suspended(self) -> bool {
         look_at(self.id, |process| process.status() == ProcessStatus::Stop).unwrap_or(false)

@@ -37,14 +37,20 @@ impl HookCaller {
         let is_run = std::env::var_os(owed_runner::RUN_VARIABLE).is_some();
         let Some(live) = &host.live else { return Self { is_run, ..Self::default() } };
         let named = live.process_variable.and_then(|name| std::env::var(name).ok()?.parse().ok());
+        let process = named.map_or_else(|| Process::caller_named(host.agent), Process::with_id);
         Self {
-            process: named.map_or_else(|| Process::caller_named(host.agent), Process::with_id),
+            process,
             parent: owed_process::parent_id().and_then(Process::with_id),
-            pane: Pane::of_process().filter(|_| live.hooks_share_terminal),
+            // A daemon runs the hooks of every window, with the variables of the one that started it.
+            pane: Pane::of_process().filter(|_| !process.is_some_and(|process| is_daemon(host, process))),
             is_headless: with_variables("".as_ref(), |home: &Home| (live.is_headless)(home)),
             is_run,
         }
     }
+}
+
+pub(crate) fn is_daemon(host: &Host, process: Process) -> bool {
+    host.live.as_ref().and_then(|live| live.daemon_argument).is_some_and(|argument| process.has_argument(argument))
 }
 
 pub(super) fn load(engine: &Engine, conversation: &ConversationId) -> Result<Option<Presence>> {

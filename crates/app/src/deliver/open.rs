@@ -9,6 +9,7 @@ use owed_ledger::{Conversation, shell_word};
 use serde::Serialize;
 
 use super::answers::claim_answers;
+use crate::agents::{is_daemon, last_signal_at};
 use crate::environment::Caller;
 use crate::settings::AgentContext;
 
@@ -54,7 +55,9 @@ pub fn open(
     }
     let resume = owed_hosts::resume_command(&conversation).ok_or(OpenRefusal::NoWayBack)?;
     let observed = super::observe(engine, context, &conversation)?;
-    if let Some(process) = observed.process.filter(|_| !observed.is_closed()) {
+    let running = observed.process.filter(|_| !observed.is_closed());
+    let joins_daemon = owed_hosts::host(conversation.format).zip(running).is_some_and(|(host, it)| is_daemon(host, it));
+    if let Some(process) = running.filter(|_| !joins_daemon) {
         let pane = observed.presence.and_then(|presence| presence.pane).filter(|pane| pane.holds(process));
         let Some(pane) = pane else {
             let place = conversation.folder.map(|folder| format!(" in {folder}")).unwrap_or_default();
@@ -69,25 +72,26 @@ pub fn open(
         let enter = conversation.folder.map(|folder| format!("cd {} && ", shell_word(&folder))).unwrap_or_default();
         return Ok(Opened::Command { command: enter + &resume });
     }
-    if !observed.is_closed() && !is_closed() {
+    if !joins_daemon && !observed.is_closed() && !is_closed() {
         return Err(OpenRefusal::MayBeOpen.into());
     }
-    resume_with_answers(engine, &conversation).map(|()| Opened::Resumed)
+    // A live agent may be at a dialog, where a prompt has no place.
+    run_resume(engine, &conversation, !joins_daemon).map(|()| Opened::Resumed)
 }
 
-fn resume_with_answers(engine: &Engine, conversation: &Conversation) -> Result<()> {
+fn run_resume(engine: &Engine, conversation: &Conversation, brings_answers: bool) -> Result<()> {
     let folder = conversation.folder.as_deref().unwrap_or(".");
     if !Path::new(folder).is_dir() {
         return Err(OpenRefusal::NoFolder { folder: folder.to_owned() }.into());
     }
-    let claim = claim_answers(engine, &conversation.id, false)?;
+    let claim = if brings_answers { claim_answers(engine, &conversation.id, false)? } else { None };
     let prompt = claim.as_ref().map(|claim| claim.message.as_str());
     let words = owed_hosts::resume_words(conversation, prompt).ok_or(OpenRefusal::NoWayBack)?;
     let started = engine.said_now();
     let ran = Command::new(&words[0]).args(&words[1..]).current_dir(folder).status();
     // A host that could not resume ends with an error before any hook fires.
-    let has_failed = !ran.as_ref().is_ok_and(|status| status.success())
-        && crate::agents::last_signal_at(engine, &conversation.id)? < Some(started);
+    let has_failed =
+        !ran.as_ref().is_ok_and(|status| status.success()) && last_signal_at(engine, &conversation.id)? < Some(started);
     if let Some(claim) = claim.filter(|_| has_failed) {
         claim.retract(engine)?;
     }

@@ -4,8 +4,7 @@ use crate::home::Home;
 use crate::live::{Live, Open, Wake};
 
 pub(super) const LIVE: Live = Live {
-    // One daemon may run the hooks of every window.
-    hooks_share_terminal: false,
+    daemon_argument: Some("--managed-daemon"),
     open_conversations,
     ..Live::new(Wake::Command(|thread, message| {
         ["codex", "queue", "--thread", thread.as_str(), "--message", message].map(str::to_owned).into()
