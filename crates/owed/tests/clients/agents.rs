@@ -66,8 +66,10 @@ fn a_blocked_or_failed_agent_is_listed_until_it_moves_on(host: Host) {
     assert_eq!(id(&awaited_item(&terminal, "blocked", "sh migrate.sh")), id(&prompt));
     assert!(terminal.capture().contains("1. Yes") && !started.exists(), "{}", terminal.capture());
 
-    terminal.press("Enter");
-    assert!(eventually(|| started.exists().then_some(())).is_some(), "{}", terminal.capture());
+    // This shows Claude Code's pane, and joins the conversation in Codex's daemon.
+    let window = Terminal::running(&client, OWED, &["open", id(&prompt)]);
+    window.wait_for("1. Yes");
+    window.press_until("Enter", "the command to start", |_| started.exists());
     agent_in(&terminal, "working");
     assert_eq!(client.home.item("sh migrate.sh")["state"], "closed");
 
@@ -88,10 +90,11 @@ fn an_ended_conversation_is_resumed_with_its_answer(host: Host) {
     let terminal = Terminal::open(&client);
     terminal.submit(REQUEST);
     let question = awaited_item(&terminal, "waiting", QUESTION);
+    let before = client.home.items(&["list", "--all"]).len();
     terminal.submit("/exit");
     agent_in(&terminal, "ended");
     await_waiters(&client, 0);
-    assert_eq!(client.home.items(&["list", "--all"]).len(), 1, "leaving raises no item");
+    assert_eq!(client.home.items(&["list", "--all"]).len(), before, "leaving raises no item");
 
     let held = answer(&client, &question, ANSWER);
     assert_says(&held, "Held: that conversation has ended");
@@ -114,7 +117,7 @@ fn no_hook_waits_for_a_headless_or_killed_claude_code() {
     await_waiters(&client, 0);
 
     client.model.script([say(LATER_REPLY)]);
-    let terminal = Terminal::launch(&client, &["--continue", LATER_PROMPT]);
+    let terminal = Terminal::launch(&client, &[LATER_PROMPT]);
     terminal.wait_for(LATER_REPLY);
     await_waiters(&client, 1);
     client.kill(terminal.process());
@@ -239,7 +242,7 @@ fn assert_last_request_has_once(client: &Client, answers: &[&str]) {
 fn closed_by_hand(client: &Client, item: &Value) -> Value {
     let shown = client.home.json(&["show", id(item)]);
     let evidence = shown["evidence"].as_array().unwrap();
-    assert!(matches!(&evidence[..], [_asked, answered] if answered["turn"].is_null()), "{shown:#}");
+    assert!(matches!(&evidence[..], [answered] if answered["turn"].is_null()), "{shown:#}");
     let item = client.home.items(&["list", "--all"]).into_iter().find(|it| id(it) == id(item)).unwrap();
     assert!(item["state"] == "closed" && item["link"] == "manual" && item["closed_by"].is_null(), "{item:#}");
     item

@@ -1,9 +1,10 @@
 //! An interactive client under tmux. Only there does the host record a prompt as the person's own.
 
+use std::cell::Cell;
 use std::ffi::OsStr;
 use std::process::Command;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
@@ -14,7 +15,7 @@ const BUSY: [&str; 2] = ["esc to interrupt", "esc to cancel"];
 /// Codex and Gemini CLI take an Enter that follows other keys at once for part of a paste.
 const PAUSE_BEFORE_ENTER: Duration = Duration::from_millis(300);
 /// How long a key gets to show its effect before it counts as dropped.
-const KEY_PATIENCE: Duration = Duration::from_secs(1);
+const KEY_PATIENCE: Duration = Duration::from_secs(2);
 
 pub(crate) struct Terminal<'a> {
     pub(crate) client: &'a Client,
@@ -54,15 +55,7 @@ impl<'a> Terminal<'a> {
     /// Answers the dialog with which Codex opens when it has new hooks.
     pub(crate) fn trust_hooks(&self) {
         self.wait_for("Trust all and continue");
-        // Codex drops the keys that come just as a dialog opens.
-        self.wait_until("the second choice", |screen| {
-            let is_chosen = screen.contains("› 2.");
-            if !is_chosen {
-                self.press("Down");
-                thread::sleep(KEY_PATIENCE);
-            }
-            is_chosen
-        });
+        self.press_until("Down", "the second choice", |screen| screen.contains("› 2."));
         self.press("Enter");
     }
 
@@ -100,6 +93,20 @@ impl<'a> Terminal<'a> {
     /// A key by tmux's name for it: `Enter`, `Down`, `Escape`.
     pub(crate) fn press(&self, key: &str) {
         self.client.run(self.tmux().args(["send-keys", key]));
+    }
+
+    /// Presses a key until it has its effect, since clients drop the keys that come just as a dialog opens.
+    #[track_caller]
+    pub(crate) fn press_until(&self, key: &str, what: &str, holds: impl Fn(&str) -> bool) {
+        let pressed = Cell::new(None::<Instant>);
+        self.wait_until(what, |screen| {
+            let has_worked = holds(screen);
+            if !has_worked && pressed.get().is_none_or(|at| at.elapsed() > KEY_PATIENCE) {
+                self.press(key);
+                pressed.set(Some(Instant::now()));
+            }
+            has_worked
+        });
     }
 
     /// The screen, once it shows `text`.
