@@ -51,6 +51,7 @@ const BOOKKEEPING: &[&str] = &[
     "api-request-shape",
     "api-request-route",
     "call-started",
+    "declined-call",
     "tools-used",
     "cost-state",
     "atis-latch",
