@@ -17,6 +17,8 @@ const BYTES_ENOUGH: usize = 2000;
 const OPENING: &str = "The person has answered in owed. Each item is quoted, then their answer. The conversation may \
     have been rewound since: if a quoted item is not in your conversation, disregard its answer and do not act on it.";
 const OVERRIDDEN: &str = " They answered before writing their present message, which overrides these answers.";
+/// No conversation holds the item of a stuck agent, so the opening alone would have its answer disregarded.
+const STUCK_NOTE: &str = " (owed's own note of why you stopped; it is not in your conversation, yet its answer holds)";
 
 /// An agent was told of these answers.
 #[derive(Debug, Serialize, Deserialize)]
@@ -143,8 +145,9 @@ fn line(item: &Item, words: &str) -> Option<String> {
     };
     let words = (!words.is_empty()).then(|| quote_up_to(words, ANSWER_CHARS_MAX));
     Some(format!(
-        "\n{}\n  Their answer: {}",
+        "\n{}{}\n  Their answer: {}",
         bullet(item),
+        if item.is_stuck() { STUCK_NOTE } else { "" },
         verdict.into_iter().chain(chosen).chain(words).collect::<Vec<_>>().join(", ")
     ))
 }

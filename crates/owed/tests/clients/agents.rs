@@ -79,7 +79,7 @@ fn a_blocked_or_failed_agent_is_listed_until_it_moves_on(host: Host) {
     assert_says(&answer(&client, &failure, "continue"), "Delivered");
     terminal.wait_for(DONE);
     agent_in(&terminal, "idle");
-    assert_heard_once(&terminal, &["Their answer: \"continue\""]);
+    assert_heard_once(&terminal, &["its answer holds)\n  Their answer: \"continue\""]);
     assert_eq!(client.home.items(&[]), [] as [Value; 0]);
 }
 
