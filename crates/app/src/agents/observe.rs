@@ -127,9 +127,35 @@ fn latest(hooks: Option<(Signal, SaidAt)>, file: Option<(Signal, SaidAt)>) -> Op
     }
 }
 
-/// No host signals an approval, but the command then starts. Hosts quote it in their own ways, so words are compared.
+/// No host signals an approval, but the command then starts.
 fn runs_command(host: Process, asked: SaidAt, command: &str) -> bool {
-    let words: Vec<&str> = command.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let is_it = |line: &str| words.iter().take(COMMAND_WORDS_COMPARED).all(|word| line.contains(word));
-    !words.is_empty() && host.has_started((asked.0 / 1_000_000).cast_unsigned(), is_it)
+    host.has_started((asked.0 / 1_000_000).cast_unsigned(), |line| is_line_of(command, line))
+}
+
+/// Whether a process with this command line runs the command. Hosts quote it in their own ways, so words are compared.
+fn is_line_of(command: &str, line: &str) -> bool {
+    fn words(text: &str) -> impl Iterator<Item = &str> {
+        text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+    }
+    let first: Vec<_> = words(command).take(COMMAND_WORDS_COMPARED).collect();
+    // A shell turns into the last program of a list, whose line lacks what came before it and the variables it is given.
+    let last = command.rsplit("&&").flat_map(|part| part.rsplit([';', '\n'])).find(|part| !part.trim().is_empty());
+    let last = last.unwrap_or_default().split_whitespace().skip_while(|word| word.contains('='));
+    let last: Vec<_> = last.flat_map(words).collect();
+    (!first.is_empty() && first.iter().all(|word| line.contains(word)))
+        || (!last.is_empty() && words(line).collect::<Vec<_>>().ends_with(&last))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_line_of;
+
+    #[test]
+    fn a_command_is_known_by_its_shell_or_by_the_program_that_the_shell_became() {
+        let command = "cd shop && CI=1 cargo test --workspace";
+        assert!(is_line_of(command, &format!("/bin/bash -c eval '{command}' < /dev/null")));
+        assert!(is_line_of(command, "/usr/local/bin/cargo test --workspace"));
+        assert!(!is_line_of(command, "cargo check --workspace"));
+        assert!(!is_line_of("make || true", "sh -c owed hook codex 2>/dev/null || true"));
+    }
 }

@@ -52,10 +52,8 @@ fn a_blocked_or_failed_agent_is_listed_until_it_moves_on(host: Host) {
     let client = prepared(host);
     client.allow_daemon();
     let (started, released) = (client.home.path("shop/started"), client.home.path("shop/released"));
-    client
-        .home
-        .append("shop/migrate.sh", "touch started\nwhile [ -e started ] && [ ! -e released ]; do sleep 0.1; done\n");
-    client.model.script([call_that_needs_approval(host, "sh migrate.sh"), Step::HitLimit, say(DONE)]);
+    client.home.append("shop/migrate.sh", "while [ -e started ] && [ ! -e released ]; do sleep 0.1; done\n");
+    client.model.script([call_that_needs_approval(host, "touch started && sh migrate.sh"), Step::HitLimit, say(DONE)]);
     let terminal = Terminal::open(&client);
     terminal.submit(REQUEST);
 
