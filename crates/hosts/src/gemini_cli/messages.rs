@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use owed_ledger::{Conversation, Event, Failure, Origin};
-use owed_transcripts::json::{self, Content, Flag, FromText, Raw, Str};
+use owed_transcripts::json::{Content, Flag, FromText, Raw, Str};
 use owed_transcripts::thread::TurnDraft;
 use owed_transcripts::{SkipReason, text};
 use serde::Deserialize;
@@ -28,16 +28,6 @@ struct Part<'a> {
     thought: Flag,
     #[serde(rename = "functionResponse")]
     function_response: Raw<'a>,
-}
-
-/// A server's error, or the object around it.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct ServerError<'a> {
-    #[serde(borrow)]
-    error: Raw<'a>,
-    message: Str<'a>,
-    code: Raw<'a>,
 }
 
 impl<'de: 'a, 'a> FromText<'de> for Part<'a> {
@@ -137,12 +127,9 @@ fn reply(content: &str, message: &Record) -> Vec<TurnDraft> {
     reply.into_iter().chain(results.into_iter().flatten()).collect()
 }
 
-/// The error is words or the server's JSON. A bracket closes it, and advice may follow.
+/// A bracket closes the error, and advice may follow.
 fn api_error(rest: &str) -> Failure {
-    let error = rest.rsplit_once(']').map_or(rest, |(error, _)| error);
-    let outer: ServerError = json::parse(error);
-    let inner: ServerError = outer.error.object();
-    failure::read(inner.message.or(error), inner.code.json())
+    failure::read(rest.rsplit_once(']').map_or(rest, |(error, _)| error), "")
 }
 
 /// The first folder that the opening context lists.
