@@ -3,10 +3,11 @@
 //! When a prompt is edited or a thread is forked, Codex starts a file that holds none of the turns so far. Its header's
 //! `history_base` names the rollout that has them, and how much of that one counts. That one may have a base too.
 
-use std::fs;
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use owed_transcripts::{Error, Lineage, json};
+use walkdir::{DirEntry, WalkDir};
 
 use super::record::Envelope;
 
@@ -57,11 +58,12 @@ fn find(path: &Path, fits: &dyn Fn(&Path) -> bool) -> Option<PathBuf> {
     })
 }
 
-/// The latest folders come first, since a base is seldom old.
+/// A folder's files come first, and then its latest folders, since a base is seldom old.
 fn search(folder: &Path, depth: usize, fits: &dyn Fn(&Path) -> bool) -> Option<PathBuf> {
-    let mut paths: Vec<PathBuf> = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path()).collect();
-    paths.sort();
-    let folders = paths.iter().rev().filter(|path| depth > 0 && path.extension().is_none());
-    let here = paths.iter().find(|path| fits(path) && path.is_file()).cloned();
-    here.or_else(|| folders.into_iter().find_map(|folder| search(folder, depth - 1, fits)))
+    let order = |entry: &DirEntry| {
+        let name = entry.file_name().to_owned();
+        (entry.path().extension().is_none().then(|| Reverse(name.clone())), name)
+    };
+    let walk = WalkDir::new(folder).max_depth(depth + 1).follow_links(true).sort_by_key(order);
+    walk.into_iter().flatten().map(DirEntry::into_path).find(|path| fits(path) && path.is_file())
 }
