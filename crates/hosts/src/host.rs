@@ -1,6 +1,5 @@
 //! The description of a host. A host sets the fields that apply to it, and takes the rest from [`Host::new`].
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use owed_ledger::{Format, Origin};
@@ -9,6 +8,7 @@ use owed_transcripts::FileFormat;
 use owed_transcripts::thread::TurnDraft;
 
 use crate::headless::ModelCommand;
+use crate::home::Home;
 use crate::hook::Hooks;
 
 #[derive(Debug)]
@@ -108,12 +108,6 @@ pub enum NamedIn {
     Nothing,
 }
 
-/// The person's home folder, and the environment variables that move a host's files out of it.
-pub struct Home<'a> {
-    pub folder: &'a Path,
-    pub variable: &'a dyn Fn(&str) -> Option<OsString>,
-}
-
 impl Host {
     /// A host of which only the files' format is known.
     pub(crate) const fn new(title: &'static str, agent: &'static str, file_format: FileFormat) -> Self {
@@ -156,11 +150,4 @@ impl Wrappers {
         mark_pastes: |_| None,
         read_copied: |_| None,
     };
-}
-
-impl Home<'_> {
-    /// The folder that a variable names, or else `usual` under the home folder.
-    pub(crate) fn moved_or(&self, variable: &str, usual: &str) -> PathBuf {
-        (self.variable)(variable).filter(|path| !path.is_empty()).map_or_else(|| self.folder.join(usual), PathBuf::from)
-    }
 }

@@ -3,6 +3,7 @@
 
 mod find;
 mod headless;
+mod home;
 pub mod hook;
 mod host;
 mod lookup;
@@ -19,7 +20,8 @@ mod specstory;
 
 pub use find::{Found, find};
 pub use headless::ModelCommand;
-pub use host::{Home, Host, McpClient, NamedIn};
+pub use home::Home;
+pub use host::{Host, McpClient, NamedIn};
 pub use lookup::*;
 pub use prompt::{OWN_OPENING, prompt_anchor, prompt_origin, prompt_words};
 

@@ -9,7 +9,7 @@ use owed_protocols::plan::Agents;
 use owed_transcripts::naming::UNNAMED_AGENT;
 use owed_transcripts::{Cursor, Error, FileFormats, Transcript};
 
-use crate::hook::Hooks;
+use crate::hook::{self, Hooks, Moment, Payload};
 use crate::host::Writes;
 use crate::{HOSTS, Home, Host, neutral};
 
@@ -117,4 +117,17 @@ pub fn resume_command(conversation: &Conversation) -> Option<String> {
         return None;
     }
     Some(format!("{command} {}", shell_word(id)))
+}
+
+impl Payload {
+    /// Any host's name for an event is understood, since hosts borrow each other's and add more with each release.
+    pub fn moment(&self) -> Result<Moment, hook::Error> {
+        let event = self.hook_event_name.as_str();
+        let moment = with_hooks().find_map(|(_, hooks)| {
+            let place = hooks.events.iter().position(|known| *known == event);
+            let moment = place.map(|place| [Moment::Start, Moment::Prompt, Moment::Stop][place]);
+            moment.or(hooks.other_events.contains(&event).then_some(Moment::Other))
+        });
+        moment.ok_or_else(|| hook::Error::UnknownEvent(event.to_owned()))
+    }
 }

@@ -159,8 +159,8 @@ impl Cli {
             Command::Patterns(args) => patterns::run(args, context),
             Command::Causal(args) => causal::run(args, context),
             Command::Demo(args) => demo::run(*args, context),
-            Command::Completions(args) => completions::run(&args, context),
-            Command::Manual(args) => manual::run(&args, context),
+            Command::Completions(args) => completions::run(&args, Cli::command(), context),
+            Command::Manual(args) => manual::run(&args, Cli::command(), context),
         }
     }
 }

@@ -20,9 +20,6 @@ const LAYERS: [(&str, &[&str]); 6] = [
 const PURE_LIBRARIES: &[&str] =
     &["dagre", "phf", "phf_shared", "schemars", "serde", "serde_json", "thiserror", "xxhash-rust"];
 
-/// The crates whose modules still import each other in a circle.
-const WITH_CIRCLES: &[&str] = &["hosts", "owed", "store", "web"];
-
 /// For each crate or module, the names that it depends on.
 type Arrows = BTreeMap<String, BTreeSet<String>>;
 
@@ -155,9 +152,8 @@ fn crates_depend_only_on_their_own_layer_and_those_before_it() {
 
 #[test]
 fn no_modules_import_each_other_in_a_circle() {
-    let mut folders = crate_folders();
-    folders.retain(|folder| !WITH_CIRCLES.contains(&name_of(folder).as_str()));
-    let mut found: BTreeMap<_, _> = folders.iter().map(|folder| (name_of(folder), circles_in(folder))).collect();
+    let mut found: BTreeMap<_, _> =
+        crate_folders().iter().map(|folder| (name_of(folder), circles_in(folder))).collect();
     found.retain(|_, circles| !circles.is_empty());
     assert!(found.is_empty(), "{found:#?}");
 }

@@ -16,7 +16,7 @@ use serde::Deserialize;
 
 use crate::page::{Notice, UnconfirmedReply};
 use crate::problem::Problem;
-use crate::server::Site;
+use crate::site::Site;
 use crate::undo::UndoLimit;
 
 const RELOAD: &str = "load the page again";

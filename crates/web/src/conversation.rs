@@ -20,7 +20,7 @@ use crate::card::tone;
 use crate::markdown;
 use crate::page::{self, CONVERSATIONS, Page, STYLE, Shown, encoded, printable};
 use crate::problem::Problem;
-use crate::server::Site;
+use crate::site::Site;
 
 const TURNS_PER_PAGE: usize = 100;
 const CONVERSATIONS_PER_PAGE: usize = 100;

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::card::Card;
 use crate::page::{self, INBOX, Page, Shown, encoded};
-use crate::server::Site;
+use crate::site::Site;
 
 /// How many items each section shows at first, and how many "Show more" adds.
 const ITEMS_PER_STEP: usize = 30;

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use crate::card::Card;
 use crate::markdown;
 use crate::page::{self, INBOX, Page, Shown, encoded};
-use crate::server::Site;
+use crate::site::Site;
 
 /// What an item's words are most often mistaken for, or mistaken from.
 const MEANINGS: [(Intent, &str); 7] = [

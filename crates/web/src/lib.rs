@@ -13,10 +13,12 @@ mod plan;
 mod problem;
 mod script;
 mod server;
+mod site;
 mod stats;
 mod undo;
 mod vet;
 
 pub use conversation::{is_report, report};
 pub use live::Refresh;
-pub use server::{Server, Setting, Start};
+pub use server::Server;
+pub use site::{Setting, Start};

@@ -1,7 +1,7 @@
 //! Keeps the store fresh, and tells open pages when to fetch themselves again.
 
 use std::convert::Infallible;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -9,9 +9,8 @@ use axum::extract::State;
 use axum::response::sse::{Event, Sse};
 use futures_util::{Stream, stream};
 use owed_engine::Engine;
-use tokio::sync::watch;
 
-use crate::server::Site;
+use crate::site::Site;
 
 const REST_MIN: Duration = Duration::from_secs(1);
 const REST_MAX: Duration = Duration::from_secs(10);
@@ -20,29 +19,6 @@ const REST_PER_WORK: u32 = 30;
 
 /// Reads what is new into the store. Returns what went wrong, for the page to show.
 pub type Refresh = Box<dyn FnMut(&Engine) -> Vec<String> + Send>;
-
-#[derive(Default)]
-pub(crate) struct Live {
-    version: watch::Sender<String>,
-    warnings: Mutex<Vec<String>>,
-}
-
-impl Live {
-    pub(crate) fn version(&self) -> String {
-        self.version.borrow().clone()
-    }
-
-    pub(crate) fn warnings(&self) -> Vec<String> {
-        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    /// The minute counts too, since ages grow and snoozes end with nothing recorded.
-    pub(crate) fn announce(&self, engine: &Engine) {
-        let Ok(records) = engine.version() else { return };
-        let version = format!("{records}.{}.{}", engine.now().as_second() / 60, self.warnings().len());
-        self.version.send_if_modified(|known| std::mem::replace(known, version.clone()) != version);
-    }
-}
 
 /// Refreshes once, and then goes on in a thread.
 pub(crate) fn keep_fresh(site: Arc<Site>, mut refresh: Refresh) {

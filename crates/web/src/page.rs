@@ -8,7 +8,7 @@ use axum::response::{Html, IntoResponse, Response};
 use owed_ledger::{ActId, is_unprintable};
 
 use crate::problem::Problem;
-use crate::server::Site;
+use crate::site::Site;
 
 pub(crate) const STYLE: &str = include_str!("../assets/page.css");
 
@@ -89,6 +89,13 @@ impl IntoResponse for Notice {
             Ok(html) => html.into_response(),
             Err(_) => (StatusCode::INTERNAL_SERVER_ERROR, self.message).into_response(),
         }
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let Self { status, message, hint, unsent } = self;
+        (status, Notice { message, hint, unsent, is_problem: true, ..Notice::default() }).into_response()
     }
 }
 

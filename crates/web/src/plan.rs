@@ -10,7 +10,7 @@ use owed_protocols::plan::{Outline, Tone};
 use owed_runner::{Report, State as RunState, Verdict};
 
 use crate::page::{self, PLANS, Page, Shown, encoded};
-use crate::server::Site;
+use crate::site::Site;
 
 const RUNS_LISTED_MAX: usize = 50;
 

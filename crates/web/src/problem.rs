@@ -1,19 +1,16 @@
-//! A request that could not be met, as a page that names the cause and the next step.
+//! A request that could not be met, with the cause and the next step.
 
 use std::fmt::Display;
 
 use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
 use owed_engine::Error;
-
-use crate::page::Notice;
 
 #[derive(Debug)]
 pub(crate) struct Problem {
-    status: StatusCode,
-    message: String,
-    hint: String,
-    unsent: String,
+    pub(crate) status: StatusCode,
+    pub(crate) message: String,
+    pub(crate) hint: String,
+    pub(crate) unsent: String,
 }
 
 impl Problem {
@@ -49,12 +46,5 @@ impl From<Error> for Problem {
 impl From<askama::Error> for Problem {
     fn from(error: askama::Error) -> Self {
         Self::internal(error)
-    }
-}
-
-impl IntoResponse for Problem {
-    fn into_response(self) -> Response {
-        let Self { status, message, hint, unsent } = self;
-        (status, Notice { message, hint, unsent, is_problem: true, ..Notice::default() }).into_response()
     }
 }

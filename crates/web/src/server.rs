@@ -10,17 +10,13 @@ use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::middleware::from_fn_with_state;
 use axum::routing::{get, post};
-use owed_app::environment::Environment;
-use owed_app::plan::Taken;
-use owed_app::settings::WatchSettings;
 use owed_engine::Engine;
-use owed_explain::LoadedPatterns;
 
 use crate::guard::{self, BODY_BYTES_MAX, Guard};
-use crate::live::{self, Live, Refresh};
+use crate::live::{self, Refresh};
 use crate::page::STYLE;
 use crate::problem::Problem;
-use crate::undo::UndoLimit;
+use crate::site::{Live, Setting, Site};
 use crate::{act, conversation, inbox, item, plan, script, stats, vet};
 
 const ICON: &str = include_str!("../assets/icon.svg");
@@ -29,26 +25,6 @@ const ICON: &str = include_str!("../assets/icon.svg");
 pub struct Server {
     listener: TcpListener,
     guard: Guard,
-}
-
-/// Has a plan run in the background.
-pub type Start = Box<dyn Fn(&Arc<Engine>, &Taken, &Environment) -> owed_engine::Result<()> + Send + Sync>;
-
-/// What the views need besides the store.
-pub struct Setting {
-    pub environment: Environment,
-    pub patterns: LoadedPatterns,
-    pub watch: WatchSettings,
-    pub start: Start,
-}
-
-/// What every request shares.
-pub(crate) struct Site {
-    pub(crate) engine: Arc<Engine>,
-    pub(crate) setting: Setting,
-    pub(crate) live: Live,
-    /// Locked for the whole of an action, so that two tabs cannot both find an item unchanged.
-    pub(crate) undo_limit: Mutex<UndoLimit>,
 }
 
 impl Server {
@@ -97,14 +73,4 @@ fn routes() -> Router<Arc<Site>> {
         .route("/icon.svg", asset("image/svg+xml", ICON))
         .fallback(async || Problem::new(StatusCode::NOT_FOUND, "there is no such page", "go back to the inbox"))
         .layer(DefaultBodyLimit::max(BODY_BYTES_MAX))
-}
-
-impl Site {
-    /// Use cases block, so they get a thread of their own.
-    pub(crate) async fn work<T: Send + 'static>(
-        self: Arc<Self>,
-        work: impl FnOnce(&Self) -> Result<T, Problem> + Send + 'static,
-    ) -> Result<T, Problem> {
-        tokio::task::spawn_blocking(move || work(&self)).await.map_err(Problem::internal)?
-    }
 }

@@ -9,7 +9,7 @@ use owed_app::items::Filter;
 use owed_app::words::time;
 
 use crate::page::{self, Page, STATS, Shown};
-use crate::server::Site;
+use crate::site::Site;
 
 const WEEKS_DRAWN_MAX: usize = 26;
 /// As many dates as fit under a chart on a phone.

@@ -10,7 +10,7 @@ use owed_app::words::{self, time};
 use owed_ledger::ActId;
 
 use crate::page::{self, Page, Shown, VET};
-use crate::server::Site;
+use crate::site::Site;
 
 const RUNS_LISTED_MAX: usize = 100;
 

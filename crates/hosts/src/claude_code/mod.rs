@@ -15,8 +15,9 @@ use std::time::Duration;
 use owed_protocols::plan::{AgentRun, Authority, Power};
 
 use crate::headless::{ModelCommand, model_option, rules_option};
+use crate::home::Home;
 use crate::hook::{Hooks, Servers, SettingsFiles, Setup};
-use crate::host::{Files, Home, Host, McpClient, NamedIn, Variables, Writes};
+use crate::host::{Files, Host, McpClient, NamedIn, Variables, Writes};
 
 pub(crate) static HOST: Host = Host {
     aliases: &["claude"],

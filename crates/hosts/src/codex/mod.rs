@@ -13,8 +13,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::headless::{ModelCommand, model_option};
+use crate::home::Home;
 use crate::hook::{Hooks, Servers, SettingsFiles, Setup};
-use crate::host::{Files, Home, Host, McpClient, NamedIn, Variables, Writes};
+use crate::host::{Files, Host, McpClient, NamedIn, Variables, Writes};
 
 pub(crate) static HOST: Host = Host {
     pasted_label: Some("codex"),

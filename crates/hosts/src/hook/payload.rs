@@ -7,8 +7,6 @@ use owed_ledger::ConversationId;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::with_hooks;
-
 const BYTES_MAX: u64 = 32 << 20;
 
 /// It deserializes from the JSON that most hosts send, whose fields do not clash.
@@ -73,17 +71,6 @@ pub(super) fn read(source: impl Read, parse: fn(&str) -> serde_json::Result<Payl
 }
 
 impl Payload {
-    /// Any host's name for an event is understood, since hosts borrow each other's and add more with each release.
-    pub fn moment(&self) -> Result<Moment, Error> {
-        let event = self.hook_event_name.as_str();
-        let moment = with_hooks().find_map(|(_, hooks)| {
-            let place = hooks.events.iter().position(|known| *known == event);
-            let moment = place.map(|place| [Moment::Start, Moment::Prompt, Moment::Stop][place]);
-            moment.or(hooks.other_events.contains(&event).then_some(Moment::Other))
-        });
-        moment.ok_or_else(|| Error::UnknownEvent(event.to_owned()))
-    }
-
     pub fn prompt_id(&self) -> Option<&str> {
         self.prompt_id.as_deref().or(self.turn_id.as_deref())
     }

@@ -1,9 +1,7 @@
 use std::process::ExitCode;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::cli::Cli;
 use crate::context::Context;
 use crate::failure::Outcome;
 use crate::output;
@@ -13,9 +11,9 @@ pub(crate) struct Args {
     shell: Shell,
 }
 
-pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
+pub(crate) fn run(args: &Args, mut command: clap::Command, context: &Context) -> Outcome {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "owed", &mut script);
+    clap_complete::generate(args.shell, &mut command, "owed", &mut script);
     let script = String::from_utf8_lossy(&script);
     if context.json {
         output::json(&serde_json::json!({ "script": script }))?;

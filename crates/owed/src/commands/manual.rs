@@ -1,9 +1,6 @@
 use std::fs;
 use std::path::PathBuf;
 
-use clap::CommandFactory;
-
-use crate::cli::Cli;
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output::plain;
@@ -14,8 +11,8 @@ pub(crate) struct Args {
     folder: PathBuf,
 }
 
-pub(crate) fn run(Args { folder }: &Args, context: &Context) -> Outcome {
-    fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Cli::command(), folder)).map_err(|error| {
+pub(crate) fn run(Args { folder }: &Args, command: clap::Command, context: &Context) -> Outcome {
+    fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(command, folder)).map_err(|error| {
         Failure::new(format!("cannot write to {}: {error}", folder.display()), "check the path and its permissions")
     })?;
     context.print(&serde_json::json!({ "folder": folder.to_string_lossy() }), |page, _| {
