@@ -10,6 +10,7 @@ mod waiting;
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use owed_engine::{Book, Engine, Error, Result, protocol_conversation};
 use owed_ledger::{ActId, Anchor, Conversation, ConversationId};
 use owed_protocols::ground::Utterance;
@@ -21,9 +22,9 @@ use owed_runner::Repository;
 use owed_store::Record;
 use serde::{Deserialize, Serialize};
 
-pub use self::drafting::{Drafted, draft_plan, draft_plan_from};
+pub use self::drafting::{Drafted, draft_plan};
 use self::file::{DraftText, unreadable};
-pub use self::file::{schema, template};
+pub use self::file::{read_text, schema, template};
 pub use self::hand_off::HandOff;
 pub use self::prompt::reply_to_plan;
 use self::refusal::PlanRefusal;
@@ -47,7 +48,7 @@ impl Record for PlanStep {
     const KIND: &'static str = "plan-step";
 }
 
-/// Where one plan after another is drawn up: a host's conversation, or a file with a conversation of its own.
+/// Where plans are drawn up: a host's conversation, or a file with a conversation of its own.
 #[derive(Debug, Clone)]
 pub struct PlanLocation {
     conversation: Conversation,
@@ -111,9 +112,8 @@ impl PlanLocation {
         let mut warnings = Vec::new();
         if !uncommitted.is_empty() {
             let more = if uncommitted.len() > FILES_NAMED_MAX { " and more" } else { "" };
-            uncommitted.truncate(FILES_NAMED_MAX);
-            warnings
-                .push(format!("The run will not see your uncommitted changes to {}{more}.", uncommitted.join(", ")));
+            let named = uncommitted.iter().take(FILES_NAMED_MAX).join(", ");
+            warnings.push(format!("The run will not see your uncommitted changes to {named}{more}."));
         }
         for pin in draft.pins() {
             if self.repository.files(pin)?.is_empty() {
@@ -226,7 +226,7 @@ fn load_planning(engine: &Engine, location: &PlanLocation) -> Result<(Planning, 
     Ok(replay(steps_here(engine, &location.conversation.id)?))
 }
 
-/// A sheet that was shown on another machine has not been seen here.
+/// Only this machine's steps count, since a sheet that was shown on another has not been seen here.
 fn steps_here(engine: &Engine, location: &ConversationId) -> Result<Vec<PlanStep>> {
     let steps = engine.store().records::<PlanStep>(location)?.into_iter();
     Ok(steps.filter(|stored| stored.is_local).map(|stored| stored.record).collect())

@@ -66,7 +66,7 @@ pub struct Vetting<'a> {
     stored: StoredRun,
     tree: WorkingTree<'a>,
     caller: Caller,
-    /// When it was taken up here. Looking at an old trace starts nothing.
+    /// The run was open when it was loaded. Without this, looking at an old trace would start the next protocol.
     was_open: bool,
 }
 
@@ -80,12 +80,13 @@ pub fn judgment(mut given: Value) -> Result<Judgment> {
     });
     serde_path_to_error::deserialize(given).map_err(|error| {
         let place = error.path().to_string();
-        let shape =
-            match ["claims", "revisions", "answers", "closing"].into_iter().find(|field| place.starts_with(field)) {
-                Some("claims" | "revisions") => format!("a claim looks like {}", CLAIM_SHAPE.replace('\n', "")),
-                Some("answers") => r#"an answer looks like {"claim": "A", "quote": "the person's words"}"#.to_owned(),
-                _ => "the owed-vet skill describes the JSON".to_owned(),
-            };
+        let shape = if place.starts_with("claims") || place.starts_with("revisions") {
+            format!("a claim looks like {}", CLAIM_SHAPE.replace('\n', ""))
+        } else if place.starts_with("answers") {
+            r#"an answer looks like {"claim": "A", "quote": "the person's words"}"#.to_owned()
+        } else {
+            "the owed-vet skill describes the JSON".to_owned()
+        };
         VetRefusal::Malformed { error: error.to_string(), shape }.into()
     })
 }
@@ -126,9 +127,7 @@ pub fn vetting<'a>(
     let stored = match (latest, action) {
         (Some(stored), _) if stored.is_open() || action.is_none() => stored,
         (_, Some(_)) => StoredRun::new(engine.new_id("vet"), conversation.id.clone(), project_of(folder).to_owned()),
-        (_, None) => {
-            return Err(VetRefusal::NothingHere.into());
-        }
+        (_, None) => return Err(VetRefusal::NothingHere.into()),
     };
     let tree = WorkingTree::new(&stored.folder, conversation.folder.as_deref());
     Ok(Vetting { engine, conversation, was_open: stored.is_open(), stored, tree, caller })
@@ -145,8 +144,7 @@ pub(crate) fn vetting_brief(engine: &Engine, conversation: &ConversationId) -> R
 }
 
 fn latest_run(engine: &Engine, conversation: &ConversationId) -> Result<Option<StoredRun>> {
-    let steps = engine.store().records(conversation)?;
-    Ok(replay(steps).pop())
+    Ok(replay(engine.store().records(conversation)?).pop())
 }
 
 impl<'a> Vetting<'a> {
@@ -170,7 +168,7 @@ impl<'a> Vetting<'a> {
             judgment.because = Some(typed.words().to_owned());
             context.push_typed(typed);
         }
-        self.advance(&context, &judgment, judge)
+        self.save(self.next_pass(&context, &judgment, judge)?)
     }
 
     pub fn page(&self) -> Vec<Line> {
@@ -191,23 +189,14 @@ impl<'a> Vetting<'a> {
         self.stored.steps > 0 && self.stored.run.action() != action.trim()
     }
 
-    fn scene<'s>(&'s self, context: &'s Context, judge: &'s str) -> PassInputs<'s> {
-        PassInputs {
-            context,
-            world: &self.tree,
-            now: self.engine.said_now(),
-            judge,
-            direct: self.caller == Caller::Person,
-        }
-    }
-
-    fn advance(&mut self, context: &Context, judgment: &Judgment, judge: &str) -> Result<()> {
-        self.save(self.next_pass(context, judgment, judge)?)
+    fn pass_inputs<'s>(&'s self, context: &'s Context, judge: &'s str) -> PassInputs<'s> {
+        let direct = self.caller == Caller::Person;
+        PassInputs { context, world: &self.tree, now: self.engine.said_now(), judge, direct }
     }
 
     fn next_pass(&self, context: &Context, judgment: &Judgment, judge: &str) -> Result<Pass> {
-        let refused = |cause| VetRefusal::Unsound { cause }.into();
-        self.stored.run.pass(judgment, self.scene(context, judge)).map_err(refused)
+        let pass = self.stored.run.pass(judgment, self.pass_inputs(context, judge));
+        Ok(pass.map_err(|cause| VetRefusal::Unsound { cause })?)
     }
 
     fn save(&mut self, pass: Pass) -> Result<()> {
@@ -227,14 +216,14 @@ impl<'a> Vetting<'a> {
         Ok(())
     }
 
-    /// What the person is answering may not be what another process has since made of the run.
+    /// Refuses if another process has changed the run, since the person then answered a round that no longer stands.
     fn check_unchanged(&self) -> Result<()> {
         let is_unchanged = match latest_run(self.engine, &self.conversation.id)? {
             Some(latest) if latest.id == self.stored.id => latest.steps == self.stored.steps,
             other => self.stored.steps == 0 && other.is_none_or(|other| !other.is_open()),
         };
-        let moved = || VetRefusal::MovedOn.into();
-        if is_unchanged { Ok(()) } else { Err(moved()) }
+
+        if is_unchanged { Ok(()) } else { Err(VetRefusal::MovedOn.into()) }
     }
 }
 
@@ -256,9 +245,8 @@ impl StoredRun {
 /// The runs made here, in the order that they began. An imported one vets nothing.
 fn replay(steps: Vec<Stored<VetPass>>) -> Vec<StoredRun> {
     let mut runs: Vec<StoredRun> = Vec::new();
-    for Stored { conversation, record: VetPass { run, folder, pass }, .. } in
-        steps.into_iter().filter(|step| step.is_local)
-    {
+    for Stored { conversation, record, .. } in steps.into_iter().filter(|step| step.is_local) {
+        let VetPass { run, folder, pass } = record;
         let index = runs.iter().rposition(|stored| stored.id == run).unwrap_or_else(|| {
             runs.push(StoredRun::new(run, conversation, folder));
             runs.len() - 1

@@ -49,7 +49,7 @@ fn solve_in_order(plan: &Plan<'_>, order: &Order, budget: usize) -> Result<(Quer
     let outcome = compiler.all(&[plan.outcome])?;
     let mut diagram = compiler.diagram;
     let joint = diagram.and(related, outcome)?;
-    let chances: Vec<Option<f64>> = order.coins.iter().map(|&coin| plan.chance(coin)).collect();
+    let chances: Vec<Option<f64>> = order.coins.iter().map(|&coin| plan.circuit.chance(coin)).collect();
     let [joint_weight, related_weight, unrelated_weight] = diagram.weigh([joint, related, unrelated], &chances);
     let answer = match joint_weight.zip(related_weight) {
         _ if joint == Edge::FALSE => QueryAnswer::No,

@@ -66,11 +66,8 @@ impl<'a> Gluing<'a> {
     fn check_sharing(&self) -> Result<(), Error> {
         for (variable, sharers) in self.sharers.iter().enumerate().filter(|(_, sharers)| sharers.len() > 1) {
             if let Some(silent) = sharers.iter().position(|sharer| !sharer.in_interface) {
-                return Err(self.undeclared_sharing(
-                    variable,
-                    sharers[silent].at,
-                    sharers[usize::from(silent == 0)].at,
-                ));
+                let other = if silent == 0 { 1 } else { 0 };
+                return Err(self.undeclared_sharing(variable, sharers[silent].at, sharers[other].at));
             }
         }
         Ok(())

@@ -73,26 +73,14 @@ impl Model {
     pub fn report(&self, query: &Query) -> Result<Report, Error> {
         let mut question = self.question(query)?;
         let (answer, evidence) = engine::solve(self, &question)?;
-        let is_input = |variable: usize| self.variables[variable].owner().is_none();
-        let without_abduction = self.answer_with_less(&mut question, is_input, Some(answer));
-        let without_evidence = self.answer_with_less(&mut question, |_| false, without_abduction);
+        // Each comparison drops some evidence. Where there is none to drop, the answer before it stands.
+        let mut answer_from = |keeps: &dyn Fn(usize) -> bool, before: Option<QueryAnswer>| {
+            let dropped = question.evidence.extract_if(.., |(variable, _)| !keeps(*variable)).count();
+            if dropped == 0 { before } else { engine::solve(self, &question).ok().map(|(answer, _)| answer) }
+        };
+        let without_abduction = answer_from(&|variable| self.variables[variable].owner().is_none(), Some(answer));
+        let without_evidence = answer_from(&|_| false, without_abduction);
         Ok(Report { answer, evidence, without_abduction, without_evidence })
-    }
-
-    /// Keeps only the evidence on some variables, and answers again. If that is all of it, `before` is the answer.
-    fn answer_with_less(
-        &self,
-        question: &mut Question,
-        keep: impl Fn(usize) -> bool,
-        before: Option<QueryAnswer>,
-    ) -> Option<QueryAnswer> {
-        let count = question.evidence.len();
-        question.evidence.retain(|&(variable, _)| keep(variable));
-        if question.evidence.len() == count {
-            before
-        } else {
-            engine::solve(self, question).ok().map(|(answer, _)| answer)
-        }
     }
 
     fn question(&self, query: &Query) -> Result<Question, Error> {

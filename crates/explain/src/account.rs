@@ -1,7 +1,6 @@
 //! What has happened around one item, in sentences. Each states only what the record holds.
 
-use std::collections::BTreeSet;
-
+use itertools::Itertools;
 use owed_app::words::count;
 use owed_ledger::{Basis, Effect, Evidence, Item, ItemKind, Outcome, Side, State, Weight};
 
@@ -45,7 +44,7 @@ fn opening(subject: &Subject<'_>) -> String {
     format!("{deed}{ago}{}{crowd}.", at(&item.opened))
 }
 
-/// What its holder has done in place of settling it.
+/// Says what the item's holder has done since, without settling it.
 fn waiting(subject: &Subject<'_>) -> Option<String> {
     let (item, index, position) = (subject.item, subject.index, subject.position());
     let (holder, prompts) = (&item.holder.name, subject.prompts_since());
@@ -75,11 +74,8 @@ fn standstill(subject: &Subject<'_>) -> String {
     let blocks = item.kind.is_ask() && item.holder.side == Side::Person && item.weight == Weight::Needed;
     match subject.index.briefs.last_before(subject.position()).filter(|_| blocks) {
         Some((position, brief)) => {
-            format!(
-                "Nothing has happened since: the work from #{} ({}) waits on {holder}.",
-                position + 1,
-                quoted(brief)
-            )
+            let (number, brief) = (position + 1, quoted(brief));
+            format!("Nothing has happened since: the work from #{number} ({brief}) waits on {holder}.")
         }
         None => format!("Nothing has happened since, and the next move is with {holder}."),
     }
@@ -101,8 +97,8 @@ fn went_ahead(subject: &Subject<'_>) -> Option<String> {
 
 fn work_since(subject: &Subject<'_>) -> Option<String> {
     let (index, position) = (subject.index, subject.position());
-    let mut seen = BTreeSet::new();
-    let paths = index.writes.after(position).iter().map(|(_, (_, path))| path).filter(|path| seen.insert(*path));
+
+    let paths = index.writes.after(position).iter().map(|(_, (_, path))| path).unique();
     let files: Vec<String> = paths.map(|path| path.rsplit(['/', '\\']).next().unwrap_or(path).to_owned()).collect();
     let edits = match files.len() {
         0 => None,
@@ -111,8 +107,8 @@ fn work_since(subject: &Subject<'_>) -> Option<String> {
     };
     let commits = index.commits.after(position);
     let commits = commits.last().map(|(_, latest)| {
-        let (sha, which): (String, _) =
-            (latest.sha.chars().take(7).collect(), if commits.len() > 1 { "the latest " } else { "" });
+        let sha: String = latest.sha.chars().take(7).collect();
+        let which = if commits.len() > 1 { "the latest " } else { "" };
         format!("{} ({which}{sha})", count(commits.len(), "commit"))
     });
     let parts: Vec<String> = commits.into_iter().chain(edits).collect();

@@ -77,7 +77,7 @@ fn unanswered(finding: &Finding) -> Option<String> {
     (!titles.is_empty()).then(|| format!("The {subject} unanswered here: {}.", list(titles, TITLES_MAX)))
 }
 
-/// In the pattern's own words, or else by what the cone says.
+/// Says what meeting the pattern would have changed, in its own words if it has any, or else from its cone.
 fn had_it_been_met(finding: &Finding, library: &Library) -> Option<String> {
     let problems = at_stake(finding);
     let is_answered = |problem: &&ProblemView| problem.unmet_had_it_been_met.probability == Some(0.0);

@@ -126,9 +126,7 @@ fn instruction(method: &Pattern) -> String {
 /// The pattern whose words fit the text best, unless the fit is poor. A problem that only its answers can meet is
 /// passed over.
 pub(crate) fn closest<'a>(library: &'a Library, text: &str) -> Option<&'a Pattern> {
-    let best = library
-        .search(&text[..text.floor_char_boundary(QUERY_BYTES_MAX)])
-        .into_iter()
-        .find(|(it, _)| it.observe_if().is_none() || it.observe_then().is_some());
+    let found = library.search(&text[..text.floor_char_boundary(QUERY_BYTES_MAX)]);
+    let best = found.into_iter().find(|(it, _)| it.observe_if().is_none() || it.observe_then().is_some());
     best.filter(|&(_, score)| score >= SCORE_MIN).map(|(pattern, _)| pattern)
 }

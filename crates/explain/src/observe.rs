@@ -64,7 +64,7 @@ const OBSERVERS: [(&str, Observer); 23] = [
     ("reminder-due", |it| it.occasion().is_some().into()),
 ];
 
-/// Only the store knows it.
+/// This observable has no observer, since only the store knows whether a reminder went out.
 const NUDGED: &str = "nudged";
 
 pub(crate) fn observables() -> Vec<&'static str> {

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
 use owed_app::items::{ItemView, TurnView};
 use owed_engine::{Fold, Gathered, GatheredConversation, Input, NamedIds, Overlay, Result, merge};
 use owed_ledger::{
@@ -117,9 +118,7 @@ fn read_with(
         copies.extend(ledger.items().into_iter().map(hold));
         views.push(view);
     }
-    let mut items = merge::items(copies);
-    items.sort_by_key(|held| held.value.rank);
-    for Held { value, conversation, last_at } in items {
+    for Held { value, conversation, last_at } in merge::items(copies).into_iter().sorted_by_key(|it| it.value.rank) {
         views[places[&conversation.id]].items.push(ItemView::new(value, &conversation, last_at));
     }
     for view in &mut views {
@@ -150,7 +149,7 @@ fn fold_into_view(
         let position = fold.position;
         // This ledger is never compacted, so it cannot lack history.
         let Ok(folded) = fold.turn(&turn, RecordedAt::default()) else { continue };
-        judge.follow(&turn, position, folded.entry.as_ref());
+        judge.index.add(&turn, position, folded.entry.as_ref());
         let (pattern, unmet) = match turn.origin.is_prompt() {
             true => judge.prompt(&turn.text, &fold.ledger, fold.clock)?,
             false => Default::default(),

@@ -1,9 +1,9 @@
 //! What reminders did for an item, or would have done.
 
 use owed_app::remind::Occasion;
-use owed_causal::{Model, Query, QueryAnswer, Theory};
+use owed_causal::{Model, QueryAnswer, Theory};
 use owed_engine::Result;
-use owed_patterns::Observations;
+use owed_patterns::{Observations, observed_query};
 
 use crate::causal::AnswerView;
 use crate::observe::Subject;
@@ -21,8 +21,7 @@ impl Reminders {
             return Ok(QueryAnswer::Yes.into());
         }
         let model = Model::glue(&Theory::parse("reminders.theory", include_str!("reminders.theory"))?)?;
-        let seen = observed.iter().filter(|(name, _)| model.has(name));
-        let query = seen.fold(Query::of("nudged"), |query, (name, reading)| query.given(*name, *reading));
+        let query = observed_query(&model, "nudged", observed);
         Ok(model.answer(&query.had("reminders-on", true))?.into())
     }
 

@@ -1,12 +1,12 @@
 //! The cascade on each of the person's turns, for `owed read`.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry as Slot;
+use std::collections::btree_map::Entry;
 
 use owed_app::settings::WatchSettings;
 use owed_engine::Result;
-use owed_ledger::{Entry, Item, ItemId, Ledger, SaidAt, Turn};
-use owed_patterns::{Observations, Pattern};
+use owed_ledger::{Item, ItemId, Ledger, SaidAt};
+use owed_patterns::Pattern;
 use serde::Serialize;
 
 use crate::judge::{self, Finding, Judge};
@@ -51,7 +51,8 @@ pub struct Unmet {
 /// Holds the patterns against the turns of one conversation after another.
 pub struct TurnJudge<'a> {
     judge: Judge<'a>,
-    index: TurnIndex,
+    /// The caller adds each turn to it.
+    pub(crate) index: TurnIndex,
     watch: &'a WatchSettings,
     /// Few items differ in what is observed of them, so most evaluations are repeats.
     known: BTreeMap<Vec<u64>, Vec<Finding>>,
@@ -60,19 +61,11 @@ pub struct TurnJudge<'a> {
 impl<'a> TurnJudge<'a> {
     pub fn new(loaded: &'a LoadedPatterns, pinned: Option<&str>, watch: &'a WatchSettings) -> Result<Self> {
         let pinned = pinned.map(|name| loaded.find(name)).transpose()?;
-        Ok(Self {
-            judge: Judge::new(&loaded.library, pinned)?,
-            index: TurnIndex::default(),
-            watch,
-            known: BTreeMap::new(),
-        })
+        let judge = Judge::new(&loaded.library, pinned)?;
+        Ok(Self { judge, index: TurnIndex::default(), watch, known: BTreeMap::new() })
     }
 
-    pub(crate) fn follow(&mut self, turn: &Turn, position: u32, entry: Option<&Entry>) {
-        self.index.add(turn, position, entry);
-    }
-
-    /// The pattern that fits the prompt just followed, and what is unmet after it.
+    /// The pattern that fits the prompt just indexed, and what is unmet after it.
     pub(crate) fn prompt(
         &mut self,
         text: &str,
@@ -82,10 +75,7 @@ impl<'a> TurnJudge<'a> {
         // The prompt's own requests have had no time to be met.
         let latest = self.index.prompts.from(0).last().map_or(0, |&(position, _)| position);
         let earlier = ledger.open().rev().filter(|item| item.is_worth_raising() && item.opened.position < latest);
-        let (mut unmet, moment) = (Vec::new(), Moment::among(ledger.open(), now, self.watch));
-        for item in earlier.take(ITEMS_PER_TURN_MAX) {
-            unmet.extend(self.unmet(item, moment)?);
-        }
+        let unmet = self.unmet(earlier.take(ITEMS_PER_TURN_MAX), Moment::among(ledger.open(), now, self.watch))?;
         let library = self.judge.library;
         let by_acts = || unmet.first().and_then(|first| library.get(&first.pattern));
         let chosen = (self.judge.pinned().map(|pattern| (pattern, ChosenBy::Pin)))
@@ -94,23 +84,25 @@ impl<'a> TurnJudge<'a> {
         Ok((chosen.map(|(pattern, by)| TurnPattern::new(pattern, by, &unmet)), unmet))
     }
 
-    /// What is unmet at the end of the conversation. The next turn followed starts another.
+    /// What is unmet at the end of the conversation. The next turn in the index starts another.
     pub(crate) fn end(&mut self, ledger: &Ledger, now: SaidAt) -> Result<Vec<Unmet>> {
-        let (mut unmet, moment) = (Vec::new(), Moment::among(ledger.open(), now, self.watch));
-        for item in ledger.open().filter(|item| item.is_worth_raising()) {
-            unmet.extend(self.unmet(item, moment)?);
-        }
+        let listed = ledger.open().filter(|item| item.is_worth_raising());
+        let unmet = self.unmet(listed, Moment::among(ledger.open(), now, self.watch))?;
         self.index = TurnIndex::default();
         Ok(unmet)
     }
 
-    fn unmet(&mut self, item: &Item, moment: Moment) -> Result<Vec<Unmet>> {
-        let observed: Observations = Subject { item, index: &self.index, moment }.observe(None);
-        let findings = match self.known.entry(observed.values().map(|reading| reading.to_bits()).collect()) {
-            Slot::Occupied(known) => known.into_mut(),
-            Slot::Vacant(new) => new.insert(self.judge.findings(&observed)?),
-        };
-        Ok(findings.iter().filter(|finding| finding.unmet.is_likely()).map(|it| Unmet::new(item.id, it)).collect())
+    fn unmet<'i>(&mut self, items: impl Iterator<Item = &'i Item>, moment: Moment) -> Result<Vec<Unmet>> {
+        let mut unmet = Vec::new();
+        for item in items {
+            let observed = Subject { item, index: &self.index, moment }.observe(None);
+            let findings = match self.known.entry(observed.values().map(|reading| reading.to_bits()).collect()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(self.judge.findings(&observed)?),
+            };
+            unmet.extend(findings.iter().filter(|it| it.unmet.is_likely()).map(|it| Unmet::new(item.id, it)));
+        }
+        Ok(unmet)
     }
 }
 

@@ -1,8 +1,8 @@
 //! The model behind an explanation, and what it says had some of its inputs been otherwise.
 
-use owed_causal::{Model, Query};
+use owed_causal::Model;
 use owed_engine::Result;
-use owed_patterns::{Cascade, Observations, Pattern};
+use owed_patterns::{Cascade, Observations, Pattern, observed_query};
 
 use crate::causal::AnswerView;
 use crate::judge::PROBLEMS_MAX;
@@ -56,7 +56,7 @@ impl Why {
         Ok(Some(WhatIf { inputs, patterns, drawing }))
     }
 
-    /// Of the most telling pattern, or else of the first that applies and is met.
+    /// The cascade of the most telling pattern, or else of the first that applies and is met.
     fn cascade<'a>(&self, LoadedPatterns { library, .. }: &'a LoadedPatterns) -> Result<Option<Cascade<'a>>> {
         if let Some(pattern) = self.patterns.first().and_then(|finding| library.get(&finding.pattern)) {
             return Ok(Some(Cascade::new(library.cone(pattern))?));
@@ -79,8 +79,6 @@ fn unmet<'a>(cascade: &'a Cascade<'_>, observed: &Observations) -> Result<Vec<(&
 }
 
 fn holds(model: &Model, variable: &str, observed: &Observations) -> Option<bool> {
-    let used = observed.iter().filter(|(name, _)| model.has(name));
-    let query = used.fold(Query::of(variable), |query, (name, reading)| query.given(*name, *reading));
-    let answer = AnswerView::from(model.answer(&query).ok()?);
+    let answer = AnswerView::from(model.answer(&observed_query(model, variable, observed)).ok()?);
     answer.probability.map(|_| answer.is_likely())
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::prompt::Prompt;
 use crate::{Error, REPLY_TOKENS_MAX};
 
-pub(crate) const VERSION: (&str, &str) = ("anthropic-version", "2026-10-21");
+pub(crate) const VERSION: &str = "2026-10-21";
 
 pub(crate) fn request(model: &str, prompt: &Prompt) -> Value {
     json!({

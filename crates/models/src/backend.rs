@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use itertools::Itertools;
 use owed_hosts::{HOSTS, ModelCommand};
 use owed_ledger::Length;
 use serde::Deserialize;
@@ -86,10 +87,9 @@ impl TryFrom<String> for BackendKind {
         let mut kinds = vec![("openai", Self::Api(Dialect::OpenAi)), ("anthropic", Self::Api(Dialect::Anthropic))];
         kinds.extend(HOSTS.iter().filter_map(|host| Some((host.format.name(), Self::Host(host.model?)))));
         kinds.push(("command", Self::Command));
-        kinds.iter().find(|(known, _)| *known == name).map(|&(_, kind)| kind).ok_or_else(|| {
-            let names: Vec<_> = kinds.iter().map(|(known, _)| *known).collect();
-            format!("unknown variant `{name}`, expected one of `{}`", names.join("`, `"))
-        })
+        let names = kinds.iter().map(|(known, _)| known).join("`, `");
+        let kind = kinds.iter().find(|(known, _)| *known == name).map(|&(_, kind)| kind);
+        kind.ok_or_else(|| format!("unknown variant `{name}`, expected one of `{names}`"))
     }
 }
 

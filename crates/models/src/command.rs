@@ -8,6 +8,7 @@ use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
+use itertools::Itertools;
 use owed_process::{End, Limits};
 
 use crate::backend::Program;
@@ -66,10 +67,6 @@ fn failure(program: &Program, status: ExitStatus, streams: [String; 2]) -> Error
     let last_lines = || streams.iter().filter_map(|stream| stream.trim_end().lines().next_back());
     match last_lines().find(|line| LIMIT_SIGNS.iter().any(|sign| line.to_lowercase().contains(sign))) {
         Some(line) => Error::RateLimited(line.to_owned()),
-        None => Error::Failed(format!(
-            "{} ended with {status} {}",
-            program.path,
-            last_lines().collect::<Vec<_>>().join(" ")
-        )),
+        None => Error::Failed(format!("{} ended with {status} {}", program.path, last_lines().join(" "))),
     }
 }

@@ -1,5 +1,6 @@
 use std::time::Duration;
 
+use itertools::Itertools;
 use owed_ledger::clip;
 use owed_transcripts::redact;
 
@@ -59,7 +60,6 @@ impl Error {
 
 pub(crate) fn tidy(detail: &str) -> String {
     let detail = redact(detail);
-    let words: Vec<_> =
-        detail.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).collect();
+    let mut words = detail.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
     clip(&words.join(" "), DETAIL_CHARS_MAX)
 }

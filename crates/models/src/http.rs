@@ -40,20 +40,12 @@ impl Client {
 
     pub(crate) fn ask(&self, api: &Api, key: Option<&str>, prompt: &Prompt) -> Result<String, Error> {
         match api.dialect {
-            Dialect::OpenAi => openai::text(self.post(api, key, &[], &openai::request(&api.model, prompt))?),
-            Dialect::Anthropic => {
-                anthropic::text(self.post(api, key, &[anthropic::VERSION], &anthropic::request(&api.model, prompt))?)
-            }
+            Dialect::OpenAi => openai::text(self.post(api, key, &openai::request(&api.model, prompt))?),
+            Dialect::Anthropic => anthropic::text(self.post(api, key, &anthropic::request(&api.model, prompt))?),
         }
     }
 
-    fn post<T: DeserializeOwned>(
-        &self,
-        api: &Api,
-        key: Option<&str>,
-        headers: &[(&str, &str)],
-        body: &Value,
-    ) -> Result<T, Error> {
+    fn post<T: DeserializeOwned>(&self, api: &Api, key: Option<&str>, body: &Value) -> Result<T, Error> {
         let mut request = self.agent.post(&api.endpoint).content_type("application/json");
         if is_loopback(&api.endpoint) {
             request = request.config().proxy(None).build();
@@ -61,7 +53,9 @@ impl Client {
         if let Some(key) = key {
             request = request.header("authorization", format!("Bearer {key}"));
         }
-        let request = headers.iter().fold(request, |request, &(name, value)| request.header(name, value));
+        if let Dialect::Anthropic = api.dialect {
+            request = request.header("anthropic-version", anthropic::VERSION);
+        }
         let mut response = request.send(body.to_string()).map_err(|error| self.failure(error))?;
         let reply = response.body_mut().with_config().limit(REPLY_BYTES_MAX).read_to_vec();
         if !response.status().is_success() {

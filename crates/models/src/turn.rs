@@ -72,7 +72,7 @@ fn schema(item_count: usize) -> Schema {
 pub fn read_turn(model: &Model, turn: &str, guesses: &[Guess], items: &[OpenItem]) -> Result<Reading, Error> {
     let items = &items[items.len().saturating_sub(LABELS.len())..];
     let answer: TurnReading = model.ask(INSTRUCTIONS.trim_end(), &input(turn, guesses, items), &schema(items.len()))?;
-    let fragments = check(&answer, turn, guesses, items).map_err(|cause| Error::Nonsense(cause.to_owned()))?;
+    let fragments = check(&answer, turn, guesses, items)?;
     Ok(Reading { fragments, pointers: Vec::new(), by: ReadBy::Model })
 }
 
@@ -107,28 +107,24 @@ fn without_middle(text: &str) -> Cow<'_, str> {
     }
 }
 
-fn check(
-    answer: &TurnReading,
-    turn: &str,
-    guesses: &[Guess],
-    items: &[OpenItem],
-) -> Result<Vec<Fragment>, &'static str> {
+fn check(answer: &TurnReading, turn: &str, guesses: &[Guess], items: &[OpenItem]) -> Result<Vec<Fragment>, Error> {
+    let nonsense = |cause: &str| Error::Nonsense(cause.to_owned());
     if answer.fragments.is_empty() {
-        return Err("it has no fragments");
+        return Err(nonsense("it has no fragments"));
     }
     let mut fragments: Vec<Fragment> = Vec::new();
     let mut read_to = 0;
     for Excerpt { excerpt, intent, items: named } in &answer.fragments {
         if !INTENTS.contains(intent) {
-            return Err("it uses an intent that was not offered");
+            return Err(nonsense("it uses an intent that was not offered"));
         }
         if !named.iter().all(|label| LABELS[..items.len()].contains(&label.as_str())) {
-            return Err("it names an item that was not offered");
+            return Err(nonsense("it names an item that was not offered"));
         }
         let answered = items.iter().zip(LABELS).filter(|(_, label)| named.iter().any(|name| name == label));
         let answers = answered.map(|(item, _)| item.id).collect();
-        let range =
-            locate(turn, excerpt.trim(), read_to, guesses).ok_or("it quotes words that are not the person's")?;
+        let range = locate(turn, excerpt.trim(), read_to, guesses)
+            .ok_or_else(|| nonsense("it quotes words that are not the person's"))?;
         let start = fragments.last().map_or(0, |last| last.end) + turn[read_to..range.start].chars().count();
         read_to = range.end;
         fragments.push(Fragment { start, end: start + turn[range].chars().count(), intent: *intent, answers });

@@ -59,6 +59,13 @@ pub(crate) fn notice(page: &Page) {
     let _ = write(anstream::stderr(), page.as_str());
 }
 
+/// A notice of one line.
+pub(crate) fn notice_line(words: Span<'_>) {
+    let mut page = Page::new();
+    page.line([words]);
+    notice(&page);
+}
+
 /// Waits for the person's words. `None` when they leave.
 pub(crate) fn ask(prompt: &str) -> Option<String> {
     verbatim(prompt).ok()?;
@@ -71,9 +78,7 @@ pub(crate) fn confirm(question: &str) -> bool {
     if Caller::of_process() != Caller::Person {
         return false;
     }
-    let mut page = Page::new();
-    page.line([strong(format!("{question} [y/N]"))]);
-    notice(&page);
+    notice_line(strong(format!("{question} [y/N]")));
     let answer = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
     matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
 }

@@ -17,8 +17,18 @@ const LAYERS: [(&str, &[&str]); 6] = [
 ];
 
 /// The libraries that a pure crate may use, since it needs no I/O, clock or randomness from them.
-const PURE_LIBRARIES: &[&str] =
-    &["dagre", "phf", "phf_shared", "schemars", "serde", "serde_json", "thiserror", "xxhash-rust"];
+const PURE_LIBRARIES: &[&str] = &[
+    "dagre",
+    "derive_more",
+    "itertools",
+    "phf",
+    "phf_shared",
+    "schemars",
+    "serde",
+    "serde_json",
+    "thiserror",
+    "xxhash-rust",
+];
 
 /// For each crate or module, the names that it depends on.
 type Arrows = BTreeMap<String, BTreeSet<String>>;

@@ -64,7 +64,12 @@ impl<'a> Cascade<'a> {
     }
 
     fn query(&self, pattern: &Pattern, part: &str, observations: &Observations) -> Query {
-        let used = observations.iter().filter(|(name, _)| self.model.has(name));
-        used.fold(Query::of(format!("{}-{part}", key(pattern))), |query, (name, reading)| query.given(*name, *reading))
+        observed_query(&self.model, format!("{}-{part}", key(pattern)), observations)
     }
+}
+
+/// Asks about `outcome`, given those of the observations that the model has a variable for.
+pub fn observed_query(model: &Model, outcome: impl Into<String>, observations: &Observations) -> Query {
+    let used = observations.iter().filter(|(name, _)| model.has(name));
+    used.fold(Query::of(outcome), |query, (name, reading)| query.given(*name, *reading))
 }

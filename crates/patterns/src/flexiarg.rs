@@ -1,5 +1,7 @@
 //! Reads pattern files. Every line means something, so reading cannot fail.
 
+use owed_ledger::one_line;
+
 use crate::{Clause, Directive, Pattern};
 
 /// A longer run of words before a colon is prose.
@@ -19,6 +21,7 @@ struct PatternBuilder {
 /// The patterns of one file. Anything before the first id belongs to the first pattern.
 pub(crate) fn parse(file: &str, text: &str) -> Vec<Pattern> {
     let (mut patterns, mut builder) = (Vec::new(), PatternBuilder::default());
+    let finish = |built: PatternBuilder, (id, line)| Pattern::new(id, file, line, built.directives, built.clauses);
     let mut id = None;
     for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
         match directive(line) {
@@ -26,7 +29,7 @@ pub(crate) fn parse(file: &str, text: &str) -> Vec<Pattern> {
                 let next = value.split_whitespace().next().unwrap_or(value);
                 let next = &next[..next.floor_char_boundary(ID_BYTES_MAX)];
                 if let Some(finished) = id.replace((next, number)) {
-                    patterns.push(std::mem::take(&mut builder).finish(file, finished));
+                    patterns.push(finish(std::mem::take(&mut builder), finished));
                 }
             }
             Some((name, value)) => {
@@ -36,7 +39,7 @@ pub(crate) fn parse(file: &str, text: &str) -> Vec<Pattern> {
             None => builder.add(line),
         }
     }
-    patterns.extend(id.map(|id| builder.finish(file, id)));
+    patterns.extend(id.map(|id| finish(builder, id)));
     patterns
 }
 
@@ -49,12 +52,8 @@ impl PatternBuilder {
         if let Some((mark, label, text)) = clause(content) {
             let indent = line.len() - line.trim_start().len();
             self.indents.truncate(self.indents.partition_point(|&outer| outer < indent));
-            self.clauses.push(Clause {
-                mark,
-                label: label.to_owned(),
-                text: one_line(text),
-                depth: self.indents.len(),
-            });
+            let depth = self.indents.len();
+            self.clauses.push(Clause { mark, label: label.to_owned(), text: one_line(text), depth });
             self.indents.push(indent);
             self.ends_in_clause = true;
             return;
@@ -67,10 +66,6 @@ impl PatternBuilder {
             text.push_str(if text.is_empty() { "" } else { " " });
             text.push_str(&one_line(content));
         }
-    }
-
-    fn finish(self, file: &str, (id, line): (&str, usize)) -> Pattern {
-        Pattern::new(id, file, line, self.directives, self.clauses)
     }
 }
 
@@ -88,8 +83,4 @@ fn clause(content: &str) -> Option<(char, &str, &str)> {
     let stands_apart = label.starts_with(char::is_whitespace) && text.chars().next().is_none_or(char::is_whitespace);
     let fits = (1..=LABEL_CHARS_MAX).contains(&label.trim().chars().count()) && !text.starts_with("//");
     (fits && (is_word || stands_apart)).then_some((mark, label.trim(), text))
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

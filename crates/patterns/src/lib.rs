@@ -9,7 +9,7 @@ mod library;
 mod pattern;
 mod search;
 
-pub use cascade::{Cascade, Observations, ProblemAbove};
+pub use cascade::{Cascade, Observations, ProblemAbove, observed_query};
 pub use check::{LinkCount, Problem, ProblemKind};
 pub use cone::{Cone, Member};
 pub use library::{Library, Source};

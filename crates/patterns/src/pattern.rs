@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use owed_causal::Formula;
 use serde::Serialize;
 
@@ -102,9 +103,7 @@ impl Pattern {
 
 impl<'a> Binding<'a> {
     pub(crate) fn parse(text: &'a str) -> Result<Self, String> {
-        let mut observables: Vec<String> = Formula::parse(text)?.names().map(str::to_owned).collect();
-        observables.sort();
-        observables.dedup();
+        let observables: Vec<String> = Formula::parse(text)?.names().sorted().dedup().map(str::to_owned).collect();
         let is_word = |name: &str| name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_');
         // These endings belong to the variables that a cone makes for each pattern.
         let is_taken = |name: &str| ["-if", "-then", "-open", "-unmet"].iter().any(|ending| name.ends_with(ending));

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use owed_text::{stem, words};
 
 use crate::Pattern;
@@ -60,9 +61,7 @@ impl Index {
                 *totals.entry(place).or_default() += score;
             }
         }
-        let mut ranked: Vec<(usize, f64)> = totals.into_iter().collect();
-        ranked.sort_by(|left, right| right.1.total_cmp(&left.1));
-        ranked
+        totals.into_iter().sorted_by(|left, right| right.1.total_cmp(&left.1)).collect()
     }
 }
 

@@ -75,11 +75,8 @@ pub(crate) fn picks(document: &Document, sentence: &Sentence, item: &Item) -> Ve
             || ordinal.is_some_and(|&cue| sentence.has(cue))
             || (place + 1 == count && sentence.has(Cue::Last))
     };
-    let options = item.options.iter().enumerate();
-    options
-        .filter(|(place, option)| picked.contains(&option.key) || is_named(*place))
-        .map(|(_, option)| option.key.clone())
-        .collect()
+    let keys = item.options.iter().map(|option| &option.key).enumerate();
+    keys.filter(|(place, key)| picked.contains(key) || is_named(*place)).map(|(_, key)| key.clone()).collect()
 }
 
 /// The keys that the first sentence picks.

@@ -2,7 +2,6 @@
 
 mod bag;
 mod feature;
-mod trace;
 mod weights;
 
 use std::cell::RefCell;
@@ -12,7 +11,6 @@ use serde::Serialize;
 
 pub(crate) use self::bag::Bag;
 pub(crate) use self::feature::{Feature, down, free, magnitude, share, up};
-pub use self::trace::Sample;
 pub use self::weights::Weights;
 
 /// What the trees are asked, in the order of the weights.
@@ -67,6 +65,14 @@ pub(crate) struct Score {
     pub(crate) probability: f32,
     /// The probability reaches the question's threshold, so the answer is yes.
     pub(crate) holds: bool,
+}
+
+/// One thing that a [`Scorer`] was asked.
+#[derive(Debug, Clone, Serialize)]
+#[serde(untagged)]
+pub enum Sample {
+    Bag { wording: Wording, subject: Subject, words: Vec<u32>, signs: Vec<u32> },
+    Features { question: Question, subject: Subject, features: Vec<Feature> },
 }
 
 /// Answers the questions with one set of weights.

@@ -1,5 +1,6 @@
 //! What the model is asked, and the shape of its answer.
 
+use derive_more::Display;
 use owed_ledger::{Intent, Item, ItemKind, Side};
 use schemars::{Schema, json_schema};
 use serde::Deserialize;
@@ -52,8 +53,9 @@ pub(crate) enum State {
     Mistaken,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Display)]
 #[serde(rename_all = "kebab-case")]
+#[display(rename_all = "lowercase")]
 pub(crate) enum Kind {
     Ask,
     Promise,
@@ -70,16 +72,6 @@ impl Kind {
             _ if item.holder.side == Side::Agent => Self::Request,
             ItemKind::ReportProblem => Self::Problem,
             _ => Self::Ask,
-        }
-    }
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Ask => "ask",
-            Self::Promise => "promise",
-            Self::Problem => "problem",
-            Self::Request => "request",
-            Self::Agreement => "agreement",
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use owed_engine::{ItemVerdict, Review};
 use owed_ledger::{Basis, Item, ItemId, ItemKind, Ledger, Side, TurnId, Via};
 
@@ -51,10 +52,8 @@ pub(crate) fn choose(ledger: &Ledger, from: usize, reviews: &[Review], decided: 
         is_due.then(|| Candidate { item: item.clone(), open_at })
     };
     let items = ledger.items().into_iter().filter(|item| decided.leaves_to_review(item));
-    let mut candidates: Vec<_> = items.filter_map(candidate).collect();
-    candidates
-        .sort_by_key(|it| (it.item.is_worth_raising() || it.open_at.is_some(), it.item.kind.is_ask(), it.item.rank));
-    candidates.drain(..candidates.len().saturating_sub(CANDIDATES_MAX));
-    candidates.sort_by_key(|candidate| candidate.item.rank);
-    candidates
+    let importance =
+        |it: &Candidate| (it.item.is_worth_raising() || it.open_at.is_some(), it.item.kind.is_ask(), it.item.rank);
+    let most_important = items.filter_map(candidate).sorted_by_key(importance).tail(CANDIDATES_MAX);
+    most_important.sorted_by_key(|candidate| candidate.item.rank).collect()
 }

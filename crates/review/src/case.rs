@@ -1,5 +1,6 @@
 //! One conversation as it is put to the model. Pure, so the same turns always give the same prompt.
 
+use itertools::Itertools;
 use owed_engine::{Result, Review};
 use owed_ledger::{Anchor, Entry, Event, Item, Ledger, Origin, Turn, Via, clip, one_line};
 use owed_models::Error as ModelError;
@@ -9,7 +10,7 @@ use crate::answer::{self, Kind};
 use crate::candidates::{self, Candidate, Decided};
 use crate::dialogue::Dialogue;
 
-/// The dialogue has the rest.
+/// An item is cut this short, since the dialogue has the rest of its words.
 const ITEM_CHARS_MAX: usize = 200;
 const KNOWN_CHARS_MAX: usize = 80;
 const KNOWN_MAX: usize = 60;
@@ -54,7 +55,7 @@ impl Case {
 
     pub(crate) fn input(&self) -> Value {
         let item = |(Candidate { item, open_at }, number): (&Candidate, usize)| {
-            let (kind, turn) = (Kind::of(item).name(), item.opened.position + 1);
+            let (kind, turn) = (Kind::of(item), item.opened.position + 1);
             let earlier = open_at.map(|at| format!(", still open at turn {at}")).unwrap_or_default();
             format!("{number}. {kind} in turn {turn}{earlier}: {}", clip(&one_line(&item.text), ITEM_CHARS_MAX))
         };
@@ -73,11 +74,10 @@ impl Case {
         let line = |item: &Item| {
             format!("turn {}: {}", item.opened.position + 1, clip(&one_line(&item.text), KNOWN_CHARS_MAX))
         };
-        let mut known: Vec<_> = self.ledger.items().into_iter().filter(is_known).map(line).collect();
-        known.split_off(known.len().saturating_sub(KNOWN_MAX))
+        self.ledger.items().into_iter().filter(is_known).tail(KNOWN_MAX).map(line).collect()
     }
 
-    /// As a command gets it.
+    /// The whole prompt, as a model's command gets it.
     pub(crate) fn prompt(&self) -> Result<String, ModelError> {
         owed_models::prompt_text(answer::INSTRUCTIONS.trim_end(), &self.input(), &answer::schema())
     }

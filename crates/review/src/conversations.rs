@@ -12,9 +12,7 @@ use serde::Serialize;
 use crate::candidates::Decided;
 use crate::case::{self, Case};
 use crate::reviewer::{Report, Reviewer};
-use crate::schedule::{
-    FailedReview, Which, heads_to_review, inherit_reviews, is_at_rest, is_quiet, may_try, tokens_spent,
-};
+use crate::schedule::{FailedReview, heads_to_review, inherit_reviews, is_at_rest, is_quiet, may_try, tokens_spent};
 use crate::settings::ReviewSettings;
 
 refusals! {
@@ -50,15 +48,15 @@ pub struct Preview {
 #[derive(Debug, Default)]
 pub struct UpToDate(HashMap<ConversationId, i64>);
 
-/// Sync first. A model's failure is reported and is no error.
+/// Reviews `only`, or else the recent conversations. The caller syncs first. A model's failure goes into the report.
 pub fn review(
     engine: &Engine,
     reviewer: &Reviewer,
-    which: Which<'_>,
+    only: Option<&Conversation>,
     on_step: &dyn Fn(ReviewProgress<'_>),
 ) -> Result<Report> {
     let mut report = reviewer.report();
-    let heads = heads_to_review(engine, &reviewer.settings, which)?;
+    let heads = heads_to_review(engine, &reviewer.settings, only)?;
     let lock = lock_file(reviewer)?;
     if matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
         on_step(ReviewProgress::Waiting);
@@ -81,7 +79,7 @@ pub fn review_at_rest(engine: &Engine, reviewer: &Reviewer, up_to_date: &mut UpT
     if matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
         return Ok(report);
     }
-    for head in heads_to_review(engine, &reviewer.settings, Which::Recent)? {
+    for head in heads_to_review(engine, &reviewer.settings, None)? {
         let id = &head.conversation.id;
         if up_to_date.0.get(id) == Some(&head.revision) || !is_quiet(engine, &head, reviewer.settings.idle) {
             continue;
@@ -90,7 +88,7 @@ pub fn review_at_rest(engine: &Engine, reviewer: &Reviewer, up_to_date: &mut UpT
             up_to_date.0.insert(id.clone(), head.revision);
             continue;
         };
-        let is_due = is_at_rest(engine, &head, &case) && may_try(engine, id, &case, reviewer)?;
+        let is_due = is_at_rest(engine, &head, &case) && may_try(engine, id, &case, &reviewer.name)?;
         if is_due && !send(engine, reviewer, &head.conversation, &case, &mut report, &|_| {})? {
             break;
         }
@@ -99,9 +97,9 @@ pub fn review_at_rest(engine: &Engine, reviewer: &Reviewer, up_to_date: &mut UpT
 }
 
 /// The prompts that [`review`] would send. Nothing is sent or stored.
-pub fn preview_review(engine: &Engine, settings: &ReviewSettings, which: Which<'_>) -> Result<Vec<Preview>> {
+pub fn preview_review(engine: &Engine, settings: &ReviewSettings, only: Option<&Conversation>) -> Result<Vec<Preview>> {
     let mut previews = Vec::new();
-    for head in heads_to_review(engine, settings, which)? {
+    for head in heads_to_review(engine, settings, only)? {
         if let Some(case) = load_case(engine, &head, false)? {
             let prompt = case.prompt()?;
             previews.push(Preview { conversation: head.conversation.id, tokens: case::tokens(&prompt), prompt });

@@ -17,6 +17,6 @@ pub use conversations::{
     Preview, ReviewProgress, UpToDate, announce_review, preview_review, review, review_at_rest, was_removed_by_review,
 };
 pub use reviewer::{Report, Reviewed, Reviewer, open_model};
-pub use schedule::{FailedReview, Which};
+pub use schedule::FailedReview;
 pub use settings::ReviewSettings;
 pub use turns::{CaughtUp, Misread, ModelReport, ReaderSettings, read_with_model};

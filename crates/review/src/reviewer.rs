@@ -14,13 +14,14 @@ use crate::settings::ReviewSettings;
 
 pub struct Reviewer {
     model: Model,
-    pub(crate) name: String,
+    /// Names the model without anything that could be secret.
+    pub name: String,
     pub(crate) settings: ReviewSettings,
     pub(crate) data: PathBuf,
 }
 
 /// What one run of the review did.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Report {
     pub model: String,
     /// The conversations that got verdicts.
@@ -58,14 +59,8 @@ impl Reviewer {
         Ok(Self { model, name: backend.to_string(), settings: settings.clone(), data: data.to_owned() })
     }
 
-    /// Names the model without anything that could be secret.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
     pub fn report(&self) -> Report {
-        let (model, conversations) = (self.name.clone(), Vec::new());
-        Report { model, conversations, bytes: 0, tokens: 0, failed: 0, over_budget: 0, warning: None }
+        Report { model: self.name.clone(), ..Report::default() }
     }
 
     /// Makes one call, checks its answer and adds it to `report`.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use itertools::Itertools;
 use owed_engine::{About, Engine, Purpose, Result, Review, refusals};
 use owed_ledger::{Anchor, AsOf, Attendance, Conversation, ConversationId, Length, Turn};
 use owed_models::Error as ModelError;
@@ -27,21 +28,12 @@ const RETRY_AFTER: Duration = Duration::from_mins(15);
 /// How often a background review pays one model for a failure on the same turns.
 const TRIES_MAX: usize = 2;
 
-/// Which conversations to review.
-#[derive(Debug, Clone, Copy)]
-pub enum Which<'a> {
-    /// The recently active ones.
-    Recent,
-    /// This one, whatever its age.
-    Only(&'a Conversation),
-}
-
 /// A call that brought no verdicts.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct FailedReview {
     digest: Anchor,
     model: String,
-    /// None where the model never read the prompt.
+    /// Zero if the model never read the prompt.
     tokens: usize,
 }
 
@@ -57,13 +49,17 @@ impl FailedReview {
     }
 }
 
-/// The latest first, so that the budget goes to those. Recency counts back from the latest conversation and not
-/// from today, as it does for the list.
-pub(crate) fn heads_to_review(engine: &Engine, settings: &ReviewSettings, which: Which<'_>) -> Result<Vec<Head>> {
+/// `only` whatever its age, or else the recent conversations, the latest first so that the budget goes to those.
+/// As on the list, recency counts back from the latest conversation and not from today.
+pub(crate) fn heads_to_review(
+    engine: &Engine,
+    settings: &ReviewSettings,
+    only: Option<&Conversation>,
+) -> Result<Vec<Head>> {
     let mut heads = engine.store().heads()?;
     heads.retain(|head| head.leads_here() && !engine.scope.excludes_conversation(&head.conversation));
     heads.retain(|head| Purpose::of(&head.conversation) == Purpose::Dialogue);
-    if let Which::Only(conversation) = which {
+    if let Some(conversation) = only {
         heads.retain(|head| head.conversation.id == conversation.id);
         return if heads.is_empty() { Err(ScheduleRefusal::NotReadHere.into()) } else { Ok(heads) };
     }
@@ -84,7 +80,7 @@ pub(crate) fn heads_to_review(engine: &Engine, settings: &ReviewSettings, which:
 /// Puts before each conversation the older ones that hold copies of its items. It then inherits their reviews,
 /// and no unreviewed copy of an item speaks for it on the list.
 fn originals_first(engine: &Engine, recent: Vec<Head>) -> Result<Vec<Head>> {
-    let (mut ordered, mut seen) = (Vec::new(), BTreeSet::new());
+    let mut ordered = Vec::new();
     for head in recent {
         let mut family = Vec::new();
         for id in relatives(engine, &head.conversation.id)? {
@@ -92,9 +88,9 @@ fn originals_first(engine: &Engine, recent: Vec<Head>) -> Result<Vec<Head>> {
         }
         family.retain(|other| other.leads_here() && !engine.scope.excludes_conversation(&other.conversation));
         family.sort_by_key(|other| other.last_at);
-        ordered.extend(family.into_iter().chain([head]).filter(|head| seen.insert(head.conversation.id.clone())));
+        ordered.extend(family.into_iter().chain([head]));
     }
-    Ok(ordered)
+    Ok(ordered.into_iter().unique_by(|head| head.conversation.id.clone()).collect())
 }
 
 /// The other conversations that hold a copy of one of its items.
@@ -129,21 +125,16 @@ pub(crate) fn is_at_rest(engine: &Engine, head: &Head, case: &Case) -> bool {
 }
 
 /// A model that failed anywhere gets a rest, and one that keeps failing on these turns is not paid again.
-pub(crate) fn may_try(
-    engine: &Engine,
-    conversation: &ConversationId,
-    case: &Case,
-    reviewer: &Reviewer,
-) -> Result<bool> {
+pub(crate) fn may_try(engine: &Engine, conversation: &ConversationId, case: &Case, model: &str) -> Result<bool> {
     let mut failures = engine.store().all_records::<FailedReview>()?;
-    failures.retain(|it| it.is_local && it.record.model == reviewer.name);
+    failures.retain(|it| it.is_local && it.record.model == model);
     let is_resting = failures.iter().any(|it| between(it.recorded.0, engine.said_now().0) < RETRY_AFTER);
     let digest = case.digest();
     failures.retain(|it| it.conversation == *conversation && it.record.digest == digest && it.record.tokens > 0);
     Ok(!is_resting && failures.len() < TRIES_MAX)
 }
 
-/// By this store, in the last 24 hours.
+/// The tokens that this store has sent in the last 24 hours.
 pub(crate) fn tokens_spent(engine: &Engine) -> Result<usize> {
     let reviews = engine.store().all_records::<Review>()?.into_iter();
     let failures = engine.store().all_records::<FailedReview>()?.into_iter();

@@ -2,9 +2,10 @@
 
 mod pending;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
+use itertools::Itertools;
 use owed_engine::{Engine, Error, Result, TurnVerdict};
 use owed_ledger::{ActId, ConversationId, ReadBy, Reading, SaidAt};
 use owed_models::{Backend, Error as ModelError, Model};
@@ -73,7 +74,7 @@ struct TurnReader<'a> {
     calls_left: usize,
     /// A resumed or forked conversation repeats turns, which need not be asked about twice.
     known: BTreeMap<ActId, Reading>,
-    misreads: BTreeMap<ActId, usize>,
+    misreads: HashMap<ActId, usize>,
     tried: BTreeSet<ActId>,
     is_over: bool,
     report: ModelReport,
@@ -117,11 +118,8 @@ impl<'a> TurnReader<'a> {
         let verdicts = engine.store().all_records::<TurnVerdict>()?.into_iter().map(|stored| stored.record);
         let known = verdicts.filter(|verdict| verdict.reading.by == ReadBy::Model);
         let known = known.map(|verdict| (verdict.id, verdict.reading)).collect();
-        let mut misreads = BTreeMap::new();
-        for stored in engine.store().all_records::<Misread>()?.iter().filter(|stored| stored.record.model == model_name)
-        {
-            *misreads.entry(stored.record.verdict).or_default() += 1;
-        }
+        let misreads = engine.store().all_records::<Misread>()?.into_iter().map(|stored| stored.record);
+        let misreads = misreads.filter(|misread| misread.model == model_name).counts_by(|misread| misread.verdict);
         let (tried, is_over, report) = Default::default();
         Ok(Self { engine, model, model_name, calls_left, known, misreads, tried, is_over, report, on_call })
     }

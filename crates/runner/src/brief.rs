@@ -3,61 +3,50 @@
 use owed_protocols::plan::Authority;
 use owed_protocols::plan::contract::{Kind, UnitEntry};
 
-use crate::progress::{PersonsAnswer, checks_of, question_key};
+use crate::progress::{Check, PersonsAnswer, checks_of, question_key};
 use crate::{CommandResult, Progress, SetAside};
 
 const QUESTION_MARK: &str = "NEEDS YOU:";
 
 pub(crate) fn brief(progress: &Progress<'_>, unit: &UnitEntry) -> String {
     let plan = progress.plan;
-    let mut text = format!(
+    let opening = format!(
         "You are doing one unit of a plan that a person took before they left. Work in this folder, and leave your \
          changes uncommitted. The checks decide whether the unit is done; what you say does not.\n\n\
          The goal: {}\nYour unit ({}): {}\n",
         plan.goal, unit.name, unit.subject
     );
-    let mut list = |heading: &str, items: Vec<String>| {
-        if !items.is_empty() {
-            text += &format!("\n{heading}:\n- {}\n", items.join("\n- "));
-        }
-    };
+
     let envelope = &plan.emission.envelope;
     let inherited = envelope.subtracted.iter().chain(envelope.out_of_scope.iter().map(|it| &it.obligation));
     let invariants = progress.checks().filter(|check| check.kind == Kind::Invariant);
     let doubts = plan.doubts.iter().filter(|doubt| doubt.unit.is_none_or(|about| about == unit.reference));
-    list("What must hold", unit.obligations.iter().map(|it| it.statement.clone()).collect());
-    list("What it calls for, and may meet", [&unit.capabilities[..], &unit.feasibility].concat());
-    list(
-        "Its checks",
-        checks_of(unit)
-            .map(|check| checked(check.condition, &check.probe.run, progress.result(&check.probe.run)))
-            .collect(),
-    );
-    list(
-        "Work that breaks one of these is set aside",
-        invariants.map(|it| checked(it.condition, &it.probe.run, None)).collect(),
-    );
-    list(
-        "Pinned: work that changes, adds or removes files here is set aside",
-        progress.pins().into_iter().map(str::to_owned).collect(),
-    );
-    list("This holds for all work here", inherited.map(|it| it.statement.clone()).collect());
-    list(
-        "The person judges these later, so do the work and leave the verdict",
-        unit.certificate.reserved.iter().map(|it| format!("{}, by {}", it.obligation.statement, it.ground)).collect(),
-    );
-    list("Your authority, which nothing widens", plan.authority.iter().map(authority).collect());
-    list("Withheld, so leave it undone", plan.withheld.iter().map(authority).collect());
-    list(
-        "Doubts",
-        doubts.map(|doubt| format!("On {}: {} Because: {}", doubt.about, doubt.text, doubt.because)).collect(),
-    );
-    list("Earlier attempts at this unit", earlier(progress, unit));
+    let checks = checks_of(unit).map(|check| checked(check, progress.result(&check.probe.run)));
+    let reserved = unit.certificate.reserved.iter().map(|it| format!("{}, by {}", it.obligation.statement, it.ground));
+    let lists = [
+        list("What must hold", unit.obligations.iter().map(|it| &it.statement)),
+        list("What it calls for, and may meet", unit.capabilities.iter().chain(&unit.feasibility)),
+        list("Its checks", checks),
+        list("Work that breaks one of these is set aside", invariants.map(|check| checked(check, None))),
+        list("Pinned: work that changes, adds or removes files here is set aside", progress.pins()),
+        list("This holds for all work here", inherited.map(|it| &it.statement)),
+        list("The person judges these later, so do the work and leave the verdict", reserved),
+        list("Your authority, which nothing widens", plan.authority.iter().map(authority)),
+        list("Withheld, so leave it undone", plan.withheld.iter().map(authority)),
+        list("Doubts", doubts.map(|doubt| format!("On {}: {} Because: {}", doubt.about, doubt.text, doubt.because))),
+        list("Earlier attempts at this unit", earlier(progress, unit)),
+    ];
+    let (lists, duties) = (lists.concat(), &plan.duties);
     format!(
-        "{text}\n{}\n\nIf something needs the person, do all that does not, then end your reply with one line that \
-         starts with `{QUESTION_MARK}` and asks them.\n",
-        plan.duties
+        "{opening}{lists}\n{duties}\n\nIf something needs the person, do all that does not, then end your reply with \
+         one line that starts with `{QUESTION_MARK}` and asks them.\n"
     )
+}
+
+/// A list with no items is left out, heading and all.
+fn list(heading: &str, items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    let items: String = items.into_iter().map(|item| format!("- {item}\n")).collect();
+    if items.is_empty() { items } else { format!("\n{heading}:\n{items}") }
 }
 
 /// The question with which the agent ended, if any.
@@ -68,13 +57,16 @@ pub(crate) fn question(output: &str) -> Option<String> {
 }
 
 fn authority(line: &Authority) -> String {
-    format!("may {} {}: {}", line.kind.verb(), line.target, line.limit)
+    format!("may {} {}: {}", line.kind, line.target, line.limit)
 }
 
-fn checked(condition: &str, command: &str, ran: Option<&CommandResult>) -> String {
-    let result =
-        ran.map(|ran| format!(" (now {}){}", ran.ending, if ran.succeeded() { String::new() } else { quoted(ran) }));
-    format!("{condition}: `{command}`{}", result.unwrap_or_default())
+fn checked(Check { condition, probe, .. }: Check<'_>, ran: Option<&CommandResult>) -> String {
+    let result = match ran {
+        Some(ran) if ran.succeeded() => format!(" (now {})", ran.ending),
+        Some(ran) => format!(" (now {}){}", ran.ending, quoted(ran)),
+        None => String::new(),
+    };
+    format!("{condition}: `{}`{result}", probe.run)
 }
 
 fn earlier(progress: &Progress<'_>, unit: &UnitEntry) -> Vec<String> {
@@ -87,10 +79,8 @@ fn earlier(progress: &Progress<'_>, unit: &UnitEntry) -> Vec<String> {
         };
         match stretch.question.as_ref().zip(progress.answers.get(&question_key(at))) {
             Some((question, PersonsAnswer { agrees, words })) => {
-                format!(
-                    "{fate}\n  It asked: {question}\n  The person said: {}. {words}",
-                    if *agrees { "Yes" } else { "No" }
-                )
+                let answer = if *agrees { "Yes" } else { "No" };
+                format!("{fate}\n  It asked: {question}\n  The person said: {answer}. {words}")
             }
             None => fate,
         }

@@ -1,7 +1,6 @@
 //! What a run records. These are stored for good, so a field may be added with a default, and none renamed.
 
-use std::fmt;
-
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,16 +50,20 @@ pub struct CommandResult {
     pub milliseconds: u64,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(tag = "kind", content = "status", rename_all = "kebab-case")]
 pub enum Ending {
+    #[display("exited with {_0}")]
     Exited(i32),
+    #[display("was killed")]
     Killed,
+    #[display("ran out of time")]
     TimedOut,
+    #[display("printed too much")]
     Flooded,
 }
 
-/// One go of the agent at one unit.
+/// One attempt of the agent at one unit.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stretch {
     pub unit: String,
@@ -76,7 +79,7 @@ pub struct Change {
     pub commit: String,
     /// Git's count of files and lines.
     pub summary: String,
-    /// Its beginning, redacted. The commit has all of it.
+    /// The start of the diff, redacted. The commit has all of it.
     pub diff: String,
 }
 
@@ -84,7 +87,7 @@ pub struct Change {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KeptFiles {
     pub folder: String,
-    /// The first few, within the folder.
+    /// The first few paths that were moved, relative to `folder`.
     pub paths: Vec<String>,
 }
 
@@ -97,11 +100,14 @@ pub struct Stray {
 }
 
 /// Why a stretch's work was kept off the branch.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(tag = "reason", rename_all = "kebab-case")]
 pub enum SetAside {
+    #[display("it changed pinned files, which voids any pass: {}", files.join(", "))]
     ChangedPinned { files: Vec<String> },
+    #[display("it changed files that it may not edit: {}", files.join(", "))]
     BeyondAuthority { files: Vec<String> },
+    #[display("it broke \"{condition}\": `{command}` {}", ran.ending)]
     BrokeInvariant { condition: String, command: String, ran: CommandResult },
 }
 
@@ -115,30 +121,5 @@ impl Stretch {
     /// The agent failed before it did anything, as when it is not signed in or has reached a usage limit.
     pub(crate) fn is_misfire(&self) -> bool {
         matches!(self.agent.ending, Ending::Exited(1..)) && self.change.is_none()
-    }
-}
-
-impl fmt::Display for Ending {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Exited(status) => write!(f, "exited with {status}"),
-            Self::Killed => f.write_str("was killed"),
-            Self::TimedOut => f.write_str("ran out of time"),
-            Self::Flooded => f.write_str("printed too much"),
-        }
-    }
-}
-
-impl fmt::Display for SetAside {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::ChangedPinned { files } => {
-                write!(f, "it changed pinned files, which voids any pass: {}", files.join(", "))
-            }
-            Self::BeyondAuthority { files } => write!(f, "it changed files that it may not edit: {}", files.join(", ")),
-            Self::BrokeInvariant { condition, command, ran } => {
-                write!(f, "it broke \"{condition}\": `{command}` {}", ran.ending)
-            }
-        }
     }
 }

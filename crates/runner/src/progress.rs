@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use itertools::Itertools;
 use owed_protocols::plan::StoredPlan;
 use owed_protocols::plan::contract::{Condition, Kind, Probe, UnitEntry};
 use serde::Serialize;
@@ -176,10 +177,7 @@ impl<'a> Progress<'a> {
     }
 
     pub(crate) fn pins(&self) -> Vec<&'a str> {
-        let mut pins: Vec<_> = self.checks().flat_map(|check| &check.probe.pins).map(String::as_str).collect();
-        pins.sort_unstable();
-        pins.dedup();
-        pins
+        self.checks().flat_map(|check| &check.probe.pins).map(String::as_str).sorted().dedup().collect()
     }
 
     pub(crate) fn head(&self) -> &str {

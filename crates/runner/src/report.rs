@@ -2,6 +2,7 @@
 
 mod judge;
 
+use derive_more::Display;
 use owed_protocols::plan::Doubt;
 use serde::Serialize;
 
@@ -12,7 +13,7 @@ pub struct Report {
     pub plan: String,
     pub goal: String,
     pub state: State,
-    /// The gravest of all verdicts. There is none until the run has finished.
+    /// The worst of all verdicts. There is none until the run has finished.
     pub verdict: Option<Verdict>,
     /// Whether a new runner would find anything to do.
     pub can_resume: bool,
@@ -39,12 +40,15 @@ pub struct Report {
     pub failed_setup: Option<CommandResult>,
 }
 
-/// The gravest is the greatest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// The order runs from best to worst, so `max` gives the worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Display)]
 #[serde(rename_all = "kebab-case")]
+#[display(rename_all = "lowercase")]
 pub enum Verdict {
     Passed,
+    #[display("cannot tell")]
     CannotTell,
+    #[display("needs you")]
     NeedsYou,
     Failed,
 }
@@ -83,15 +87,4 @@ pub struct Ask {
     /// The person's answer.
     pub agrees: Option<bool>,
     pub words: String,
-}
-
-impl Verdict {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::CannotTell => "cannot tell",
-            Self::NeedsYou => "needs you",
-            Self::Failed => "failed",
-        }
-    }
 }

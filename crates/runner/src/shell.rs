@@ -1,11 +1,12 @@
 //! Runs one line of shell, and keeps the end of what it printed.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use owed_hosts::host_variables;
 use owed_process::strays::{MARK_DESCRIPTOR, MARK_VARIABLE, Process, end_marked, working_in};
 use owed_process::{End, Limits};
@@ -68,7 +69,7 @@ impl Shell<'_> {
         }
         let (unit, brief) = if let Role::Agent { unit, brief } = role { (Some(unit), brief) } else { (None, "") };
         let (input, mut output) = (folder.path().join("input"), tempfile::tempfile_in(folder.path())?);
-        File::create(&input)?.write_all(brief.as_bytes())?;
+        fs::write(&input, brief)?;
         let (pipe, _held_open) = io::pipe()?;
         let mark = self.mark(role)?;
         let mut command = Command::new("sh");
@@ -107,9 +108,7 @@ impl Shell<'_> {
         let mut strays = end_marked(&self.mark(Role::Check)?);
         strays.extend(end_marked(&self.mark(Role::Setup)?).into_iter().filter(|(_, has_ended)| !has_ended));
         strays.extend(working_in(self.worktree).into_iter().map(|process| (process, false)));
-        strays.sort_by_key(|(process, _)| process.id);
-        strays.dedup_by_key(|(process, _)| process.id);
-        Ok(strays.into_iter().map(stray).collect())
+        Ok(strays.into_iter().map(stray).unique_by(|stray| stray.id).sorted_by_key(|stray| stray.id).collect())
     }
 
     /// The path that marks the processes of this role. It lies in the run's folder, so no other run's processes bear it.

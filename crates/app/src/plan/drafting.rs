@@ -1,6 +1,6 @@
 //! The first plan file for a goal: a model's draft, an earlier plan drawn again, or a template.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,7 @@ use owed_protocols::plan::contract::Locator;
 use owed_runner::Repository;
 use serde::Serialize;
 
-use super::file::{agent_names, read, schema, template};
+use super::file::{agent_names, schema, template};
 use super::refusal::PlanRefusal;
 use super::taken::find_taken;
 use crate::environment::Environment;
@@ -87,17 +87,6 @@ pub fn draft_plan(
     Ok(Drafted { file: create(folder, &format!("{HEADER}{text}"))?, template: false })
 }
 
-/// As [`draft_plan`], for a goal in a file.
-pub fn draft_plan_from(
-    engine: &Engine,
-    file: &Path,
-    folder: &Path,
-    environment: &Environment,
-    on_call: &dyn Fn(),
-) -> Result<Drafted> {
-    draft_plan(engine, &read(file)?, folder, environment, on_call)
-}
-
 /// A malformed draft goes back once. If it is still malformed, the person gets the file and the faulty line.
 fn ask(model: &Model, input: ModelInput) -> Result<Draft, owed_models::Error> {
     let agents = agent_names();
@@ -120,11 +109,8 @@ impl ModelInput {
             let name = path.to_lowercase();
             TELLING_FILES.contains(&name.as_str()) || owed_hosts::is_instructions(&name) || goal.contains(*path)
         };
-        let excerpts = files
-            .iter()
-            .filter(is_telling)
-            .filter_map(|path| Some((path.clone(), excerpt(&repository.root.join(path))?)));
-        let excerpts = excerpts.take(EXCERPTS_MAX).collect();
+        let with_excerpt = |path: &String| Some((path.clone(), excerpt(&repository.root.join(path))?));
+        let excerpts = files.iter().filter(is_telling).filter_map(with_excerpt).take(EXCERPTS_MAX).collect();
         files.sort_by_key(|path| path.matches('/').count());
         files.truncate(FILES_LISTED_MAX);
         Ok(Self { goal: clip(goal, GOAL_CHARS_MAX), files, excerpts, earlier: None, fault: None })
@@ -139,23 +125,16 @@ fn excerpt(path: &Path) -> Option<String> {
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// Never overwrites a file.
+/// Writes the text under the first name that is free, so that no file is overwritten.
 fn create(folder: &Path, text: &str) -> Result<PathBuf> {
     let mut number = 1;
     loop {
         let path =
             folder.join(if number == 1 { "owed-plan.toml".to_owned() } else { format!("owed-plan-{number}.toml") });
-        match OpenOptions::new()
-            .write(true)
-            .create_new(true)
-            .open(&path)
-            .and_then(|mut file| file.write_all(text.as_bytes()))
-        {
+        match File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
             Ok(()) => return Ok(path),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => number += 1,
-            Err(error) => {
-                return Err(PlanRefusal::Unwritable { file: path.display().to_string(), cause: error }.into());
-            }
+            Err(cause) => return Err(PlanRefusal::Unwritable { file: path.display().to_string(), cause }.into()),
         }
     }
 }

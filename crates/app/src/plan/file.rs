@@ -34,11 +34,8 @@ pub(super) fn agent_names() -> Vec<&'static str> {
 pub fn template(goal: &str) -> String {
     let agents: Vec<_> = agent_names().iter().map(|name| format!("\"{name}\"")).collect();
     let template = include_str!("template.toml").replace("{agent}", &agents[0]);
-    template.replace("{other agents}", &agents[1..].join(" or ")).replacen(
-        "goal = \"\"",
-        &format!("goal = {}", toml::Value::from(goal)),
-        1,
-    )
+    let goal = format!("goal = {}", toml::Value::from(goal));
+    template.replace("{other agents}", &agents[1..].join(" or ")).replacen("goal = \"\"", &goal, 1)
 }
 
 pub(super) struct DraftText {
@@ -54,7 +51,7 @@ impl DraftText {
     }
 
     pub(super) fn read(path: &Path) -> Result<Self> {
-        Ok(Self { name: path.display().to_string(), text: read(path)? })
+        Ok(Self { name: path.display().to_string(), text: read_text(path)? })
     }
 
     /// The draft, with any secret in its prose redacted.
@@ -89,17 +86,13 @@ impl DraftText {
     fn fault_at(&self, offset: usize, message: &str) -> Error {
         let number = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
         let line = redact(self.text.lines().nth(number - 1).unwrap_or_default());
-        PlanRefusal::FaultyLine {
-            file: self.name.clone(),
-            number,
-            message: redact(message).into_owned(),
-            line: clip(&line, LINE_CHARS_MAX),
-        }
-        .into()
+        let (message, line) = (redact(message).into_owned(), clip(&line, LINE_CHARS_MAX));
+        PlanRefusal::FaultyLine { file: self.name.clone(), number, message, line }.into()
     }
 }
 
-pub(super) fn read(path: &Path) -> Result<String> {
+/// Reads a plan's file or a goal's.
+pub fn read_text(path: &Path) -> Result<String> {
     text_file::read(path, TEXT_BYTES_MAX).map_err(|cause| unreadable(path, &cause))
 }
 

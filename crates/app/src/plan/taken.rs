@@ -60,7 +60,7 @@ impl Taken {
         self.plan.navigation(Locator { record: self.id.clone(), conversation: self.conversation.to_string() })
     }
 
-    /// Only then can it run here, and only then can we tell whether it is running.
+    /// Whether it was taken on this machine. Only such a plan may run here, or can be seen to be running.
     pub fn is_here(&self, environment: &Environment) -> bool {
         self.folder(environment).was_taken_here()
     }
@@ -127,7 +127,7 @@ pub fn taken_or_latest(engine: &Engine, name: Option<&str>, folder: &Path, envir
     latest.ok_or_else(|| PlanRefusal::NoneTakenHere.into())
 }
 
-/// Refuses a plan that no longer is the person's word.
+/// Refuses a plan that was replaced, taken on another machine, or changed in its file since the person took it.
 pub(crate) fn check_stands(engine: &Engine, taken: &Taken, environment: &Environment) -> Result<()> {
     let Taken { id, file, plan, .. } = taken;
     if let Some(later) = all_taken(engine)?.iter().find(|later| later.plan.start.replaces.as_ref() == Some(id)) {
@@ -152,11 +152,8 @@ pub(super) fn store_plan(
     let record = PlanRecord { id: digest(&body), body, file: location.file.clone() };
     Folder::new(&environment.data, &record.id).mark_taken_here()?;
     engine.write_one(&location.conversation, |book| book.append(&record))?;
-    let stored = engine
-        .store()
-        .records::<PlanRecord>(&location.conversation.id)?
-        .into_iter()
-        .rfind(|it| it.record.id == record.id);
+    let records = engine.store().records::<PlanRecord>(&location.conversation.id)?;
+    let stored = records.into_iter().rfind(|it| it.record.id == record.id);
     let taken = stored.and_then(|stored| stored.record.open(stored.conversation));
     Ok(taken.filter(|taken| taken.navigation().is_recorded(taken.plan == *plan)).ok_or_else(|| Setback::BadWrite {
         record: record.id,

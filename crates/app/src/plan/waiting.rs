@@ -1,7 +1,6 @@
 //! Sheets for a front end that shows one without recording that it did, and comes back later with the reply.
 
-use std::collections::BTreeSet;
-
+use itertools::Itertools;
 use owed_engine::{Engine, Result};
 use owed_ledger::ConversationId;
 use owed_protocols::plan::Sheet;
@@ -31,8 +30,8 @@ impl SheetView {
 
 /// The latest first.
 pub fn waiting_plans(engine: &Engine) -> Result<Vec<Waiting>> {
-    let (steps, mut seen) = (engine.store().all_records::<PlanStep>()?, BTreeSet::new());
-    let locations = steps.into_iter().rev().map(|stored| stored.conversation).filter(|id| seen.insert(id.clone()));
+    let steps = engine.store().all_records::<PlanStep>()?;
+    let locations = steps.into_iter().rev().map(|stored| stored.conversation).unique();
     locations.filter_map(|id| waiting_plan(engine, &id).transpose()).collect()
 }
 

@@ -27,9 +27,7 @@ pub fn answer_run(engine: &Engine, item: &str, agrees: bool, answerer: Answerer<
     let item = engine.find_item(&items::own_item(engine, item)?.id.to_string())?.held.value;
     let words = match answerer {
         Answerer::Caller(Caller::Person, words) => redact(words).into_owned(),
-        Answerer::Caller(Caller::Unknown, _) => {
-            return Err(GateRefusal::NotThePerson.into());
-        }
+        Answerer::Caller(Caller::Unknown, _) => return Err(GateRefusal::NotThePerson.into()),
         Answerer::Quoted(conversation, quote) => {
             check_quoted(engine, &item, conversation, quote)?;
             quote.trim().to_owned()
@@ -45,8 +43,7 @@ pub fn answer_run(engine: &Engine, item: &str, agrees: bool, answerer: Answerer<
         record_event(engine, &taken, &Event::Answered { ask: ask.key, agrees, words }, closing)?;
         return Ok(taken);
     }
-    let id = item.id.short();
-    Err(RunRefusal::NotFromARun { id }.into())
+    Err(RunRefusal::NotFromARun { id: item.id.short() }.into())
 }
 
 /// The item that you last answered for a run, and when.
@@ -61,9 +58,8 @@ pub(crate) fn latest_run_answer(engine: &Engine) -> Result<Option<(ItemId, Recor
 
 /// An agent passes on only a first answer, and only from the person's latest turn.
 fn check_quoted(engine: &Engine, item: &Item, conversation: &Conversation, quote: &str) -> Result<()> {
-    let id = item.id.short();
     if !item.is_open() {
-        return Err(RunRefusal::AlreadyAnswered { id }.into());
+        return Err(RunRefusal::AlreadyAnswered { id: item.id.short() }.into());
     }
     let context = gate::context(engine, conversation)?;
     let said = context.person(&Citation::of(quote), Moment { position: 0, at: item.opened.said });

@@ -1,5 +1,6 @@
 //! A run's report, in words.
 
+use itertools::Itertools;
 use owed_ledger::{ItemId, count, shell_word};
 use owed_protocols::plan::{Outline, Row, Tone};
 use owed_runner::{
@@ -11,7 +12,6 @@ use crate::words::time::length;
 const OUTPUT_LINES_MAX: usize = 8;
 const OUTPUT_LINE_CHARS_MAX: usize = 200;
 const COMMIT_DIGITS: usize = 10;
-const NEXT: &str = "What now";
 
 /// With `diffs`, each stretch's diff is set out; without, the command that shows it is given.
 pub fn outline(report: &Report, diffs: bool) -> Outline {
@@ -22,27 +22,19 @@ pub fn outline(report: &Report, diffs: bool) -> Outline {
     }
     for unit in report.units.iter().filter(|_| report.state != State::NotStarted) {
         let is_open = report.state != State::Finished && unit.verdict != Verdict::Passed;
-        let heading = format!("Unit {}: {}", unit.id, if is_open { "not done yet" } else { unit.verdict.name() });
-        unit_rows(unit, report, diffs).into_iter().for_each(|row| outline.push(&heading, row));
+        let verdict = if is_open { "not done yet" } else { &unit.verdict.to_string() };
+        outline.extend(&format!("Unit {}: {verdict}", unit.id), unit_rows(unit, report, diffs));
     }
     if report.state == State::Finished {
         let waived = report.acceptance_waived.then(|| Row::new("Acceptance", "You waived it."));
         let doubts = report.doubts.iter().filter(|doubt| doubt.unit.is_none());
         let doubts = doubts.map(|doubt| Row::new("Doubt", &doubt.text).toned(Tone::Warning));
-        report
-            .conditions
-            .iter()
-            .map(check)
-            .chain(waived)
-            .chain(doubts)
-            .for_each(|row| outline.push("The whole goal", row));
-        report
-            .left_undone
-            .iter()
-            .for_each(|text| outline.push("Did not proceed", Row::new("Left", text).toned(Tone::Warning)));
-        report.asks.iter().for_each(|it| outline.push("For you to settle", ask(it)));
+        outline.extend("The whole goal", report.conditions.iter().map(check).chain(waived).chain(doubts));
+        let left = report.left_undone.iter().map(|text| Row::new("Left", text).toned(Tone::Warning));
+        outline.extend("Did not proceed", left);
+        outline.extend("For you to settle", report.asks.iter().map(ask));
     }
-    next_steps(report).into_iter().for_each(|row| outline.push(NEXT, row));
+    outline.extend("What now", next_steps(report));
     outline
 }
 
@@ -55,7 +47,7 @@ pub fn headline(report: &Report) -> String {
         (State::Interrupted, _) => "interrupted",
         (State::Cancelled, _) => "cancelled",
         (State::SetupFailed, _) => "stopped, as its setup failed",
-        (State::Finished, _) => report.verdict.map_or("finished", Verdict::name),
+        (State::Finished, _) => &report.verdict.map_or("finished".to_owned(), |verdict| verdict.to_string()),
     };
     format!("{state} ({passed} of {} passed, in {})", count(report.units.len(), "unit"), length(report.seconds as i64))
 }
@@ -67,10 +59,8 @@ fn unit_rows(unit: &UnitReport, report: &Report, diffs: bool) -> Vec<Row> {
     }
     rows.extend(unit.checks.iter().filter(|check| check.ran.is_some()).map(check));
     rows.extend(unit.gaps.iter().map(|gap| Row::new("Not checked", gap).toned(Tone::Warning)));
-    let doubts = report
-        .doubts
-        .iter()
-        .filter(|it| it.unit.and_then(|at| report.units.get(at)).is_some_and(|it| it.id == unit.id));
+    let is_this_unit = |at: usize| report.units.get(at).is_some_and(|other| other.id == unit.id);
+    let doubts = report.doubts.iter().filter(|doubt| doubt.unit.is_some_and(is_this_unit));
     rows.extend(doubts.map(|doubt| Row::new("Doubt", &doubt.text).toned(Tone::Warning)));
     rows.extend(unit.stretches.iter().zip(1..).map(|(it, number)| stretch(it, number, diffs)));
     rows
@@ -168,16 +158,16 @@ fn strays(strays: &[Stray]) -> impl Iterator<Item = Row> {
         (false, "Not ended", "These were at work in the run's folder, and may have swayed its checks"),
     ];
     kinds.into_iter().filter_map(|(ended, label, text)| {
-        let named = strays.iter().filter(|it| it.ended == ended).map(|it| format!("{} (process {})", it.name, it.id));
-        let named = named.collect::<Vec<_>>().join(", ");
+        let of_kind = strays.iter().filter(|stray| stray.ended == ended);
+        let named = of_kind.map(|stray| format!("{} (process {})", stray.name, stray.id)).join(", ");
         let tone = if ended { Tone::Plain } else { Tone::Warning };
         (!named.is_empty()).then(|| Row::new(label, format!("{text}: {named}.")).toned(tone))
     })
 }
 
 fn with_output(row: Row, ran: &CommandResult) -> Row {
-    let lines: Vec<_> = ran.output.lines().map(|line| line.chars().take(OUTPUT_LINE_CHARS_MAX).collect()).collect();
-    Row { output: lines[lines.len().saturating_sub(OUTPUT_LINES_MAX)..].to_vec(), ..row }
+    let lines = ran.output.lines().tail(OUTPUT_LINES_MAX);
+    Row { output: lines.map(|line| line.chars().take(OUTPUT_LINE_CHARS_MAX).collect()).collect(), ..row }
 }
 
 fn tone(verdict: Verdict) -> Tone {

@@ -8,7 +8,7 @@ use crate::environment::Environment;
 use crate::items;
 use crate::plan::Taken;
 
-/// Changes with whatever starting or stopping the run rests on.
+/// Names the state that the person saw, so that a later start or stop can be checked against it.
 pub fn run_version(report: &owed_runner::Report) -> String {
     format!("{:?}", report.state)
 }

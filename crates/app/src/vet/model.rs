@@ -96,7 +96,7 @@ impl Vetting<'_> {
         let quote = clip(&redact(claim["source"]["quote"].as_str().unwrap_or_default()), QUOTE_CHARS_MAX);
         let faulty = |problem: &dyn Display| format!("\"{quote}\": {}", problem.to_string().replace("claims[0].", ""));
         let mut judgment = vet::judgment(json!({"action": action, "claims": [claim]})).map_err(|no| faulty(&no))?;
-        Run::default().pass(&judgment, self.scene(context, JUDGE)).map_err(|no| faulty(&no))?;
+        Run::default().pass(&judgment, self.pass_inputs(context, JUDGE)).map_err(|no| faulty(&no))?;
         Ok(judgment.claims.remove(0))
     }
 

@@ -8,7 +8,7 @@ use super::items::item_of;
 use super::refusal::VetRefusal;
 use super::tree::WorkingTree;
 use super::view::RunView;
-use super::{Judgment, Line, StoredRun, VetPass, Vetting, replay};
+use super::{Judgment, Line, StoredRun, Vetting, replay};
 use crate::environment::Caller;
 use crate::gate;
 
@@ -22,8 +22,7 @@ pub struct Round {
 
 /// Every run, the latest first.
 pub fn all_runs(engine: &Engine) -> Result<Vec<RunView>> {
-    let steps = engine.store().all_records::<VetPass>()?;
-    Ok(replay(steps).iter().rev().map(RunView::of).collect())
+    Ok(replay(engine.store().all_records()?).iter().rev().map(RunView::of).collect())
 }
 
 /// `id` is the run's, or that of an open claim's item.
@@ -41,13 +40,13 @@ pub fn reply_to_round(
     words: &str,
     is_confirmed: bool,
 ) -> Result<(Heard, usize)> {
-    let stored = Some(find_run(engine, id)?)
-        .filter(|stored| stored.steps == version && stored.is_open())
-        .ok_or(VetRefusal::ChangedSinceShown)?;
+    let stored = find_run(engine, id)?;
+    if stored.steps != version || !stored.is_open() {
+        return Err(VetRefusal::ChangedSinceShown.into());
+    }
     let conversation = engine.find_conversation(stored.conversation.as_str())?;
     let tree = WorkingTree::new(&stored.folder, conversation.folder.as_deref());
-    let mut vetting =
-        Vetting { engine, conversation, was_open: stored.is_open(), stored, tree, caller: Caller::Person };
+    let mut vetting = Vetting { engine, conversation, was_open: true, stored, tree, caller: Caller::Person };
     let shown = vetting.view();
     // This pass records the showing. It may also find news, which the person has not seen.
     vetting.judge(&Judgment::default(), OWED)?;
@@ -63,7 +62,6 @@ pub fn reply_to_round(
 
 fn find_run(engine: &Engine, id: ActId) -> Result<StoredRun> {
     let has_item = |stored: &StoredRun| stored.run.claims().iter().any(|held| item_of(stored, held) == Some(id));
-    let steps = engine.store().all_records::<VetPass>()?;
-    let found = replay(steps).into_iter().find(|stored| stored.id == id || has_item(stored));
+    let found = replay(engine.store().all_records()?).into_iter().find(|stored| stored.id == id || has_item(stored));
     found.ok_or_else(|| VetRefusal::NoSuchRun { id }.into())
 }

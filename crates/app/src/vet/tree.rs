@@ -22,7 +22,7 @@ pub(super) struct WorkingTree<'a> {
     project: PathBuf,
     /// Where the agent's commands start, and so its relative paths.
     start: PathBuf,
-    /// Without it, no command is run.
+    /// Asks the person whether a command may run. Without it, none does.
     pub(super) confirm: Option<&'a dyn Fn(&str) -> bool>,
     tried: RefCell<BTreeSet<String>>,
 }
@@ -80,16 +80,9 @@ impl World for WorkingTree<'_> {
     fn passes(&self, command: &str) -> bool {
         let Some(confirm) = self.confirm else { return false };
         let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-        let run = || {
-            Command::new(shell)
-                .args([flag, command])
-                .current_dir(&self.start)
-                .stdin(Stdio::null())
-                .stdout(io::stderr())
-                .status()
-        };
-        self.tried.borrow_mut().insert(command.to_owned())
-            && confirm(command)
-            && run().is_ok_and(|status| status.success())
+        let mut shell = Command::new(shell);
+        shell.args([flag, command]).current_dir(&self.start).stdin(Stdio::null()).stdout(io::stderr());
+        let is_first_try = self.tried.borrow_mut().insert(command.to_owned());
+        is_first_try && confirm(command) && shell.status().is_ok_and(|status| status.success())
     }
 }

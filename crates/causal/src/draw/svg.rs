@@ -61,12 +61,9 @@ impl Model {
 "##
         );
         svg.extend(routes.iter().map(|route| arrow(route)));
-        svg.extend(
-            self.variables
-                .iter()
-                .zip(frames)
-                .map(|(variable, frame)| self.boxed(variable, frame, holds(&variable.name))),
-        );
+        for (variable, frame) in self.variables.iter().zip(frames) {
+            svg += &self.boxed(variable, frame, holds(&variable.name));
+        }
         Ok(svg + &key + "</svg>\n")
     }
 

@@ -97,7 +97,7 @@ impl<'a> Weaver<'a> {
                 Some(_) => {}
                 None if is_leaving => self.walked[node] = Some((self.walk_count, cursor)),
                 None => {
-                    if self.plan.is_coin(node) {
+                    if self.plan.circuit.is_coin(node) {
                         self.next[node] = std::mem::replace(&mut self.next[cursor], node);
                         cursor = node;
                         self.touch(node);

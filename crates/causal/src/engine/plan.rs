@@ -7,7 +7,7 @@ use super::edge::Edge;
 use super::worlds::Worlds;
 
 pub(super) struct Plan<'a> {
-    circuit: &'a Circuit,
+    pub(super) circuit: &'a Circuit,
     pub(super) outcome: Edge,
     /// No constraint is an `and`, since those are split into their operands.
     pub(super) constraints: Vec<Edge>,
@@ -34,14 +34,6 @@ impl<'a> Plan<'a> {
             }
         }
         Self { circuit, outcome: worlds.outcome, constraints, operands, sizes }
-    }
-
-    pub(super) fn is_coin(&self, node: usize) -> bool {
-        self.circuit.is_coin(node)
-    }
-
-    pub(super) fn chance(&self, coin: usize) -> Option<f64> {
-        self.circuit.chance(coin)
     }
 }
 

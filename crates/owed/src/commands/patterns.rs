@@ -112,10 +112,9 @@ impl Folders {
     /// The named folders, those in the settings, and the bundled patterns.
     pub(crate) fn load(&self) -> Result<LoadedPatterns, Failure> {
         let patterns = LoadedPatterns::load(&[existing(&self.paths)?, configured()?].concat());
-        patterns
-            .unreadable
-            .iter()
-            .for_each(|problem| output::warning(&format!("{}: {}", problem.file, problem.message)));
+        for problem in &patterns.unreadable {
+            output::warning(&format!("{}: {}", problem.file, problem.message));
+        }
         Ok(patterns)
     }
 }

@@ -37,28 +37,27 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     }
     let (engine, environment, folder) = (context.engine()?, Environment::of_process()?, here()?);
     if let Some(name) = &args.show {
-        return context
-            .print(&plan::taken_or_latest(&engine, name.as_deref(), &folder, &environment)?.view(), draw_taken);
+        let taken = plan::taken_or_latest(&engine, name.as_deref(), &folder, &environment)?;
+        return context.print(&taken.view(), draw_taken);
     }
-    let asking = || say(dim("Asking the model for a draft…"));
+    let asking = || output::notice_line(dim("Asking the model for a draft…"));
     let drafted = match args.goal.as_deref() {
         Some(file) if is_plan_file(file) => Drafted { file: file.into(), template: false },
         Some(file) if Path::new(file).is_file() => {
-            plan::draft_plan_from(&engine, file.as_ref(), &folder, &environment, &asking)?
+            plan::draft_plan(&engine, &plan::read_text(file.as_ref())?, &folder, &environment, &asking)?
         }
         Some(goal) => {
             check_is_no_command(goal)?;
             plan::draft_plan(&engine, goal, &folder, &environment, &asking)?
         }
         None => {
-            let none =
-                || Failure::new("no plan waits in this repository", "give a goal in quotes, or a plan's .toml file");
-            return converse(
-                &engine,
-                &plan::latest_location(&engine, &folder)?.ok_or_else(none)?,
-                &environment,
-                context,
-            );
+            let Some(location) = plan::latest_location(&engine, &folder)? else {
+                return Err(Failure::new(
+                    "no plan waits in this repository",
+                    "give a goal in quotes, or a plan's .toml file",
+                ));
+            };
+            return converse(&engine, &location, &environment, context);
         }
     };
     if drafted.template {
@@ -102,13 +101,17 @@ fn converse(engine: &Engine, location: &PlanLocation, environment: &Environment,
         let sheet = match planned {
             Planned::Sheet(sheet) => sheet,
             Planned::Stopped => return Ok(ExitCode::SUCCESS),
-            Planned::Taken { taken, hand_off } => return conclude(engine, &taken, &hand_off, environment, context),
+            Planned::Taken { taken, hand_off: HandOff::Hold(reason) } => return announce(&taken, &reason, context),
+            Planned::Taken { taken, hand_off: HandOff::Start } => {
+                announce(&taken, "The run starts now.", context)?;
+                return run::in_foreground(engine, &taken, environment, false, context);
+            }
         };
         context.print(&sheet, |page, sheet| outline::draw(page, &sheet.sheet))?;
         let next = if is_attended { ask(engine, location, &sheet, environment)? } else { None };
         let Some(next) = next else {
             let file = location.file.as_deref().map(|file| format!(" {}", nearby(file))).unwrap_or_default();
-            say(dim(format!("Nothing was taken. To take it, run `owed plan{file}` at a terminal.")));
+            output::notice_line(dim(format!("Nothing was taken. To take it, run `owed plan{file}` at a terminal.")));
             return Ok(ExitCode::SUCCESS);
         };
         planned = next;
@@ -167,27 +170,14 @@ fn edit(file: &Path) -> Result<(), Failure> {
     }
 }
 
-fn conclude(
-    engine: &Engine,
-    taken: &Taken,
-    hand_off: &HandOff,
-    environment: &Environment,
-    context: &Context,
-) -> Outcome {
-    let next = match hand_off {
-        HandOff::Start => "The run starts now.",
-        HandOff::Hold(reason) => reason,
-    };
+/// Shows the plan as it was taken, and says what happens `next`.
+fn announce(taken: &Taken, next: &str, context: &Context) -> Outcome {
     context.print(&taken.view(), |page, taken| {
         page.line([]);
         draw_taken(page, taken);
         page.gap();
         page.paragraph(plain(next));
-    })?;
-    match hand_off {
-        HandOff::Start => run::in_foreground(engine, taken, environment, false, context),
-        HandOff::Hold(_) => Ok(ExitCode::SUCCESS),
-    }
+    })
 }
 
 fn draw_taken(page: &mut Page, taken: &TakenView<'_>) {
@@ -204,10 +194,4 @@ fn draw_template(page: &mut Page, drafted: &Drafted) {
 
 fn nearby(file: &Path) -> String {
     file.strip_prefix(here().unwrap_or_default()).unwrap_or(file).display().to_string()
-}
-
-fn say(words: output::Span<'_>) {
-    let mut page = Page::new();
-    page.line([words]);
-    output::notice(&page);
 }

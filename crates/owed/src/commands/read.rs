@@ -70,13 +70,9 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
 /// Shows each prompt, and each other turn that changed the ledger.
 fn draw(page: &mut Page, conversation: &ConversationView) {
     let items: BTreeMap<ItemId, &ItemView> = conversation.items.iter().map(|item| (item.id, item)).collect();
-    let facts = [conversation.project.as_deref(), Some(conversation.format.name())];
+    let facts = conversation.project.as_deref().into_iter().chain([conversation.format.name()]);
     page.gap();
-    page.line(
-        [strong(conversation.id.as_str())]
-            .into_iter()
-            .chain(facts.into_iter().flatten().map(|fact| dim(format!(" · {fact}")))),
-    );
+    page.line([strong(conversation.id.as_str())].into_iter().chain(facts.map(|fact| dim(format!(" · {fact}")))));
     let (mut open, mut told) = (BTreeSet::new(), BTreeSet::new());
     for turn in &conversation.turns {
         let changes = changes(turn, &items);

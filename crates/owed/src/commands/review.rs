@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use owed_app::environment::Environment;
 use owed_app::settings::Settings;
 use owed_engine::Error;
-use owed_review::{Preview, Report, ReviewProgress, Reviewer, Which};
+use owed_review::{Preview, Report, ReviewProgress, Reviewer};
 use serde::Serialize;
 
 use crate::context::Context;
@@ -36,13 +36,13 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let reviewer = (!args.dry_run).then(reviewer).transpose()?;
     let engine = context.synced_engine(false)?;
     let named = args.conversation.as_deref().map(|name| engine.find_conversation(name)).transpose()?;
-    let which = named.as_ref().map_or(Which::Recent, Which::Only);
+
     let Some(reviewer) = reviewer else {
-        let prompts =
-            owed_review::preview_review(&engine, &Settings::load(&Environment::of_process()?.settings)?.review, which)?;
+        let settings = Settings::load(&Environment::of_process()?.settings)?;
+        let prompts = owed_review::preview_review(&engine, &settings.review, named.as_ref())?;
         return context.print(&Previews { prompts }, |page, Previews { prompts }| draw_previews(page, prompts));
     };
-    let report = owed_review::review(&engine, &reviewer, which, &|step| tell(step, &reviewer))?;
+    let report = owed_review::review(&engine, &reviewer, named.as_ref(), &|step| tell(step, &reviewer))?;
     report.warning.as_deref().into_iter().for_each(output::warning);
     context.print(&report, draw)?;
     Ok(if report.failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -67,15 +67,13 @@ fn over_budget(report: &Report) -> Option<String> {
 
 /// A call can take a minute, so each gets a line.
 fn tell(step: ReviewProgress<'_>, reviewer: &Reviewer) {
-    let mut page = Page::new();
-    page.line([dim(match step {
+    output::notice_line(dim(match step {
         ReviewProgress::Waiting => "Waiting for another review to end…".to_owned(),
         ReviewProgress::Sending { conversation, tokens } => {
             let name = conversation.project().unwrap_or(conversation.id.as_str());
-            format!("Asking {} about {name} (about {tokens} tokens)…", reviewer.name())
+            format!("Asking {} about {name} (about {tokens} tokens)…", reviewer.name)
         }
-    })]);
-    output::notice(&page);
+    }));
 }
 
 fn draw(page: &mut Page, report: &Report) {

@@ -92,12 +92,8 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
         Action::Status(named) => (run::run_report(engine, &named.find(engine)?, environment)?, true),
         Action::Cancel(named) => (run::cancel_run(engine, &named.find(engine)?, environment)?, false),
         Action::Answer { item, reply, words } => {
-            let taken = run::answer_run(
-                engine,
-                &item,
-                reply == Reply::Yes,
-                Answerer::Caller(Caller::of_process(), &words.join(" ")),
-            )?;
+            let answerer = Answerer::Caller(Caller::of_process(), &words.join(" "));
+            let taken = run::answer_run(engine, &item, reply == Reply::Yes, answerer)?;
             (run::run_report(engine, &taken, environment)?, false)
         }
     };

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
-use crate::output::{self, Page, dim};
+use crate::output::{self, dim};
 use crate::slip::resembles;
 
 const JUDGMENT_BYTES_MAX: u64 = 256 * 1024;
@@ -92,9 +92,7 @@ fn consult(vetting: &mut Vetting<'_>, action: &str) -> owed_engine::Result<()> {
     let Some(model) = vetting.model_for(action, &Settings::load(&environment.settings)?, &environment)? else {
         return Ok(());
     };
-    let mut page = Page::new();
-    page.line([dim("Asking your model…")]);
-    output::notice(&page);
+    output::notice_line(dim("Asking your model…"));
     for problem in vetting.consult(&model, action)? {
         output::warning(&format!("left out a claim of the model's: {problem}"));
     }
@@ -110,12 +108,9 @@ fn judgment(args: &Args) -> Result<Judgment, Failure> {
 }
 
 fn read(path: &Path) -> Result<Value, Failure> {
-    let unreadable = |cause: &dyn std::fmt::Display| {
-        Failure::new(
-            format!("cannot read the judgment {}: {cause}", path.display()),
-            "it is one JSON object; see docs/vet.md",
-        )
-    };
-    let text = text_file::read_argument(path, JUDGMENT_BYTES_MAX).map_err(|error| unreadable(&error))?;
-    serde_json::from_str(&text).map_err(|error| unreadable(&error))
+    let hint = "it is one JSON object; see docs/vet.md";
+    let unreadable =
+        |cause: String| Failure::new(format!("cannot read the judgment {}: {cause}", path.display()), hint);
+    let text = text_file::read_argument(path, JUDGMENT_BYTES_MAX).map_err(|error| unreadable(error.to_string()))?;
+    serde_json::from_str(&text).map_err(|error| unreadable(error.to_string()))
 }

@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use owed_ledger::{Event, Origin, SaidAt, Turn, clip, undone_positions};
 
 use super::utterance::words;
@@ -77,9 +78,8 @@ impl Context {
     pub fn utterances_after(&self, shown: Moment) -> Vec<Utterance> {
         let spoken = (shown.position as usize..self.turns.len()).filter_map(|at| self.utterance(at, shown).ok());
         let typed = self.typed.iter().filter(|typed| typed.is_after(shown)).cloned();
-        let mut utterances: Vec<_> = typed.chain(spoken).filter(|said| !said.words().is_empty()).collect();
-        utterances.sort_by_key(|said| said.moment().position);
-        utterances
+        let utterances = typed.chain(spoken).filter(|said| !said.words().is_empty());
+        utterances.sorted_by_key(|said| said.moment().position).collect()
     }
 
     /// Whether any prompt with words came after this one, even one that passes no gate.

@@ -14,10 +14,9 @@ pub(super) fn blockers(plan: &Plan) -> Vec<String> {
         false => format!("{} is in two places. Keep one.", named(obligation)),
     }));
     blockers.extend(plan.units.iter().flat_map(of_unit));
-    let unguarded = plan.out_of_scope.iter().filter(|declared| declared.substrate.is_empty());
-    blockers.extend(
-        unguarded.map(|it| format!("{} is out of scope, and nothing is named to guard it.", named(&it.obligation))),
-    );
+    for declared in plan.out_of_scope.iter().filter(|declared| declared.substrate.is_empty()) {
+        blockers.push(format!("{} is out of scope, and nothing is named to guard it.", named(&declared.obligation)));
+    }
     if !status.acceptance_settled {
         blockers.push("Say when the whole goal counts as done, or leave that open, or waive it.".to_owned());
     }

@@ -5,6 +5,8 @@
 mod lower;
 mod refuse;
 
+use derive_more::Display;
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -223,12 +225,15 @@ pub struct Authority {
     pub irreversible: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+// It is displayed as the word after "may".
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
 #[serde(rename_all = "kebab-case")]
+#[display(rename_all = "lowercase")]
 pub enum Power {
     Edit,
     Run,
     Fetch,
+    #[display("also")]
     Other,
 }
 
@@ -270,25 +275,13 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-impl Power {
-    /// What follows "may".
-    pub fn verb(self) -> &'static str {
-        match self {
-            Self::Edit => "edit",
-            Self::Run => "run",
-            Self::Fetch => "fetch",
-            Self::Other => "also",
-        }
-    }
-}
-
 impl Draft {
     /// The paths that any check pins, each once.
     pub fn pins(&self) -> Vec<&str> {
         let of_units = self.units.iter().flat_map(|unit| &unit.checks).flat_map(|check| &check.pins);
         let of_conditions = self.conditions.iter().flat_map(|condition| &condition.pins);
         let all = of_units.chain(of_conditions).chain(self.acceptance.iter().flat_map(|criterion| &criterion.pins));
-        all.map(String::as_str).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+        all.map(String::as_str).sorted().dedup().collect()
     }
 
     /// Whether both propose the same plan, whatever they ask about it.
@@ -314,17 +307,15 @@ impl Draft {
 
     /// The draft's doubts, and those that its shape raises.
     pub(super) fn all_doubts(&self) -> Vec<Doubt> {
-        let doubt =
-            |about: &str, text: &str, because: String| Doubt { about: about.into(), text: text.into(), because };
-        let bundled = self.bundle.iter().map(|bundle| {
-            doubt(
-                WHOLE_PLAN,
-                "This may be several goals, planned as one.",
-                format!("all that ties them is {}", bundle.bond),
-            )
+        let bundled = self.bundle.iter().map(|bundle| Doubt {
+            about: WHOLE_PLAN.into(),
+            text: "This may be several goals, planned as one.".into(),
+            because: format!("all that ties them is {}", bundle.bond),
         });
-        let planned = self.replaces.iter().map(|earlier| {
-            doubt("replaces", "This goal may need no new plan.", format!("plan {earlier} already has its conditions"))
+        let planned = self.replaces.iter().map(|earlier| Doubt {
+            about: "replaces".into(),
+            text: "This goal may need no new plan.".into(),
+            because: format!("plan {earlier} already has its conditions"),
         });
         self.doubts.iter().cloned().chain(bundled).chain(planned).collect()
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::contract::{Acceptance, Fit, Kind, Probe};
+use super::contract::{Acceptance, Fit, Kind};
 use super::draft::{Doubt, Draft, EVERY_FILE, HEURISTIC, Obligation, Unit, WHOLE_PLAN};
 use super::settled::{ACCEPTANCE_KEY, AcceptanceChoice, FIT_KEY_SUFFIX, Settled};
 use super::{Agents, Row, Start, Tone};
@@ -35,8 +35,8 @@ impl Line {
         self
     }
 
-    fn probe(&mut self, Probe { run, pins }: Probe) -> &mut Self {
-        self.command = Some(run);
+    fn probe(&mut self, run: &str, pins: &[String]) -> &mut Self {
+        self.command = Some(run.to_owned());
         match pins.is_empty() {
             true => self.warn().note("Nothing is pinned, so the run could change this check to pass it."),
             false => self.note(format!("Pinned: {}", pins.join(", "))),
@@ -77,7 +77,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// A key that is taken gains a number: `parse/check`, `parse/check2`.
+    /// Adds a line. If its key is in use, a number is added to it: `parse/check`, `parse/check2`.
     fn line(&mut self, key: &str, label: &str, text: impl Into<String>) -> &mut Line {
         let mut numbered = (1..).map(|number| if number == 1 { key.to_owned() } else { format!("{key}{number}") });
         let key = numbered.find(|key| find(&self.lines, key).is_none()).unwrap_or_default();
@@ -87,9 +87,8 @@ impl Writer<'_> {
 
     fn doubts(&mut self, about: &str) {
         for doubt in self.doubts.extract_if(.., |doubt| doubt.about == about).collect::<Vec<_>>() {
-            self.line(&format!("{about}/doubt"), "Doubt", doubt.text)
-                .warn()
-                .note(format!("Because: {}", doubt.because));
+            let because = format!("Because: {}", doubt.because);
+            self.line(&format!("{about}/doubt"), "Doubt", doubt.text).warn().note(because);
         }
     }
 
@@ -151,7 +150,9 @@ impl Writer<'_> {
             let label = if check.kind == Kind::Invariant { "Kept true by" } else { "Done when" };
             let sharpened = check.sharpens.as_ref().map(|wording| format!("The draft reads it as: {wording}"));
             let line = self.line(&format!("{}/check", check.obligation), label, sharpened.unwrap_or_default());
-            line.probe(check.probe()).notes.extend(check.partial.then(|| "This checks only part of it.".to_owned()));
+            line.probe(&check.run, &check.pins)
+                .notes
+                .extend(check.partial.then(|| "This checks only part of it.".to_owned()));
         }
         let when = |kind| if kind == Kind::Invariant { "it stays true" } else { "it is done" };
         for gap in unit.gaps.iter().filter(|gap| is_chosen(&gap.obligation)) {
@@ -182,7 +183,7 @@ impl Writer<'_> {
         self.heading = WHOLE_GOAL.to_owned();
         for condition in &draft.conditions {
             let label = if condition.kind == Kind::Invariant { "Stays true" } else { "True at the end" };
-            let line = self.line(&condition.id, label, condition.text.trim()).probe(condition.probe());
+            let line = self.line(&condition.id, label, condition.text.trim()).probe(&condition.run, &condition.pins);
             line.note(format!("A pass shows it because: {}", condition.because));
             line.notes.extend(condition.scope.iter().map(|scope| format!("Concerns: {scope}")));
             self.doubts(&condition.id);
@@ -198,7 +199,7 @@ impl Writer<'_> {
             Some(Acceptance::Defined { criterion, probe }) => {
                 line.text = criterion;
                 match probe {
-                    Some(probe) => line.probe(probe),
+                    Some(probe) => line.probe(&probe.run, &probe.pins),
                     None => line.note("No command decides this, so you will be asked."),
                 };
             }
@@ -214,7 +215,7 @@ impl Writer<'_> {
         self.heading = THE_RUN.to_owned();
         for authority in draft.all_authority() {
             let target = if authority.target == EVERY_FILE { "any file" } else { &authority.target };
-            let label = format!("May {}", authority.kind.verb());
+            let label = format!("May {}", authority.kind);
             let line = self.line(&authority.target, &label, format!("{target}: {}", authority.limit));
             if draft.withholds(&authority) {
                 line.warn().note("Withheld: it cannot be undone, and it is in doubt.");
@@ -228,11 +229,8 @@ impl Writer<'_> {
         }
         self.line("agent", "Who works", "").command = Some(draft.agent_command(agents));
         let super::Limits { attempts, stretch, check, total } = draft.run.limits;
-        self.line(
-            "limits",
-            "How long",
-            format!("{attempts} × {stretch} for a unit, {check} for a check, {total} in all."),
-        );
+        let limits = format!("{attempts} × {stretch} for a unit, {check} for a check, {total} in all.");
+        self.line("limits", "How long", limits);
     }
 
     fn outside(&mut self) {
@@ -240,12 +238,9 @@ impl Writer<'_> {
         self.heading = NO_UNIT.to_owned();
         for obligation in &draft.obligations {
             if let Some(declared) = &obligation.out_of_scope {
-                let line = self.obligation("Out of scope", obligation);
-                line.note(format!(
-                    "Must be guarded by {}. Because: {}",
-                    or_unnamed(&declared.guarded_by),
-                    declared.because
-                ));
+                let (guard, because) = (or_unnamed(&declared.guarded_by), &declared.because);
+                self.obligation("Out of scope", obligation)
+                    .note(format!("Must be guarded by {guard}. Because: {because}"));
             } else if obligation.always {
                 self.obligation("Always asked", obligation).note("The project asks this of every change.");
             } else if draft.units.iter().all(|unit| !unit.covers.contains(&obligation.id)) {

@@ -51,6 +51,10 @@ impl Outline {
             _ => self.sections.push(Section { heading: heading.to_owned(), rows: vec![row] }),
         }
     }
+
+    pub fn extend(&mut self, heading: &str, rows: impl IntoIterator<Item = Row>) {
+        rows.into_iter().for_each(|row| self.push(heading, row));
+    }
 }
 
 impl Row {

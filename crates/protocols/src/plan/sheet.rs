@@ -1,5 +1,6 @@
 //! One showing of the whole plan.
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 use super::blockers::blockers;
@@ -8,8 +9,6 @@ use super::lines::{Line, find};
 use super::settled::{AcceptanceChoice, Said, Settled};
 use super::{Draft, Outline, Row, Tone};
 use crate::ground::Moment;
-
-const NEXT: &str = "What now";
 
 /// Where a plan starts from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,7 +24,7 @@ pub struct Start {
 pub struct Sheet {
     pub number: usize,
     pub(super) moment: Moment,
-    /// We printed it ourselves, rather than hand it to an agent to pass on.
+    /// `owed` printed it. Otherwise an agent was to pass it on.
     pub(super) printed: bool,
     pub draft: Draft,
     pub start: Start,
@@ -40,13 +39,18 @@ pub struct Sheet {
 }
 
 /// Why the plan was not taken, although the person said to take it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Setback {
+    #[display("Something is still in the way.")]
     Blocked,
+    #[display("The plan changed after the sheet that you answered. This is how it stands now.")]
     Changed,
+    #[display("The last sheet did not reach you whole. It lacked `{missing}`.")]
     NotPassedOn { missing: String },
+    #[display("You had stopped work on this plan. Say that you return to it.")]
     Paused,
+    #[display("Record {record} was written, but {missing}. Nothing was handed off; take the plan again.")]
     BadWrite { record: String, missing: String },
 }
 
@@ -96,8 +100,8 @@ impl Sheet {
         for gone in earlier_lines.filter(|line| find(&self.lines, &line.key).is_none()) {
             outline.push("Gone since the last sheet", Row { notes: Vec::new(), ..gone.row() }.toned(Tone::Warning));
         }
-        self.questions().into_iter().for_each(|row| outline.push("Questions for you", row));
-        self.closing().into_iter().for_each(|row| outline.push(NEXT, row));
+        outline.extend("Questions for you", self.questions());
+        outline.extend("What now", self.closing());
         outline
     }
 
@@ -105,16 +109,13 @@ impl Sheet {
         let mut rows = Vec::new();
         if self.draft.bundle.is_some() {
             rows.push(Row::new("Question", "Which of these outcomes is this plan for?"));
-            rows.push(Row::new("  a", "Name one.").noting("Then: the plan is drawn again for it alone."));
-            rows.push(
-                Row::new("  b", "Take the plan as it is.").noting("Then: they run as one, with the doubt attached."),
-            );
+            rows.push(option_row('a', "Name one.", "the plan is drawn again for it alone."));
+            rows.push(option_row('b', "Take the plan as it is.", "they run as one, with the doubt attached."));
         }
         for question in &self.draft.questions {
             rows.push(Row::new("Question", &question.text));
             for (option, letter) in question.options.iter().zip(('a'..='z').cycle()) {
-                let mut row =
-                    Row::new(format!("  {letter}"), &option.action).noting(format!("Then: {}", option.consequence));
+                let mut row = option_row(letter, &option.action, &option.consequence);
                 row.notes.extend(option.recommended_because.iter().map(|why| format!("Recommended: {why}")));
                 rows.push(row);
             }
@@ -125,7 +126,7 @@ impl Sheet {
     fn closing(&self) -> Vec<Row> {
         let mut rows = vec![Row::new("Whose lines", "The draft's, unless marked as yours.")];
         rows.extend(self.warnings.iter().map(|warning| Row::new("Mind", warning).toned(Tone::Warning)));
-        rows.extend(self.setback.iter().map(|setback| Row::new("Not taken", setback.words()).toned(Tone::Bad)));
+        rows.extend(self.setback.iter().map(|setback| Row::new("Not taken", setback.to_string()).toned(Tone::Bad)));
         let blockers = self.blockers();
         rows.extend(blockers.iter().map(|blocker| Row::new("In the way", blocker).toned(Tone::Bad)));
         if blockers.is_empty() {
@@ -140,18 +141,6 @@ impl Sheet {
     }
 }
 
-impl Setback {
-    fn words(&self) -> String {
-        match self {
-            Self::Blocked => "Something is still in the way.".to_owned(),
-            Self::Changed => {
-                "The plan changed after the sheet that you answered. This is how it stands now.".to_owned()
-            }
-            Self::NotPassedOn { missing } => format!("The last sheet did not reach you whole. It lacked `{missing}`."),
-            Self::Paused => "You had stopped work on this plan. Say that you return to it.".to_owned(),
-            Self::BadWrite { record, missing } => {
-                format!("Record {record} was written, but {missing}. Nothing was handed off; take the plan again.")
-            }
-        }
-    }
+fn option_row(letter: char, action: &str, consequence: &str) -> Row {
+    Row::new(format!("  {letter}"), action).noting(format!("Then: {consequence}"))
 }

@@ -1,6 +1,6 @@
-use std::fmt;
 use std::time::Duration;
 
+use derive_more::Display;
 use owed_ledger::{BadLength, Length};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 const LONGEST: Length = Length::minutes(72 * 60);
 
 /// A length of time, such as "90s", "30m" or "2h".
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Display)]
 #[serde(try_from = "String", into = "String")]
 pub struct Span(#[schemars(with = "String")] Length);
 
@@ -34,11 +34,5 @@ impl TryFrom<String> for Span {
 impl From<Span> for String {
     fn from(span: Span) -> Self {
         span.to_string()
-    }
-}
-
-impl fmt::Display for Span {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
     }
 }

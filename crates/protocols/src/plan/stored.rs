@@ -32,7 +32,7 @@ pub struct StoredPlan {
     pub duties: String,
     provenance: Vec<Provenance>,
     pub taken: Said,
-    /// To draw the plan again from.
+    /// A plan that replaces this one starts from it.
     pub draft: Draft,
 }
 
@@ -99,9 +99,8 @@ impl StoredPlan {
             row.notes.extend(set_by.clone().map(|said| SetLine { proposer: *proposer, said }.note()));
             outline.push(&line.heading, row);
         }
-        outline.push("The taking", Row::new("You said", self.taken.cited()));
-        outline
-            .push("The taking", Row::new("That adopted", "Every line of the draft's that you had not set yourself."));
+        let adopted = Row::new("That adopted", "Every line of the draft's that you had not set yourself.");
+        outline.extend("The taking", [Row::new("You said", self.taken.cited()), adopted]);
         outline
     }
 }

@@ -1,7 +1,6 @@
 //! A claim, and the words that it and its answer are held to.
 
-use std::fmt;
-
+use derive_more::Display;
 use owed_ledger::{Origin, SaidAt, TEXT_CHARS_MAX, TurnId, clip};
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +11,7 @@ use crate::ground::{Channel, Cited, Moment, Utterance};
 const QUOTED_WHOLE_CHARS_MAX: usize = 240;
 
 /// A letter, given in order of selection and never reused within a run.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
 pub struct ClaimId(char);
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,7 +22,7 @@ pub struct Claim {
     pub suspicion: String,
     pub evidence: Vec<Evidence>,
     pub raised_by: String,
-    /// What a detector calls it, so that it is raised once.
+    /// A detector gives the same key to the same claim, so that it is raised only once.
     pub key: Option<String>,
     pub split_from: Option<ClaimId>,
 }
@@ -75,7 +74,7 @@ pub(super) enum Watch {
 }
 
 impl ClaimId {
-    /// One for each letter.
+    /// The alphabet limits how many claims a run holds.
     pub(super) const COUNT_MAX: usize = 26;
 
     pub(super) fn nth(index: usize) -> Option<Self> {
@@ -85,12 +84,6 @@ impl ClaimId {
     pub(super) fn parse(name: &str) -> Option<Self> {
         let letter: char = name.trim().parse().ok()?;
         letter.is_ascii_alphabetic().then(|| Self(letter.to_ascii_uppercase()))
-    }
-}
-
-impl fmt::Display for ClaimId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
     }
 }
 

@@ -1,13 +1,12 @@
 //! The contract's own definitions, and nothing stricter. `pass` puts the stricter readings in front of them.
 
-use std::borrow::Cow;
-
-use schemars::{JsonSchema, Schema, SchemaGenerator};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What is wrong with a claim, which decides where it belongs.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "String", into = "String")]
+#[schemars(with = "String", inline, description = "")]
 pub enum Deficit {
     /// It may be false. This is what vetting is for.
     Suspect,
@@ -77,20 +76,6 @@ impl From<Deficit> for String {
             Deficit::Convention => "convention".to_owned(),
             Deficit::Named(name) => name,
         }
-    }
-}
-
-impl JsonSchema for Deficit {
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn schema_name() -> Cow<'static, str> {
-        "Deficit".into()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        String::json_schema(generator)
     }
 }
 

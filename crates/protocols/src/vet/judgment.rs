@@ -190,6 +190,13 @@ impl Quote {
     }
 }
 
+impl Certificate {
+    /// For a claim that belongs to vetting alone.
+    pub(super) fn suspect(fit: &str) -> Self {
+        Self { claimed_by: vec![Deficit::Suspect], fit: fit.to_owned() }
+    }
+}
+
 impl Challenge {
     // The values of `pattern` that a round has words for. A judge may give any other.
     pub(super) const PROVENANCE: &str = "provenance";

@@ -3,6 +3,7 @@
 mod round;
 mod trace;
 
+use itertools::Itertools;
 use owed_ledger::{Origin, Turn, clip, is_unprintable};
 
 use super::log::{Cause, Reply};
@@ -57,12 +58,8 @@ impl Run {
 
 /// Gives each line exactly one line of text, so that a quotation with newlines cannot pose as a line of ours.
 pub fn plain_text(lines: &[Line]) -> String {
-    let flat = |text: &str| {
-        text.split(|c: char| c.is_whitespace() || is_unprintable(c))
-            .filter(|word| !word.is_empty())
-            .collect::<Vec<_>>()
-            .join(" ")
-    };
+    let is_gap = |c: char| c.is_whitespace() || is_unprintable(c);
+    let flat = |text: &str| text.split(is_gap).filter(|word| !word.is_empty()).join(" ");
     let plain = |line: &Line| match line {
         Line::Title(text) | Line::Text(text) | Line::Help(text) => flat(text),
         Line::Listed { id, state, text } => format!("{id}  {state:<9}  {}", flat(text)),
@@ -72,7 +69,7 @@ pub fn plain_text(lines: &[Line]) -> String {
         Line::Option { name, text } => format!("   {name}. {}", flat(text)),
         Line::Gap => String::new(),
     };
-    lines.iter().map(plain).collect::<Vec<_>>().join("\n")
+    lines.iter().map(plain).join("\n")
 }
 
 /// Whether the agent passes on a round or a trace in this turn.

@@ -60,7 +60,7 @@ impl Run {
 
 impl PassBuilder<'_> {
     fn record(&mut self, fact: Fact) {
-        self.run.take(&fact, self.moment);
+        self.run.apply_fact(&fact, self.moment);
         self.facts.push(fact);
     }
 
@@ -98,8 +98,8 @@ impl PassBuilder<'_> {
         })
     }
 
-    fn held(&self, name: &str) -> Checked<TrackedClaim> {
-        let held = ClaimId::parse(name).and_then(|id| self.run.held(id));
+    fn claim_named(&self, name: &str) -> Checked<TrackedClaim> {
+        let held = ClaimId::parse(name).and_then(|id| self.run.claim(id));
         held.cloned().ok_or_else(|| Refusal::new("claim", format_args!("there is no claim `{name}` in this run")))
     }
 

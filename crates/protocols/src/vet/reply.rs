@@ -121,7 +121,7 @@ pub(super) fn read(said: &Utterance, run: &Run, follows_round: bool) -> PlainRep
         }
         let mentioned = parts.iter().flat_map(|part| part.rest.split_whitespace()).filter_map(|word| pick(word, None));
         let is_passed_over =
-            |id: &ClaimId| run.held(*id).is_some_and(TrackedClaim::is_open) && parts.iter().all(|part| part.id != *id);
+            |id: &ClaimId| run.claim(*id).is_some_and(TrackedClaim::is_open) && parts.iter().all(|part| part.id != *id);
         untaken = untaken.or(mentioned.map(|(id, _)| id).find(is_passed_over).map(NotAnAnswer::Unclear));
     }
     PlainReply::Worded(readings, untaken)

@@ -9,7 +9,7 @@ use super::log::{Cause, Ending, Fact, Pass, Reply};
 use super::{Challenge, Claim, ClaimId, Outcome, Source, Words};
 use crate::ground::Moment;
 
-/// How many open claims a round puts to the person, who would not read each of more.
+/// A round puts at most this many open claims to the person, who would skim a longer one.
 const DETAILED_MAX: usize = 4;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -59,7 +59,7 @@ pub(super) struct PosedChallenge {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Showing {
     pub(super) moment: Moment,
-    /// On the person's own terminal, as opposed to handed to an agent to pass on.
+    /// The round was on the person's own terminal. Otherwise an agent was to pass it on.
     pub(super) direct: bool,
 }
 
@@ -86,7 +86,7 @@ impl Run {
         if self.ending.is_some() || pass.is_empty() {
             return;
         }
-        pass.facts.iter().for_each(|fact| self.take(fact, pass.moment));
+        pass.facts.iter().for_each(|fact| self.apply_fact(fact, pass.moment));
         if pass.facts.iter().any(|fact| !matches!(fact, Fact::Shown { .. })) {
             self.latest.clone_from(&pass.facts);
         }
@@ -142,11 +142,11 @@ impl Run {
         counts
     }
 
-    pub(super) fn held(&self, id: ClaimId) -> Option<&TrackedClaim> {
+    pub(super) fn claim(&self, id: ClaimId) -> Option<&TrackedClaim> {
         self.claims.iter().find(|held| held.id == id)
     }
 
-    pub(super) fn take(&mut self, fact: &Fact, moment: Moment) {
+    pub(super) fn apply_fact(&mut self, fact: &Fact, moment: Moment) {
         match fact {
             Fact::Aimed { action, by } => {
                 self.began = if by.is_none() { moment } else { self.began };
@@ -159,17 +159,34 @@ impl Run {
             Fact::Chained { target, words } => self.chain = Some((target.clone(), words.clone())),
             Fact::Shown { detailed, direct } => self.show(detailed, Showing { moment, direct: *direct }),
             Fact::Ended { ending } => self.ending = Some(ending.clone()),
-            Fact::Reworded { id, .. }
-            | Fact::Certified { id, .. }
-            | Fact::KeptHere { id, .. }
-            | Fact::Challenged { id, .. }
-            | Fact::Dissented { id, .. }
-            | Fact::Answered { id, .. } => {
-                if let Some(held) = self.claims.iter_mut().find(|held| held.id == *id) {
-                    held.take(fact, moment);
-                }
+            Fact::Reworded { id, source } => self.edit(*id, |held| held.claim.source = source.clone()),
+            Fact::Certified { id, certificate } => self.edit(*id, |held| {
+                held.certificate = certificate.clone();
+                held.listed.clear();
+            }),
+            Fact::KeptHere { id, .. } => self.edit(*id, |held| {
+                held.certificate = Certificate::suspect("you said to vet it here");
+                held.kept_here = true;
+            }),
+            Fact::Challenged { id, challenge, cause } => self.edit(*id, |held| {
+                let (wording, challenge) = (held.claim.source.quote.clone(), Challenge::clone(challenge));
+                held.challenges.push(PosedChallenge {
+                    wording,
+                    challenge,
+                    cause: cause.clone(),
+                    moment,
+                    shown: vec![],
+                });
+            }),
+            Fact::Dissented { id, text } => self.edit(*id, |held| held.dissent.push((text.clone(), Vec::new()))),
+            Fact::Answered { id, reply } => {
+                self.edit(*id, |held| held.replies.push((held.challenges.len(), reply.clone())))
             }
         }
+    }
+
+    fn edit(&mut self, id: ClaimId, change: impl FnMut(&mut TrackedClaim)) {
+        self.claims.iter_mut().filter(|held| held.id == id).take(1).for_each(change);
     }
 
     fn show(&mut self, detailed: &[ClaimId], showing: Showing) {
@@ -208,11 +225,16 @@ impl TrackedClaim {
         self.standing() == Standing::Open
     }
 
+    /// Whether its certificate hands it on, with no answer from the person.
+    pub(super) fn is_handed(&self) -> bool {
+        matches!(self.standing(), Standing::Handed(_))
+    }
+
     pub fn challenge(&self) -> Option<&Challenge> {
         self.challenges.last().map(|posed| &posed.challenge)
     }
 
-    /// The person's words that cover it now.
+    /// The words of the answer that counts now.
     pub fn answered_by(&self) -> Option<&Words> {
         self.reply().map(|reply| &reply.words)
     }
@@ -220,30 +242,5 @@ impl TrackedClaim {
     /// The answer that counts now. There is none if a challenge came after the latest answer.
     pub(super) fn reply(&self) -> Option<&Reply> {
         self.replies.last().filter(|(challenges, _)| *challenges == self.challenges.len()).map(|(_, reply)| reply)
-    }
-
-    fn take(&mut self, fact: &Fact, moment: Moment) {
-        match fact {
-            Fact::Reworded { source, .. } => self.claim.source = source.clone(),
-            Fact::Certified { certificate, .. } => {
-                self.certificate = certificate.clone();
-                self.listed.clear();
-            }
-            Fact::KeptHere { .. } => {
-                let fit = "you said to vet it here".to_owned();
-                self.certificate = Certificate { claimed_by: vec![contract::Deficit::Suspect], fit };
-                self.kept_here = true;
-            }
-            Fact::Challenged { challenge, cause, .. } => self.challenges.push(PosedChallenge {
-                wording: self.claim.source.quote.clone(),
-                challenge: (**challenge).clone(),
-                cause: cause.clone(),
-                moment,
-                shown: Vec::new(),
-            }),
-            Fact::Dissented { text, .. } => self.dissent.push((text.clone(), Vec::new())),
-            Fact::Answered { reply, .. } => self.replies.push((self.challenges.len(), reply.clone())),
-            _ => {}
-        }
     }
 }

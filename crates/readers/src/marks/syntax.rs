@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use owed_ledger::{Choice, Intent};
 
 use crate::text::{Document, Line, LineKind, option_key, words};
@@ -110,11 +111,10 @@ pub(super) fn options(document: &Document, paragraph: &Paragraph) -> Vec<Choice>
         return listed;
     }
     let body = &document.text[paragraph.body.clone()];
-    let pairs = words(body).zip(words(body).skip(1)).filter(|((word, _), _)| word.eq_ignore_ascii_case("yes"));
-    let mut keys: Vec<String> =
-        pairs.filter_map(|(_, (word, _))| option_key(word).filter(|key| key.as_str() < "A")).collect();
-    keys.sort();
-    keys.dedup();
+    let pairs = words(body).map(|(word, _)| word).tuple_windows();
+    let after_yes = pairs.filter_map(|(word, next)| word.eq_ignore_ascii_case("yes").then_some(next));
+    let keys: Vec<String> =
+        after_yes.filter_map(option_key).filter(|key| key.as_str() < "A").sorted().dedup().collect();
     let choice = |key: String| {
         let line = document.lines[..paragraph.lines.end].iter().rfind(|line| line.key.as_ref() == Some(&key));
         line.and_then(|line| document.choice(line)).unwrap_or(Choice { text: format!("option {key}"), key })

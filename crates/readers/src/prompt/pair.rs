@@ -4,6 +4,7 @@ mod features;
 
 use std::cell::OnceCell;
 
+use itertools::Itertools;
 use owed_ledger::{Intent, Item, ItemKind, Via};
 
 use super::part::Part;
@@ -241,10 +242,8 @@ impl<'a> Pair<'a> {
 
     /// The key of the one option that has the most words in common with these.
     fn option_named(&self, keywords: &Keywords) -> Option<String> {
-        let shared: Vec<usize> =
-            self.item.options.iter().map(|option| Keywords::of(&option.text).shared(keywords)).collect();
-        let most = shared.iter().copied().max().filter(|&most| most > 0)?;
-        let mut best = self.item.options.iter().zip(shared).filter(|(_, shared)| *shared == most);
-        best.next().filter(|_| best.next().is_none()).map(|(option, _)| option.key.clone())
+        let shared = self.item.options.iter().map(|option| (option, Keywords::of(&option.text).shared(keywords)));
+        let best = shared.filter(|&(_, count)| count > 0).max_set_by_key(|&(_, count)| count);
+        best.into_iter().exactly_one().ok().map(|(option, _)| option.key.clone())
     }
 }

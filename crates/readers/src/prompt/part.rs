@@ -63,14 +63,8 @@ impl<'a> Part<'a> {
     pub(super) fn stored(text: &'a str, range: Range<usize>, intent: Intent) -> Self {
         let own = &text[range.clone()];
         let stance = matches!(intent, Intent::Approve | Intent::Disagree | Intent::Defer).then_some(intent);
-        Self {
-            range,
-            words: Document::parse(own),
-            keywords: Keywords::specific(own),
-            distribution: None,
-            intent,
-            stance,
-        }
+        let (words, keywords) = (Document::parse(own), Keywords::specific(own));
+        Self { range, words, keywords, distribution: None, intent, stance }
     }
 
     /// The classifier's likeliest intents.

@@ -17,12 +17,8 @@ pub(super) fn read(context: &mut Context, reply: &Reply, asks: &[Ask]) {
         let is_asked = || asks.iter().any(|ask| ask.group.sentences.contains(&index));
         let is_candidate =
             reply.odds[index].problem >= CANDIDATE_ODDS || is_left_broken(sentence) || is_under_defects(reply, index);
-        if !is_candidate
-            || is_over(reply.document, sentence)
-            || is_asked()
-            || last_line == Some(sentence.line)
-            || count == PROBLEMS_MAX
-        {
+        let has_room = last_line != Some(sentence.line) && count < PROBLEMS_MAX;
+        if !is_candidate || !has_room || is_over(reply.document, sentence) || is_asked() {
             continue;
         }
         let features = features(context, reply, index, asks);

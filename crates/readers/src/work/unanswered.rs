@@ -11,11 +11,8 @@ use crate::tracks::call_texts;
 
 /// The agent answered its own ask, or did the work, before the person had said anything.
 pub(super) fn judge(context: &Context, reply: &Document, ask: &Item) -> Option<Verdict> {
-    if ask.weight == Weight::Minor
-        || ask.went_ahead
-        || context.history.heard_since(ask)
-        || context.turn.origin.is_prompt()
-    {
+    let has_person_spoken = context.history.heard_since(ask) || context.turn.origin.is_prompt();
+    if ask.weight == Weight::Minor || ask.went_ahead || has_person_spoken {
         return None;
     }
     if reply.sentences.iter().take(2).any(|sentence| sentence.has(Cue::GoingAhead) && !sentence.is_question) {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use owed_ledger::{Event, ToolCall, ToolEffect, Turn, clip, count, one_line};
 
 const DEED_CHARS_MAX: usize = 120;
@@ -26,11 +27,10 @@ pub(super) fn of_turn(turn: &Turn) -> String {
             Event::Command { name } => format!("/{}", name.trim_start_matches('/')),
             Event::Shell { command } => format!("! {command}"),
             Event::Dialog { questions, .. } => {
-                format!("dialog: {}", questions.iter().map(|it| it.text.as_str()).collect::<Vec<_>>().join(" "))
+                format!("dialog: {}", questions.iter().map(|it| &it.text).join(" "))
             }
             Event::DialogClosed { answers, .. } => {
-                let answers: Vec<_> = answers.iter().map(|answer| answer.as_deref().unwrap_or("no answer")).collect();
-                format!("in the dialog: {}", answers.join("; "))
+                format!("in the dialog: {}", answers.iter().map(|it| it.as_deref().unwrap_or("no answer")).join("; "))
             }
             Event::Plan { text, .. } => format!("dialog, to approve a plan: {text}"),
             Event::PlanDecided { approved: true, .. } => "approved the plan".to_owned(),
@@ -43,13 +43,13 @@ pub(super) fn of_turn(turn: &Turn) -> String {
         })
     };
     let deeds = turn.events.iter().filter_map(deed).map(|deed| format!("[{}]", clip(&one_line(&deed), DEED_CHARS_MAX)));
-    deeds.take(8).collect::<Vec<_>>().join(" ")
+    deeds.take(8).join(" ")
 }
 
 /// The calls between two lines of dialogue.
 #[derive(Default)]
 pub(super) struct Calls<'a> {
-    /// Of the last turn that had one, or its result.
+    /// The position of the last turn that had a call or its result.
     pub(super) position: Option<usize>,
     calls: Vec<&'a ToolCall>,
     failed: BTreeSet<&'a str>,
@@ -87,9 +87,8 @@ impl<'a> Calls<'a> {
         let commands: Vec<_> = runs.filter_map(|&call| Some((call, call.command.as_deref()?))).collect();
         let mut ran = Vec::new();
         for (age, (call, command)) in commands.into_iter().rev().enumerate() {
-            let mut telling: Vec<usize> = TELLING.iter().filter_map(|sign| command.find(sign)).collect();
-            telling.sort_unstable();
-            let shown: Vec<_> = telling.iter().map(|&start| short(&command[start..])).collect();
+            let telling = TELLING.iter().filter_map(|sign| command.find(sign)).sorted();
+            let shown: Vec<_> = telling.map(|start| short(&command[start..])).collect();
             if ran.len() < count_max && (!shown.is_empty() || age < count_max / 4) {
                 let failed = if self.failed.contains(call.call.as_str()) { " (failed)" } else { "" };
                 let background = if call.background { " (in the background)" } else { "" };

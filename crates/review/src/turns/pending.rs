@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use owed_classifier::{Fragment, classify};
 use owed_engine::{Engine, Result};
 use owed_ledger::{ActId, AsOf, Basis, ConversationId, Entry, Item, ItemKind, Ledger, Origin, Side, Turn, TurnId, Via};
@@ -40,15 +41,11 @@ impl Pending {
         if turn.origin != Origin::Person || turn.provisional || turn.reading.is_some() || is_explicit(entry) {
             return None;
         }
-        let mut items: Vec<_> = ledger.open().filter(|item| awaits_answer(item)).collect();
-        items.sort_by_key(|item| item.rank);
-        let guesses = Some(&turn.text)
-            .filter(|_| !items.is_empty())
-            .map(|text| classify(text))
-            .filter(|guesses| !guesses.is_empty())?;
-        let items: Vec<_> = items.into_iter().map(OpenItem::from).collect();
+        let waiting = ledger.open().filter(|item| awaits_answer(item));
+        let items: Vec<_> = waiting.sorted_by_key(|item| item.rank).map(OpenItem::from).collect();
+        let guesses = if items.is_empty() { Vec::new() } else { classify(&turn.text) };
         let verdict = ActId::of(turn.anchor, &["model", turn.id.as_str(), &turn.text]);
-        Some(Self { id: turn.id.clone(), verdict, text: turn.text.clone(), guesses, items })
+        (!guesses.is_empty()).then(|| Self { id: turn.id.clone(), verdict, text: turn.text.clone(), guesses, items })
     }
 }
 

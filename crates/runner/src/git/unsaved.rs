@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::{Result, Worktree, entries, finish, git, output, text};
 
 impl Worktree {
@@ -14,7 +16,7 @@ impl Worktree {
         }
         self.read_into_index(parent)?;
         let untracked = self.paths(&["ls-files", "-z", "--others", "--exclude-standard"])?;
-        let tracked = self.folders(parent)?.into_iter().filter(|(kind, ..)| kind == "tree").map(|(.., path)| path);
+        let tracked = self.folders(parent, "tree")?.into_iter().map(|(path, _)| path);
         let nested = untracked.into_iter().chain(tracked).map(|folder| folder.join(".git"));
         let replaced = Some(PathBuf::from(".git")).filter(|link| self.path.join(link).is_dir());
         // Through a link, the path would lead to a repository that is not the run's to move.
@@ -65,8 +67,7 @@ impl Worktree {
 
     /// Each with the commit that `commit` links it to.
     pub(super) fn submodules(&self, commit: &str) -> Result<Vec<(PathBuf, String)>> {
-        let links = self.folders(commit)?.into_iter().filter(|(kind, ..)| kind == "commit");
-        Ok(links.map(|(_, linked, path)| (path, linked)).collect())
+        self.folders(commit, "commit")
     }
 
     /// Whether the submodule is at a commit that none of its remotes has.
@@ -80,13 +81,13 @@ impl Worktree {
         !output(git(&self.path.join(folder)), args).is_ok_and(|said| said.is_empty())
     }
 
-    /// The kind, id and path of each folder and submodule of a commit.
-    fn folders(&self, commit: &str) -> Result<Vec<(String, String, PathBuf)>> {
+    /// The path and id of each of a commit's folders of one kind: "tree", or "commit" for a submodule.
+    fn folders(&self, commit: &str, wanted: &str) -> Result<Vec<(PathBuf, String)>> {
         let parse = |row: &Vec<u8>| {
             let (about, path) = row.split_at(row.iter().position(|&byte| byte == b'\t')?);
             let about = text(about);
-            let [_, kind, id] = about.split(' ').collect::<Vec<_>>()[..] else { return None };
-            Some((kind.to_owned(), id.to_owned(), path_of(&path[1..])))
+            let (_mode, kind, id) = about.split(' ').collect_tuple()?;
+            (kind == wanted).then(|| (path_of(&path[1..]), id.to_owned()))
         };
         Ok(self.rows(&["ls-tree", "-z", "-r", "-d", commit])?.iter().filter_map(parse).collect())
     }

@@ -71,15 +71,8 @@ impl Progress<'_> {
             _ => (Verdict::Passed, "Its checks pass."),
         };
         let gaps = unit.certificate.accepted.iter().map(|gap| gap.obligation.statement.clone()).collect();
-        UnitReport {
-            id: unit.name.clone(),
-            text: unit.subject.clone(),
-            verdict,
-            why: why.into(),
-            checks,
-            gaps,
-            stretches,
-        }
+        let (id, text) = (unit.name.clone(), unit.subject.clone());
+        UnitReport { id, text, verdict, why: why.into(), checks, gaps, stretches }
     }
 
     fn check(&self, Check { condition, kind, probe }: Check<'_>) -> CheckReport {

@@ -43,9 +43,7 @@ fn round(context: &Context, settled: &mut UpToDate) -> Vec<String> {
         Ok(None) => Vec::new(),
         Ok(Some(report)) => {
             if report.bytes > 0 {
-                let mut page = Page::new();
-                page.line([dim(super::sent(&report))]);
-                output::notice(&page);
+                output::notice_line(dim(super::sent(&report)));
             }
             super::over_budget(&report).into_iter().chain(report.warning).collect()
         }
@@ -66,7 +64,7 @@ fn open(context: &Context) -> Result<Option<(Engine, Reviewer)>, Failure> {
             "owed now reviews recent conversations in the background. It sends {} your words, your agents' words \
              and digests of their commands. `owed review --dry-run` shows what is sent, and `background = false` \
              under [review] in {} turns it off.",
-            reviewer.name(),
+            reviewer.name,
             environment.settings.display()
         )));
         output::notice(&page);

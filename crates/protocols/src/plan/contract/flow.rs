@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
 use super::Plan;
@@ -30,7 +31,7 @@ pub fn relay(pointer_unreadable: bool, first_pass: impl FnOnce() -> Plan) -> Opt
     first_pass().is_too_thin().then_some(Relay::TooThin)
 }
 
-/// `covered` says that everything which a taking would take has been shown.
+/// `reaches` says that the turn is about the plan, and `covered` that the person has seen all that they would take.
 pub fn next(reaches: bool, takes: bool, covered: bool, plan: &Plan) -> Next {
     match reaches {
         false => Next::Aside,
@@ -40,7 +41,8 @@ pub fn next(reaches: bool, takes: bool, covered: bool, plan: &Plan) -> Next {
 }
 
 /// Where a stored plan is.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[display("{SCHEME}{conversation}/{record}")]
 pub struct Locator {
     pub record: String,
     #[serde(rename = "session")]
@@ -65,12 +67,6 @@ impl Locator {
         let word = words.find(|word| !word.is_empty())?.trim_end_matches(['`', '"', '\'', '.', ',', ')']);
         let (conversation, record) = word.rsplit_once('/').unwrap_or((word, ""));
         Some(Self { record: record.to_owned(), conversation: conversation.to_owned() })
-    }
-}
-
-impl fmt::Display for Locator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{SCHEME}{}/{}", self.conversation, self.record)
     }
 }
 

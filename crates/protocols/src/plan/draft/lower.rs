@@ -1,6 +1,6 @@
 //! A draft, with what the person has settled, in the contract's terms.
 
-use super::{Check, Condition, Criterion, Draft, HEURISTIC, Obligation, Unit};
+use super::{Check, Condition, Draft, Gap, HEURISTIC, Obligation, Unit};
 use crate::ground::quotes;
 use crate::plan::contract::{self, Acceptance, Basis, Derivation, Plan, Predicate, Probe, Requirement, Scope, Seam};
 use crate::plan::settled::{AcceptanceChoice, Settled};
@@ -27,7 +27,8 @@ impl Draft {
         match choice {
             AcceptanceChoice::Stated(words) | AcceptanceChoice::Adopted(words) => {
                 let proposed = self.acceptance.as_ref().filter(|it| quotes(&it.text, words) && quotes(words, &it.text));
-                Acceptance::Defined { criterion: words.clone(), probe: proposed.and_then(Criterion::probe) }
+                let probe = proposed.and_then(|criterion| Some(probe(criterion.run.as_ref()?, &criterion.pins)));
+                Acceptance::Defined { criterion: words.clone(), probe }
             }
             AcceptanceChoice::Reserved => Acceptance::Reserved,
             AcceptanceChoice::Waived => Acceptance::Waived,
@@ -37,10 +38,7 @@ impl Draft {
     fn lower_unit(&self, unit: &Unit, settled: &Settled) -> contract::Unit {
         let named = |id: &String| self.obligation(id).map(Obligation::lower);
         let compiled = unit.checks.iter().filter_map(|check| Some(check.lower(named(&check.obligation)?)));
-        let residuals = unit
-            .gaps
-            .iter()
-            .filter_map(|gap| Some(contract::Residual { obligation: named(&gap.obligation)?, kind: gap.kind }));
+        let residual = |gap: &Gap| Some(contract::Residual { obligation: named(&gap.obligation)?, kind: gap.kind });
         let reserved = unit.reservations.iter().filter_map(|held| {
             let (ground, basis) = (held.ground.trim().to_owned(), basis(&held.because));
             Some(contract::Reservation { obligation: named(&held.obligation)?, kind: held.kind, ground, basis })
@@ -55,7 +53,7 @@ impl Draft {
             feasibility: unit.feasibility.clone(),
             derivation: Derivation {
                 compiled: compiled.collect(),
-                residuals: residuals.collect(),
+                residuals: unit.gaps.iter().filter_map(residual).collect(),
                 reserved: reserved.collect(),
             },
             taken_over_fit: settled.fits.get(&unit.id).map(|said| said.quote.clone()),
@@ -71,27 +69,13 @@ impl Obligation {
 }
 
 impl Check {
-    pub(in crate::plan) fn probe(&self) -> Probe {
-        Probe { run: self.run.clone(), pins: self.pins.clone() }
-    }
-
     fn lower(&self, obligation: contract::Obligation) -> contract::Compiled {
         let condition = self.sharpens.clone().unwrap_or_else(|| obligation.statement.clone());
-        contract::Compiled { obligation, kind: self.kind, condition, probe: Some(self.probe()) }
-    }
-}
-
-impl Criterion {
-    fn probe(&self) -> Option<Probe> {
-        Some(Probe { run: self.run.clone()?, pins: self.pins.clone() })
+        contract::Compiled { obligation, kind: self.kind, condition, probe: Some(probe(&self.run, &self.pins)) }
     }
 }
 
 impl Condition {
-    pub(in crate::plan) fn probe(&self) -> Probe {
-        Probe { run: self.run.clone(), pins: self.pins.clone() }
-    }
-
     fn lower(&self) -> contract::Condition {
         let scope = match self.scope.as_deref() {
             None | Some("integration") => Scope::FinalIntegration,
@@ -101,8 +85,12 @@ impl Condition {
         let predicate = Predicate::Stated { check: self.run.clone() };
         let dischargeable_when = Requirement { predicate, basis: vec![basis(&self.because)] };
         let (kind, condition) = (self.kind, self.text.trim().to_owned());
-        contract::Condition { scope, kind, condition, dischargeable_when, probe: Some(self.probe()) }
+        contract::Condition { scope, kind, condition, dischargeable_when, probe: Some(probe(&self.run, &self.pins)) }
     }
+}
+
+fn probe(run: &str, pins: &[String]) -> Probe {
+    Probe { run: run.to_owned(), pins: pins.to_vec() }
 }
 
 fn basis(content: &str) -> Basis {

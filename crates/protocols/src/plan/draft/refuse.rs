@@ -49,6 +49,10 @@ impl Place {
         if holds { Ok(()) } else { Err(Refusal { place: self.clone(), message: message.to_string() }) }
     }
 
+    fn at_most(&self, key: &str, count: usize, limit: usize) -> Checked {
+        self.at(key).require(count <= limit, format_args!("a plan has at most {limit} {key}"))
+    }
+
     fn text(&self, key: &str, text: &str) -> Checked {
         self.at(key).require(!text.trim().is_empty(), format_args!("`{key}` is blank; fill it in"))
     }
@@ -80,12 +84,8 @@ impl Draft {
             root.at("run").at("agent").require(agents.contains(&agent.as_str()), unknown)?;
         }
         root.text("goal", &self.goal)?;
-        root.at("units")
-            .require(self.units.len() <= UNITS_MAX, format_args!("a plan has at most {UNITS_MAX} units"))?;
-        root.at("obligations").require(
-            self.obligations.len() <= OBLIGATIONS_MAX,
-            format_args!("a plan has at most {OBLIGATIONS_MAX} obligations"),
-        )?;
+        root.at_most("units", self.units.len(), UNITS_MAX)?;
+        root.at_most("obligations", self.obligations.len(), OBLIGATIONS_MAX)?;
         self.validate_run(&root.at("run"))?;
         let ids = self.validate_ids(&root)?;
         self.validate_obligations(&root)?;
@@ -159,9 +159,8 @@ impl Draft {
             )?;
             if let Some(wording) = &check.sharpens {
                 place.text("sharpens", wording)?;
-                place
-                    .at("sharpens")
-                    .require(!has_gap, "a sharpened check covers its whole obligation; drop the gap")?;
+                let message = "a sharpened check covers its whole obligation; drop the gap";
+                place.at("sharpens").require(!has_gap, message)?;
             }
         }
         Ok(())
@@ -202,12 +201,9 @@ impl Draft {
         for (place, doubt) in root.each("doubts", &self.doubts) {
             let about = doubt.about.as_str();
             let is_target = self.authority.iter().any(|line| line.target == about);
-            place.at("about").require(
-                ids.contains(about) || is_target || [WHOLE_PLAN, ACCEPTANCE_KEY].contains(&about),
-                format_args!(
-                    "the plan has no `{about}`; name an id, an authority's target, \"acceptance\" or \"plan\""
-                ),
-            )?;
+            let is_known = ids.contains(about) || is_target || [WHOLE_PLAN, ACCEPTANCE_KEY].contains(&about);
+            let hint = r#"name an id, an authority's target, "acceptance" or "plan""#;
+            place.at("about").require(is_known, format_args!("the plan has no `{about}`; {hint}"))?;
             place.text("text", &doubt.text)?;
             place.text("because", &doubt.because)?;
         }

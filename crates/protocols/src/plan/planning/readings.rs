@@ -1,11 +1,12 @@
 //! Checks each reading against the turns, and works out what the person has settled.
 
+use itertools::Itertools;
 use owed_ledger::Origin;
 
 use super::{Act, Pass, Reading};
 use crate::ground::{Channel, Citation, Context, Moment, Utterance, quotes};
 use crate::plan::contract::Fit;
-use crate::plan::lines::{Line, find, lines};
+use crate::plan::lines::{find, lines};
 use crate::plan::settled::{AcceptanceChoice, Proposer, SetLine, Settled};
 use crate::plan::{Refusal, Said, Setback, Sheet};
 
@@ -120,23 +121,24 @@ impl ReadingCheck<'_> {
         for reading in self.readings(&[Act::Set]) {
             let (key, (_, said)) = (reading.line.as_deref().unwrap_or_default(), self.said(reading, Moment::START)?);
             if find(&now, key).or(find(before, key)).is_none() {
-                return Err(Refusal::new(format!("no line has the id `{key}`; the ids are: {}", keys(&now))));
+                let keys = now.iter().map(|line| &line.key).join(", ");
+                return Err(Refusal::new(format!("no line has the id `{key}`; the ids are: {keys}")));
             }
             if earlier.get(key).is_none_or(|setting| setting.said.moment < said.moment) {
                 let proposer = if is_kept(key) { Proposer::Draft } else { Proposer::Person };
                 settled.lines.insert(key.to_owned(), SetLine { proposer, said });
             }
         }
-        match earlier.iter().find(|&(key, setting)| !is_kept(key) && settled.lines.get(key) == Some(setting)) {
-            Some((key, setting)) => Err(Refusal::new(format!(
-                "the person set `{key}` with {}; put it back, or quote a later turn of theirs that sets it",
-                setting.said.cited()
-            ))),
-            None => {
-                settled.lines.retain(|key, _| find(&now, key).is_some());
-                Ok(())
-            }
+        if let Some((key, setting)) =
+            earlier.iter().find(|&(key, it)| !is_kept(key) && settled.lines.get(key) == Some(it))
+        {
+            let said = setting.said.cited();
+            return Err(Refusal::new(format!(
+                "the person set `{key}` with {said}; put it back, or quote a later turn of theirs that sets it"
+            )));
         }
+        settled.lines.retain(|key, _| find(&now, key).is_some());
+        Ok(())
     }
 
     /// Whether the unit has the obligations and the fit that the latest sheet showed.
@@ -153,7 +155,7 @@ impl ReadingCheck<'_> {
         self.pass.readings.iter().filter(|reading| acts.contains(&reading.act))
     }
 
-    /// Words said after the latest sheet.
+    /// Checks that the person said the reading's words after the latest sheet.
     fn reply(&self, reading: &Reading) -> Result<(Utterance, Said), Refusal> {
         let message = "the person has seen no sheet yet; show the first one, then wait for their reply";
         self.said(reading, self.latest.ok_or_else(|| Refusal::new(message))?.moment)
@@ -172,8 +174,4 @@ fn names_something(words: &str, unit: &str) -> bool {
     let words = owed_text::words(&words).flat_map(|(word, _)| word.split(['\'', '’']));
     let telling = words.filter(|word| ASSENT.split(' ').all(|assent| assent != *word));
     telling.map(|word| word.chars().count()).sum::<usize>() >= UNCERTAINTY_LETTERS_MIN
-}
-
-fn keys(lines: &[Line]) -> String {
-    lines.iter().map(|line| line.key.as_str()).collect::<Vec<_>>().join(", ")
 }

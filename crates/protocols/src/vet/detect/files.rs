@@ -1,7 +1,6 @@
 //! Files that changed after the agent read them, and documents that nobody has touched for long.
 
-use std::collections::BTreeSet;
-
+use itertools::Itertools;
 use owed_ledger::SaidAt;
 
 use super::prose::{Statement, file_name};
@@ -26,16 +25,13 @@ fn changed_file(survey: &Survey<'_>, access: &FileAccess<'_>) -> Option<Suspect>
         return None;
     }
     let modified = changed_by_others(survey, access.path, access.position)?;
-    let name = file_name(access.path);
+    let (name, verb) = (file_name(access.path), if access.wrote { "wrote" } else { "read" });
     Some(Suspect {
         key: format!("changed {}", access.path),
         source: mention.map_or_else(|| whole(access.path, None), |said| survey.source(said.position, said.text)),
         said: survey.at(access.position),
         suspicion: format!("the agent's picture of {name} is out of date"),
-        evidence: vec![seen_in(
-            access.position,
-            format!("the agent last {} it", if access.wrote { "wrote" } else { "read" }),
-        )],
+        evidence: vec![seen_in(access.position, format!("the agent last {verb} it"))],
         pattern: Challenge::CROSS_SOURCE,
         challenge: format!("{name} changed {} ago, after the agent last saw it", span(modified, survey.now)),
         basis: "the file's time on disk".to_owned(),
@@ -53,9 +49,8 @@ pub(super) fn aged(survey: &Survey<'_>) -> Vec<Suspect> {
     let read = read.filter(|(path, mention)| is_named(survey, path) || mention.is_some());
     let words = survey.action.split_whitespace();
     let named = words.map(|word| word.trim_matches(['`', '"', '\'', ',', '(', ')']).trim_end_matches('.'));
-    let mut seen = BTreeSet::new();
     let documents = read.chain(named.filter(|word| is_document(word)).map(|path| (path, None)));
-    let distinct = documents.filter(|(path, _)| seen.insert(file_name(path)));
+    let distinct = documents.unique_by(|&(path, _)| file_name(path));
     distinct.filter_map(|(path, mention)| aged_document(survey, path, mention)).collect()
 }
 
@@ -99,8 +94,7 @@ pub(super) fn changed_by_others(survey: &Survey<'_>, path: &str, position: usize
 /// The last time that each file was read or written, newest first.
 fn latest_accesses<'a>(survey: &'a Survey<'a>) -> impl Iterator<Item = &'a FileAccess<'a>> {
     // One file may be named by its full path and by a relative one.
-    let mut seen = BTreeSet::new();
-    survey.accesses.iter().rev().filter(move |access| seen.insert(file_name(access.path)))
+    survey.accesses.iter().rev().unique_by(|access| file_name(access.path))
 }
 
 fn is_named(survey: &Survey<'_>, path: &str) -> bool {

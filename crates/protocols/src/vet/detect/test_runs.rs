@@ -1,5 +1,6 @@
 //! "The tests pass", with no run behind it, a run that failed, or edits since the last run.
 
+use itertools::Itertools;
 use owed_ledger::{Event, Turn, clip};
 
 use super::prose::{Statement, file_name};
@@ -140,23 +141,17 @@ fn edited_since(survey: &Survey<'_>, ran: &CommandRun<'_>, command: &str) -> Opt
     let changed_on_disk = |path: &str| super::files::changed_by_others(survey, path, ended).is_some();
     let is_code = |path: &str| !is_document(path) && !is_scratch(survey, path);
     let code = survey.accesses.iter().filter(|access| access.wrote && is_code(access.path));
-    let mut names: Vec<&str> = code
-        .filter(|access| access.position > ended || changed_on_disk(access.path))
-        .map(|access| file_name(access.path))
-        .collect();
-    names.sort_unstable();
-    names.dedup();
-    let named = names.iter().take(NAMED_FILES_MAX).copied().collect::<Vec<_>>().join(", ");
-    let more =
-        names.len().checked_sub(NAMED_FILES_MAX + 1).map(|more| format!(" and {}", count(more + 1, "other file")));
+    let edited = code.filter(|access| access.position > ended || changed_on_disk(access.path));
+    let names: Vec<&str> = edited.map(|access| file_name(access.path)).sorted().dedup().collect();
+    let mut named = names.iter().take(NAMED_FILES_MAX).join(", ");
+    if names.len() > NAMED_FILES_MAX {
+        named += &format!(" and {}", count(names.len() - NAMED_FILES_MAX, "other file"));
+    }
     (!names.is_empty()).then(|| TestDoubt {
         suspicion: "the code has changed since the tests ran",
         evidence: seen_in(ran.position, format!("the last run was `{}`", clip(command, COMMAND_CHARS_MAX))),
         pattern: Challenge::COUNTERFACTUAL,
-        challenge: format!(
-            "{named}{} changed after that run, and no test has seen the change",
-            more.unwrap_or_default()
-        ),
+        challenge: format!("{named} changed after that run, and no test has seen the change"),
         basis: "the order of edits and test runs".to_owned(),
     })
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use owed_ledger::{Event, ToolCall, ToolEffect, ToolResult, Turn};
 
 use crate::vet::words::{is_one_of, tokens};
@@ -66,15 +67,19 @@ pub(super) fn program(part: &str) -> &str {
     arguments(part).next().unwrap_or_default()
 }
 
+/// Every event, with the position of its turn.
+fn events(turns: &[Turn]) -> impl Iterator<Item = (usize, &Event)> {
+    turns.iter().enumerate().flat_map(|(at, turn)| turn.events.iter().map(move |event| (at, event)))
+}
+
 fn calls(turns: &[Turn]) -> impl Iterator<Item = (usize, &ToolCall, Option<(usize, &ToolResult)>)> {
-    let events = || turns.iter().enumerate().flat_map(|(at, turn)| turn.events.iter().map(move |event| (at, event)));
-    let results: BTreeMap<&str, _> = events()
+    let results: BTreeMap<&str, _> = events(turns)
         .filter_map(|(at, event)| match event {
             Event::Result(result) => Some((result.call.as_str(), (at, result))),
             _ => None,
         })
         .collect();
-    events().filter_map(move |(at, event)| match event {
+    events(turns).filter_map(move |(at, event)| match event {
         Event::Call(call) => Some((at, call, results.get(call.call.as_str()).copied())),
         _ => None,
     })
@@ -85,15 +90,11 @@ pub(in crate::vet) fn commands(turns: &[Turn]) -> Vec<CommandRun<'_>> {
     let agents = calls(turns).filter_map(|(position, call, result)| {
         Some(CommandRun { position, command: call.command.as_deref()?, result, in_background: call.background })
     });
-    let persons = turns.iter().enumerate().flat_map(|(position, turn)| {
-        turn.events.iter().filter_map(move |event| match event {
-            Event::Shell { command } => Some(CommandRun { position, command, result: None, in_background: false }),
-            _ => None,
-        })
+    let persons = events(turns).filter_map(|(position, event)| match event {
+        Event::Shell { command } => Some(CommandRun { position, command, result: None, in_background: false }),
+        _ => None,
     });
-    let mut commands: Vec<_> = agents.chain(persons).collect();
-    commands.sort_by_key(|ran| ran.position);
-    commands
+    agents.chain(persons).sorted_by_key(|ran| ran.position).collect()
 }
 
 pub(super) fn accesses<'a>(turns: &'a [Turn], commands: &[CommandRun<'a>]) -> Vec<FileAccess<'a>> {

@@ -1,5 +1,7 @@
 //! A round: the list, what changed, then a few challenges.
 
+use itertools::Itertools;
+
 use super::{Line, ROUND_OPENING, answer, cause, challenge, destination, field, key_field, method, quoted};
 use crate::vet::contract::{Whose, whose};
 use crate::vet::judgment::{Path, Tags};
@@ -36,7 +38,7 @@ fn listed(held: &TrackedClaim) -> Vec<Line> {
     };
     // A claim that its certificate hands on is never put in full, so the list has to do that.
     let source = &held.claim.source;
-    let text = if matches!(held.standing(), Standing::Handed(_)) { source.attributed() } else { source.listed() };
+    let text = if held.is_handed() { source.attributed() } else { source.listed() };
     let line = Line::Listed { id: held.id, state, text };
     [line].into_iter().chain(remark.map(Line::Remark)).collect()
 }
@@ -113,12 +115,8 @@ fn tags(Tags { path, confidence, age, horizon, branches }: &Tags) -> String {
 
 fn unclear(held: &TrackedClaim) -> Option<String> {
     let owners = &held.certificate.claimed_by;
-    let others: Vec<&str> = owners.iter().filter(|owner| **owner != Deficit::Suspect).map(destination).collect();
-    let doubt = if others.is_empty() {
-        "it may not belong here".to_owned()
-    } else {
-        format!("it may be {}", others.join(", or "))
-    };
+    let others = owners.iter().filter(|owner| **owner != Deficit::Suspect).map(destination).join(", or ");
+    let doubt = if others.is_empty() { "it may not belong here" } else { &format!("it may be {others}") };
     (whose(owners) == Whose::Unclear).then(|| format!("{doubt}, so the challenge is provisional"))
 }
 

@@ -14,7 +14,7 @@ use crate::vet::refusal::{Checked, filled, require};
 use crate::vet::reply::{self, PlainReply};
 use crate::vet::run::Showing;
 use crate::vet::words::conveys;
-use crate::vet::{ClaimAnswer, Deficit, Judgment, Refusal, Standing, TrackedClaim, Words};
+use crate::vet::{Challenge, ClaimAnswer, Deficit, Judgment, Refusal, TrackedClaim, Words};
 
 impl PassBuilder<'_> {
     /// Reads the replies that need no judge, such as "A2" or "stop". Returns a closing among them.
@@ -51,13 +51,13 @@ impl PassBuilder<'_> {
     }
 
     pub(super) fn answer(&mut self, reading: &Reading) -> Checked {
-        let held = self.held(&reading.claim)?;
+        let held = self.claim_named(&reading.claim)?;
         let id = held.id;
         let challenged = held.challenges.last().map_or(&[][..], |posed| &posed.shown);
         let needs_challenge = reading.option.is_some()
             || (reading.kind == ReadingKind::Answer
                 && reading.hand_to.is_none()
-                && !is_handed(&held)
+                && !held.is_handed()
                 && !held.challenges.is_empty());
         let said = self.reply_after(reading, if needs_challenge { challenged } else { &held.listed })?;
         if let PlainReply::Picks(picks) = reply::read(&said, self.before, false) {
@@ -73,18 +73,14 @@ impl PassBuilder<'_> {
             }
             require(said.is_after(earlier.words.moment), "quote", format_args!("a later turn answered {id}"))?;
         }
-        let met_challenge = held
-            .challenge()
-            .is_some_and(|challenge| self.had_seen(&said, challenged, |reply| conveys(reply, challenge.gist())));
+        let was_shown = |challenge: &Challenge| self.had_seen(&said, challenged, |it| conveys(it, challenge.gist()));
+        let met_challenge = held.challenge().is_some_and(was_shown);
         let saw_claim = self.had_seen_listed(&said, &held);
         let unseen = format_args!("{id} was not put to the person before that reply; show the round word for word");
         require(met_challenge || (saw_claim && !needs_challenge), "quote", unseen)?;
         if reading.kind == ReadingKind::VetHere {
-            require(
-                held.reply().is_none(),
-                "kind",
-                format_args!("{id} is answered; only a fresh challenge reopens it"),
-            )?;
+            let answered = format_args!("{id} is answered; only a fresh challenge reopens it");
+            require(held.reply().is_none(), "kind", answered)?;
             if !held.kept_here {
                 self.record(Fact::KeptHere { id, words });
             }
@@ -140,10 +136,6 @@ impl PassBuilder<'_> {
         require(is_approved, "look_again.command", "the person did not name that command; leave it out")?;
         self.condition(own).map(Some)
     }
-}
-
-fn is_handed(held: &TrackedClaim) -> bool {
-    matches!(held.standing(), Standing::Handed(_))
 }
 
 fn answer_of(reading: &Reading, chosen: Option<&Choice>, said: &Utterance, words: &Words) -> Checked<ClaimAnswer> {

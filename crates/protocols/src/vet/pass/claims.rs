@@ -25,7 +25,7 @@ impl PassBuilder<'_> {
         new.about.iter().try_for_each(|about| filled("about", about))?;
         each("evidence", &new.evidence, |seen| filled("channel", &seen.channel).and(filled("content", &seen.content)))?;
         check_certificate(&new.certificate)?;
-        let parent = new.split_from.as_deref().map(|name| self.held(name).map_err(|no| no.within("split_from")));
+        let parent = new.split_from.as_deref().map(|name| self.claim_named(name).map_err(|no| no.within("split_from")));
         let full = || Refusal::new("source", format_args!("a run holds at most {} claims", ClaimId::COUNT_MAX));
         let id = ClaimId::nth(self.run.claims.len()).ok_or_else(full)?;
         let claim = Claim {
@@ -56,19 +56,14 @@ impl PassBuilder<'_> {
             let was_answered = |held: &TrackedClaim| held.reply().is_some() && held.claim.source.quote == *quote;
             let is_new = !self.run.claims.iter().any(|held| covers(held) || was_answered(held));
             if let Some(id) = ClaimId::nth(self.run.claims.len()).filter(|_| is_new) {
-                let fit = "it may be false".to_owned();
-                self.record(Fact::Selected {
-                    id,
-                    claim,
-                    certificate: Certificate { claimed_by: vec![Deficit::Suspect], fit },
-                });
+                self.record(Fact::Selected { id, claim, certificate: Certificate::suspect("it may be false") });
                 self.record(Fact::Challenged { id, challenge: Box::new(challenge), cause: None });
             }
         }
     }
 
     pub(super) fn revise(&mut self, revision: &Revision) -> Checked {
-        let held = self.held(&revision.claim)?;
+        let held = self.claim_named(&revision.claim)?;
         let id = held.id;
         let source = revision.source.as_ref().map(|quote| self.source(quote).map_err(|no| no.within("source")));
         let reworded = source.transpose()?.filter(|source| source.quote != held.claim.source.quote);
@@ -92,7 +87,7 @@ impl PassBuilder<'_> {
         {
             filled("dissent", &text)?;
             let too_late = format_args!("{id} is not open, and dissent has to be shown before the answer");
-            require(self.run.held(id).is_some_and(TrackedClaim::is_open), "dissent", too_late)?;
+            require(self.run.claim(id).is_some_and(TrackedClaim::is_open), "dissent", too_late)?;
             self.record(Fact::Dissented { id, text });
         }
         Ok(())
@@ -105,11 +100,12 @@ impl PassBuilder<'_> {
             let id = held.id;
             match held.challenge() {
                 Some(challenge) => {
-                    check_ways_out(challenge, &held.certificate).map_err(|no| no.within(&format!("claim {id}")))?;
+                    check_hand_on_options(challenge, &held.certificate)
+                        .map_err(|no| no.within(&format!("claim {id}")))?;
                 }
                 // The person asked for it, and no judge is at hand.
                 None if held.kept_here && judgment.answers.is_empty() => {
-                    self.record(Fact::Challenged { id, challenge: Box::new(unbuilt()), cause: None });
+                    self.record(Fact::Challenged { id, challenge: Box::new(placeholder_challenge()), cause: None });
                 }
                 None => return Err(Refusal::new("revisions", format_args!("{id} is now open; give it a challenge"))),
             }
@@ -117,7 +113,7 @@ impl PassBuilder<'_> {
         Ok(())
     }
 
-    /// Why the claim is challenged afresh. That takes a changed claim or new evidence, or a judge could void answers.
+    /// Why the claim is challenged afresh. It must have changed or have new evidence; otherwise a judge could void answers.
     fn cause(&self, held: &TrackedClaim, revision: &Revision) -> Checked<Option<Cause>> {
         if revision.material {
             return Ok(Some(Cause::Changed));
@@ -148,7 +144,9 @@ impl PassBuilder<'_> {
     }
 
     fn challenge(&mut self, id: ClaimId, challenge: &Challenge, owner: &Certificate, cause: Option<Cause>) -> Checked {
-        self.check_challenge(challenge).and(check_ways_out(challenge, owner)).map_err(|no| no.within("challenge"))?;
+        self.check_challenge(challenge)
+            .and(check_hand_on_options(challenge, owner))
+            .map_err(|no| no.within("challenge"))?;
         self.record(Fact::Challenged { id, challenge: Box::new(challenge.clone()), cause });
         Ok(())
     }
@@ -191,7 +189,7 @@ fn check_certificate(Certificate { claimed_by, fit }: &Certificate) -> Checked {
     filled("certificate.fit", fit)
 }
 
-fn check_ways_out(challenge: &Challenge, certificate: &Certificate) -> Checked {
+fn check_hand_on_options(challenge: &Challenge, certificate: &Certificate) -> Checked {
     if whose(&certificate.claimed_by) != Whose::Unclear {
         return Ok(());
     }
@@ -203,21 +201,15 @@ fn check_ways_out(challenge: &Challenge, certificate: &Certificate) -> Checked {
 }
 
 /// The challenge for a claim that no judge has looked at.
-pub(super) fn unbuilt() -> Challenge {
-    let unknown = || "unknown".to_owned();
+pub(super) fn placeholder_challenge() -> Challenge {
+    let [confidence, age, horizon] = ["unknown"; 3].map(str::to_owned);
     Challenge {
         pattern: Challenge::PROVENANCE.to_owned(),
         text: None,
         basis: "no agent or model has looked for one".to_owned(),
         stake: "the action takes it as true".to_owned(),
         if_wrong: "the action rests on a mistake".to_owned(),
-        tags: Tags {
-            path: Path::Assumed,
-            confidence: unknown(),
-            age: unknown(),
-            horizon: unknown(),
-            branches: Vec::new(),
-        },
+        tags: Tags { path: Path::Assumed, confidence, age, horizon, branches: Vec::new() },
         options: vec![Choice::drop_it(), Choice::keep()],
     }
 }

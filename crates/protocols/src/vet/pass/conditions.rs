@@ -39,7 +39,7 @@ impl PassBuilder<'_> {
         let reply = held.reply()?;
         let Condition { when, watch } = reply.condition.as_ref()?;
         let sign = self.sign_of(watch.as_ref()?, reply.words.moment)?;
-        let earlier = held.challenge().cloned().unwrap_or_else(super::claims::unbuilt);
+        let earlier = held.challenge().cloned().unwrap_or_else(super::claims::placeholder_challenge);
         let ways_out = earlier.options.iter().filter(|option| option.hand_to.is_some()).cloned();
         let challenge = Challenge {
             text: Some(format!("{sign}, but that alone may not settle it")),

@@ -8,7 +8,7 @@ use crate::vet::judgment::{ClosingKind, ClosingReading};
 use crate::vet::log::{Ending, Fact};
 use crate::vet::refusal::{Checked, filled, require};
 use crate::vet::words::tokens;
-use crate::vet::{Outcome, Refusal, Standing, TrackedClaim, Words};
+use crate::vet::{Outcome, Refusal, TrackedClaim, Words};
 
 /// A closing that was checked.
 pub(super) struct CheckedClosing {
@@ -17,7 +17,7 @@ pub(super) struct CheckedClosing {
 }
 
 impl PassBuilder<'_> {
-    /// `None` for a protocol that is to follow, which closes nothing.
+    /// Checks a closing. Returns `None` if it only names the protocol that follows, since that ends nothing.
     pub(super) fn closing(&mut self, reading: &ClosingReading) -> Checked<Option<CheckedClosing>> {
         let citation = Citation::of(&reading.quote);
         if reading.kind == ClosingKind::Then {
@@ -61,7 +61,7 @@ impl PassBuilder<'_> {
 
     fn ending(&self, closed: Option<CheckedClosing>) -> Option<Ending> {
         let was_open =
-            |held: &TrackedClaim| held.is_open() && self.before.held(held.id).is_some_and(TrackedClaim::is_open);
+            |held: &TrackedClaim| held.is_open() && self.before.claim(held.id).is_some_and(TrackedClaim::is_open);
         let done_too_soon = closed.as_ref().is_some_and(|closed| closed.closing == Closing::Done)
             && self.run.claims.iter().any(was_open);
         let (closing, by) = match closed {
@@ -101,7 +101,7 @@ impl PassBuilder<'_> {
 
     /// Whether the person saw every claim that was handed on. Otherwise a judge could end a run by handing on all.
     fn saw_all_handed_on(&self, said: &Utterance) -> bool {
-        let mut handed = self.run.claims.iter().filter(|held| matches!(held.standing(), Standing::Handed(_)));
+        let mut handed = self.run.claims.iter().filter(|held| held.is_handed());
         handed.all(|held| self.had_seen_listed(said, held))
     }
 }

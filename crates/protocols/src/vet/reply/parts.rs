@@ -20,7 +20,7 @@ pub(super) fn parts<'a>(line: &'a str, run: &Run, at_prompt: bool) -> (&'a str, 
         let bare = (is_first && at_prompt && !["A", "a", "I", "i"].contains(&word)).then_some(word);
         let letter = word.strip_suffix(':').or(bare).and_then(ClaimId::parse).map(|id| (id, None));
         let picked = pick(word, None).map(|(id, number)| (id, Some(number)));
-        let is_held = |id: ClaimId| run.held(id).is_some();
+        let is_held = |id: ClaimId| run.claim(id).is_some();
         // A letter that no claim has is a slip, and must not be taken for words about the first claim.
         let head = picked.filter(|(id, _)| is_held(*id)).or(letter.filter(|(id, _)| is_first || is_held(*id)));
         let head = head.filter(|_| may_begin);
