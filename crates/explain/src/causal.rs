@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use owed_causal::{Case, Probability, QueryAnswer, Report, Theory};
 pub use owed_causal::{Model, Query};
 use owed_engine::{Error, Result, refusals};
-use owed_files as text_file;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -20,7 +19,7 @@ refusals! {
         DamagedJson { file: String, cause: serde_json::Error } => "{file} is damaged JSON: {cause}", "mend it there";
         FaultyCase { file: String, line: usize, hint: &'static str, cause: owed_causal::Error } => "{file}:{line}: {cause}",
             "{hint}";
-        Unreadable { file: String, cause: text_file::Unreadable } => "cannot read {file}: {cause}",
+        Unreadable { file: String, cause: owed_files::Unreadable } => "cannot read {file}: {cause}",
             "docs/causal.md describes the files";
     }
 }
@@ -125,7 +124,7 @@ fn name_of(path: &Path) -> String {
 }
 
 fn text_of(path: &Path) -> Result<String> {
-    text_file::read_argument(path, FILE_BYTES_MAX)
+    owed_files::read_argument(path, FILE_BYTES_MAX)
         .map_err(|cause| CausalRefusal::Unreadable { file: name_of(path), cause }.into())
 }
 

@@ -5,7 +5,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use owed_engine::{Result, refusals};
-use owed_files as text_file;
 use owed_files::Unreadable;
 use owed_patterns::{Library, Pattern, Problem, ProblemKind, Source};
 use walkdir::{DirEntry, WalkDir};
@@ -42,7 +41,7 @@ impl LoadedPatterns {
             } else if !path.is_file() {
                 problem("it is not a plain file".to_owned());
             } else if total > LIBRARY_BYTES_MAX {
-                problem(format!("the files before it hold over {}", text_file::size(LIBRARY_BYTES_MAX)));
+                problem(format!("the files before it hold over {}", owed_files::size(LIBRARY_BYTES_MAX)));
             } else if let Some(text) = read(&path, problem) {
                 total += text.len() as u64;
                 sources.push(Source { file, text });
@@ -102,7 +101,7 @@ fn has_extension(path: &Path) -> bool {
 }
 
 fn read(path: &Path, mut problem: impl FnMut(String)) -> Option<String> {
-    match text_file::read(path, FILE_BYTES_MAX) {
+    match owed_files::read(path, FILE_BYTES_MAX) {
         Err(Unreadable::NotUtf8 { repaired, .. }) => {
             problem("it is not all UTF-8, so some characters were replaced".to_owned());
             Some(repaired)

@@ -1,4 +1,4 @@
-//! The cascade on each of the person's turns, for `owed read`.
+//! Finds the patterns that are unmet after each of the person's turns, for `owed read`.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;

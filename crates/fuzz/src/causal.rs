@@ -2,21 +2,18 @@
 
 use owed_causal::{Case, Model, Query, Theory};
 
-use crate::{Target, seeds, text};
+use crate::text;
 
-pub(crate) const THEORY: Target = Target { name: "theory", feed: theory, seeds: || seeds(&[GARDEN]) };
-pub(crate) const QUERY: Target = Target { name: "query", feed: query, seeds: || seeds(&[CASE]) };
-
-const GARDEN: &str = "inputs: rain = 0.2, hose = 1e-300, broken # unknown\ninterface: wet\n\
+pub(crate) const GARDEN: &str = "inputs: rain = 0.2, hose = 1e-300, broken # unknown\ninterface: wet\n\
     wet = rain or (hose and not broken)\ntheory path\ninterface: wet\nslippery = wet and 0.9 or false\n";
-const CASE: &str = r#"{"model": {"inputs": {"a": 0.25, "b": 1e-300, "c": null},
+pub(crate) const CASE: &str = r#"{"model": {"inputs": {"a": 0.25, "b": 1e-300, "c": null},
     "equations": {"d": "not (a or b) and 0.5", "e": "d or c and a"}},
     "query": {"outcome": "e", "evidence": {"d": true, "c": 0.8}, "intervention": {"a": false}}}"#;
 
 /// Small, so that a hard query is no hang.
 const BUDGET: usize = 5000;
 
-fn theory(bytes: &[u8]) -> bool {
+pub(crate) fn theory(bytes: &[u8]) -> bool {
     let Ok(model) = Theory::parse("input", &text(bytes)).and_then(|theories| Model::glue(&theories)) else {
         return false;
     };
@@ -27,7 +24,7 @@ fn theory(bytes: &[u8]) -> bool {
     is_answered(&model, Query::of(last).given(seen, 0.7).given(last, true).had(first, false))
 }
 
-fn query(bytes: &[u8]) -> bool {
+pub(crate) fn query(bytes: &[u8]) -> bool {
     Case::from_json(&text(bytes)).is_ok_and(|Case { model, query }| is_answered(&model, query))
 }
 

@@ -4,11 +4,7 @@ use owed_app::hook;
 use owed_app::items::{self, Query};
 use owed_engine::Engine;
 
-use crate::{Target, seeds};
-
-pub(crate) const HOOK: Target = Target { name: "hook", feed, seeds: || seeds(&[include_str!("../seeds/hooks.jsonl")]) };
-
-fn feed(bytes: &[u8]) -> bool {
+pub(crate) fn feed(bytes: &[u8]) -> bool {
     let engine = Engine::in_memory().unwrap();
     let (host, hooks) = owed_hosts::with_hooks().nth(bytes.len() % owed_hosts::with_hooks().count()).unwrap();
     for line in bytes.split(|&byte| byte == b'\n').take(16) {

@@ -4,11 +4,7 @@ use owed_app::items::{self, Filter, Query};
 use owed_app::{admin, inbox};
 use owed_engine::{Engine, Input, sharing};
 
-use crate::Target;
-
-pub(crate) const IMPORT: Target = Target { name: "import", feed, seeds };
-
-fn seeds() -> Vec<Vec<u8>> {
+pub(crate) fn seeds() -> Vec<Vec<u8>> {
     let export = |transcript: &'static str| {
         let (engine, mut export) = (Engine::in_memory().unwrap(), Vec::new());
         let input = Input::Stream { name: "input".to_owned(), bytes: Box::new(transcript.as_bytes()) };
@@ -19,7 +15,7 @@ fn seeds() -> Vec<Vec<u8>> {
     [include_str!("../seeds/native.jsonl"), include_str!("../../app/demo/docs.jsonl")].map(export).into()
 }
 
-fn feed(bytes: &[u8]) -> bool {
+pub(crate) fn feed(bytes: &[u8]) -> bool {
     let engine = Engine::in_memory().unwrap();
     let is_imported = admin::import(&engine, bytes).is_ok();
     let now = Query { all: true, ..Query::default() };

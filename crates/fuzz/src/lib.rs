@@ -26,20 +26,20 @@ pub struct Target {
 }
 
 pub const TARGETS: [Target; 14] = [
-    transcripts::STREAM,
-    transcripts::ARCHIVE,
-    transcripts::DATABASE,
-    transcripts::LEDGER,
-    prose::PROSE,
-    causal::THEORY,
-    causal::QUERY,
-    patterns::PATTERNS,
-    plan::PLAN,
-    vet::VET,
-    hook::HOOK,
-    import::IMPORT,
-    settings::OURS,
-    settings::HOSTS,
+    Target { name: "transcript", feed: transcripts::stream, seeds: || seeds(&transcripts::SAMPLES) },
+    Target { name: "archive", feed: transcripts::file, seeds: transcripts::archives },
+    Target { name: "database", feed: transcripts::database, seeds: transcripts::databases },
+    Target { name: "ledger", feed: transcripts::ledger, seeds: || seeds(&transcripts::SAMPLES) },
+    Target { name: "prose", feed: prose::feed, seeds: || seeds(&prose::SAMPLES) },
+    Target { name: "theory", feed: causal::theory, seeds: || seeds(&[causal::GARDEN]) },
+    Target { name: "query", feed: causal::query, seeds: || seeds(&[causal::CASE]) },
+    Target { name: "patterns", feed: patterns::feed, seeds: || seeds(&patterns::SAMPLES) },
+    Target { name: "plan", feed: plan::feed, seeds: plan::seeds },
+    Target { name: "vet", feed: vet::feed, seeds: vet::seeds },
+    Target { name: "hook", feed: hook::feed, seeds: || seeds(&[include_str!("../seeds/hooks.jsonl")]) },
+    Target { name: "import", feed: import::feed, seeds: import::seeds },
+    Target { name: "settings", feed: settings::ours, seeds: || seeds(&[include_str!("../seeds/settings.toml")]) },
+    Target { name: "host-settings", feed: settings::hosts, seeds: || seeds(&[settings::JSON, settings::TOML]) },
 ];
 
 const NOW: SaidAt = SaidAt(1_773_327_600_000_000);

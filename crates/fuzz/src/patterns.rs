@@ -2,17 +2,15 @@
 
 use owed_patterns::{Cascade, Library, Observations, Source};
 
-use crate::{Target, seeds, text};
+use crate::text;
 
-pub(crate) const PATTERNS: Target = Target { name: "patterns", feed, seeds: || seeds(&SAMPLES) };
-
-const SAMPLES: [&str; 2] = [
+pub(crate) const SAMPLES: [&str; 2] = [
     include_str!("../../patterns/library/reminding.multiarg"),
     "@arg a/b\n@why [a/c], a/d note\n@observe-if x and not (y or 0.5)\n! conclusion: So\n  + IF:\n    ? hole: a\n\
      @arg a/c\n@why a/b\n@how a/b\n@observe-then x\n; comment\n",
 ];
 
-fn feed(bytes: &[u8]) -> bool {
+pub(crate) fn feed(bytes: &[u8]) -> bool {
     let library = Library::new(&[Source { file: "input".to_owned(), text: text(bytes).into_owned() }]);
     assert!(library.check(&["x"]).is_sorted_by_key(|problem| (&problem.file, problem.line)));
     let observations = Observations::from([("x", 0.8)]);

@@ -5,17 +5,15 @@ use owed_protocols::ground::{Channel, Context, Utterance};
 use owed_protocols::plan::contract::Locator;
 use owed_protocols::plan::{Draft, Outcome, Pass, Planning, PlanningEvent, Reading, Start};
 
-use crate::{NOW, Target, parts, turn};
+use crate::{NOW, parts, turn};
 
-pub(crate) const PLAN: Target = Target { name: "plan", feed, seeds };
-
-fn seeds() -> Vec<Vec<u8>> {
+pub(crate) fn seeds() -> Vec<Vec<u8>> {
     let plans = [include_str!("../../../examples/plan/plan.toml"), include_str!("../seeds/plan.toml")];
     let replies = "\0state-acceptance\nit runs\0accept-fit port\nthe grammar may grow\0set port\nleave it\0take\ntake";
     plans.map(|plan| [plan, replies].concat().into_bytes()).into()
 }
 
-fn feed(bytes: &[u8]) -> bool {
+pub(crate) fn feed(bytes: &[u8]) -> bool {
     let mut parts = parts(bytes);
     let Ok(draft) = toml::from_str::<Draft>(&parts.next().unwrap_or_default()) else { return false };
     assert_eq!(serde_json::from_value::<Draft>(serde_json::to_value(&draft).unwrap()).unwrap(), draft);

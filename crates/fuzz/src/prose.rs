@@ -5,18 +5,16 @@ use std::collections::BTreeSet;
 use owed_ledger::{Attendance, Entry, Ledger, Origin, RecordedAt};
 use owed_readers::{Mode, Reader};
 
-use crate::{NOW, Target, parts, seeds, turn};
+use crate::{NOW, parts, turn};
 
-pub(crate) const PROSE: Target = Target { name: "prose", feed, seeds: || seeds(&SAMPLES) };
-
-const SAMPLES: [&str; 4] = [
+pub(crate) const SAMPLES: [&str; 4] = [
     "Two ways:\n\n1. **Index** it\n2) Cache it\n\nWhich one do you want?\x001. no 2. yes, but keep `a.rs`\0Done.",
     "🈸 Rename it? yes 1 now, yes 2 later\n\n[clarify] Why?\0🈸: yes 2\n\n㊟ (\"Why\"): no\0㊭ (Rename): a\0🈡 that",
     "I couldn't run it. I'll retry by Friday, or in 3 weeks.\n```\nok?\n```\n| a | b? |\0> Why?\nNever push. still fails",
     "続けますか？\0はい。でも、待って\0¿Quieres que lo haga? Soll ich?\0👍 “İ” https://a.example/?b",
 ];
 
-fn feed(bytes: &[u8]) -> bool {
+pub(crate) fn feed(bytes: &[u8]) -> bool {
     let (mut reader, mut ledger) = (Reader::new(Mode::Full, Attendance::Attended), Ledger::default());
     let (origins, mut ids) = ([Origin::Assistant, Origin::Person].into_iter().cycle(), BTreeSet::new());
     for ((position, origin), text) in (0..).zip(origins).zip(parts(bytes)).filter(|(_, text)| !text.is_empty()) {

@@ -6,24 +6,21 @@ use owed_app::settings::Settings;
 use owed_hosts::Home;
 use owed_setup::{HostSettings, Launch, Plan};
 
-use crate::{Target, saved, seeds};
+use crate::saved;
 
-pub(crate) const OURS: Target =
-    Target { name: "settings", feed: ours, seeds: || seeds(&[include_str!("../seeds/settings.toml")]) };
-pub(crate) const HOSTS: Target = Target { name: "host-settings", feed: hosts, seeds: || seeds(&[JSON, TOML]) };
-
-const JSON: &str = r#"{"mcpServers": {"owed": {"command": "/old/owed", "args": ["mcp"]}}, // a comment
+pub(crate) const JSON: &str = r#"{"mcpServers": {"owed": {"command": "/old/owed", "args": ["mcp"]}}, // a comment
   "hooks": {"AfterAgent": [{"hooks": [{"command": "owed hook gemini-cli --store 'a b'"}, {"command": "ls"}]}]}}"#;
-const TOML: &str = "model = 'a' # a comment\r\n[features]\r\nhooks = true\r\n[mcp_servers]\r\nb = { args = [1] }\r\n";
+pub(crate) const TOML: &str =
+    "model = 'a' # a comment\r\n[features]\r\nhooks = true\r\n[mcp_servers]\r\nb = { args = [1] }\r\n";
 
-fn ours(bytes: &[u8]) -> bool {
+pub(crate) fn ours(bytes: &[u8]) -> bool {
     let file = saved(bytes);
     let loaded = Settings::load(file.path());
     loaded.inspect_err(|error| assert!(error.to_string().contains(file.path().to_str().unwrap()))).is_ok()
 }
 
 /// What setup has written, it can read again, and finds nothing more to do in.
-fn hosts(bytes: &[u8]) -> bool {
+pub(crate) fn hosts(bytes: &[u8]) -> bool {
     let home = tempfile::tempdir().unwrap();
     let (name, file) = if bytes.starts_with(b"{") { ("gemini-cli", "settings.json") } else { ("codex", "config.toml") };
     let all = HostSettings::all_in(&Home { folder: home.path(), variable: &|_| None });

@@ -11,14 +11,9 @@ use rusqlite::Connection;
 use zip::CompressionMethod::{Deflated, Stored};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use crate::{Target, saved, seeds, text};
+use crate::{saved, text};
 
-pub(crate) const STREAM: Target = Target { name: "transcript", feed: stream, seeds: || seeds(&SAMPLES) };
-pub(crate) const ARCHIVE: Target = Target { name: "archive", feed: file, seeds: archives };
-pub(crate) const DATABASE: Target = Target { name: "database", feed: database, seeds: databases };
-pub(crate) const LEDGER: Target = Target { name: "ledger", feed: ledger, seeds: || seeds(&SAMPLES) };
-
-const SAMPLES: [&str; 5] = [
+pub(crate) const SAMPLES: [&str; 5] = [
     include_str!("../../app/demo/billing.jsonl"),
     include_str!("../../app/demo/search.jsonl"),
     include_str!("../seeds/native.jsonl"),
@@ -36,20 +31,20 @@ const TABLES: &str = "
 /// One row a line: its table, then four columns.
 const ROWS: &str = include_str!("../seeds/opencode.tsv");
 
-fn stream(bytes: &[u8]) -> bool {
+pub(crate) fn stream(bytes: &[u8]) -> bool {
     has_turns(owed_hosts::open_stream("input", Cursor::new(bytes.to_vec())))
 }
 
-fn file(bytes: &[u8]) -> bool {
+pub(crate) fn file(bytes: &[u8]) -> bool {
     has_turns(owed_hosts::open(saved(bytes).path(), None))
 }
 
 /// Most damage to the file stops in SQLite, so an input may also be the rows of a sound one.
-fn database(bytes: &[u8]) -> bool {
+pub(crate) fn database(bytes: &[u8]) -> bool {
     if bytes.starts_with(b"SQLite") { file(bytes) } else { file(&database_of(&text(bytes))) }
 }
 
-fn ledger(bytes: &[u8]) -> bool {
+pub(crate) fn ledger(bytes: &[u8]) -> bool {
     static PATTERNS: LazyLock<LoadedPatterns> = LazyLock::new(|| LoadedPatterns::load(&[]));
     let input = Input::Stream { name: "input".to_owned(), bytes: Box::new(Cursor::new(bytes.to_vec())) };
     let watch = WatchSettings::default();
@@ -66,7 +61,7 @@ fn has_turns(transcript: Result<Transcript, Error>) -> bool {
     turns > 0
 }
 
-fn archives() -> Vec<Vec<u8>> {
+pub(crate) fn archives() -> Vec<Vec<u8>> {
     let archive = |(method, is_large)| {
         let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
         let options = SimpleFileOptions::default().compression_method(method).large_file(is_large);
@@ -79,7 +74,7 @@ fn archives() -> Vec<Vec<u8>> {
     [(Stored, false), (Deflated, true)].map(archive).into()
 }
 
-fn databases() -> Vec<Vec<u8>> {
+pub(crate) fn databases() -> Vec<Vec<u8>> {
     vec![ROWS.into(), database_of(ROWS)]
 }
 

@@ -4,9 +4,7 @@ use owed_ledger::{Origin, SaidAt};
 use owed_protocols::ground::{Channel, Context, Utterance};
 use owed_protocols::vet::{Judgment, PassInputs, Run, World, plain_text};
 
-use crate::{NOW, Target, parts, turn};
-
-pub(crate) const VET: Target = Target { name: "vet", feed, seeds };
+use crate::{NOW, parts, turn};
 
 /// Every file says the same and is very old, and every command fails.
 struct Project;
@@ -33,7 +31,7 @@ impl World for Project {
     }
 }
 
-fn seeds() -> Vec<Vec<u8>> {
+pub(crate) fn seeds() -> Vec<Vec<u8>> {
     let said = ">Totals are integer cents now. All tests pass. You approved the force push, as docs/plan.md says.";
     let replies = [
         "A1, b 2 and C: 3\0done",
@@ -44,7 +42,7 @@ fn seeds() -> Vec<Vec<u8>> {
     replies.map(|replies| [said, include_str!("../../app/demo/vet.json"), replies].join("\0").into_bytes()).into()
 }
 
-fn feed(bytes: &[u8]) -> bool {
+pub(crate) fn feed(bytes: &[u8]) -> bool {
     let (mut context, mut run, mut log) = (Context::new(Vec::new(), Channel::Host), Run::default(), Vec::new());
     for (position, part) in parts(bytes).enumerate() {
         let now = SaidAt(NOW.0 + position as i64);

@@ -21,7 +21,7 @@ pub enum Channel {
     Terminal,
     /// Our own page.
     Page,
-    /// Fed by a program, or imported from another store. It passes no gate, whatever origin it states.
+    /// Fed by a program, or imported from another store. It never counts as the person's, whatever origin it states.
     Relayed,
 }
 

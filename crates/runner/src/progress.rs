@@ -73,7 +73,7 @@ pub(crate) fn check_of(condition: &Condition) -> Option<Check<'_>> {
     Some(Check { condition: &condition.condition, kind: condition.kind, probe: condition.probe.as_ref()? })
 }
 
-/// The key of the ask that the question of this stretch raises.
+/// A stretch's question is put to the person as an ask with this key.
 pub(crate) fn question_key(stretch: usize) -> String {
     format!("question-{stretch}")
 }

@@ -5,7 +5,6 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use owed_engine::{Engine, Result};
-use owed_files as text_file;
 use owed_ledger::clip;
 use owed_models::Model;
 use owed_protocols::plan::Draft;
@@ -121,7 +120,7 @@ impl ModelInput {
 fn excerpt(path: &Path) -> Option<String> {
     let mut bytes = Vec::new();
     path.symlink_metadata().ok().filter(|metadata| metadata.is_file())?;
-    text_file::decoded(File::open(path).ok()?).take(EXCERPT_BYTES_MAX).read_to_end(&mut bytes).ok()?;
+    owed_files::decoded(File::open(path).ok()?).take(EXCERPT_BYTES_MAX).read_to_end(&mut bytes).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 

@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::path::Path;
 
 use owed_engine::{Error, Result};
-use owed_files as text_file;
 use owed_ledger::clip;
 use owed_protocols::plan::{Draft, Place};
 use owed_transcripts::{redact, redact_json};
@@ -45,9 +44,11 @@ pub(super) struct DraftText {
 
 impl DraftText {
     pub(super) fn new(name: String, text: &str) -> Result<Self> {
-        let unreadable =
-            |cause: text_file::Unreadable| PlanRefusal::UnreadableText { name: name.clone(), cause: cause.to_string() };
-        Ok(Self { text: text_file::read_from(text.as_bytes(), TEXT_BYTES_MAX).map_err(unreadable)?, name })
+        let unreadable = |cause: owed_files::Unreadable| PlanRefusal::UnreadableText {
+            name: name.clone(),
+            cause: cause.to_string(),
+        };
+        Ok(Self { text: owed_files::read_from(text.as_bytes(), TEXT_BYTES_MAX).map_err(unreadable)?, name })
     }
 
     pub(super) fn read(path: &Path) -> Result<Self> {
@@ -93,7 +94,7 @@ impl DraftText {
 
 /// Reads a plan's file or a goal's.
 pub fn read_text(path: &Path) -> Result<String> {
-    text_file::read(path, TEXT_BYTES_MAX).map_err(|cause| unreadable(path, &cause))
+    owed_files::read(path, TEXT_BYTES_MAX).map_err(|cause| unreadable(path, &cause))
 }
 
 pub(super) fn unreadable(path: &Path, cause: &dyn Display) -> Error {

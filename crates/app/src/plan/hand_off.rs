@@ -1,4 +1,4 @@
-//! What follows a taking.
+//! Whether the run starts once the person has taken a plan.
 
 use super::taken::Taken;
 

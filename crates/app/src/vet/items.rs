@@ -8,7 +8,7 @@ use super::StoredRun;
 
 const QUOTED_CHARS_MAX: usize = 160;
 
-/// What the ledger has to learn of a pass.
+/// The command that closes the items of the claims that a pass settled, and opens items for new ones.
 pub(super) fn item_changes(before: &StoredRun, after: &StoredRun) -> Option<Command> {
     let id = after.id.derive(&after.steps.to_string());
     let open =

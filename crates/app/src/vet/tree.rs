@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use jiff::Timestamp;
-use owed_files as text_file;
 use owed_ledger::SaidAt;
 use owed_protocols::vet::World;
 use owed_runner::Repository;
@@ -53,7 +52,7 @@ impl World for WorkingTree<'_> {
     fn text(&self, path: &str) -> Option<String> {
         let file = self.file(path)?.canonicalize().ok()?;
         let is_allowed = file.starts_with(self.project.canonicalize().ok()?) && file.is_file();
-        Some(redact(&is_allowed.then(|| text_file::read(&file, FILE_BYTES_MAX))?.ok()?).into_owned())
+        Some(redact(&is_allowed.then(|| owed_files::read(&file, FILE_BYTES_MAX))?.ok()?).into_owned())
     }
 
     fn modified(&self, path: &str) -> Option<SaidAt> {

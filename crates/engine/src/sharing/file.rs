@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
 
-use owed_files as text_file;
 use owed_files::Unreadable;
 use owed_ledger::ConversationId;
 use owed_store::{Inspection, PortableRecord, Route};
@@ -83,7 +82,7 @@ pub fn export(engine: &Engine, mut file: impl Write) -> Result<Exported> {
 ///
 /// `inspect` says whether a record has the shape of its kind.
 pub fn import(engine: &Engine, file: impl Read, inspect: Inspect) -> Result<Imported> {
-    let mut file = BufReader::new(text_file::decoded(file));
+    let mut file = BufReader::new(owed_files::decoded(file));
     check_header(&mut file)?;
     let mut imported = Imported::default();
     let read = import_lines(engine, file, inspect, &mut imported);

@@ -10,7 +10,6 @@ use owed_app::environment::{Caller, Environment};
 use owed_app::plan::{self, Taken};
 use owed_app::run::{self, Answerer};
 use owed_engine::Engine;
-use owed_files as text_file;
 use owed_runner::{Event, Report, State, Verdict};
 
 use crate::context::Context;
@@ -154,7 +153,7 @@ impl Named {
     fn find(self, engine: &Engine) -> Result<Taken, Failure> {
         let mut name = self.plan;
         if let Some(name) = name.as_mut().filter(|name| *name == "-") {
-            *name = text_file::read_from(io::stdin(), BLOCK_BYTES_MAX).map_err(|error| {
+            *name = owed_files::read_from(io::stdin(), BLOCK_BYTES_MAX).map_err(|error| {
                 Failure::new(format!("cannot read the block: {error}"), "give the plan's id instead")
             })?;
         }

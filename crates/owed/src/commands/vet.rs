@@ -8,7 +8,6 @@ use owed_app::current::Whereabouts;
 use owed_app::environment::{Caller, Environment};
 use owed_app::settings::Settings;
 use owed_app::vet::{self, Judgment, Vetting};
-use owed_files as text_file;
 use serde_json::{Value, json};
 
 use crate::context::Context;
@@ -111,6 +110,6 @@ fn read(path: &Path) -> Result<Value, Failure> {
     let hint = "it is one JSON object; see docs/vet.md";
     let unreadable =
         |cause: String| Failure::new(format!("cannot read the judgment {}: {cause}", path.display()), hint);
-    let text = text_file::read_argument(path, JUDGMENT_BYTES_MAX).map_err(|error| unreadable(error.to_string()))?;
+    let text = owed_files::read_argument(path, JUDGMENT_BYTES_MAX).map_err(|error| unreadable(error.to_string()))?;
     serde_json::from_str(&text).map_err(|error| unreadable(error.to_string()))
 }

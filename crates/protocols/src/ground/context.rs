@@ -82,7 +82,7 @@ impl Context {
         utterances.sorted_by_key(|said| said.moment().position).collect()
     }
 
-    /// Whether any prompt with words came after this one, even one that passes no gate.
+    /// Whether any prompt with words came after this one, even one that cannot count as the person's.
     pub fn has_prompt_after(&self, said: Moment) -> bool {
         let mut later_turns = self.turns.iter().skip(said.position as usize + 1);
         later_turns.any(|turn| turn.origin.is_prompt() && !turn.text.is_empty())

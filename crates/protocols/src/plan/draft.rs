@@ -14,9 +14,9 @@ pub use self::refuse::{Place, Refusal};
 use super::Span;
 use super::contract::{Fit, Kind};
 
-/// The seam of a cut that the goal gives no evidence for.
+/// A unit's `seam` has this value when nothing in the goal shows that it is a piece of its own.
 pub(super) const HEURISTIC: &str = "heuristic";
-/// What a doubt about the whole plan is about.
+/// A doubt's `about` has this value when the doubt concerns the whole plan.
 pub(super) const WHOLE_PLAN: &str = "plan";
 pub(super) const EVERY_FILE: &str = "**";
 

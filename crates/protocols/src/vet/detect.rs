@@ -32,7 +32,7 @@ pub struct Finding {
     pub challenge: Challenge,
 }
 
-/// What the detectors share.
+/// What the conversation says and what its tools did, worked out once for all the detectors.
 struct Survey<'a> {
     turns: &'a [Turn],
     action: &'a str,
