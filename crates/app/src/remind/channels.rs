@@ -72,7 +72,7 @@ fn printable(text: &str) -> String {
 }
 
 /// Whether a shell passes `word` on as it is, quoted or not, and no program takes it for an option.
-fn is_plain_argument(word: &str) -> bool {
+pub(super) fn is_plain_argument(word: &str) -> bool {
     word.starts_with(char::is_alphanumeric) && word.chars().all(|c| c.is_alphanumeric() || "-_.:/@+#".contains(c))
 }
 

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use jiff::Timestamp;
-use owed_files as text_file;
 use owed_ledger::SaidAt;
 use owed_protocols::vet::World;
 use owed_runner::Repository;
@@ -22,7 +21,7 @@ pub(super) struct WorkingTree<'a> {
     project: PathBuf,
     /// Where the agent's commands start, and so its relative paths.
     start: PathBuf,
-    /// Without it, no command is run.
+    /// Asks the person whether a command may run. Without it, none does.
     pub(super) confirm: Option<&'a dyn Fn(&str) -> bool>,
     tried: RefCell<BTreeSet<String>>,
 }
@@ -53,7 +52,7 @@ impl World for WorkingTree<'_> {
     fn text(&self, path: &str) -> Option<String> {
         let file = self.file(path)?.canonicalize().ok()?;
         let is_allowed = file.starts_with(self.project.canonicalize().ok()?) && file.is_file();
-        Some(redact(&is_allowed.then(|| text_file::read(&file, FILE_BYTES_MAX))?.ok()?).into_owned())
+        Some(redact(&is_allowed.then(|| owed_files::read(&file, FILE_BYTES_MAX))?.ok()?).into_owned())
     }
 
     fn modified(&self, path: &str) -> Option<SaidAt> {
@@ -80,16 +79,9 @@ impl World for WorkingTree<'_> {
     fn passes(&self, command: &str) -> bool {
         let Some(confirm) = self.confirm else { return false };
         let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-        let run = || {
-            Command::new(shell)
-                .args([flag, command])
-                .current_dir(&self.start)
-                .stdin(Stdio::null())
-                .stdout(io::stderr())
-                .status()
-        };
-        self.tried.borrow_mut().insert(command.to_owned())
-            && confirm(command)
-            && run().is_ok_and(|status| status.success())
+        let mut shell = Command::new(shell);
+        shell.args([flag, command]).current_dir(&self.start).stdin(Stdio::null()).stdout(io::stderr());
+        let is_first_try = self.tried.borrow_mut().insert(command.to_owned());
+        is_first_try && confirm(command) && shell.status().is_ok_and(|status| status.success())
     }
 }
