@@ -174,10 +174,11 @@ fn a_long_command_is_work_while_its_process_lives_and_a_failure_once_that_is_gon
     let (host, mut script) = (HostProcess::start(&home), started(Host::ClaudeCode, "c", 0));
     script.starts("cargo build --release").save(&home);
     host.fire(&home, &script, "PreToolUse", json!({"tool_name": "Bash"}));
+    std::thread::sleep(std::time::Duration::from_secs(1));
     let mut agents = home.command(OWED);
     agents
         .args(["agents", "--json"])
-        .env("OWED_SETTINGS", home.append("own.toml", "[agents]\nstalled_after = \"0s\"\n"));
+        .env("OWED_SETTINGS", home.append("own.toml", "[agents]\nstalled_after = \"1s\"\n"));
     assert!(home.finish(&mut agents, "").stdout.contains(r#""state":"working""#));
 
     drop(host);

@@ -189,7 +189,7 @@ fn an_ended_conversation_is_resumed_with_its_answer_and_a_live_one_never() {
 }
 
 fn watch_once(home: &Home, settings: &str) -> Value {
-    fs::write(home.path("own.toml"), format!("[watch]\ndesktop = false\nidle = \"0s\"\n{settings}")).unwrap();
+    fs::write(home.path("own.toml"), format!("[watch]\ndesktop = false\nidle = \"1s\"\n{settings}")).unwrap();
     let mut watch = home.command(OWED);
     watch.args(["watch", "--once", "--json"]).env("OWED_SETTINGS", home.path("own.toml"));
     serde_json::from_str(&home.finish(&mut watch, "").stdout).unwrap()
@@ -221,6 +221,7 @@ fn a_failed_wake_does_not_use_up_the_nudge() {
     owing(&home);
     let failed = watch_once(&home, r#"wake = ["false"]"#);
     assert!(failed["woken"] == json!([]) && failed["warnings"][0].as_str().unwrap().contains("failed"), "{failed}");
+    thread::sleep(Duration::from_secs(1));
     assert_eq!(watch_once(&home, r#"wake = ["true"]"#)["woken"], json!(["c"]));
     assert_eq!(home.item("Write the migration")["escalated"], false);
 }
