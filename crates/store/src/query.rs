@@ -83,9 +83,9 @@ impl Store {
         self.select_heads("WHERE last_at >= ?1 ORDER BY last_at, id", [since.0])
     }
 
-    /// When the latest conversation in any folder was last spoken in, leaving out any that is dated after `now`.
+    /// When the latest conversation was last spoken in, leaving out any that is dated after `now`.
     pub fn latest_time_until(&self, now: SaidAt) -> Result<Option<SaidAt>, Error> {
-        let sql = "SELECT max(last_at) FROM conversations WHERE last_at <= ?1 AND folder NOT NULL";
+        let sql = "SELECT max(last_at) FROM conversations WHERE last_at <= ?1";
         Ok(self.select(sql, [now.0], |row| Ok(row.get::<_, Option<i64>>(0)?))?.pop().flatten().map(SaidAt))
     }
 

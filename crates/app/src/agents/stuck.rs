@@ -12,8 +12,10 @@ use super::observe::{Observed, Observer};
 use crate::items::ItemView;
 use crate::settings::AgentContext;
 
-/// An agent that got stuck a month before the latest conversation was given up on, and raises no item.
+/// How long before the latest conversation the others are still looked at.
 pub(super) const RECENT_MICROS: i64 = 30 * 24 * 3600 * 1_000_000;
+/// Work that stopped two weeks ago was given up on, and a first sync must not fill the list with it.
+const RAISED_WITHIN_MICROS: i64 = 14 * 24 * 3600 * 1_000_000;
 
 pub(crate) fn note_stuck(engine: &Engine, context: &AgentContext) -> Result<()> {
     let heads = engine.recent_heads(RECENT_MICROS)?;
@@ -83,8 +85,9 @@ fn reconcile(engine: &Engine, observed: &Observed) -> Result<()> {
         Ok::<_, owed_engine::Error>(!engine.store().items(Select::IdPrefix(&item.to_string()))?.is_empty())
     };
     let over: Vec<ItemId> = observed.saved.stuck_items.iter().copied().filter(|&item| Some(item) != wanted).collect();
+    let is_recent = engine.said_now().0 - observed.since.0 < RAISED_WITHIN_MICROS;
     let new = match wanted {
-        Some(item) if !observed.saved.stuck_items.contains(&item) && !is_known(item)? => Some(item),
+        Some(item) if is_recent && !observed.saved.stuck_items.contains(&item) && !is_known(item)? => Some(item),
         _ => None,
     };
     if over.is_empty() && new.is_none() {

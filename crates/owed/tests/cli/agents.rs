@@ -102,13 +102,22 @@ fn the_stall_time_is_a_setting_and_a_dismissal_holds() {
     started(Host::ClaudeCode, "c", 10).save(&home);
     assert_eq!(state(&home), "working");
     let mut agents = home.command(OWED);
-    agents.arg("agents").env("OWED_SETTINGS", home.append("own.toml", "[agents]\nstalled_after = \"5m\"\n"));
+    agents.args(["agents", "--json"]).env("OWED_SETTINGS", home.append("own.toml", "[agents]\nstalled_after = \"5m\"\n"));
     assert!(home.finish(&mut agents, "").stdout.contains(&format!("Unfinished: “{REQUEST}”")));
 
     let home = Home::new();
     started(Host::ClaudeCode, "c", 60).save(&home);
     home.text(&["dismiss", home.item("Stalled")["id"].as_str().unwrap()]);
     assert_eq!((state(&home).as_str(), stuck(&home).len()), ("stalled", 0));
+}
+
+#[test]
+fn a_stall_of_last_month_raises_no_item_and_one_of_last_week_does() {
+    let home = Home::new();
+    for (id, days) in [("month", 25), ("week", 8)] {
+        started(Host::ClaudeCode, id, days * 24 * 60).starts(&format!("make {id}")).save(&home);
+    }
+    assert!(matches!(&stuck(&home)[..], [only] if only.contains("make week")));
 }
 
 #[test]
