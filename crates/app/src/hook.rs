@@ -42,7 +42,8 @@ pub fn respond(engine: &Engine, host: Format, payload: &Payload, caller: &HookCa
         return Ok(Reply::default());
     };
     let has_prompt = moment == Moment::Prompt && heard.is_some();
-    let (mut reply, mut may_tell) = (Reply::default(), moment != Moment::Other && !caller.is_run);
+    let is_heard = moment != Moment::Other && (moment != Moment::Start || owed_hosts::hears_at_start(host));
+    let (mut reply, mut may_tell) = (Reply::default(), is_heard && !caller.is_run);
     if let Some(heard) = heard {
         let ending = ending.map_or_else(|| engine.hear(&conversation, heard.turn), Ok)?;
         match moment {

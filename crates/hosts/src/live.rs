@@ -17,8 +17,9 @@ pub struct Live {
     /// The conversations that the host's own files show as open. `None` where those files cannot tell.
     pub open_conversations: fn(&Home) -> Option<Vec<Open>>,
     pub wake: Wake,
-    /// The arguments that, after those which resume a conversation, give it a first prompt.
-    pub first_prompt: fn(&str) -> Vec<String>,
+    /// The arguments that, after those which resume a conversation, give it a first prompt. `None` for a host that
+    /// loads the history last, and so loses such a prompt and whatever the hook for the start has said.
+    pub first_prompt: Option<fn(&str) -> Vec<String>>,
 }
 
 /// How an idle agent is made to go on.
@@ -66,7 +67,7 @@ impl Live {
             is_headless: |_| false,
             open_conversations: |_| None,
             wake,
-            first_prompt: |prompt| vec![prompt.to_owned()],
+            first_prompt: Some(|prompt| vec![prompt.to_owned()]),
         }
     }
 }

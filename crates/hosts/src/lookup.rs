@@ -125,9 +125,14 @@ pub fn resume_words(conversation: &Conversation, prompt: Option<&str>) -> Option
     let host = resume_command(conversation).and(host(conversation.format))?;
     let mut words: Vec<String> = host.resume?.split(' ').chain([conversation.id.as_str()]).map(str::to_owned).collect();
     if let Some(prompt) = prompt {
-        words.extend((host.live.as_ref()?.first_prompt)(prompt));
+        words.extend((host.live.as_ref()?.first_prompt?)(prompt));
     }
     Some(words)
+}
+
+/// Whether what an agent is told as its conversation starts or resumes reaches it.
+pub fn hears_at_start(format: Format) -> bool {
+    host(format).and_then(|host| host.live.as_ref()).is_none_or(|live| live.first_prompt.is_some())
 }
 
 impl Payload {

@@ -76,7 +76,8 @@ pub fn open(
         return Err(OpenRefusal::MayBeOpen.into());
     }
     // A live agent may be at a dialog, where a prompt has no place.
-    run_resume(engine, &conversation, !joins_daemon).map(|()| Opened::Resumed)
+    let brings_answers = !joins_daemon && owed_hosts::hears_at_start(conversation.format);
+    run_resume(engine, &conversation, brings_answers).map(|()| Opened::Resumed)
 }
 
 fn run_resume(engine: &Engine, conversation: &Conversation, brings_answers: bool) -> Result<()> {

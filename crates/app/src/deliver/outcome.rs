@@ -88,7 +88,10 @@ impl Hold {
     fn next_step(&self, conversation: &Conversation) -> String {
         let open = format!("`owed open {}`", short_id(conversation));
         match self {
-            Self::Closed => format!("{open} resumes it with your answer."),
+            Self::Closed if owed_hosts::hears_at_start(conversation.format) => {
+                format!("{open} resumes it with your answer.")
+            }
+            Self::Closed => format!("{open} resumes it, and it gets the answer with your next message."),
             Self::AtPrompt => format!("{open} takes you there."),
             Self::NoHooks => format!("Tell it yourself, or use {open}; `owed setup` adds the hooks."),
             Self::NoWaitingHook => {

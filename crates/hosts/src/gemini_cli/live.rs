@@ -2,7 +2,7 @@
 
 use crate::live::{Live, Wake};
 
-pub(super) const LIVE: Live = Live { first_prompt, ..Live::new(Wake::Keys { is_idle, is_input_empty }) };
+pub(super) const LIVE: Live = Live { first_prompt: None, ..Live::new(Wake::Keys { is_idle, is_input_empty }) };
 
 /// The input box opens with one of these, by its mode. So do earlier prompts above it.
 const PROMPT_MARKS: [char; 3] = ['>', '*', '!'];
@@ -16,9 +16,4 @@ fn is_input_empty(screen: &str) -> bool {
     let mut lines = screen.lines().map(|line| line.trim_matches(|c: char| c == '│' || c.is_whitespace()));
     let input = lines.rfind(|line| line.starts_with(PROMPT_MARKS));
     input.and_then(|line| line.strip_prefix(['>', '*'])).is_some_and(|rest| rest.trim_start() == PLACEHOLDER)
-}
-
-/// The client would attach the file that an `@path` names, and the prompt quotes an agent's words.
-fn first_prompt(prompt: &str) -> Vec<String> {
-    vec!["-i".to_owned(), prompt.replace('@', "\\@")]
 }

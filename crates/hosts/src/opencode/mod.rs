@@ -25,7 +25,7 @@ pub(crate) static HOST: Host = Host {
     hooks: Some(HOOKS),
     live: Some(Live {
         process_variable: Some("OPENCODE_PID"),
-        first_prompt: |prompt| vec!["--prompt".to_owned(), prompt.to_owned()],
+        first_prompt: Some(|prompt| vec!["--prompt".to_owned(), prompt.to_owned()]),
         ..Live::new(Wake::WaitingHook { unprompted_replies_max: u32::MAX })
     }),
     ..Host::new("OpenCode", session::AGENT, transcript::FORMAT)

@@ -9,7 +9,7 @@ use crate::harness::{OWED, Ran};
 use crate::model::{Step, say};
 use crate::served::Served;
 use crate::terminal::Terminal;
-use crate::{eventually, for_hosts};
+use crate::{eventually, for_every_host, for_hosts};
 
 const REQUEST: &str = "Fix the rounding in the invoice totals.";
 const OFFER: &str = "Which way should the totals round?\n\n1. Half up\n2. Half to even";
@@ -21,7 +21,7 @@ const LATER_REPLY: &str = "It looks clean.";
 
 for_hosts!(answers_at_a_terminal_and_on_the_page_make_it_go_on: claude_code ClaudeCode, codex Codex);
 for_hosts!(a_blocked_or_failed_agent_is_listed_until_it_moves_on: claude_code ClaudeCode, codex Codex);
-for_hosts!(an_ended_conversation_is_resumed_with_its_answer: claude_code ClaudeCode, codex Codex);
+for_every_host!(an_ended_conversation_is_resumed_with_its_answer);
 
 fn answers_at_a_terminal_and_on_the_page_make_it_go_on(host: Host) {
     let client = prepared(host);
@@ -84,7 +84,7 @@ fn a_blocked_or_failed_agent_is_listed_until_it_moves_on(host: Host) {
 /// Codex runs without its daemon here, which would keep the conversation open for a minute after the person left.
 fn an_ended_conversation_is_resumed_with_its_answer(host: Host) {
     let client = prepared(host);
-    client.model.script([say(QUESTION), say(DONE)]);
+    client.model.script([say(QUESTION)]);
     let terminal = Terminal::open(&client);
     terminal.submit(REQUEST);
     let question = awaited_item(&terminal, "waiting", QUESTION);
@@ -98,10 +98,14 @@ fn an_ended_conversation_is_resumed_with_its_answer(host: Host) {
     assert_says(&held, "Held: that conversation has ended");
     assert_eq!(client.model.requests().len(), 1);
     let offered = held.stdout.split('`').find_map(|words| words.strip_prefix("owed open ")).unwrap();
+    // Gemini CLI takes no first prompt, so it hears the answer with the next one.
+    let goes_on = host != Host::GeminiCli;
+    client.model.script(goes_on.then(|| say(DONE)));
     let resumed = Terminal::running(&client, OWED, &["open", offered]);
-    resumed.wait_for(DONE);
+    resumed.wait_for(if goes_on { DONE } else { QUESTION });
     agent_in(&resumed, "idle");
     assert_heard_once(&resumed, &[ANSWER]);
+    assert!(client.model.requests().last().unwrap().text().contains(REQUEST), "the history is loaded");
     closed_by_hand(&client, &question);
     assert_eq!(persons_prompts(&client), [REQUEST, LATER_PROMPT]);
 }

@@ -188,6 +188,7 @@ impl Client {
                 self.home.append(".gemini/policies/owed.toml", rule);
                 let settings = json!({
                     "general": {"enableAutoUpdate": false}, "privacy": {"usageStatisticsEnabled": false},
+                    "model": {"name": "gemini-2.5-flash"},
                     "security": {"auth": {"selectedType": "gemini-api-key"}},
                 });
                 write(".gemini/settings.json", settings)

@@ -29,7 +29,7 @@ impl<'a> Terminal<'a> {
         let (arguments, ready): (&[&str], _) = match client.host {
             Host::ClaudeCode => (&["--permission-mode", "manual"], "❯"),
             Host::Codex => (&[], "Ask Codex"),
-            Host::GeminiCli => (&["--model", "gemini-2.5-flash"], "Type your message"),
+            Host::GeminiCli => (&[], "Type your message"),
         };
         let terminal = Self::launch(client, arguments);
         if client.host == Host::Codex {
