@@ -25,7 +25,8 @@ pub(crate) static HOST: Host = Host {
     hooks: Some(HOOKS),
     live: Some(Live {
         process_variable: Some("OPENCODE_PID"),
-        first_prompt: Some(|prompt| vec!["--prompt".to_owned(), prompt.to_owned()]),
+        // It ignores `--prompt` when it resumes.
+        first_prompt: None,
         ..Live::new(Wake::WaitingHook { unprompted_replies_max: u32::MAX })
     }),
     ..Host::new("OpenCode", session::AGENT, transcript::FORMAT)

@@ -75,11 +75,12 @@ fn a_codex_thread_is_open_while_its_lock_is_held() {
 }
 
 #[test]
-fn a_message_stays_one_argument_and_names_no_file() {
+fn a_message_is_one_argument_for_the_hosts_that_take_it() {
     let Wake::Command(queue) = live("codex").wake else { panic!("Codex has a queue") };
     assert_eq!(queue(&"t1".into(), "[owed] a; b"), ["codex", "queue", "--thread", "t1", "--message", "[owed] a; b"]);
-    let words = resume_words(&Conversation::new("g1".into(), Format::named("gemini-cli")), Some("[owed] @.env"));
-    assert_eq!(words.unwrap(), ["gemini", "--resume", "g1", "-i", r"[owed] \@.env"]);
+    let resume = |host| resume_words(&Conversation::new("t1".into(), Format::named(host)), Some("[owed] a; b"));
+    assert_eq!(resume("codex").unwrap(), ["codex", "resume", "t1", "[owed] a; b"]);
+    assert_eq!([resume("gemini-cli"), resume("opencode")], [None, None]);
 }
 
 #[test]
