@@ -52,8 +52,9 @@ pub(super) fn wake_if_idle(
             _ => Ok(()),
         },
     };
-    // It was logged first, so that two watchers never both send it.
-    if sent.is_err() {
+    // It was logged first, so that two watchers never both send it. Where no later try can succeed, it stays logged,
+    // and the item then goes to the person.
+    if sent.is_err() && channels::is_plain_argument(id.as_str()) {
         engine.amend_one(id, |book| book.undo(occasion))?;
     }
     Ok(Some(sent))

@@ -10,7 +10,6 @@ use owed_app::environment::{Caller, Environment};
 use owed_app::plan::{self, Taken};
 use owed_app::run::{self, Answerer};
 use owed_engine::Engine;
-use owed_files as text_file;
 use owed_runner::{Event, Report, State, Verdict};
 
 use crate::context::Context;
@@ -92,12 +91,8 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
         Action::Status(named) => (run::run_report(engine, &named.find(engine)?, environment)?, true),
         Action::Cancel(named) => (run::cancel_run(engine, &named.find(engine)?, environment)?, false),
         Action::Answer { item, reply, words } => {
-            let taken = run::answer_run(
-                engine,
-                &item,
-                reply == Reply::Yes,
-                Answerer::Caller(Caller::of_process(), &words.join(" ")),
-            )?;
+            let answerer = Answerer::Caller(Caller::of_process(), &words.join(" "));
+            let taken = run::answer_run(engine, &item, reply == Reply::Yes, answerer)?;
             (run::run_report(engine, &taken, environment)?, false)
         }
     };
@@ -158,7 +153,7 @@ impl Named {
     fn find(self, engine: &Engine) -> Result<Taken, Failure> {
         let mut name = self.plan;
         if let Some(name) = name.as_mut().filter(|name| *name == "-") {
-            *name = text_file::read_from(io::stdin(), BLOCK_BYTES_MAX).map_err(|error| {
+            *name = owed_files::read_from(io::stdin(), BLOCK_BYTES_MAX).map_err(|error| {
                 Failure::new(format!("cannot read the block: {error}"), "give the plan's id instead")
             })?;
         }

@@ -44,13 +44,18 @@ fn calls(home: &Home) -> String {
     fs::read_to_string(home.path("calls")).unwrap_or_default()
 }
 
+fn start_waiter(home: &Home, script: &Script, (variable, value): (&str, &str)) -> Child {
+    let mut hook = home.command(OWED);
+    hook.args(["hook", "claude-code", "--wait"]).env(variable, value);
+    let mut child = hook.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(payload(home, script, "Stop", json!({})).as_bytes()).unwrap();
+    child
+}
+
 /// Returns once it is the conversation's waiter.
 fn waiter(home: &Home, host: &HostProcess, script: &Script) -> Child {
     host.fire(home, script, "Stop", json!({}));
-    let mut hook = home.command(OWED);
-    hook.args(["hook", "claude-code", "--wait"]).env("CLAUDE_PID", host.id());
-    let mut child = hook.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(payload(home, script, "Stop", json!({})).as_bytes()).unwrap();
+    let child = start_waiter(home, script, ("CLAUDE_PID", &host.id()));
     let is_named = |entry: fs::DirEntry| {
         fs::read_to_string(entry.path()).is_ok_and(|text| text.contains(&format!("\"id\":{},", child.id())))
     };
@@ -63,7 +68,12 @@ fn waiter(home: &Home, host: &HostProcess, script: &Script) -> Child {
     child
 }
 
-fn ending(waiter: Child) -> (Option<i32>, String) {
+fn ending(mut waiter: Child) -> (Option<i32>, String) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while waiter.try_wait().unwrap().is_none() && Instant::now() < deadline {
+        thread::sleep(Duration::from_millis(20));
+    }
+    waiter.kill().unwrap();
     let output = waiter.wait_with_output().unwrap();
     (output.status.code(), String::from_utf8(output.stderr).unwrap())
 }
@@ -109,9 +119,7 @@ fn the_page_delivers_too_and_a_waiter_ends_with_its_conversation() {
 fn a_headless_host_is_not_kept_waiting() {
     let home = Home::new();
     let script = asking(&home, Host::ClaudeCode, "c", ASK);
-    let mut hook = home.command(OWED);
-    hook.args(["hook", "claude-code", "--wait"]).env("CLAUDE_CODE_ENTRYPOINT", "sdk-cli");
-    assert_eq!(home.finish(&mut hook, &payload(&home, &script, "Stop", json!({}))).status, 0);
+    assert_eq!(ending(start_waiter(&home, &script, ("CLAUDE_CODE_ENTRYPOINT", "sdk-cli"))).0, Some(0));
 }
 
 #[test]
