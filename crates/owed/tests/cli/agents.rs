@@ -204,8 +204,10 @@ fn a_worktree_belongs_to_its_repositorys_project() {
 #[test]
 fn a_failure_that_is_found_among_stored_turns_does_not_stop_the_agent_now() {
     let home = Home::new();
-    let event = |payload| format!("{}\n", json!({"type": "event_msg", "payload": payload}));
-    let header = format!("{}\n", json!({"type": "session_meta", "payload": {"id": "one"}}));
+    let now = jiff::Timestamp::now().to_string();
+    let line = |kind, payload: Value| format!("{}\n", json!({"timestamp": now, "type": kind, "payload": payload}));
+    let event = |payload| line("event_msg", payload);
+    let header = line("session_meta", json!({"id": "one", "cwd": "/src/shop"}));
     let prompt = |words| event(json!({"type": "user_message", "message": words}));
     let reply =
         event(json!({"type": "agent_message", "message": "Merged."})) + &event(json!({"type": "task_complete"}));
