@@ -47,3 +47,8 @@ pub(crate) fn bullets(items: &[Item], count_max: usize) -> String {
     let rest = (earlier > 0).then(|| format!("- and {earlier} earlier"));
     items[earlier..].iter().map(bullet).chain(rest).collect::<Vec<_>>().join("\n")
 }
+
+/// Without control characters, other than line ends and tabs.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(|character| is_unprintable(character) && !matches!(character, '\n' | '\t'), "")
+}

@@ -94,6 +94,13 @@ impl Store {
         self.select_heads("WHERE folder = ?1 ORDER BY last_at DESC LIMIT ?2", params![folder, count])
     }
 
+    /// The files that the conversation was read from.
+    pub fn files_of(&self, conversation: &ConversationId) -> Result<Vec<String>, Error> {
+        let sql =
+            "SELECT path FROM conversation_sources WHERE conversation = (SELECT key FROM conversations WHERE id = ?1)";
+        self.select(sql, [conversation.as_str()], |row| Ok(row.get(0)?))
+    }
+
     pub fn is_empty(&self) -> Result<bool, Error> {
         Ok(!self.connection.prepare("SELECT 1 FROM conversations")?.exists([])?)
     }

@@ -1,6 +1,7 @@
 //! Keeps one item open for each stuck agent, and closes it when the agent is stuck no more.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use owed_engine::{Command, Engine, Purpose, Result, stuck};
 use owed_ledger::{ActId, Anchor, Attendance, Conversation, ItemId, Phase, Via};
@@ -79,15 +80,25 @@ fn item_for(observed: &Observed) -> Option<ItemId> {
     Some(ActId::of(Anchor::of(&[conversation.id.as_str()]), &[kind, &saved.activity.moved.0.to_string()]))
 }
 
+/// Whether the item says that its agent is stuck, or is a question of the dialog that the agent is at.
+pub(crate) fn holds_agent_up(engine: &Engine, item: &ItemView) -> Result<bool> {
+    Ok(item.stuck || is_in_open_dialog(engine, item)?)
+}
+
+fn is_in_open_dialog(engine: &Engine, item: &ItemView) -> Result<bool> {
+    if item.via != Via::Tool || !item.kind.is_ask() || item.turn.is_none() {
+        return Ok(false);
+    }
+    let Some(head) = engine.store().head(&item.conversation)? else { return Ok(false) };
+    let observed = Observer::new(engine, &AgentContext::default(), &[]).observe(&head.conversation)?;
+    Ok(matches!(observed.condition, Condition::AtDialog(_)))
+}
+
 fn reconcile(engine: &Engine, observed: &Observed) -> Result<()> {
     let (id, wanted) = (&observed.conversation.id, item_for(observed));
-    let is_known = |item: ItemId| {
-        Ok::<_, owed_engine::Error>(!engine.store().items(Select::IdPrefix(&item.to_string()))?.is_empty())
-    };
     let over: Vec<ItemId> = observed.saved.stuck_items.iter().copied().filter(|&item| Some(item) != wanted).collect();
-    let is_recent = engine.said_now().0 - observed.since.0 < RAISED_WITHIN_MICROS;
     let new = match wanted {
-        Some(item) if is_recent && !observed.saved.stuck_items.contains(&item) && !is_known(item)? => Some(item),
+        Some(item) if !observed.saved.stuck_items.contains(&item) && is_news(engine, observed, item)? => Some(item),
         _ => None,
     };
     if over.is_empty() && new.is_none() {
@@ -101,7 +112,7 @@ fn reconcile(engine: &Engine, observed: &Observed) -> Result<()> {
         }
         if let Some((item, text)) = new.zip(cause(observed))
             && saved.activity == observed.saved.activity
-            && !is_known(item)?
+            && is_news(engine, observed, item)?
         {
             book.command_at(Command::by_owed(item, "stuck", vec![stuck::opening(item, &text)]), observed.since)?;
         }
@@ -109,16 +120,12 @@ fn reconcile(engine: &Engine, observed: &Observed) -> Result<()> {
     })
 }
 
-/// Whether the item says that its agent is stuck, or is a question of the dialog that the agent is at.
-pub(crate) fn holds_agent_up(engine: &Engine, item: &ItemView) -> Result<bool> {
-    Ok(item.stuck || is_in_open_dialog(engine, item)?)
-}
-
-fn is_in_open_dialog(engine: &Engine, item: &ItemView) -> Result<bool> {
-    if item.via != Via::Tool || !item.kind.is_ask() || item.turn.is_none() {
+/// A conversation whose transcript is gone cannot be resumed, so nobody needs to hear that it stalled.
+fn is_news(engine: &Engine, observed: &Observed, item: ItemId) -> Result<bool> {
+    if engine.said_now().0 - observed.since.0 >= RAISED_WITHIN_MICROS {
         return Ok(false);
     }
-    let Some(head) = engine.store().head(&item.conversation)? else { return Ok(false) };
-    let observed = Observer::new(engine, &AgentContext::default(), &[]).observe(&head.conversation)?;
-    Ok(matches!(observed.condition, Condition::AtDialog(_)))
+    let store = engine.store();
+    let has_file = store.files_of(&observed.conversation.id)?.iter().any(|file| Path::new(file).exists());
+    Ok((has_file || observed.presence.is_some()) && store.items(Select::IdPrefix(&item.to_string()))?.is_empty())
 }

@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::quote::{bullet, printable, quote};
 use owed_engine::{Answered, Engine, Result, Undo, merge};
 use owed_hosts::OWN_OPENING;
 use owed_ledger::{ActId, ConversationId, Item, Outcome};
 use owed_store::{Held, Record, Select, Stored};
 use serde::{Deserialize, Serialize};
-
-use crate::quote::{ANSWER_CHARS_MAX, bullet, quote, quote_up_to};
 
 /// Once a hook has this much to say, further answers wait for the next.
 const BYTES_ENOUGH: usize = 2000;
@@ -143,7 +142,8 @@ fn line(item: &Item, words: &str) -> Option<String> {
         Outcome::Deferred => Some("not now".to_owned()),
         _ => None,
     };
-    let words = (!words.is_empty()).then(|| quote_up_to(words, ANSWER_CHARS_MAX));
+    // They are the person's own, and may be code, so nothing is done to tame them.
+    let words = (!words.is_empty()).then(|| format!("\"{}\"", printable(words)));
     Some(format!(
         "\n{}{}\n  Their answer: {}",
         bullet(item),

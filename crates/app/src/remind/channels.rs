@@ -7,13 +7,13 @@ use std::thread;
 use std::time::Duration;
 
 use owed_engine::Result;
-use owed_ledger::{Conversation, is_unprintable, one_line};
+use owed_ledger::{Conversation, one_line};
 use owed_process::{End, Limits};
 use owed_transcripts::edit_json;
 use serde_json::{Value, json};
 
 use crate::items::ItemView;
-use crate::quote::quote;
+use crate::quote::{printable, quote};
 use crate::settings::WatchSettings;
 
 const ITEMS_NAMED_MAX: usize = 3;
@@ -65,10 +65,6 @@ pub(super) fn wake(conversation: &Conversation, nudge: &str, words: &[String]) -
     let (sender, ended) = mpsc::channel();
     thread::spawn(move || sender.send(child.wait()));
     ended.recv_timeout(WAKE_WATCHED_FOR).map_or(Ok(()), |status| status.and_then(succeeded).map_err(failed))
-}
-
-fn printable(text: &str) -> String {
-    text.replace(|character| is_unprintable(character) && !matches!(character, '\n' | '\t'), "")
 }
 
 /// Whether a shell passes `word` on as it is, quoted or not, and no program takes it for an option.

@@ -116,6 +116,15 @@ fn the_page_delivers_too_and_a_waiter_ends_with_its_conversation() {
 }
 
 #[test]
+fn the_persons_words_reach_the_agent_unchanged() {
+    let home = Home::new();
+    let (host, script) = (HostProcess::start(&home), asking(&home, Host::ClaudeCode, "c", ASK));
+    let (woken, words) = (waiter(&home, &host, &script), r#"return Vec<String> and say "done"  $(twice)"#);
+    answer(&home, "old branch", &format!("'{words}'"));
+    assert!(ending(woken).1.contains(words));
+}
+
+#[test]
 fn a_headless_host_is_not_kept_waiting() {
     let home = Home::new();
     let script = asking(&home, Host::ClaudeCode, "c", ASK);
