@@ -72,7 +72,7 @@ pub fn respond(engine: &Engine, host: Format, payload: &Payload, caller: &HookCa
 
 /// For the hook that runs beside the usual one, and waits to wake its agent.
 pub fn start_waiter(engine: &Engine, host: Format, payload: &Payload, caller: &HookCaller) -> Result<WaiterStart> {
-    if payload.agent_id.is_some() || caller.is_headless || caller.is_run {
+    if payload.agent_id.is_some() || caller.is_headless || caller.is_run || caller.has_gone {
         return Ok(WaiterStart::Leave);
     }
     let Some((conversation, _)) = read_transcript(engine, host, payload, None)? else { return Ok(WaiterStart::Leave) };

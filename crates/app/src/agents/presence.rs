@@ -24,6 +24,8 @@ pub(crate) struct Presence {
 #[derive(Debug, Clone, Default)]
 pub struct HookCaller {
     pub(crate) process: Option<Process>,
+    /// The host named its process, and that has ended since.
+    pub(crate) has_gone: bool,
     /// The shell that the host started the hook through, or the host itself.
     pub(crate) parent: Option<Process>,
     pane: Option<Pane>,
@@ -40,6 +42,7 @@ impl HookCaller {
         let process = named.map_or_else(|| Process::caller_named(host.agent), Process::with_id);
         Self {
             process,
+            has_gone: named.is_some() && process.is_none(),
             parent: owed_process::parent_id().and_then(Process::with_id),
             // A daemon runs the hooks of every window, with the variables of the one that started it.
             pane: Pane::of_process().filter(|_| !process.is_some_and(|process| is_daemon(host, process))),

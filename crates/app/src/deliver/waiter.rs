@@ -44,7 +44,7 @@ pub fn wait(store: &Path, conversation: &ConversationId, caller: &HookCaller) ->
     let mailbox = Mailbox::beside(store, conversation);
     let is_current = || mailbox.waiter().is_some_and(|waiter| waiter.id == std::process::id());
     let watched = [caller.process, caller.parent];
-    while watched.iter().flatten().all(|process| process.is_running()) {
+    while !caller.has_gone && watched.iter().flatten().all(|process| process.is_running()) {
         for _ in 0..LOOKS_BETWEEN_CHECKS {
             if !is_current() {
                 return None;

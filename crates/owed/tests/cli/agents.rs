@@ -102,7 +102,9 @@ fn the_stall_time_is_a_setting_and_a_dismissal_holds() {
     started(Host::ClaudeCode, "c", 10).save(&home);
     assert_eq!(state(&home), "working");
     let mut agents = home.command(OWED);
-    agents.args(["agents", "--json"]).env("OWED_SETTINGS", home.append("own.toml", "[agents]\nstalled_after = \"5m\"\n"));
+    agents
+        .args(["agents", "--json"])
+        .env("OWED_SETTINGS", home.append("own.toml", "[agents]\nstalled_after = \"5m\"\n"));
     assert!(home.finish(&mut agents, "").stdout.contains(&format!("Unfinished: “{REQUEST}”")));
 
     let home = Home::new();

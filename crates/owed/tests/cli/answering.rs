@@ -97,8 +97,11 @@ fn a_waiting_hook_wakes_the_agent_that_asked_and_no_other() {
     assert!(!host.fire(&home, &script, "UserPromptSubmit", json!({"prompt": "And then?"})).contains("Their answer"));
     assert!(home.text(&["undo"]).contains("already has that answer"));
 
+    let gone = other_host.id();
     drop(other_host);
     assert_eq!(ending(other), (Some(0), String::new()), "a waiter ends with its host");
+    let late = start_waiter(&home, &script, ("CLAUDE_PID", &gone));
+    assert_eq!(ending(late), (Some(0), String::new()), "even if that went before it had started");
 }
 
 #[test]
