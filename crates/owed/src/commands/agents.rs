@@ -13,6 +13,8 @@ use crate::render::{self, count, item, time};
 const AT_REST_MAX: usize = 5;
 const ITEMS_MAX: usize = 3;
 const MARGIN: &str = "              ";
+/// Under an item's words.
+const OPTION_MARGIN: &str = "                             ";
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -70,6 +72,7 @@ fn row(page: &mut Page, agent: &AgentView, now: Timestamp) {
 fn items(page: &mut Page, label: &'static str, items: &[ItemView]) {
     for item in items.iter().take(ITEMS_MAX) {
         page.hang([plain(MARGIN), dim(label), id(item.id.short()), plain("  ")], plain(item::words(item)), 3);
+        item::options(page, item, OPTION_MARGIN);
     }
     if items.len() > ITEMS_MAX {
         page.line([plain(MARGIN), dim(format!("{label}and {}", count(items.len() - ITEMS_MAX, "more item")))]);

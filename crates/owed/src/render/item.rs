@@ -28,12 +28,7 @@ pub(crate) fn state(item: &ItemView) -> Span<'static> {
 pub(crate) fn row(page: &mut Page, item: &ItemView, now: Timestamp, with_state: bool) {
     let lead = [plain("  "), id(item.id.short()), dim(format!(" {:>5}  ", time::age(item.at, now)))];
     page.hang(lead, plain(words(item)), TEXT_LINES_MAX);
-    for option in item.options.iter().take(OPTIONS_MAX) {
-        page.hang([plain(MARGIN), dim(format!("{}. ", option.key))], plain(unmarked(&option.text)), 1);
-    }
-    if let Some(more @ 1..) = item.options.len().checked_sub(OPTIONS_MAX) {
-        page.line([plain(MARGIN), dim(format!("and {more} more"))]);
-    }
+    options(page, item, MARGIN);
     let notes = [
         with_state.then(|| state(item)),
         (with_state || !item.kind.is_ask()).then(|| dim(parties(item))),
@@ -50,5 +45,14 @@ pub(crate) fn row(page: &mut Page, item: &ItemView, now: Timestamp, with_state: 
     let notes: Vec<Span<'_>> = notes.into_iter().flatten().flat_map(|note| [dim(" · "), note]).skip(1).collect();
     if !notes.is_empty() {
         page.line([plain(MARGIN)].into_iter().chain(notes));
+    }
+}
+
+pub(crate) fn options(page: &mut Page, item: &ItemView, margin: &'static str) {
+    for option in item.options.iter().take(OPTIONS_MAX) {
+        page.hang([plain(margin), dim(format!("{}. ", option.key))], plain(unmarked(&option.text)), 1);
+    }
+    if let Some(more @ 1..) = item.options.len().checked_sub(OPTIONS_MAX) {
+        page.line([plain(margin), dim(format!("and {more} more"))]);
     }
 }

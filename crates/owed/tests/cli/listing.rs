@@ -18,7 +18,7 @@ fn with_no_transcripts_it_says_where_it_looked() {
 #[test]
 fn the_readme_shows_what_the_demo_prints() {
     let home = Home::new();
-    let demo = home.text(&["demo"]);
+    let demo = home.text(&["demo", "agents"]);
     assert!(include_str!("../../../../README.md").contains(&demo), "README.md should show:\n{demo}");
     assert!(!home.path(".local").exists(), "the demo stores nothing");
 }

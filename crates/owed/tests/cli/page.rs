@@ -43,7 +43,7 @@ fn an_answer_is_the_persons_and_reaches_the_agent_once() {
 
     assert_eq!(told(&home, &Script::new(Host::ClaudeCode, "another")), "");
     let context = told(&home, &script);
-    assert!(context.ends_with(&format!("\"{QUESTION}\"\n  Their answer: no, \"Keep 'it' until May\"")), "{context}");
+    assert!(context.ends_with(&format!("\"{QUESTION}\"\n  Their answer: no, \"Keep \"it\"\nuntil May\"")), "{context}");
     assert_eq!(told(&home, &script), "");
 }
 
