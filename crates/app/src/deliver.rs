@@ -1,6 +1,5 @@
 //! Takes the person's answers to their agents, and the person to an agent. docs/agents.md gives the rules.
 
-mod answers;
 mod mailbox;
 mod open;
 mod outcome;
@@ -10,7 +9,6 @@ mod waiter;
 use owed_engine::{Engine, Result};
 use owed_ledger::{Conversation, ConversationId};
 
-pub(crate) use self::answers::{NotPassedOn, PassedOn, claim_answers, was_passed_on};
 pub(crate) use self::mailbox::Mailbox;
 pub use self::open::{Opened, open};
 pub use self::outcome::{Delivery, DeliveryStatus};
@@ -19,6 +17,7 @@ pub(crate) use self::route::Route;
 pub(crate) use self::waiter::begin_waiting;
 pub use self::waiter::{WaiterStart, wait};
 use crate::agents::{Condition, Observed, Observer};
+use crate::answers::{self, claim_answers};
 use crate::settings::AgentContext;
 
 /// Sends a conversation's agent the answers that it has yet to hear, and says how far they got.

@@ -17,7 +17,8 @@ use owed_transcripts::redact;
 use self::brief::brief;
 pub use self::trace::{Fault, Fired, Trace};
 use crate::agents::{self, HookCaller};
-use crate::deliver::{Mailbox, WaiterStart, begin_waiting, claim_answers};
+use crate::answers::{claim_answers, has_answers};
+use crate::deliver::{Mailbox, WaiterStart, begin_waiting};
 use crate::remind::{self, Reminder, Stop, at_stop, skipped};
 
 /// How long a hook waits for another process's write. The transcript still has whatever it then misses.
@@ -50,6 +51,8 @@ pub fn respond(engine: &Engine, host: Format, payload: &Payload, caller: &HookCa
             Moment::Start => reply = Reply::context(brief(engine, &conversation)?),
             // Whatever we sent the agent back to may have been rewound. It keeps until the next hook.
             Moment::Stop if ending.lacks_prompt && transcript(payload).is_some() => may_tell = false,
+            // The answer sends it back to work, and may be the first that it hears of what it owes.
+            Moment::Stop if may_tell && has_answers(engine, &conversation.id)? => {}
             _ => reply = react(engine, payload, &conversation.id, ending.waits_on_person, caller.is_run)?,
         }
     }

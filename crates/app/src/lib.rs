@@ -4,6 +4,7 @@
 pub mod admin;
 pub mod agent_tools;
 pub mod agents;
+mod answers;
 pub mod current;
 pub mod deliver;
 pub mod demo;

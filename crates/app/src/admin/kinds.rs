@@ -6,7 +6,7 @@ use owed_engine::{About, Answered, Brackets, Command, Entries, Review, TurnVerdi
 use owed_review::{CaughtUp, FailedReview, Misread};
 use owed_store::{Inspection, Record};
 
-use crate::deliver::{NotPassedOn, PassedOn};
+use crate::answers::{NotPassedOn, PassedOn};
 use crate::pin::Pin;
 use crate::plan::{PlanRecord, PlanStep};
 use crate::remind::Notice;

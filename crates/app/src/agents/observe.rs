@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use owed_engine::{Engine, Result, SavedActivity};
 use owed_hosts::{Open, Signal};
-use owed_ledger::{Attendance, Conversation, ConversationId, Format, SaidAt};
+use owed_ledger::{AsOf, Attendance, Conversation, ConversationId, Format, SaidAt};
 use owed_process::Process;
 use owed_store::Head;
 
@@ -109,6 +109,11 @@ impl Observed {
     pub(crate) fn is_closed(&self) -> bool {
         self.condition == Condition::Ended || self.life == Life::Gone || (self.is_absent && self.life != Life::Running)
     }
+}
+
+pub(crate) fn last_prompt_at(engine: &Engine, conversation: &ConversationId) -> Result<SaidAt> {
+    let entries = engine.history(conversation, AsOf::LATEST).entries()?;
+    Ok(entries.iter().rfind(|entry| entry.origin.is_prompt()).map(|entry| entry.said).unwrap_or_default())
 }
 
 fn running(open: &Open) -> Option<Process> {

@@ -85,3 +85,7 @@ pub(crate) fn note_signal(engine: &Engine, conversation: &ConversationId, signal
 pub(crate) fn last_signal_at(engine: &Engine, conversation: &ConversationId) -> Result<Option<SaidAt>> {
     Ok(load(engine, conversation)?.map(|presence| presence.signal.1))
 }
+
+pub(crate) fn is_signalled_working(engine: &Engine, conversation: &ConversationId) -> Result<bool> {
+    Ok(load(engine, conversation)?.is_some_and(|presence| presence.signal.0 == Signal::Working))
+}

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use owed_engine::{Command, Engine, Purpose, Result, stuck};
-use owed_ledger::{ActId, Anchor, Attendance, Conversation, ItemId, Phase, Via};
+use owed_ledger::{ActId, Anchor, Attendance, Conversation, ItemId, Phase, SaidAt, Via};
 use owed_runner::Folder;
-use owed_store::{Head, Select};
+use owed_store::{Head, Held, Select};
 
 use super::condition::Condition;
 use super::observe::{Observed, Observer};
@@ -31,7 +31,23 @@ pub(crate) fn note_stuck(engine: &Engine, context: &AgentContext) -> Result<()> 
         }
         reconcile(engine, &observed)?;
     }
+    heads.first().map_or(Ok(()), |oldest| give_up_before(engine, oldest.last_at))
+}
+
+/// A failure is read from its transcript however old that is, but nobody goes back to a conversation left long ago.
+fn give_up_before(engine: &Engine, time: SaidAt) -> Result<()> {
+    let listed = engine.store().items_worth_raising(Select::All)?;
+    for Held { value: item, conversation, last_at } in listed {
+        let is_left = last_at < time && item.is_stuck() && item.is_open() && !item.pinned;
+        if is_left && engine.store().head(&conversation.id)?.is_some_and(|head| head.leads_here()) {
+            engine.amend_one(&conversation.id, |book| book.command(unstuck(item.id)))?;
+        }
+    }
     Ok(())
+}
+
+fn unstuck(item: ItemId) -> Command {
+    Command::by_owed(item.derive("unstuck"), "unstuck", vec![stuck::ending(item)])
 }
 
 /// As [`note_stuck`], for the one conversation that a hook has just told of.
@@ -85,7 +101,7 @@ pub(crate) fn holds_agent_up(engine: &Engine, item: &ItemView) -> Result<bool> {
     Ok(item.stuck || is_in_open_dialog(engine, item)?)
 }
 
-fn is_in_open_dialog(engine: &Engine, item: &ItemView) -> Result<bool> {
+pub(crate) fn is_in_open_dialog(engine: &Engine, item: &ItemView) -> Result<bool> {
     if item.via != Via::Tool || !item.kind.is_ask() || item.turn.is_none() {
         return Ok(false);
     }
@@ -108,7 +124,7 @@ fn reconcile(engine: &Engine, observed: &Observed) -> Result<()> {
         // Another process may have got in first.
         let saved = engine.activity(id)?;
         for &item in over.iter().filter(|item| saved.stuck_items.contains(item)) {
-            book.command(Command::by_owed(item.derive("unstuck"), "unstuck", vec![stuck::ending(item)]))?;
+            book.command(unstuck(item))?;
         }
         if let Some((item, text)) = new.zip(cause(observed))
             && saved.activity == observed.saved.activity

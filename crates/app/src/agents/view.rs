@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::condition::{Condition, KnownFrom, Life};
 use super::observe::{Observed, Observer};
 use super::stuck::{RECENT_MICROS, cause, has_an_agent};
+use crate::answers;
 use crate::items::{self, Filter, ItemView, Query, timestamp};
 use crate::settings::AgentContext;
 
@@ -50,6 +51,8 @@ pub struct AgentView {
     /// Its listed items, newest first: those that wait on the agent, and those that wait on the person.
     pub owes: Vec<ItemView>,
     pub waits_for: Vec<ItemView>,
+    /// The person has answered it, and it has not been told.
+    pub answer_unsent: bool,
     pub resume: Option<String>,
 }
 
@@ -79,11 +82,14 @@ pub fn agents(engine: &Engine, context: &AgentContext, filter: &Filter) -> Resul
     for item in items::list(engine, &Query::default())? {
         listed.entry(item.conversation.clone()).or_default().push(item);
     }
+    let answered = answers::conversations_with_answers(engine)?;
     let (mut observer, mut views) = (Observer::new(engine, context, &heads), Vec::new());
     for head in heads.iter().filter(|head| has_an_agent(head) && filter.admits_project(&head.conversation)) {
         let observed = observer.observe(&head.conversation)?;
         let is_recent = observed.life == Life::Running || head.last_at >= SaidAt(latest.0 - AT_REST_MICROS);
-        let view = AgentView::new(observed, listed.remove(&head.conversation.id).unwrap_or_default());
+        let id = &head.conversation.id;
+        let answer_unsent = answered.contains(id) && answers::has_answers(engine, id)?;
+        let view = AgentView::new(observed, listed.remove(id).unwrap_or_default(), answer_unsent);
         if is_recent || (view.state.is_stuck() && view.needs_you()) {
             views.push(view);
         }
@@ -97,7 +103,12 @@ pub fn agents(engine: &Engine, context: &AgentContext, filter: &Filter) -> Resul
 impl AgentView {
     /// A stuck agent whose item the person has dismissed does not.
     pub fn needs_you(&self) -> bool {
-        !self.waits_for.is_empty()
+        !self.waits_for.is_empty() || self.is_answer_held()
+    }
+
+    /// An agent at work gets its answer with no more from the person.
+    pub fn is_answer_held(&self) -> bool {
+        self.answer_unsent && self.state != AgentState::Working
     }
 
     /// Its last words, unless an item that it waits for repeats them.
@@ -107,7 +118,7 @@ impl AgentView {
         (!said.is_empty() && !self.waits_for.iter().any(is_repeat)).then_some(said)
     }
 
-    fn new(observed: Observed, listed: Vec<ItemView>) -> Self {
+    fn new(observed: Observed, listed: Vec<ItemView>, answer_unsent: bool) -> Self {
         let (waits_for, owes): (Vec<_>, Vec<_>) = listed.into_iter().partition(|item| item.waits_on == Side::Person);
         let state = match observed.condition {
             Condition::AtPrompt(_) | Condition::AtDialog(_) => AgentState::Blocked,
@@ -135,6 +146,7 @@ impl AgentView {
             last_words: saved.activity.last_words,
             owes,
             waits_for,
+            answer_unsent,
             conversation: conversation.id,
         }
     }

@@ -8,8 +8,8 @@ use owed_engine::{Engine, Result, refusals};
 use owed_ledger::{Conversation, shell_word};
 use serde::Serialize;
 
-use super::answers::claim_answers;
 use crate::agents::{is_daemon, last_signal_at};
+use crate::answers::claim_answers;
 use crate::environment::Caller;
 use crate::settings::AgentContext;
 

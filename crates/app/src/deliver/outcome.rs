@@ -53,12 +53,16 @@ impl Delivery {
         let agent = owed_hosts::agent(conversation.format);
         let (status, text) = match progress {
             Progress::Delivered => (DeliveryStatus::Delivered, format!("Delivered: {agent} has your answer.")),
-            Progress::AfterThisTurn => {
-                (DeliveryStatus::Queued, format!("Queued: {agent} is at work, and gets your answer when it stops."))
-            }
-            Progress::InHostsQueue => {
-                (DeliveryStatus::Queued, format!("Queued: your answer is in {agent}'s own queue, and not yet read."))
-            }
+            Progress::AfterThisTurn => (
+                DeliveryStatus::Queued,
+                format!("Queued: {agent} is at work, and gets your answer when it finishes this turn."),
+            ),
+            Progress::InHostsQueue => (
+                DeliveryStatus::Queued,
+                format!(
+                    "Queued: your answer is in {agent}'s own queue, which it reads while that conversation is open."
+                ),
+            ),
             Progress::Held(hold) => {
                 (DeliveryStatus::Held, format!("Held: {}. {}", hold.reason(agent), hold.next_step(conversation)))
             }

@@ -8,9 +8,9 @@ use owed_engine::{Engine, Result};
 use owed_ledger::ConversationId;
 use owed_process::Process;
 
-use super::answers::claim_answers;
 use super::mailbox::Mailbox;
-use crate::agents::HookCaller;
+use crate::agents::{self, HookCaller};
+use crate::answers::claim_answers;
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(200);
 /// Looking at processes costs more than looking at the mailbox.
@@ -33,7 +33,12 @@ pub(crate) fn begin_waiting(engine: &Engine, conversation: &ConversationId, may_
     };
     // First, so that an answer given meanwhile finds either the mailbox or the claim below.
     mailbox.set_waiter(own).map_err(owed_store::Error::from)?;
-    let claim = if may_tell { claim_answers(engine, conversation, false)? } else { None };
+    // Until the stop's own hook has run, the answers are left to it, or it would remind the agent without them.
+    let claim = if may_tell && !agents::is_signalled_working(engine, conversation)? {
+        claim_answers(engine, conversation, false)?
+    } else {
+        None
+    };
     Ok(claim.map_or(WaiterStart::Wait, |claim| WaiterStart::Wake(claim.message)))
 }
 

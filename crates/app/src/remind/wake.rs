@@ -65,7 +65,14 @@ fn way_to(engine: &Engine, context: &AgentContext, observed: &Observed, settings
     let is_idle = observed.condition == Condition::Idle;
     // A command that resumes a conversation which is open would be its second writer.
     let resumes = settings.wake.iter().any(|word| word.contains("resume"));
-    if !settings.wake.is_empty() && (!is_running || (is_idle && !resumes)) {
+    let may_be_at_work = !observed.is_closed()
+        && match observed.condition {
+            Condition::Working | Condition::AtPrompt(_) | Condition::AtDialog(_) => true,
+            // Without hooks, this is how a permission prompt looks.
+            Condition::Stalled => resumes || !observed.saved.activity.pending.is_empty(),
+            _ => false,
+        };
+    if !settings.wake.is_empty() && !may_be_at_work && (!is_running || (is_idle && !resumes)) {
         return Some(Way::OwnCommand);
     }
     let route = is_idle.then(|| Route::to(engine, context, observed).ok()).flatten();

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 use jiff::tz::TimeZone;
 use owed_engine::sharing::{self, Connection};
 use owed_engine::{Engine, Result};
-use owed_ledger::{AsOf, ConversationId, Item, ItemId, SaidAt, Side};
+use owed_ledger::{ConversationId, Item, ItemId, SaidAt, Side};
 use owed_store::Record;
 use serde::{Deserialize, Serialize};
 
@@ -111,7 +111,7 @@ fn claim_notices(
 ) -> Result<Vec<ItemView>> {
     let mut candidates = due_for_notice(engine, conversation, items, idle)?;
     if !candidates.is_empty() {
-        let last_prompt = last_prompt_at(engine, conversation)?;
+        let last_prompt = agents::last_prompt_at(engine, conversation)?;
         let is_left = |item: &ItemView| is_left_idle(item.order.0, last_prompt, engine.said_now(), idle);
         candidates.retain(|(item, _)| is_left(item) || agents::holds_agent_up(engine, item).unwrap_or(false));
     }
@@ -147,11 +147,6 @@ fn due_for_notice(
         due.extend(is_due(since(engine, item.order.0), &ages, idle).then(|| (item.clone(), ages.len())));
     }
     Ok(due)
-}
-
-fn last_prompt_at(engine: &Engine, conversation: &ConversationId) -> Result<SaidAt> {
-    let entries = engine.history(conversation, AsOf::LATEST).entries()?;
-    Ok(entries.iter().rfind(|entry| entry.origin.is_prompt()).map(|entry| entry.said).unwrap_or_default())
 }
 
 fn since(engine: &Engine, then: SaidAt) -> SignedDuration {

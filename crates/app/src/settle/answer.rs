@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use owed_engine::{Answered, Engine, Result};
-use owed_ledger::{ActId, Item, Side};
+use owed_ledger::{ActId, ConversationId, Item, Side};
 use owed_transcripts::redact;
 use serde::Serialize;
 
 use super::refusal::SettleRefusal;
 use super::{Decision, Verb, record};
-use crate::agents::Condition;
+use crate::agents::{self, Condition, Life, Observed, last_prompt_at};
 use crate::deliver::{self, Delivery};
 use crate::environment::Caller;
 use crate::gate::GateRefusal;
@@ -69,6 +69,9 @@ pub fn answer(engine: &Engine, agents: &AgentContext, id: &str, response: Respon
         Response::Words if words.is_empty() => return Err(SettleRefusal::EmptyAnswer.into()),
         Response::Words => (None, Vec::new()),
     };
+    if redact(words) != words {
+        return Err(SettleRefusal::SecretInAnswer.into());
+    }
     let item = items::own_item(engine, id)?;
     check_takes_answer(engine, agents, &item)?;
     let verb = Verb::Close { answer, chosen, note: Some(words.to_owned()) };
@@ -84,14 +87,33 @@ pub(super) fn settle_and_deliver(
     verb: &Verb,
     caller: Caller,
 ) -> Result<(Vec<ItemView>, Vec<Delivery>)> {
+    if says_something(verb) {
+        let mut named = ids.iter().filter_map(|id| items::find_view(engine, id).ok());
+        named.try_for_each(|item| check_is_no_prompt(engine, agents, &item))?;
+    }
     let (items, answered) = record(engine, ids, verb, caller)?;
-    let asked_in = items.iter().filter(|item| answered.contains(&item.id)).map(|item| &item.conversation);
-    let deliveries = BTreeSet::from_iter(asked_in).into_iter().map(|id| deliver::deliver(engine, agents, id));
-    let deliveries = deliveries.collect::<Result<_>>()?;
-    Ok((items, deliveries))
+    let answered = items.iter().filter(|item| answered.contains(&item.id));
+    let askers: BTreeSet<_> = answered.map(|item| asker(engine, agents, item)).collect::<Result<_>>()?;
+    let deliveries = askers.iter().map(|id| deliver::deliver(engine, agents, id));
+    Ok((items, deliveries.collect::<Result<_>>()?))
 }
 
-/// A permission prompt takes only the person's own keys, and an answer from here must not seem to approve it.
+/// A fork repeats the question, and may have gone on to other work while the original still waits for its answer.
+fn asker(engine: &Engine, context: &AgentContext, item: &ItemView) -> Result<ConversationId> {
+    let mut copies = Vec::from_iter(engine.find_item(&item.id.to_string())?.conversations);
+    if copies.len() > 1 {
+        copies.sort_by_key(|id| *id != item.conversation);
+        for id in copies {
+            let is_running =
+                deliver::observe(engine, context, &engine.find_conversation(id.as_str())?)?.life == Life::Running;
+            if is_running && last_prompt_at(engine, &id)? <= item.order.0 {
+                return Ok(id);
+            }
+        }
+    }
+    Ok(item.conversation.clone())
+}
+
 fn check_takes_answer(engine: &Engine, context: &AgentContext, item: &ItemView) -> Result<()> {
     let id = item.id.short();
     if item.is_closed() {
@@ -100,22 +122,35 @@ fn check_takes_answer(engine: &Engine, context: &AgentContext, item: &ItemView) 
     if item.waits_on != Side::Person || item.escalated {
         return Err(SettleRefusal::TheAgents { id, holder: item.holder.clone() }.into());
     }
-    let is_at_prompt = || -> Result<bool> {
-        let observed = deliver::observe(engine, context, &engine.find_conversation(item.conversation.as_str())?)?;
-        Ok(matches!(observed.condition, Condition::AtPrompt(_)))
-    };
-    if item.stuck && is_at_prompt()? {
-        return Err(SettleRefusal::PermissionPrompt { id }.into());
+    // Closing the question would take it off the list, and leave its agent at the dialog.
+    if agents::is_in_open_dialog(engine, item)? && observe(engine, context, item)?.life == Life::Running {
+        return Err(SettleRefusal::OpenDialog { id }.into());
     }
     Ok(())
 }
 
+/// A permission prompt takes only the person's own keys, and words from here must not seem to approve it.
+fn check_is_no_prompt(engine: &Engine, context: &AgentContext, item: &ItemView) -> Result<()> {
+    if item.stuck && !item.is_closed() && matches!(observe(engine, context, item)?.condition, Condition::AtPrompt(_)) {
+        return Err(SettleRefusal::PermissionPrompt { id: item.id.short() }.into());
+    }
+    Ok(())
+}
+
+fn observe(engine: &Engine, context: &AgentContext, item: &ItemView) -> Result<Observed> {
+    deliver::observe(engine, context, &engine.find_conversation(item.conversation.as_str())?)
+}
+
+fn says_something(verb: &Verb) -> bool {
+    let Verb::Close { answer, chosen, note } = verb else { return false };
+    answer.is_some() || !chosen.is_empty() || note.as_ref().is_some_and(|note| !note.trim().is_empty())
+}
+
 /// What the agent is to hear of the person's command, if it says anything in answer to the item.
 pub(super) fn answer_for_agent(command: ActId, item: &Item, verb: &Verb) -> Result<Option<Answered>> {
-    let Verb::Close { answer, chosen, note } = verb else { return Ok(None) };
+    let Verb::Close { note, .. } = verb else { return Ok(None) };
     let words = note.as_deref().unwrap_or_default().trim();
-    let says_something = answer.is_some() || !chosen.is_empty() || !words.is_empty();
-    if !says_something || item.holder.side != Side::Person || item.kind.is_gate() {
+    if !says_something(verb) || item.holder.side != Side::Person || item.kind.is_gate() {
         return Ok(None);
     }
     if words.chars().count() > ANSWER_CHARS_MAX {

@@ -36,6 +36,10 @@ refusals! {
             "`owed close {id}` marks it done; `owed open {id}` takes you to the agent";
         PermissionPrompt { id: String } => "{id} is a permission prompt, which owed never answers",
             "`owed open {id}` takes you to it";
+        OpenDialog { id: String } => "{id} is in a dialog that is open, which takes only your own keys",
+            "`owed open {id}` takes you to it";
+        SecretInAnswer => "part of the answer looks like a secret, which owed neither stores nor sends",
+            "nothing was sent; reword it, or type it in the agent's window";
         EmptyAnswer => "the answer is empty", "type it first";
         LongAnswer => "an answer can have {ANSWER_CHARS_MAX} characters at most", "shorten it, or reply in the conversation";
         ChangedSinceShown { kind: &'static str, change: String } => "this {kind} {change} since it was shown",

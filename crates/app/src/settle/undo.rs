@@ -6,7 +6,7 @@ use owed_engine::{Command, Engine, Result, TurnVerdict, Undo, refusals};
 use owed_ledger::{ActId, ConversationId, ReadBy, RecordedAt};
 use serde::Serialize;
 
-use crate::{deliver, run};
+use crate::{answers, run};
 
 refusals! {
     enum UndoRefusal {
@@ -61,7 +61,7 @@ pub fn undo_change(engine: &Engine, id: ActId) -> Result<Undone> {
     let conversations = changes.iter().map(|change| change.conversation.clone()).collect();
     let change = changes.pop().ok_or(UndoRefusal::AlreadyUndone)?;
     engine.amend(&conversations, |book| book.undo(id), |_| Ok(()))?;
-    Ok(Undone { undone: change.summary, already_sent: deliver::was_passed_on(engine, id)? })
+    Ok(Undone { undone: change.summary, already_sent: answers::was_passed_on(engine, id)? })
 }
 
 /// Yours, and not an agent's or another person's.

@@ -59,11 +59,19 @@ fn row(page: &mut Page, agent: &AgentView, now: Timestamp) {
     let branch = agent.branch.as_ref().map(|branch| format!(" ({branch})")).unwrap_or_default();
     let lead = [state(agent.state), dim(format!("{:>5}  ", time::age(agent.since, now))), strong(place)];
     page.hang(lead.into_iter().chain([dim(format!("{branch} · {} · ", agent.agent))]), plain(&agent.goal), 1);
-    if let Some(cause) = agent.cause.as_ref().filter(|_| !agent.needs_you()) {
+    if let Some(cause) = agent.cause.as_ref().filter(|_| agent.waits_for.is_empty()) {
         page.hang([plain(MARGIN)], dim(cause), 2);
     }
     if let Some(said) = agent.said_besides_items() {
         page.hang([plain(MARGIN), dim("said   ")], dim(item::unmarked(said)), 1);
+    }
+    if agent.is_answer_held() {
+        let open = format!("`owed open {}`", owed_ledger::shell_word(agent.conversation.as_str()));
+        page.hang(
+            [plain(MARGIN), dim("held   ")],
+            plain(format!("your answer has not reached it; {open} takes you there")),
+            2,
+        );
     }
     items(page, "needs  ", &agent.waits_for);
     items(page, "owes   ", &agent.owes);

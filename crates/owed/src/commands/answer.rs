@@ -12,7 +12,7 @@ use crate::output::{self, id, plain};
 pub(crate) struct AnswerArgs {
     /// The item's id, or its first characters
     id: String,
-    /// An option's number, yes, no, or any words
+    /// An option's number, yes, no, or any words. Put words that hold a dash in quotes
     #[arg(required = true, allow_negative_numbers = true)]
     words: Vec<String>,
 }

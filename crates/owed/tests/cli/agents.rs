@@ -123,6 +123,15 @@ fn a_stall_of_last_month_raises_no_item_and_one_of_last_week_does() {
 }
 
 #[test]
+fn a_failure_long_before_the_latest_conversation_is_not_listed() {
+    let home = Home::new();
+    started(Host::ClaudeCode, "old", 200 * 24 * 60).hits_limit("You've hit your limit").save(&home);
+    assert_eq!(stuck(&home).len(), 1);
+    started(Host::ClaudeCode, "new", 1).agent("It is merged.").save(&home);
+    assert_eq!(stuck(&home).len(), 0);
+}
+
+#[test]
 fn a_failure_names_its_cause_and_closes_when_the_person_goes_on() {
     for host in HOSTS {
         let home = Home::new();
@@ -172,6 +181,8 @@ fn a_permission_prompt_is_listed_at_once_and_never_answered() {
 
         let refused = crate::answering::answer(&home, "Blocked", "yes");
         assert!(refused.status == 1 && refused.stdout.contains("owed open"), "{refused:?}");
+        let noted = format!("close {} --note yes", home.item("Blocked")["id"].as_str().unwrap());
+        assert!(crate::answering::at_terminal(&home, &noted).stdout.contains("never answers"));
         assert_eq!(state(&home), "blocked");
 
         script.minutes_ago(0).agent("Pushed.").save(&home);

@@ -16,7 +16,7 @@ use crate::served::Served;
 
 const ASK: &str = "🈸 Shall I delete the old branch?";
 
-fn at_terminal(home: &Home, arguments: &str) -> Ran {
+pub(crate) fn at_terminal(home: &Home, arguments: &str) -> Ran {
     let mut script = home.command("script");
     let path = format!("{}:/usr/bin:/bin", home.path("bin").display());
     script.env("NO_COLOR", "1").env("COLUMNS", "300").env("PATH", path);
@@ -145,6 +145,7 @@ fn only_the_person_answers_and_without_hooks_the_answer_is_held() {
     let held = answer(&home, "old branch", "yes, but keep the tag").stdout;
     assert!(held.contains("Held: no hook of owed has fired") && held.contains("owed setup"), "{held}");
     assert_eq!(home.item("old branch")["outcome"], "answered", "words are no plain yes");
+    assert!(home.text(&["agents"]).contains("your answer has not reached it"));
     assert!(!home.text(&["undo"]).contains("already has"));
 }
 
@@ -157,6 +158,47 @@ fn an_agent_at_work_gets_its_answer_when_it_stops() {
     let id = home.item("old branch")["id"].as_str().unwrap().to_owned();
     assert!(at_terminal(&home, &format!("close {id} --as declined")).stdout.contains("Queued"));
     assert!(host.fire(&home, &script, "Stop", json!({})).contains("Their answer: no"));
+}
+
+#[test]
+fn a_yes_comes_without_a_reminder_and_the_nudge_is_kept() {
+    let home = Home::new();
+    let (host, mut script) = (HostProcess::start(&home), asking(&home, Host::ClaudeCode, "c", ASK));
+    script.task("Write the migration", "pending").starts("cargo test").save(&home);
+    host.fire(&home, &script, "PreToolUse", json!({"tool_name": "Bash"}));
+    answer(&home, "old branch", "yes");
+    script.minutes_ago(0).agent("The tests pass.").save(&home);
+    let first = host.fire(&home, &script, "Stop", json!({}));
+    assert!(first.contains("Their answer: yes") && !first.contains("still open"), "{first}");
+    script.agent("That is all.").save(&home);
+    let second = host.fire(&home, &script, "Stop", json!({}));
+    assert!(second.contains("still open") && second.contains("block"), "{second}");
+}
+
+#[test]
+fn the_answer_goes_to_the_conversation_that_waits_and_not_to_its_fork() {
+    let home = Home::new();
+    let (host, script) = (HostProcess::start(&home), asking(&home, Host::ClaudeCode, "c", ASK));
+    let (woken, mut fork) = (waiter(&home, &host, &script), script.resumed("fork"));
+    fork.minutes_ago(0).person("Only profile the query, and change nothing.").agent("It takes a second.").save(&home);
+    assert!(answer(&home, "old branch", "yes").stdout.contains("Delivered"));
+    assert!(ending(woken).1.contains("Their answer: yes"));
+}
+
+#[test]
+fn what_could_not_arrive_as_typed_is_refused() {
+    let home = Home::new();
+    asking(&home, Host::ClaudeCode, "c", ASK);
+    assert!(answer(&home, "old branch", "yes, with token=search_idx_v2").stdout.contains("looks like a secret"));
+    assert_eq!(home.item("old branch")["state"], "open");
+
+    let (host, mut script) = (HostProcess::start(&home), Script::new(Host::ClaudeCode, "d"));
+    let lines = script.minutes_ago(1).person("Pick a store.").dialog("Which store?", None).unsaved();
+    let (before_result, _) = lines.trim_end().rsplit_once('\n').unwrap();
+    home.append(script.file(), format!("{before_result}\n"));
+    host.fire(&home, &script, "PreToolUse", json!({"tool_name": "AskUserQuestion"}));
+    assert!(answer(&home, "Which store", "SQLite").stdout.contains("a dialog that is open"));
+    assert_eq!(home.item("Which store")["state"], "open");
 }
 
 #[test]
@@ -225,6 +267,13 @@ fn a_reminder_goes_by_the_waiting_hook_and_starts_no_second_writer() {
     let round = watch_once(&home, r#"wake = ["sh", "-c", "touch ~/second-writer # --resume"]"#);
     assert_eq!(round["woken"], json!(["c"]));
     assert!(ending(woken).1.contains("Write the migration") && !home.path("second-writer").exists());
+}
+
+#[test]
+fn the_wake_command_leaves_alone_an_agent_that_may_be_at_work() {
+    let home = Home::new();
+    owing(&home).starts("cargo test").save(&home);
+    assert_eq!(watch_once(&home, r#"wake = ["true"]"#)["woken"], json!([]));
 }
 
 #[test]

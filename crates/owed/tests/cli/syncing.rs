@@ -182,9 +182,13 @@ fn conformance_real_transcripts_sync_alike_whole_twice_and_in_pieces() {
             sync(&in_pieces, &in_pieces.append(format!("{number}.jsonl"), piece));
         }
     }
-    assert_eq!(in_pieces.items(&["--all"]), whole.items(&["--all"]));
+    // A piece may end in the middle of the work, which is a stall until the next one arrives.
+    let is_past_stall =
+        |item: &Value| item["state"] == "closed" && item["text"].as_str().unwrap().starts_with("Stalled");
+    let items = |home: &Home, flags| Vec::from_iter(home.items(flags).into_iter().filter(|item| !is_past_stall(item)));
+    assert_eq!(items(&in_pieces, &["--all"][..]), items(&whole, &["--all"]));
     assert_eq!(
-        in_pieces.items(&["--all", "--known-at", "2999-01-01"]),
-        whole.items(&["--all", "--as-of", "2999-01-01"])
+        items(&in_pieces, &["--all", "--known-at", "2999-01-01"]),
+        items(&whole, &["--all", "--as-of", "2999-01-01"])
     );
 }

@@ -48,7 +48,7 @@ pub(crate) struct Claim {
 
 impl Claim {
     /// Leaves the answers for the next hook.
-    pub(super) fn retract(self, engine: &Engine) -> Result<()> {
+    pub(crate) fn retract(self, engine: &Engine) -> Result<()> {
         let record = NotPassedOn { answers: self.answers };
         engine.amend_one(&self.conversation, |book| book.append(&record))
     }
@@ -70,11 +70,11 @@ pub(crate) fn claim_answers(engine: &Engine, conversation: &ConversationId, has_
     Ok((!answers.is_empty()).then(|| Claim { message, conversation: conversation.clone(), answers }))
 }
 
-pub(super) fn has_answers(engine: &Engine, conversation: &ConversationId) -> Result<bool> {
+pub(crate) fn has_answers(engine: &Engine, conversation: &ConversationId) -> Result<bool> {
     Ok(!answers_due(engine, conversation)?.0.is_empty())
 }
 
-pub(super) fn conversations_with_answers(engine: &Engine) -> Result<BTreeSet<ConversationId>> {
+pub(crate) fn conversations_with_answers(engine: &Engine) -> Result<BTreeSet<ConversationId>> {
     Ok(answers_in_force(engine)?.into_iter().map(|stored| stored.conversation).collect())
 }
 
