@@ -61,6 +61,10 @@ pub(crate) fn word_at(text: &str, start: usize) -> (usize, u64) {
         let mut rest = text[end..].chars();
         let Some(c) = rest.next() else { return (end, hash) };
         hash = match c {
+            // It ends the word, and hashes as it does where nothing follows.
+            '\'' | '’' if end > start && rest.clone().next().is_some_and(|c| is_unspaced(c) && c.is_alphabetic()) => {
+                hash
+            }
             '\'' | '’' if end > start && rest.next().is_some_and(char::is_alphabetic) => mix(hash, '\''),
             _ if c.is_ascii() || !c.is_alphanumeric() => return (end, hash),
             _ if is_unspaced(c) && end > start => return (end, hash),

@@ -20,6 +20,7 @@ fn a_hash_is_the_same_everywhere_and_ignores_case_and_apostrophes() {
     assert_eq!(hash("DON’T"), hash("don't"));
     assert_eq!(hash("Тест"), hash("тест"));
     assert_ne!(hash("we'll"), hash("well"));
+    assert_eq!(words("'main'を").next(), Some(("main'", hash("main"))));
 }
 
 proptest! {
