@@ -67,9 +67,9 @@ fn way_to(engine: &Engine, context: &AgentContext, observed: &Observed, settings
     let resumes = settings.wake.iter().any(|word| word.contains("resume"));
     let may_be_at_work = !observed.is_closed()
         && match observed.condition {
-            Condition::Working | Condition::AtPrompt(_) | Condition::AtDialog(_) => true,
-            // Without hooks, this is how a permission prompt looks.
-            Condition::Stalled => resumes || !observed.saved.activity.pending.is_empty(),
+            Condition::AtPrompt(_) | Condition::AtDialog(_) => true,
+            // Without hooks, a pending call may be at a permission prompt.
+            Condition::Working | Condition::Stalled => resumes || !observed.saved.activity.pending.is_empty(),
             _ => false,
         };
     if !settings.wake.is_empty() && !may_be_at_work && (!is_running || (is_idle && !resumes)) {
