@@ -157,7 +157,7 @@ fn people_share_the_projects_they_name_and_forget_for_everyone() {
     assert!(on_server("walrus") && !on_server("narwhal"));
     assert_eq!(reviewer.item("walrus")["person"], "author");
     assert_eq!(author.item("rename the cart")["yours"], false);
-    assert_eq!(author.json(&["status"]), json!({"waiting_on_you": 2, "owed_to_you": 0, "paused": false}));
+    assert_eq!(author.json(&["status"]), json!({"waiting_on_you": 2, "owed_to_you": 0, "stuck": 0, "paused": false}));
 
     reviewer.text(&["snooze", reviewer.item("walrus")["id"].as_str().unwrap()]);
     author.text(&["forget", "one", "--yes"]);
