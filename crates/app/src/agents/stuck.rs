@@ -93,7 +93,9 @@ fn item_for(observed: &Observed) -> Option<ItemId> {
         Condition::Stalled => "stalled",
         _ => return None,
     };
-    Some(ActId::of(Anchor::of(&[conversation.id.as_str()]), &[kind, &saved.activity.moved.0.to_string()]))
+    // A prompt may be signalled before its call is in the transcript.
+    let at = if matches!(condition, Condition::AtPrompt(_)) { observed.since } else { saved.activity.moved };
+    Some(ActId::of(Anchor::of(&[conversation.id.as_str()]), &[kind, &at.0.to_string()]))
 }
 
 /// Whether the item says that its agent is stuck, or is a question of the dialog that the agent is at.

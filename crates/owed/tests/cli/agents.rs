@@ -191,6 +191,16 @@ fn a_permission_prompt_is_listed_at_once_and_never_answered() {
 }
 
 #[test]
+fn a_prompt_that_is_signalled_before_its_call_is_written_is_one_item() {
+    let (home, mut script) = (Home::new(), started(Host::ClaudeCode, "c", 2));
+    script.save(&home);
+    fire(&home, &script, "PermissionRequest", json!({"tool_name": "Bash", "tool_input": {"command": "git push"}}));
+    let first = home.item("Blocked");
+    script.minutes_ago(1).starts("git push").save(&home);
+    assert_eq!((&home.item("Blocked")["id"], stuck(&home).len()), (&first["id"], 1));
+}
+
+#[test]
 fn a_long_command_is_work_while_its_process_lives_and_a_failure_once_that_is_gone() {
     let home = Home::new();
     let (host, mut script) = (HostProcess::start(&home), started(Host::ClaudeCode, "c", 0));
