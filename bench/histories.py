@@ -68,9 +68,10 @@ def conversation(session: str, turns: int) -> Iterator[str]:
         )
 
 
-def row(session: str, prompt: str, role: str, words: str, at: datetime) -> str:
+def row(session: str, prompt: str, role: str, words: str, at: datetime, parent: str | None = None) -> str:
     name = f"{prompt}-{role}"
     message = {"id": name, "role": role, "model": "claude-sonnet-4-5", "content": [{"type": "text", "text": words}]}
     usage = {"usage": {"input_tokens": 10, "output_tokens": 10}} if role == "assistant" else {}
     fields = {"type": role, "uuid": name, "promptId": prompt, "sessionId": session, "cwd": "/src/p"}
+    fields |= {"parentUuid": parent} if parent else {}
     return json.dumps({**fields, "timestamp": at.isoformat(), "message": message | usage}, separators=(",", ":")) + "\n"

@@ -16,6 +16,8 @@ class Host:
     def __init__(self, owed: Path, home: Path, parts: list[Path]) -> None:
         """Joins `parts` into one transcript, whose name makes them one conversation."""
         self.owed, self.home, self.round = owed, home, 0
+        # Among real rows, a prompt that names no parent is a rewind to the start.
+        self.last_row = "start"
         self.transcript = home / f"{SESSION}.jsonl"
         with self.transcript.open("wb") as whole:
             for part in parts:
@@ -53,5 +55,6 @@ class Host:
     def then_write(self, cost: Cost, role: str, words: str) -> Cost:
         """As in a real client the file lags, so a hook reads the turn before its own."""
         with self.transcript.open("a") as file:
-            file.write(row(SESSION, f"p{self.round}", role, words, datetime.now(UTC)))
+            file.write(row(SESSION, f"p{self.round}", role, words, datetime.now(UTC), self.last_row))
+        self.last_row = f"p{self.round}-{role}"
         return cost
