@@ -9,7 +9,7 @@ mod view;
 
 pub use self::condition::KnownFrom;
 pub(crate) use self::condition::{Condition, Life};
-pub(crate) use self::observe::{Observed, Observer, last_prompt_at};
+pub(crate) use self::observe::{Observed, last_prompt_at, observe};
 pub(crate) use self::pane::Pane;
 pub use self::presence::HookCaller;
 pub(crate) use self::presence::{is_daemon, is_signalled_working, last_signal_at, note_hook, note_signal};

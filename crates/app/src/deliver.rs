@@ -7,7 +7,7 @@ mod route;
 mod waiter;
 
 use owed_engine::{Engine, Result};
-use owed_ledger::{Conversation, ConversationId};
+use owed_ledger::ConversationId;
 
 pub(crate) use self::mailbox::Mailbox;
 pub use self::open::{Opened, open};
@@ -16,7 +16,7 @@ pub(crate) use self::outcome::{Hold, Progress};
 pub(crate) use self::route::Route;
 pub(crate) use self::waiter::begin_waiting;
 pub use self::waiter::{WaiterStart, wait};
-use crate::agents::{Condition, Observed, Observer};
+use crate::agents::{Condition, Observed, observe};
 use crate::answers::{self, claim_answers};
 use crate::settings::AgentContext;
 
@@ -48,10 +48,6 @@ pub(crate) fn deliver_waiting(engine: &Engine, context: &AgentContext) -> Result
         }
     }
     Ok(woken)
-}
-
-pub(crate) fn observe(engine: &Engine, context: &AgentContext, conversation: &Conversation) -> Result<Observed> {
-    Observer::new(engine, context, &[]).observe(conversation)
 }
 
 fn send_answers(engine: &Engine, context: &AgentContext, observed: &Observed) -> Result<Progress> {

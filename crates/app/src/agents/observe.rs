@@ -40,6 +40,11 @@ pub(crate) struct Observed {
     pub(crate) known_from: KnownFrom,
 }
 
+/// One conversation, without regard to its subagents.
+pub(crate) fn observe(engine: &Engine, context: &AgentContext, conversation: &Conversation) -> Result<Observed> {
+    Observer::new(engine, context, &[]).observe(conversation)
+}
+
 impl<'a> Observer<'a> {
     /// `heads` are the conversations among which to look for subagents.
     pub(crate) fn new(engine: &'a Engine, context: &'a AgentContext, heads: &[Head]) -> Self {

@@ -9,7 +9,7 @@ use owed_runner::Folder;
 use owed_store::{Head, Held, Select};
 
 use super::condition::Condition;
-use super::observe::{Observed, Observer};
+use super::observe::{Observed, Observer, observe};
 use crate::items::ItemView;
 use crate::settings::AgentContext;
 
@@ -52,7 +52,7 @@ fn unstuck(item: ItemId) -> Command {
 
 /// As [`note_stuck`], for the one conversation that a hook has just told of.
 pub(crate) fn note_stuck_in(engine: &Engine, conversation: &Conversation) -> Result<()> {
-    reconcile(engine, &Observer::new(engine, &AgentContext::default(), &[]).observe(conversation)?)
+    reconcile(engine, &observe(engine, &AgentContext::default(), conversation)?)
 }
 
 /// A subagent answers to its parent, and a run's agent to the run.
@@ -108,7 +108,7 @@ pub(crate) fn is_in_open_dialog(engine: &Engine, item: &ItemView) -> Result<bool
         return Ok(false);
     }
     let Some(head) = engine.store().head(&item.conversation)? else { return Ok(false) };
-    let observed = Observer::new(engine, &AgentContext::default(), &[]).observe(&head.conversation)?;
+    let observed = observe(engine, &AgentContext::default(), &head.conversation)?;
     Ok(matches!(observed.condition, Condition::AtDialog(_)))
 }
 

@@ -8,7 +8,7 @@ use owed_engine::{Engine, Result, refusals};
 use owed_ledger::{Conversation, shell_word};
 use serde::Serialize;
 
-use crate::agents::{is_daemon, last_signal_at};
+use crate::agents::{is_daemon, last_signal_at, observe};
 use crate::answers::claim_answers;
 use crate::environment::Caller;
 use crate::settings::AgentContext;
@@ -54,7 +54,7 @@ pub fn open(
         return Err(OpenRefusal::OtherMachine.into());
     }
     let resume = owed_hosts::resume_command(&conversation).ok_or(OpenRefusal::NoWayBack)?;
-    let observed = super::observe(engine, context, &conversation)?;
+    let observed = observe(engine, context, &conversation)?;
     let running = observed.process.filter(|_| !observed.is_closed());
     let joins_daemon = owed_hosts::host(conversation.format).zip(running).is_some_and(|(host, it)| is_daemon(host, it));
     if let Some(process) = running.filter(|_| !joins_daemon) {

@@ -7,7 +7,7 @@ use owed_ledger::{ActId, Anchor, ConversationId, SaidAt};
 
 use super::{Stop, at_stop, channels, remind};
 use crate::agents::{self, Condition, Life, Observed};
-use crate::deliver::{self, Progress, Route};
+use crate::deliver::{Progress, Route};
 use crate::settings::{AgentContext, WatchSettings};
 
 /// Waking an agent spends money and edits files, which nobody expects of last month's conversation.
@@ -35,7 +35,7 @@ pub(super) fn wake_if_idle(
     if !(settings.idle_time()..WAKE_WITHIN).contains(&still_for) {
         return Ok(None);
     }
-    let observed = deliver::observe(engine, context, &head.conversation)?;
+    let observed = agents::observe(engine, context, &head.conversation)?;
     let Some(way) = way_to(engine, context, &observed, settings) else { return Ok(None) };
     if !connection.claim(id, &["wake", &still_since.0.to_string()])? {
         return Ok(None);

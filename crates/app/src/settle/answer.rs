@@ -104,8 +104,7 @@ fn asker(engine: &Engine, context: &AgentContext, item: &ItemView) -> Result<Con
     if copies.len() > 1 {
         copies.sort_by_key(|id| *id != item.conversation);
         for id in copies {
-            let is_running =
-                deliver::observe(engine, context, &engine.find_conversation(id.as_str())?)?.life == Life::Running;
+            let is_running = observe(engine, context, &id)?.life == Life::Running;
             if is_running && last_prompt_at(engine, &id)? <= item.order.0 {
                 return Ok(id);
             }
@@ -123,7 +122,7 @@ fn check_takes_answer(engine: &Engine, context: &AgentContext, item: &ItemView) 
         return Err(SettleRefusal::TheAgents { id, holder: item.holder.clone() }.into());
     }
     // Closing the question would take it off the list, and leave its agent at the dialog.
-    if agents::is_in_open_dialog(engine, item)? && observe(engine, context, item)?.life == Life::Running {
+    if agents::is_in_open_dialog(engine, item)? && observe(engine, context, &item.conversation)?.life == Life::Running {
         return Err(SettleRefusal::OpenDialog { id }.into());
     }
     Ok(())
@@ -131,14 +130,17 @@ fn check_takes_answer(engine: &Engine, context: &AgentContext, item: &ItemView) 
 
 /// A permission prompt takes only the person's own keys, and words from here must not seem to approve it.
 fn check_is_no_prompt(engine: &Engine, context: &AgentContext, item: &ItemView) -> Result<()> {
-    if item.stuck && !item.is_closed() && matches!(observe(engine, context, item)?.condition, Condition::AtPrompt(_)) {
+    if item.stuck
+        && !item.is_closed()
+        && matches!(observe(engine, context, &item.conversation)?.condition, Condition::AtPrompt(_))
+    {
         return Err(SettleRefusal::PermissionPrompt { id: item.id.short() }.into());
     }
     Ok(())
 }
 
-fn observe(engine: &Engine, context: &AgentContext, item: &ItemView) -> Result<Observed> {
-    deliver::observe(engine, context, &engine.find_conversation(item.conversation.as_str())?)
+fn observe(engine: &Engine, context: &AgentContext, id: &ConversationId) -> Result<Observed> {
+    agents::observe(engine, context, &engine.find_conversation(id.as_str())?)
 }
 
 fn says_something(verb: &Verb) -> bool {
