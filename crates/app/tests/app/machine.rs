@@ -10,7 +10,7 @@ use owed_app::admin;
 use owed_app::environment::Caller;
 use owed_app::items::{self, ItemView, Query};
 use owed_app::settings::{AgentContext, WatchSettings};
-use owed_app::settle::{self, Verb};
+use owed_app::settle::{self, Response, Verb};
 use owed_engine::{Engine, Error, Input, sharing};
 use owed_explain::{ConversationView, LoadedPatterns, TurnJudge};
 use owed_ledger::ItemKind;
@@ -101,6 +101,11 @@ impl Machine {
     pub(crate) fn settle(&self, words: &str, verb: Verb, caller: Caller) -> Result<Vec<ItemView>, Error> {
         self.wait(1);
         settle::settle(&self.engine, &[self.item(words).id.short()], &verb, caller)
+    }
+
+    pub(crate) fn answer_yes(&self, words: &str) {
+        settle::answer(&self.engine, &AgentContext::default(), &self.item(words).id.short(), Response::Yes, "")
+            .unwrap();
     }
 
     /// Makes the store look as an older release left it.

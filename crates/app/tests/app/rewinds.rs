@@ -5,8 +5,7 @@ use std::fs;
 use owed_app::environment::Caller;
 use owed_app::inbox;
 use owed_app::items::Query;
-use owed_app::settings::AgentContext;
-use owed_app::settle::{self, Response, Verb};
+use owed_app::settle::Verb;
 use serde_json::json;
 
 use crate::chat::{Chat, DROP, HOSTS, Host, RENAME, THREAD, agreed, ask};
@@ -74,14 +73,7 @@ fn an_answer_that_the_agent_was_told_goes_with_the_turns_and_a_dismissal_stays()
         let mut chat = two_questions(host, "What time is it?");
         chat.sync().machine.settle("cart", Verb::Dismiss, Caller::Person).unwrap();
         chat.machine.wait(1);
-        settle::answer(
-            &chat.machine.engine,
-            &AgentContext::default(),
-            &chat.machine.item("orders").id.short(),
-            Response::Yes,
-            "",
-        )
-        .unwrap();
+        chat.machine.answer_yes("orders");
         assert!(chat.submit("Go on.").contains("Their answer: yes"));
         chat.prompt("Go on.").reply("Noted.").sync().rewind(2).exchange("no", "Noted.");
         assert_eq!(chat.sync().items(), [ask("declined", DROP), ask("dismissed", RENAME)], "{host:?}");
@@ -93,14 +85,7 @@ fn an_answer_to_an_undone_question_is_not_passed_on() {
     for host in HOSTS {
         let mut chat = two_questions(host, "no");
         chat.sync();
-        settle::answer(
-            &chat.machine.engine,
-            &AgentContext::default(),
-            &chat.machine.item("orders").id.short(),
-            Response::Yes,
-            "",
-        )
-        .unwrap();
+        chat.machine.answer_yes("orders");
         assert_eq!(chat.rewind(1).exchange("no", "Noted.").stop("Noted."), "", "{host:?}");
     }
 }
@@ -173,14 +158,7 @@ fn nor_is_it_sent_back_to_an_earlier_agreement_or_an_answer_that_may_be_undone()
     for reply in ["Very well.", ""] {
         let mut chat = two_questions(Host::ClaudeCode, "yes");
         chat.sync().rewind(1).submit("What time is it?");
-        settle::answer(
-            &chat.machine.engine,
-            &AgentContext::default(),
-            &chat.machine.item("orders").id.short(),
-            Response::Yes,
-            "",
-        )
-        .unwrap();
+        chat.machine.answer_yes("orders");
         assert_eq!(chat.stop(reply), "");
     }
 }
@@ -198,14 +176,7 @@ fn a_prompt_on_disk_is_enough_for_a_nudge_though_the_reply_lags() {
 fn an_answer_that_outruns_the_rewind_quotes_its_question_and_says_when_to_disregard_it() {
     let mut chat = two_questions(Host::ClaudeCode, "no");
     chat.sync();
-    settle::answer(
-        &chat.machine.engine,
-        &AgentContext::default(),
-        &chat.machine.item("orders").id.short(),
-        Response::Yes,
-        "",
-    )
-    .unwrap();
+    chat.machine.answer_yes("orders");
     let told = chat.rewind(1).submit("Tell me about carts.");
     assert!(told.contains(DROP) && told.contains("is not in your conversation, disregard its answer"), "{told}");
     assert!(!(chat.prompt("Tell me about carts.").reply("Noted.").stop("Noted.") + &chat.start()).contains(DROP));
