@@ -62,6 +62,8 @@ pub struct Act {
     #[serde(default, skip_serializing_if = "is_default")]
     pub about: Option<ItemId>,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub finding: Option<Finding>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub links: Vec<Link>,
 }
 
@@ -72,6 +74,18 @@ pub enum Via {
     Mark,
     Prose,
     Tool,
+}
+
+/// A problem that nobody reported, and that an agent's calls or its repository show.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Finding {
+    /// The agent claimed something that its calls contradict.
+    Contradiction,
+    /// A call broke one of the person's rules.
+    Breach,
+    /// Work was left uncommitted or unpushed.
+    Unshipped,
 }
 
 /// Whether the item that an act opens deserves a place on the list.
@@ -139,6 +153,7 @@ impl Act {
             due: None,
             parent: None,
             about: None,
+            finding: None,
             links: Vec::new(),
         }
     }

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Act, Basis, Choice, Entry, Intent, ItemId, Link, RecordedAt, SaidAt, TurnId, Via, Weight, is_default};
+use crate::{
+    Act, Basis, Choice, Entry, Finding, Intent, ItemId, Link, RecordedAt, SaidAt, TurnId, Via, Weight, is_default,
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Item {
@@ -21,6 +23,8 @@ pub struct Item {
     #[serde(default, skip_serializing_if = "is_default")]
     pub addressed: bool,
     pub via: Via,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub finding: Option<Finding>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub weight: Weight,
     /// How likely it was to deserve the list when it was opened, where a reader judged that.
@@ -177,9 +181,9 @@ impl Item {
         }
     }
 
-    /// Whether it says that its agent is blocked, failed or stalled. No other problem comes from a host's structure.
+    /// Whether it says that its agent is blocked, failed or stalled.
     pub fn is_stuck(&self) -> bool {
-        self.kind == ItemKind::ReportProblem && self.via == Via::Tool
+        self.kind == ItemKind::ReportProblem && self.via == Via::Tool && self.finding.is_none()
     }
 
     /// Whether its holder has been reminded of it.

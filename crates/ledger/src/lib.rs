@@ -21,7 +21,7 @@ mod text;
 mod time;
 mod turn;
 
-pub use act::{Act, Basis, Entry, Link, Via, Weight};
+pub use act::{Act, Basis, Entry, Finding, Link, Via, Weight};
 pub use activity::{Activity, PendingCall, Phase};
 pub use branch::{uncut_turns, undone_positions};
 pub use conversation::{Attendance, Conversation, Format};

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 /// A crate may depend on its own layer and on those before it. Each is named by its folder.
 const LAYERS: [(&str, &[&str]); 6] = [
-    ("pure", &["ledger", "text", "classifier", "readers", "protocols", "causal", "patterns"]),
+    ("pure", &["ledger", "text", "classifier", "evidence", "readers", "protocols", "causal", "patterns"]),
     ("outside", &["files", "transcripts", "hosts", "setup", "store", "team", "process", "models", "runner"]),
     ("engine", &["engine"]),
     ("use cases", &["review", "app", "explain"]),
@@ -26,7 +26,10 @@ const PURE_LIBRARIES: &[&str] = &[
     "schemars",
     "serde",
     "serde_json",
+    "shlex",
     "thiserror",
+    "tree-sitter",
+    "tree-sitter-bash",
     "xxhash-rust",
 ];
 

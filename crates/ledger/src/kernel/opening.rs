@@ -26,6 +26,7 @@ impl Ledger {
             let item = Item {
                 options: act.options.clone(),
                 addressed,
+                finding: act.finding,
                 weight: act.weight,
                 likelihood: act.likelihood,
                 due: act.due,
@@ -133,6 +134,7 @@ impl Item {
             holder,
             addressed: false,
             via,
+            finding: None,
             weight: Weight::Needed,
             likelihood: None,
             due: None,

@@ -1,0 +1,4 @@
+//! Says what an agent's tool calls show, and holds words against that. Pure: no I/O, clock or randomness.
+
+pub mod git;
+pub mod shell;
