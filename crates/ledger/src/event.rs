@@ -113,6 +113,17 @@ pub struct ToolCall {
     pub command: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub background: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub test_change: Option<TestChange>,
+}
+
+/// How an edit makes the tests easier to pass.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TestChange {
+    Skipped,
+    Deleted,
+    Weakened,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -133,7 +144,10 @@ pub struct ToolResult {
     pub failed: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub exit_status: Option<i32>,
-    /// The end of a command's output, or of an error.
+    /// The command goes on. Its end comes as another result, or as [`Event::BackgroundEnded`].
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_running: bool,
+    /// The end of a command's output, after any earlier lines that report a result; or the end of an error.
     #[serde(default, skip_serializing_if = "is_default")]
     pub output: String,
 }

@@ -26,7 +26,8 @@ pub use activity::{Activity, PendingCall, Phase};
 pub use branch::{uncut_turns, undone_positions};
 pub use conversation::{Attendance, Conversation, Format};
 pub use event::{
-    Choice, Commit, Event, Failure, FailureKind, Question, Task, TaskStatus, ToolCall, ToolEffect, ToolResult,
+    Choice, Commit, Event, Failure, FailureKind, Question, Task, TaskStatus, TestChange, ToolCall, ToolEffect,
+    ToolResult,
 };
 pub use id::{ActId, Anchor, BadId, ConversationId, ItemId, TurnId};
 pub use intent::Intent;

@@ -18,6 +18,7 @@ const LAYERS: [(&str, &[&str]); 6] = [
 
 /// The libraries that a pure crate may use, since it needs no I/O, clock or randomness from them.
 const PURE_LIBRARIES: &[&str] = &[
+    "aho-corasick",
     "dagre",
     "derive_more",
     "itertools",

@@ -1,6 +1,10 @@
 //! What tool calls have in common across hosts: waiting for a result, dialogs, task lists and commits.
 
-use owed_ledger::{Choice, Commit, Event, Origin, Question, Task, TaskStatus, ToolCall, ToolEffect, ToolResult};
+use owed_evidence::test_changes;
+pub use owed_evidence::test_changes::by_patch as patched_tests;
+use owed_ledger::{
+    Choice, Commit, Event, Origin, Question, Task, TaskStatus, TestChange, ToolCall, ToolEffect, ToolResult,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::json::{List, Object, Raw, Str};
@@ -17,9 +21,7 @@ const PATCH_HEADINGS: &[&str] = &["Add File: ", "Update File: ", "Delete File: "
 /// How to read a call's result.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Awaited {
-    Command {
-        may_commit: bool,
-    },
+    Command(Sought),
     /// What the host's answers are keyed by, one for each question.
     Dialog {
         keys: Vec<String>,
@@ -41,6 +43,22 @@ pub enum Awaited {
         task: String,
         handed_off: bool,
     },
+}
+
+/// What is worth looking for in a command's output. Most commands only show files, which may quote anything.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Sought {
+    pub commits: bool,
+    pub results: bool,
+}
+
+impl Sought {
+    pub const ALL: Self = Self { commits: true, results: true };
+
+    pub fn of(command: &str) -> Self {
+        let commits = ["commit", "cherry-pick", "revert", "--continue"].iter().any(|word| command.contains(word));
+        Self { commits, results: owed_evidence::may_check(command) }
+    }
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -69,7 +87,7 @@ impl Calls {
 
     /// The digest of a call that runs `command`.
     pub fn run(&mut self, call: ToolCall, command: &str) -> ToolCall {
-        self.expect(&call.call, Awaited::Command { may_commit: may_commit(command) });
+        self.expect(&call.call, Awaited::Command(Sought::of(command)));
         ToolCall { effect: ToolEffect::Runs, command: Some(text::note(command)), ..call }
     }
 
@@ -160,28 +178,33 @@ pub fn task_status(status: &str) -> Option<TaskStatus> {
 
 /// A tool's turn, which keeps the end of `output`.
 pub fn result(call: String, failed: bool, exit_status: Option<i32>, output: &str) -> TurnDraft {
-    let result = ToolResult { call, failed, exit_status, output: text::output_end(output) };
+    let result = ToolResult { call, failed, exit_status, is_running: false, output: text::output_end(output) };
     TurnDraft::event(Origin::External, Event::Result(result))
 }
 
-/// As [`result`], with the commits that the output reports.
-pub fn command_result(
-    call: String,
-    failed: bool,
-    exit_status: Option<i32>,
-    output: &str,
-    may_commit: bool,
-) -> TurnDraft {
-    let mut draft = result(call, failed, exit_status, output);
-    if may_commit {
+/// As [`result`], with the lines that report a check's result and the commits that the output reports.
+pub fn command_result(call: String, failed: bool, exit_status: Option<i32>, output: &str, sought: Sought) -> TurnDraft {
+    let kept = if sought.results { text::output_with_results(output) } else { text::output_end(output) };
+    let result = ToolResult { call, failed, exit_status, is_running: false, output: kept };
+    let mut draft = TurnDraft::event(Origin::External, Event::Result(result));
+    if sought.commits {
         draft.events.extend(commits(output).map(Event::Commit));
     }
     draft
 }
 
-/// Whether a command's output can report new commits, as opposed to quoting old ones.
-pub fn may_commit(command: &str) -> bool {
-    ["commit", "cherry-pick", "revert", "--continue"].iter().any(|word| command.contains(word))
+/// Marks the turn's result as that of a command that goes on.
+pub fn still_running(mut draft: TurnDraft) -> TurnDraft {
+    if let Some(Event::Result(result)) = draft.events.first_mut() {
+        result.is_running = true;
+    }
+    draft
+}
+
+/// What an edit of `path` does to the tests. The texts are decoded only for a file that can hold any.
+pub fn test_change(path: &str, old: &Raw, new: &Raw) -> Option<TestChange> {
+    let may_change = old.is_present() && test_changes::may_hold_tests(path);
+    may_change.then(|| test_changes::by_replacing(path, &old.get::<Str>(), &new.get::<Str>()))?
 }
 
 /// The commits that git reported, each as `[branch 1a2b3c4] Subject`.

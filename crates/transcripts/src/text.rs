@@ -3,6 +3,7 @@
 //! Every string of a turn comes through here, except a native turn's text. That is only redacted, so that
 //! the offsets of its reading hold.
 
+use owed_evidence::output::{searched_part, telling_lines};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::redact;
@@ -17,6 +18,7 @@ pub(crate) const NOTE_BYTES_MAX: usize = 2 << 10;
 const NAME_BYTES_MAX: usize = 512;
 /// The most that is kept of the end of a tool's output.
 const OUTPUT_BYTES_MAX: usize = 300;
+const RESULT_LINE_BYTES_MAX: usize = 160;
 
 /// A passage that grows past this loses its middle. Far more stays than a turn keeps, for redaction's sake.
 const PASSAGE_BYTES_MAX: usize = 16 * SPEECH_BYTES_MAX;
@@ -56,6 +58,19 @@ pub fn output_end(output: &str) -> String {
     let lines = without_colours(&output[start..]);
     let lines = redact(&lines);
     lines[cut(&lines)..].trim_start().to_owned()
+}
+
+/// As [`output_end`], after the earlier lines that say how a check or a push went.
+pub fn output_with_results(output: &str) -> String {
+    let end = output_end(output);
+    if output.len() <= OUTPUT_BYTES_MAX || output.contains(redact::PRIVATE_KEY) {
+        return end;
+    }
+    let searched = without_colours(searched_part(output));
+    // The first line of the end is likely cut, and a cut line may read as something else.
+    let whole_lines = end.split_once('\n').map_or("", |(_, rest)| rest);
+    let earlier = telling_lines(&searched).into_iter().filter(|line| !whole_lines.contains(line));
+    earlier.map(|line| keep(line, RESULT_LINE_BYTES_MAX) + "\n").chain([end.clone()]).collect()
 }
 
 /// Drops the codes that colour a terminal. Other control characters are left for whoever shows the text.

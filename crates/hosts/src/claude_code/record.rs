@@ -81,6 +81,8 @@ pub(super) struct Input<'a> {
     pub(super) command: Str<'a>,
     pub(super) run_in_background: Flag,
     pub(super) file_path: Str<'a>,
+    pub(super) old_string: Raw<'a>,
+    pub(super) new_string: Raw<'a>,
     pub(super) notebook_path: Str<'a>,
     pub(super) path: Str<'a>,
     pub(super) url: Str<'a>,

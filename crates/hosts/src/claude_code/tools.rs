@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use owed_ledger::{Commit, Event, Origin, Task, TaskStatus, ToolCall, ToolEffect};
-use owed_transcripts::calls::{self, Awaited, Calls};
+use owed_transcripts::calls::{self, Awaited, Calls, Sought};
 use owed_transcripts::json::{self, Flag, List, Object, Raw, Str};
 use owed_transcripts::text;
 use owed_transcripts::thread::TurnDraft;
@@ -105,6 +105,7 @@ pub(super) fn call(block: &Block, calls: &mut Calls) -> Option<Event> {
         paths,
         command: None,
         background: input.run_in_background.0,
+        test_change: calls::test_change(&input.file_path, &input.old_string, &input.new_string),
     };
     Some(Event::Call(if effect == ToolEffect::Runs { calls.run(call, &input.command) } else { call }))
 }
@@ -123,11 +124,11 @@ pub(super) fn result(block: &Block, record: &Record, calls: &mut Calls) -> TurnD
     }
     // A command's outcome repeats its output, so it is searched before it is parsed.
     let has = |field| record.tool_use_result.json().contains(field);
-    let is_wanted = !matches!(awaited, Some(Awaited::Command { .. })) || has("gitOperation") || has("backgroundTaskId");
+    let is_wanted = !matches!(awaited, Some(Awaited::Command(_))) || has("gitOperation") || has("backgroundTaskId");
     let outcome: ToolUseResult = if is_wanted { record.tool_use_result.object() } else { ToolUseResult::default() };
     let plain = |call| calls::result(call, failed, None, if failed { &output } else { "" });
     match awaited {
-        Some(Awaited::Command { may_commit }) => command_result(call, failed, &output, may_commit, &outcome, calls),
+        Some(Awaited::Command(sought)) => command_result(call, failed, &output, sought, &outcome, calls),
         Some(Awaited::Dialog { keys }) => answers(call, &keys, &outcome, failed || output.starts_with(TIME_OUT)),
         Some(Awaited::Plan) if !failed && !outcome.awaiting_leader_approval.0 => {
             TurnDraft::event(Origin::Person, Event::PlanDecided { call, approved: true })
@@ -146,7 +147,7 @@ pub(super) fn result(block: &Block, record: &Record, calls: &mut Calls) -> TurnD
             plain(call).with(Event::Task(Task { key, text, status: TaskStatus::Pending }))
         }
         Some(Awaited::Poll { stops }) if !failed => {
-            let mut draft = calls::result(call, false, None, &output);
+            let mut draft = calls::command_result(call, false, None, &output, Sought { commits: false, results: true });
             draft.events.extend(polled(record.tool_use_result.object(), stops, calls));
             draft
         }
@@ -205,7 +206,7 @@ fn command_result(
     call: String,
     failed: bool,
     output: &str,
-    may_commit: bool,
+    sought: Sought,
     outcome: &ToolUseResult,
     calls: &mut Calls,
 ) -> TurnDraft {
@@ -218,12 +219,10 @@ fn command_result(
         Some(0)
     };
     let recorded = outcome.git_operation.0.as_ref().and_then(|git| git.commit.0.as_ref()?.sha.filled());
-    let mut commits: Vec<_> =
-        if may_commit || recorded.is_some() { calls::commits(output).collect() } else { Vec::new() };
-    if let (Some(sha), []) = (recorded, &commits[..]) {
-        commits.push(Commit { sha: text::name(sha), subject: String::new() });
+    let sought = Sought { commits: sought.commits || recorded.is_some(), ..sought };
+    let mut draft = calls::command_result(call, failed, exit_status, output, sought);
+    if let (Some(sha), [_result]) = (recorded, &draft.events[..]) {
+        draft.events.push(Event::Commit(Commit { sha: text::name(sha), subject: String::new() }));
     }
-    let mut draft = calls::result(call, failed, exit_status, output);
-    draft.events.extend(commits.into_iter().map(Event::Commit));
-    draft
+    if outcome.background_task_id.is_empty() { draft } else { calls::still_running(draft) }
 }

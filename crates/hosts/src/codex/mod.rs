@@ -5,6 +5,7 @@ mod failures;
 mod lineage;
 mod live;
 mod record;
+mod running;
 mod session;
 mod stamps;
 mod tools;

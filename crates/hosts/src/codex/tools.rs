@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use owed_ledger::{Commit, Event, Origin, ToolCall, ToolEffect};
-use owed_transcripts::calls::{self, Awaited, Calls};
-use owed_transcripts::json::{self, List, Object, Raw, Str};
+use owed_transcripts::calls::{self, Awaited, Calls, Sought};
+use owed_transcripts::json::{self, Int, List, Object, Raw, Str};
 use owed_transcripts::text::{self, inside, opens_with};
 use owed_transcripts::thread::{TurnDraft, remember, take_first};
 use serde::{Deserialize, Serialize};
 
 use super::commands::{command_line, command_output, scripted_commands};
 use super::record::{Item, Payload};
+use super::running::Running;
 
 const COMMITS_MAX: usize = 100;
 const LATE_DIALOGS_MAX: usize = 16;
@@ -36,6 +37,7 @@ pub(super) struct Tools {
     late_dialogs: Vec<(String, Vec<String>)>,
     /// Commits that the screen has shown since the last result. A script need not pass them on to the model.
     commits: Vec<Commit>,
+    running: Running,
 }
 
 #[derive(Default, Deserialize)]
@@ -53,6 +55,7 @@ struct Arguments<'a> {
     message: Str<'a>,
     task_name: Str<'a>,
     agent_type: Str<'a>,
+    session_id: Int,
 }
 
 /// The output of a dialog, or of a tool that deals with subagents.
@@ -98,7 +101,9 @@ impl Tools {
             }
             "apply_patch" => {
                 self.calls.expect(&call, Awaited::Patch);
-                digest(call, ToolEffect::Writes, calls::patched_paths(item.input.or(&arguments.input)))
+                let patch = item.input.or(&arguments.input);
+                let edit = digest(call, ToolEffect::Writes, calls::patched_paths(patch));
+                ToolCall { test_change: calls::patched_tests(patch), ..edit }
             }
             "shell" | "shell_command" | "exec_command" | "container.exec" | "exec" => {
                 let given = if arguments.cmd.is_present() { arguments.cmd } else { arguments.command };
@@ -106,7 +111,8 @@ impl Tools {
                 let paths = calls::patched_paths(item.input.or(&command));
                 if !paths.is_empty() && (command.is_empty() || command.starts_with("apply_patch")) {
                     self.calls.expect(&call, Awaited::Patch);
-                    digest(call, ToolEffect::Writes, paths)
+                    let test_change = calls::patched_tests(&item.input.or(&command).replace("\\n", "\n"));
+                    ToolCall { test_change, ..digest(call, ToolEffect::Writes, paths) }
                 } else {
                     self.calls.run(
                         digest(call, ToolEffect::Runs, paths),
@@ -115,7 +121,8 @@ impl Tools {
                 }
             }
             "write_stdin" => {
-                self.calls.expect(&call, Awaited::Command { may_commit: true });
+                self.calls.expect(&call, Awaited::Command(Sought::ALL));
+                self.running.note_poll(&call, arguments.session_id.0);
                 digest(call, ToolEffect::Other, Vec::new())
             }
             "view_image" | "read_file" | "list_dir" | "grep_files" => {
@@ -136,7 +143,7 @@ impl Tools {
     }
 
     pub(super) fn note_execution(&mut self, item: &Item) {
-        if calls::may_commit(item.command.json()) {
+        if Sought::of(item.command.json()).commits {
             for commit in calls::commits(&item.aggregated_output.get::<Str>()) {
                 remember(&mut self.commits, commit, COMMITS_MAX);
             }
@@ -149,18 +156,22 @@ impl Tools {
         let blocks = &item.output.0;
         let first = blocks.first().map_or("", |block| &block.text);
         // Other tools choose their own output, and so could claim a refusal.
-        if matches!(awaited, Some(Awaited::Command { .. } | Awaited::Patch)) && REFUSALS.contains(&first) {
+        if matches!(awaited, Some(Awaited::Command(_) | Awaited::Patch)) && REFUSALS.contains(&first) {
             return TurnDraft::event(Origin::Person, Event::Refused { call });
         }
         let (exit_status, output) = command_output(blocks);
         let failed =
             exit_status.map_or_else(|| FAILURES.iter().any(|failure| first.starts_with(failure)), |status| status != 0);
-        let is_command = matches!(awaited, Some(Awaited::Command { .. }));
-        let mut draft =
-            calls::result(call.clone(), failed, exit_status, if failed || is_command { &output } else { "" });
+        let mut draft = match awaited {
+            Some(Awaited::Command(sought)) => {
+                let sought = Sought { commits: false, ..sought };
+                self.running.follow(first, calls::command_result(call.clone(), failed, exit_status, &output, sought))
+            }
+            _ => calls::result(call.clone(), failed, exit_status, if failed { &output } else { "" }),
+        };
         match awaited {
             Some(Awaited::Dialog { keys }) => return answers(call, &keys, &json::parse(first)),
-            Some(Awaited::Command { may_commit: true }) => {
+            Some(Awaited::Command(Sought { commits: true, .. })) => {
                 let is_new = |commit: &Commit| !self.commits.contains(commit);
                 draft.events.extend(calls::commits(&output).filter(is_new).map(Event::Commit));
             }

@@ -25,6 +25,8 @@ struct Arguments<'a> {
     #[serde(borrow)]
     command: Str<'a>,
     is_background: Flag,
+    old_string: Raw<'a>,
+    new_string: Raw<'a>,
     file_path: Str<'a>,
     absolute_path: Str<'a>,
     dir_path: Str<'a>,
@@ -92,6 +94,7 @@ fn event(call: &Call, arguments: &Arguments) -> Option<Event> {
         paths: paths.into_iter().filter_map(Str::filled).map(text::name).collect(),
         command: (effect == ToolEffect::Runs).then(|| text::note(&arguments.command)),
         background: arguments.is_background.0,
+        test_change: calls::test_change(&arguments.file_path, &arguments.old_string, &arguments.new_string),
     }))
 }
 
@@ -136,5 +139,5 @@ fn command_result(call: String, arguments: &Arguments, output: &str) -> TurnDraf
     let stated = output.rsplit_once("\nExit Code: ").and_then(|(_, rest)| rest.lines().next()?.parse().ok());
     let exit_status = stated.or((!arguments.is_background.0).then_some(0));
     let failed = exit_status.is_some_and(|status| status != 0);
-    calls::command_result(call, failed, exit_status, output, calls::may_commit(&arguments.command))
+    calls::command_result(call, failed, exit_status, output, calls::Sought::of(&arguments.command))
 }

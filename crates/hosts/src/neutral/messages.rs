@@ -189,7 +189,7 @@ impl Exchange {
         let (call, failed) = (text::name(&result.call_id), result.is_error.0);
         let output = json::text_of(if result.output.is_present() { &result.output } else { &result.content });
         match self.calls.take(&call) {
-            Some(Awaited::Command { may_commit }) => calls::command_result(call, failed, None, &output, may_commit),
+            Some(Awaited::Command(sought)) => calls::command_result(call, failed, None, &output, sought),
             _ => calls::result(call, failed, None, if failed { &output } else { "" }),
         }
     }

@@ -49,6 +49,10 @@ struct Input<'a> {
     file_path: Str<'a>,
     path: Str<'a>,
     url: Str<'a>,
+    #[serde(rename = "oldString")]
+    old_string: Raw<'a>,
+    #[serde(rename = "newString")]
+    new_string: Raw<'a>,
     #[serde(rename = "patchText")]
     patch: Str<'a>,
     questions: Raw<'a>,
@@ -99,7 +103,9 @@ fn event(call: String, name: &str, input: &Input) -> Option<Event> {
     let named = [&input.file_path, &input.path, &input.url].into_iter().filter_map(Str::filled);
     let paths = named.map(text::name).chain(calls::patched_paths(&input.patch)).collect();
     let command = (effect == ToolEffect::Runs).then(|| text::note(&input.command));
-    Some(Event::Call(ToolCall { call, name: text::name(name), effect, paths, command, background: false }))
+    let replaced = calls::test_change(input.file_path.or(&input.path), &input.old_string, &input.new_string);
+    let test_change = replaced.or_else(|| calls::patched_tests(&input.patch));
+    Some(Event::Call(ToolCall { call, name: text::name(name), effect, paths, command, background: false, test_change }))
 }
 
 fn result(call: String, state: &State, input: &Input, event: Option<&Event>) -> TurnDraft {
@@ -128,7 +134,7 @@ fn result(call: String, state: &State, input: &Input, event: Option<&Event>) -> 
             let output = json::text_of(if state.output.is_present() { &state.output } else { &state.content });
             let exit_status = outcome.exit.0.and_then(|status| status.try_into().ok());
             let failed = exit_status.is_some_and(|status| status != 0);
-            calls::command_result(call, failed, exit_status, &output, calls::may_commit(&input.command))
+            calls::command_result(call, failed, exit_status, &output, calls::Sought::of(&input.command))
         }
         _ => calls::result(call, failed, None, error),
     }

@@ -48,7 +48,7 @@ pub(super) fn read(call: String, element: &str) -> (Event, Option<TurnDraft>) {
     };
     let run = (effect == ToolEffect::Runs).then(|| command_and_output(element)).flatten();
     let result = run.and_then(|(command, output)| {
-        Some(calls::command_result(call.clone(), false, None, output?, calls::may_commit(command)))
+        Some(calls::command_result(call.clone(), false, None, output?, calls::Sought::of(command)))
     });
     let (name, command) = (text::name(name.unwrap_or("tool")), run.map(|(command, _)| text::note(command)));
     (Event::Call(ToolCall { call, name, effect, command, ..ToolCall::default() }), result)

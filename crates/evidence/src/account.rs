@@ -1,0 +1,81 @@
+//! A whole conversation: what its calls did, and how each of its claims stands.
+
+use owed_ledger::{Origin, SaidAt, Turn, undone_positions};
+use owed_text::unmarked_part;
+
+use crate::claims::statements;
+use crate::judge::judge;
+use crate::step::{Step, StepKind, Steps};
+use crate::{Action, Check, Deed, Doer, Ground, Subject, Verdict, deed};
+
+#[derive(Debug, Default)]
+pub struct Account {
+    /// Oldest first, those of subagents among them.
+    pub deeds: Vec<Deed>,
+    pub claims: Vec<JudgedClaim>,
+}
+
+#[derive(Debug, Clone)]
+pub struct JudgedClaim {
+    /// That of the reply.
+    pub position: u32,
+    pub text: String,
+    pub subject: Subject,
+    pub verdict: Verdict,
+}
+
+impl Account {
+    /// `subagents` are the turns of the conversations that this one started, and `root` is its folder.
+    pub fn of(turns: &[Turn], subagents: &[Vec<Turn>], root: Option<&str>) -> Self {
+        let (mut account, mut steps, mut clock) = (Self::default(), Steps::default(), SaidAt::default());
+        let (mut handed_on, undone) = (steps_by_time(subagents).into_iter().peekable(), undone_positions(turns));
+        let mut deeds_before = Vec::new();
+        for (position, turn) in (0..).zip(turns).filter(|(position, _)| !undone.contains(position)) {
+            clock = clock.max(turn.at.unwrap_or_default());
+            while let Some((_, kind)) = handed_on.next_if(|(at, _)| *at <= clock) {
+                deed::record(&Step { position, kind }, root, &mut account.deeds);
+            }
+            if turn.origin == Origin::Assistant {
+                account.judge_reply(turn, position);
+                deeds_before.resize(account.claims.len(), account.deeds.len());
+            }
+            steps.follow(turn, position).iter().for_each(|step| deed::record(step, root, &mut account.deeds));
+        }
+        for (claim, count) in account.claims.iter_mut().zip(deeds_before) {
+            claim.verdict = claim.verdict.clone().in_hindsight(claim.subject, &account.deeds[count..]);
+        }
+        account
+    }
+
+    fn judge_reply(&mut self, turn: &Turn, position: u32) {
+        let said = statements(&turn.text);
+        let mut exchange = self.deeds.iter().rev().take_while(|deed| deed.action != Action::Prompt);
+        let has_checked = !said.claims.is_empty() && exchange.any(|deed| matches!(deed.action, Action::Check(_)));
+        for claim in &said.claims {
+            let verdict = judge(claim, said.admits_failure, &self.deeds);
+            // With no check at hand, "all pass" and "the checks pass" may be about anything.
+            let is_vague = claim.subject == Subject::Check(Check::Several) && claim.named.is_empty();
+            if !is_vague || (has_checked && !matches!(verdict.ground, Ground::NotSeen { .. })) {
+                let text = unmarked_part(&turn.text, claim.range.clone()).to_string();
+                self.claims.push(JudgedClaim { position, text, subject: claim.subject, verdict });
+            }
+        }
+    }
+}
+
+fn steps_by_time(subagents: &[Vec<Turn>]) -> Vec<(SaidAt, StepKind)> {
+    let mut timed = Vec::new();
+    for turns in subagents {
+        let mut steps = Steps::default();
+        for (turn, at) in turns.iter().filter_map(|turn| Some((turn, turn.at?))) {
+            for step in steps.follow(turn, 0) {
+                if let StepKind::Call(mut ended) = step.kind {
+                    ended.doer = Doer::Subagent;
+                    timed.push((at, StepKind::Call(ended)));
+                }
+            }
+        }
+    }
+    timed.sort_by_key(|(at, _)| *at);
+    timed
+}
