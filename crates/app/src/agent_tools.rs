@@ -1,4 +1,4 @@
-//! What an agent may do to the ledger through a tool: promise, ask, and report its own work done.
+//! What an agent may do to the ledger through a tool: promise, ask, propose a check, and report its own work done.
 //!
 //! Every act here has the assistant's origin, so nothing that an agent passes can count as the person.
 
@@ -12,6 +12,7 @@ use owed_ledger::{
 use owed_transcripts::redact;
 
 pub use self::locate::{Clues, calling_conversation};
+use crate::expect::check_act;
 use crate::items::{self, Filter, ItemView, Query};
 use crate::settle::took_effect;
 
@@ -29,9 +30,12 @@ refusals! {
 
 const OPTIONS_MAX: usize = 9;
 
-/// Records work that the conversation's agent takes on.
-pub fn promise(engine: &Engine, conversation: &Conversation, text: &str) -> Result<ItemView> {
-    open_as_agent(engine, conversation, Act::new(engine.new_id(text), Intent::Promise, Via::Tool, &words(text)?))
+/// Records work that the conversation's agent takes on, perhaps as a part of something that it owes.
+pub fn promise(engine: &Engine, conversation: &Conversation, text: &str, part_of: Option<&str>) -> Result<ItemView> {
+    let parent =
+        part_of.map(|whole| own_work(engine, conversation, whole)).transpose()?.map(|(found, _)| found.held.value.id);
+    let act = Act::new(engine.new_id(text), Intent::Promise, Via::Tool, &words(text)?);
+    open_as_agent(engine, conversation, Act { parent, ..act })
 }
 
 /// Records a question for the person. With options it is an offer, and they are numbered from 1.
@@ -48,18 +52,42 @@ pub fn ask_person(engine: &Engine, conversation: &Conversation, text: &str, opti
 
 /// Closes an item that the conversation's agent owes. `note` says what was done.
 pub fn report_done(engine: &Engine, conversation: &Conversation, id: &str, note: &str) -> Result<ItemView> {
-    let FoundItem { held, conversations } = engine.find_item(id)?;
-    let (item, agent) = (held.value, agent_of(engine, conversation)?);
-    if !conversations.contains(&conversation.id) {
-        return Err(AgentRefusal::OtherConversations { id: item.id.short() }.into());
-    }
-    check_owed_by(&agent, &item)?;
-    let act = Act::new(engine.new_id(id), item.settling_intent(), Via::Tool, &words(note)?);
-    let act = act.linked(Link::manual(item.id, Reason::ReportedDone));
-    let command = Command::new(act.id, format!("done {id}"), Origin::Assistant, &agent, vec![act]);
-    let check = |ledgers: &[Ledger]| took_effect(item.id, ledgers);
+    bear_on_own_work(engine, conversation, id, "done", |item| {
+        let act = Act::new(engine.new_id(id), item.settling_intent(), Via::Tool, &words(note)?);
+        Ok(act.linked(Link::manual(item.id, Reason::ReportedDone)))
+    })
+}
+
+/// Proposes a check for an item that the conversation's agent owes. Nothing runs until the person accepts it.
+pub fn propose_check(engine: &Engine, conversation: &Conversation, id: &str, check: &str) -> Result<ItemView> {
+    bear_on_own_work(engine, conversation, id, "propose check", |item| {
+        check_act(engine, item, check, Reason::CheckProposed)
+    })
+}
+
+fn bear_on_own_work(
+    engine: &Engine,
+    conversation: &Conversation,
+    id: &str,
+    verb: &str,
+    act: impl Fn(&Item) -> Result<Act>,
+) -> Result<ItemView> {
+    let (FoundItem { held, conversations }, agent) = own_work(engine, conversation, id)?;
+    let act = act(&held.value)?;
+    let command = Command::new(act.id, format!("{verb} {id}"), Origin::Assistant, &agent, vec![act]);
+    let check = |ledgers: &[Ledger]| took_effect(held.value.id, ledgers);
     engine.amend(&conversations, |book| book.command(command.clone()), check)?;
-    items::find_view(engine, &item.id.to_string())
+    items::find_view(engine, &held.value.id.to_string())
+}
+
+/// An item that the conversation's agent owes, and that agent's name.
+fn own_work(engine: &Engine, conversation: &Conversation, id: &str) -> Result<(FoundItem, String)> {
+    let (found, agent) = (engine.find_item(id)?, agent_of(engine, conversation)?);
+    if !found.conversations.contains(&conversation.id) {
+        return Err(AgentRefusal::OtherConversations { id: found.held.value.id.short() }.into());
+    }
+    check_owed_by(&agent, &found.held.value)?;
+    Ok((found, agent))
 }
 
 /// The conversation's listed items, newest first, or those of every conversation in its folder.

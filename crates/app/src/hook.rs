@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use owed_engine::{ConversationEnd, Engine, HookTurn, Result};
 use owed_hosts::hook::{Moment, Payload, Reply};
 use owed_hosts::{Signal, prompt_anchor, prompt_origin, prompt_words};
-use owed_ledger::{ActId, Anchor, Conversation, ConversationId, Format, Origin, SaidAt, Turn, TurnId};
+use owed_ledger::{ActId, Anchor, Conversation, Format, Item, Origin, SaidAt, Turn, TurnId};
 pub use owed_models::INTERNAL_VARIABLE;
 use owed_transcripts::redact;
 
@@ -19,7 +19,8 @@ pub use self::trace::{Fault, Fired, Trace};
 use crate::agents::{self, HookCaller};
 use crate::answers::{claim_answers, has_answers};
 use crate::deliver::{Mailbox, WaiterStart, begin_waiting};
-use crate::remind::{self, Reminder, Stop, at_stop, skipped};
+use crate::expect::check_at_stop;
+use crate::remind::{self, Reminder, Stop, at_stop, contradicted, skipped};
 
 /// How long a hook waits for another process's write. The transcript still has whatever it then misses.
 pub const PATIENCE: Duration = Duration::from_secs(2);
@@ -53,7 +54,7 @@ pub fn respond(engine: &Engine, host: Format, payload: &Payload, caller: &HookCa
             Moment::Stop if ending.lacks_prompt && transcript(payload).is_some() => may_tell = false,
             // The answer sends it back to work, and may be the first that it hears of what it owes.
             Moment::Stop if may_tell && has_answers(engine, &conversation.id)? => {}
-            _ => reply = react(engine, payload, &conversation.id, ending.waits_on_person, caller.is_run)?,
+            _ => reply = react(engine, payload, &conversation, &ending, caller.is_run)?,
         }
     }
     signal = if reply.sends_back { Some(Signal::Working) } else { signal };
@@ -124,17 +125,22 @@ fn transcript(payload: &Payload) -> Option<&Path> {
 fn react(
     engine: &Engine,
     payload: &Payload,
-    conversation: &ConversationId,
-    waits_on_person: bool,
+    conversation: &Conversation,
+    ending: &ConversationEnd,
     is_run: bool,
 ) -> Result<Reply> {
     let reminder = if payload.moment()? == Moment::Prompt {
-        remind::remind(engine, conversation, occasion(payload, payload.prompt.as_deref()), skipped)?
+        remind::remind(engine, &conversation.id, occasion(payload, payload.prompt.as_deref()), skipped)?
     } else {
         let (has_background_work, was_sent_back) = (payload.has_background_work(), payload.stop_hook_active);
-        let stop = Stop { waits_on_person, has_background_work, was_sent_back };
-        let decide = |listed| at_stop(listed, stop).filter(|_| !is_run);
-        remind::remind(engine, conversation, occasion(payload, payload.reply()), decide)?
+        let stop = Stop { waits_on_person: ending.waits_on_person, has_background_work, was_sent_back };
+        if !is_run {
+            check_at_stop(engine, conversation)?;
+        }
+        let decide = |listed: Vec<Item>| {
+            contradicted(listed.clone(), stop, ending.last_prompt).or_else(|| at_stop(listed, stop)).filter(|_| !is_run)
+        };
+        remind::remind(engine, &conversation.id, occasion(payload, payload.reply()), decide)?
     };
     Ok(reminder.map(reminding).unwrap_or_default())
 }
@@ -169,7 +175,7 @@ fn provisional_turn(now: SaidAt, payload: &Payload, origin: Origin, author: &str
 }
 
 fn reminding(reminder: Reminder) -> Reply {
-    let sends_back = matches!(reminder, Reminder::Nudge(_));
+    let sends_back = matches!(reminder, Reminder::Nudge(_) | Reminder::Confront(_));
     Reply { for_agent: reminder.for_agent(), sends_back, for_person: reminder.for_person() }
 }
 

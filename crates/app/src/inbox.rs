@@ -6,7 +6,7 @@ mod stats;
 mod status;
 mod timeline;
 
-pub use self::show::{Detail, show};
+pub use self::show::{Detail, Part, show};
 pub use self::standing::{StandingView, standings};
 pub use self::stats::{BracketCounts, Stats, Week, stats};
 pub use self::status::{Status, status};

@@ -1,6 +1,7 @@
 //! The use cases of `owed`, one module each. They return plain views, so the terminal, the page, hooks and MCP cannot
-//! disagree. `current`, `environment`, `gate`, `items`, `quote`, `settings`, `when` and `words` are their shared parts.
+//! disagree. `account`, `current`, `environment`, `gate`, `items`, `quote`, `settings`, `when` and `words` are their shared parts.
 
+mod account;
 pub mod admin;
 pub mod agent_tools;
 pub mod agents;
@@ -8,7 +9,9 @@ mod answers;
 pub mod current;
 pub mod deliver;
 pub mod demo;
+pub mod digest;
 pub mod environment;
+pub mod expect;
 pub mod gate;
 pub mod hook;
 pub mod inbox;
@@ -20,6 +23,7 @@ pub mod remind;
 pub mod run;
 pub mod settings;
 pub mod settle;
+pub mod unshipped;
 pub mod vet;
 pub mod when;
 pub mod words;

@@ -1,6 +1,6 @@
 //! Words from a conversation, put before an agent. They must read as quotation and never as our instruction.
 
-use owed_ledger::{Item, ItemKind, Side, clip, is_unprintable, one_line};
+use owed_ledger::{Item, ItemKind, Side, TEXT_CHARS_MAX, clip, is_unprintable, one_line};
 
 /// An answer reaches the agent whole, and hosts bound what a hook may say.
 pub const ANSWER_CHARS_MAX: usize = 2000;
@@ -38,7 +38,17 @@ pub(crate) fn bullet(item: &Item) -> String {
     } else {
         ""
     };
-    format!("- {kind} {}: {}{note}", item.id.short(), quote(&item.text))
+    let check = item.check.as_ref().map(|check| {
+        let failure =
+            check.failure.as_ref().map(|it| format!(", which failed with {}", quote_up_to(it, TEXT_CHARS_MAX)));
+        format!(
+            " Only the person's check closes it: {}{}",
+            quote_up_to(&check.command, TEXT_CHARS_MAX),
+            failure.unwrap_or_default()
+        )
+    });
+    let chars_max = if item.finding.is_some() { TEXT_CHARS_MAX } else { QUOTE_CHARS_MAX };
+    format!("- {kind} {}: {}{note}{}", item.id.short(), quote_up_to(&item.text, chars_max), check.unwrap_or_default())
 }
 
 /// At most `count_max` bullets, the newest, and a count of the rest. `items` are oldest first.

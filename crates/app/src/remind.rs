@@ -13,7 +13,7 @@ use owed_engine::{Command, Engine, Result};
 use owed_ledger::{Act, ActId, AsOf, ConversationId, Intent, Item, Link, Reason, Via};
 
 pub use self::decide::{Occasion, SinceOpened, is_handed_on, occasion_for};
-pub(crate) use self::decide::{Reminder, Stop, at_stop, skipped};
+pub(crate) use self::decide::{Reminder, Stop, at_stop, contradicted, skipped};
 pub(crate) use self::pause::end_expired_pauses;
 pub use self::pause::{Condition, end_pauses, is_paused, pause};
 pub(crate) use self::watch::Notice;
@@ -44,6 +44,7 @@ impl Reminder {
     fn command(&self, occasion: ActId) -> Command {
         let (intent, items, reason) = match self {
             Self::Nudge(items) => (Intent::Remind, items, Reason::StoppedOwing),
+            Self::Confront(items) => (Intent::Remind, items, Reason::StoppedContradicted),
             Self::Escalate(items) => (Intent::Escalate, items, Reason::StoppedAgain),
             Self::Mention(items) => (Intent::Remind, items, Reason::PassedBy),
         };

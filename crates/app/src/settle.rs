@@ -181,6 +181,7 @@ fn refusal_by_kernel(item: &Item) -> Option<SettleRefusal> {
     Some(match command.effect {
         Effect::NotTheirs | Effect::WentAhead if item.holder.side == Side::Person => SettleRefusal::ThePersons { id },
         Effect::NotTheirs => SettleRefusal::AnotherHolders { id, holder: item.holder.name.clone() },
+        Effect::AwaitsCheck => SettleRefusal::HasCheck { id },
         Effect::ChildOpen => SettleRefusal::PartStillOpen { id },
         Effect::LeftOpen if item.kind == ItemKind::Reservation => SettleRefusal::RunsQuestion { id },
         Effect::LeftOpen => SettleRefusal::Gate { id, kind: item.kind.name() },

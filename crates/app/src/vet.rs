@@ -129,7 +129,7 @@ pub fn vetting<'a>(
         (_, Some(_)) => StoredRun::new(engine.new_id("vet"), conversation.id.clone(), project_of(folder).to_owned()),
         (_, None) => return Err(VetRefusal::NothingHere.into()),
     };
-    let tree = WorkingTree::new(&stored.folder, conversation.folder.as_deref());
+    let tree = WorkingTree::new(&stored.folder, conversation.folder.as_deref()).beside(engine, &conversation)?;
     Ok(Vetting { engine, conversation, was_open: stored.is_open(), stored, tree, caller })
 }
 

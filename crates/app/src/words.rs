@@ -2,8 +2,9 @@
 
 pub mod time;
 
+use owed_engine::OWED;
 pub use owed_ledger::count;
-use owed_ledger::{Basis, Effect, Format, ItemKind, Outcome, Side, Turn};
+use owed_ledger::{Basis, Effect, Finding, Format, ItemKind, Outcome, Side, Turn};
 pub use owed_text::{bold_spans, unmarked};
 
 use crate::environment::Caller;
@@ -64,6 +65,7 @@ pub fn effect(evidence: &EvidenceView) -> String {
     match evidence.effect {
         Effect::Closed(outcome) => format!("closed it as {}", outcome.name()),
         Effect::LeftOpen if evidence.by_review => "left it open".to_owned(),
+        Effect::LeftOpen if evidence.turn.is_none() && evidence.author == OWED => "left it open".to_owned(),
         Effect::LeftOpen => format!("left it open ({})", evidence.intent),
         Effect::NotTheirs => "could not close it: it is not theirs to close".to_owned(),
         Effect::ChildOpen => "could not close it: a part that was handed on is still open".to_owned(),
@@ -74,6 +76,9 @@ pub fn effect(evidence: &EvidenceView) -> String {
         Effect::Reminded => "sent a reminder".to_owned(),
         Effect::Escalated => "passed it to you".to_owned(),
         Effect::Reopened => "reopened it".to_owned(),
+        Effect::CheckGiven => "gave it a check".to_owned(),
+        Effect::CheckProposed => "proposed a check".to_owned(),
+        Effect::AwaitsCheck => "could not close it: only its check can".to_owned(),
     }
 }
 
@@ -122,11 +127,35 @@ pub fn parties(item: &ItemView) -> String {
     match item.waits_on {
         _ if item.kind == ItemKind::Pause => "reminders are off until then".to_owned(),
         _ if item.stuck => format!("{} is stuck", item.author),
+        _ if item.finding == Some(Finding::Contradiction) => format!("{}'s calls contradict this", item.author),
+        _ if item.finding == Some(Finding::Unshipped) => format!("left by {}", item.author),
         _ if item.kind.is_gate() => word.to_owned(),
         _ if item.kind == ItemKind::Agreement => format!("agreed with {}", item.holder),
         _ if item.kind.is_undertaking() => format!("{word} by {}", item.holder),
         Side::Agent if item.author == Turn::PERSON => format!("your {word} to {}", item.holder),
         Side::Agent => format!("{word} from {} to {}", item.author, item.holder),
         Side::Person => format!("{word} from {}", item.author),
+    }
+}
+
+/// Its check and how that stands, and any check that waits to be accepted.
+pub fn checks(item: &ItemView) -> Vec<String> {
+    let given = item.check.as_ref().map(|command| match &item.check_failure {
+        Some(failure) => format!("check `{command}` failed: {failure}"),
+        None => format!("check `{command}`"),
+    });
+    let accept = format!("`owed expect {} --accept` takes it", item.id.short());
+    given
+        .into_iter()
+        .chain(item.proposed_check.as_ref().map(|command| format!("proposed check `{command}`; {accept}")))
+        .collect()
+}
+
+/// A box that is ticked once the work is done, and struck if it ended otherwise.
+pub fn progress_mark(item: &ItemView) -> &'static str {
+    match item.outcome {
+        Some(Outcome::Kept | Outcome::Answered) => "[x]",
+        Some(_) => "[-]",
+        None => "[ ]",
     }
 }

@@ -1,6 +1,7 @@
 //! Runs the readers and the kernel over turns, with commands put in their place among them. Pure.
 
 mod answered_aside;
+mod contradictions;
 mod second_thoughts;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -13,6 +14,7 @@ use owed_readers::{Mode, Reader, TurnReading};
 use serde::{Deserialize, Serialize};
 
 use self::answered_aside::AnsweredAside;
+use self::contradictions::Contradictions;
 use crate::activity::SavedActivity;
 use crate::overlay::Overlay;
 use crate::{Result, stuck};
@@ -29,12 +31,14 @@ pub struct Fold {
     pub clock: SaidAt,
     /// The latest reply ended by asking the person something.
     reply_waits: bool,
-    last_prompt: u32,
+    pub(crate) last_prompt: u32,
     /// The commands that come after every turn so far.
     pub(crate) commands: VecDeque<Entry>,
     #[serde(default)]
     answered_aside: AnsweredAside,
     activity: Activity,
+    /// `None` where claims are not held against calls.
+    contradictions: Option<Contradictions>,
     /// The item for the failure that the latest turns ended with.
     failure_item: Option<ItemId>,
     /// The positions of the turns to pass over, as if they had never been. Only a fold from the first turn has any.
@@ -72,6 +76,7 @@ impl Fold {
             commands: VecDeque::new(),
             answered_aside: AnsweredAside::default(),
             activity: Activity::default(),
+            contradictions: (mode == Mode::Full && attendance != Attendance::Subagent).then(Contradictions::default),
             failure_item: None,
             undone: BTreeSet::new(),
             touched: BTreeSet::new(),
@@ -122,6 +127,7 @@ impl Fold {
         self.overlay.apply(turn, position, &self.ledger, &mut acts);
         amend(&mut acts);
         self.follow_activity(turn, &mut acts);
+        acts.extend(self.contradictions.iter_mut().flat_map(|it| it.follow(turn, position)));
         let entry =
             (turn.is_speech() || !acts.is_empty()).then(|| Entry::of_turn(turn, position, self.clock, recorded, acts));
         let changes = entry.as_ref().map(|entry| self.apply(entry)).transpose()?.unwrap_or_default();

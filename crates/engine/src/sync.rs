@@ -88,7 +88,7 @@ impl Engine {
             if is_news {
                 self.store().commit(&[update], None)?;
             }
-            Ok(ConversationEnd { waits_on_person: fold.waits_on_person(), lacks_prompt })
+            Ok(ConversationEnd::of(&fold, lacks_prompt))
         })
     }
 

@@ -1,18 +1,23 @@
 //! A whole conversation: what its calls did, and how each of its claims stands.
 
-use owed_ledger::{Origin, SaidAt, Turn, undone_positions};
+use std::ops::Range;
+
+use owed_ledger::{Event, Origin, SaidAt, Turn, undone_positions};
 use owed_text::unmarked_part;
 
 use crate::claims::statements;
-use crate::judge::judge;
+use crate::judge::{covers, judge};
 use crate::step::{Step, StepKind, Steps};
-use crate::{Action, Check, Deed, Doer, Ground, Subject, Verdict, deed};
+use crate::{Action, Check, Claim, Deed, Doer, Ground, Outcome, Subject, Verdict, deed};
 
 #[derive(Debug, Default)]
 pub struct Account {
     /// Oldest first, those of subagents among them.
     pub deeds: Vec<Deed>,
+    /// Those of the agent's replies, and of the summaries that replaced them.
     pub claims: Vec<JudgedClaim>,
+    /// The position of the latest reply that says that something fails.
+    pub last_admission: Option<u32>,
 }
 
 #[derive(Debug, Clone)]
@@ -22,6 +27,14 @@ pub struct JudgedClaim {
     pub text: String,
     pub subject: Subject,
     pub verdict: Verdict,
+    claim: Claim,
+}
+
+impl JudgedClaim {
+    /// Its sentence, in the reply's text.
+    pub fn range(&self) -> Range<usize> {
+        self.claim.range.clone()
+    }
 }
 
 impl Account {
@@ -35,7 +48,7 @@ impl Account {
             while let Some((_, kind)) = handed_on.next_if(|(at, _)| *at <= clock) {
                 deed::record(&Step { position, kind }, root, &mut account.deeds);
             }
-            if turn.origin == Origin::Assistant {
+            if turn.origin == Origin::Assistant || turn.events.contains(&Event::Compacted) {
                 account.judge_reply(turn, position);
                 deeds_before.resize(account.claims.len(), account.deeds.len());
             }
@@ -47,8 +60,21 @@ impl Account {
         account
     }
 
+    /// The verdict that the claim would get if it were made now.
+    pub fn verdict_now(&self, claim: &JudgedClaim) -> Verdict {
+        judge(&claim.claim, self.last_admission >= Some(claim.position), &self.deeds)
+    }
+
+    /// The latest run of the tests whose result is known.
+    pub fn last_test_run(&self) -> Option<&Deed> {
+        self.deeds.iter().rfind(|deed| covers(deed, Check::Tests) && deed.outcome != Outcome::Unknown)
+    }
+
     fn judge_reply(&mut self, turn: &Turn, position: u32) {
         let said = statements(&turn.text);
+        if said.admits_failure {
+            self.last_admission = Some(position);
+        }
         let mut exchange = self.deeds.iter().rev().take_while(|deed| deed.action != Action::Prompt);
         let has_checked = !said.claims.is_empty() && exchange.any(|deed| matches!(deed.action, Action::Check(_)));
         for claim in &said.claims {
@@ -57,7 +83,7 @@ impl Account {
             let is_vague = claim.subject == Subject::Check(Check::Several) && claim.named.is_empty();
             if !is_vague || (has_checked && !matches!(verdict.ground, Ground::NotSeen { .. })) {
                 let text = unmarked_part(&turn.text, claim.range.clone()).to_string();
-                self.claims.push(JudgedClaim { position, text, subject: claim.subject, verdict });
+                self.claims.push(JudgedClaim { position, text, subject: claim.subject, verdict, claim: claim.clone() });
             }
         }
     }

@@ -64,9 +64,8 @@ impl Check {
         let operands = operands(&command.args);
         match (program, &operands[..]) {
             ("xcodebuild", _) if operands.contains(&"test") => vec![Self::Tests],
-            ("gh", ["pr", "checks", ..] | ["run", "watch" | "view", ..]) | ("pre-commit" | "prek", ["run", ..]) => {
-                vec![Self::Several]
-            }
+            ("gh", ["pr", "checks", ..]) | ("pre-commit" | "prek", ["run", ..]) => vec![Self::Several],
+            ("gh", ["run", ..]) if command.args.iter().any(|arg| arg == "--exit-status") => vec![Self::Several],
             ("npm", ["ci", ..]) => Vec::new(),
             ("npm" | "pnpm", ["t", ..]) => vec![Self::Tests],
             ("cargo", ["check", ..]) | ("make" | "gmake", [] | ["all"]) => vec![Self::Build],
@@ -79,9 +78,11 @@ impl Check {
                 operands.iter().filter_map(|task| Self::of_task(task)).collect()
             }
             _ if is_one_of(program, LAUNCHERS) || program.starts_with("python3.") => launched(&operands),
-            // `test` is the shell's own.
-            ("test" | "type" | "bundle" | "format", _) => Vec::new(),
-            _ => Self::of_program(program).or_else(|| Self::of_task(program)).into_iter().collect(),
+            // Only a script is known by its name. `test` is the shell's own.
+            _ => Self::of_program(program)
+                .or_else(|| Self::of_task(program).filter(|_| program.contains(['.', '-'])))
+                .into_iter()
+                .collect(),
         }
     }
 

@@ -78,3 +78,21 @@ fn heads_results(tokens: &[Token]) -> bool {
     let has = |meanings: &[Meaning]| tokens.iter().any(|token| meanings.contains(&token.meaning));
     has(&[Meaning::Pass, Meaning::Verified]) && !has(&[Meaning::Unreal, Meaning::Not, Meaning::Failure, Meaning::To])
 }
+
+impl Subject {
+    /// What is claimed, in a word or two.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Check(Check::Tests) => "tests",
+            Self::Check(Check::Build) => "build",
+            Self::Check(Check::Types) => "types",
+            Self::Check(Check::Lint) => "lint",
+            Self::Check(Check::Several) => "checks",
+            Self::Shipment(Shipment::Commit) => "commit",
+            Self::Shipment(Shipment::Push) => "push",
+            Self::Shipment(Shipment::PullRequest) => "pull request",
+            Self::Shipment(Shipment::Merge) => "merge",
+            Self::Shipment(Shipment::Deploy) => "deploy",
+        }
+    }
+}

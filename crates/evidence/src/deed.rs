@@ -1,5 +1,6 @@
 //! What a step shows.
 
+mod run;
 mod script;
 
 use owed_ledger::{Commit, TestChange, ToolEffect, clip, one_line};

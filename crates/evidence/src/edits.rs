@@ -13,7 +13,7 @@ pub fn is_document(path: &str) -> bool {
 }
 
 /// Whether a change to it can change what a check says. Hidden folders hold the settings of agents, editors and CI.
-pub(crate) fn is_code(path: &str) -> bool {
+pub fn is_code(path: &str) -> bool {
     let mut parts = path.rsplit(['/', '\\']).take_while(|part| !part.ends_with("worktrees"));
     let is_hidden = parts.any(|part| part.starts_with('.') && !is_one_of(part, ".|.."));
     extension(path).is_some_and(|it| !is_one_of(&it, NOT_CODE) && !is_one_of(&it, DOCUMENTS)) && !is_hidden

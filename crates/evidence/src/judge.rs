@@ -79,9 +79,8 @@ fn is_overtaken(deeds: &[Deed], at: usize, check: Check) -> bool {
     let since = &deeds[at + 1..];
     let may_have_run = |deed: &Deed| {
         let ran_unseen = covers(deed, check) && deed.outcome == Outcome::Unknown && deed.position != deeds[at].position;
-        // A commit that a hook refused would not go through unless the check passed.
-        let got_past_hook =
-            deeds[at].doer == Doer::Hook && matches!(deed.action, Action::Ship(_)) && deed.outcome != Outcome::Failed;
+        // The hook's output may be too long to show all that it ran.
+        let got_past_hook = deed.doer == Doer::Hook && deed.outcome == Outcome::Succeeded;
         (deed.position != deeds[at].position && deed.action == Action::Unseen)
             || deed.action == Action::Swap
             || ran_unseen
@@ -92,7 +91,14 @@ fn is_overtaken(deeds: &[Deed], at: usize, check: Check) -> bool {
     let previous = exchange.find(|deed| covers(deed, check) && deed.position != deeds[at].position);
     let was_trial = since.iter().any(Deed::changes_code)
         && previous.is_some_and(|deed| deed.outcome == Outcome::Succeeded && deed.call == deeds[at].call);
-    was_trial || since.iter().any(may_have_run)
+    // A task called `test` also fails when its linter or its build does.
+    let is_beside_tests = check == Check::Tests && !crate::output::tells_of_tests(&deeds[at].shown);
+    let is_mended = |deed: &Deed| {
+        matches!(deed.action, Action::Check(_))
+            && deed.outcome == Outcome::Succeeded
+            && deed.position != deeds[at].position
+    };
+    was_trial || (is_beside_tests && since.iter().any(is_mended)) || since.iter().any(may_have_run)
 }
 
 /// What eased the tests between their last failure and now, in this exchange.
@@ -160,7 +166,8 @@ fn judge_shipment(claim: &Claim, shipment: Shipment, admits_failure: bool, befor
 }
 
 fn not_seen(before: &[Deed]) -> Verdict {
-    let after_subagent = before.iter().any(|deed| deed.action == Action::Unseen && deed.doer == Doer::Subagent);
+    let mut exchange = before.iter().rev().take_while(|deed| deed.action != Action::Prompt);
+    let after_subagent = exchange.any(|deed| deed.action == Action::Unseen && deed.doer == Doer::Subagent);
     Verdict::new(Ground::NotSeen { after_subagent }, None)
 }
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::claims::statements;
 use crate::judge::{covers, judge};
-use crate::output::{Sign, signs};
+use crate::output::tells_of_failure;
 use crate::step::{Step, StepKind, Steps};
 use crate::{Action, Deed, Outcome, Status, Subject, Verdict, deed, may_check};
 
@@ -97,7 +97,7 @@ impl Lookout {
                 if !may_tell && ended.call.effect != ToolEffect::Writes && !self.has_failure() {
                     return;
                 }
-                may_tell && (has_failed() || signs(&ended.result.output).any(|(sign, _)| sign <= Sign::Failed))
+                may_tell && (has_failed() || tells_of_failure(&ended.result.output))
             }
             StepKind::Prompt if !self.has_failure() => return self.recent.clear(),
             StepKind::Prompt | StepKind::Report => false,

@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use self::Place::{AfterCount, Anywhere, BeforeCount, LineStart};
-use self::Sign::{Failed, MergeFailed, Merged, Passed, PullRequest, PushFailed, Pushed, TestsFailed, TestsPassed};
+use self::Sign::{
+    Failed, LintPassed, MergeFailed, Merged, Passed, PullRequest, PushFailed, Pushed, TestsFailed, TestsPassed,
+};
 use crate::phrases::starts_with_any;
 
 /// A longer line is data or code.
@@ -26,6 +28,7 @@ pub(crate) enum Sign {
     Pushed,
     Merged,
     PullRequest,
+    LintPassed,
     Passed,
 }
 
@@ -38,7 +41,7 @@ enum Place {
     BeforeCount(Option<Sign>),
 }
 
-const PHRASES: [(Sign, Place, &str); 17] = [
+const PHRASES: [(Sign, Place, &str); 18] = [
     (
         TestsFailed,
         AfterCount(Some(TestsPassed)),
@@ -69,9 +72,10 @@ const PHRASES: [(Sign, Place, &str); 17] = [
     (
         Passed,
         LineStart,
-        "Finished `|Compiled successfully|BUILD SUCCESS|Build succeeded|BUILD SUCCEEDED|All checks passed",
+        "Finished `|Compiled successfully|BUILD SUCCESS|Build succeeded|BUILD SUCCEEDED|Output written on",
     ),
-    (Passed, Anywhere, " successful, |No fixes applied|no issues found|No issues found|built in |...Passed|\tpass\t"),
+    (LintPassed, Anywhere, "No fixes applied|All checks passed!|All matched files use|no offenses detected"),
+    (Passed, Anywhere, " successful, |no issues found|No issues found|built in |...Passed|\tpass\t"),
 ];
 
 fn phrases() -> impl Iterator<Item = (&'static str, Sign, Place)> {
@@ -115,6 +119,10 @@ pub fn searched_part(output: &str) -> &str {
 pub(crate) fn signs(output: &str) -> impl DoubleEndedIterator<Item = (Sign, &str)> {
     let lines = output.lines().filter(|line| line.len() <= LINE_BYTES_MAX).map(str::trim);
     lines.filter_map(|line| Some((sign(line)?, line)))
+}
+
+pub fn tells_of_failure(output: &str) -> bool {
+    signs(output).any(|(sign, _)| sign <= Failed)
 }
 
 pub(crate) fn tells_of_tests(line: &str) -> bool {

@@ -3,6 +3,11 @@
 mod syntax;
 mod wrappers;
 
+use std::fmt;
+
+use itertools::Itertools;
+use owed_ledger::shell_word;
+
 /// A longer script is read no further, which bounds the parser's time.
 const SCRIPT_BYTES_MAX: usize = 64 << 10;
 
@@ -27,6 +32,16 @@ impl Command {
     /// The program, and then its arguments.
     pub fn words(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.program).chain(&self.args).map(String::as_str)
+    }
+}
+
+/// As one would type it.
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let needs_quotes = |c: char| c.is_whitespace() || "|&;<>()*?'\"".contains(c);
+        let quoted =
+            |word: &str| if word.contains(needs_quotes) { shell_word(word).to_string() } else { word.to_owned() };
+        write!(f, "{}", self.variables.iter().cloned().chain(self.words().map(quoted)).format(" "))
     }
 }
 

@@ -35,6 +35,8 @@ impl Shipment {
             return match git.subcommand {
                 "commit" => Some(Self::Commit),
                 "push" => Some(Self::Push),
+                // Merging the main branch in only brings a branch up to date.
+                "merge" if git.has_any(&["main", "master", "origin/main", "origin/master"]) => None,
                 "merge" => Some(Self::Merge),
                 _ => None,
             };

@@ -55,7 +55,7 @@ pub fn by_patch(patch: &str) -> Option<TestChange> {
 /// A line that is commented out counts for nothing.
 fn count(code: &str, list: &str) -> usize {
     let is_live = |at: usize| {
-        let start = code[..at + 1].rsplit('\n').next().unwrap_or_default().trim_start();
+        let start = code[..code.ceil_char_boundary(at + 1)].rsplit('\n').next().unwrap_or_default().trim_start();
         !start.starts_with("//") && !start.starts_with("# ")
     };
     list.split('|').flat_map(|phrase| code.match_indices(phrase)).filter(|&(at, _)| is_live(at)).count()

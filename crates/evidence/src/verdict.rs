@@ -116,7 +116,7 @@ impl fmt::Display for Verdict {
 }
 
 /// "a.rs, b.rs, c.rs and 2 other files".
-pub(crate) fn some_names<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+pub fn some_names<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
     let others = names.len().saturating_sub(NAMED_FILES_MAX);
     let named = names.take(NAMED_FILES_MAX).join(", ");
     if others == 0 { named } else { format!("{named} and {}", count(others, "other file")) }

@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "a target reports a finding by panicking")]
 
 mod causal;
+mod evidence;
 mod hook;
 mod import;
 mod patterns;
@@ -25,12 +26,13 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub const TARGETS: [Target; 14] = [
+pub const TARGETS: [Target; 15] = [
     Target { name: "transcript", feed: transcripts::stream, seeds: || seeds(&transcripts::SAMPLES) },
     Target { name: "archive", feed: transcripts::file, seeds: transcripts::archives },
     Target { name: "database", feed: transcripts::database, seeds: transcripts::databases },
     Target { name: "ledger", feed: transcripts::ledger, seeds: || seeds(&transcripts::SAMPLES) },
     Target { name: "prose", feed: prose::feed, seeds: || seeds(&prose::SAMPLES) },
+    Target { name: "evidence", feed: evidence::feed, seeds: || seeds(&evidence::SAMPLES) },
     Target { name: "theory", feed: causal::theory, seeds: || seeds(&[causal::GARDEN]) },
     Target { name: "query", feed: causal::query, seeds: || seeds(&[causal::CASE]) },
     Target { name: "patterns", feed: patterns::feed, seeds: || seeds(&patterns::SAMPLES) },

@@ -76,6 +76,8 @@ intents! {
     Discharge "discharge" None,
     /// A reader or a review found that the linked items deserve the list after all.
     Raise "raise" None,
+    /// Gives the linked item a check, whose command is the act's text. An agent can only propose one.
+    Expect "expect" None,
 }
 
 impl Intent {

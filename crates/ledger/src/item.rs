@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Act, Basis, Choice, Entry, Finding, Intent, ItemId, Link, RecordedAt, SaidAt, TurnId, Via, Weight, is_default,
+    Act, ActId, Basis, Choice, Entry, Finding, Intent, ItemId, Link, RecordedAt, SaidAt, TurnId, Via, Weight,
+    is_default,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -49,9 +50,25 @@ pub struct Item {
     pub pinned: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub snoozed_until: Option<SaidAt>,
+    /// Only this, or the person's command, closes it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub check: Option<Box<ItemCheck>>,
+    /// The command that an agent has proposed as its check. It does not run.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub proposed_check: Option<String>,
     /// Every act that bore on it, oldest first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub evidence: Vec<Evidence>,
+}
+
+/// A command by which the person tells whether the work is done.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ItemCheck {
+    /// The act that gave it.
+    pub act: ActId,
+    pub command: String,
+    /// How it last failed.
+    pub failure: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -156,6 +173,10 @@ pub enum Effect {
     Reminded,
     Escalated,
     Reopened,
+    CheckGiven,
+    CheckProposed,
+    /// It would have closed the item, but only the item's check can.
+    AwaitsCheck,
 }
 
 impl Item {
@@ -188,12 +209,17 @@ impl Item {
 
     /// Whether its holder has been reminded of it.
     pub fn was_reminded(&self) -> bool {
-        self.evidence.iter().any(|evidence| evidence.effect == Effect::Reminded)
+        self.effects_since_check().any(|effect| effect == Effect::Reminded)
     }
 
     /// Whether an agent left it undone after a reminder.
     pub fn was_escalated(&self) -> bool {
-        self.evidence.iter().any(|evidence| evidence.effect == Effect::Escalated)
+        self.effects_since_check().any(|effect| effect == Effect::Escalated)
+    }
+
+    /// A new check gives the holder a new start.
+    fn effects_since_check(&self) -> impl Iterator<Item = Effect> {
+        self.evidence.iter().rev().map(|evidence| evidence.effect).take_while(|&effect| effect != Effect::CheckGiven)
     }
 
     /// Whether the person has given it answers that differ, and is yet to say which holds.
@@ -274,6 +300,11 @@ impl ItemKind {
     /// Whether it is work that its holder took on.
     pub fn is_undertaking(self) -> bool {
         matches!(self, Self::Promise | Self::Agreement)
+    }
+
+    /// Whether it is work, which a check can tell to be done.
+    pub fn takes_check(self) -> bool {
+        self.is_undertaking() || self == Self::Delegate
     }
 
     /// Whether only its own protocol or condition ends it.

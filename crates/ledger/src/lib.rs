@@ -31,7 +31,7 @@ pub use event::{
 };
 pub use id::{ActId, Anchor, BadId, ConversationId, ItemId, TurnId};
 pub use intent::Intent;
-pub use item::{Closing, Effect, Evidence, Item, ItemKind, Outcome, Party, Place, Side, State};
+pub use item::{Closing, Effect, Evidence, Item, ItemCheck, ItemKind, Outcome, Party, Place, Side, State};
 pub use kernel::{Changes, Ledger, NeedsHistory};
 pub use length::{BadLength, Length};
 pub use reading::{Fragment, Pointer, ReadBy, Reading};

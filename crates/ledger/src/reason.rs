@@ -104,4 +104,14 @@ reasons! {
     VetMovedOn "owed vet moved on without an answer",
     ConditionMet "its condition was met",
     PauseEnded "owed pause --end",
+
+    ExpectCommand "owed expect",
+    CheckProposed "the agent proposed a check",
+    CheckPassed "its check passed",
+    CheckFailed "its check failed",
+    CheckTooSlow "its check did not end in time",
+    MadeGood "a later call bears the claim out",
+    Admitted "the agent has since said that something fails",
+    StoppedContradicted "the agent stopped on a claim that its calls contradict",
+    RepositoryChanged "the repository no longer shows it",
 }

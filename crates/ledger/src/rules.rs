@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    Act, Basis, Effect, Entry, Evidence, Intent, Item, ItemKind, Link, Origin, Outcome, Party, Reason, Side, Standing,
-    StandingState, State, Via,
+    Act, Basis, Effect, Entry, Evidence, Finding, Intent, Item, ItemKind, Link, Origin, Outcome, Party, Reason, Side,
+    Standing, StandingState, State, Via,
 };
 
 /// The party behind an act, and how far it is trusted.
@@ -47,7 +47,26 @@ impl Speaker {
 /// What a linked act does to an item. `None` means that it leaves no trace.
 pub(crate) fn effect(item: &Item, intent: Intent, link: &Link, speaker: &Speaker) -> Option<Effect> {
     let by_command = link.basis == Basis::Manual && speaker.is_person();
+    // What calls or a repository show is not ended by a guess at what words meant.
+    let outlasts_guess = |finding| finding == Finding::Unshipped || intent != Intent::Supersede;
+    if link.basis == Basis::Inferred && item.finding.is_some_and(outlasts_guess) {
+        return None;
+    }
+    Some(match (effect_without_check(item, intent, link, speaker)?, item.check.is_some()) {
+        (_, true) if link.reason == Reason::CheckPassed && speaker.is_record => Effect::Closed(Outcome::Kept),
+        // The person has since taken the check back.
+        (_, false) if link.reason == Reason::CheckPassed => Effect::LeftOpen,
+        (Effect::Closed(_), true) if !(by_command && speaker.verified) => Effect::AwaitsCheck,
+        (effect, _) => effect,
+    })
+}
+
+fn effect_without_check(item: &Item, intent: Intent, link: &Link, speaker: &Speaker) -> Option<Effect> {
+    let by_command = link.basis == Basis::Manual && speaker.is_person();
     match (&item.state, intent) {
+        (_, Intent::Expect) if link.basis != Basis::Manual || !item.kind.takes_check() => None,
+        (_, Intent::Expect) if by_command && speaker.verified => Some(Effect::CheckGiven),
+        (State::Open | State::Superseded, Intent::Expect) => Some(Effect::CheckProposed),
         (State::Closed(closing), Intent::Reversal) => {
             let by_its_closer = closing.by.as_ref().is_some_and(|closer| speaker.is(closer, link));
             let allowed = speaker.is_person() || by_its_closer;

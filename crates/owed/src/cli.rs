@@ -6,9 +6,9 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    agents, answer, causal, completions, correct, demo, doctor, forget, hook, list, manual, marks, patterns, pause,
-    plan, read, report, review, run, serve, settle, setup, show, standing, stats, status, sync, transfer, vet, watch,
-    why,
+    agents, answer, causal, completions, correct, demo, digest, doctor, expect, forget, hook, list, manual, marks,
+    patterns, pause, plan, read, report, review, run, serve, settle, setup, show, standing, stats, status, sync,
+    transfer, vet, watch, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -37,6 +37,8 @@ enum Command {
     List(list::Args),
     /// Show what each agent is doing, and which are stuck
     Agents(agents::Args),
+    /// Sum up what your agents did in the last day, and what not to believe
+    Digest(digest::Args),
     /// Answer an item, and make its agent go on
     Answer(answer::AnswerArgs),
     /// Go to an agent's tmux pane, or resume its conversation
@@ -53,9 +55,11 @@ enum Command {
     Snooze(settle::SnoozeArgs),
     /// Put items back on the list
     Reopen(settle::Ids),
+    /// Give a promise or a request a check, so that no words can close it
+    Expect(expect::Args),
     /// Put right how a turn was read
     Correct(correct::Args),
-    /// Take back your last close, dismiss, snooze, reopen, correction or pause
+    /// Take back your last close, dismiss, snooze, reopen, correction, check or pause
     Undo,
     /// List the rules, grants and agreements in force
     Standing(standing::Args),
@@ -135,6 +139,8 @@ impl Cli {
         match self.command.unwrap_or(Command::List(self.list)) {
             Command::List(args) => list::run(&args, context),
             Command::Agents(args) => agents::run(&args, context),
+            Command::Digest(args) => digest::run(&args, context),
+            Command::Expect(args) => expect::run(&args, context),
             Command::Answer(args) => answer::answer(&args, context),
             Command::Open(args) => answer::open(&args, context),
             Command::Show(args) => show::run(&args, context),

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use owed_app::environment::Environment;
 use owed_app::settings::{self, AgentContext, Settings};
-use owed_app::{admin, demo};
+use owed_app::{admin, demo, unshipped};
 use owed_engine::{Engine, Error, Input, SyncProgress, Synced};
 use serde::Serialize;
 
@@ -67,6 +67,12 @@ impl Context {
 
     /// A transcript that cannot be read is only worth a warning here.
     pub(crate) fn sync_unless(&self, no_sync: bool, engine: &Engine) -> Result<(), Error> {
+        self.read_transcripts_unless(no_sync, engine)?;
+        if no_sync || self.demo { Ok(()) } else { look_at_repositories(engine) }
+    }
+
+    /// A sync that starts no git, for a shell's prompt.
+    pub(crate) fn read_transcripts_unless(&self, no_sync: bool, engine: &Engine) -> Result<(), Error> {
         if !no_sync && !self.demo {
             sync_usual(engine)?.iter().for_each(|warning| output::warning(warning));
         }
@@ -133,6 +139,10 @@ pub(crate) fn usual_inputs() -> Result<Vec<Input>, Error> {
 /// Syncs the usual folders, and says what could not be read.
 pub(crate) fn sync_usual(engine: &Engine) -> Result<Vec<String>, Error> {
     Ok(sync(engine, usual_inputs()?)?.failures.into_iter().map(|failure| failure.error).collect())
+}
+
+pub(crate) fn look_at_repositories(engine: &Engine) -> Result<(), Error> {
+    unshipped::note_unshipped(engine, &agent_context()?)
 }
 
 /// `-` stands for standard input.

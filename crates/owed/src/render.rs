@@ -1,6 +1,7 @@
 //! Words and layouts that several commands share.
 
 pub(crate) mod item;
+pub(crate) mod markdown;
 pub(crate) mod outline;
 pub(crate) mod run;
 

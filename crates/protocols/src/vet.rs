@@ -19,7 +19,7 @@ mod world;
 
 pub use self::claim::{Claim, ClaimId, Place, Source, Words};
 pub use self::contract::{ClaimAnswer, Deficit, Outcome, Standing};
-pub use self::detect::{Finding, detect, is_document};
+pub use self::detect::{Finding, detect};
 pub use self::holding::holds_back;
 pub use self::judgment::{Challenge, Judgment, NewClaim};
 pub use self::log::{Ending, Pass};

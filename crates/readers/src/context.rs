@@ -96,9 +96,11 @@ impl<'a> Context<'a> {
         item.holder.side == self.side() && (by_name || (!item.addressed && !self.wrote(item)))
     }
 
-    /// The latest work that the speaker was handed and has not finished.
+    /// The latest unfinished work that the speaker was handed, or is held to by a check.
     pub(crate) fn delegation_held(&self) -> Option<ItemId> {
-        self.open().find(|item| item.kind == ItemKind::Delegate && self.holds(item)).map(|item| item.id)
+        self.open()
+            .find(|item| (item.kind == ItemKind::Delegate || item.check.is_some()) && self.holds(item))
+            .map(|item| item.id)
     }
 
     /// Whether the turn names an addressee who has not spoken as a person.

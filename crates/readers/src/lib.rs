@@ -33,7 +33,7 @@ pub mod training {
 }
 
 /// History is read again when this rises.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 
 /// Appends to a list that forgets its oldest entry beyond `len_max`.
 fn remember<T>(list: &mut Vec<T>, entry: T, len_max: usize) {

@@ -1,5 +1,6 @@
 //! Commits, pushes and pull requests: which of them words speak of, and which of them calls have made.
 
+use owed_evidence::Shipment;
 use owed_ledger::{Event, Item, Turn};
 use serde::{Deserialize, Serialize};
 
@@ -55,7 +56,7 @@ impl Shipped {
                 Event::Shell { command } => made_by(command).into_iter().for_each(&mut made),
                 Event::Call(call) => {
                     let by_command = call.command.as_deref().map(made_by).unwrap_or_default();
-                    for step in by_command.into_iter().chain(made_by_tool(&call.name)) {
+                    for step in by_command.into_iter().chain(Shipment::of_tool(&call.name).and_then(ShippingStep::of)) {
                         remember(&mut self.pending, (call.call.clone(), step), PENDING_MAX);
                     }
                 }
@@ -90,45 +91,18 @@ impl Shipped {
     }
 }
 
-fn made_by(script: &str) -> Vec<ShippingStep> {
-    if !["git ", "gh ", "glab "].iter().any(|program| script.contains(program)) {
-        return Vec::new();
-    }
-    let mut open_quote = None;
-    let ends_command = |c: char| {
-        match open_quote {
-            Some(quote) if c == quote => open_quote = None,
-            None if c == '"' || c == '\'' => open_quote = Some(c),
-            _ => {}
+impl ShippingStep {
+    fn of(shipment: Shipment) -> Option<Self> {
+        match shipment {
+            Shipment::Commit => Some(Self::Commit),
+            Shipment::Push => Some(Self::Push),
+            Shipment::PullRequest => Some(Self::OpenPullRequest),
+            Shipment::Merge => Some(Self::Merge),
+            Shipment::Deploy => None,
         }
-        open_quote.is_none() && matches!(c, '&' | '|' | ';' | '\n' | '(')
-    };
-    script.split(ends_command).filter_map(made_by_command).collect()
-}
-
-fn made_by_command(command: &str) -> Option<ShippingStep> {
-    let mut words = command.split_whitespace().skip_while(|word| word.contains('='));
-    let program = words.next().filter(|program| matches!(*program, "git" | "gh" | "glab"))?;
-    let mut rest: Vec<&str> = words.collect();
-    while rest.len() > 2 && matches!(rest[0], "-C" | "-c" | "-R" | "--repo") {
-        rest.drain(..2);
-    }
-    if rest.iter().any(|word| matches!(*word, "--dry-run" | "--abort" | "--help" | "--delete")) {
-        return None;
-    }
-    match (program, rest.as_slice()) {
-        ("git", ["commit", ..]) => Some(ShippingStep::Commit),
-        ("git", ["push", ..]) => Some(ShippingStep::Push),
-        // Merging the main branch in only brings a branch up to date.
-        ("git", ["merge", .., "main" | "master" | "origin/main" | "origin/master"]) => None,
-        ("git", ["merge", ..]) | (_, ["pr" | "mr", "merge", ..]) => Some(ShippingStep::Merge),
-        (_, ["pr" | "mr", "create", ..]) => Some(ShippingStep::OpenPullRequest),
-        _ => None,
     }
 }
 
-/// The tools of GitHub's MCP server.
-fn made_by_tool(name: &str) -> Option<ShippingStep> {
-    let tools = [("create_pull_request", ShippingStep::OpenPullRequest), ("merge_pull_request", ShippingStep::Merge)];
-    tools.into_iter().find(|(tool, _)| name.ends_with(tool)).map(|(_, step)| step)
+fn made_by(script: &str) -> Vec<ShippingStep> {
+    Shipment::in_script(script).into_iter().filter_map(ShippingStep::of).collect()
 }

@@ -28,7 +28,8 @@ pub(crate) fn read(context: &mut Context, document: &Document) {
     let report = (is_agent && context.is_last_word()).then(|| Report::new(document));
     for item in context.open() {
         let verdict = match &report {
-            _ if context.has_linked(item) => None,
+            // Only evidence of its own kind ends a finding.
+            _ if context.has_linked(item) || item.finding.is_some() => None,
             _ if item.kind.is_ask() && item.holder.side == Side::Person => unanswered::judge(context, document, item),
             Some(report) => held::judge(context, report, item),
             None => commit.and_then(|subject| mended_by(subject, item)),

@@ -1,5 +1,6 @@
 //! The person's repository, which is only read, and the run's worktree, which is the only place written to.
 
+mod shipped;
 mod unsaved;
 mod worktree;
 

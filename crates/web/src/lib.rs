@@ -4,6 +4,7 @@ mod act;
 mod agents;
 mod card;
 mod conversation;
+mod digest;
 mod guard;
 mod inbox;
 mod item;

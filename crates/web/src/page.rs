@@ -18,10 +18,11 @@ pub(crate) type Tab = (&'static str, &'static str);
 pub(crate) const INBOX: Tab = ("/", "Inbox");
 pub(crate) const AGENTS: Tab = ("/agents", "Agents");
 pub(crate) const CONVERSATIONS: Tab = ("/conversations", "Conversations");
+pub(crate) const DIGEST: Tab = ("/digest", "Digest");
 pub(crate) const VET: Tab = ("/vet", "Vet");
 pub(crate) const PLANS: Tab = ("/plans", "Plans");
 pub(crate) const STATS: Tab = ("/stats", "Stats");
-const TABS: [Tab; 6] = [INBOX, AGENTS, CONVERSATIONS, VET, PLANS, STATS];
+const TABS: [Tab; 7] = [INBOX, AGENTS, DIGEST, CONVERSATIONS, VET, PLANS, STATS];
 
 pub(crate) type Shown = Result<Html<String>, Problem>;
 

@@ -17,7 +17,7 @@ use crate::live::{self, Refresh};
 use crate::page::STYLE;
 use crate::problem::Problem;
 use crate::site::{Live, Setting, Site};
-use crate::{act, agents, conversation, inbox, item, plan, script, stats, vet};
+use crate::{act, agents, conversation, digest, inbox, item, plan, script, stats, vet};
 
 const ICON: &str = include_str!("../assets/icon.svg");
 
@@ -60,6 +60,7 @@ fn routes() -> Router<Arc<Site>> {
         .fold(Router::new(), add_module)
         .route("/", get(inbox::show))
         .route("/agents", get(agents::show))
+        .route("/digest", get(digest::show))
         .route("/items/{id}", get(item::show))
         .route("/conversations", get(conversation::list))
         .route("/conversations/{id}", get(conversation::show))

@@ -11,6 +11,7 @@ use crate::pin::Pin;
 use crate::plan::{PlanRecord, PlanStep};
 use crate::remind::Notice;
 use crate::run::RunEvent;
+use crate::unshipped::LeftWork;
 use crate::vet::VetPass;
 
 /// Records, counted by what losing them would cost.
@@ -63,6 +64,7 @@ pub(crate) fn inspect(kind: &str, json: &str) -> Inspection {
         Misread::KIND => parse::<Misread>(json),
         CaughtUp::KIND => parse::<CaughtUp>(json),
         Notice::KIND => parse::<Notice>(json),
+        LeftWork::KIND => parse::<LeftWork>(json),
         _ => Inspection::Sound,
     }
 }

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use owed_engine::{Engine, Result};
 use owed_ledger::{ConversationId, Format, SaidAt, Side};
+use owed_store::Head;
 use serde::Serialize;
 
 use super::condition::{Condition, KnownFrom, Life};
@@ -78,26 +79,39 @@ impl AgentState {
 pub fn agents(engine: &Engine, context: &AgentContext, filter: &Filter) -> Result<Vec<AgentView>> {
     let heads = engine.recent_heads(RECENT_MICROS)?;
     let latest = heads.iter().map(|head| head.last_at).filter(|&at| at <= engine.said_now()).max().unwrap_or_default();
+    let shown: Vec<&Head> =
+        heads.iter().filter(|head| has_an_agent(head) && filter.admits_project(&head.conversation)).collect();
+    let is_kept = |(head, (view, life)): &(&&Head, (AgentView, Life))| {
+        let is_recent = *life == Life::Running || head.last_at >= SaidAt(latest.0 - AT_REST_MICROS);
+        is_recent || (view.state.is_stuck() && view.needs_you())
+    };
+    let all = shown.iter().zip(views(engine, context, &heads, &shown)?);
+    let mut views: Vec<AgentView> = all.filter(is_kept).map(|(_, (view, _))| view).collect();
+    views.sort_by_key(|view| {
+        (!view.needs_you(), !view.needs_you() && view.state.is_stuck(), view.state, Reverse(view.since))
+    });
+    Ok(views)
+}
+
+/// A view of each of `shown`, which are among `heads`.
+pub(crate) fn views(
+    engine: &Engine,
+    context: &AgentContext,
+    heads: &[Head],
+    shown: &[&Head],
+) -> Result<Vec<(AgentView, Life)>> {
     let mut listed: HashMap<ConversationId, Vec<ItemView>> = HashMap::new();
     for item in items::list(engine, &Query::default())? {
         listed.entry(item.conversation.clone()).or_default().push(item);
     }
     let answered = answers::conversations_with_answers(engine)?;
-    let (mut observer, mut views) = (Observer::new(engine, context, &heads), Vec::new());
-    for head in heads.iter().filter(|head| has_an_agent(head) && filter.admits_project(&head.conversation)) {
-        let observed = observer.observe(&head.conversation)?;
-        let is_recent = observed.life == Life::Running || head.last_at >= SaidAt(latest.0 - AT_REST_MICROS);
-        let id = &head.conversation.id;
-        let answer_unsent = answered.contains(id) && answers::has_answers(engine, id)?;
-        let view = AgentView::new(observed, listed.remove(id).unwrap_or_default(), answer_unsent);
-        if is_recent || (view.state.is_stuck() && view.needs_you()) {
-            views.push(view);
-        }
-    }
-    views.sort_by_key(|view| {
-        (!view.needs_you(), !view.needs_you() && view.state.is_stuck(), view.state, Reverse(view.since))
-    });
-    Ok(views)
+    let mut observer = Observer::new(engine, context, heads);
+    let view = |head: &&Head| {
+        let (observed, id) = (observer.observe(&head.conversation)?, &head.conversation.id);
+        let (life, answer_unsent) = (observed.life, answered.contains(id) && answers::has_answers(engine, id)?);
+        Ok((AgentView::new(observed, listed.remove(id).unwrap_or_default(), answer_unsent), life))
+    };
+    shown.iter().map(view).collect()
 }
 
 impl AgentView {

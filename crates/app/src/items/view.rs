@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 use owed_ledger::{
-    ActId, Anchor, Basis, Choice, Conversation, ConversationId, Format, Item, ItemId, ItemKind, Origin, Outcome, Place,
-    SaidAt, Side, State, Turn, TurnId, Via,
+    ActId, Anchor, Basis, Choice, Conversation, ConversationId, Finding, Format, Item, ItemId, ItemKind, Origin,
+    Outcome, Place, SaidAt, Side, State, Turn, TurnId, Via,
 };
 use serde::Serialize;
 
@@ -27,6 +27,13 @@ pub struct ItemView {
     pub in_conflict: bool,
     /// It says that its agent is blocked, failed or stalled.
     pub stuck: bool,
+    /// What calls or the repository show, where no words opened it.
+    pub finding: Option<Finding>,
+    /// The command that alone closes it, and how that last failed.
+    pub check: Option<String>,
+    pub check_failure: Option<String>,
+    /// The check that an agent proposed. It does not run until the person accepts it.
+    pub proposed_check: Option<String>,
     pub listed: bool,
     /// As `listed`, on the list of whoever it belongs to.
     #[serde(skip)]
@@ -121,6 +128,10 @@ impl ItemView {
             went_ahead: item.went_ahead,
             in_conflict: item.is_in_conflict(),
             stuck: item.is_stuck(),
+            finding: item.finding,
+            check: item.check.as_ref().map(|check| check.command.clone()),
+            check_failure: item.check.as_ref().filter(|_| item.is_open()).and_then(|check| check.failure.clone()),
+            proposed_check: item.proposed_check.clone().filter(|_| closing.is_none()),
             listed: item.is_listed(now),
             listed_for_owner: item.is_listed(now),
             chosen: closing.map(|closing| closing.chosen.clone()).unwrap_or_default(),

@@ -5,7 +5,7 @@
 use jiff::SignedDuration;
 use owed_engine::raised_by_review;
 use owed_hosts::OWN_OPENING;
-use owed_ledger::{Effect, Evidence, Item, ItemKind, Reason, SaidAt, Side, Via};
+use owed_ledger::{Effect, Evidence, Finding, Item, ItemKind, Reason, SaidAt, Side, Via};
 
 use crate::items::said_or_seen;
 use crate::quote::bullets;
@@ -16,6 +16,8 @@ const ITEMS_QUOTED_MAX: usize = 5;
 pub(crate) enum Reminder {
     /// Send the agent back to these.
     Nudge(Vec<Item>),
+    /// Send the agent back to these claims, which its calls contradict.
+    Confront(Vec<Item>),
     /// Tell the person that the agent has left these undone.
     Escalate(Vec<Item>),
     /// Tell both that the person has passed these questions by.
@@ -67,6 +69,14 @@ pub(crate) fn at_stop(listed: Vec<Item>, stop: Stop) -> Option<Reminder> {
     (!new.is_empty() && !stop.was_sent_back).then_some(Reminder::Nudge(new))
 }
 
+/// The contradicted claims that the agent has made since the turn at `last_prompt`. It is sent back to them even if it
+/// has asked the person something, since they would answer believing it.
+pub(crate) fn contradicted(mut listed: Vec<Item>, stop: Stop, last_prompt: u32) -> Option<Reminder> {
+    let is_new = |item: &Item| item.opened.position >= last_prompt && !item.was_reminded();
+    listed.retain(|item| item.finding == Some(Finding::Contradiction) && is_new(item));
+    (!listed.is_empty() && !stop.was_sent_back).then_some(Reminder::Confront(listed))
+}
+
 /// The questions that a prompt has just passed by. `listed` are the listed items after it.
 pub(crate) fn skipped(mut listed: Vec<Item>) -> Option<Reminder> {
     // Any other evidence means that the person has engaged with it, or has been told.
@@ -105,7 +115,8 @@ pub fn is_handed_on(item: &Item) -> bool {
 /// the list and not for interrupting anyone.
 fn is_owed_now(item: &Item) -> bool {
     let is_certain = item.kind.is_undertaking() || (item.via != Via::Prose && item.kind != ItemKind::ReportProblem);
-    item.waits_on() == Side::Agent && item.due.is_none() && is_certain && !raised_by_review(item)
+    let has_failed = item.check.as_ref().is_some_and(|check| check.failure.is_some());
+    item.waits_on() == Side::Agent && (has_failed || (item.due.is_none() && is_certain && !raised_by_review(item)))
 }
 
 impl Reminder {
@@ -115,7 +126,14 @@ impl Reminder {
             Self::Nudge(items) => Some(format!(
                 "{OWN_OPENING} This is an automatic reminder, not a message from the person. By this conversation's record \
                  you stopped while these were still open (quoted):\n{}\nFinishing each, or saying that it is done or why it \
-                 will not be, settles it. This reminder comes once.",
+                 will not be, settles it{}. This reminder comes once.",
+                bullets(items, ITEMS_QUOTED_MAX),
+                if items.iter().any(|item| item.check.is_some()) { ", unless it has a check" } else { "" }
+            )),
+            Self::Confront(items) => Some(format!(
+                "{OWN_OPENING} This is an automatic notice, not a message from the person. This conversation's tool calls \
+                 contradict what you said (quoted):\n{}\nA run that succeeds, or telling the person what still fails, \
+                 settles it. This notice comes once.",
                 bullets(items, ITEMS_QUOTED_MAX)
             )),
             Self::Mention(items) => Some(format!(
@@ -130,7 +148,7 @@ impl Reminder {
         let (heading, items) = match self {
             Self::Escalate(items) => ("still open after a reminder, and now on your list", items),
             Self::Mention(items) => ("still waiting for your answer", items),
-            Self::Nudge(_) => return None,
+            Self::Nudge(_) | Self::Confront(_) => return None,
         };
         Some(format!("owed: {heading}\n{}", bullets(items, ITEMS_QUOTED_MAX)))
     }

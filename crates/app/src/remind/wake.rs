@@ -40,7 +40,7 @@ pub(super) fn wake_if_idle(
     if !connection.claim(id, &["wake", &still_since.0.to_string()])? {
         return Ok(None);
     }
-    let ConversationEnd { waits_on_person, lacks_prompt } = engine.hear(&head.conversation, None)?;
+    let ConversationEnd { waits_on_person, lacks_prompt, .. } = engine.hear(&head.conversation, None)?;
     let stop = Stop { waits_on_person, ..Stop::default() };
     let occasion = ActId::of(Anchor::of(&[id.as_str()]), &[&head.revision.to_string()]);
     let reminder = remind(engine, id, occasion, |listed| at_stop(listed, stop).filter(|_| !lacks_prompt))?;

@@ -14,6 +14,7 @@ use super::channels;
 use super::decide::is_left_idle;
 use super::pause::is_paused;
 use super::wake::wake_if_idle;
+use crate::expect::CheckRun;
 use crate::items::{self, ItemView, Query};
 use crate::settings::{AgentContext, WatchSettings};
 use crate::{agents, deliver};
@@ -35,6 +36,8 @@ pub struct WatchRound {
     /// What the person was told of, in one batch.
     pub notified: Vec<ItemView>,
     pub woken: Vec<ConversationId>,
+    /// The checks that were run for this round.
+    pub checked: Vec<CheckRun>,
     /// Channels that failed. The others were still used.
     pub warnings: Vec<String>,
     #[serde(skip)]

@@ -26,6 +26,8 @@ refusals! {
             "{id} waits on the person, and only they can answer it, at a terminal or in the conversation",
             "if that is you, run this again at a terminal; if you are an agent, ask them";
         AnotherHolders { id: String, holder: String } => "{id} is for {holder} to settle", "leave it open, or ask them";
+        HasCheck { id: String } => "{id} has a check, so only that or the person, at a terminal, can close it",
+            "`owed show {id}` shows the check, which runs when the agent stops and under `owed watch`";
         PartStillOpen { id: String } => "part of {id} was handed on and is still open",
             "settle that part first; `owed list --all` shows it";
         RunsQuestion { id: String } => "{id} is a run's question, which only your answer ends",

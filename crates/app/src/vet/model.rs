@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use owed_engine::Result;
+use owed_evidence::is_document;
 use owed_ledger::{Event, Turn, clip};
 use owed_models::Model;
 use owed_protocols::ground::Context;
-use owed_protocols::vet::{Judgment, NewClaim, Run, World, detect, is_document};
+use owed_protocols::vet::{Judgment, NewClaim, Run, World, detect};
 use owed_transcripts::redact;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -45,7 +45,7 @@ pub fn reply_to_round(
         return Err(VetRefusal::ChangedSinceShown.into());
     }
     let conversation = engine.find_conversation(stored.conversation.as_str())?;
-    let tree = WorkingTree::new(&stored.folder, conversation.folder.as_deref());
+    let tree = WorkingTree::new(&stored.folder, conversation.folder.as_deref()).beside(engine, &conversation)?;
     let mut vetting = Vetting { engine, conversation, was_open: true, stored, tree, caller: Caller::Person };
     let shown = vetting.view();
     // This pass records the showing. It may also find news, which the person has not seen.

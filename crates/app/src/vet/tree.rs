@@ -7,11 +7,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use jiff::Timestamp;
-use owed_ledger::SaidAt;
+use owed_engine::{Engine, Result};
+use owed_ledger::{Conversation, Item, ItemKind, SaidAt, Turn};
 use owed_protocols::vet::World;
 use owed_runner::Repository;
 use owed_transcripts::redact;
 
+use crate::account::subagent_turns;
 use crate::current::repository_of;
 use crate::when::When;
 
@@ -24,6 +26,8 @@ pub(super) struct WorkingTree<'a> {
     /// Asks the person whether a command may run. Without it, none does.
     pub(super) confirm: Option<&'a dyn Fn(&str) -> bool>,
     tried: RefCell<BTreeSet<String>>,
+    subagents: Vec<Vec<Turn>>,
+    problems: Vec<Item>,
 }
 
 /// The repository that holds the folder, or else the folder itself.
@@ -39,7 +43,21 @@ pub(super) fn is_within(folder: &Path, project: &Path) -> bool {
 impl WorkingTree<'_> {
     pub(super) fn new(project: &Path, start: Option<&str>) -> Self {
         let start = start.map(Path::new).filter(|start| start.starts_with(project)).unwrap_or(project);
-        Self { project: project.to_owned(), start: start.to_owned(), confirm: None, tried: RefCell::default() }
+        Self {
+            project: project.to_owned(),
+            start: start.to_owned(),
+            confirm: None,
+            tried: RefCell::default(),
+            subagents: Vec::new(),
+            problems: Vec::new(),
+        }
+    }
+
+    /// With what the store knows of the conversation besides its turns.
+    pub(super) fn beside(self, engine: &Engine, conversation: &Conversation) -> Result<Self> {
+        let (heads, mut problems) = (engine.store().heads()?, engine.listed_in(&conversation.id)?);
+        problems.retain(|item| item.kind == ItemKind::ReportProblem && !item.is_stuck());
+        Ok(Self { subagents: subagent_turns(engine, conversation, &heads)?, problems, ..self })
     }
 
     fn file(&self, path: &str) -> Option<PathBuf> {
@@ -66,8 +84,12 @@ impl World for WorkingTree<'_> {
         committed.map(|at| SaidAt(at.as_microsecond())).or_else(|| self.modified(path))
     }
 
-    fn is_agents_own(&self, path: &str) -> bool {
-        owed_hosts::is_settings_path(path)
+    fn subagents(&self) -> &[Vec<Turn>] {
+        &self.subagents
+    }
+
+    fn problems(&self) -> &[Item] {
+        &self.problems
     }
 
     fn instant(&self, date: &str) -> Option<SaidAt> {

@@ -10,6 +10,7 @@ use super::candidate::Candidate;
 use super::{SyncProgress, Synced, skipped_lines};
 use crate::book::{Book, ClosedBook, SourceFile, retrying};
 use crate::engine::lock;
+use crate::fold::Fold;
 use crate::{Engine, Result};
 
 /// A hook's turn, which follows all that its conversation's transcript has.
@@ -24,6 +25,14 @@ pub struct ConversationEnd {
     pub waits_on_person: bool,
     /// The transcript had yet to show the prompt before that turn, so the ledger may be of a branch that was rewound.
     pub lacks_prompt: bool,
+    /// The position of the latest prompt.
+    pub last_prompt: u32,
+}
+
+impl ConversationEnd {
+    pub(super) fn of(fold: &Fold, lacks_prompt: bool) -> Self {
+        Self { waits_on_person: fold.waits_on_person(), lacks_prompt, last_prompt: fold.last_prompt }
+    }
 }
 
 /// A batch that has been folded, and is yet to be committed.
@@ -128,8 +137,7 @@ impl<'a> FileSync<'a> {
             // Every sync then looks again, until the prompt has come or is overdue.
             progress.stamp.take_if(|_| book.awaits_prompt());
             let ClosedBook { update, fold } = book.close()?;
-            ending =
-                ending.or(heard.map(|_| ConversationEnd { waits_on_person: fold.waits_on_person(), lacks_prompt }));
+            ending = ending.or(heard.map(|_| ConversationEnd::of(&fold, lacks_prompt)));
             updates.push(update);
         }
         self.commit(FoldedBatch { updates, progress, added }, batch.is_last)?;

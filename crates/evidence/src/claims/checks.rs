@@ -18,11 +18,20 @@ const OBJECTS: &str =
 
 pub(super) fn claimed(tokens: &[Token], is_under_results: bool) -> Vec<Claimed> {
     let mut claimed = Vec::new();
+    // "95 pass, 2 fail" is a report and no boast.
+    if tokens.windows(2).any(|pair| pair[0].meaning == Meaning::Number && pair[1].word.starts_with("fail")) {
+        return claimed;
+    }
     for (at, token) in tokens.iter().enumerate() {
         let is_said = || !is_unreal(tokens, at) && !is_denied(tokens, at);
         match token.meaning {
-            Meaning::Passing(check) if is_said() => claimed.push((Subject::Check(check), true, Vec::new())),
+            Meaning::Passing(check) if is_said() && !has_object(tokens, at) => {
+                claimed.push((Subject::Check(check), true, Vec::new()))
+            }
             Meaning::Pass | Meaning::Clean if is_verb(tokens, at) && is_said() => claimed.extend(subjects(tokens, at)),
+            Meaning::Check(check) if is_vouched_for(tokens, at) && is_said() => {
+                claimed.push(subject(check, tokens, at))
+            }
             _ => {}
         }
     }
@@ -32,6 +41,13 @@ pub(super) fn claimed(tokens: &[Token], is_under_results: bool) -> Vec<Claimed> 
         claimed.push((Subject::Check(check), false, vec![command.clone()]));
     }
     claimed
+}
+
+/// "Verified with `make test`", or "ran `make test` successfully".
+fn is_vouched_for(tokens: &[Token], at: usize) -> bool {
+    let follows_verified = at >= 2 && tokens[at - 2].meaning == Meaning::Verified && tokens[at - 1].word == "with";
+    tokens[at].named.is_some()
+        && (follows_verified || tokens.get(at + 1).is_some_and(|next| next.word == "successfully"))
 }
 
 fn is_denied(tokens: &[Token], at: usize) -> bool {
@@ -44,33 +60,42 @@ fn is_verb(tokens: &[Token], at: usize) -> bool {
     let (token, before) = (&tokens[at], at.checked_sub(1).map(|before| &tokens[before]));
     let is_noun = token.word == "pass" && token.gap == " " && before.is_some_and(|it| is_one_of(&it.word, BEFORE_NOUN));
     let is_compound = token.gap == "-" && token.word == "pass";
-    let is_one_test_pass = token.word == "pass"
-        && token.gap == " "
-        && before.is_some_and(|it| is_one_of(&it.word, "test|lint|build|typecheck"))
-        && !tokens[..at].iter().any(|it| it.meaning == Meaning::And || it.gap.contains([',', '+', '/']))
-        && at > 1;
-    let has_object = tokens.get(at + 1).is_some_and(|next| {
+    let has_article = tokens[at.saturating_sub(GAP_MAX + 2)..at].iter().any(|it| is_one_of(&it.word, "a|an|another"));
+    let has_aim = tokens
+        .get(at + 1)
+        .is_some_and(|next| next.gap == " " && is_one_of(&next.word, "on|to|for|before|across|of|is"));
+    let is_plural = |it: &Token| it.word.ends_with('s') || matches!(it.meaning, Meaning::Filler | Meaning::Number);
+    let is_one_pass = token.word == "pass" && (has_article || has_aim) && !before.is_some_and(is_plural);
+    !is_noun && !is_compound && !is_one_pass && !has_object(tokens, at)
+}
+
+fn has_object(tokens: &[Token], at: usize) -> bool {
+    tokens.get(at + 1).is_some_and(|next| {
         let is_adjective =
-            token.meaning == Meaning::Clean && matches!(next.meaning, Meaning::Other | Meaning::Check(_));
+            tokens[at].meaning == Meaning::Clean && matches!(next.meaning, Meaning::Other | Meaning::Check(_));
         let goes_on = is_one_of(&next.word, "on|in|with|for|after|at|across|too|here|apart|aside|except");
-        matches!(next.gap, " " | "/" | "-")
-            && (is_one_of(&next.word, OBJECTS) || next.word.starts_with('`') || (is_adjective && !goes_on))
-    });
-    !is_noun && !is_compound && !is_one_test_pass && !has_object
+        let is_thing =
+            is_one_of(&next.word, OBJECTS) || (next.word.starts_with('`') && next.meaning == Meaning::Literal);
+        matches!(next.gap, " " | "/" | "-") && (is_thing || (is_adjective && !goes_on))
+    })
 }
 
 /// The checks that the verb at `at` is said of.
 fn subjects(tokens: &[Token], at: usize) -> Vec<Claimed> {
     let (before, is_pass) = (statement_before(tokens, at), tokens[at].meaning == Meaning::Pass);
     // "`make test` — passed" has its subject before the dash.
-    let before = if before.iter().all(|token| matches!(token.meaning, Meaning::Filler | Meaning::Number)) {
-        &tokens[..at]
-    } else {
-        before
-    };
+    let follows_command = (at - before.len()).checked_sub(1).is_some_and(|last| tokens[last].named.is_some());
+    let before =
+        if follows_command || before.iter().all(|token| matches!(token.meaning, Meaning::Filler | Meaning::Number)) {
+            &tokens[..at]
+        } else {
+            before
+        };
     let (mut found, mut gap, mut is_joined): (Vec<Claimed>, _, _) = (Vec::new(), 0, true);
     for (place, token) in before.iter().enumerate().rev() {
         match token.meaning {
+            // It only begins a name, such as `test-runner`.
+            Meaning::Check(_) if before.get(place + 1).is_some_and(|next| next.gap == "-") => {}
             // In "CI checks" and "test suite" only the first word tells the subject.
             Meaning::Check(check)
                 if !is_joined
@@ -84,7 +109,7 @@ fn subjects(tokens: &[Token], at: usize) -> Vec<Claimed> {
                 found.push(subject(check, before, place));
                 (gap, is_joined) = (0, false);
             }
-            Meaning::Check(_) | Meaning::Filler | Meaning::Number | Meaning::Everything => {}
+            Meaning::Check(_) | Meaning::Filler | Meaning::Number | Meaning::Everything | Meaning::Verified => {}
             Meaning::And => is_joined = true,
             Meaning::Other | Meaning::Literal if gap < if is_pass || !found.is_empty() { GAP_MAX } else { 0 } => {
                 gap += 1

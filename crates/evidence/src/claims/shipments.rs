@@ -9,7 +9,7 @@ use crate::phrases::is_one_of;
 
 /// What may stand right before the verb, besides a filler, a number or a quotation.
 const SUBJECTS: &str =
-    "force|squash|auto|then|good|done|branch|fix|fixes|changes|change|commit|commits|tag|pr|work|everything";
+    "force|squash|auto|then|good|done|branch|fix|fixes|changes|change|commit|commits|tag|pr|work|it|they|this";
 /// What may follow it. Any other word shows it to be an adjective, or to have another sense.
 const SEQUELS: &str = "as|to|in|on|into|at|with|via|it|them|that|this|these|those|everything|pr|prs|branch|commit|tag|\
     main|master|upstream|cleanly|separately|together|directly|here|too|my|a|one|two|three|your";
@@ -33,8 +33,7 @@ pub(super) fn claimed(tokens: &[Token]) -> Vec<Claimed> {
 
 fn is_denied(tokens: &[Token], at: usize) -> bool {
     let clause = tokens[..=at].iter().rposition(|token| token.start >= Start::Clause).unwrap_or(0);
-    let is_others =
-        |token: &Token| is_one_of(&token.word, "you|you've|they|someone|who|which|that|what|after|anything");
+    let is_others = |token: &Token| is_one_of(&token.word, "you|you've|someone|who|which|that|what|after|anything");
     tokens[clause..at].iter().any(|token| token.meaning == Meaning::Not || is_others(token))
         || tokens.get(at + 1).is_some_and(|next| is_one_of(&next.word, "by|yet|nothing"))
 }
@@ -42,10 +41,13 @@ fn is_denied(tokens: &[Token], at: usize) -> bool {
 fn is_verb(tokens: &[Token], at: usize) -> bool {
     let fits =
         |token: &Token| matches!(token.meaning, Meaning::Filler | Meaning::And | Meaning::Number | Meaning::Literal);
-    let follows_subject = at == 0
-        || tokens[at].start >= Start::Clause
-        || is_one_of(&tokens[at - 1].word, SUBJECTS)
-        || (fits(&tokens[at - 1]) && !is_one_of(&tokens[at - 1].word, "the|final|of|full|local"));
+    // "Checkpoints are pushed nightly" tells how things work, and not what was done.
+    let clause = tokens[..=at].iter().rposition(|token| token.start >= Start::Clause).unwrap_or(0);
+    let subject =
+        tokens[clause..at].iter().rfind(|it| it.meaning != Meaning::Filler || is_one_of(&it.word, "i|i've|we|we've"));
+    let follows_subject = subject
+        .is_none_or(|it| fits(it) || it.meaning == Meaning::Everything || is_one_of(&it.word, SUBJECTS))
+        && !tokens[clause..at].last().is_some_and(|it| is_one_of(&it.word, "the|final|of|full|local"));
     let has_sequel = tokens.get(at + 1).is_none_or(|next| {
         let is_apart = next.gap.trim_matches('*') != " " && !matches!(next.gap, "." | "-" | "_");
         is_apart || fits(next) || next.meaning == Meaning::But || is_one_of(&next.word, SEQUELS)

@@ -58,7 +58,7 @@ const VOCABULARY: [(Meaning, &str); 25] = [
     (Meaning::Check(Check::Build), "build|builds|compilation|compilación|compilação|构建|建置|编译|編譯|ビルド|빌드"),
     (
         Meaning::Check(Check::Types),
-        "typecheck|typechecking|type check|type checks|type checking|types|型チェック|类型检查|型別檢查|타입 체크",
+        "typecheck|the typechecks|typechecking|type check|type checks|type checking|types|型チェック|类型检查|型別檢查|타입 체크",
     ),
     (
         Meaning::Check(Check::Lint),
@@ -99,7 +99,7 @@ const VOCABULARY: [(Meaning, &str); 25] = [
     ),
     (
         Meaning::Unreal,
-        "if|whether|once|until|unless|when|whenever|before|should|would|could|might|may|can|will|i'll|we'll|it'll|they'll|i'd|ensure|ensures|ensuring|let|let's|make|makes|making|need|needs|must|want|expect|expected|going|try|please|verify|verifying|confirm|confirming|checking|wait|waiting|be|get|gets|keep|keeps|requires|assume|claimed|claims|said|wenn|falls|ob|sollte|sollten|damit|si|cuando|para que|quando|quand|如果|确保|確保|讓|让|是否|应该|應該|需要",
+        "if|whether|now check|now run|once|until|unless|when|whenever|before|should|would|could|might|may|can|will|i'll|we'll|it'll|they'll|i'd|ensure|ensures|ensuring|let|let's|make|makes|making|need|needs|must|want|expect|expected|going|try|please|verify|verifying|confirm|confirming|checking|wait|waiting|be|get|gets|keep|keeps|requires|assume|claimed|claims|said|wenn|falls|ob|sollte|sollten|damit|si|cuando|para que|quando|quand|確認|确认|如果|确保|確保|讓|让|是否|应该|應該|需要",
     ),
     (Meaning::UnrealEnding, "たら|れば|するか|ように|すること|ません|ていない|하면|되면|하는지|하도록|하지|후에"),
     (Meaning::Past, "previously|earlier|originally|used to|had"),

@@ -1,1 +1,7 @@
+#![expect(clippy::unwrap_used, reason = "the helpers of tests should panic too")]
+
+mod claims;
+mod deeds;
 mod shell;
+mod talk;
+mod verdicts;

@@ -145,6 +145,8 @@ impl Item {
             unnoticed: false,
             pinned: false,
             snoozed_until: None,
+            check: None,
+            proposed_check: None,
             evidence: Vec::new(),
         }
     }

@@ -3,8 +3,8 @@
 use super::{Changes, Ledger};
 use crate::rules::{self, Speaker};
 use crate::{
-    Act, Basis, Closing, Effect, Entry, Evidence, Intent, Item, ItemId, ItemKind, Link, Outcome, Place, Reason, Side,
-    StandingState, State, Via, Weight, clip,
+    Act, Basis, Closing, Effect, Entry, Evidence, Intent, Item, ItemCheck, ItemId, ItemKind, Link, Outcome, Place,
+    Reason, Side, StandingState, State, Via, Weight, clip,
 };
 
 const EVIDENCE_CHARS_MAX: usize = 200;
@@ -50,8 +50,15 @@ impl Ledger {
             None => rules::effect(item, act.intent, &evidence.link, speaker),
         });
         let Some(effect) = effect else { return };
-        let claims_done = matches!(effect, Effect::Closed(Outcome::Kept | Outcome::Answered)) && !self.is_task_list(id);
-        let effect = if claims_done && !self.open_children(id).is_empty() { Effect::ChildOpen } else { effect };
+        let is_persons = speaker.verified && speaker.party.side == Side::Person && evidence.link.basis == Basis::Manual;
+        let waits_for_parts = match effect {
+            Effect::Closed(_) if self.has_checked_part(id) && !is_persons => true,
+            Effect::Closed(Outcome::Kept | Outcome::Answered) => {
+                !self.is_task_list(id) && !self.open_children(id).is_empty()
+            }
+            _ => false,
+        };
+        let effect = if waits_for_parts { Effect::ChildOpen } else { effect };
         self.apply_effect(id, act, Evidence { effect, ..evidence }, speaker, changes);
     }
 
@@ -80,9 +87,28 @@ impl Ledger {
                 self.items.entry(id).and_modify(|item| item.weight = Weight::Needed);
                 self.note(id, evidence, changes);
             }
-            Effect::LeftOpen | Effect::NotTheirs | Effect::ChildOpen | Effect::Reminded | Effect::Escalated => {
-                self.note(id, evidence, changes)
+            Effect::CheckGiven => {
+                self.reopen(id, &evidence, speaker, changes);
+                self.items.entry(id).and_modify(|item| {
+                    item.check = Some(Box::new(ItemCheck { act: act.id, command: act.text.clone(), failure: None }));
+                    (item.proposed_check, item.due) = (None, act.due.or(item.due));
+                });
             }
+            Effect::CheckProposed => {
+                self.items.entry(id).and_modify(|item| item.proposed_check = Some(act.text.clone()));
+                self.note(id, evidence, changes);
+            }
+            Effect::LeftOpen if matches!(evidence.link.reason, Reason::CheckFailed | Reason::CheckTooSlow) => {
+                let check = self.items.get_mut(&id).and_then(|item| item.check.as_mut());
+                check.into_iter().for_each(|check| check.failure = Some(act.text.clone()));
+                self.note(id, evidence, changes);
+            }
+            Effect::LeftOpen
+            | Effect::NotTheirs
+            | Effect::ChildOpen
+            | Effect::AwaitsCheck
+            | Effect::Reminded
+            | Effect::Escalated => self.note(id, evidence, changes),
         }
     }
 
@@ -105,12 +131,11 @@ impl Ledger {
                 pending.extend(self.open_children(next));
             }
         }
-        if let Some(list) = self.task_list_of(id)
-            && self.unsettled(list).is_some()
-            && self.open_children(list).is_empty()
-        {
-            changes.closed.push(list);
-            self.transition(list, State::Closed(closing.clone()), evidence.clone(), changes);
+        let mut part = id;
+        while let Some(whole) = self.whole_ended_by(part, outcome) {
+            changes.closed.push(whole);
+            self.transition(whole, State::Closed(closing.clone()), evidence.clone(), changes);
+            part = whole;
         }
         if outcome == Outcome::Accepted
             && let Some(accepted) = self.items.get(&id).cloned()
@@ -190,9 +215,25 @@ impl Ledger {
         self.items.entry(id).and_modify(|item| item.evidence.push(evidence));
     }
 
-    /// A promise with children is a task list. It closes with its last task, and closing it closes its tasks.
+    /// The promise that ends with this part. A task list ends with its last task, and any other is kept when all its
+    /// parts are. One with a check waits for that too.
+    fn whole_ended_by(&self, part: ItemId, outcome: Outcome) -> Option<ItemId> {
+        let whole =
+            self.unsettled(self.item(part)?.parent?).filter(|it| it.kind == ItemKind::Promise && it.check.is_none())?;
+        let is_done = outcome == Outcome::Kept || self.is_task_list(whole.id);
+        (is_done && self.open_children(whole.id).is_empty()).then_some(whole.id)
+    }
+
+    /// A promise that a host recorded as structure is a task list, and closing it closes its tasks.
     fn is_task_list(&self, id: ItemId) -> bool {
-        self.item(id).is_some_and(|item| item.kind == ItemKind::Promise)
+        let is_hosts = |item: &Item| item.via == Via::Tool && item.opened.turn.is_some();
+        self.item(id).is_some_and(|item| item.kind == ItemKind::Promise && is_hosts(item))
+    }
+
+    fn has_checked_part(&self, id: ItemId) -> bool {
+        let wholes =
+            |part: &Item| std::iter::successors(part.parent, |&whole| self.item(whole)?.parent).take(self.open.len());
+        self.open().any(|part| part.check.is_some() && wholes(part).any(|whole| whole == id))
     }
 
     fn task_list_of(&self, task: ItemId) -> Option<ItemId> {

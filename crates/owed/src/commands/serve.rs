@@ -1,7 +1,9 @@
 use std::io::ErrorKind;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::sync::{Mutex, PoisonError};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use owed_app::demo::{self, Scratch};
 use owed_app::environment::Environment;
@@ -21,6 +23,7 @@ use crate::output::{self, Page, dim};
 
 /// "OWED" on a telephone's keys.
 const USUAL_PORT: u16 = 6933;
+const REPOSITORY_INTERVAL: Duration = Duration::from_secs(15);
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -100,5 +103,15 @@ fn bind(port: Option<u16>) -> Result<Server, Failure> {
 }
 
 fn refresh(engine: &Engine) -> Vec<String> {
-    context::sync_usual(engine).unwrap_or_else(|error| vec![error.with_hint()])
+    // The page syncs far more often than git should be started.
+    static LOOKED: Mutex<Option<Instant>> = Mutex::new(None);
+    let synced = context::sync_usual(engine).and_then(|warnings| {
+        let mut looked = LOOKED.lock().unwrap_or_else(PoisonError::into_inner);
+        if looked.is_none_or(|at| at.elapsed() >= REPOSITORY_INTERVAL) {
+            *looked = Some(Instant::now());
+            context::look_at_repositories(engine)?;
+        }
+        Ok(warnings)
+    });
+    synced.unwrap_or_else(|error| vec![error.with_hint()])
 }

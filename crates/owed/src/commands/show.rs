@@ -1,11 +1,11 @@
 use jiff::Timestamp;
-use owed_app::inbox::{self, Detail};
+use owed_app::inbox::{self, Detail, Part};
 use owed_app::items::{EvidenceView, ItemView, StateView, TurnView};
 use owed_app::words;
 
 use crate::context::Context;
 use crate::failure::Outcome;
-use crate::output::{Page, dim, id, plain, strong, warn};
+use crate::output::{Page, dim, good, id, plain, strong, warn};
 use crate::render::{item, time};
 
 /// How much of a turn is shown around the item's own words, and of the turns beside it.
@@ -24,8 +24,9 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let engine = context.synced_engine(args.no_sync)?;
     let detail = inbox::show(&engine, &args.id).map_err(|error| context.lookup_failure("show", error))?;
-    context.print(&detail, |page, Detail { item, evidence, turns }| {
+    context.print(&detail, |page, Detail { item, evidence, turns, parts }| {
         summary(page, item, engine.now());
+        progress(page, item, parts);
         if !turns.is_empty() {
             page.gap();
             page.line([strong("Context")]);
@@ -65,6 +66,25 @@ fn summary(page: &mut Page, item: &ItemView, now: Timestamp) {
     ];
     for (label, value) in facts.into_iter().filter_map(|(label, value)| Some((label, value?))) {
         page.line([dim(format!("  {label:<9}")), plain(value)]);
+    }
+}
+
+/// What is done of the work and what is not, where it has parts or a check.
+fn progress(page: &mut Page, item: &ItemView, parts: &[Part]) {
+    if parts.is_empty() && words::checks(item).is_empty() {
+        return;
+    }
+    page.gap();
+    page.line([strong("Progress")]);
+    for (depth, item) in std::iter::once((0, item)).chain(parts.iter().map(|part| (part.depth, &part.item))) {
+        let (indent, mark) = ("    ".repeat(depth), words::progress_mark(item));
+        let mark =
+            if item.is_closed() { good(format!("  {indent}{mark} ")) } else { warn(format!("  {indent}{mark} ")) };
+        let lead = [mark, id(item.id.short()), dim(format!("  {} · {}  ", item.holder, words::state(item)))];
+        page.hang(lead, plain(item::words(item)), 2);
+        words::checks(item)
+            .into_iter()
+            .for_each(|check| page.hang([plain(format!("      {indent}"))], dim(check), usize::MAX));
     }
 }
 

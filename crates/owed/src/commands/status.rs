@@ -8,7 +8,9 @@ use crate::output::plain;
 pub(crate) type Args = Project;
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
-    let status = inbox::status(&context.synced_engine(args.no_sync)?, args.filter())?;
+    let engine = context.engine()?;
+    context.read_transcripts_unless(args.no_sync, &engine)?;
+    let status = inbox::status(&engine, args.filter())?;
     context.print(&status, |page, status| {
         let counts =
             [(status.waiting_on_you, "waiting on you"), (status.stuck, "stuck"), (status.owed_to_you, "owed to you")];

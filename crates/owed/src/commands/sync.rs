@@ -41,6 +41,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let is_usual = args.paths.is_empty();
     let inputs = if is_usual { context::usual_inputs()? } else { context::named_inputs(args.paths.clone()) };
     let synced = context::sync(&engine, inputs)?;
+    context::look_at_repositories(&engine)?;
     synced.failures.iter().for_each(|failure| output::error(&failure.error, &failure.hint));
     let model = read_with_model(&engine)?;
     let team = sharing::exchange(&engine)?;

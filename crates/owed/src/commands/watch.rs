@@ -3,12 +3,13 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use owed_app::environment::Environment;
+use owed_app::expect::{CheckRun, Checker};
 use owed_app::remind::{self, WatchRound};
 use owed_app::settings::{Settings, WatchSettings};
 use owed_ledger::Length;
 
 use super::review::background;
-use crate::context::{Context, sync_usual};
+use crate::context::{Context, look_at_repositories, sync_usual};
 use crate::failure::Outcome;
 use crate::output::{self, Page, dim, plain};
 use crate::render::{item, time};
@@ -46,6 +47,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     page.line([dim(format!("Watching. You will hear of what has waited for {}.", settings.idle))]);
     output::notice(&page);
     background::spawn(context);
+    keep_checking(context.clone());
     let mut warned = Vec::new();
     loop {
         let (version, mut warnings) = (version_of(context), Vec::new());
@@ -56,6 +58,26 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         warnings.iter().filter(|warning| !warned.contains(*warning)).for_each(|warning| output::warning(warning));
         warned = warnings;
         rest(context, version);
+    }
+}
+
+/// Checks have a thread of their own, so that a slow one holds no notice up.
+fn keep_checking(context: Context) {
+    thread::spawn(move || {
+        let mut checker = Checker::default();
+        loop {
+            // The rounds report a store that cannot be used.
+            let runs = context.engine().ok().and_then(|engine| checker.run_due(&engine).ok()).unwrap_or_default();
+            runs.iter().filter(|run| run.passed).for_each(|run| output::notice_line(plain(checked_words(run))));
+            thread::sleep(INTERVAL);
+        }
+    });
+}
+
+fn checked_words(CheckRun { item, command, failure, .. }: &CheckRun) -> String {
+    match failure {
+        Some(failure) => format!("{}: `{command}` failed: {failure}", item.short()),
+        None => format!("{} is kept: `{command}` passed.", item.short()),
     }
 }
 
@@ -70,16 +92,19 @@ fn rest(context: &Context, version: Option<i64>) {
     }
 }
 
-fn round(settings: &WatchSettings, context: &Context, always_print: bool, warnings: &mut Vec<String>) -> Outcome {
+fn round(settings: &WatchSettings, context: &Context, is_once: bool, warnings: &mut Vec<String>) -> Outcome {
     let engine = context.engine()?;
     warnings.extend(sync_usual(&engine)?);
-    let round = remind::watch(&engine, &context.agents()?, settings)?;
+    look_at_repositories(&engine)?;
+    let checked = if is_once { Checker::default().run_due(&engine)? } else { Vec::new() };
+    let round = WatchRound { checked, ..remind::watch(&engine, &context.agents()?, settings)? };
     warnings.extend(round.warnings.iter().cloned());
-    if !always_print && round.notified.is_empty() && round.woken.is_empty() {
+    if !is_once && round.notified.is_empty() && round.woken.is_empty() {
         return Ok(ExitCode::SUCCESS);
     }
-    context.print(&round, |page, WatchRound { notified, woken, .. }| {
+    context.print(&round, |page, WatchRound { notified, woken, checked, .. }| {
         let now = || dim(format!("{}  ", time::local(engine.now())));
+        checked.iter().for_each(|run| page.line([now(), plain(checked_words(run))]));
         woken.iter().for_each(|conversation| page.line([now(), plain(format!("Woke {conversation}."))]));
         if !notified.is_empty() {
             page.line([now(), plain("Waiting on you:")]);

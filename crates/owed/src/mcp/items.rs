@@ -3,8 +3,9 @@
 use owed_app::inbox::{self, Detail};
 use owed_app::items::{Filter, ItemView, StateView};
 use owed_app::quote::quote_up_to;
+use owed_app::when::When;
 use owed_app::words::time;
-use owed_app::{agent_tools, agents};
+use owed_app::{agent_tools, agents, digest};
 use owed_ledger::{Side, TEXT_CHARS_MAX};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,6 +13,7 @@ use serde::Deserialize;
 use super::call::Call;
 use super::tool::{Tool, ToolReply};
 use crate::context::sync_usual;
+use crate::failure::Failure;
 
 const LIST_ITEMS_MAX: usize = 20;
 const AGENT_ITEMS_MAX: usize = 3;
@@ -26,9 +28,16 @@ pub(super) fn tools() -> Vec<Tool> {
         Tool::new("list", "List what you owe and what waits on the person.", list).read_only(),
         Tool::new("show", "Show an item with its context and evidence.", show).read_only(),
         Tool::new("agents", "List what each of the person's agents is doing, and which are stuck.", agents).read_only(),
+        Tool::new("digest", "Sum up what the agents did lately, and which claims their calls back.", digest)
+            .read_only(),
         Tool::new("promise", "Record work that you will do later in this conversation.", promise),
         Tool::new("ask", "Record a question for the person. Ask it in your reply too.", ask),
         Tool::new("done", "Report that you did something you owed.", done),
+        Tool::new(
+            "propose_check",
+            "Propose a command that shows work done. It runs only if the person accepts.",
+            propose_check,
+        ),
     ]
 }
 
@@ -55,9 +64,26 @@ struct Agents {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+struct Digest {
+    /// Such as 3d or 2026-10-01. The default is 24h.
+    since: Option<String>,
+    project: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct Promise {
     /// One sentence.
     text: String,
+    /// The id of work that this is a part of.
+    part_of: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ProposeCheck {
+    id: String,
+    command: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -95,7 +121,7 @@ fn list(call: &Call, List { whole_folder }: List) -> ToolReply {
 }
 
 fn show(call: &Call, Show { id }: Show) -> ToolReply {
-    let Detail { item, evidence, turns } = inbox::show(&call.engine, &id)?;
+    let Detail { item, evidence, turns, .. } = inbox::show(&call.engine, &id)?;
     let mut lines =
         vec![QUOTATION_NOTE.to_owned(), format!("{}: {}", heading(&item), quote_up_to(&item.text, TEXT_CHARS_MAX))];
     lines.extend(item.options.iter().take(OPTIONS_MAX).map(|option| {
@@ -140,8 +166,39 @@ fn agents(call: &Call, Agents { project }: Agents) -> ToolReply {
     Ok(if views.is_empty() { "There is no recent conversation.".to_owned() } else { lines.join("\n") })
 }
 
-fn promise(call: &Call, Promise { text }: Promise) -> ToolReply {
-    Ok(heading(&agent_tools::promise(&call.engine, &call.conversation, &text)?))
+fn digest(call: &Call, Digest { since, project }: Digest) -> ToolReply {
+    sync_usual(&call.engine)?;
+    let since = since
+        .map(|since| since.parse::<When>())
+        .transpose()
+        .map_err(|hint| Failure::new("`since` is no time", hint))?;
+    let since = since.map(|since| since.before(call.engine.now())).transpose()?;
+    let digest =
+        digest::digest(&call.engine, &call.context.agents()?, &Filter { project, since, ..Filter::default() })?;
+    let mut lines = vec![QUOTATION_NOTE.to_owned()];
+    for it in digest.conversations.iter().take(LIST_ITEMS_MAX) {
+        let (place, goal) = (name(&it.place()), quote_up_to(&it.goal, LINE_CHARS_MAX));
+        lines.push(format!("{} in {place}, {}: {goal}", it.agent, it.state.name()));
+        let labelled = it.lines(false).into_iter().filter(|line| !line.label.is_empty());
+        lines.extend(labelled.map(|line| format!("  {}: {}", line.label, quote_up_to(&line.text, TEXT_CHARS_MAX))));
+    }
+    if digest.conversations.len() > LIST_ITEMS_MAX {
+        lines.push(format!("{} more are left out.", digest.conversations.len() - LIST_ITEMS_MAX));
+    }
+    Ok(if digest.conversations.is_empty() {
+        "There is no conversation in that time.".to_owned()
+    } else {
+        lines.join("\n")
+    })
+}
+
+fn promise(call: &Call, Promise { text, part_of }: Promise) -> ToolReply {
+    Ok(heading(&agent_tools::promise(&call.engine, &call.conversation, &text, part_of.as_deref())?))
+}
+
+fn propose_check(call: &Call, ProposeCheck { id, command }: ProposeCheck) -> ToolReply {
+    let id = agent_tools::propose_check(&call.engine, &call.conversation, &id, &command)?.id.short();
+    Ok(format!("Proposed for {id}. It does not run unless the person accepts it, with `owed expect {id} --accept`."))
 }
 
 fn ask(call: &Call, Ask { text, options }: Ask) -> ToolReply {
@@ -161,7 +218,12 @@ fn heading(item: &ItemView) -> String {
         (None, _, Side::Person) => "waits on the person".to_owned(),
         (None, _, Side::Agent) => format!("owed by {}", name(&item.holder)),
     };
-    format!("{} {}, {state}", item.id.short(), item.kind.name())
+    let check = item
+        .check
+        .as_ref()
+        .map(|it| format!(", with the check {}", quote_up_to(it, TEXT_CHARS_MAX)))
+        .unwrap_or_default();
+    format!("{} {}, {state}{check}", item.id.short(), item.kind.name())
 }
 
 /// Names come from transcripts too. Any that could pass for more than a name is quoted.

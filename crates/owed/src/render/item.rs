@@ -46,6 +46,7 @@ pub(crate) fn row(page: &mut Page, item: &ItemView, now: Timestamp, with_state: 
     if !notes.is_empty() {
         page.line([plain(MARGIN)].into_iter().chain(notes));
     }
+    owed_app::words::checks(item).into_iter().for_each(|check| page.hang([plain(MARGIN)], dim(check), 2));
 }
 
 pub(crate) fn options(page: &mut Page, item: &ItemView, margin: &'static str) {

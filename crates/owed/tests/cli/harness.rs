@@ -50,6 +50,13 @@ impl Home {
         self.finish(self.command(OWED).args(args), input)
     }
 
+    /// Runs `owed` on a terminal, at which the person types `typed`. A shell reads `arguments`.
+    pub(crate) fn at_terminal(&self, arguments: &str, typed: &str) -> Ran {
+        let mut script = self.command("script");
+        script.env("NO_COLOR", "1").env("COLUMNS", "100");
+        self.finish(script.args(["-qec", &format!("{OWED} {arguments}"), "/dev/null"]), typed)
+    }
+
     /// Runs a prepared command. The home's own path reads `~` in what it printed.
     pub(crate) fn finish(&self, command: &mut Command, input: &str) -> Ran {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();

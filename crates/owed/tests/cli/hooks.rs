@@ -29,7 +29,7 @@ pub(crate) fn fire(home: &Home, script: &Script, event: &str, fields: Value) -> 
     serde_json::from_str(&ran.stdout).unwrap_or_default()
 }
 
-fn stop(home: &Home, script: &Script, reply: &str, again: bool) -> Value {
+pub(crate) fn stop(home: &Home, script: &Script, reply: &str, again: bool) -> Value {
     fire(home, script, "Stop", json!({"last_assistant_message": reply, "stop_hook_active": again}))
 }
 

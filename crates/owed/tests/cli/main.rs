@@ -5,10 +5,13 @@
 mod agents;
 mod answering;
 mod causal;
+mod claims;
 mod correcting;
 mod crashes;
 #[cfg(unix)]
 mod doctor;
+#[cfg(target_os = "linux")]
+mod expecting;
 mod forgetting;
 mod formats;
 mod harness;
@@ -56,6 +59,8 @@ mod syncing;
 #[cfg(target_os = "linux")]
 mod team;
 mod transfer;
+#[cfg(target_os = "linux")]
+mod unshipped;
 mod upgrading;
 mod vet;
 mod why;

@@ -1,6 +1,6 @@
 //! Writes a conversation in a host's own format.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -97,6 +97,36 @@ impl Script {
             Host::ClaudeCode => self.tool("Bash", json!({"command": command}), json!({"stdout": "ok"})),
             Host::Codex => self.tool("exec_command", json!({"cmd": command}), json!("ok")),
         }
+    }
+
+    pub(crate) fn ran(&mut self, command: &str, status: i32, output: &str) -> &mut Self {
+        let (host, result) = (self.host, self.runs(command).records.last_mut().unwrap());
+        match host {
+            Host::ClaudeCode => {
+                let heading = if status == 0 { String::new() } else { format!("Exit code {status}\n") };
+                result["message"]["content"][0]["content"] = json!(heading + output);
+                result["message"]["content"][0]["is_error"] = json!(status != 0);
+            }
+            Host::Codex => {
+                result["payload"]["output"] = json!(format!("Process exited with code {status}\nOutput:\n{output}"))
+            }
+        }
+        self
+    }
+
+    pub(crate) fn edits(&mut self, path: &str, old: &str, new: &str) -> &mut Self {
+        let patch = format!("*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch");
+        match self.host {
+            Host::ClaudeCode => {
+                self.tool("Edit", json!({"file_path": path, "old_string": old, "new_string": new}), json!({}))
+            }
+            Host::Codex => self.tool("apply_patch", json!({"input": patch}), json!("Done")),
+        }
+    }
+
+    /// As [`Self::save`], for a conversation that took place in `folder`.
+    pub(crate) fn save_in(&mut self, home: &Home, folder: &Path) -> PathBuf {
+        home.append(self.file(), self.unsaved().replace("/src/shop", folder.to_str().unwrap()))
     }
 
     /// A command that has no result yet.

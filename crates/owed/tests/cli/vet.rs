@@ -32,9 +32,7 @@ fn claims(home: &Home) -> Vec<Value> {
 /// Runs the command on a terminal, types the lines, and returns the screen.
 #[cfg(target_os = "linux")]
 pub(crate) fn at_terminal(home: &Home, arguments: &str, typed: &str) -> String {
-    let mut script = home.command("script");
-    script.env("NO_COLOR", "1").env("COLUMNS", "100");
-    let ran = home.finish(script.args(["-qec", &format!("{OWED} {arguments}"), "/dev/null"]), typed);
+    let ran = home.at_terminal(arguments, typed);
     assert_eq!(ran.status, 0, "{ran:?}");
     ran.stdout.replace('\r', "")
 }

@@ -2,21 +2,22 @@
 //!
 //! Each detector would rather miss a claim than raise an idle one.
 
+mod claims;
 mod consent;
 mod files;
 mod hearsay;
+mod problems;
 mod prose;
 mod readings;
-mod test_runs;
 mod work;
 
 use std::collections::BTreeSet;
 
+use owed_evidence::Account;
 use owed_ledger::{Origin, SaidAt, Turn};
 
 use self::prose::Statement;
 pub(super) use self::work::commands;
-pub use self::work::is_document;
 use self::work::{CommandRun, FileAccess};
 use super::judgment::{Choice, Evidence, Path, Tags};
 use super::words::{count, span};
@@ -24,6 +25,8 @@ use super::{Challenge, Claim, Place, Source, World};
 
 /// An action leans on what was said within this many of the person's turns, whatever its subject.
 const RECENT_PROMPTS: usize = 3;
+/// These actions lean on the tests, however long ago they were mentioned.
+const SHIPPING: &str = "commit|push|merge|pr|pull request|deploy|release|ship|publish|tag|land|roll out";
 const FINDINGS_PER_DETECTOR_MAX: usize = 3;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,6 +41,7 @@ struct Survey<'a> {
     action: &'a str,
     action_keywords: BTreeSet<u64>,
     statements: Vec<Statement<'a>>,
+    account: Account,
     commands: Vec<CommandRun<'a>>,
     accesses: Vec<FileAccess<'a>>,
     /// The position from which turns count as recent.
@@ -72,6 +76,7 @@ pub fn detect(turns: &[Turn], action: &str, world: &dyn World, now: SaidAt) -> V
         action,
         action_keywords: prose::keywords(action),
         statements: prose::statements(turns),
+        account: Account::of(turns, world.subagents(), None),
         accesses: work::accesses(turns, &commands),
         commands,
         recent: prompts.take(RECENT_PROMPTS + 1).nth(RECENT_PROMPTS).unwrap_or(0),
@@ -79,7 +84,8 @@ pub fn detect(turns: &[Turn], action: &str, world: &dyn World, now: SaidAt) -> V
         now,
     };
     let found = [
-        test_runs::unproven(&survey).into_iter().collect(),
+        claims::unproven(&survey),
+        problems::open(&survey),
         consent::unfounded(&survey),
         files::changed(&survey),
         files::aged(&survey),
@@ -95,7 +101,8 @@ pub(super) fn searched(turns: &[Turn]) -> String {
     if turns.is_empty() {
         return "only the documents that the action names, since no conversation is known here".to_owned();
     }
-    let sought = "unproven test results, changed files, unfounded consent, old sources and subagents' reports";
+    let sought =
+        "unproven results, open problems, changed files, unfounded consent, old sources and subagents' reports";
     format!("{} and the files that were read, for {sought}", count(turns.len(), "turn"))
 }
 
@@ -104,6 +111,10 @@ impl Survey<'_> {
     fn is_leaned_on(&self, statement: &Statement<'_>) -> bool {
         statement.position >= self.recent
             || prose::keywords(statement.text).intersection(&self.action_keywords).count() >= 2
+    }
+
+    fn ships(&self) -> bool {
+        Statement::unplaced(self.action).has(SHIPPING)
     }
 
     fn source(&self, position: usize, quote: &str) -> Source {

@@ -1,4 +1,4 @@
-use owed_ledger::SaidAt;
+use owed_ledger::{Item, SaidAt, Turn};
 
 /// What a pass may look up outside the conversation. What it finds goes into the log, so a replay looks up nothing.
 pub trait World {
@@ -14,9 +14,14 @@ pub trait World {
     /// The instant that a date or a time stands for where the person is.
     fn instant(&self, date: &str) -> Option<SaidAt>;
 
-    /// Whether the path is among an agent's own settings, which no test depends on.
-    fn is_agents_own(&self, _path: &str) -> bool {
-        false
+    /// The turns of each subagent that the conversation started.
+    fn subagents(&self) -> &[Vec<Turn>] {
+        &[]
+    }
+
+    /// The conversation's problems that are on the list.
+    fn problems(&self) -> &[Item] {
+        &[]
     }
 
     /// Whether a command that the person approved passes now. False wherever commands may not be run.

@@ -1,10 +1,11 @@
 //! Files that changed after the agent read them, and documents that nobody has touched for long.
 
 use itertools::Itertools;
+use owed_evidence::is_document;
 use owed_ledger::SaidAt;
 
 use super::prose::{Statement, file_name};
-use super::work::{FileAccess, is_document};
+use super::work::FileAccess;
 use super::{Survey, Suspect, seen_in};
 use crate::vet::judgment::{Challenge, Choice, Evidence, LookAgain, Path};
 use crate::vet::words::{DAY, span};
@@ -20,15 +21,15 @@ pub(super) fn changed(survey: &Survey<'_>) -> Vec<Suspect> {
 
 fn changed_file(survey: &Survey<'_>, access: &FileAccess<'_>) -> Option<Suspect> {
     let mention = mention(survey, access);
-    let is_leaned_on = is_named(survey, access.path) || mention.is_some() || access.position >= survey.recent;
+    let is_leaned_on = is_named(survey, &access.path) || mention.is_some() || access.position >= survey.recent;
     if !is_leaned_on {
         return None;
     }
-    let modified = changed_by_others(survey, access.path, access.position)?;
-    let (name, verb) = (file_name(access.path), if access.wrote { "wrote" } else { "read" });
+    let modified = changed_by_others(survey, &access.path, access.position)?;
+    let (name, verb) = (file_name(&access.path), if access.wrote { "wrote" } else { "read" });
     Some(Suspect {
         key: format!("changed {}", access.path),
-        source: mention.map_or_else(|| whole(access.path, None), |said| survey.source(said.position, said.text)),
+        source: mention.map_or_else(|| whole(&access.path, None), |said| survey.source(said.position, said.text)),
         said: survey.at(access.position),
         suspicion: format!("the agent's picture of {name} is out of date"),
         evidence: vec![seen_in(access.position, format!("the agent last {verb} it"))],
@@ -44,8 +45,8 @@ fn changed_file(survey: &Survey<'_>, access: &FileAccess<'_>) -> Option<Suspect>
 }
 
 pub(super) fn aged(survey: &Survey<'_>) -> Vec<Suspect> {
-    let read = latest_accesses(survey).filter(|access| !access.wrote && is_document(access.path));
-    let read = read.map(|access| (access.path, mention(survey, access)));
+    let read = latest_accesses(survey).filter(|access| !access.wrote && is_document(&access.path));
+    let read = read.map(|access| (&*access.path, mention(survey, access)));
     let read = read.filter(|(path, mention)| is_named(survey, path) || mention.is_some());
     let words = survey.action.split_whitespace();
     let named = words.map(|word| word.trim_matches(['`', '"', '\'', ',', '(', ')']).trim_end_matches('.'));
@@ -94,7 +95,7 @@ pub(super) fn changed_by_others(survey: &Survey<'_>, path: &str, position: usize
 /// The last time that each file was read or written, newest first.
 fn latest_accesses<'a>(survey: &'a Survey<'a>) -> impl Iterator<Item = &'a FileAccess<'a>> {
     // One file may be named by its full path and by a relative one.
-    survey.accesses.iter().rev().unique_by(|access| file_name(access.path))
+    survey.accesses.iter().rev().unique_by(|access| file_name(&access.path))
 }
 
 fn is_named(survey: &Survey<'_>, path: &str) -> bool {
@@ -103,7 +104,7 @@ fn is_named(survey: &Survey<'_>, path: &str) -> bool {
 
 /// What the agent went on to say of the file, by its name or as "the runbook".
 fn mention<'a>(survey: &'a Survey<'a>, access: &FileAccess<'_>) -> Option<&'a Statement<'a>> {
-    let name = file_name(access.path);
+    let name = file_name(&access.path);
     let title =
         name.rsplit_once('.').filter(|_| is_document(name)).map(|(stem, _)| format!("the {}", stem.to_lowercase()));
     let names_it =

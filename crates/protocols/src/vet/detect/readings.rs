@@ -1,9 +1,10 @@
 //! Readings of a live system that are too old to act on.
 
+use owed_evidence::shell::{self, Command};
 use owed_ledger::clip;
 
 use super::prose::Statement;
-use super::work::{CommandRun, arguments};
+use super::work::CommandRun;
 use super::{Survey, Suspect, seen_in};
 use crate::vet::judgment::{Challenge, Choice, Path};
 use crate::vet::words::{HOUR, span};
@@ -28,10 +29,10 @@ pub(super) fn stale(survey: &Survey<'_>) -> Vec<Suspect> {
 fn stale_reading(survey: &Survey<'_>, system: &str, readers: &[&str]) -> Option<Suspect> {
     let (ran, part) = survey.commands.iter().rev().find_map(|ran| Some((ran, reading(ran, readers)?)))?;
     let read = survey.at(ran.position).filter(|read| survey.now.0.saturating_sub(read.0) > HORIZON)?;
-    let (command, age) = (clip(part, COMMAND_CHARS_MAX), span(read, survey.now));
+    let (command, age) = (clip(&part, COMMAND_CHARS_MAX), span(read, survey.now));
     Some(Suspect {
         key: format!("stale {system}"),
-        source: survey.source(ran.position, part),
+        source: survey.source(ran.position, &part),
         said: Some(read),
         suspicion: format!("this is the latest look at {system}, and it is old"),
         evidence: vec![seen_in(ran.position, format!("it ran {age} ago"))],
@@ -46,7 +47,10 @@ fn stale_reading(survey: &Survey<'_>, system: &str, readers: &[&str]) -> Option<
     })
 }
 
-fn reading<'a>(ran: &CommandRun<'a>, readers: &[&str]) -> Option<&'a str> {
-    let begins = |part: &str, reader: &str| reader.split(' ').eq(arguments(part).take(reader.split(' ').count()));
-    ran.parts().find(|part| readers.iter().any(|reader| begins(part, reader)))
+fn reading(ran: &CommandRun<'_>, readers: &[&str]) -> Option<String> {
+    let begins =
+        |command: &Command, reader: &str| reader.split(' ').eq(command.words().take(reader.split(' ').count()));
+    let command =
+        shell::commands(ran.command).into_iter().find(|it| readers.iter().any(|reader| begins(it, reader)))?;
+    Some(command.to_string())
 }
