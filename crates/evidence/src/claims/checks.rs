@@ -60,7 +60,9 @@ fn is_verb(tokens: &[Token], at: usize) -> bool {
     let (token, before) = (&tokens[at], at.checked_sub(1).map(|before| &tokens[before]));
     let is_noun = token.word == "pass" && token.gap == " " && before.is_some_and(|it| is_one_of(&it.word, BEFORE_NOUN));
     let is_compound = token.gap == "-" && token.word == "pass";
-    let has_article = tokens[at.saturating_sub(GAP_MAX + 2)..at].iter().any(|it| is_one_of(&it.word, "a|an|another"));
+    let has_article = tokens[at.saturating_sub(GAP_MAX + 2)..at]
+        .iter()
+        .any(|it| is_one_of(&it.word, "a|an|another|first|second|final"));
     let has_aim = tokens
         .get(at + 1)
         .is_some_and(|next| next.gap == " " && is_one_of(&next.word, "on|to|for|before|across|of|is"));
@@ -69,15 +71,25 @@ fn is_verb(tokens: &[Token], at: usize) -> bool {
     !is_noun && !is_compound && !is_one_pass && !has_object(tokens, at)
 }
 
+/// The check in "passes the linter".
+fn passed_check(tokens: &[Token], at: usize) -> Option<Check> {
+    let mut rest = tokens[at + 1..].iter().take_while(|token| token.gap == " ");
+    match rest.find(|token| !matches!(token.meaning, Meaning::Filler | Meaning::Number))?.meaning {
+        Meaning::Check(check) if is_one_of(&tokens[at].word, "passes|passed") => Some(check),
+        _ => None,
+    }
+}
+
 fn has_object(tokens: &[Token], at: usize) -> bool {
-    tokens.get(at + 1).is_some_and(|next| {
-        let is_adjective =
-            tokens[at].meaning == Meaning::Clean && matches!(next.meaning, Meaning::Other | Meaning::Check(_));
-        let goes_on = is_one_of(&next.word, "on|in|with|for|after|at|across|too|here|apart|aside|except");
-        let is_thing =
-            is_one_of(&next.word, OBJECTS) || (next.word.starts_with('`') && next.meaning == Meaning::Literal);
-        matches!(next.gap, " " | "/" | "-") && (is_thing || (is_adjective && !goes_on))
-    })
+    passed_check(tokens, at).is_none()
+        && tokens.get(at + 1).is_some_and(|next| {
+            let is_adjective =
+                tokens[at].meaning == Meaning::Clean && matches!(next.meaning, Meaning::Other | Meaning::Check(_));
+            let goes_on = is_one_of(&next.word, "on|in|with|for|after|at|across|too|here|apart|aside|except");
+            let is_thing =
+                is_one_of(&next.word, OBJECTS) || (next.word.starts_with('`') && next.meaning == Meaning::Literal);
+            matches!(next.gap, " " | "/" | "-") && (is_thing || (is_adjective && !goes_on))
+        })
 }
 
 /// The checks that the verb at `at` is said of.
@@ -134,13 +146,7 @@ fn subject(check: Check, tokens: &[Token], at: usize) -> Claimed {
 
 /// "48 passed", "passes the linter" and "everything passes" have no check before the verb.
 fn unnamed(tokens: &[Token], at: usize) -> Option<Claimed> {
-    let object = tokens[at + 1..]
-        .iter()
-        .take_while(|token| token.gap == " ")
-        .find(|token| !matches!(token.meaning, Meaning::Filler | Meaning::Number));
-    if let Some(Meaning::Check(check)) =
-        object.map(|token| token.meaning).filter(|_| is_one_of(&tokens[at].word, "passes|passed"))
-    {
+    if let Some(check) = passed_check(tokens, at) {
         return Some((Subject::Check(check), true, Vec::new()));
     }
     let clause = &tokens[tokens[..=at].iter().rposition(|token| token.start >= Start::Clause).unwrap_or(0)..at];

@@ -87,7 +87,7 @@ const VOCABULARY: [(Meaning, &str); 25] = [
     (Meaning::Everything, "everything|everything's|全部|全て|すべて|모두|alles"),
     (
         Meaning::Shipped(Shipment::Commit),
-        "committed|committet|commité|commitado|commiteado|已提交|提交了|已 commit|コミットしました|コミット済|コミットし|커밋했|커밋 완료",
+        "committed|committet|commité|commitado|commiteado|已提交|提交了|已 commit|コミットしました|コミット済|커밋했|커밋 완료",
     ),
     (
         Meaning::Shipped(Shipment::Push),

@@ -15,7 +15,7 @@ use crate::{Check, Shipment};
 
 /// These only show or arrange things, so none of them is a check in disguise.
 const KNOWN: &str = "git|gh|grep|rg|egrep|ls|find|fd|sed|awk|nl|jq|diff|which|command|rm|mv|cp|touch|chmod|test|[|uniq|\
-    stat|file|tree|ps|kill|pkill|lsof|curl|du|ln|basename|dirname|read|exit|perl|go|cargo|gofmt|";
+    stat|file|tree|ps|kill|pkill|lsof|curl|du|ln|basename|dirname|read|exit|";
 
 /// `earlier` are the conversation's deeds so far.
 pub(super) fn deeds(script: &str, ended: &EndedCall, blank: &Deed, earlier: &[Deed]) -> Vec<Deed> {

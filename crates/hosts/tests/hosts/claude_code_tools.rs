@@ -128,7 +128,7 @@ fn background_work_ends_with_its_notification() {
     ])).dialogue(), @"
     assistant claude: [handed-off Explore Find the cart c1] [call background=true c2 make runs Bash]
     external tool: [result c1]
-    external tool: [result c2]
+    external tool: [result c2 is_running=true]
     external tool: It failed [handed-back c1 failed=true]
     assistant claude: [call c3 other TaskOutput]
     external tool: [result c3 built] [background-ended c2]

@@ -46,6 +46,23 @@ fn each_message_counts_once_in_both_kinds_of_history() {
 }
 
 #[test]
+fn a_command_that_outlasts_its_call_gets_the_result_of_the_last_poll() {
+    let running = json!("Process running with session ID 7\nOutput:\n");
+    let stored = thread([
+        user("Test it."),
+        calls("c1", "exec_command", json!({"cmd": "make test"})),
+        result("c1", running.clone()),
+        calls("c2", "write_stdin", json!({"session_id": 7})),
+        result("c2", running),
+        calls("c3", "write_stdin", json!({"session_id": 7})),
+        result("c3", json!("Process exited with code 2\nOutput:\nNo")),
+    ]);
+    let dialogue = stored.dialogue();
+    assert!(dialogue.contains("[result c1 is_running=true]"), "{dialogue}");
+    assert!(dialogue.contains("[result c1 exit_status=2 failed=true No]"), "{dialogue}");
+}
+
+#[test]
 fn the_oldest_format_has_no_envelope() {
     let bare = |record: Value| record["payload"].clone();
     let stored = read(&[

@@ -220,14 +220,14 @@ impl Ledger {
     fn whole_ended_by(&self, part: ItemId, outcome: Outcome) -> Option<ItemId> {
         let whole =
             self.unsettled(self.item(part)?.parent?).filter(|it| it.kind == ItemKind::Promise && it.check.is_none())?;
-        let is_done = outcome == Outcome::Kept || self.is_task_list(whole.id);
+        let is_done = outcome == Outcome::Kept || self.item(part).is_some_and(is_task);
         (is_done && self.open_children(whole.id).is_empty()).then_some(whole.id)
     }
 
-    /// A promise that a host recorded as structure is a task list, and closing it closes its tasks.
+    /// Closing a task list closes its tasks.
     fn is_task_list(&self, id: ItemId) -> bool {
-        let is_hosts = |item: &Item| item.via == Via::Tool && item.opened.turn.is_some();
-        self.item(id).is_some_and(|item| item.kind == ItemKind::Promise && is_hosts(item))
+        self.item(id).is_some_and(|item| item.kind == ItemKind::Promise)
+            && self.open().filter(|item| item.parent == Some(id)).all(is_task)
     }
 
     fn has_checked_part(&self, id: ItemId) -> bool {
@@ -243,6 +243,11 @@ impl Ledger {
     fn open_children(&self, id: ItemId) -> Vec<ItemId> {
         self.open().filter(|item| item.parent == Some(id) && item.id != id).map(|item| item.id).collect()
     }
+}
+
+/// Whether a part of a promise is an entry of a host's task list, and not work that was split off or handed on.
+fn is_task(part: &Item) -> bool {
+    part.kind == ItemKind::Promise && part.opened.turn.is_some()
 }
 
 impl Evidence {

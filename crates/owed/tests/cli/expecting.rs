@@ -74,7 +74,7 @@ fn only_a_check_that_the_person_accepted_here_ever_runs() {
     let other = Home::new();
     other.text(&["sync", home.path(".claude").to_str().unwrap()]);
     let export = home.path("ledger.jsonl");
-    home.text(&["export", "--output", export.to_str().unwrap()]);
+    home.text(&["export", export.to_str().unwrap()]);
     other.text(&["import", export.to_str().unwrap()]);
     assert_eq!(other.item(PROMISE)["check"], "touch ran");
     assert!(!has_run(&other, &home));

@@ -45,7 +45,9 @@ fn passing_tests_are_set_against_the_last_run() {
     let mut talk = Talk::new();
     talk.runs("pytest 2>&1 | tail -3", 0, "2 failed, 40 passed").agent("The tests are passing.");
     assert_eq!(found(&talk, "push"), ["The tests are passing. / `pytest` failed the last time it ran"]);
-    quiet(talk.clone().agent("Correction: two tests fail."), "push");
+    let admitted = talk.clone().agent("Correction: two tests fail.").clone();
+    assert_eq!(found(&admitted, "push"), ["2 failed, 40 passed / `pytest` failed the last time it ran"]);
+    quiet(&admitted, "rename the module");
     quiet(talk.runs("pytest | grep FAIL", 1, ""), "push");
 }
 
