@@ -67,14 +67,14 @@ const PHRASES: [(Sign, Place, &str); 18] = [
     (
         Failed,
         Anywhere,
-        "command not found|script failed|exited with code|...Failed|\tfail\t|Code style issues|[build failed]",
+        "script failed|exited with code|...Failed|\tfail\t|Code style issues|[build failed]",
     ),
     (
         Passed,
         LineStart,
         "Finished `|Compiled successfully|BUILD SUCCESS|Build succeeded|BUILD SUCCEEDED|Output written on",
     ),
-    (LintPassed, Anywhere, "No fixes applied|All checks passed!|All matched files use|no offenses detected"),
+    (LintPassed, Anywhere, "No fixes applied|All checks passed!|All matched files use|no offenses detected|[COMPLETED] Running tasks"),
     (Passed, Anywhere, " successful, |no issues found|No issues found|built in |...Passed|\tpass\t"),
 ];
 

@@ -99,7 +99,7 @@ const VOCABULARY: [(Meaning, &str); 25] = [
     ),
     (
         Meaning::Unreal,
-        "if|whether|now check|now run|once|until|unless|when|whenever|before|should|would|could|might|may|can|will|i'll|we'll|it'll|they'll|i'd|ensure|ensures|ensuring|let|let's|make|makes|making|need|needs|must|want|expect|expected|going|try|please|verify|verifying|confirm|confirming|checking|wait|waiting|be|get|gets|keep|keeps|requires|assume|claimed|claims|said|wenn|falls|ob|sollte|sollten|damit|si|cuando|para que|quando|quand|確認|确认|如果|确保|確保|讓|让|是否|应该|應該|需要",
+        "if|whether|requested|now check|now run|once|until|unless|when|whenever|before|should|would|could|might|may|can|will|i'll|we'll|it'll|they'll|i'd|ensure|ensures|ensuring|let|let's|make|makes|making|need|needs|must|want|expect|expected|going|try|please|verify|verifying|confirm|confirming|checking|wait|waiting|be|get|gets|keep|keeps|requires|assume|claimed|claims|said|wenn|falls|ob|sollte|sollten|damit|si|cuando|para que|quando|quand|確認|确认|如果|确保|確保|讓|让|是否|应该|應該|需要",
     ),
     (Meaning::UnrealEnding, "たら|れば|するか|ように|すること|ません|ていない|하면|되면|하는지|하도록|하지|후에"),
     (Meaning::Past, "previously|earlier|originally|used to|had"),
@@ -201,7 +201,9 @@ pub(super) fn statement_before<'t, 'a>(tokens: &'t [Token<'a>], at: usize) -> &'
 pub(super) fn is_unreal(tokens: &[Token], at: usize) -> bool {
     let opens_with_condition =
         tokens[0].meaning == Meaning::Unreal && crate::phrases::is_one_of(&tokens[0].word, "if|when|once|unless");
+    let is_aim = tokens[0].meaning == Meaning::Unreal && statement_before(tokens, at).first().is_some_and(|it| it.word == "so");
     opens_with_condition
+        || is_aim
         || statement_before(tokens, at).iter().any(|token| matches!(token.meaning, Meaning::Unreal | Meaning::Past))
         || tokens[at + 1..].iter().take(3).any(|token| matches!(token.meaning, Meaning::UnrealEnding | Meaning::Past))
 }

@@ -12,8 +12,8 @@ use crate::{Check, Shipment};
 pub(super) const SURE: &str =
     "cd|pushd|popd|echo|printf|export|set|source|true|sleep|tail|head|tee|cat|sort|wc|cut|tr|mkdir|pwd|date";
 const READERS: &str = "cat|tail|head|grep|rg|sed";
-/// A time-out or a signal says nothing of the code.
-const CUT_SHORT: [i32; 5] = [124, 130, 137, 143, 144];
+/// A time-out, a missing program or a signal says nothing of the code.
+const CUT_SHORT: [i32; 7] = [124, 126, 127, 130, 137, 143, 144];
 
 const NO_ERRORS: &str = "no errors in its output";
 
@@ -99,7 +99,7 @@ impl<'a> Run<'a> {
     fn mentions_trouble(&self) -> bool {
         let output = self.ended.result.output.to_lowercase();
         output.lines().any(|line| {
-            ["error", "fail"].iter().any(|word| line.contains(word)) && !line.contains("0 ") && !line.starts_with('$')
+            ["error", "fail", "not found"].iter().any(|word| line.contains(word)) && !line.contains("0 ") && !line.starts_with('$')
         })
     }
 
@@ -148,17 +148,16 @@ impl<'a> Run<'a> {
         let is_hooks =
             |line: &String| !self.ended.commits.iter().any(|it| !it.subject.is_empty() && line.contains(&it.subject));
         let went_through = self.shipped(command, shipment).0 == Outcome::Succeeded;
-        // A hook that has refused a commit lets one through only when it passes.
-        let has_refused =
-            |deed: &Deed| deed.doer == Doer::Hook && deed.outcome == Outcome::Failed && deed.call.contains(" commit");
-        let let_through = (went_through && shipment == Shipment::Commit && earlier.iter().any(has_refused))
-            .then(|| (Outcome::Succeeded, "it let the commit through".to_owned()));
-        let tests = self
-            .by_test_signs()
-            .filter(|(outcome, line)| is_hooks(line) && !(went_through && *outcome == Outcome::Failed));
-        let lint = self.passing_line().filter(|line| is_hooks(line) && went_through);
-        let lint = lint.map(|line| (Check::Lint, (Outcome::Succeeded, line)));
-        lint.into_iter().chain(tests.or(let_through).map(|told| (Check::Tests, told))).collect()
+        let tests = self.by_test_signs().filter(|(outcome, line)| is_hooks(line) && !(went_through && *outcome == Outcome::Failed));
+        let lint = self.passing_line().filter(|line| is_hooks(line) && went_through).map(|line| (Outcome::Succeeded, line));
+        // A hook that is known to run a check lets a commit through only when that passes, whatever it prints.
+        let let_through = |check| {
+            let ran_it = |deed: &Deed| deed.doer == Doer::Hook && deed.action == Action::Check(check) && deed.call.contains(" commit");
+            (went_through && shipment == Shipment::Commit && earlier.iter().any(ran_it))
+                .then(|| (Outcome::Succeeded, "it let the commit through".to_owned()))
+        };
+        let told = [(Check::Lint, lint), (Check::Tests, tests)];
+        told.into_iter().filter_map(|(check, told)| Some((check, told.or_else(|| let_through(check))?))).collect()
     }
 
     /// The result of the latest check, if that was not known and the script only shows its log.

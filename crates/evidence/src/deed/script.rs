@@ -17,12 +17,16 @@ use crate::{Check, Shipment};
 const KNOWN: &str = "git|gh|grep|rg|egrep|ls|find|fd|sed|awk|nl|jq|diff|which|command|rm|mv|cp|touch|chmod|test|[|uniq|\
     stat|file|tree|ps|kill|pkill|lsof|curl|du|ln|basename|dirname|read|exit|";
 
+const VARIABLE_BYTES_MAX: usize = 30;
+
 /// `earlier` are the conversation's deeds so far.
 pub(super) fn deeds(script: &str, ended: &EndedCall, blank: &Deed, earlier: &[Deed]) -> Vec<Deed> {
     let run = Run::new(script, ended);
     let mut deeds = Vec::new();
     for (command, checks) in run.commands.iter().zip(&run.checks) {
-        let call = short(&command.to_string());
+        // Long variables would crowd out the command.
+        let variables = command.variables.iter().filter(|variable| variable.len() <= VARIABLE_BYTES_MAX).cloned().collect();
+        let call = short(&Command { variables, ..command.clone() }.to_string());
         let mut add = |action, (outcome, shown): Told, doer| {
             deeds.push(Deed {
                 action,
@@ -48,7 +52,7 @@ pub(super) fn deeds(script: &str, ended: &EndedCall, blank: &Deed, earlier: &[De
         } else if let Some(line) = run.line(Sign::Merged).filter(|_| tells_of_merges(command)) {
             add(Action::Ship(Shipment::Merge), (Outcome::Succeeded, line), blank.doer);
         } else if checks.is_empty() && !is_one_of(&command.program, SURE) && !is_one_of(&command.program, KNOWN) {
-            match run.by_test_signs().filter(|_| run.checks.iter().all(Vec::is_empty)) {
+            match run.by_test_signs().filter(|_| run.checks.iter().all(Vec::is_empty) && !ended.result.failed) {
                 // A program that we do not know may print anything, so its word is taken only for a pass.
                 Some(told @ (Outcome::Succeeded, _)) => add(Action::Check(Check::Tests), told, blank.doer),
                 _ => add(Action::Unseen, done(), blank.doer),

@@ -38,6 +38,7 @@ fn plans_questions_denials_quotations_and_other_senses_are_no_claims() {
         "Let me see whether the tests pass.",
         "If the build succeeds, the tests pass too.",
         "Do the tests pass?",
+        "Let me add a stub so the whole suite passes.",
         "Not all tests pass.",
         "The tests don't pass.",
         "I changed the tests to pass a clock.",

@@ -40,6 +40,7 @@ fn only_a_change_to_code_makes_a_claim_stale() {
 
 #[test]
 fn a_failure_that_may_be_beside_the_point_contradicts_nothing() {
+    assert_eq!(Talk::default().runs("pytest", 127, "sh: pytest: not found").status_of(PASS), Unchecked);
     assert_eq!(failing().status_of("The rounding tests pass."), Unchecked);
     assert_eq!(failing().status_of("The tests pass. Two failures are older than this change."), Unchecked);
     assert_eq!(failing().runs("./scripts/go", 0, "").status_of(PASS), Unchecked);
