@@ -2,7 +2,9 @@
 
 mod evidence;
 mod filter;
+mod irreversible;
 mod list;
+mod order;
 mod section;
 mod view;
 mod viewer;
@@ -11,6 +13,7 @@ pub use self::evidence::EvidenceView;
 pub use self::filter::Filter;
 pub(crate) use self::filter::mentions;
 pub use self::list::{Query, list};
+pub use self::order::in_order;
 pub use self::section::{Excerpt, Section};
 pub use self::view::{ItemView, StateView, TurnView};
 pub(crate) use self::view::{said_or_seen, timestamp};

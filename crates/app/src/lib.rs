@@ -21,6 +21,7 @@ pub mod plan;
 pub mod quote;
 pub mod remind;
 pub mod run;
+pub mod search;
 pub mod settings;
 pub mod settle;
 pub mod unshipped;

@@ -51,6 +51,33 @@ pub fn place(item: &ItemView) -> String {
     format!("{} · {name}", owed_hosts::host(item.format).map_or(item.format.name(), |host| host.title))
 }
 
+pub fn project_and_branch(project: &str, branch: Option<&str>) -> String {
+    branch.map_or_else(|| project.to_owned(), |branch| format!("{project} ({branch})"))
+}
+
+/// What its conversation is for, unless [`place`] has said that.
+pub fn goal(item: &ItemView) -> Option<&str> {
+    item.goal.as_deref().filter(|_| item.project.is_some() || item.title.is_none())
+}
+
+/// What sets the item apart and calls for care.
+pub fn alarms(item: &ItemView) -> impl Iterator<Item = String> {
+    let marks =
+        [(item.went_ahead, WENT_AHEAD), (item.in_conflict, IN_CONFLICT), (item.escalated && item.listed, LEFT_UNDONE)];
+    irreversible(item)
+        .into_iter()
+        .chain(marks.into_iter().filter(|(holds, _)| *holds).map(|(_, words)| words.to_owned()))
+}
+
+pub fn irreversible(item: &ItemView) -> Option<String> {
+    item.irreversible.map(|action| format!("hard to undo: {action}"))
+}
+
+/// Said of what waits on the person, since they may have passed it by on purpose.
+pub fn written_since(item: &ItemView) -> Option<&'static str> {
+    (item.written_since && item.awaits_you()).then_some("you have written since")
+}
+
 pub fn author(evidence: &EvidenceView) -> &str {
     // A closing is its turn's author's, even where a review found it.
     if evidence.by_review && !matches!(evidence.effect, Effect::Closed(_)) {

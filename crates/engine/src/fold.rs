@@ -7,8 +7,8 @@ mod second_thoughts;
 use std::collections::{BTreeSet, VecDeque};
 
 use owed_ledger::{
-    Act, ActId, Activity, Attendance, Changes, Entry, Event, Intent, Item, ItemId, Ledger, Link, NeedsHistory, Phase,
-    RecordedAt, SaidAt, Side, Turn,
+    Act, ActId, Activity, Attendance, Changes, Entry, Event, Intent, Item, ItemId, ItemKind, Ledger, Link,
+    NeedsHistory, Origin, Phase, RecordedAt, SaidAt, Side, Turn, Via, Weight,
 };
 use owed_readers::{Mode, Reader, TurnReading};
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,8 @@ use self::contradictions::Contradictions;
 use crate::activity::SavedActivity;
 use crate::overlay::Overlay;
 use crate::{Result, stuck};
+
+const LIKELIHOOD_FOR_SUBJECT: f32 = 0.25;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Fold {
@@ -126,12 +128,27 @@ impl Fold {
         let mut acts = std::mem::take(&mut reading.acts);
         self.overlay.apply(turn, position, &self.ledger, &mut acts);
         amend(&mut acts);
+        self.add_subjects(turn, &mut acts);
         self.follow_activity(turn, &mut acts);
         acts.extend(self.contradictions.iter_mut().flat_map(|it| it.follow(turn, position)));
         let entry =
             (turn.is_speech() || !acts.is_empty()).then(|| Entry::of_turn(turn, position, self.clock, recorded, acts));
         let changes = entry.as_ref().map(|entry| self.apply(entry)).transpose()?.unwrap_or_default();
         Ok(FoldedTurn { entry, reading, changes })
+    }
+
+    /// Gives each of an agent's acts that may come to be listed what it refers to. A reply that is only a question
+    /// refers to the reply before.
+    fn add_subjects(&self, turn: &Turn, acts: &mut [Act]) {
+        let may_be_listed = |act: &Act| act.weight == Weight::Needed || act.likelihood >= Some(LIKELIHOOD_FOR_SUBJECT);
+        let needs_one = |act: &Act| act.is_ask() || (act.via != Via::Tool && ItemKind::opened_by(act.intent).is_some());
+        for act in
+            acts.iter_mut().filter(|act| turn.origin == Origin::Assistant && needs_one(act) && may_be_listed(act))
+        {
+            let earlier =
+                || Some(self.activity.last_words.clone()).filter(|it| !it.is_empty() && !act.text.contains(it));
+            act.subject = owed_readers::subject(&turn.text, act).or_else(earlier);
+        }
     }
 
     /// Opens an item for a failure, and closes it when the conversation moves on. A subagent's failure is its parent's

@@ -24,7 +24,8 @@ pub(crate) fn is_scratch(path: &str, root: Option<&str>) -> bool {
     let is_in_root = root.is_some_and(|root| path.strip_prefix(root).is_some_and(|rest| rest.starts_with(['/', '\\'])));
     let is_hidden = root.is_some() && path.replace('\\', "/").contains("/.") && !path.contains("worktrees");
     let is_agents_own = is_hidden && (path.starts_with('/') || path.contains(':'));
-    !is_in_root && (is_agents_own || starts_with_any(path, TEMPORARY) || path.contains("Temp") || path.contains("scratchpad"))
+    !is_in_root
+        && (is_agents_own || starts_with_any(path, TEMPORARY) || path.contains("Temp") || path.contains("scratchpad"))
 }
 
 fn extension(path: &str) -> Option<String> {

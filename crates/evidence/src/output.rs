@@ -64,17 +64,17 @@ const PHRASES: [(Sign, Place, &str); 18] = [
         Anywhere,
         "error TS|error CS|error MD|: error: |BUILD FAIL|Build failed|ELIFECYCLE|task failed|run failed",
     ),
-    (
-        Failed,
-        Anywhere,
-        "script failed|exited with code|...Failed|\tfail\t|Code style issues|[build failed]",
-    ),
+    (Failed, Anywhere, "script failed|exited with code|...Failed|\tfail\t|Code style issues|[build failed]"),
     (
         Passed,
         LineStart,
         "Finished `|Compiled successfully|BUILD SUCCESS|Build succeeded|BUILD SUCCEEDED|Output written on",
     ),
-    (LintPassed, Anywhere, "No fixes applied|All checks passed!|All matched files use|no offenses detected|[COMPLETED] Running tasks"),
+    (
+        LintPassed,
+        Anywhere,
+        "No fixes applied|All checks passed!|All matched files use|no offenses detected|[COMPLETED] Running tasks",
+    ),
     (Passed, Anywhere, " successful, |no issues found|No issues found|built in |...Passed|\tpass\t"),
 ];
 

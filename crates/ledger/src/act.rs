@@ -61,6 +61,9 @@ pub struct Act {
     /// The proposal that this ask is about; only the ask is listed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub about: Option<ItemId>,
+    /// The words of its reply that the item opened here refers to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub subject: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub finding: Option<Finding>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -153,6 +156,7 @@ impl Act {
             due: None,
             parent: None,
             about: None,
+            subject: None,
             finding: None,
             links: Vec::new(),
         }

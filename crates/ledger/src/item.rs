@@ -15,6 +15,9 @@ pub struct Item {
     /// How many items the conversation opened before it.
     pub rank: u32,
     pub text: String,
+    /// What it refers to, in its author's words.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub subject: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub options: Vec<Choice>,
     pub author: Party,
@@ -45,6 +48,9 @@ pub struct Item {
     /// The agent went ahead and the person has not spoken since.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unnoticed: bool,
+    /// The person has written in its conversation since it was opened, and while it was open.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub written_since: bool,
     /// The person reopened it, so no reader may drop it from the list.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pinned: bool,

@@ -164,7 +164,11 @@ impl Ledger {
         // The flag is cleared after the acts, so that the person's first turn after an agent went ahead cannot supersede
         // the item.
         if entry.origin == Origin::Person && entry.turn.is_some() {
-            self.update_open(&mut changes, |item| std::mem::take(&mut item.unnoticed));
+            self.update_open(&mut changes, |item| {
+                let is_first_word = !item.written_since && item.opened.turn != entry.turn;
+                item.written_since |= is_first_word;
+                std::mem::take(&mut item.unnoticed) | is_first_word
+            });
         }
         changes
     }

@@ -1,14 +1,16 @@
 //! The command line. Each command's own arguments lie beside it in `commands`.
 
+mod help;
+
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    agents, answer, causal, completions, correct, demo, digest, doctor, expect, forget, hook, list, manual, marks,
-    patterns, pause, plan, read, report, review, run, serve, settle, setup, show, standing, stats, status, sync,
-    transfer, vet, watch, why,
+    agents, answer, causal, completions, correct, demo, digest, doctor, expect, forget, hook, inbox, list, manual,
+    marks, patterns, pause, plan, read, report, review, run, search, serve, settle, setup, show, standing, stats,
+    status, sync, transfer, vet, watch, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -35,6 +37,10 @@ pub(crate) struct Cli {
 enum Command {
     /// List what waits on you and what is owed to you (the default)
     List(list::Args),
+    /// Go through the list on a full screen, with one key for each item
+    Inbox,
+    /// Find conversations by what was said in them
+    Search(search::Args),
     /// Show what each agent is doing, and which are stuck
     Agents(agents::Args),
     /// Sum up what your agents did in the last day, and what not to believe
@@ -130,7 +136,8 @@ impl Cli {
                 }
                 _ => error.exit(),
             },
-            Err(help) => help.exit(),
+            // Only help needs the groups, so a hook does not pay for them.
+            Err(help) => help::grouped(Self::command()).try_get_matches().err().unwrap_or(help).exit(),
         }
     }
 
@@ -138,6 +145,8 @@ impl Cli {
         let context = &Context::new(self.store, self.json);
         match self.command.unwrap_or(Command::List(self.list)) {
             Command::List(args) => list::run(&args, context),
+            Command::Inbox => inbox::run(context),
+            Command::Search(args) => search::run(&args, context),
             Command::Agents(args) => agents::run(&args, context),
             Command::Digest(args) => digest::run(&args, context),
             Command::Expect(args) => expect::run(&args, context),

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
 use owed_app::environment::Environment;
 use owed_app::settings::{self, AgentContext, Settings};
@@ -11,6 +12,8 @@ use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Page, Progress};
+
+const REPOSITORY_INTERVAL: Duration = Duration::from_secs(15);
 
 #[derive(Debug, Clone)]
 pub(crate) struct Context {
@@ -139,6 +142,28 @@ pub(crate) fn usual_inputs() -> Result<Vec<Input>, Error> {
 /// Syncs the usual folders, and says what could not be read.
 pub(crate) fn sync_usual(engine: &Engine) -> Result<Vec<String>, Error> {
     Ok(sync(engine, usual_inputs()?)?.failures.into_iter().map(|failure| failure.error).collect())
+}
+
+/// Syncs again and again for a front that stays open, which is far more often than git should be started.
+#[derive(Default)]
+pub(crate) struct Refresher {
+    looked: Option<Instant>,
+}
+
+impl Refresher {
+    /// Returns what went wrong. It prints nothing, since the front may have the terminal.
+    pub(crate) fn refresh(&mut self, engine: &Engine) -> Vec<String> {
+        self.sync(engine).unwrap_or_else(|error| vec![error.with_hint()])
+    }
+
+    fn sync(&mut self, engine: &Engine) -> Result<Vec<String>, Error> {
+        let synced = admin::sync(engine, &agent_context()?, usual_inputs()?, &|_| {})?;
+        if self.looked.is_none_or(|at| at.elapsed() >= REPOSITORY_INTERVAL) {
+            self.looked = Some(Instant::now());
+            look_at_repositories(engine)?;
+        }
+        Ok(synced.failures.into_iter().map(|failure| failure.error).collect())
+    }
 }
 
 pub(crate) fn look_at_repositories(engine: &Engine) -> Result<(), Error> {

@@ -12,7 +12,7 @@ const LAYERS: [(&str, &[&str]); 6] = [
     ("outside", &["files", "transcripts", "hosts", "setup", "store", "team", "process", "models", "runner"]),
     ("engine", &["engine"]),
     ("use cases", &["review", "app", "explain"]),
-    ("fronts", &["web", "owed"]),
+    ("fronts", &["web", "tui", "owed"]),
     ("tools", &["fuzz"]),
 ];
 

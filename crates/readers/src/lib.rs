@@ -17,6 +17,7 @@ mod reply;
 mod score;
 mod shipping;
 mod stored;
+mod subject;
 mod text;
 mod tracks;
 mod upkeep;
@@ -25,6 +26,7 @@ mod work;
 pub use answer::is_either_or;
 pub use reader::Reader;
 pub use reading::{Bracket, Mode, TurnReading};
+pub use subject::subject;
 
 /// For the `trace` example. The binary never uses it.
 #[doc(hidden)]

@@ -43,8 +43,7 @@ impl Line {
 impl ConversationDigest {
     /// "shop (main)", or the conversation's id where it has no folder.
     pub fn place(&self) -> String {
-        let place = self.project.as_deref().unwrap_or(self.conversation.as_str());
-        self.branch.as_ref().map_or_else(|| place.to_owned(), |branch| format!("{place} ({branch})"))
+        words::project_and_branch(self.project.as_deref().unwrap_or(self.conversation.as_str()), self.branch.as_deref())
     }
 
     /// What to doubt, what is open, what was done, and the asides. Unless `is_full`, long lists are only counted.

@@ -15,6 +15,7 @@ pub struct Filter {
     /// The project's name, exactly.
     pub project_name: Option<String>,
     pub agent: Option<String>,
+    /// Every one of these words, in any order.
     pub text: Option<String>,
     pub since: Option<Timestamp>,
     pub until: Option<Timestamp>,
@@ -33,7 +34,8 @@ impl Filter {
     }
 
     pub(crate) fn admits_item(&self, item: &Item, conversation: &Conversation) -> bool {
-        let texts = item.options.iter().map(|option| option.text.as_str()).chain([item.text.as_str()]);
+        let own = [Some(&item.text), item.subject.as_ref()].into_iter().flatten();
+        let texts = item.options.iter().map(|option| &option.text).chain(own).map(String::as_str);
         self.admits(conversation, &[&item.author.name, &item.holder.name], texts, &item.opened)
     }
 
@@ -45,13 +47,17 @@ impl Filter {
         &self,
         conversation: &Conversation,
         parties: &[&str],
-        texts: impl IntoIterator<Item = &'a str>,
+        texts: impl IntoIterator<Item = &'a str> + Clone,
         place: &Place,
     ) -> bool {
         let at = said_or_seen(place).0;
         self.admits_project(conversation)
             && mentions(parties.iter().copied().chain([conversation.format.name()]), self.agent.as_deref())
-            && mentions(texts, self.text.as_deref())
+            && self
+                .text
+                .iter()
+                .flat_map(|words| words.split_whitespace())
+                .all(|word| mentions(texts.clone(), Some(word)))
             && self.since.is_none_or(|since| at >= since.as_microsecond())
             && self.until.is_none_or(|until| at <= until.as_microsecond())
     }

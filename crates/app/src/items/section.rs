@@ -1,11 +1,11 @@
 //! The list's sections, and the part of each that fits on a screen.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use jiff::SignedDuration;
-use owed_ledger::{ConversationId, ItemKind, SaidAt, Side};
+use owed_ledger::{ConversationId, SaidAt, Side};
 
+use super::order::{grouped, rank};
 use super::view::ItemView;
 
 /// An excerpt shows no more than this of each side, and of each conversation within it.
@@ -24,7 +24,7 @@ pub enum Section {
 /// The part of a section that fits on a screen.
 #[derive(Debug)]
 pub struct Excerpt<'a> {
-    /// By conversation, the latest first; within one, in the order they were said.
+    /// By conversation, the gravest first; within one, in the order they were said.
     pub conversations: Vec<Vec<&'a ItemView>>,
     pub left_out: usize,
 }
@@ -38,9 +38,13 @@ impl Section {
 }
 
 impl<'a> Excerpt<'a> {
-    /// The most recent of `items`, which are newest first.
+    /// The gravest of the recent `items`.
     pub fn short(items: &'a [ItemView], section: Section) -> Self {
-        let oldest = items.first().map(|newest| SaidAt(newest.order.0.0 - EXCERPT_SPAN.as_micros() as i64));
+        let oldest = items
+            .iter()
+            .map(|item| item.order.0)
+            .max()
+            .map(|newest| SaidAt(newest.0 - EXCERPT_SPAN.as_micros() as i64));
         Self::select(items, section, |item, shown, shown_of_its_conversation| {
             shown < EXCERPT_ITEMS_MAX
                 && shown_of_its_conversation < EXCERPT_ITEMS_PER_CONVERSATION_MAX
@@ -48,7 +52,7 @@ impl<'a> Excerpt<'a> {
         })
     }
 
-    /// The newest `count` of `items`.
+    /// The gravest `count` of `items`.
     pub fn first(items: &'a [ItemView], section: Section, count: usize) -> Self {
         Self::select(items, section, |_, shown, _| shown < count)
     }
@@ -60,19 +64,15 @@ impl<'a> Excerpt<'a> {
     fn select(items: &'a [ItemView], section: Section, fits: impl Fn(&ItemView, usize, usize) -> bool) -> Self {
         let mut candidates: Vec<&ItemView> = items.iter().filter(|item| Section::of(item) == section).collect();
         let count = candidates.len();
-        // A stuck agent holds work up most, and any other problem least, so those get the room that is left.
-        candidates.sort_by_key(|item| (!item.stuck, item.kind == ItemKind::ReportProblem));
-        let mut by_conversation: HashMap<&ConversationId, Vec<&ItemView>> = HashMap::new();
-        let mut shown = 0;
+        candidates.sort_by_cached_key(|item| rank(item));
+        let (mut counts, mut shown) = (HashMap::<&ConversationId, usize>::new(), Vec::new());
         for item in candidates {
-            if fits(item, shown, by_conversation.get(&item.conversation).map_or(0, Vec::len)) {
-                by_conversation.entry(&item.conversation).or_default().push(item);
-                shown += 1;
+            let of_its_conversation = counts.entry(&item.conversation).or_default();
+            if fits(item, shown.len(), *of_its_conversation) {
+                *of_its_conversation += 1;
+                shown.push(item);
             }
         }
-        let mut conversations: Vec<Vec<&ItemView>> = by_conversation.into_values().collect();
-        conversations.iter_mut().for_each(|items| items.sort_by_key(|item| (item.order, item.id)));
-        conversations.sort_by_key(|items| Reverse(items.last().map(|item| (item.order, item.id))));
-        Self { conversations, left_out: count - shown }
+        Self { left_out: count - shown.len(), conversations: grouped(shown) }
     }
 }

@@ -7,6 +7,8 @@ use owed_ledger::{
 };
 use serde::Serialize;
 
+use super::irreversible::irreversible;
+
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct ItemView {
     pub id: ItemId,
@@ -14,6 +16,8 @@ pub struct ItemView {
     pub turn: Option<TurnId>,
     pub kind: ItemKind,
     pub text: String,
+    /// What it refers to, in the agent's words.
+    pub about: Option<String>,
     pub author: String,
     pub holder: String,
     pub waits_on: Side,
@@ -58,6 +62,13 @@ pub struct ItemView {
     pub folder: Option<String>,
     /// Its conversation's title, where the source gives one.
     pub title: Option<String>,
+    /// That title, or else the first request.
+    pub goal: Option<String>,
+    pub branch: Option<String>,
+    /// The person has written in its conversation since.
+    pub written_since: bool,
+    /// What it asks for that cannot be undone, such as "force-push".
+    pub irreversible: Option<&'static str>,
     #[serde(skip)]
     pub(crate) format: Format,
     /// The host's command that resumes the conversation.
@@ -145,6 +156,10 @@ impl ItemView {
             project: conversation.project().map(str::to_owned),
             folder: conversation.folder.clone(),
             title: conversation.title.clone(),
+            goal: conversation.title.clone(),
+            branch: conversation.branch.clone(),
+            written_since: item.written_since,
+            irreversible: irreversible(&item),
             format: conversation.format,
             resume: owed_hosts::resume_command(conversation),
             machine: None,
@@ -154,6 +169,7 @@ impl ItemView {
             order: (said_or_seen(&item.opened), item.rank),
             turn: item.opened.turn,
             text: item.text,
+            about: item.subject,
             author: item.author.name,
             holder: item.holder.name,
             options: item.options,

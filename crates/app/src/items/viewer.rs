@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::iter::successors;
 
 use owed_engine::{Engine, Owners, Ownership, Result, refusals};
-use owed_ledger::{Conversation, Item, ItemId, SaidAt};
+use owed_ledger::{Conversation, ConversationId, Item, ItemId, SaidAt};
 use owed_store::Held;
 
 use super::view::ItemView;
@@ -16,7 +16,9 @@ refusals! {
 }
 
 pub(crate) struct Viewer<'a> {
+    engine: &'a Engine,
     now: SaidAt,
+    goals: HashMap<ConversationId, Option<String>>,
     owners: Owners<'a>,
     /// For each item with an open child, the holder at the end of the chain.
     handed_on: HashMap<ItemId, String>,
@@ -46,7 +48,7 @@ pub(crate) fn viewer<'i>(engine: &Engine, around: impl IntoIterator<Item = &'i I
         chain.take(children.len()).last().unwrap_or(child).holder.name.clone()
     };
     let handed_on = children.iter().map(|(&parent, child)| (parent, last_holder(child))).collect();
-    Viewer { now, owners: engine.owners(), handed_on }
+    Viewer { engine, now, goals: HashMap::new(), owners: engine.owners(), handed_on }
 }
 
 pub fn view_of(engine: &Engine, item: Item, conversation: &Conversation) -> Result<ItemView> {
@@ -58,6 +60,13 @@ impl Viewer<'_> {
     pub(crate) fn view(&mut self, item: Item, conversation: &Conversation) -> Result<ItemView> {
         let mut view = ItemView::new(item, conversation, self.now);
         view.next_move = view.next_move.map(|own| self.handed_on.get(&view.id).cloned().unwrap_or(own));
+        if view.goal.is_none() {
+            if !self.goals.contains_key(&conversation.id) {
+                let goal = Some(self.engine.activity(&conversation.id)?.activity.goal).filter(|goal| !goal.is_empty());
+                self.goals.insert(conversation.id.clone(), goal);
+            }
+            view.goal.clone_from(&self.goals[&conversation.id]);
+        }
         let &Ownership { ref owner, is_here, is_mine } = self.owners.of(&view.conversation)?;
         (view.machine, view.person) = (Some(owner.machine.clone()), Some(owner.person.clone()));
         (view.is_here, view.yours, view.listed) = (is_here, is_mine, view.listed && is_mine);

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use owed_engine::Result;
-use owed_ledger::{Conversation, one_line};
+use owed_ledger::{Conversation, clip, one_line};
 use owed_process::{End, Limits};
 use owed_transcripts::edit_json;
 use serde_json::{Value, json};
@@ -15,8 +15,10 @@ use serde_json::{Value, json};
 use crate::items::ItemView;
 use crate::quote::{printable, quote};
 use crate::settings::WatchSettings;
+use crate::words;
 
 const ITEMS_NAMED_MAX: usize = 3;
+const CONTEXT_CHARS_MAX: usize = 40;
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// A wake command runs for as long as its agent does, so we only wait to see whether it fails at once.
 const WAKE_WATCHED_FOR: Duration = Duration::from_secs(1);
@@ -26,7 +28,18 @@ pub(super) fn notify(items: &[ItemView], settings: &WatchSettings) -> Vec<Result
     let title = format!("owed: {} waiting on you", items.len());
     let line = |item: &ItemView| {
         let place = printable(&one_line(item.project.as_deref().unwrap_or(&item.author)));
-        format!("{place}: {}", quote(&item.text))
+        let context = [&item.branch, &item.goal]
+            .into_iter()
+            .flatten()
+            .map(|words| clip(&printable(&one_line(words)), CONTEXT_CHARS_MAX));
+        let place = std::iter::once(place).chain(context).collect::<Vec<_>>().join(" · ");
+        let notes = [words::irreversible(item), words::written_since(item).map(str::to_owned)].into_iter().flatten();
+        let about = item.about.iter().map(|about| format!("about {}", quote(about)));
+        format!(
+            "{place}: {}{}",
+            quote(&item.text),
+            notes.chain(about).map(|note| format!("\n  {note}")).collect::<String>()
+        )
     };
     let rest = items.len().checked_sub(ITEMS_NAMED_MAX).filter(|&rest| rest > 0).map(|rest| format!("and {rest} more"));
     let body = items.iter().take(ITEMS_NAMED_MAX).map(line).chain(rest).collect::<Vec<_>>().join("\n");

@@ -157,7 +157,10 @@ fn unnamed(tokens: &[Token], at: usize) -> Option<Claimed> {
     let is_in_table = tokens.iter().any(|token| token.gap.contains('|'));
     match () {
         () if !is_bare || is_in_table => None,
-        () if has(Meaning::Number) && !is_one_of(&tokens[at].word, "green|succeeded|successful") && !tokens[at].gap.contains('%') => {
+        () if has(Meaning::Number)
+            && !is_one_of(&tokens[at].word, "green|succeeded|successful")
+            && !tokens[at].gap.contains('%') =>
+        {
             Some((Subject::Check(Check::Tests), is_all, Vec::new()))
         }
         () => is_all.then(|| (Subject::Check(Check::Several), false, Vec::new())),

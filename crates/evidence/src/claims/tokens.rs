@@ -201,7 +201,8 @@ pub(super) fn statement_before<'t, 'a>(tokens: &'t [Token<'a>], at: usize) -> &'
 pub(super) fn is_unreal(tokens: &[Token], at: usize) -> bool {
     let opens_with_condition =
         tokens[0].meaning == Meaning::Unreal && crate::phrases::is_one_of(&tokens[0].word, "if|when|once|unless");
-    let is_aim = tokens[0].meaning == Meaning::Unreal && statement_before(tokens, at).first().is_some_and(|it| it.word == "so");
+    let is_aim =
+        tokens[0].meaning == Meaning::Unreal && statement_before(tokens, at).first().is_some_and(|it| it.word == "so");
     opens_with_condition
         || is_aim
         || statement_before(tokens, at).iter().any(|token| matches!(token.meaning, Meaning::Unreal | Meaning::Past))

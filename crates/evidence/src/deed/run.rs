@@ -99,7 +99,9 @@ impl<'a> Run<'a> {
     fn mentions_trouble(&self) -> bool {
         let output = self.ended.result.output.to_lowercase();
         output.lines().any(|line| {
-            ["error", "fail", "not found"].iter().any(|word| line.contains(word)) && !line.contains("0 ") && !line.starts_with('$')
+            ["error", "fail", "not found"].iter().any(|word| line.contains(word))
+                && !line.contains("0 ")
+                && !line.starts_with('$')
         })
     }
 
@@ -148,11 +150,16 @@ impl<'a> Run<'a> {
         let is_hooks =
             |line: &String| !self.ended.commits.iter().any(|it| !it.subject.is_empty() && line.contains(&it.subject));
         let went_through = self.shipped(command, shipment).0 == Outcome::Succeeded;
-        let tests = self.by_test_signs().filter(|(outcome, line)| is_hooks(line) && !(went_through && *outcome == Outcome::Failed));
-        let lint = self.passing_line().filter(|line| is_hooks(line) && went_through).map(|line| (Outcome::Succeeded, line));
+        let tests = self
+            .by_test_signs()
+            .filter(|(outcome, line)| is_hooks(line) && !(went_through && *outcome == Outcome::Failed));
+        let lint =
+            self.passing_line().filter(|line| is_hooks(line) && went_through).map(|line| (Outcome::Succeeded, line));
         // A hook that is known to run a check lets a commit through only when that passes, whatever it prints.
         let let_through = |check| {
-            let ran_it = |deed: &Deed| deed.doer == Doer::Hook && deed.action == Action::Check(check) && deed.call.contains(" commit");
+            let ran_it = |deed: &Deed| {
+                deed.doer == Doer::Hook && deed.action == Action::Check(check) && deed.call.contains(" commit")
+            };
             (went_through && shipment == Shipment::Commit && earlier.iter().any(ran_it))
                 .then(|| (Outcome::Succeeded, "it let the commit through".to_owned()))
         };

@@ -25,7 +25,8 @@ pub(super) fn deeds(script: &str, ended: &EndedCall, blank: &Deed, earlier: &[De
     let mut deeds = Vec::new();
     for (command, checks) in run.commands.iter().zip(&run.checks) {
         // Long variables would crowd out the command.
-        let variables = command.variables.iter().filter(|variable| variable.len() <= VARIABLE_BYTES_MAX).cloned().collect();
+        let variables =
+            command.variables.iter().filter(|variable| variable.len() <= VARIABLE_BYTES_MAX).cloned().collect();
         let call = short(&Command { variables, ..command.clone() }.to_string());
         let mut add = |action, (outcome, shown): Told, doer| {
             deeds.push(Deed {

@@ -26,6 +26,7 @@ impl Ledger {
             let item = Item {
                 options: act.options.clone(),
                 addressed,
+                subject: act.subject.clone(),
                 finding: act.finding,
                 weight: act.weight,
                 likelihood: act.likelihood,
@@ -70,7 +71,10 @@ impl Ledger {
                 _ => (acceptor.clone(), accepted.author.clone()),
             };
             let agreement = Item::new(id, ItemKind::Agreement, closing.at.clone(), &text, parties, accepted.via);
-            self.insert(Item { addressed: true, due: accepted.due, ..agreement }, changes);
+            self.insert(
+                Item { addressed: true, due: accepted.due, subject: accepted.subject.clone(), ..agreement },
+                changes,
+            );
         }
         // An option alone, such as "SQLite", says little once its question is out of sight.
         let question = clip(accepted.text.lines().next().unwrap_or_default(), TEXT_CHARS_MAX / 2);
@@ -129,6 +133,7 @@ impl Item {
             opened,
             rank: 0,
             text: text.to_owned(),
+            subject: None,
             options: Vec::new(),
             author,
             holder,
@@ -143,6 +148,7 @@ impl Item {
             state: State::Open,
             went_ahead: false,
             unnoticed: false,
+            written_since: false,
             pinned: false,
             snoozed_until: None,
             check: None,

@@ -38,15 +38,16 @@ pub(crate) fn answer(args: &AnswerArgs, context: &Context) -> Outcome {
 
 pub(crate) fn open(args: &OpenArgs, context: &Context) -> Outcome {
     let engine = context.synced_engine(false)?;
-    let is_closed =
-        || output::confirm("owed cannot tell whether that conversation is still open. Is its window closed?");
     let caller = if context.json { Caller::Unknown } else { Caller::of_process() };
-    context.print(
-        &deliver::open(&engine, &context.agents()?, &args.id, caller, is_closed)?,
-        |page, opened| match opened {
+    context.print(&deliver::open(&engine, &context.agents()?, &args.id, caller, is_window_closed)?, |page, opened| {
+        match opened {
             Opened::Pane { pane } => page.line([plain(format!("Selected its tmux pane, {pane}."))]),
             Opened::Resumed => {}
             Opened::Command { command } => page.line([plain("At a terminal, this resumes it: "), id(command)]),
-        },
-    )
+        }
+    })
+}
+
+pub(super) fn is_window_closed() -> bool {
+    output::confirm("owed cannot tell whether that conversation is still open. Is its window closed?")
 }

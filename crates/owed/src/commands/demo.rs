@@ -1,4 +1,4 @@
-use super::{agents, list, serve, show, standing, why};
+use super::{agents, inbox, list, serve, show, standing, why};
 use crate::context::Context;
 use crate::failure::Outcome;
 
@@ -16,9 +16,11 @@ pub(crate) struct Args {
     port: Option<u16>,
 }
 
-/// The demo keeps nothing, so it has only the commands that look.
+/// The demo keeps nothing, so it has only the commands that look, and the inbox.
 #[derive(Debug, clap::Subcommand)]
 enum Command {
+    /// Go through the demo's list on a full screen
+    Inbox,
     /// Show the demo's agents
     Agents(agents::Args),
     /// Show one of the demo's items
@@ -34,6 +36,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     match args.command {
         None if args.serve => serve::run(&serve::Args { port: args.port }, context),
         None => list::run(&args.list, context),
+        Some(Command::Inbox) => inbox::run(context),
         Some(Command::Agents(args)) => agents::run(&args, context),
         Some(Command::Show(args)) => show::run(&args, context),
         Some(Command::Why(args)) => why::run(&args, context),

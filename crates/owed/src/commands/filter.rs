@@ -12,7 +12,7 @@ pub(crate) struct Args {
     project: Option<String>,
     #[arg(long, value_name = "NAME", help = agent_help())]
     agent: Option<String>,
-    /// Only what contains these words
+    /// Only what has all these words, in any order
     #[arg(long, short, value_name = "WORDS")]
     text: Option<String>,
     /// Only what was said since then: 2h, 3d, 2026-10-01

@@ -12,7 +12,7 @@ use crate::render::{self, count, item};
 #[derive(Debug, Default, PartialEq, clap::Args)]
 #[group(skip)]
 pub(crate) struct Args {
-    /// The whole list, not only its most recent part
+    /// The whole list, not only what fits a screen
     #[arg(long, short)]
     full: bool,
     /// Every item in any state, listed or not
@@ -43,11 +43,16 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     if is_new {
         render::no_transcripts()?;
     }
-    context.print(&Items { items: items::list(&engine, &query)? }, |page, Items { items }| match items.is_empty() {
-        true if is_new => {}
-        true if args.filter.narrows() || args.all || args.person.is_some() => page.line([plain("No item matches.")]),
-        true => page.line([plain("Nothing waits on you, and nothing is owed to you.")]),
-        false => draw(page, items, args, query.now(&engine), context),
+    let items = items::list(&engine, &query)?;
+    context.print(&Items { items: if args.all { items } else { items::in_order(items) } }, |page, Items { items }| {
+        match items.is_empty() {
+            true if is_new => {}
+            true if args.filter.narrows() || args.all || args.person.is_some() => {
+                page.line([plain("No item matches.")])
+            }
+            true => page.line([plain("Nothing waits on you, and nothing is owed to you.")]),
+            false => draw(page, items, args, query.now(&engine), context),
+        }
     })
 }
 
@@ -77,18 +82,20 @@ fn draw(page: &mut Page, items: &[ItemView], args: &Args, now: Timestamp, contex
         }
     }
     page.gap();
-    let others = if context.demo { "" } else { "; answer, close, dismiss or snooze takes it off the list" };
-    page.paragraph(dim(format!("`{program} show ID` gives an item's context{others}.")));
+    let others = if context.demo { "" } else { "; answer, dismiss or snooze takes it off the list" };
+    page.paragraph(dim(format!(
+        "`{program} inbox` goes through them, a key for each. `{program} show ID` gives an item's context{others}."
+    )));
 }
 
 fn conversation_line(page: &mut Page, item: &ItemView) {
     let name = words::place(item);
     let whose = item.person.as_ref().zip(item.machine.as_ref()).filter(|_| !item.is_here);
     let whose = whose.map(|(person, machine)| format!("{person} on {machine}"));
-    let resume = item.resume.iter().filter(|_| item.yours);
-    page.line(
-        [plain("  "), strong(name)]
-            .into_iter()
-            .chain(whose.iter().chain(resume).map(|words| dim(format!(" · {words}")))),
-    );
+    let facts = item.branch.iter().map(|branch| format!(" ({branch})")).chain(whose.map(|whose| format!(" · {whose}")));
+    let lead = [plain("  "), strong(name)].into_iter().chain(facts.map(dim));
+    match words::goal(item) {
+        Some(goal) => page.hang(lead.chain([dim(" · ")]), plain(goal), 1),
+        None => page.line(lead),
+    }
 }

@@ -1,9 +1,7 @@
 use std::io::ErrorKind;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::sync::{Mutex, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant};
 
 use owed_app::demo::{self, Scratch};
 use owed_app::environment::Environment;
@@ -17,14 +15,12 @@ use serde_json::json;
 use super::patterns::Folders;
 use super::review::background;
 use super::run::in_background;
-use crate::context::{self, Context};
+use crate::context::{self, Context, Refresher};
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Page, dim};
 
 /// "OWED" on a telephone's keys.
 const USUAL_PORT: u16 = 6933;
-const REPOSITORY_INTERVAL: Duration = Duration::from_secs(15);
-
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// The port on 127.0.0.1; 0 takes any that is free [default: 6933, if it is free]
@@ -45,7 +41,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let (patterns, watch) = (Folders::default().load()?, context::settings()?.watch);
     let setting =
         Setting { environment: Environment::of_process()?, patterns, watch, agents: context.agents()?, start };
-    serve(args, context, context.engine()?, setting, Box::new(refresh))
+    let mut refresher = Refresher::default();
+    serve(args, context, context.engine()?, setting, Box::new(move |engine| refresher.refresh(engine)))
 }
 
 /// Its store is in this process's memory, so its plan runs here too.
@@ -100,18 +97,4 @@ fn bind(port: Option<u16>) -> Result<Server, Failure> {
         bound => bound,
     }
     .map_err(|error| Failure::new(format!("cannot listen on that port: {error}"), "`--port 0` takes any that is free"))
-}
-
-fn refresh(engine: &Engine) -> Vec<String> {
-    // The page syncs far more often than git should be started.
-    static LOOKED: Mutex<Option<Instant>> = Mutex::new(None);
-    let synced = context::sync_usual(engine).and_then(|warnings| {
-        let mut looked = LOOKED.lock().unwrap_or_else(PoisonError::into_inner);
-        if looked.is_none_or(|at| at.elapsed() >= REPOSITORY_INTERVAL) {
-            *looked = Some(Instant::now());
-            context::look_at_repositories(engine)?;
-        }
-        Ok(warnings)
-    });
-    synced.unwrap_or_else(|error| vec![error.with_hint()])
 }

@@ -2,14 +2,15 @@
 
 use jiff::Timestamp;
 use owed_app::items::ItemView;
-use owed_app::words::{LEFT_UNDONE, next_move, parties};
 pub(crate) use owed_app::words::{WENT_AHEAD, kind, unmarked, words};
+use owed_app::words::{next_move, parties};
 use owed_ledger::Outcome;
 
 use super::time;
 use crate::output::{Page, Span, dim, good, id, plain, warn};
 
 const TEXT_LINES_MAX: usize = 3;
+const ABOUT_LINES_MAX: usize = 3;
 const OPTIONS_MAX: usize = 5;
 /// Where the words of a listed item begin: after its id and its age.
 const MARGIN: &str = "                ";
@@ -29,6 +30,10 @@ pub(crate) fn row(page: &mut Page, item: &ItemView, now: Timestamp, with_state: 
     let lead = [plain("  "), id(item.id.short()), dim(format!(" {:>5}  ", time::age(item.at, now)))];
     page.hang(lead, plain(words(item)), TEXT_LINES_MAX);
     options(page, item, MARGIN);
+    item.about
+        .iter()
+        .filter(|_| !item.is_closed())
+        .for_each(|about| page.hang([plain(MARGIN), dim("│ ")], dim(about), ABOUT_LINES_MAX));
     let notes = [
         with_state.then(|| state(item)),
         (with_state || !item.kind.is_ask()).then(|| dim(parties(item))),
@@ -36,13 +41,17 @@ pub(crate) fn row(page: &mut Page, item: &ItemView, now: Timestamp, with_state: 
             true => warn(format!("overdue since {due}")),
             false => dim(format!("due {due}")),
         }),
-        item.went_ahead.then(|| warn(WENT_AHEAD)),
-        item.in_conflict.then(|| warn(owed_app::words::IN_CONFLICT)),
-        (item.escalated && item.listed).then(|| warn(LEFT_UNDONE)),
         (item.stuck && item.listed).then(|| plain(format!("owed open {}", item.id.short()))),
+        owed_app::words::written_since(item).map(dim),
         next_move(item).map(|name| plain(format!("next move: {name}"))),
     ];
-    let notes: Vec<Span<'_>> = notes.into_iter().flatten().flat_map(|note| [dim(" · "), note]).skip(1).collect();
+    let notes: Vec<Span<'_>> = notes
+        .into_iter()
+        .flatten()
+        .chain(owed_app::words::alarms(item).map(warn))
+        .flat_map(|note| [dim(" · "), note])
+        .skip(1)
+        .collect();
     if !notes.is_empty() {
         page.line([plain(MARGIN)].into_iter().chain(notes));
     }
