@@ -15,7 +15,7 @@ use owed_store::Head;
 use serde::Serialize;
 
 pub use self::lines::{Line, Tone};
-use crate::account::account;
+use crate::account::{Work, account};
 use crate::agents::{self, AgentState, AgentView};
 use crate::items::{Filter, ItemView, timestamp};
 use crate::settings::AgentContext;
@@ -166,6 +166,14 @@ fn claims(account: &Account, turns: &[Turn], first: u32) -> Vec<ClaimView> {
         })
     });
     views.collect()
+}
+
+impl Work {
+    /// What is uncommitted or unpushed. This asks git, where the repository is at hand.
+    pub fn unshipped(&self) -> UnshippedView {
+        let by_calls = || UnshippedView { work: self.account.unshipped(), confirmed: false };
+        self.head.as_ref().map_or_else(by_calls, |head| unshipped(head, &self.account))
+    }
 }
 
 fn unshipped(head: &Head, account: &Account) -> UnshippedView {

@@ -2,6 +2,7 @@
 
 mod evidence;
 mod filter;
+mod frees;
 mod irreversible;
 mod list;
 mod order;

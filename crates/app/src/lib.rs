@@ -1,7 +1,7 @@
 //! The use cases of `owed`, one module each. They return plain views, so the terminal, the page, hooks and MCP cannot
 //! disagree. `account`, `current`, `environment`, `gate`, `items`, `quote`, `settings`, `when` and `words` are their shared parts.
 
-mod account;
+pub mod account;
 pub mod admin;
 pub mod agent_tools;
 pub mod agents;

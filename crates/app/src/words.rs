@@ -2,7 +2,6 @@
 
 pub mod time;
 
-use owed_engine::OWED;
 pub use owed_ledger::count;
 use owed_ledger::{Basis, Effect, Finding, Format, ItemKind, Outcome, Side, Turn};
 pub use owed_text::{bold_spans, unmarked};
@@ -91,9 +90,7 @@ pub fn author(evidence: &EvidenceView) -> &str {
 pub fn effect(evidence: &EvidenceView) -> String {
     match evidence.effect {
         Effect::Closed(outcome) => format!("closed it as {}", outcome.name()),
-        Effect::LeftOpen if evidence.by_review => "left it open".to_owned(),
-        Effect::LeftOpen if evidence.turn.is_none() && evidence.author == OWED => "left it open".to_owned(),
-        Effect::LeftOpen => format!("left it open ({})", evidence.intent),
+        Effect::LeftOpen => "left it open".to_owned(),
         Effect::NotTheirs => "could not close it: it is not theirs to close".to_owned(),
         Effect::ChildOpen => "could not close it: a part that was handed on is still open".to_owned(),
         Effect::Conflicted(outcome) => format!("gave a second answer ({}), so neither holds", outcome.name()),
@@ -129,6 +126,7 @@ pub fn kind(kind: ItemKind) -> &'static str {
         ItemKind::Delegate => "request",
         ItemKind::ReportProblem => "problem",
         ItemKind::Verify => "check",
+        ItemKind::Reservation => "doubt",
         other => other.name(),
     }
 }

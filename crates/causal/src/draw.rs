@@ -5,8 +5,9 @@ mod svg;
 
 use std::collections::BTreeSet;
 
-use crate::Model;
+pub use self::svg::{Picture, PictureBox};
 use crate::model::{Mechanism, Variable};
+use crate::{Error, Model};
 
 const INPUT_COLOUR: &str = "#ffffff";
 const COLOURS: [&str; 12] = [
@@ -15,6 +16,22 @@ const COLOURS: [&str; 12] = [
 ];
 
 impl Model {
+    /// A picture that stands alone: no script, no link and no outside font.
+    pub fn svg(&self) -> Result<String, Error> {
+        let name = |owner: Option<usize>| owner.map_or("input", |owner| &self.theories[owner]).to_owned();
+        let boxed = |variable: &Variable| {
+            let (fill, hint) = (colour(variable.owner()), name(variable.owner()));
+            PictureBox { lines: vec![variable.label()], value: None, fill, hint, link: None }
+        };
+        let owners: BTreeSet<_> = self.variables.iter().map(Variable::owner).collect();
+        let picture = Picture {
+            boxes: self.variables.iter().map(boxed).collect(),
+            arrows: self.arrows().into_iter().collect(),
+            key: owners.into_iter().map(|owner| (colour(owner), name(owner))).collect(),
+        };
+        picture.svg()
+    }
+
     /// Each as a cause and its effect.
     fn arrows(&self) -> BTreeSet<(usize, usize)> {
         let variables = self.variables.iter().enumerate();

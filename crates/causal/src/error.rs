@@ -10,11 +10,9 @@ pub enum Error {
     Json(String),
     #[error("{at}: `{variable}` has no equation and is not declared")]
     Undeclared { variable: String, at: Place },
-    #[error(
-        "undeclared sharing: {silent} uses `{variable}` without listing it in its interface, and {other} uses it too"
-    )]
+    #[error("{silent} uses `{variable}` without listing it in its interface, and {other} uses it too")]
     UndeclaredSharing { variable: String, silent: Box<Place>, other: Box<Place> },
-    #[error("`{variable}` has a second mechanism: {first} defines it, and so does {second}")]
+    #[error("`{variable}` is defined twice: by {first} and by {second}")]
     SecondMechanism { variable: String, first: Box<Place>, second: Box<Place> },
     /// Each variable depends on the next, and the last on the first.
     #[error("the equations form a cycle: {}", describe_cycle(.0))]
@@ -27,7 +25,7 @@ pub enum Error {
     SetTwice(String),
     #[error("the model has more than {TERMS_MAX} names, numbers and operators, the most that is read")]
     TooLarge,
-    #[error("the query is too large to answer exactly within the budget of {0} diagram nodes")]
+    #[error("the query is too large to answer exactly within the budget of {0} nodes")]
     OverBudget(usize),
     #[error("the model has {count} {unit}, and a picture holds at most {limit}")]
     TooLargeToDraw { count: usize, limit: usize, unit: &'static str },

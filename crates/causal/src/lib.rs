@@ -26,6 +26,7 @@ mod theory;
 
 pub use answer::QueryAnswer;
 pub use case::Case;
+pub use draw::{Picture, PictureBox};
 pub use error::{Error, Place};
 pub use formula::Formula;
 pub use model::Model;

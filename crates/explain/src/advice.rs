@@ -1,88 +1,111 @@
-//! What the patterns make of one item, in sentences.
+//! What to do about one open item, and the patterns that say why.
 
-use owed_ledger::{Item, State};
+use owed_app::items::ItemView;
+use owed_ledger::{Finding as Found, ItemKind, Side};
 use owed_patterns::Library;
 
-use crate::judge::{Finding, ProblemView};
+use crate::judge::Finding;
 use crate::observe;
-use crate::reminders::Reminders;
 use crate::words::{list, sureness};
 
 const TITLES_MAX: usize = 3;
 /// The pattern about reminders, which has a sentence of its own.
-const REMINDING: &str = "owed/token-machine";
+pub(crate) const REMINDING: &str = "owed/token-machine";
 
-/// If a pattern is pinned, the first finding is of that one.
-pub(crate) fn reasons(findings: &[Finding], is_pinned: bool, library: &Library) -> Vec<String> {
-    let mut reasons = Vec::new();
-    reasons.extend(findings.first().filter(|it| is_pinned && !it.unmet.is_likely()).map(|it| pinned(it, library)));
-    let mut unmet = findings.iter().filter(|finding| finding.unmet.is_likely());
-    let Some(first) = unmet.next() else {
-        reasons.push(format!("No {}pattern appears to be unmet.", if is_pinned { "other " } else { "" }));
-        return reasons;
-    };
-    let which = if is_pinned && std::ptr::eq(first, &findings[0]) { "your pinned" } else { "the" };
-    let sure = sureness(first.unmet.probability.unwrap_or_default());
-    reasons.push(format!("By the record, {which} pattern {} is unmet{sure}.", titled(&first.title)));
-    reasons.extend(unanswered(first));
-    reasons.extend(had_it_been_met(first, library));
-    let others: Vec<String> = unmet.filter(|it| it.pattern != REMINDING).map(|it| titled(&it.title)).collect();
-    reasons.extend((!others.is_empty()).then(|| format!("Also unmet: {}.", list(others, TITLES_MAX))));
-    reasons
+/// An item's findings. If a pattern is pinned, the first is of that one.
+pub(crate) struct Advice<'a> {
+    pub(crate) findings: &'a [Finding],
+    pub(crate) is_pinned: bool,
+    pub(crate) library: &'a Library,
 }
 
-pub(crate) fn todo(item: &Item, findings: &[Finding], reminders: &Reminders) -> Vec<String> {
-    let unknown = findings.iter().find(|finding| finding.unmet.is_undetermined() && item.is_open());
-    let unmet = findings.iter().find(|finding| finding.unmet.is_likely());
-    let mut todo: Vec<String> = unmet.into_iter().chain(unknown).flat_map(|finding| finding.todo.clone()).collect();
-    if reminders.is_paused && findings.iter().any(|finding| finding.pattern == REMINDING) {
-        todo.push("End the pause with `owed pause --end`.".to_owned());
+impl Advice<'_> {
+    pub(crate) fn reasons(&self) -> Vec<String> {
+        let pinned = self.pinned().filter(|it| !it.unmet.is_likely()).map(|it| self.not_unmet(it));
+        pinned.into_iter().chain(self.named().map(|finding| self.unmet(finding))).collect()
     }
-    if item.state == State::Superseded {
-        todo.push(format!("If it still matters, `owed reopen {}` puts it back on the list.", item.id.short()));
-    }
-    todo
-}
 
-fn titled(title: &str) -> String {
-    format!("“{title}”")
-}
-
-fn pinned(finding: &Finding, library: &Library) -> String {
-    let title = titled(&finding.title);
-    if finding.unmet.is_undetermined() {
-        let missing = library.get(&finding.pattern).map(|it| observe::missing(it, true)).unwrap_or_default();
-        let missing = list(missing, TITLES_MAX);
-        return format!("Whether your pinned pattern {title} is met is unknown, since {missing} cannot be observed.");
-    }
-    match finding.applies.is_likely() {
-        true => {
-            let sure = sureness(1.0 - finding.unmet.probability.unwrap_or_default());
-            format!("Your pinned pattern {title} is met{sure}.")
+    /// The steps of the patterns that are named, and then the command that settles the item.
+    pub(crate) fn todo(&self, item: &ItemView) -> Vec<String> {
+        let unknown = self.pinned().filter(|pinned| pinned.unmet.is_undetermined());
+        let mut todo: Vec<String> = self.named().chain(unknown).filter_map(|it| it.todo.first().cloned()).collect();
+        match command(item) {
+            Some(command) => todo.push(command),
+            None if todo.is_empty() => todo.extend(self.unmet_ones().filter_map(|it| it.todo.first().cloned())),
+            None => {}
         }
-        false => format!("Your pinned pattern {title} is not at stake here."),
+        todo
+    }
+
+    fn pinned(&self) -> Option<&Finding> {
+        self.findings.first().filter(|_| self.is_pinned)
+    }
+
+    fn is_pinned(&self, finding: &Finding) -> bool {
+        self.pinned().is_some_and(|pinned| pinned.pattern == finding.pattern)
+    }
+
+    fn unmet_ones(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|it| it.unmet.is_likely() && (it.pattern != REMINDING || self.is_pinned(it)))
+    }
+
+    /// A bundled pattern that every open item of its kind leaves unmet says nothing about this one.
+    pub(crate) fn named(&self) -> impl Iterator<Item = &Finding> {
+        let is_telling = |finding: &Finding| {
+            self.library.own().iter().any(|own| own.id == finding.pattern)
+                || self.library.get(&finding.pattern).is_some_and(observe::turns_on_events)
+        };
+        self.unmet_ones()
+            .filter(move |it| self.is_pinned(it) || (is_telling(it) && !it.todo.is_empty()))
+            .take(TITLES_MAX)
+    }
+
+    fn unmet(&self, finding: &Finding) -> String {
+        let which = if self.is_pinned(finding) { "your pinned" } else { "the" };
+        let sure = sureness(finding.unmet.probability.unwrap_or_default());
+        let effect = self.library.get(&finding.pattern).and_then(|pattern| pattern.directive("if-met"));
+        let effect = effect.map(|effect| format!(" Had it been met, {}.", effect.trim_end_matches('.')));
+        format!("It leaves {which} pattern “{}” unmet{sure}.{}", finding.title, effect.unwrap_or_default())
+    }
+
+    fn not_unmet(&self, Finding { pattern, title, applies, unmet, .. }: &Finding) -> String {
+        if unmet.is_undetermined() {
+            let missing = self.library.get(pattern).map(|it| observe::missing(it, true)).unwrap_or_default();
+            let missing = list(missing, TITLES_MAX);
+            return format!(
+                "Whether your pinned pattern “{title}” is met is unknown, since {missing} cannot be checked."
+            );
+        }
+        match applies.is_likely() {
+            true => {
+                format!(
+                    "Your pinned pattern “{title}” is met{}.",
+                    sureness(1.0 - unmet.probability.unwrap_or_default())
+                )
+            }
+            false => format!("Your pinned pattern “{title}” does not apply here."),
+        }
     }
 }
 
-/// The problems that it leaves open, except those that are known not to arise here.
-fn at_stake(finding: &Finding) -> Vec<&ProblemView> {
-    let is_at_stake =
-        |it: &&ProblemView| it.unanswered.is_likely() && (it.unmet.is_likely() || it.unmet.is_undetermined());
-    finding.above.iter().filter(is_at_stake).collect()
-}
-
-fn unanswered(finding: &Finding) -> Option<String> {
-    let titles: Vec<String> = at_stake(finding).iter().map(|problem| titled(&problem.title)).collect();
-    let subject = if titles.len() == 1 { "problem above it goes" } else { "problems above it go" };
-    (!titles.is_empty()).then(|| format!("The {subject} unanswered here: {}.", list(titles, TITLES_MAX)))
-}
-
-/// Says what meeting the pattern would have changed, in its own words if it has any, or else from its cone.
-fn had_it_been_met(finding: &Finding, library: &Library) -> Option<String> {
-    let problems = at_stake(finding);
-    let is_answered = |problem: &&ProblemView| problem.unmet_had_it_been_met.probability == Some(0.0);
-    let by_cone =
-        (!problems.is_empty() && problems.iter().all(is_answered)).then_some("nothing above it would be unmet");
-    let effect = library.get(&finding.pattern)?.directive("if-met").or(by_cone)?;
-    Some(format!("Had it been met, {}.", effect.trim_end_matches('.')))
+/// `None` where only a protocol or a condition ends the item, or where nobody need act on it.
+fn command(item: &ItemView) -> Option<String> {
+    if item.kind.is_gate() || !item.listed {
+        return None;
+    }
+    let id = item.id.short();
+    let step = match item.waits_on {
+        _ if item.stuck => format!("Go to the agent with `owed open {id}`"),
+        _ if item.finding == Some(Found::Unshipped) => "Commit and push it".to_owned(),
+        _ if item.takes_yes_or_no() => format!("Answer with `owed answer {id} yes` or `no`"),
+        _ if item.takes_words() && !item.options.is_empty() => {
+            format!("Choose with `owed answer {id} OPTION`")
+        }
+        _ if item.takes_words() => format!("Reply with `owed answer {id} WORDS`"),
+        Side::Agent if item.kind.is_ask() || item.kind == ItemKind::ReportProblem => {
+            format!("Bring it up again after `owed open {id}`")
+        }
+        _ => format!("If it is done, `owed close {id}`. If not, ask for it after `owed open {id}`"),
+    };
+    Some(format!("{step}, or drop it with `owed dismiss {id}`."))
 }

@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 use owed_app::remind::{Condition, Occasion, SinceOpened, is_handed_on, occasion_for};
 use owed_app::settings::WatchSettings;
-use owed_ledger::{Basis, Effect, Evidence, Intent, Item, ItemKind, Outcome, SaidAt, Side, State, Weight};
+use owed_ledger::{Basis, Effect, Evidence, Intent, Item, ItemKind, Outcome, Reason, SaidAt, Side, State};
 use owed_patterns::{Observations, Pattern};
 
 use crate::turn_index::TurnIndex;
@@ -36,44 +36,68 @@ impl Moment {
 /// Gives how likely it is to hold.
 type Observer = fn(&Subject<'_>) -> f32;
 
-const OBSERVERS: [(&str, Observer); 23] = [
-    ("asked", |it| it.item.kind.is_ask().into()),
-    ("promised", |it| it.item.kind.is_undertaking().into()),
-    ("requested", |it| (it.item.kind == ItemKind::Delegate).into()),
-    ("problem", |it| (it.item.kind == ItemKind::ReportProblem).into()),
-    ("doubted", |it| matches!(it.item.kind, ItemKind::Claim | ItemKind::Reservation).into()),
-    ("paused", |it| (it.item.kind == ItemKind::Pause).into()),
-    ("waits-on-person", |it| (it.item.holder.side == Side::Person).into()),
-    ("matters", |it| it.matters()),
-    ("closed", |it| it.item.closing().is_some().into()),
-    ("answered", |it| it.answered()),
-    ("recorded", |it| it.item.closing().is_some_and(|closing| closing.basis != Basis::Inferred).into()),
-    ("went-ahead", |it| it.likeliest(|evidence| evidence.effect == Effect::WentAhead)),
-    ("passed-over", |it| (it.item.holder.side == Side::Person && it.prompts_since() > 0).into()),
-    ("asked-back", |it| it.likeliest(|evidence| it.asks_back(evidence))),
-    ("crowded", |it| (it.crowd() >= CROWD).into()),
-    ("chased", |it| it.likeliest(|evidence| it.chases(evidence))),
-    ("dated", |it| it.item.due.is_some().into()),
-    ("overdue", |it| it.item.is_overdue(it.moment.now).into()),
-    ("countable", |it| (it.item.kind == ItemKind::Pause && Condition::of(&it.item.text).is_countable()).into()),
-    ("committed-since", |it| (!it.while_open(it.index.commits.after(it.position())).is_empty()).into()),
-    ("compacted-since", |it| it.compaction().is_some().into()),
-    ("raised-since-compaction", |it| {
+/// Each with its name and its meaning.
+const OBSERVERS: [(&str, &str, Observer); 23] = [
+    ("asked", "It is a question or an offer", |it| it.item.kind.is_ask().into()),
+    ("promised", "It is a promise", |it| it.item.kind.is_undertaking().into()),
+    ("requested", "It is a request", |it| (it.item.kind == ItemKind::Delegate).into()),
+    ("problem", "It is a reported problem", |it| (it.item.kind == ItemKind::ReportProblem).into()),
+    ("doubted", "It is a doubt about an action", |it| {
+        matches!(it.item.kind, ItemKind::Claim | ItemKind::Reservation).into()
+    }),
+    ("paused", "It is a pause of reminders", |it| (it.item.kind == ItemKind::Pause).into()),
+    ("waits-on-person", "It waits on you", |it| (it.item.holder.side == Side::Person).into()),
+    ("matters", "It matters", |it| it.matters()),
+    ("closed", "It is closed", |it| it.item.closing().is_some().into()),
+    ("answered", "It was answered or done", |it| it.answered()),
+    ("recorded", "It was closed in so many words", |it| {
+        it.item.closing().is_some_and(|closing| closing.basis != Basis::Inferred).into()
+    }),
+    ("went-ahead", "The agent went ahead anyway", |it| it.likeliest(|evidence| evidence.effect == Effect::WentAhead)),
+    ("passed-over", "You wrote again and left it", |it| {
+        (it.item.holder.side == Side::Person && it.prompts_since() > 0).into()
+    }),
+    ("asked-back", "The reply was a question", |it| it.likeliest(|evidence| it.asks_back(evidence))),
+    ("crowded", "It was one of three or more questions", |it| (it.crowd() >= CROWD).into()),
+    ("chased", "You had to bring it up again", |it| it.likeliest(|evidence| it.chases(evidence))),
+    ("dated", "It has a deadline", |it| it.item.due.is_some().into()),
+    ("overdue", "Its deadline has passed", |it| it.item.is_overdue(it.moment.now).into()),
+    ("countable", "It ends at a set time or turn", |it| {
+        (it.item.kind == ItemKind::Pause && Condition::of(&it.item.text).is_countable()).into()
+    }),
+    ("committed-since", "There was a commit since", |it| {
+        (!it.while_open(it.index.commits.after(it.position())).is_empty()).into()
+    }),
+    ("compacted-since", "The conversation was summarised since", |it| it.compaction().is_some().into()),
+    ("raised-since-compaction", "It came up after that summary", |it| {
         it.likeliest(|evidence| it.compaction().is_some_and(|at| evidence.at.position > at))
     }),
-    ("reminder-due", |it| it.occasion().is_some().into()),
+    ("reminder-due", "A reminder was due", |it| it.occasion().is_some().into()),
 ];
 
 /// This observable has no observer, since only the store knows whether a reminder went out.
 const NUDGED: &str = "nudged";
 
+/// These say only what an item is and whether it is open.
+const BASICS: [&str; 9] =
+    ["asked", "promised", "requested", "problem", "doubted", "waits-on-person", "matters", "closed", "answered"];
+
+pub(crate) fn meanings() -> impl Iterator<Item = (&'static str, &'static str)> {
+    OBSERVERS.iter().map(|&(name, meaning, _)| (name, meaning)).chain([(NUDGED, "A reminder went out")])
+}
+
 pub(crate) fn observables() -> Vec<&'static str> {
-    OBSERVERS.iter().map(|&(name, _)| name).chain([NUDGED]).collect()
+    meanings().map(|(name, _)| name).collect()
+}
+
+/// Whether the pattern asks about more than an item's kind and state.
+pub(crate) fn turns_on_events(pattern: &Pattern) -> bool {
+    pattern.observables().iter().any(|name| !BASICS.contains(&name.as_str()))
 }
 
 /// What keeps a pattern from being evaluated, in words: a part that is not bound, or a name that is not observed.
 pub(crate) fn missing(pattern: &Pattern, has_store: bool) -> Vec<String> {
-    let is_observed = |name: &str| OBSERVERS.iter().any(|&(known, _)| known == name) || (has_store && name == NUDGED);
+    let is_observed = |name: &str| OBSERVERS.iter().any(|&(known, ..)| known == name) || (has_store && name == NUDGED);
     let mut missing = Vec::new();
     for (part, binding) in [("IF", pattern.observe_if()), ("THEN", pattern.observe_then())] {
         match binding {
@@ -88,7 +112,7 @@ impl Subject<'_> {
     pub(crate) fn observe(&self, was_nudged: Option<bool>) -> Observations {
         // No reading is good to more than two digits, and rounding lets like items share one evaluation.
         let observed =
-            OBSERVERS.iter().map(|(name, observer)| (*name, (f64::from(observer(self)) * 100.0).round() / 100.0));
+            OBSERVERS.iter().map(|(name, _, observer)| (*name, (f64::from(observer(self)) * 100.0).round() / 100.0));
         observed.chain(was_nudged.map(|nudged| (NUDGED, nudged.into()))).collect()
     }
 
@@ -97,7 +121,7 @@ impl Subject<'_> {
     }
 
     /// The first position after its opening. A command has that of the turn which follows it.
-    fn next_position(&self) -> u32 {
+    pub(crate) fn next_position(&self) -> u32 {
         self.position() + u32::from(self.item.opened.turn.is_some())
     }
 
@@ -119,6 +143,20 @@ impl Subject<'_> {
 
     pub(crate) fn prompts_since(&self) -> usize {
         self.while_open(self.index.prompts.from(self.next_position())).len()
+    }
+
+    /// Whether an agent has made a call or spoken after it.
+    pub(crate) fn has_gone_on(&self) -> bool {
+        let next = self.next_position();
+        !self.index.calls.from(next).is_empty() || !self.index.replies.from(next).is_empty()
+    }
+
+    /// Whether its agent is stuck, or has asked the person and done nothing since.
+    pub(crate) fn is_standstill(&self) -> bool {
+        let item = self.item;
+        let asks = item.kind.is_ask() && item.holder.side == Side::Person && item.is_worth_raising();
+        let has_worked = item.went_ahead || !self.index.calls.from(self.next_position()).is_empty();
+        item.is_stuck() || (asks && self.prompts_since() == 0 && !has_worked)
     }
 
     /// How many asks its turn held.
@@ -157,18 +195,15 @@ impl Subject<'_> {
     fn matters(&self) -> f32 {
         let item = self.item;
         let is_called_off = matches!(self.outcome(), Some(Outcome::Withdrawn | Outcome::Dismissed));
-        match self.ending() {
-            _ if item.weight == Weight::Minor && !item.unnoticed && !item.pinned => 0.0,
-            Some(ending) if is_called_off || item.state == State::Superseded => 1.0 - ending.link.probability,
-            _ => 1.0,
-        }
+        let ending = self.ending().filter(|_| is_called_off || item.state == State::Superseded);
+        item.chance_of_mattering() * ending.map_or(1.0, |ending| 1.0 - ending.link.probability)
     }
 
     fn answered(&self) -> f32 {
         match self.outcome() {
             Some(Outcome::Withdrawn | Outcome::Dismissed | Outcome::Lapsed) => 0.0,
             Some(_) => self.ending().map_or(1.0, |ending| ending.link.probability),
-            // A reply that left it open may have been an answer after all, as far as the classifier thought so.
+            // A reply that left it open may have been an answer after all, as far as the readers thought so.
             None => {
                 let since_reopened = self.item.evidence.iter().rev().take_while(|it| it.effect != Effect::Reopened);
                 let replies = since_reopened.filter(|it| it.effect == Effect::LeftOpen && self.is_holders(it));
@@ -179,6 +214,10 @@ impl Subject<'_> {
     }
 
     fn closing_share(&self, reply: &Evidence) -> f32 {
+        // The probability of such a link is already that of an answer.
+        if reply.link.reason == Reason::MayAnswer {
+            return 1.0;
+        }
         let distribution = self.index.distributions.get(&(self.item.id, reply.at.position)).into_iter().flatten();
         let closing = distribution.filter(|(intent, _)| self.item.kind.is_closed_by(*intent));
         closing.map(|(_, share)| share).sum::<f32>().clamp(0.0, 1.0)

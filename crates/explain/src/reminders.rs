@@ -34,11 +34,13 @@ impl Reminders {
             });
         }
         let effect = match subject.occasion().filter(|_| had_they_been_on.is_likely())? {
-            Occasion::AgentStopped => format!("{holder} would have been sent back to it on stopping"),
-            Occasion::PassedOver => "you would have been told when your next message passed it by".to_owned(),
+            Occasion::AgentStopped => format!("the hooks of `owed setup` would have sent {holder} back to it"),
+            Occasion::PassedOver => "the hooks of `owed setup` would have told you when you passed it by".to_owned(),
             Occasion::LeftIdle => "`owed watch` would have told you by now".to_owned(),
         };
-        let state = if self.is_paused { "Reminders are paused" } else { "No reminder has gone out" };
-        Some(format!("{state}; with reminders on, {effect}."))
+        Some(match self.is_paused {
+            true => format!("Reminders are paused, or {effect}. `owed pause --end` ends the pause."),
+            false => format!("No reminder went out: {effect}."),
+        })
     }
 }

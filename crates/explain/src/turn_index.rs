@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use owed_ledger::{Commit, Entry, Event, Intent, ItemId, Origin, SaidAt, ToolEffect, ToolResult, Turn, Weight, clip};
+use owed_ledger::{Entry, Event, Intent, ItemId, Origin, SaidAt, Turn, Weight, clip};
 
 const WORDS_CHARS_MAX: usize = 400;
-const BRIEF_WORDS_MIN: usize = 5;
+/// About five words of English, or eight Chinese characters.
+const BRIEF_BYTES_MIN: usize = 24;
 
 /// Things that happened, each at a position, in order.
 #[derive(Debug)]
@@ -20,9 +21,7 @@ pub(crate) struct TurnIndex {
     pub(crate) replies: Track<()>,
     pub(crate) latest_reply: Option<Reply>,
     pub(crate) calls: Track<()>,
-    /// Each as the call and the path.
-    pub(crate) writes: Track<(String, String)>,
-    pub(crate) commits: Track<Commit>,
+    pub(crate) commits: Track<()>,
     pub(crate) compactions: Track<()>,
     /// The asks that were not mere courtesies.
     pub(crate) asks: Track<()>,
@@ -83,9 +82,11 @@ impl TurnIndex {
                 self.distributions.insert((link.target, position), act.distribution.clone());
             }
         }
-        if turn.origin.is_prompt() {
+        // A command such as `/exit` says nothing to the agent.
+        let is_local = turn.text.is_empty() && turn.events.iter().any(|event| matches!(event, Event::Command { .. }));
+        if turn.origin.is_prompt() && !is_local {
             self.prompts.push(position, entry.map(|entry| entry.said).unwrap_or_default());
-            if turn.text.split_whitespace().nth(BRIEF_WORDS_MIN - 1).is_some() {
+            if is_brief(turn) {
                 self.briefs.push(position, clip(&turn.text, WORDS_CHARS_MAX));
             }
             self.stopping.take().into_iter().for_each(|stop| self.idle_stops.push(stop, ()));
@@ -108,20 +109,18 @@ impl TurnIndex {
 
     fn add_event(&mut self, event: &Event, position: u32) {
         match event {
-            Event::Call(call) => {
+            Event::Call(_) => {
                 self.stopping = None;
                 self.calls.push(position, ());
-                if call.effect == ToolEffect::Writes {
-                    call.paths.iter().for_each(|path| self.writes.push(position, (call.call.clone(), path.clone())));
-                }
             }
-            // A write that failed or was refused changed nothing.
-            Event::Result(ToolResult { call, failed: true, .. }) | Event::Refused { call } => {
-                self.writes.0.retain(|(_, (written_by, _))| written_by != call);
-            }
-            Event::Commit(commit) => self.commits.push(position, commit.clone()),
+            Event::Commit(_) => self.commits.push(position, ()),
             Event::Compacted => self.compactions.push(position, ()),
             _ => {}
         }
     }
+}
+
+fn is_brief(turn: &Turn) -> bool {
+    let is_choice = |event: &Event| matches!(event, Event::DialogClosed { .. });
+    turn.text.trim().len() >= BRIEF_BYTES_MIN && !turn.events.iter().any(is_choice)
 }

@@ -246,6 +246,12 @@ impl Item {
         self.is_open() && (matters || self.unnoticed || self.pinned)
     }
 
+    /// How likely it is to need settling: its reader's probability, unless the person or the agent's deeds have told.
+    pub fn chance_of_mattering(&self) -> f32 {
+        let by_reader = self.likelihood.unwrap_or(f32::from(self.weight == Weight::Needed));
+        if self.pinned || self.unnoticed { 1.0 } else { by_reader }
+    }
+
     /// Whether the default list shows it at `now`.
     pub fn is_listed(&self, now: SaidAt) -> bool {
         self.is_worth_raising() && self.snoozed_until.is_none_or(|end| end <= now)

@@ -28,8 +28,8 @@ macro_rules! reasons {
 }
 
 reasons! {
-    Pointer "a pointer names it",
-    Bracket "the bracket quotes it",
+    Pointer "the reply points at it",
+    Bracket "the reply quotes it",
     PlainAnswer "a plain answer right after the question",
 
     DialogAnswered "it was answered in the dialog",

@@ -1,5 +1,6 @@
 //! Words and layouts that several commands share.
 
+pub(crate) mod facts;
 pub(crate) mod item;
 pub(crate) mod markdown;
 pub(crate) mod outline;

@@ -60,7 +60,9 @@ impl Problem {
 impl Library {
     /// The problems of the user's files, by file and line. `observables` are the names that a binding may use.
     pub fn check(&self, observables: &[&str]) -> Vec<Problem> {
-        let no_pattern = |file: &String| Problem::of_file(ProblemKind::NoPattern, file, "no line reads `@flexiarg ID`");
+        let no_pattern = |file: &String| {
+            Problem::of_file(ProblemKind::NoPattern, file, "it holds no pattern: each starts with a line `@arg ID`")
+        };
         let mut problems: Vec<Problem> = self.files_without_patterns.iter().map(no_pattern).collect();
         for pattern in self.own() {
             problems.extend(self.duplicate(pattern).into_iter().chain(incomplete(pattern)));
@@ -112,12 +114,13 @@ fn bad_bindings<'a>(pattern: &'a Pattern, observables: &'a [&str]) -> impl Itera
     let firsts = [Pattern::OBSERVE_IF, Pattern::OBSERVE_THEN].map(|name| (name, pattern.directive(name)));
     pattern.directives.iter().filter_map(move |directive| {
         let (_, first) = firsts.into_iter().find(|(name, _)| *name == directive.name)?;
-        let cause = match Binding::parse(&directive.value) {
+        let parse = if directive.name == Pattern::OBSERVE_IF { Binding::parse_if } else { Binding::parse };
+        let cause = match parse(&directive.value) {
             Err(cause) => cause,
             Ok(_) if first != Some(&directive.value) => "only the first counts".to_owned(),
             Ok(binding) => {
                 let name = binding.observables.into_iter().find(|name| !observables.contains(&name.as_str()))?;
-                format!("`{name}` is not an observable, so it is always unknown")
+                format!("`{name}` is not a fact that owed checks, so it is always unknown")
             }
         };
         Some(Problem::new(ProblemKind::Binding, pattern, directive.line, format!("@{}: {cause}", directive.name)))

@@ -76,6 +76,9 @@ impl<'a> Member<'a> {
         let (mut interface, mut lines) = (BTreeSet::new(), String::new());
         for (part, binding) in parts {
             lines += &match binding {
+                Some(binding) if binding.is_below() && self.answered_by.is_empty() => format!("{key}-if = true\n"),
+                // The link theory defines it.
+                Some(binding) if binding.is_below() => continue,
                 Some(Binding { text, observables }) => {
                     interface.extend(observables);
                     format!("{key}-{part} = {text}\n")
@@ -85,7 +88,7 @@ impl<'a> Member<'a> {
         }
         let observables: String = interface.iter().map(|name| format!(", {name}")).collect();
         format!(
-            "theory {key}\ninterface: {key}-then, {key}-unmet{observables}\n{lines}\
+            "theory {key}\ninterface: {key}-if, {key}-then, {key}-unmet{observables}\n{lines}\
              {key}-open = not {key}-then\n{key}-unmet = {key}-if and {key}-open\n"
         )
     }
@@ -98,8 +101,14 @@ impl<'a> Member<'a> {
             ways.push(format!("({text})"));
             interface.extend(observables);
         }
-        let (key, interface, ways) = (key(self.pattern), interface.join(", "), ways.join(" or "));
-        Some(format!("theory {key}-answered-by\ninterface: {key}-then, {interface}\n{key}-then = {ways}\n"))
+        let own = key(self.pattern);
+        let mut lines = format!("{own}-then = {}\n", ways.join(" or "));
+        if self.pattern.observe_if().is_some_and(|binding| binding.is_below()) {
+            let cases: Vec<String> = self.answered_by.iter().map(|pattern| format!("{}-if", key(pattern))).collect();
+            lines += &format!("{own}-if = {}\n", cases.join(" or "));
+            interface.extend(cases.into_iter().chain([format!("{own}-if")]));
+        }
+        Some(format!("theory {own}-answered-by\ninterface: {own}-then, {}\n{lines}", interface.join(", ")))
     }
 }
 

@@ -93,22 +93,38 @@ impl Pattern {
 
     /// When its IF holds. A formula that cannot be read binds nothing, and the check reports it.
     pub fn observe_if(&self) -> Option<Binding<'_>> {
-        Binding::parse(self.directive(Self::OBSERVE_IF)?).ok()
+        Binding::parse_if(self.directive(Self::OBSERVE_IF)?).ok()
     }
 
     pub fn observe_then(&self) -> Option<Binding<'_>> {
         Binding::parse(self.directive(Self::OBSERVE_THEN)?).ok()
     }
+
+    /// The names in both of its bindings.
+    pub fn observables(&self) -> Vec<String> {
+        [self.observe_if(), self.observe_then()].into_iter().flatten().flat_map(|it| it.observables).collect()
+    }
 }
 
 impl<'a> Binding<'a> {
+    /// As a whole IF, it holds when that of a pattern which answers this one does.
+    const BELOW: &'static str = "below";
+
+    pub(crate) fn is_below(&self) -> bool {
+        self.text == Self::BELOW && self.observables.is_empty()
+    }
+
+    pub(crate) fn parse_if(text: &'a str) -> Result<Self, String> {
+        if text == Self::BELOW { Ok(Self { text, observables: Vec::new() }) } else { Self::parse(text) }
+    }
+
     pub(crate) fn parse(text: &'a str) -> Result<Self, String> {
         let observables: Vec<String> = Formula::parse(text)?.names().sorted().dedup().map(str::to_owned).collect();
         let is_word = |name: &str| name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_');
         // These endings belong to the variables that a cone makes for each pattern.
         let is_taken = |name: &str| ["-if", "-then", "-open", "-unmet"].iter().any(|ending| name.ends_with(ending));
         match observables.iter().find(|name| !is_word(name) || is_taken(name)) {
-            Some(name) => Err(format!("`{name}` cannot be the name of an observable")),
+            Some(name) => Err(format!("`{name}` cannot be the name of a fact")),
             None => Ok(Self { text, observables }),
         }
     }

@@ -7,15 +7,14 @@ use axum::extract::{Path, Query, State};
 use owed_app::inbox::{self, Detail};
 use owed_app::items::StateView;
 use owed_app::words::{self, time};
-use owed_explain::causal::AnswerView;
 use owed_explain::{WhatIf, Why};
 use owed_ledger::Intent;
 use serde::Deserialize;
 
 use crate::card::Card;
-use crate::markdown;
 use crate::page::{self, INBOX, Page, Shown, encoded};
 use crate::site::Site;
+use crate::{explanation, markdown};
 
 /// What an item's words are most often mistaken for, or mistaken from.
 const MEANINGS: [(Intent, &str); 7] = [
@@ -57,21 +56,4 @@ pub(crate) async fn show(
         Page::new(format!("Why {}", detail.item.id.short()), INBOX, &View { detail, card, why, what_if })
     })
     .await
-}
-
-/// The value of `flip` once this input is switched.
-fn toggling(what_if: &WhatIf, name: &str) -> String {
-    let flipped = what_if.inputs.iter().filter(|input| input.is_flipped != (input.name == name));
-    flipped.map(|input| input.name).collect::<Vec<_>>().join(",")
-}
-
-/// A chip's class and words, for whether a pattern is unmet.
-fn verdict(unmet: &AnswerView) -> (&'static str, String) {
-    let tone = if unmet.is_likely() { "alarm" } else { "settled" };
-    match (unmet.answer, unmet.probability) {
-        ("yes", _) => (tone, "unmet".to_owned()),
-        ("no", _) => (tone, "fine".to_owned()),
-        (_, Some(chance)) => (tone, format!("{:.0}% unmet", chance * 100.0)),
-        (other, None) => ("faded", other.to_owned()),
-    }
 }

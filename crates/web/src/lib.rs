@@ -5,6 +5,7 @@ mod agents;
 mod card;
 mod conversation;
 mod digest;
+mod explanation;
 mod guard;
 mod inbox;
 mod item;

@@ -8,6 +8,7 @@ use owed_ledger::{AsOf, RecordedAt, SaidAt};
 use owed_store::Held;
 
 use super::filter::Filter;
+use super::frees;
 use super::view::ItemView;
 use super::viewer::viewer;
 
@@ -31,12 +32,14 @@ pub fn list(engine: &Engine, query: &Query) -> Result<Vec<ItemView>> {
     };
     let (now, held) = (SaidAt(query.now(engine).as_microsecond()), merge::items(copies));
     let mut viewer = viewer(engine, held.iter().map(|held| &held.value), now);
+    let frees = frees::by_item(engine, &held)?;
     let mut items = Vec::new();
     for Held { value, conversation, .. } in held {
         if (query.all || value.is_listed(now)) && query.filter.admits_item(&value, &conversation) {
             items.push(viewer.view(value, &conversation)?);
         }
     }
+    items.iter_mut().for_each(|item| item.frees = frees.get(&item.id).copied().unwrap_or_default());
     items.retain(|item| match &query.person {
         Some(name) => item.person.as_ref() == Some(name),
         None => query.all || item.yours,

@@ -56,6 +56,8 @@ pub struct ItemView {
     pub overdue: bool,
     /// How likely a reader thought it, when it was said, to deserve the list.
     pub likelihood: Option<f32>,
+    /// How many pieces of open work settling it would free, on average. It is 0 outside a store.
+    pub frees: f32,
     pub snoozed_until: Option<Timestamp>,
     pub parent: Option<ItemId>,
     pub project: Option<String>,
@@ -151,6 +153,7 @@ impl ItemView {
             due: item.due.and_then(timestamp),
             overdue: item.is_overdue(now),
             likelihood: item.likelihood,
+            frees: 0.0,
             snoozed_until: item.snoozed_until.filter(|&end| end > now).and_then(timestamp),
             parent: item.parent,
             project: conversation.project().map(str::to_owned),

@@ -7,6 +7,7 @@ use owed_engine::{Engine, Owners, Ownership, Result, refusals};
 use owed_ledger::{Conversation, ConversationId, Item, ItemId, SaidAt};
 use owed_store::Held;
 
+use super::frees;
 use super::view::ItemView;
 
 refusals! {
@@ -53,7 +54,8 @@ pub(crate) fn viewer<'i>(engine: &Engine, around: impl IntoIterator<Item = &'i I
 
 pub fn view_of(engine: &Engine, item: Item, conversation: &Conversation) -> Result<ItemView> {
     let around = if item.is_open() { engine.items_in(&conversation.id)? } else { Vec::new() };
-    viewer(engine, &around, engine.said_now()).view(item, conversation)
+    let frees = frees::of(engine, &item, &conversation.id)?;
+    Ok(ItemView { frees, ..viewer(engine, &around, engine.said_now()).view(item, conversation)? })
 }
 
 impl Viewer<'_> {

@@ -1,18 +1,15 @@
-use std::collections::BTreeSet;
-
 use dagre::graph::Graph;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, RankDir};
 
-use super::{colour, printable};
-use crate::model::Variable;
-use crate::{Error, Model};
+use super::printable;
+use crate::Error;
 
 /// Beyond these the layout takes many seconds, and nobody could read it.
 const VARIABLES_MAX: usize = 200;
 const ARROWS_MAX: usize = 400;
 
 const MARGIN: f64 = 16.0;
-const BOX_HEIGHT: f64 = 28.0;
+const LINE_HEIGHT: f64 = 18.0;
 const BOX_PADDING: f64 = 10.0;
 const KEY_ROW_HEIGHT: f64 = 20.0;
 /// Of a character of the 13-pixel monospaced font.
@@ -21,38 +18,54 @@ const INK: &str = "#57606a";
 
 type Layout = Graph<NodeLabel, EdgeLabel>;
 
-/// A variable's box, by its centre.
+/// A box, by its centre.
 #[derive(Clone, Copy)]
 struct Frame {
     x: f64,
     y: f64,
     width: f64,
+    height: f64,
 }
 
-impl Model {
-    /// A picture that stands alone: no script, no link and no outside font.
-    pub fn svg(&self) -> Result<String, Error> {
-        self.svg_showing(&|_| None)
-    }
+/// Boxes and arrows, laid out from left to right.
+#[derive(Debug)]
+pub struct Picture {
+    pub boxes: Vec<PictureBox>,
+    /// Each from one box to another, by their places.
+    pub arrows: Vec<(usize, usize)>,
+    /// What each colour stands for.
+    pub key: Vec<(&'static str, String)>,
+}
 
-    /// As [`Self::svg`], with the variables that hold in bold and those that do not faint.
-    pub fn svg_showing(&self, holds: &dyn Fn(&str) -> Option<bool>) -> Result<String, Error> {
-        let arrows = self.arrows();
+#[derive(Debug)]
+pub struct PictureBox {
+    pub lines: Vec<String>,
+    /// A last line, in bold.
+    pub value: Option<String>,
+    pub fill: &'static str,
+    /// It shows while the pointer rests on the box.
+    pub hint: String,
+    pub link: Option<String>,
+}
+
+impl Picture {
+    pub fn svg(&self) -> Result<String, Error> {
+        let arrows = &self.arrows;
         for (count, limit, unit) in
-            [(self.variables.len(), VARIABLES_MAX, "variables"), (arrows.len(), ARROWS_MAX, "arrows")]
+            [(self.boxes.len(), VARIABLES_MAX, "variables"), (arrows.len(), ARROWS_MAX, "arrows")]
         {
             if count > limit {
                 return Err(Error::TooLargeToDraw { count, limit, unit });
             }
         }
-        let layout = self.lay_out(&arrows);
-        let frames: Vec<Frame> = (0..self.variables.len()).map(|number| Frame::of(&layout, number)).collect();
+        let layout = self.lay_out();
+        let frames: Vec<Frame> = (0..self.boxes.len()).map(|number| Frame::of(&layout, number)).collect();
         let routes: Vec<Vec<(f64, f64)>> = arrows.iter().map(|&arrow| route(&layout, &frames, arrow)).collect();
-        let corners = frames.iter().map(|frame| (frame.x + frame.width / 2.0, frame.y + BOX_HEIGHT / 2.0));
+        let corners = frames.iter().map(|frame| (frame.x + frame.width / 2.0, frame.y + frame.height / 2.0));
         let (right, bottom) = corners
             .chain(routes.iter().flatten().copied())
             .fold((0.0, 0.0), |(right, bottom), (x, y)| (x.max(right), y.max(bottom)));
-        let (key, key_right, key_bottom) = self.key(bottom + MARGIN * 1.5);
+        let (key, key_right, key_bottom) = self.key(bottom + if self.key.is_empty() { 0.0 } else { MARGIN * 1.5 });
         let (width, height) = (key_right.max(right) + MARGIN, key_bottom + MARGIN);
         let mut svg = format!(
             r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0}" height="{height:.0}" viewBox="0 0 {width:.0} {height:.0}" font-family="monospace" font-size="13">
@@ -61,49 +74,31 @@ impl Model {
 "##
         );
         svg.extend(routes.iter().map(|route| arrow(route)));
-        for (variable, frame) in self.variables.iter().zip(frames) {
-            svg += &self.boxed(variable, frame, holds(&variable.name));
-        }
+        svg.extend(self.boxes.iter().zip(frames).map(|(boxed, frame)| boxed.svg(frame)));
         Ok(svg + &key + "</svg>\n")
     }
 
-    fn lay_out(&self, arrows: &BTreeSet<(usize, usize)>) -> Layout {
+    fn lay_out(&self) -> Layout {
         let mut layout = Layout::new();
-        for (number, variable) in self.variables.iter().enumerate() {
-            let width = text_width(&variable.label()) + 2.0 * BOX_PADDING;
-            layout.set_node(number.to_string(), Some(NodeLabel { width, height: BOX_HEIGHT, ..NodeLabel::default() }));
+        for (number, boxed) in self.boxes.iter().enumerate() {
+            layout.set_node(number.to_string(), Some(boxed.node()));
         }
-        for (cause, effect) in arrows {
+        for (cause, effect) in &self.arrows {
             layout.set_edge(cause.to_string(), effect.to_string(), Some(EdgeLabel::default()), None);
         }
         let (rankdir, marginx, marginy) = (RankDir::LR, MARGIN, MARGIN);
         let options = LayoutOptions { rankdir, marginx, marginy, nodesep: 22.0, ranksep: 56.0, ..Default::default() };
-        if !self.variables.is_empty() {
+        if !self.boxes.is_empty() {
             dagre::layout(&mut layout, Some(options));
         }
         layout
     }
 
-    fn boxed(&self, variable: &Variable, Frame { x, y, width }: Frame, holds: Option<bool>) -> String {
-        let weight = match holds {
-            Some(true) => r#" font-weight="bold" stroke-width="2.5""#,
-            Some(false) => r#" opacity="0.4""#,
-            None => "",
-        };
-        let (left, top, baseline) = (x - width / 2.0, y - BOX_HEIGHT / 2.0, y + 4.5);
-        let (owner, fill) = (escaped(self.owner_name(variable.owner())), colour(variable.owner()));
-        let label = escaped(&variable.label());
-        format!(
-            r#"<g{weight}><title>{owner}</title><rect x="{left:.1}" y="{top:.1}" width="{width:.1}" height="{BOX_HEIGHT}" rx="6" fill="{fill}" stroke="{INK}"/><text x="{x:.1}" y="{baseline:.1}" text-anchor="middle">{label}</text></g>
-"#
-        )
-    }
-
-    /// A row for each owner from `top` down, and where the rows end on the right and below.
+    /// A row for each colour from `top` down, and where the rows end on the right and below.
     fn key(&self, mut top: f64) -> (String, f64, f64) {
         let (mut key, mut right, left) = (String::new(), 0.0, MARGIN + KEY_ROW_HEIGHT);
-        for owner in self.variables.iter().map(Variable::owner).collect::<BTreeSet<_>>() {
-            let (name, fill, baseline) = (self.owner_name(owner), colour(owner), top + 11.0);
+        for (fill, name) in &self.key {
+            let baseline = top + 11.0;
             right = f64::max(right, left + text_width(name));
             key += &format!(
                 r#"<rect x="{MARGIN}" y="{top:.1}" width="13" height="13" rx="3" fill="{fill}" stroke="{INK}"/><text x="{left}" y="{baseline:.1}" fill="{INK}">{}</text>
@@ -114,16 +109,41 @@ impl Model {
         }
         (key, right, top)
     }
+}
 
-    fn owner_name(&self, owner: Option<usize>) -> &str {
-        owner.map_or("input", |owner| &self.theories[owner])
+impl PictureBox {
+    fn rows(&self) -> impl Iterator<Item = &String> {
+        self.lines.iter().chain(&self.value)
+    }
+
+    fn node(&self) -> NodeLabel {
+        let width = self.rows().map(|row| text_width(row)).fold(0.0, f64::max) + 2.0 * BOX_PADDING;
+        let height = self.rows().count() as f64 * LINE_HEIGHT + BOX_PADDING;
+        NodeLabel { width, height, ..NodeLabel::default() }
+    }
+
+    fn svg(&self, Frame { x, y, width, height }: Frame) -> String {
+        let (left, top, hint, fill) = (x - width / 2.0, y - height / 2.0, escaped(&self.hint), self.fill);
+        let mut svg = format!(
+            r#"<g><title>{hint}</title><rect x="{left:.1}" y="{top:.1}" width="{width:.1}" height="{height}" rx="6" fill="{fill}" stroke="{INK}"/>"#
+        );
+        for (number, row) in self.rows().enumerate() {
+            let baseline = top + (number + 1) as f64 * LINE_HEIGHT + 0.5;
+            let weight = if number < self.lines.len() { "" } else { r#" font-weight="bold""# };
+            svg +=
+                &format!(r#"<text x="{x:.1}" y="{baseline:.1}" text-anchor="middle"{weight}>{}</text>"#, escaped(row));
+        }
+        match &self.link {
+            Some(link) => format!("<a href=\"{}\">{svg}</g></a>\n", escaped(link).replace('"', "&quot;")),
+            None => svg + "</g>\n",
+        }
     }
 }
 
 impl Frame {
     fn of(layout: &Layout, number: usize) -> Self {
         let node = layout.node(&number.to_string()).cloned().unwrap_or_default();
-        Self { x: node.x.unwrap_or_default(), y: node.y.unwrap_or_default(), width: node.width }
+        Self { x: node.x.unwrap_or_default(), y: node.y.unwrap_or_default(), width: node.width, height: node.height }
     }
 }
 

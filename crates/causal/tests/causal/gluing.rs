@@ -27,8 +27,7 @@ fn three_theories_glue_into_owners_and_inputs() {
 fn a_second_mechanism_is_refused() {
     assert_eq!(
         refusal(&format!("{REMINDERS}theory careless\ninterface: stranded, nudged\nstranded = nudged")),
-        "`stranded` has a second mechanism: answer-your-offers (test.theory:5) defines it, \
-         and so does careless (test.theory:18)"
+        "`stranded` is defined twice: by answer-your-offers (test.theory:5) and by careless (test.theory:18)"
     );
 }
 
@@ -37,10 +36,10 @@ fn undeclared_sharing_is_refused() {
     let first = REMINDERS.split("\n\n").next().unwrap();
     assert_eq!(
         refusal(&format!("{first}\ntheory eager\ninputs: asked\ninterface: asked\nchased = asked")),
-        "undeclared sharing: answer-your-offers (test.theory:2) uses `asked` without listing it in its interface, \
+        "answer-your-offers (test.theory:2) uses `asked` without listing it in its interface, \
          and eager (test.theory:7) uses it too"
     );
-    assert!(refusal("theory a\ninterface: x\ntheory b\ny = x").starts_with("undeclared sharing: b (test.theory:4)"));
+    assert!(refusal("theory a\ninterface: x\ntheory b\ny = x").starts_with("b (test.theory:4) uses `x` without"));
 }
 
 #[test]
@@ -88,7 +87,7 @@ fn a_byte_order_mark_and_carriage_returns_change_nothing() {
 #[test]
 fn a_repeated_json_key_is_a_second_mechanism() {
     let json = r#"{"model": {"equations": {"x": "true", "x": "false"}}, "query": {"outcome": "x"}}"#;
-    assert!(Case::from_json(json).unwrap_err().to_string().contains("second mechanism"));
+    assert!(Case::from_json(json).unwrap_err().to_string().contains("defined twice"));
 }
 
 proptest! {

@@ -18,11 +18,11 @@ pub(crate) struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
-    /// Join theories by their shared names, and show the inputs and who owns the rest
+    /// Join theories by their shared names, and show the inputs and which theory defines each other variable
     Glue(Files),
     /// Answer a question about theories, or each line of a JSON Lines file
     Query(QueryArgs),
-    /// Print the glued theories as an SVG picture, coloured by owner
+    /// Print the glued theories as an SVG picture, coloured by theory
     Draw {
         #[command(flatten)]
         files: Files,
@@ -53,7 +53,7 @@ struct QueryArgs {
     /// What to suppose instead: NAME or NAME=false
     #[arg(long = "do", value_name = "NAME[=VALUE]", value_delimiter = ',', value_parser = setting, requires = "outcome")]
     interventions: Vec<(String, bool)>,
-    /// Refuse a query that needs more diagram nodes than this; a million take about 50 MB
+    /// Refuse a query that needs more nodes than this; a million take about 50 MB
     #[arg(long, value_name = "NODES", default_value_t = Query::BUDGET)]
     budget: usize,
 }
@@ -100,10 +100,10 @@ fn query_each(args: &QueryArgs, context: &Context) -> Outcome {
 
 fn draw_report(page: &mut Page, report: &ReportView) {
     let note = match (report.answer.answer, report.without_abduction, report.abduction_changed) {
-        ("impossible", ..) => "the evidence cannot happen in this model".to_owned(),
-        (_, Some(without), Some(true)) => format!("abduction changed it from {without}"),
-        (.., Some(_)) => "abduction changed nothing".to_owned(),
-        (.., None) => "whether abduction changed it is over the budget".to_owned(),
+        ("impossible", ..) => "what was seen cannot happen in this model".to_owned(),
+        (_, Some(without), Some(true)) => format!("{without} without reasoning back from what was seen"),
+        (.., Some(_)) => "reasoning back changed nothing".to_owned(),
+        (.., None) => "whether reasoning back changed it is over the budget".to_owned(),
     };
     page.line([strong(report.answer.to_string()), dim(format!(" · {note}"))]);
 }
@@ -114,7 +114,7 @@ fn draw_glued(page: &mut Page, glued: &Glued<'_>) {
     let mut owned: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     glued.owners.iter().for_each(|(name, owner)| owned.entry(owner).or_default().push(name.to_string()));
     let inputs = ("Inputs".to_owned(), glued.inputs.iter().map(input).collect::<Vec<_>>());
-    let groups = owned.into_iter().map(|(owner, names)| (format!("Owned by {owner}"), names));
+    let groups = owned.into_iter().map(|(owner, names)| (format!("Defined by {owner}"), names));
     for (heading, names) in [inputs].into_iter().chain(groups).filter(|(_, names)| !names.is_empty()) {
         page.line([strong(heading)]);
         page.hang([plain("  ")], plain(names.join(", ")), usize::MAX);

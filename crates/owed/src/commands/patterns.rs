@@ -30,7 +30,7 @@ enum Command {
         #[arg(value_name = "DIR")]
         paths: Vec<PathBuf>,
     },
-    /// Find the patterns that fit some words
+    /// Find the patterns that match some words
     Search {
         #[arg(required = true)]
         words: Vec<String>,
@@ -39,7 +39,7 @@ enum Command {
     },
     /// Show one pattern
     Show(Named),
-    /// Show the problems above a pattern, and which other patterns answer them
+    /// Show the problems that a pattern helps to solve, and which other patterns help
     Cone {
         #[command(flatten)]
         named: Named,
@@ -47,7 +47,7 @@ enum Command {
         #[arg(long)]
         theory: bool,
     },
-    /// Have `owed why` hold a conversation's items against this pattern first
+    /// Have `owed why` check a conversation's items against this pattern first
     Pin {
         /// The pattern's id or title, or the first words of either
         pattern: String,
@@ -163,11 +163,10 @@ fn draw_check(page: &mut Page, check: &Check) {
     }
     page.gap();
     let observed = check.patterns.iter().filter(|pattern| pattern.observed).count();
-    page.line([strong(count(check.patterns.len(), "pattern")), plain(format!(", {observed} bound to observables"))]);
+    page.line([strong(count(check.patterns.len(), "pattern")), plain(format!(", {observed} that owed can check"))]);
     for (name, LinkCount { links, patterns, prose_lines }) in [("@why", check.why), ("@how", check.how)] {
-        let (links, patterns, prose) =
-            (count(links, "link"), count(patterns, "pattern"), count(prose_lines, "prose line"));
-        page.line([plain(format!("{name}: {links} on {patterns}, and {prose}"))]);
+        let (links, patterns, prose) = (count(links, "link"), count(patterns, "pattern"), count(prose_lines, "line"));
+        page.line([plain(format!("{name}: {links} on {patterns}, and {prose} of words"))]);
     }
     let problems = count(check.problems.len(), "problem");
     page.line([if check.problems.is_empty() { good(problems) } else { warn(problems) }]);
@@ -187,7 +186,7 @@ fn draw_pattern(page: &mut Page, Shown { pattern, directives, clauses, answered_
     }
     page.gap();
     if !answered_by.is_empty() {
-        page.hang([dim("Answered by ")], plain(answered_by.join(", ")), usize::MAX);
+        page.hang([dim("Helped by ")], plain(answered_by.join(", ")), usize::MAX);
     }
     page.line([dim(format!("{}:{}", pattern.file, pattern.line))]);
 }
@@ -197,18 +196,18 @@ fn draw_cone(page: &mut Page, cone: &ConeView) {
         page.gap();
         page.line([id(&member.id)]);
         page.hang([plain("  ")], strong(&member.title), 2);
-        member.answers.iter().for_each(|problem| page.line([dim("  answers "), plain(problem)]));
+        member.answers.iter().for_each(|problem| page.line([dim("  helps with "), plain(problem)]));
         for (links, why) in [(&cone.dangling, "does not exist"), (&cone.cyclic, "would close a cycle")] {
             let own = links.iter().filter(|(from, _)| *from == member.id);
             own.for_each(|(_, to)| page.line([warn("  left out "), plain(format!("{to}, which {why}"))]));
         }
         if !member.outside.is_empty() {
-            page.hang([dim("  also answered from outside by ")], plain(member.outside.join(", ")), 4);
+            page.hang([dim("  also helped by ")], plain(member.outside.join(", ")), 4);
         }
     }
     page.gap();
     page.paragraph(dim(match cone.patterns.iter().any(|member| !member.outside.is_empty()) {
-        true => "A pattern outside the cone that is met would change the answer for what it answers, and for all above that.",
-        false => "No pattern outside the cone could change an answer.",
+        true => "`owed why` follows only the links from the first pattern. A problem may also be solved by the others that help it.",
+        false => "No other pattern helps with these problems.",
     }));
 }

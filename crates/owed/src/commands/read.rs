@@ -22,13 +22,13 @@ pub(crate) struct Args {
     /// Transcripts or folders of them; `-` reads standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Draw only the links that are explicit, and supersede nothing
+    /// Close an item only by a plain answer, never by a guess, and drop none
     #[arg(long)]
     explicit_only: bool,
     /// Have the configured model review each conversation first; this sends it the abridged dialogue
     #[arg(long, conflicts_with = "explicit_only")]
     review: bool,
-    /// Hold every turn against this pattern, as if it were pinned
+    /// Check every turn against this pattern, as if it were pinned
     #[arg(long, value_name = "NAME")]
     pattern: Option<String>,
 }
@@ -91,7 +91,7 @@ fn draw(page: &mut Page, conversation: &ConversationView) {
         }
         if let Some(TurnPattern { title, unmet: None, chosen_by, .. }) = &turn.pattern {
             let which = if *chosen_by == ChosenBy::Pin { "pinned" } else { "closest" };
-            page.hang([dim(format!("    ? {which} pattern, not observable  "))], dim(title), 1);
+            page.hang([dim(format!("    ? {which} pattern, which owed cannot check  "))], dim(title), 1);
         }
     }
     ending(page, conversation);
@@ -110,7 +110,7 @@ fn heading(page: &mut Page, ReadTurn { turn, waits_on_person, .. }: &ReadTurn, o
     let facts = [
         turn.at.map(time::local),
         open_count.map(|open| format!("{open} open after it")),
-        waits_on_person.then(|| "waits on the person".to_owned()),
+        waits_on_person.then(|| "waits on you".to_owned()),
     ];
     page.gap();
     let facts = facts.into_iter().flatten().map(|fact| dim(format!(" · {fact}")));

@@ -1,12 +1,13 @@
-use jiff::Timestamp;
 use owed_app::inbox::{self, Detail, Part};
-use owed_app::items::{EvidenceView, ItemView, StateView, TurnView};
+use owed_app::items::{EvidenceView, ItemView, TurnView};
 use owed_app::words;
+use owed_explain::Facts;
+use serde::Serialize;
 
 use crate::context::Context;
 use crate::failure::Outcome;
 use crate::output::{Page, dim, good, id, plain, strong, warn};
-use crate::render::{item, time};
+use crate::render::{facts, item, time};
 
 /// How much of a turn is shown around the item's own words, and of the turns beside it.
 const LINES_AROUND: usize = 6;
@@ -21,11 +22,19 @@ pub(crate) struct Args {
     pub(super) no_sync: bool,
 }
 
+#[derive(Serialize)]
+struct Shown {
+    #[serde(flatten)]
+    detail: Detail,
+    facts: Facts,
+}
+
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let engine = context.synced_engine(args.no_sync)?;
     let detail = inbox::show(&engine, &args.id).map_err(|error| context.lookup_failure("show", error))?;
-    context.print(&detail, |page, Detail { item, evidence, turns, parts }| {
-        summary(page, item, engine.now());
+    let facts = owed_explain::facts(&engine, &detail.item.id.to_string())?;
+    context.print(&Shown { detail, facts }, |page, Shown { detail: Detail { item, evidence, turns, parts }, facts }| {
+        summary(page, item, facts);
         progress(page, item, parts);
         if !turns.is_empty() {
             page.gap();
@@ -41,7 +50,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     })
 }
 
-fn summary(page: &mut Page, item: &ItemView, now: Timestamp) {
+fn summary(page: &mut Page, item: &ItemView, facts: &Facts) {
     let went_ahead = item.went_ahead.then(|| [dim(" · "), warn(item::WENT_AHEAD)]);
     let heading = [id(item.id.short()), plain(format!("  {}", item::kind(item.kind))), dim(" · "), item::state(item)];
     page.line(heading.into_iter().chain(went_ahead.into_iter().flatten()));
@@ -51,21 +60,9 @@ fn summary(page: &mut Page, item: &ItemView, now: Timestamp) {
         page.hang([dim(format!("  {}. ", option.key))], plain(item::unmarked(&option.text)), usize::MAX);
     }
     page.gap();
-    let facts = [
-        ("From", Some(item.author.clone())),
-        (if item.state == StateView::Open { "Held by" } else { "To" }, Some(item.holder.clone())),
-        ("Said", item.at.map(|at| format!("{} ({} ago)", time::local(at), time::age(Some(at), now)))),
-        ("Due", item.due.map(time::local).map(|due| if item.overdue { format!("{due} (overdue)") } else { due })),
-        (
-            "Reading",
-            item.likelihood.map(|it| format!("{:.0}% likely to matter, going by its words and place", it * 100.0)),
-        ),
-        ("Part of", item.parent.map(owed_ledger::ItemId::short)),
-        ("Folder", item.folder.clone()),
-        ("Resume", item.resume.clone()),
-    ];
-    for (label, value) in facts.into_iter().filter_map(|(label, value)| Some((label, value?))) {
-        page.line([dim(format!("  {label:<9}")), plain(value)]);
+    facts::draw(page, facts);
+    for (label, value) in [("Folder", &item.folder), ("Resume", &item.resume)] {
+        value.iter().for_each(|value| page.line([facts::label(label), plain(value)]));
     }
 }
 

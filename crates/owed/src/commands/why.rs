@@ -6,7 +6,7 @@ pub(crate) use super::show::Args;
 use crate::context::{self, Context};
 use crate::failure::Outcome;
 use crate::output::{Page, dim, id, plain, strong};
-use crate::render::item;
+use crate::render::{facts, item};
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let (patterns, watch) = match context.demo {
@@ -23,14 +23,15 @@ fn draw(page: &mut Page, Why { item, facts, reasons, todo, .. }: &Why) {
     for option in &item.options {
         page.hang([dim(format!("  {}. ", option.key))], plain(item::unmarked(&option.text)), 1);
     }
-    for sentences in [facts, reasons] {
+    page.gap();
+    facts::draw(page, facts);
+    if !reasons.is_empty() {
         page.gap();
-        page.paragraph(plain(sentences.join(" ")));
+        reasons.iter().for_each(|reason| page.hang([plain("  ")], plain(reason), usize::MAX));
     }
     if !todo.is_empty() {
         page.gap();
         page.line([strong("To do")]);
         todo.iter().for_each(|step| page.hang([dim("  - ")], plain(step), usize::MAX));
-        item.resume.iter().for_each(|resume| page.line([dim("  Resume with "), id(resume)]));
     }
 }

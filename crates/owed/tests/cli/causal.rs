@@ -22,7 +22,7 @@ fn theories_are_glued_asked_and_drawn() {
     let question = ["--outcome", "slippery", "--given", "slippery", "--do", "hose=false"];
     assert_eq!(
         home.text(&[&["causal", "query", "lawn.theory", "path.theory"], &question[..]].concat()),
-        "0.333333 · abduction changed it from 0.18\n"
+        "0.333333 · 0.18 without reasoning back from what was seen\n"
     );
     assert!(home.feed(&["causal", "draw", "-"], LAWN).stdout.contains(">rain = 0.2</text>"));
     assert!(home.text(&["causal", "draw", "--dot", "lawn.theory"]).starts_with("digraph"));
@@ -34,7 +34,7 @@ fn a_refusal_names_the_lines_and_the_next_step() {
     let ran = home.feed(&["causal", "glue", "lawn.theory", "-"], "theory flood\ninterface: wet\nwet = true");
     assert_eq!(ran.status, 1);
     insta::assert_snapshot!(ran.stderr, @r"
-    error: `wet` has a second mechanism: lawn (lawn.theory:4) defines it, and so does flood (stdin:3)
+    error: `wet` is defined twice: by lawn (lawn.theory:4) and by flood (stdin:3)
     hint: keep one equation or probability for it, or rename one of the two
     ");
 }

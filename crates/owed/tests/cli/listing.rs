@@ -33,18 +33,17 @@ fn show_gives_the_context_and_the_evidence() {
         .save(&home);
     let id = home.item("Which way")["id"].as_str().unwrap()[..6].to_owned();
     let shown = home.text(&["show", &id]).replace(&id, "ID");
-    insta::with_settings!({filters => [(r"\(\w+ ago\)", "(some time ago)")]}, { assert_snapshot!(shown, @"
+    insta::with_settings!({filters => [(r"\d+ \w+ ago", "some time ago")]}, { assert_snapshot!(shown, @"
     ID  choice · accepted (option 2)
 
       Which way?
       1. An index
       2. A cache
 
-      From     claude
-      To       you
-      Said     2026-03-02 09:00 (some time ago)
-      Folder   /src/shop
-      Resume   claude --resume c
+      Opened     Claude put this to you some time ago at #2 (2026-03-02 09:00).
+      Ended      It was accepted at #3, under a minute later.
+      Folder     /src/shop
+      Resume     claude --resume c
 
     Context
       #1 you

@@ -22,12 +22,23 @@ fn form(html: &str) -> String {
 fn switching_an_input_shows_the_counterfactual() {
     let (home, _) = asking(QUESTION);
     let (served, id) = (Served::new(&home), id(&home, QUESTION));
-    let unmet = |flip: &str| served.page(&format!("/items/{id}?flip={flip}")).matches(">unmet<").count();
+    let unmet = |flip: &str| served.page(&format!("/items/{id}?flip={flip}")).matches("chip alarm").count();
     assert!(unmet("") > 0);
-    assert_eq!(unmet("answered") * 2, unmet(""), "only the column of how it is keeps them");
+    for flip in ["answered", "matters", "asked"] {
+        assert_eq!(unmet(flip) * 2, unmet(""), "{flip}: only the column of how it is keeps them");
+    }
     assert_eq!(unmet("no-such-input"), unmet(""));
-    assert_has(&served.page(&format!("/items/{id}")), "<svg");
+    let page = served.page(&format!("/items/{id}"));
+    let drawing = &page[page.find("<svg").unwrap()..];
+    for part in [">Every question gets<", ">It matters<", "?flip=matters#drawing", "href=\"#pattern-owed%2Flook-away\""]
+    {
+        assert_has(drawing, part);
+    }
+    assert_has(&page, "id=\"pattern-owed%2Flook-away\"");
+    assert_has(&page, "#turn-2\">#2</a>");
     assert_eq!(home.item(QUESTION)["state"], "open");
+    home.text(&["dismiss", &id]);
+    assert_eq!(unmet(""), 0);
 }
 
 #[test]

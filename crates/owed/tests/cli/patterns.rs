@@ -24,9 +24,9 @@ fn the_check_reports_and_does_not_fail() {
     library/farm/hen.flexiarg:2: @why names farm/fox, which no pattern has as its id
     library/more.multiarg:1: farm/egg has no context, no IF, no HOWEVER, no THEN, no BECAUSE
 
-    2 patterns, 0 bound to observables
-    @why: 3 links on 2 patterns, and 0 prose lines
-    @how: 0 links on 0 patterns, and 1 prose line
+    2 patterns, 0 that owed can check
+    @why: 3 links on 2 patterns, and 0 lines of words
+    @how: 0 links on 0 patterns, and 1 line of words
     4 problems
     ");
     let hen = &home.json(&["patterns", "check", "library"])["patterns"][0];
@@ -51,10 +51,11 @@ fn a_pattern_is_found_and_shown_and_its_cone_can_be_asked() {
     assert!(home.text(&["patterns", "show", "hen", "--from", "library"]).contains("THEN: Keep hens."));
     let theory = home.text(&["patterns", "cone", "countable", "--theory"]);
     let ask = |more: &[&str]| {
-        let question = ["--outcome", "owed/look-away-unmet", "--given", "countable=false"];
+        let question = ["--outcome", "owed/look-away-unmet", "--given", "countable=false,paused,closed=false"];
         home.feed(&[&["causal", "query", "-"], &question[..], more].concat(), &theory).stdout
     };
     assert!(ask(&[]).starts_with("yes") && ask(&["--do", "countable"]).starts_with("no"));
+    assert!(ask(&["--do", "paused=false"]).starts_with("no"), "a problem arises only where a pattern below applies");
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn queries_may_be_pretty_printed_or_in_an_array() {
     let case: serde_json::Value = serde_json::from_str(CASE).unwrap();
     let ask = |text: String| home.feed(&["causal", "query", "-"], &text);
     for text in [format!("{case:#}\n{case:#}"), format!("{:#}", json!([case, case])), format!("{case}\r{case}")] {
-        assert_eq!(ask(text).stdout, "0.75 · abduction changed nothing\n".repeat(2));
+        assert_eq!(ask(text).stdout, "0.75 · reasoning back changed nothing\n".repeat(2));
     }
     assert_has(&ask(format!("[\n{case},\n\n{{}}]")).stderr, "stdin:4: not a model");
     assert_has(&ask("{\n  \"model\" {}\n}".to_owned()).stderr, "damaged JSON: expected `:` at line 2");

@@ -3,6 +3,8 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use crate::harness::Home;
+use crate::project::assert_has;
+use crate::script::{Host, Script};
 
 const TRANSCRIPT: &str = ".claude/projects/p/a.jsonl";
 
@@ -43,9 +45,10 @@ fn it_says_what_went_ahead_and_how_sure_that_is() {
     let item = home.items(&["demo"]).into_iter().find(|item| item["went_ahead"] == true).unwrap();
     let why = home.json(&["demo", "why", item["id"].as_str().unwrap()]);
     let facts = why["facts"].to_string();
-    for fact in ["3 hours ago at #10", "gone ahead without an answer at #12", "edits to 0042_drop_total_float.sql"] {
+    for fact in ["3 hours ago at #10", "gone ahead without an answer at #12", "edited 0042_drop_total_float.sql"] {
         assert!(facts.contains(fact), "{facts}");
     }
+    assert_has(&why["reasons"].to_string(), "It leaves the pattern “Wait for the answer” unmet (85% sure).");
     let first = &why["patterns"][0];
     assert_eq!(first["pattern"], "owed/wait-for-the-answer");
     assert_eq!(first["unmet"]["probability"], why["observed"]["went-ahead"]);
@@ -57,28 +60,101 @@ fn a_question_that_was_passed_over_is_unmet_until_it_is_answered() {
     let home = Home::new();
     let id = passed_over(&home);
     let why = home.json(&["why", &id]);
-    insta::assert_snapshot!(format!("{:#}", json!([why["facts"], why["reasons"], why["todo"]])), @r#"
+    let said = format!("{:#}", json!([why["facts"], why["reasons"], why["todo"]]));
+    insta::assert_snapshot!(said.replace(&id[..6], "ID"), @r#"
     [
       [
+        "Nothing is known to wait on it.",
         "Agent asked you this at #1.",
-        "You have written once since, and none of it reads as an answer."
+        "You have written once, and none of it reads as an answer."
       ],
       [
-        "By the record, the pattern “Every question gets an answer” is unmet.",
-        "The problems above it go unanswered here: “Work does not stall unseen” and “You can look away”.",
-        "Had it been met, the work could have gone on, or been dropped on purpose.",
-        "No reminder has gone out; with reminders on, you would have been told when your next message passed it by."
+        "No reminder went out: the hooks of `owed setup` would have told you when you passed it by."
       ],
       [
-        "Answer it, even if only with \"no\" or \"not now\".",
-        "Turn reminders on: `owed setup` adds the hooks, and `owed watch` notifies you."
+        "Answer with `owed answer ID yes` or `no`, or drop it with `owed dismiss ID`."
       ]
     ]
     "#);
+    assert_eq!(why["patterns"][0]["pattern"], "owed/answer-your-offers");
     let home = Home::new();
     let id = talk(&home, &[("assistant", "🈸 Shall I rename the crate?")]);
     talk(&home, &[("person", "yes")]);
-    assert!(home.text(&["why", &id]).ends_with("It was accepted at #2.\n\nNo pattern appears to be unmet.\n"));
+    assert!(home.text(&["why", &id]).ends_with("  Ended      It was accepted at #2.\n"));
+}
+
+#[test]
+fn what_has_ended_gets_no_advice_even_with_a_pin() {
+    let home = Home::new();
+    own_patterns(&home, "@arg my/never-met\n@observe-if true\n@observe-then false\n@how Try harder.");
+    let id = passed_over(&home);
+    json(&home, &["patterns", "pin", "never-met", "--conversation", &id]);
+    assert_eq!(json(&home, &["why", &id])["todo"][0], "Try harder.");
+    home.text(&["dismiss", &id]);
+    let why = json(&home, &["why", &id]);
+    assert_eq!(json!([why["patterns"], why["reasons"], why["todo"]]), json!([[], [], []]));
+}
+
+#[test]
+fn a_question_holds_up_its_agent_and_what_that_owes_until_the_work_goes_on() {
+    let home = Home::new();
+    let asked = [
+        ("person", "Tidy the parser and bring its docs up to date."),
+        ("assistant", "[promise] I will rewrite the changelog."),
+        ("assistant", "🈸 Shall I rename the crate?"),
+    ];
+    talk(&home, &asked);
+    let question = home.item("rename the crate");
+    let owed = home.items(&[]).iter().filter(|item| item["waits_on"] == "agent").count();
+    assert!(owed > 0 && question["frees"].as_f64() > Some(1.5), "{question}");
+    assert_eq!(home.item("changelog")["frees"], 0.0);
+    let id = question["id"].as_str().unwrap();
+    let shown = home.json(&["show", id]);
+    assert_eq!((&shown["item"], &shown["facts"]), (&question, &home.json(&["why", id])["facts"]));
+    for fact in [
+        "stopped and waits for you",
+        "request at #1: “Tidy the parser",
+        "rewrite the changelog",
+        "Nothing has happened",
+    ] {
+        assert_has(&shown["facts"].to_string(), fact);
+    }
+    talk(&home, &[("person", "㊢ The weather is fine."), ("assistant", "㊢ So it is.")]);
+    assert_eq!(home.item("rename the crate")["frees"], 0.0);
+    assert_has(&home.text(&["why", id]), "Nothing: agent has gone on without it.");
+}
+
+#[test]
+fn the_readers_probability_enters_the_model_and_what_an_answer_frees() {
+    let home = Home::new();
+    let id = talk(&home, &[("assistant", "The index is built. Want me to push the branch?")]);
+    let why = home.json(&["why", &id]);
+    let likelihood = why["item"]["likelihood"].as_f64().unwrap();
+    assert!(likelihood > 0.5 && likelihood < 1.0, "{likelihood}");
+    for number in [&why["observed"]["matters"], &why["patterns"][0]["unmet"]["probability"], &why["item"]["frees"]] {
+        assert!((number.as_f64().unwrap() - likelihood).abs() < 0.006, "{number} and {likelihood}");
+    }
+}
+
+#[test]
+fn it_says_what_the_agents_calls_did_before_and_after() {
+    let home = Home::new();
+    let mut script = Script::new(Host::ClaudeCode, "c");
+    script.person("Make the tax rounding exact, please.").ran("cargo test", 0, "test result: ok. 3 passed; 0 failed");
+    script.edits("/src/shop/tax.rs", "f64", "Cents").agent("🈸 Shall I rename the crate?").save(&home);
+    let id = home.item("rename the crate")["id"].as_str().unwrap().to_owned();
+    let facts = || home.json(&["why", &id])["facts"].to_string();
+    for fact in ["Not committed: tax.rs (going by its calls).", "test run passed", "and code has changed since"] {
+        assert_has(&facts(), fact);
+    }
+    script.person("㊢ The weather is fine.").edits("/src/shop/cart.rs", "a", "b");
+    script.ran("git commit -am 'Round the tax'", 0, "[main 1a2b3c4] Round the tax");
+    script.ran("cargo test", 101, "test result: FAILED. 2 passed; 1 failed").save(&home);
+    for fact in ["The agent edited cart.rs; committed 1a2b3c4 “Round the tax”.", "Last results: tests failed"] {
+        assert_has(&facts(), fact);
+    }
+    assert!(!facts().contains("tax.rs"), "{}", facts());
+    assert_eq!(home.item("rename the crate")["frees"], 0.0);
 }
 
 #[test]
@@ -123,7 +199,7 @@ fn a_pinned_pattern_comes_first_and_what_cannot_be_observed_is_unknown() {
     assert_eq!(json(&home, &["patterns", "pin", "be-kind", "--conversation", &id])["conversation"], "c1");
     let why = json(&home, &["why", &id]);
     assert_eq!(why["patterns"][0]["unmet"], json!({"answer": "undetermined", "probability": null}));
-    assert!(why["reasons"][0].as_str().unwrap().ends_with("is unknown, since `kind` cannot be observed."));
+    assert!(why["reasons"][0].as_str().unwrap().ends_with("is unknown, since `kind` cannot be checked."));
     json(&home, &["patterns", "unpin", "--conversation", "c1"]);
     assert_eq!(json(&home, &["why", &id])["patterns"][0]["pattern"], "owed/answer-your-offers");
 }

@@ -34,12 +34,12 @@ fn omissions_duplicates_and_bad_bindings_are_reported() {
         problems(&pattern("a/b", "@observe-if asked and\n@observe-then asked or happy")),
         [
             "2: @observe-if: expected a name at the end",
-            "3: @observe-then: `happy` is not an observable, so it is always unknown"
+            "3: @observe-then: `happy` is not a fact that owed checks, so it is always unknown"
         ]
     );
     assert_eq!(
         problems(&pattern("a/b", "@observe-if b-open")),
-        ["2: @observe-if: `b-open` cannot be the name of an observable"]
+        ["2: @observe-if: `b-open` cannot be the name of a fact"]
     );
     assert_eq!(library("**IF:** Markdown").check(&[])[0].kind, ProblemKind::NoPattern);
 }
