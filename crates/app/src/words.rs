@@ -150,7 +150,7 @@ pub fn next_move(item: &ItemView) -> Option<&str> {
 
 /// "promise by builder", "request to reviewer".
 pub fn parties(item: &ItemView) -> String {
-    let word = kind(item.kind);
+    let word = if item.kind == ItemKind::Offer && item.options.is_empty() { "question" } else { kind(item.kind) };
     match item.waits_on {
         _ if item.kind == ItemKind::Pause => "reminders are off until then".to_owned(),
         _ if item.stuck => format!("{} is stuck", item.author),

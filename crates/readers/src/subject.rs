@@ -6,11 +6,13 @@ use itertools::Itertools;
 use owed_ledger::{Act, clip, one_line};
 
 use crate::shipping;
-use crate::text::{Document, Keywords, LineKind, Sentence, words};
+use crate::text::{Document, Keywords, Line, LineKind, Sentence, words};
 
-const CHARS_MAX: usize = 320;
-const SENTENCE_CHARS_MAX: usize = 200;
-const ENTRY_CHARS_MAX: usize = 70;
+/// Three lines of the list.
+const CHARS_MAX: usize = 230;
+/// A second sentence is left out unless this much of it fits.
+const SECOND_CHARS_MIN: usize = 70;
+const ENTRY_CHARS_MAX: usize = 100;
 const ENTRIES_MAX: usize = 4;
 /// A shorter sentence, such as "Done." or "All good.", says nothing of the subject.
 const WORDS_MIN: usize = 4;
@@ -39,13 +41,25 @@ pub fn subject(reply: &str, act: &Act) -> Option<String> {
     let points_at_list =
         act.options.is_empty() && words(&act.text).any(|(word, _)| POINTERS.contains(&word.to_lowercase().as_str()));
     if let Some(list) = points_at_list.then(|| list_before(&document, start)).flatten() {
-        return Some(clip(&list, CHARS_MAX));
+        return Some(list);
     }
-    let chosen = choose(&document, &candidates, act, start);
-    let shown = |sentence: &Sentence| clip(&one_line(&with_sequel(&document, sentence)), SENTENCE_CHARS_MAX);
-    let text =
-        chosen.into_iter().sorted_by_key(|it| it.range.start).dedup_by(|a, b| a.range == b.range).map(shown).join(" ");
-    Some(clip(&text, CHARS_MAX)).filter(|text| !text.is_empty())
+    let (mut shown, mut room) = (Vec::new(), CHARS_MAX);
+    for sentence in choose(&document, &candidates, act, start) {
+        let text = with_sequel(&document, sentence);
+        if room >= SECOND_CHARS_MIN.min(text.chars().count()) {
+            let text = shortened(&text, room);
+            room = room.saturating_sub(text.chars().count() + 1);
+            shown.push((sentence.range.start, text));
+        }
+    }
+    Some(shown.into_iter().sorted().map(|(_, text)| text).join(" ")).filter(|text| !text.is_empty())
+}
+
+/// On one line, and cut between words.
+fn shortened(text: &str, chars_max: usize) -> String {
+    let (text, clipped) = (one_line(text), clip(&one_line(text), chars_max));
+    let whole_words = clipped.rsplit_once(' ').filter(|(start, _)| clipped != text && start.len() > clipped.len() / 2);
+    whole_words.map_or(clipped.clone(), |(start, _)| format!("{start}…"))
 }
 
 /// Agents open with what they did, and put a question right after its ground. The words that it shares come first.
@@ -64,7 +78,7 @@ fn choose<'a>(document: &Document, candidates: &[Candidate<'a>], act: &Act, star
 /// A sentence that ends with a colon needs the start of what it leads to.
 fn with_sequel(document: &Document, sentence: &Sentence) -> String {
     let sequel = document.lines.get(sentence.line + 1).filter(|_| document.leads_in(sentence));
-    let sequel = sequel.map(|line| entry(document, line.range.clone())).unwrap_or_default();
+    let sequel = sequel.map(|line| entry(document, line.range.clone(), ENTRY_CHARS_MAX)).unwrap_or_default();
     format!("{} {sequel}", document.shown(sentence))
 }
 
@@ -80,20 +94,27 @@ fn list_before(document: &Document, start: usize) -> Option<String> {
         .take(ENTRIES_MAX + 2)
         .skip_while(|line| line.kind != LineKind::Item)
         .take_while(|line| line.kind == LineKind::Item);
-    let lines = if numbered.len() > 1 { numbered } else { bullets.collect() };
+    let bullets: Vec<_> = bullets.collect();
+    // Bullets may only be the details of numbered sections, or a list of their own further on.
+    let is_nearer = |line: &&Line| {
+        line.kind == LineKind::Heading
+            || bullets.len() < 2
+            || bullets.iter().any(|it| it.key.is_some() || it.indent > 0)
+    };
+    let lines = if numbered.len() > 1 && numbered.first().is_some_and(is_nearer) { numbered } else { bullets };
     let entries = lines.iter().rev().take(ENTRIES_MAX).map(|line| {
         let key = line.key.as_ref().map(|key| format!("{key}. ")).unwrap_or_default();
-        key + &entry(document, line.range.clone())
+        key + &entry(document, line.range.clone(), CHARS_MAX / lines.len().min(ENTRIES_MAX))
     });
     (lines.len() > 1).then(|| entries.format("; ").to_string())
 }
 
-fn entry(document: &Document, range: Range<usize>) -> String {
+fn entry(document: &Document, range: Range<usize>, chars_max: usize) -> String {
     let text = owed_text::unmarked_part(document.text, range);
     let text = if text.starts_with("```") {
         text.split_once('\n').map_or("", |(_, code)| code.trim_end_matches('`'))
     } else {
         &text
     };
-    clip(&one_line(text), ENTRY_CHARS_MAX)
+    shortened(text, chars_max)
 }

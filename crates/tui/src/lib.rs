@@ -9,6 +9,8 @@ mod inbox;
 mod keys;
 mod session;
 mod shelf;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use owed_app::settings::AgentContext;

@@ -17,12 +17,15 @@ mod formats;
 mod harness;
 mod hooks;
 #[cfg(target_os = "linux")]
+mod inbox;
+#[cfg(target_os = "linux")]
 mod interface;
 #[cfg(target_os = "linux")]
 mod limits;
 mod listing;
 mod mcp;
 mod model_reader;
+mod ordering;
 mod origins;
 mod page;
 mod page_guards;
@@ -49,6 +52,7 @@ mod run_leavings;
 mod saved;
 mod score;
 mod script;
+mod searching;
 mod served;
 #[cfg(unix)]
 mod setup;

@@ -53,6 +53,7 @@ fn heading(card: &Card, previous: Option<&Card>, now: Timestamp, width: usize) -
         let mut place =
             wrapped(&words::place(item), Style::new().bold(), (width + MARGIN).saturating_sub(age.len()), 1).remove(0);
         place.push_span(age.not_bold().dim());
+        place.extend(words::goal(item).into_iter().flat_map(|goal| [" ".into(), span(goal, faint().not_bold())]));
         lines.push(place);
     }
     lines
