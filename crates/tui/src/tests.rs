@@ -34,7 +34,8 @@ impl Desk {
         let (engine, agents) = (Engine::in_memory().unwrap(), AgentContext::default());
         let mut desk = Self { engine, agents, inbox: Inbox::default(), waited: Duration::ZERO, said: 0 };
         ASKS.into_iter().for_each(|ask| desk.ask(ask));
-        desk.pause();
+        desk.inbox = Inbox::default();
+        desk.reload();
         desk
     }
 
