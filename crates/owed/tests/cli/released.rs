@@ -74,6 +74,10 @@ fn assert_prints(mut now: Value, mut then: Value, place: &str) {
         tasks.filter(|task| task["listed"] == true).map(|task| task["text"].clone()).collect()
     };
     assert_eq!(take_listed_tasks(&mut now), take_listed_tasks(&mut then), "{place}");
+    // The list's order is for the reader, and no release has promised one.
+    for items in [&mut now, &mut then].into_iter().filter_map(|printed| printed.get_mut("items")?.as_array_mut()) {
+        items.sort_by_key(|item| item["id"].to_string());
+    }
     assert_keeps(&now, &then, place);
 }
 
