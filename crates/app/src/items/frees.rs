@@ -7,64 +7,54 @@
 
 use std::collections::HashMap;
 
-use owed_engine::{Engine, Result, merge};
-use owed_ledger::{ConversationId, Item, ItemId, ItemKind, Phase, SaidAt, Side};
-use owed_store::{Held, Select};
+use owed_ledger::{ConversationId, Item, ItemId, ItemKind, Side};
+use owed_store::Held;
 
-/// A host records that its agent has stopped a little after the reply, once the hooks have run.
-const STOPPING_MICROS: i64 = 30 * 1_000_000;
+const WORK_IN_HAND: f32 = 1.0;
 
 /// What each item that is worth raising frees. Any other frees nothing.
-pub(super) fn by_item(engine: &Engine, held: &[Held<Item>]) -> Result<HashMap<ItemId, f32>> {
+pub(super) fn by_item(held: &[Held<Item>]) -> HashMap<ItemId, f32> {
     let raised = || held.iter().filter(|held| held.value.is_worth_raising());
-    let mut stops = Vec::new();
-    for held in raised() {
-        if has_stopped_at(engine, held)? {
-            stops.push((held.value.id, &held.conversation.id));
-        }
-    }
-    let waits = Waits::new(raised().map(|held| (&held.value, &held.conversation.id)), &stops);
-    Ok(raised().map(|held| (held.value.id, waits.freed_by(&held.value))).collect())
+    let waits = Waits::among(raised().map(|held| (&held.value, &held.conversation.id)));
+    raised().map(|held| (held.value.id, waits.freed_by(&held.value, &held.conversation.id))).collect()
 }
 
-pub(super) fn of(engine: &Engine, item: &Item, conversation: &ConversationId) -> Result<f32> {
-    if !item.is_worth_raising() {
-        return Ok(0.0);
-    }
-    let held = merge::items(engine.store().items_worth_raising(Select::In(conversation))?);
-    Ok(by_item(engine, &held)?.remove(&item.id).unwrap_or_default())
+/// As [`by_item`], for one item. `around` are the items of its conversation.
+pub(super) fn of(item: &Item, around: &[Item], conversation: &ConversationId) -> f32 {
+    let raised = around.iter().filter(|item| item.is_worth_raising()).map(|item| (item, conversation));
+    if item.is_worth_raising() { Waits::among(raised).freed_by(item, conversation) } else { 0.0 }
 }
 
 /// The items worth raising, as what may wait on each other.
+#[derive(Default)]
 struct Waits<'a> {
     items: HashMap<ItemId, &'a Item>,
     part_counts: HashMap<ItemId, f32>,
-    /// For each item at which an agent has stopped, the work in hand and all that the agent owes besides.
-    stopped_work: HashMap<ItemId, f32>,
+    /// How many pieces of work each conversation's agents owe, on average.
+    owed: HashMap<&'a ConversationId, f32>,
 }
 
 impl<'a> Waits<'a> {
-    fn new(
-        raised: impl Iterator<Item = (&'a Item, &'a ConversationId)>,
-        stops: &[(ItemId, &'a ConversationId)],
-    ) -> Self {
-        let (mut items, mut part_counts, mut owed) = (HashMap::new(), HashMap::new(), HashMap::new());
+    fn among(raised: impl Iterator<Item = (&'a Item, &'a ConversationId)>) -> Self {
+        let mut waits = Self::default();
         for (item, conversation) in raised {
-            items.insert(item.id, item);
+            waits.items.insert(item.id, item);
             if let Some(whole) = item.parent {
-                *part_counts.entry(whole).or_default() += 1.0;
+                *waits.part_counts.entry(whole).or_default() += 1.0;
             }
             if item.waits_on() == Side::Agent {
-                *owed.entry(conversation).or_default() += item.chance_of_mattering();
+                *waits.owed.entry(conversation).or_default() += item.chance_of_mattering();
             }
         }
-        let work = |&(id, conversation)| (id, 1.0 + owed.get(conversation).unwrap_or(&0.0));
-        Self { items, part_counts, stopped_work: stops.iter().map(work).collect() }
+        waits
     }
 
     /// The expected number of pieces of work that settling the item frees.
-    fn freed_by(&self, item: &Item) -> f32 {
-        let freed = self.stopped_work.get(&item.id).copied().unwrap_or_else(|| self.wholes_above(item));
+    fn freed_by(&self, item: &Item, conversation: &ConversationId) -> f32 {
+        let freed = match stops_its_agent(item) {
+            true => WORK_IN_HAND + self.owed.get(conversation).unwrap_or(&0.0),
+            false => self.wholes_above(item),
+        };
         // No reading is good to more digits, and the order of a sum must not show.
         (item.chance_of_mattering() * freed * 1000.0).round() / 1000.0
     }
@@ -73,31 +63,17 @@ impl<'a> Waits<'a> {
         let whole_of = |part: &Item| self.items.get(&part.parent?).copied();
         let wholes = std::iter::successors(whole_of(item), |part| whole_of(part)).take(self.items.len());
         let reached = wholes.scan(1.0, |reach, whole| {
-            *reach *= whole.chance_of_mattering() / self.part_counts[&whole.id];
+            *reach *= whole.chance_of_mattering() / self.part_counts.get(&whole.id).unwrap_or(&1.0);
             Some(*reach)
         });
         reached.fold(0.0, |sum, reach| sum + reach)
     }
 }
 
-/// Whether the item waits on the person, and the agent has done nothing after it.
-fn has_stopped_at(engine: &Engine, Held { value: item, conversation, last_at }: &Held<Item>) -> Result<bool> {
-    if item.is_stuck() {
-        return Ok(true);
-    }
+/// An agent is taken to wait for its answer until the person writes again, or it goes ahead without one.
+fn stops_its_agent(item: &Item) -> bool {
     let asks = item.kind.is_ask() || matches!(item.kind, ItemKind::Claim | ItemKind::Reservation);
-    if !asks || item.holder.side != Side::Person || item.went_ahead || item.written_since {
-        return Ok(false);
-    }
-    let is_right_after = |at: SaidAt| item.opened.said.known().is_some_and(|said| at.0 - said.0 <= STOPPING_MICROS);
-    if is_right_after(*last_at) {
-        return Ok(true);
-    }
-    // The last turn may be a local command such as `/exit`, or the host may record no times.
-    let activity = engine.activity(&conversation.id)?.activity;
-    let said = activity.last_words.trim_end_matches('…');
-    let is_last_word = !said.is_empty() && (item.text.contains(said) || said.contains(&item.text));
-    Ok(is_right_after(activity.moved) || (is_last_word && activity.phase != Phase::Working))
+    item.is_stuck() || (asks && item.holder.side == Side::Person && !item.went_ahead && !item.written_since)
 }
 
 #[cfg(test)]
@@ -175,11 +151,8 @@ mod tests {
         fn the_closed_form_is_the_causal_engines_answer(drawn in forests()) {
             let conversation = ConversationId::from("c");
             let items: Vec<Item> = drawn.iter().enumerate().map(item).collect();
-            let stops = (0..drawn.len()).filter(|&number| drawn[number].is_stop);
-            let stops: Vec<_> = stops.map(|number| (id(number), &conversation)).collect();
-            let waits = Waits::new(items.iter().map(|item| (item, &conversation)), &stops);
             for (asked, item) in items.iter().enumerate() {
-                let (ours, engines) = (f64::from(waits.freed_by(item)), by_the_engine(&drawn, asked));
+                let (ours, engines) = (f64::from(of(item, &items, &conversation)), by_the_engine(&drawn, asked));
                 prop_assert!((ours - engines).abs() < 0.001, "item {asked}: {ours} and {engines}");
             }
         }

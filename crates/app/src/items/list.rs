@@ -32,7 +32,7 @@ pub fn list(engine: &Engine, query: &Query) -> Result<Vec<ItemView>> {
     };
     let (now, held) = (SaidAt(query.now(engine).as_microsecond()), merge::items(copies));
     let mut viewer = viewer(engine, held.iter().map(|held| &held.value), now);
-    let frees = frees::by_item(engine, &held)?;
+    let frees = frees::by_item(&held);
     let mut items = Vec::new();
     for Held { value, conversation, .. } in held {
         if (query.all || value.is_listed(now)) && query.filter.admits_item(&value, &conversation) {

@@ -54,7 +54,7 @@ pub(crate) fn viewer<'i>(engine: &Engine, around: impl IntoIterator<Item = &'i I
 
 pub fn view_of(engine: &Engine, item: Item, conversation: &Conversation) -> Result<ItemView> {
     let around = if item.is_open() { engine.items_in(&conversation.id)? } else { Vec::new() };
-    let frees = frees::of(engine, &item, &conversation.id)?;
+    let frees = frees::of(&item, &around, &conversation.id);
     Ok(ItemView { frees, ..viewer(engine, &around, engine.said_now()).view(item, conversation)? })
 }
 
