@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use owed_ledger::{
     Act, ActId, Activity, Attendance, Changes, Entry, Event, Intent, Item, ItemId, Ledger, Link, NeedsHistory, Phase,
-    RecordedAt, SaidAt, Side, Turn,
+    Reach, RecordedAt, SaidAt, Side, Turn,
 };
 use owed_readers::{Mode, Reader, TurnReading};
 use serde::{Deserialize, Serialize};
@@ -86,10 +86,13 @@ impl Fold {
         self.turn_with(turn, recorded, |_| {})
     }
 
-    /// As [`Self::turn`], for a prompt that may never have reached the agent. It gives no consent.
+    /// As [`Self::turn`], for a prompt that may never have reached the agent. It gives no consent, and no
+    /// rule of it lasts.
     pub(crate) fn unproven_prompt(&mut self, turn: &Turn, recorded: RecordedAt) -> Result<FoldedTurn, NeedsHistory> {
         self.turn_with(turn, recorded, |acts| {
-            acts.retain(|act| act.intent != Intent::Grant);
+            acts.retain(|act| act.intent != Intent::Grant && !act.terms.lifts);
+            let rules = acts.iter_mut().filter(|act| act.intent == Intent::Constrain);
+            rules.for_each(|rule| rule.terms.reach = Reach::Conversation);
             let yeses = acts.iter_mut().filter(|act| matches!(act.intent, Intent::Accept | Intent::Approve));
             yeses.flat_map(|act| &mut act.links).for_each(|link| link.probability = link.probability.min(Link::LIKELY));
         })

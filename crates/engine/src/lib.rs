@@ -35,7 +35,8 @@ pub use overlay::{
     ItemVerdict, NamedIds, Opening, Overlay, Review, ReviewFinding, is_same_class, overlap, raised_by_review,
 };
 pub use owners::{Owners, Ownership};
-pub use purpose::{Purpose, pauses_conversation, protocol_conversation};
+pub use purpose::{Purpose, pauses_conversation, protocol_conversation, rule_conversation};
+pub use repository::project_root;
 pub use records::{About, Answered, Bracket, Brackets, Command, Entries, OWED, TurnVerdict, Turns, Undo};
 pub use refusal::Refusal;
 pub use scope::{Scope, TeamSettings};

@@ -11,7 +11,7 @@ pub fn items(copies: impl IntoIterator<Item = Held<Item>>) -> Vec<Held<Item>> {
 }
 
 pub fn standings(copies: impl IntoIterator<Item = Held<Standing>>) -> Vec<Held<Standing>> {
-    let stages = [StandingState::Pending, StandingState::InForce, StandingState::Withdrawn];
+    let stages = [StandingState::Pending, StandingState::InForce, StandingState::Finished, StandingState::Withdrawn];
     best(copies, |standing| standing.id, |standing| stages.iter().position(|&stage| stage == standing.state))
 }
 

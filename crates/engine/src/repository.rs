@@ -1,6 +1,6 @@
 //! Which repository a git worktree belongs to.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use owed_ledger::Conversation;
 
@@ -22,4 +22,11 @@ fn of_worktree(folder: &str) -> Option<String> {
     let is_hidden = common.file_name()?.to_str()?.starts_with('.');
     let repository = if is_hidden { common.parent()? } else { common }.to_str()?;
     Some(repository.strip_suffix(".git").unwrap_or(repository).to_owned())
+}
+
+/// The main checkout of the repository that holds the folder, if one does.
+pub fn project_root(folder: &Path) -> Option<PathBuf> {
+    let root = folder.ancestors().find(|folder| folder.is_absolute() && folder.join(".git").exists())?;
+    let main = root.to_str().and_then(of_worktree).map_or_else(|| root.to_owned(), PathBuf::from);
+    Some(dunce::canonicalize(&main).unwrap_or(main))
 }

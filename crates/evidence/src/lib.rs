@@ -1,4 +1,5 @@
 //! Says what an agent's tool calls show, and holds words against that. Pure: no I/O, clock or randomness.
 
 pub mod git;
+pub mod rule;
 pub mod shell;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ActId, Choice, Intent, ItemId, Origin, Reason, RecordedAt, SaidAt, TEXT_CHARS_MAX, Turn, TurnId, clip, is_default,
+    ActId, Choice, Intent, ItemId, Origin, Reason, RecordedAt, SaidAt, TEXT_CHARS_MAX, Terms, Turn, TurnId, clip, is_default,
 };
 
 /// One turn or one command, as the kernel sees it.
@@ -44,6 +44,9 @@ pub struct Act {
     pub distribution: Vec<(Intent, f32)>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub options: Vec<Choice>,
+    /// Those of the rule that it sets or ends.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub terms: Terms,
     #[serde(default, skip_serializing_if = "is_default")]
     pub weight: Weight,
     /// How likely it is that the item deserves the list, where a reader judged that.
@@ -147,6 +150,7 @@ impl Act {
             label: None,
             distribution: Vec::new(),
             options: Vec::new(),
+            terms: Terms::default(),
             weight: Weight::default(),
             likelihood: None,
             to: None,

@@ -35,7 +35,7 @@ pub use kernel::{Changes, Ledger, NeedsHistory};
 pub use length::{BadLength, Length};
 pub use reading::{Fragment, Pointer, ReadBy, Reading};
 pub use reason::Reason;
-pub use standing::{Standing, StandingKind, StandingState};
+pub use standing::{Reach, Standing, StandingKind, StandingState, Terms};
 pub use text::{TEXT_CHARS_MAX, clip, count, is_unprintable, one_line, shell_word};
 pub use time::{AsOf, RecordedAt, SaidAt};
 pub use turn::{Origin, Turn};

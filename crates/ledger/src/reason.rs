@@ -62,6 +62,8 @@ reasons! {
     MayAnswer "the reply may bear on it",
     CalledOff "you called it off in its own words",
     CalledOffLatest "you called off your latest request",
+    RuleReplaced "a newer rule says otherwise",
+    PutToPerson "the call was put to you before it ran",
 
     AgentReplied "the agent replied to it",
     AgentDeclined "the agent said no",
@@ -104,4 +106,5 @@ reasons! {
     VetMovedOn "owed vet moved on without an answer",
     ConditionMet "its condition was met",
     PauseEnded "owed pause --end",
+    RuleRemoved "owed rule remove",
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    Act, Basis, Effect, Entry, Evidence, Intent, Item, ItemKind, Link, Origin, Outcome, Party, Reason, Side, Standing,
+    Act, Basis, Effect, Entry, Evidence, Intent, Item, ItemKind, Link, Origin, Outcome, Party, Reach, Reason, Side, Standing,
     StandingState, State, Via,
 };
 
@@ -180,7 +180,10 @@ fn outcome(kind: ItemKind, intent: Intent) -> Option<Outcome> {
 /// The state that a linked act moves a standing to.
 pub(crate) fn standing_state(standing: &Standing, act: &Act, link: &Link, speaker: &Speaker) -> Option<StandingState> {
     let entitled = speaker.is_person() || speaker.is(&standing.author, link);
+    let outranks_speaker = standing.is_persons_rule() && standing.terms.reach > Reach::Conversation && !speaker.verified;
     match (standing.state, act.intent) {
+        // A command checks its caller itself, and one that an earlier release took must keep its effect.
+        _ if outranks_speaker && link.basis != Basis::Manual => None,
         _ if link.probability < Link::LIKELY => None,
         (StandingState::Pending, Intent::Commit | Intent::Fulfil) => Some(StandingState::InForce),
         (StandingState::Withdrawn, Intent::Reversal) if entitled => Some(StandingState::InForce),

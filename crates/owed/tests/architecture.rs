@@ -20,6 +20,7 @@ const LAYERS: [(&str, &[&str]); 6] = [
 const PURE_LIBRARIES: &[&str] = &[
     "dagre",
     "derive_more",
+    "glob",
     "itertools",
     "phf",
     "phf_shared",

@@ -14,6 +14,7 @@ mod prompt;
 mod reader;
 mod reading;
 mod reply;
+mod rules;
 mod score;
 mod shipping;
 mod stored;
@@ -25,6 +26,7 @@ mod work;
 pub use answer::is_either_or;
 pub use reader::Reader;
 pub use reading::{Bracket, Mode, TurnReading};
+pub use rules::lifted_by;
 
 /// For the `trace` example. The binary never uses it.
 #[doc(hidden)]

@@ -4,6 +4,7 @@ mod linking;
 mod pair;
 mod part;
 mod requests;
+mod stated_rules;
 
 use std::ops::Range;
 
@@ -35,9 +36,10 @@ pub(crate) fn read(context: &mut Context, document: &Document) {
         return;
     }
     let mut answers = linking::answers(context, document, &parts);
+    let rules = stated_rules::find(document, &parts);
     for (index, part) in parts.iter().enumerate() {
         let own: Vec<_> = answers.extract_if(.., |answer| answer.part == Some(index)).collect();
-        if own.iter().all(|answer| !answer.settles()) {
+        if own.iter().all(|answer| !answer.settles()) && !rules.iter().any(|rule| rule.is_all_of(part, document)) {
             let act = requests::act(context, part, &parts);
             context.push(act);
         }
@@ -46,6 +48,7 @@ pub(crate) fn read(context: &mut Context, document: &Document) {
             context.push(act.linked(answer.link));
         }
     }
+    rules.into_iter().for_each(|rule| rule.push(context));
     // What is left was answered by the turn as a whole: a pasted log, say.
     for answer in answers {
         let act = context.act(answer.intent, Via::Prose, 0..document.text.len());

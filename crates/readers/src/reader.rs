@@ -12,6 +12,7 @@ use crate::host::HostEvents;
 use crate::ids::Ids;
 use crate::marks::Marks;
 use crate::reading::{Mode, TurnReading};
+use crate::rules::{self, Rules};
 use crate::score::Scorer;
 use crate::text::Document;
 use crate::tracks::Tracks;
@@ -28,13 +29,15 @@ pub struct Reader {
     history: History,
     marks: Marks,
     host: HostEvents,
+    #[serde(default)]
+    rules: Rules,
     tracks: Tracks,
 }
 
 impl Reader {
     pub fn new(mode: Mode, attendance: Attendance) -> Self {
         let (language, ids, history, marks, host, tracks) = Default::default();
-        Self { mode, attendance, language, ids, history, marks, host, tracks }
+        Self { mode, attendance, language, ids, history, marks, host, rules: Rules::default(), tracks }
     }
 
     /// Reads the conversation's next turn; call it for every turn, tool results too.
@@ -80,11 +83,15 @@ impl Reader {
                     reply::read(&mut context, &document)
                 }
             }
+            if turn.origin.is_prompt() {
+                rules::complete(&mut context);
+            }
             self.language = document.language;
             self.marks.note_speaker(turn, position);
         }
         self.host.read(&mut context);
         if self.mode == Mode::Full {
+            self.rules.read(&mut context);
             work::read(&mut context, &document);
             upkeep::read(&mut context);
         }

@@ -2,7 +2,7 @@
 
 mod worth;
 
-use owed_ledger::{Act, Intent, Item, ItemKind, Reason, Side, Via, Weight};
+use owed_ledger::{Act, Finding, Intent, Item, ItemKind, Reason, Side, Via, Weight};
 
 use crate::context::{BY_RULE, Context};
 use crate::history;
@@ -66,6 +66,8 @@ fn left_behind(context: &Context, item: &Item) -> Option<Reason> {
     let prompts = match (item.via, item.kind) {
         (Via::Tool, ItemKind::Delegate) if item.author.side == Side::Agent => return Some(Reason::ParentMovedOn),
         _ if item.due.is_some() => return None,
+        // The person may not have seen the call, whatever they say next.
+        _ if item.finding == Some(Finding::Breach) => return None,
         (Via::Mark, ItemKind::Delegate) if item.addressed => return None,
         (Via::Mark, _) => MARKED_PROMPTS,
         (Via::Tool, _) => HOSTS_PROMPTS,

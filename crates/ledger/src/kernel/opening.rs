@@ -3,8 +3,8 @@
 use super::{Changes, Ledger};
 use crate::rules::Speaker;
 use crate::{
-    Act, Closing, Entry, Intent, Item, ItemId, ItemKind, Origin, Party, Place, Side, Standing, StandingKind,
-    StandingState, State, TEXT_CHARS_MAX, Via, Weight, clip,
+    Act, Closing, Entry, Intent, Item, ItemId, ItemKind, Origin, Party, Place, Reach, Side, Standing, StandingKind,
+    StandingState, State, TEXT_CHARS_MAX, Terms, Via, Weight, clip,
 };
 
 /// The limit holds for rules and grants, and separately for agreements and proposals.
@@ -42,14 +42,20 @@ impl Ledger {
         }
         let kind = match act.intent {
             Intent::Constrain => StandingKind::Rule,
+            Intent::Withdraw if act.terms.lifts && author.side == Side::Person && speaker.verified => {
+                StandingKind::Lift
+            }
             // An agent cannot grant itself anything.
             Intent::Grant if author.side == Side::Person || act.to.is_some() || entry.to.is_some() => {
                 StandingKind::Grant
             }
             _ => return,
         };
-        let (text, since) = (act.text.clone(), Place::of(entry));
-        self.establish(Standing { id: act.id, kind, text, author, since, state: StandingState::InForce }, changes);
+        // Words that a script may have sent bind only the agent that got them.
+        let reach = if speaker.verified { act.terms.reach } else { Reach::Conversation };
+        let (text, since, terms) = (act.text.clone(), Place::of(entry), Terms { reach, ..act.terms.clone() });
+        let state = StandingState::InForce;
+        self.establish(Standing { id: act.id, kind, text, author, since, state, terms }, changes);
     }
 
     /// Opens what follows from accepting an offer or a proposal.
@@ -75,7 +81,8 @@ impl Ledger {
         // An option alone, such as "SQLite", says little once its question is out of sight.
         let question = clip(accepted.text.lines().next().unwrap_or_default(), TEXT_CHARS_MAX / 2);
         let text = if chosen.is_empty() { text } else { clip(&format!("{question} → {chosen}"), TEXT_CHARS_MAX) };
-        self.establish(Standing { id, kind, text, author: acceptor, since: closing.at.clone(), state }, changes);
+        let (since, terms) = (closing.at.clone(), Terms::default());
+        self.establish(Standing { id, kind, text, author: acceptor, since, state, terms }, changes);
     }
 
     /// The holder, and whether they were named.

@@ -4,7 +4,7 @@ use super::{Changes, Ledger};
 use crate::rules::{self, Speaker};
 use crate::{
     Act, Basis, Closing, Effect, Entry, Evidence, Intent, Item, ItemId, ItemKind, Link, Outcome, Place, Reason, Side,
-    StandingState, State, Via, Weight, clip,
+    StandingKind, StandingState, State, Via, Weight, clip,
 };
 
 const EVIDENCE_CHARS_MAX: usize = 200;
@@ -163,6 +163,13 @@ impl Ledger {
                 (Err(place), true) => index.insert(place, id),
                 _ => {}
             }
+        }
+        // An agreement stands for as long as its work is owed.
+        if let Some(standing) = self.standings.get_mut(&id)
+            && standing.kind == StandingKind::Agreement
+            && standing.state != StandingState::Withdrawn
+        {
+            standing.state = if state == State::Open { StandingState::InForce } else { StandingState::Finished };
         }
         self.items.entry(id).and_modify(|item| item.state = state);
         self.note(id, evidence, changes);

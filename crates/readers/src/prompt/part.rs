@@ -12,6 +12,8 @@ use crate::text::{Document, Keywords};
 
 /// Later fragments are not read, since so long a turn is a document and not the person's own reply.
 const PARTS_MAX: usize = 24;
+/// A turn with more fragments than this is a specification. A "never" in it most likely describes the program.
+pub(super) const BRIEF_PARTS_MAX: usize = 8;
 const STANCE_PROBABILITY_MIN: f32 = 0.6;
 
 pub(super) struct Part<'a> {

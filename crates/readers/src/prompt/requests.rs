@@ -1,14 +1,12 @@
-//! What a fragment opens or calls off: requests, questions, rules and permissions.
+//! What a fragment opens or calls off: requests, questions and permissions.
 
 use owed_ledger::{Act, Intent, ItemKind, Link, Reason, StandingState, Weight};
 
-use super::Part;
+use super::part::{BRIEF_PARTS_MAX, Part};
 use crate::context::{BY_RULE, Context};
 use crate::cues::Cue;
 use crate::text::Keywords;
 
-/// A turn with more fragments than this is a specification. A "never" in it describes the program, and is no rule.
-const BRIEF_PARTS_MAX: usize = 8;
 const ERRAND_PROBABILITY_MIN: f32 = 0.6;
 
 pub(super) fn act(context: &mut Context, part: &Part, parts: &[Part]) -> Act {
@@ -16,9 +14,8 @@ pub(super) fn act(context: &mut Context, part: &Part, parts: &[Part]) -> Act {
     let intent = match part.intent {
         Intent::Clarify => Intent::Clarify,
         _ if part.words.has(Cue::Grant) && is_brief => Intent::Grant,
-        _ if part.words.has(Cue::Rule) && is_brief && !part.keywords.is_empty() => Intent::Constrain,
         _ if part.words.has(Cue::CallOff) => Intent::Withdraw,
-        // Without the cues above, a limit or a permission is only for the present task, and so makes no standing.
+        // Rules were found before. Any other limit or permission is only for the present task, and makes no standing.
         Intent::Constrain => Intent::Qualify,
         Intent::Grant => Intent::Approve,
         Intent::Extend if is_errand(part) => Intent::Delegate,
@@ -44,7 +41,9 @@ fn is_errand(part: &Part) -> bool {
 fn called_off(context: &Context, part: &Part) -> Option<Link> {
     let is_named = |text: &str| part.keywords.shared(&Keywords::of(text)) * 2 >= part.keywords.len().max(1);
     let mut requests = context.open().filter(|item| item.kind == ItemKind::Delegate && context.wrote(item));
-    let mut standings = context.ledger.recent_standings().filter(|standing| standing.state == StandingState::InForce);
+    // A rule ends only by words that are clearly about it.
+    let standings = context.ledger.recent_standings().filter(|standing| !standing.is_persons_rule());
+    let mut standings = standings.filter(|standing| standing.state == StandingState::InForce);
     let request = requests.clone().find(|item| is_named(&item.text)).map(|item| item.id);
     let named = request.or_else(|| standings.find(|standing| is_named(&standing.text)).map(|standing| standing.id));
     if let Some(named) = named {
