@@ -19,7 +19,7 @@ use self::kinds::inspect;
 pub use self::recover::{Recovered, recover};
 pub use self::review_offer::ReviewOffer;
 use crate::settings::AgentContext;
-use crate::{agents, remind};
+use crate::{agents, remind, rules};
 
 /// Reads what is new in the transcripts, notes which agents are stuck, and ends the pauses that have run out.
 pub fn sync(
@@ -30,6 +30,7 @@ pub fn sync(
 ) -> Result<Synced> {
     let synced = engine.sync_files(inputs, report)?;
     agents::note_stuck(engine, agents)?;
+    rules::note_breaches(engine)?;
     remind::end_expired_pauses(engine)?;
     Ok(synced)
 }

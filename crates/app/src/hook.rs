@@ -1,5 +1,6 @@
 //! What owed does when a host calls it: read that one conversation, record what the payload adds, and perhaps speak.
 
+mod before_tool;
 mod brief;
 mod trace;
 
@@ -14,12 +15,14 @@ use owed_ledger::{ActId, Anchor, Conversation, ConversationId, Format, Origin, S
 pub use owed_models::INTERNAL_VARIABLE;
 use owed_transcripts::redact;
 
+pub use self::before_tool::guard;
 use self::brief::brief;
 pub use self::trace::{Fault, Fired, Trace};
 use crate::agents::{self, HookCaller};
 use crate::answers::{claim_answers, has_answers};
 use crate::deliver::{Mailbox, WaiterStart, begin_waiting};
 use crate::remind::{self, Reminder, Stop, at_stop, skipped};
+use crate::rules;
 
 /// How long a hook waits for another process's write. The transcript still has whatever it then misses.
 pub const PATIENCE: Duration = Duration::from_secs(2);
@@ -47,6 +50,12 @@ pub fn respond(engine: &Engine, host: Format, payload: &Payload, caller: &HookCa
     let (mut reply, mut may_tell) = (Reply::default(), is_heard && !caller.is_run);
     if let Some(heard) = heard {
         let ending = ending.map_or_else(|| engine.hear(&conversation, heard.turn), Ok)?;
+        match moment {
+            // The store may have been put back from a backup, which the digest would not show.
+            Moment::Start => engine.store().drop_rule_digest()?,
+            Moment::Stop => rules::excuse_approved(engine, &conversation.id)?,
+            _ => {}
+        }
         match moment {
             Moment::Start => reply = Reply::context(brief(engine, &conversation)?),
             // Whatever we sent the agent back to may have been rewound. It keeps until the next hook.

@@ -17,6 +17,7 @@ pub mod pin;
 pub mod plan;
 pub mod quote;
 pub mod remind;
+pub mod rules;
 pub mod run;
 pub mod settings;
 pub mod settle;

@@ -20,9 +20,10 @@ pub use self::correct::{Corrected, Correction, correct};
 pub use self::overtaken::{Settled, settle_after};
 use self::refusal::SettleRefusal;
 pub use self::seen::check_item_is_as_seen;
-pub use self::undo::{Undone, latest_change, undo, undo_change};
+pub use self::undo::{Undone, latest_change, undo, undo_as, undo_change};
 use crate::environment::Caller;
 use crate::items::{self, ItemView};
+use crate::rules;
 
 #[derive(Debug, Clone)]
 pub enum Verb {
@@ -64,6 +65,7 @@ fn record(engine: &Engine, ids: &[String], verb: &Verb, caller: Caller) -> Resul
             }
             (Err(Error::NoSuchItem(_)), Verb::Dismiss) => {
                 let (standing, holders) = engine.find_standing(id)?;
+                rules::check_may_change(engine, standing, caller)?;
                 conversations.extend(holders);
                 (standing, Intent::Release)
             }

@@ -72,6 +72,8 @@ async function start(context) {
     emit,
     dispose: hooks.dispose,
     hasWaiter: () => existsSync(mail) && readdirSync(mail).some((name) => name.endsWith(".waiter")),
+    /** @param {string} command */
+    run: (command) => hooks["tool.execute.before"]({ sessionID: "ses_1", tool: "bash" }, { args: { command } }),
     /** Returns what the plugin added to the prompt. @param {string} text */
     async prompt(text) {
       const parts = [{ type: "text", text }];
@@ -143,4 +145,11 @@ test("a subagent's prompt, a failure and the exit show as the conversation's sta
   await client.dispose();
   await untilAgentIs("ended");
   assert.ok(!client.hasWaiter());
+});
+
+test("a call that a rule forbids fails with the rule's words, and any other runs", async (context) => {
+  const client = await start(context);
+  await client.prompt("Never push to main.");
+  await assert.rejects(client.run("git push origin main"), /Never push to main/);
+  await client.run("git push origin fix");
 });

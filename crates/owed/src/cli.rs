@@ -7,7 +7,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
     agents, answer, causal, completions, correct, demo, doctor, forget, hook, list, manual, marks, patterns, pause,
-    plan, read, report, review, run, serve, settle, setup, show, standing, stats, status, sync, transfer, vet, watch,
+    plan, read, report, review, rule, run, serve, settle, setup, show, standing, stats, status, sync, transfer, vet, watch,
     why,
 };
 use crate::context::Context;
@@ -57,6 +57,8 @@ enum Command {
     Correct(correct::Args),
     /// Take back your last close, dismiss, snooze, reopen, correction or pause
     Undo,
+    /// List, add, remove and export the rules that your agents are held to
+    Rule(rule::Args),
     /// List the rules, grants and agreements in force
     Standing(standing::Args),
     /// Count how your questions have fared, week by week
@@ -145,6 +147,7 @@ impl Cli {
             Command::Reopen(args) => settle::reopen(&args, context),
             Command::Correct(args) => correct::run(args, context),
             Command::Undo => settle::undo(context),
+            Command::Rule(args) => rule::run(args, context),
             Command::Standing(args) => standing::run(&args, context),
             Command::Plan(args) => plan::run(&args, context),
             Command::Run(args) => run::run(args, context),

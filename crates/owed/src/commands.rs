@@ -19,6 +19,7 @@ pub(crate) mod plan;
 pub(crate) mod read;
 pub(crate) mod report;
 pub(crate) mod review;
+pub(crate) mod rule;
 pub(crate) mod run;
 pub(crate) mod serve;
 pub(crate) mod settle;

@@ -53,6 +53,13 @@ pub(crate) fn revise(
     Ok(Some(Revision { before, after: (!is_spent).then_some(after) }))
 }
 
+/// Edits any file of the person's with the same care. Says what became of it, unless `edit` changed nothing.
+pub fn rewrite(path: &Path, edit: impl Fn(&str) -> Result<String, Obstacle>) -> Result<Option<Action>, Obstacle> {
+    let Some(revision) = revise(path, edit)? else { return Ok(None) };
+    revision.write(path)?;
+    Ok(Some(revision.action()))
+}
+
 impl Revision {
     pub(crate) fn action(&self) -> Action {
         match (&self.before, &self.after) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
-use owed_hosts::hook::Layout;
+use owed_hosts::hook::{BeforeTool, Layout};
 use owed_ledger::Format;
 use serde::Serialize;
 use serde_json::Value;
@@ -42,6 +42,7 @@ pub(crate) fn edit(
     part: Part,
     host: Format,
     events: &[&str],
+    before_tool: Option<&BeforeTool>,
     layout: &Layout,
     launch: Option<&Launch>,
 ) -> Result<String, Obstacle> {
@@ -52,7 +53,7 @@ pub(crate) fn edit(
     let settings = root.object_value_or_create().ok_or_else(|| Obstacle::Shape("top level".to_owned()))?;
     if part != Part::Server {
         match launch {
-            Some(launch) => add_hooks(&settings, host, events, layout, launch)?,
+            Some(launch) => add_hooks(&settings, host, events, before_tool, layout, launch)?,
             None => remove_hooks(&settings, host),
         }
     }
@@ -109,6 +110,7 @@ fn add_hooks(
     settings: &CstObject,
     host: Format,
     events: &[&str],
+    before_tool: Option<&BeforeTool>,
     layout: &Layout,
     launch: &Launch,
 ) -> Result<(), Obstacle> {
@@ -118,6 +120,7 @@ fn add_hooks(
         Role::Waiting => launch.waiting_command(host),
     };
     let usual = events.iter().map(|&event| (event, None)).chain(layout.state_events.iter().copied());
+    let usual = usual.chain(before_tool.map(|hook| (hook.event, None)));
     let usual = usual.map(|(event, ceiling)| (event, Role::Usual, ceiling.unwrap_or(TIMEOUT)));
     let waiting = layout.waiting.iter().flat_map(|waiting| waiting.events);
     for (event, role, timeout) in usual.chain(waiting.map(|&event| (event, Role::Waiting, WAITING_TIMEOUT))) {
@@ -125,7 +128,10 @@ fn add_hooks(
         if groups.elements().iter().all(|group| our_handlers(group, host, role).is_empty()) {
             let handler = handler(layout, role, &command(role), timeout);
             // It goes last, because a host may remember its trust in other hooks by their places.
-            groups.append(json!({"hooks": [handler]}));
+            groups.append(match before_tool.filter(|hook| hook.event == event).map(BeforeTool::matcher) {
+                Some(matcher) => json!({"matcher": matcher, "hooks": [handler]}),
+                None => json!({"hooks": [handler]}),
+            });
         }
     }
     for group in hooks.properties().iter().flat_map(groups_of) {

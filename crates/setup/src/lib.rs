@@ -13,7 +13,7 @@ mod skills;
 mod toml;
 
 pub use error::{Error, Obstacle};
-pub use file::Action;
+pub use file::{Action, rewrite};
 pub use host::HostSettings;
 pub use json::Part;
 pub use launch::{Launch, on_path};

@@ -114,13 +114,14 @@ impl Change {
         Self { host: target.host.format, part, path: target.path.clone(), action, diff, target }
     }
 
-    /// Whether the file has all but the hooks that show an agent's state and wake it, which an older owed left out.
+    /// Whether the file has all but the hooks that show an agent's state, wake it and guard its calls, which an older
+    /// owed left out.
     pub fn only_adds_live_hooks(&self, launch: &Launch) -> bool {
         let (Target { host, path, .. }, Content::Json(part, layout)) = (&self.target, self.target.content) else {
             return false;
         };
         let older = Layout { state_events: &[], waiting: None, ..*layout };
-        let edit = |text: &str| json::edit(text, part, host.format, &host.hooks.events, &older, Some(launch));
+        let edit = |text: &str| json::edit(text, part, host.format, &host.hooks.events, None, &older, Some(launch));
         matches!(file::revise(path, edit), Ok(None))
     }
 }
@@ -149,7 +150,8 @@ impl Target {
     fn revise(&self, launch: Option<&Launch>) -> Result<Option<file::Revision>, Obstacle> {
         file::revise(&self.path, |text| match self.content {
             Content::Json(part, layout) => {
-                json::edit(text, part, self.host.format, &self.host.hooks.events, layout, launch)
+                let hooks = self.host.hooks;
+                json::edit(text, part, self.host.format, &hooks.events, hooks.before_tool.as_ref(), layout, launch)
             }
             Content::Script(script) => script::edit(text, script, self.host.format, launch),
             Content::Toml(variables) => toml::edit(text, variables, launch),

@@ -151,11 +151,11 @@ impl Store {
         conversation: &ConversationId,
         count: usize,
     ) -> Result<Vec<Held<Standing>>, Error> {
-        let foremost = format!("AND rank NOT NULL ORDER BY rank DESC LIMIT {count}");
+        let foremost = format!("AND rank >= 0 ORDER BY rank DESC LIMIT {count}");
         self.standing_copies(Select::In(conversation), &foremost)
     }
 
-    fn standing_copies(&self, select: Select<'_>, also: &str) -> Result<Vec<Held<Standing>>, Error> {
+    pub(crate) fn standing_copies(&self, select: Select<'_>, also: &str) -> Result<Vec<Held<Standing>>, Error> {
         self.copies("standings", "t.body", select, also, |row| json(row, 3))
     }
 

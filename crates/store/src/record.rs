@@ -67,6 +67,13 @@ impl Store {
         self.select_records("", [R::KIND])
     }
 
+    /// The stores from which records of one kind were imported or pulled into a conversation. It reads no body.
+    pub fn senders<R: Record>(&self, conversation: &ConversationId) -> Result<Vec<StoreId>, Error> {
+        let sql = "SELECT DISTINCT store FROM records
+                   WHERE kind = ?1 AND conversation = (SELECT key FROM conversations WHERE id = ?2) AND route <> ?3";
+        self.select(sql, params![R::KIND, conversation.as_str(), Route::Written as i64], |row| Ok(StoreId(row.get(0)?)))
+    }
+
     /// How many records of any kind there are.
     pub fn record_count(&self) -> Result<i64, Error> {
         Ok(self.connection.query_row("SELECT count(*) FROM records", [], |row| row.get(0))?)

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use owed_ledger::{
-    Attendance, Conversation, ConversationId, Item, ItemId, RecordedAt, SaidAt, Standing, StandingKind, StandingState,
+    Attendance, Conversation, ConversationId, Item, ItemId, RecordedAt, SaidAt, Standing,
     TurnId,
 };
 use rusqlite::{OptionalExtension, Transaction, TransactionBehavior, params};
@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::body::Body;
 use crate::bundle::{self, Bundle};
-use crate::{Elsewhere, Error, Progress, Record, Store, StoreId};
+use crate::{Elsewhere, Error, Progress, Record, Store, StoreId, rules};
 
 /// New records for one conversation, with the changes to its caches that follow from them.
 #[derive(Debug)]
@@ -146,12 +146,7 @@ impl Update {
     }
 
     pub fn put_standing(&mut self, standing: &Standing) -> Result<(), Error> {
-        let rank = i64::from(standing.kind == StandingKind::Rule) << u32::BITS | i64::from(standing.since.position);
-        self.standings.push((
-            standing.id,
-            (standing.state == StandingState::InForce).then_some(rank),
-            serde_json::to_string(standing)?,
-        ));
+        self.standings.push((standing.id, rules::rank(standing), serde_json::to_string(standing)?));
         Ok(())
     }
 
@@ -197,6 +192,9 @@ impl Update {
             transaction.prepare_cached("INSERT OR REPLACE INTO items VALUES (?1, ?2, ?3, ?4, NULL, NULL)")?;
         for (id, worth_raising, body) in &self.items {
             insert.execute(params![key, id.to_string(), worth_raising, body])?;
+        }
+        if self.standings.iter().any(|(_, rank, _)| rank.is_some_and(rules::is_of_rule)) {
+            rules::drop_digest(transaction)?;
         }
         for (id, rank, body) in &self.standings {
             let mut insert = transaction.prepare_cached("INSERT OR REPLACE INTO standings VALUES (?1, ?2, ?3, ?4)")?;

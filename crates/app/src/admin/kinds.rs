@@ -10,6 +10,7 @@ use crate::answers::{NotPassedOn, PassedOn};
 use crate::pin::Pin;
 use crate::plan::{PlanRecord, PlanStep};
 use crate::remind::Notice;
+use crate::rules::PutToPerson;
 use crate::run::RunEvent;
 use crate::vet::VetPass;
 
@@ -63,6 +64,7 @@ pub(crate) fn inspect(kind: &str, json: &str) -> Inspection {
         Misread::KIND => parse::<Misread>(json),
         CaughtUp::KIND => parse::<CaughtUp>(json),
         Notice::KIND => parse::<Notice>(json),
+        PutToPerson::KIND => parse::<PutToPerson>(json),
         _ => Inspection::Sound,
     }
 }

@@ -5,10 +5,11 @@ use owed_hosts::OWN_OPENING;
 use owed_ledger::{Conversation, ConversationId, Item, Side, StandingKind, StandingState};
 
 use crate::quote::{bullets, quote};
-use crate::vet;
+use crate::{rules, vet};
 
 /// With quotations bounded too, a brief stays well within the 2,500 tokens that the strictest host allows.
 const SECTION_LINES_MAX: usize = 5;
+const RULES_MAX: usize = 12;
 /// How many of the folder's latest conversations a new one hears about.
 const NEIGHBOURS_MAX: u32 = 3;
 
@@ -19,6 +20,7 @@ pub(super) fn brief(engine: &Engine, conversation: &Conversation) -> Result<Opti
     let (unanswered, owed): (Vec<Item>, Vec<Item>) =
         listed.into_iter().partition(|item| item.holder.side == Side::Person);
     let sections = [
+        ("The person's rules, which hold until they withdraw them", persons_rules(engine, conversation)?),
         ("Open, and yours to do", bullets(&owed, SECTION_LINES_MAX)),
         ("Put to the person, and not answered", bullets(&unanswered, SECTION_LINES_MAX)),
         ("Being vetted", vet::vetting_brief(engine, &conversation.id)?),
@@ -31,11 +33,22 @@ pub(super) fn brief(engine: &Engine, conversation: &Conversation) -> Result<Opti
     Ok((!body.is_empty()).then(|| format!("{OWN_OPENING} {opening}{body}")))
 }
 
+fn persons_rules(engine: &Engine, conversation: &Conversation) -> Result<String> {
+    let rules = rules::holding_in(engine, conversation)?;
+    let lines = rules.iter().take(RULES_MAX).rev().map(|rule| format!("- {}", quote(&rule.standing.text)));
+    let older = rules.len().saturating_sub(RULES_MAX);
+    let rest = (older > 0).then(|| format!("- and {older} earlier, which `owed rule list` shows"));
+    Ok(lines.chain(rest).collect::<Vec<_>>().join("\n"))
+}
+
+/// Grants, agreed work that is still owed, and the rules that an agent set itself.
 fn agreed(engine: &Engine, conversation: &ConversationId) -> Result<String> {
     // More than are shown, since a resumed conversation may have withdrawn some.
     let copies = engine.store().foremost_standings(conversation, 4 * SECTION_LINES_MAX)?;
     let mut standings: Vec<_> = merge::standings(copies).into_iter().map(|held| held.value).collect();
-    standings.retain(|standing| standing.state == StandingState::InForce);
+    // A proposal is in force only once its work is finished.
+    standings.retain(|standing| !matches!(standing.kind, StandingKind::Lift | StandingKind::Proposal));
+    standings.retain(|standing| standing.state == StandingState::InForce && !standing.is_persons_rule());
     // Rules come last, so that a long run of agreements does not push them out.
     standings.sort_by_key(|standing| (standing.kind == StandingKind::Rule, standing.since.position));
     let latest = &standings[standings.len().saturating_sub(SECTION_LINES_MAX)..];

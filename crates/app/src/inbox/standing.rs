@@ -9,6 +9,7 @@ use owed_store::Held;
 use serde::Serialize;
 
 use crate::items::{Query, timestamp};
+use crate::rules;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct StandingView {
@@ -28,9 +29,13 @@ pub fn standings(engine: &Engine, query: &Query) -> Result<Vec<StandingView>> {
         Some(as_of) => engine.replayed(as_of, |ledger| ledger.standings().cloned().collect())?,
         None => engine.store().standings(query.filter.select())?,
     };
+    // The filter may have left out the conversation that ended a rule.
+    let of_rules = if query.as_of().is_some() { copies.clone() } else { engine.store().rules()? };
+    let ended = rules::ended_elsewhere(engine, &of_rules)?;
     let mut standings = merge::standings(engine.owners().mine(copies, |held| &held.conversation.id)?);
     standings.retain(|Held { value, conversation, .. }| {
-        value.state == StandingState::InForce && query.filter.admits_standing(value, conversation)
+        let holds = value.state == StandingState::InForce && !ended.contains(&value.id);
+        holds && value.kind != StandingKind::Lift && query.filter.admits_standing(value, conversation)
     });
     standings.sort_by_key(|held| Reverse((held.value.since.said, held.value.since.position)));
     Ok(standings.into_iter().map(StandingView::new).collect())

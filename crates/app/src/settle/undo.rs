@@ -6,7 +6,8 @@ use owed_engine::{Command, Engine, Result, TurnVerdict, Undo, refusals};
 use owed_ledger::{ActId, ConversationId, ReadBy, RecordedAt};
 use serde::Serialize;
 
-use crate::{answers, run};
+use crate::environment::Caller;
+use crate::{answers, rules, run};
 
 refusals! {
     enum UndoRefusal {
@@ -47,6 +48,12 @@ pub fn undo(engine: &Engine) -> Result<Undone> {
         return Err(UndoRefusal::RunAnswer { id: item.short() }.into());
     }
     undo_change(engine, latest.ok_or(UndoRefusal::Nothing)?.id)
+}
+
+/// As [`undo`], for a caller who may not be the person.
+pub fn undo_as(engine: &Engine, caller: Caller) -> Result<Undone> {
+    latest_change(engine)?.map_or(Ok(()), |change| rules::check_may_undo(engine, change, caller))?;
+    undo(engine)
 }
 
 /// Your latest command or correction that is still in effect.

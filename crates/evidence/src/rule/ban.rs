@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub(super) const MANAGER_FAMILIES: [[&str; 4]; 2] = [["npm", "pnpm", "yarn", "bun"], ["pip", "uv", "poetry", "pipenv"]];
 
 /// A branch's name limits a ban to that branch.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Ban {
     Push(Option<String>),

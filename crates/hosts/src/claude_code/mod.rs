@@ -17,7 +17,7 @@ use owed_protocols::plan::{AgentRun, Authority, Power};
 
 use crate::headless::{ModelCommand, model_option, rules_option};
 use crate::home::Home;
-use crate::hook::{Form, Hooks, Layout, Servers, SettingsFiles, Setup, WaitingHook};
+use crate::hook::{BeforeTool, Form, Hooks, Layout, Servers, SettingsFiles, Setup, WaitingHook, permission_decision};
 use crate::host::{Files, Host, McpClient, NamedIn, Variables, Writes};
 
 pub(crate) static HOST: Host = Host {
@@ -69,6 +69,14 @@ const HOOKS: Hooks = Hooks {
     ],
     payload: |text| owed_transcripts::json::from_str(text),
     reply: |reply, event| reply.to_json(event, "block"),
+    before_tool: Some(BeforeTool {
+        event: "PreToolUse",
+        shells: &["Bash", "PowerShell"],
+        editors: &["Edit", "MultiEdit", "Write", "NotebookEdit"],
+        ask: Some(|reason| permission_decision("ask", reason)),
+        asks_unattended: true,
+        refuse: |reason| permission_decision("deny", reason),
+    }),
     setup: Setup {
         files: |home| SettingsFiles {
             folder: folder(home),

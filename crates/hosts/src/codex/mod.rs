@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use crate::headless::{ModelCommand, model_option};
 use crate::home::Home;
-use crate::hook::{Form, Hooks, Layout, Servers, SettingsFiles, Setup};
+use crate::hook::{BeforeTool, Form, Hooks, Layout, Servers, SettingsFiles, Setup, permission_decision};
 use crate::host::{Files, Host, McpClient, NamedIn, Variables, Writes};
 
 pub(crate) static HOST: Host = Host {
@@ -44,9 +44,18 @@ const FOLDER_VARIABLE: &str = "CODEX_HOME";
 
 const HOOKS: Hooks = Hooks {
     events: ["SessionStart", "UserPromptSubmit", "Stop"],
-    other_events: &["PermissionRequest", "Interrupt", "SessionEnd"],
+    other_events: &["PreToolUse", "PermissionRequest", "Interrupt", "SessionEnd"],
     payload: |text| owed_transcripts::json::from_str(text),
     reply: |reply, event| reply.to_json(event, "block"),
+    before_tool: Some(BeforeTool {
+        event: "PreToolUse",
+        shells: &["Bash"],
+        editors: &["apply_patch"],
+        // It takes `ask` for a fault of the hook, and runs the call.
+        ask: None,
+        asks_unattended: false,
+        refuse: |reason| permission_decision("deny", reason),
+    }),
     setup: Setup {
         files: |home| SettingsFiles {
             folder: folder(home),

@@ -12,10 +12,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use owed_protocols::plan::{AgentRun, Authority, Power};
+use serde_json::json;
 
 use crate::headless::{ModelCommand, model_option, rules_option};
 use crate::home::Home;
-use crate::hook::{Form, Hooks, Layout, Payload, Servers, SettingsFiles, Setup};
+use crate::hook::{BeforeTool, Form, Hooks, Layout, Payload, Servers, SettingsFiles, Setup};
 use crate::host::{Files, Host, McpClient, NamedIn, Variables, Writes};
 
 pub(crate) static HOST: Host = Host {
@@ -46,6 +47,14 @@ const HOOKS: Hooks = Hooks {
     // Its payload repeats every reply since the person's prompt.
     payload: Payload::beside_current_transcript,
     reply: |reply, event| reply.to_json(event, "deny"),
+    before_tool: Some(BeforeTool {
+        event: "BeforeTool",
+        shells: &["run_shell_command"],
+        editors: &["write_file", "replace"],
+        ask: Some(|reason| json!({"decision": "ask", "systemMessage": reason})),
+        asks_unattended: false,
+        refuse: |reason| json!({"decision": "deny", "reason": reason}),
+    }),
     setup: Setup {
         files: |home| {
             let settings = folder(home).join("settings.json");

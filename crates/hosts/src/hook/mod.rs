@@ -1,5 +1,6 @@
 //! A host's hooks: when they fire, what they send and take, and how they are installed.
 
+mod before_tool;
 mod payload;
 mod reply;
 mod setup;
@@ -8,6 +9,8 @@ mod signal;
 use owed_transcripts::json;
 use serde_json::Value;
 
+pub(crate) use self::before_tool::permission_decision;
+pub use self::before_tool::{BeforeTool, ProposedCall};
 pub use self::payload::{Error, Moment, Payload};
 pub use self::reply::Reply;
 pub use self::setup::{Form, Layout, Servers, SettingsFiles, Setup, WaitingHook};
@@ -21,12 +24,14 @@ pub struct Hooks {
     pub(crate) payload: fn(&str) -> Result<Payload, json::Error>,
     /// What to print for a reply to an event, if anything.
     pub reply: fn(&Reply, &str) -> Option<Value>,
+    /// How it lets a hook stop a call that a rule forbids.
+    pub before_tool: Option<BeforeTool>,
     pub setup: Setup,
 }
 
 impl Hooks {
     /// Reads what the host sent.
     pub fn read(&self, source: impl std::io::Read) -> Result<Payload, Error> {
-        payload::read(source, self.payload)
+        payload::read(source, self.payload, self.before_tool.as_ref())
     }
 }

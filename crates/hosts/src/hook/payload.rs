@@ -8,7 +8,7 @@ use owed_transcripts::json;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::signal;
+use super::{BeforeTool, ProposedCall, signal};
 use crate::live::Signal;
 
 const BYTES_MAX: u64 = 32 << 20;
@@ -30,6 +30,9 @@ pub struct Payload {
     /// What an event other than a start, a prompt or a stop says of the agent.
     #[serde(skip)]
     pub(crate) other_signal: Option<Signal>,
+    /// The command or the edit that is about to run.
+    #[serde(skip)]
+    pub proposed: Option<ProposedCall>,
     /// Two names for the prompt that this event falls under. Some hosts send neither.
     prompt_id: Option<String>,
     turn_id: Option<String>,
@@ -70,13 +73,14 @@ impl Error {
     }
 }
 
-pub(super) fn read(source: impl Read, parse: fn(&str) -> Result<Payload, json::Error>) -> Result<Payload, Error> {
+pub(super) fn read(source: impl Read, parse: fn(&str) -> Result<Payload, json::Error>, before_tool: Option<&BeforeTool>) -> Result<Payload, Error> {
     let bytes = owed_files::bytes(owed_files::decoded(source), BYTES_MAX)?;
     // The error's own text may quote the payload, which is not redacted.
     let malformed = |error: json::Error| Error::Malformed { line: error.line(), column: error.column() };
     let text = owed_files::text(&bytes).text;
     let payload = parse(json::trim(&text)).map_err(malformed)?;
-    Ok(Payload { other_signal: signal::read(&payload.hook_event_name, &text), ..payload })
+    let proposed = before_tool.filter(|hook| hook.event == payload.hook_event_name).and_then(|hook| hook.read(&text));
+    Ok(Payload { other_signal: signal::read(&payload.hook_event_name, &text), proposed, ..payload })
 }
 
 impl Payload {

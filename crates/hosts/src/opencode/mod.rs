@@ -8,7 +8,7 @@ mod transcript;
 
 use std::path::Path;
 
-use crate::hook::{Form, Hooks, Payload, SettingsFiles, Setup};
+use crate::hook::{BeforeTool, Form, Hooks, Payload, SettingsFiles, Setup, permission_decision};
 use crate::host::{Files, Host, Writes};
 use crate::live::{Live, Wake};
 
@@ -35,9 +35,18 @@ pub(crate) static HOST: Host = Host {
 /// It has no hooks of its own, so our plugin makes these events out of its events.
 const HOOKS: Hooks = Hooks {
     events: ["SessionStart", "UserPromptSubmit", "Stop"],
-    other_events: &["PermissionRequest", "PermissionReplied", "StopFailure", "Interrupt", "SessionEnd"],
+    other_events: &["PreToolUse", "PermissionRequest", "PermissionReplied", "StopFailure", "Interrupt", "SessionEnd"],
     payload: Payload::beside_current_transcript,
     reply: |reply, event| reply.to_json(event, "block"),
+    before_tool: Some(BeforeTool {
+        event: "PreToolUse",
+        shells: &["bash", "shell"],
+        editors: &["edit", "multiedit", "write", "patch", "apply_patch"],
+        // A plugin can only make the call fail.
+        ask: None,
+        asks_unattended: false,
+        refuse: |reason| permission_decision("deny", reason),
+    }),
     setup: Setup {
         files: |home| {
             let folder = home.moved_or("XDG_CONFIG_HOME", ".config").join("opencode");

@@ -10,6 +10,8 @@ import { join, resolve } from "node:path";
 /** @type {string[]} */
 const COMMAND = [];
 const WAKE_STATUS = 2;
+// The tools that a rule can be about.
+const GUARDED_TOOLS = ["bash", "shell", "edit", "multiedit", "write", "patch", "apply_patch"];
 const DATA_FOLDER = join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "opencode");
 const DATABASE = resolve(DATA_FOLDER, process.env.OPENCODE_DB || "opencode.db");
 // `opencode run` exits once the agent is idle, so whatever owed handed over then would be lost.
@@ -17,7 +19,8 @@ const IS_HEADLESS = process.argv.slice(2).includes("run");
 
 /** @typedef {Parameters<NonNullable<Hooks["chat.message"]>>[1]} Prompt */
 /** @typedef {{ hook_event_name: string, [field: string]: unknown }} Payload */
-/** @typedef {{ reason?: string, systemMessage?: string, hookSpecificOutput?: { additionalContext?: string } }} Reply */
+/** @typedef {{ additionalContext?: string, permissionDecisionReason?: string }} Details */
+/** @typedef {{ reason?: string, systemMessage?: string, hookSpecificOutput?: Details }} Reply */
 
 /** @type {Payload} */
 const INTERRUPT = { hook_event_name: "Interrupt" };
@@ -137,6 +140,16 @@ class Session {
     }
   }
 
+  /**
+   * Why owed refuses the call, if it does. A hook that fails has refused nothing.
+   * @param {string} tool_name
+   * @param {object} tool_input
+   */
+  async objectionTo(tool_name, tool_input) {
+    const reply = await this.#tell({ hook_event_name: "PreToolUse", tool_name, tool_input }).catch(() => undefined);
+    return reply?.hookSpecificOutput?.permissionDecisionReason;
+  }
+
   /** owed then ends the waiting hook too. */
   async end() {
     if (this.#prompt) await this.#tell({ hook_event_name: "SessionEnd" });
@@ -232,6 +245,10 @@ export const Owed = async (host) => {
     "chat.message": async ({ sessionID }, prompt) => {
       const session = sessionWith(sessionID);
       await session.queue(() => session.hearPrompt(prompt));
+    },
+    "tool.execute.before": async ({ sessionID, tool }, { args }) => {
+      const objection = GUARDED_TOOLS.includes(tool) && (await sessionWith(sessionID).objectionTo(tool, args));
+      if (objection) throw new Error(objection);
     },
     event: async (input) => {
       // The plugin's own types describe the events of older releases.

@@ -1,4 +1,5 @@
-//! A hook never harms the conversation: whatever goes wrong, it ends soon, with status 0 and nothing that blocks.
+//! A hook never harms the conversation: whatever goes wrong, it ends soon, with status 0 and nothing that
+//! blocks. Only a rule of the person's stops a call.
 
 use std::path::Path;
 use std::process::{self, ExitCode};
@@ -13,7 +14,7 @@ use jiff::Timestamp;
 use owed_app::agents::HookCaller;
 use owed_app::deliver::{self, WaiterStart};
 use owed_app::hook::{self, Fault, Fired, Trace};
-use owed_app::settings;
+use owed_app::{rules, settings};
 use owed_engine::Engine;
 use owed_hosts::Host;
 use owed_hosts::hook::{Hooks, Payload};
@@ -69,7 +70,7 @@ pub(crate) fn run(args: Result<Args, clap::Error>, context: &Context) -> ExitCod
         None if args.wait => start_waiting(args.host, &store, &log),
         None => {
             let _deadline = end_on_hang(&log);
-            log.fired(answer(args.host, &store)?);
+            answer(args.host, &store)?.into_iter().for_each(|event| log.fired(event));
             Ok(ExitCode::SUCCESS)
         }
     });
@@ -128,25 +129,37 @@ fn wrong_usage(error: clap::Error) -> Failure {
     Failure::new(format!("the hook's command line is wrong: {cause}"), "run `owed setup` again")
 }
 
-/// Returns the event's name.
-fn answer(HookedHost { host, hooks }: HookedHost, store: &Path) -> Result<String, Failure> {
-    let (payload, engine) = read(hooks, store)?;
-    let reply = hook::respond(&engine, host.format, &payload, &HookCaller::of_process(host))?;
-    if let Some(json) = (hooks.reply)(&reply, &payload.hook_event_name) {
-        output::json(&json)?;
+/// Returns the event's name, unless the store had no part in the answer.
+fn answer(HookedHost { host, hooks }: HookedHost, store: &Path) -> Result<Option<String>, Failure> {
+    let payload = read(hooks)?;
+    let guarded = hooks.before_tool.as_ref().zip(payload.proposed.as_ref());
+    if guarded.is_some_and(|(_, proposed)| !rules::may_forbid(store, proposed, payload.cwd.as_deref())) {
+        return Ok(None);
     }
+    let engine = open(store)?;
+    let json = match guarded {
+        Some((before_tool, proposed)) => hook::guard(&engine, (host.format, before_tool), &payload, proposed)?,
+        None => {
+            let reply = hook::respond(&engine, host.format, &payload, &HookCaller::of_process(host))?;
+            (hooks.reply)(&reply, &payload.hook_event_name)
+        }
+    };
+    json.iter().try_for_each(output::json)?;
     engine.close_in_haste()?;
-    Ok(payload.hook_event_name)
+    Ok(Some(payload.hook_event_name))
 }
 
-fn read(hooks: &Hooks, store: &Path) -> Result<(Payload, Engine), Failure> {
-    let payload = hooks.read(io::stdin()).map_err(|error| Failure::new(error.to_string(), error.hint()))?;
-    Ok((payload, Engine::open(store, hook::PATIENCE)?.with_scope(settings::scope_of_process()?)))
+fn read(hooks: &Hooks) -> Result<Payload, Failure> {
+    hooks.read(io::stdin()).map_err(|error| Failure::new(error.to_string(), error.hint()))
+}
+
+fn open(store: &Path) -> Result<Engine, Failure> {
+    Ok(Engine::open(store, hook::PATIENCE)?.with_scope(settings::scope_of_process()?))
 }
 
 fn start_waiting(hooked: HookedHost, store: &Path, log: &Log) -> Result<ExitCode, Failure> {
     let deadline = end_on_hang(log);
-    let (payload, engine) = read(hooked.hooks, store)?;
+    let (payload, engine) = (read(hooked.hooks)?, open(store)?);
     let start = hook::start_waiter(&engine, hooked.host.format, &payload, &HookCaller::of_process(hooked.host))?;
     // A claimed answer must be printed whatever becomes of the store.
     let _ = engine.close_in_haste();

@@ -138,7 +138,7 @@ pub(crate) fn reopen(ids: &Ids, context: &Context) -> Outcome {
 }
 
 pub(crate) fn undo(context: &Context) -> Outcome {
-    context.print(&settle::undo(&context.engine()?)?, |page, undone| {
+    context.print(&settle::undo_as(&context.engine()?, Caller::of_process())?, |page, undone| {
         page.line([plain(format!("Took back `{}`.", undone.undone))]);
         if undone.already_sent {
             page.paragraph(warn(Undone::ALREADY_SENT));

@@ -11,6 +11,7 @@ mod harness;
 mod hooks;
 mod model;
 mod plans;
+mod rules;
 #[path = "../cli/served.rs"]
 #[expect(dead_code, reason = "shared with the other test binary, which uses the rest")]
 mod served;

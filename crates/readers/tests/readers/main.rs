@@ -7,6 +7,7 @@ mod loose_ends;
 mod marks;
 mod options;
 mod robustness;
+mod rules;
 mod stored;
 mod talk;
 mod work;
