@@ -36,9 +36,9 @@ pub use overlay::{
 };
 pub use owners::{Owners, Ownership};
 pub use purpose::{Purpose, pauses_conversation, protocol_conversation, rule_conversation};
-pub use repository::project_root;
 pub use records::{About, Answered, Bracket, Brackets, Command, Entries, OWED, TurnVerdict, Turns, Undo};
 pub use refusal::Refusal;
+pub use repository::project_root;
 pub use scope::{Scope, TeamSettings};
 pub use sync::{
     ConversationEnd, FileFailure, Gathered, GatheredConversation, HookTurn, Input, SyncProgress, Synced,

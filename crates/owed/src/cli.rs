@@ -7,8 +7,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
     agents, answer, causal, completions, correct, demo, doctor, forget, hook, list, manual, marks, patterns, pause,
-    plan, read, report, review, rule, run, serve, settle, setup, show, standing, stats, status, sync, transfer, vet, watch,
-    why,
+    plan, read, report, review, rule, run, serve, settle, setup, show, standing, stats, status, sync, transfer, vet,
+    watch, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;

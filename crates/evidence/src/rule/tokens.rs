@@ -2,11 +2,10 @@
 
 use owed_text::{lines, sentences, stem};
 
+use crate::phrases::is_one_of;
+
 /// The verbs whose other forms matter, as in "no commits" or "before pushing".
-const VERBS: [&str; 16] = [
-    "push", "commit", "force", "amend", "rebase", "merge", "skip", "bypass", "disable", "use", "run", "touch", "edit",
-    "modify", "change", "ask",
-];
+const VERBS: &str = "push|commit|force|amend|rebase|merge|skip|bypass|disable|use|run|touch|edit|modify|change|ask";
 /// A longer text is read only at its start and its end.
 const END_BYTES_MAX: usize = 4 << 10;
 
@@ -100,7 +99,7 @@ fn verb(word: &str) -> Option<&'static str> {
     let word = word.to_lowercase();
     let is_form_of = |verb: &str| stem(verb) == stem(&word) && word.len() <= verb.len() + "ting".len();
     let is_plain = word.bytes().all(|byte| byte.is_ascii_alphabetic());
-    VERBS.into_iter().find(|verb| is_plain && (is_form_of(verb) || word == "using" && *verb == "use"))
+    VERBS.split('|').find(|verb| is_plain && (is_form_of(verb) || word == "using" && *verb == "use"))
 }
 
 impl<'a> Token<'a> {
@@ -110,12 +109,12 @@ impl<'a> Token<'a> {
         Self { raw, word, lemma, is_code, pause: Pause::None }
     }
 
-    pub(super) fn is_any(&self, lemmas: &[&str]) -> bool {
-        lemmas.contains(&self.lemma.as_str())
+    pub(super) fn is_any(&self, lemmas: &str) -> bool {
+        is_one_of(&self.lemma, lemmas)
     }
 
     pub(super) fn is_negation(&self) -> bool {
-        self.word.ends_with("n't") || self.is_any(&["not", "never", "no", "dont", "cannot", "avoid", "stop"])
+        self.word.ends_with("n't") || self.is_any("not|never|no|dont|cannot|avoid|stop")
     }
 }
 

@@ -1,20 +1,19 @@
 //! Follows a conversation for one ban: whether the person has allowed the thing, and whether a call did it unasked.
 
-use owed_ledger::{
-    Act, Event, Finding, Intent, ItemId, Origin, Reach, Terms, ToolResult, Turn, Via, clip, one_line,
-};
+use owed_ledger::{Act, Event, Finding, Intent, ItemId, Origin, Reach, Terms, ToolResult, Turn, Via, clip, one_line};
 use serde::{Deserialize, Serialize};
 
 use super::leave::{self, Stance};
 use super::tokens::{self, Sentence};
 use super::{Ban, bans};
+use crate::phrases::contains_any;
 
 /// Leave that is not used lasts for this many more prompts, since the agent may ask something else first.
 const LEAVE_PROMPTS: u8 = 3;
 const PENDING_MAX: usize = 16;
 const RULE_CHARS_MAX: usize = 220;
-/// What git prints when it did nothing, in case a pipe hid its status.
-const NOT_DONE: [&str; 6] = ["rejected]", "fatal:", "error:", "up-to-date", "nothing to commit", "command not found"];
+/// What is printed when nothing was done, in case a pipe or a script hid the status.
+const NOT_DONE: &str = "blocked by|rejected]|fatal:|error:|up-to-date|nothing to commit|command not found";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Watch {
@@ -180,7 +179,8 @@ impl Watch {
     fn see(&mut self, turn: &Turn, event: &Event) -> Option<Breach> {
         match event {
             Event::Call(call) => {
-                let deed = self.ban.deeds(call, self.root.as_deref()).into_iter().min_by_key(|it| it.depends_on_branch)?;
+                let deed =
+                    self.ban.deeds(call, self.root.as_deref()).into_iter().min_by_key(|it| it.depends_on_branch)?;
                 self.pending.drain(..self.pending.len().saturating_sub(PENDING_MAX));
                 let (words, depends_on_branch) = (deed.words, deed.depends_on_branch);
                 self.pending.push(Pending { call: call.call.clone(), words, depends_on_branch });
@@ -216,13 +216,16 @@ impl Watch {
             _ => line.split_once(" -> ").filter(|(from, _)| !from.contains("rejected"))?.1.split(' ').next(),
         });
         !has_failed
-            && !NOT_DONE.iter().any(|sign| result.output.contains(sign))
+            && !contains_any(&result.output, NOT_DONE)
             && (!pending.depends_on_branch || branches.any(|branch| self.ban.covers(branch)))
     }
 }
 
 fn opens_with_no(sentences: &[Sentence]) -> bool {
-    sentences.first().and_then(|first| first.tokens.first()).is_some_and(|word| word.is_negation() || word.word == "nope")
+    sentences
+        .first()
+        .and_then(|first| first.tokens.first())
+        .is_some_and(|word| word.is_negation() || word.word == "nope")
 }
 
 impl Breach {

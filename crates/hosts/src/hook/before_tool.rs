@@ -79,6 +79,7 @@ impl BeforeTool {
 
 /// The reply that the hosts with a `PreToolUse` event take.
 pub(crate) fn permission_decision(decision: &str, reason: &str) -> Value {
-    let output = json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
+    let output =
+        json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
     json!({ "hookSpecificOutput": output })
 }

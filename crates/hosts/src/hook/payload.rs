@@ -73,7 +73,11 @@ impl Error {
     }
 }
 
-pub(super) fn read(source: impl Read, parse: fn(&str) -> Result<Payload, json::Error>, before_tool: Option<&BeforeTool>) -> Result<Payload, Error> {
+pub(super) fn read(
+    source: impl Read,
+    parse: fn(&str) -> Result<Payload, json::Error>,
+    before_tool: Option<&BeforeTool>,
+) -> Result<Payload, Error> {
     let bytes = owed_files::bytes(owed_files::decoded(source), BYTES_MAX)?;
     // The error's own text may quote the payload, which is not redacted.
     let malformed = |error: json::Error| Error::Malformed { line: error.line(), column: error.column() };

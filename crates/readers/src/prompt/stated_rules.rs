@@ -11,6 +11,10 @@ use crate::context::Context;
 use crate::cues::{Cue, Hit};
 use crate::text::{Document, Keywords, Sentence, Start};
 
+/// In a sentence this long, what follows a comma is usually about something else.
+const RUN_ON_BYTES_MIN: usize = 160;
+/// Further into a sentence, "and always use" more likely goes on with a description than gives an order.
+const OPENING_WORDS_MAX: usize = 12;
 const CUES: [Cue; 4] = [Cue::Revoke, Cue::Allow, Cue::Rule, Cue::Prohibition];
 
 pub(super) struct StatedRule {
@@ -31,7 +35,8 @@ fn read(document: &Document, sentence: &Sentence, parts: &[Part]) -> Option<Stat
     let is_own = parts.iter().any(|part| part.range.contains(&range.start));
     let is_brief = is_own && parts.len() <= BRIEF_PARTS_MAX;
     let is_unread = parts.len() > BRIEF_PARTS_MAX && parts.iter().all(|part| part.range.end <= range.start);
-    if !(is_own || is_unread) || words.has(Cue::ForNow) || text.chars().count() > TEXT_CHARS_MAX {
+    let is_from_screen = document.text_of(sentence).contains(['│', '┃']);
+    if !(is_own || is_unread) || is_from_screen || words.has(Cue::ForNow) || text.chars().count() > TEXT_CHARS_MAX {
         return None;
     }
     if matches!(hit.cue, Cue::Revoke | Cue::Allow) {
@@ -39,16 +44,20 @@ fn read(document: &Document, sentence: &Sentence, parts: &[Part]) -> Option<Stat
     }
     let bans = bans_in(text);
     let has_subject = !Keywords::specific(text).is_empty() && !document.leads_in(sentence);
+    let is_buried =
+        hit.words.start > OPENING_WORDS_MAX && document.words_of(sentence)[hit.words.start].start < Start::Clause;
     let is_alone = || parts.iter().all(|part| part.intent != Intent::Delegate || part.range.contains(&range.start));
     let reach = match hit.cue {
-        Cue::Rule if !bans.is_empty() || is_brief && has_subject => Reach::Project,
+        Cue::Rule if !bans.is_empty() || is_brief && has_subject && !is_buried => Reach::Project,
         Cue::Rule => return None,
         // Nobody forbids these for one task only, as they may forbid a commit or a push.
         _ if bans.iter().any(is_policy) => Reach::Project,
-        _ if bans.iter().any(|ban| matches!(ban, Ban::Path(_))) => match is_brief && range == sentence.range && is_alone() {
-            true => Reach::Project,
-            false => Reach::Conversation,
-        },
+        _ if bans.iter().any(|ban| matches!(ban, Ban::Path(_))) => {
+            match is_brief && range == sentence.range && is_alone() {
+                true => Reach::Project,
+                false => Reach::Conversation,
+            }
+        }
         _ if is_brief && bans.is_empty() && words.has(Cue::Because) => Reach::Conversation,
         _ => return None,
     };
@@ -62,7 +71,8 @@ fn is_policy(ban: &Ban) -> bool {
 /// The sentence, less any request that shares it: "fix it and never push to main".
 fn extent(document: &Document, sentence: &Sentence, hit: &Hit, parts: &[Part]) -> Range<usize> {
     let (words, text) = (document.words_of(sentence), document.text);
-    let is_one_of = |at: usize, any: &[&str]| any.iter().any(|it| text[words[at].range.clone()].eq_ignore_ascii_case(it));
+    let is_one_of =
+        |at: usize, any: &[&str]| any.iter().any(|it| text[words[at].range.clone()].eq_ignore_ascii_case(it));
     let first = hit.words.start + usize::from(is_one_of(hit.words.start, &["and"]));
     let follows_joiner = first > 0 && is_one_of(first - 1, &["and", "but", "also"]);
     let opens_clause = words[first].start >= Start::Clause || follows_joiner;
@@ -79,6 +89,12 @@ fn extent(document: &Document, sentence: &Sentence, hit: &Hit, parts: &[Part]) -
             && !part.words.has(Cue::Rule)
     };
     let end = parts.iter().find(is_new_request).map_or(sentence.range.end, |request| request.range.start);
+    let is_new_clause = |&at: &usize| {
+        let qualifies = is_one_of(at, &["unless", "but", "except", "or", "if", "when", "only", "without", "until"]);
+        words[at].start >= Start::Clause && !qualifies && text[..words[at].range.start].trim_end().ends_with(',')
+    };
+    let next_clause = (hit.words.end + 1..words.len()).find(is_new_clause).map(|at| words[at].range.start);
+    let end = next_clause.filter(|&at| end - start >= RUN_ON_BYTES_MIN && at < end).unwrap_or(end);
     start..start + text[start..end].trim_end_matches([',', ';', ' ']).len()
 }
 

@@ -222,6 +222,7 @@ fn only_rules_and_permissions_that_outlast_the_task_stand() {
     rule (Withdrawn): never push to main
     rule (InForce): from now on, write commit messages in English
     grant (InForce): you can run the tests without asking
+    lift (InForce): forget what I said about pushing to main
     ");
 }
 

@@ -27,7 +27,21 @@ fn a_rule_is_quoted_without_the_request_beside_it_and_reaches_as_far_as_it_says(
         "Ab jetzt bitte immer auf Deutsch antworten.",
         "今後はコミットメッセージを英語で書いてください。",
     ];
-    assert_snapshot!(prompts.map(|prompt| in_force(&talk().you(prompt))).join("\n"), @"");
+    assert_snapshot!(prompts.map(|prompt| in_force(&talk().you(prompt))).join("\n"), @r"
+    Project: never push to main.
+    Project: from now on write commit messages in English
+    Project: Reply in French, from now on
+    Project: If CI is red, never merge.
+    Everywhere: In all my projects, always use pnpm.
+    Conversation: Never force-push in this session.
+    Project: Don't push to main.
+    Project: Use pnpm, not npm.
+    Project: Don't touch src/legacy/.
+    Conversation: Don't touch src/legacy/.
+    Conversation: don't restart the tunnel because its address is registered
+    Project: Ab jetzt bitte immer auf Deutsch antworten.
+    Project: 今後はコミットメッセージを英語で書いてください。
+    ");
 }
 
 #[test]
@@ -45,6 +59,8 @@ fn an_instruction_for_the_task_or_the_program_is_no_rule() {
         "will this block every commit going forward?",
         "The handbook says \"never push to main\".",
         "use npm",
+        "the cache should be warm for every user going forward",
+        "one way to get there would be to keep a table of the known rates and always use the newest",
         "> Never push to main.",
     ] {
         assert_eq!(in_force(&talk().you(prompt)), "", "{prompt}");
@@ -66,7 +82,9 @@ fn only_the_persons_clear_words_end_a_rule() {
     assert_eq!(in_force(&ruled().you("forget the rule about main")), one);
     assert_eq!(in_force(&ruled().you("From now on you can push to main.")), one);
     assert_eq!(in_force(&ruled().you("ok, forget that rule")), "Project: Never push to main.");
-    for prompt in ["ignore the push to main", "push it to main", "from now on you can push to staging", "drop the lint rule"] {
+    for prompt in
+        ["ignore the push to main", "push it to main", "from now on you can push to staging", "drop the lint rule"]
+    {
         assert_eq!(in_force(&ruled().you(prompt)), both, "{prompt}");
     }
     assert_eq!(in_force(&ruled().says(Origin::Unknown, "forget the rule about main", [])), both);
