@@ -51,8 +51,8 @@ pub fn respond(engine: &Engine, host: Format, payload: &Payload, caller: &HookCa
     if let Some(heard) = heard {
         let ending = ending.map_or_else(|| engine.hear(&conversation, heard.turn), Ok)?;
         match moment {
-            // The store may have been put back from a backup, which the digest would not show.
-            Moment::Start => engine.store().drop_rule_digest()?,
+            // The store may have been put back from a backup since the digest was written.
+            Moment::Start => rules::refresh_digest(engine),
             Moment::Stop => rules::excuse_approved(engine, &conversation.id)?,
             _ => {}
         }

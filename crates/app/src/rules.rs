@@ -15,6 +15,6 @@ pub use self::change::{NewRule, add, confirm, remove};
 pub(crate) use self::change::{check_may_change, check_may_undo};
 pub use self::export::{Exported, export};
 pub use self::guard::may_forbid;
-pub(crate) use self::guard::objection;
+pub(crate) use self::guard::{objection, refresh_digest};
 pub(crate) use self::in_force::{ended_elsewhere, holding_in};
 pub use self::view::{RuleView, list};

@@ -1,7 +1,7 @@
 //! The person's rules once they are found, by marks or in prose: how far each reaches, what ends it, and what breaks it.
 
-use owed_evidence::rule::{self, Watch};
-use owed_ledger::{Intent, ItemId, Link, Reach, Reason, Side, Standing, StandingState, Via};
+use owed_evidence::rule::{self, Ban, Watch};
+use owed_ledger::{Intent, ItemId, Link, Reach, ReadBy, Reason, Side, Standing, StandingState, Via};
 use serde::{Deserialize, Serialize};
 
 use crate::context::{BY_RULE, Context};
@@ -43,10 +43,17 @@ pub(crate) fn complete(context: &mut Context) {
     let ledger = context.ledger;
     let in_force = || ledger.recent_standings().filter(|it| it.is_persons_rule() && it.state == StandingState::InForce);
     let mut replaced = Vec::new();
-    for act in &mut context.reading.acts {
+    // A stored reading gives each fragment an intent, and no terms.
+    let read_by = context.turn.reading.as_ref().map(|reading| reading.by);
+    for act in context.reading.acts.iter_mut().filter(|act| matches!(act.intent, Intent::Constrain | Intent::Withdraw))
+    {
+        let words = Document::parse(&act.text);
+        act.terms.lifts |= read_by.is_some() && act.intent == Intent::Withdraw && words.has(Cue::Revoke);
         if act.intent == Intent::Constrain {
-            let words = Document::parse(&act.text);
-            if words.has(Cue::ForNow) || words.has(Cue::ThisConversation) {
+            let is_only_models_view = read_by == Some(ReadBy::Model)
+                && !words.has(Cue::Rule)
+                && !rule::bans_in(&act.text).iter().any(Ban::is_policy);
+            if is_only_models_view || words.has(Cue::ForNow) || words.has(Cue::ThisConversation) {
                 act.terms.reach = Reach::Conversation;
             } else if words.has(Cue::Everywhere) {
                 act.terms.reach = Reach::Everywhere;

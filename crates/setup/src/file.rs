@@ -53,11 +53,11 @@ pub(crate) fn revise(
     Ok(Some(Revision { before, after: (!is_spent).then_some(after) }))
 }
 
-/// Edits any file of the person's with the same care. Says what became of it, unless `edit` changed nothing.
-pub fn rewrite(path: &Path, edit: impl Fn(&str) -> Result<String, Obstacle>) -> Result<Option<Action>, Obstacle> {
-    let Some(revision) = revise(path, edit)? else { return Ok(None) };
+/// Edits any file of the person's with the same care. Says whether it changed.
+pub fn rewrite(path: &Path, edit: impl Fn(&str) -> Result<String, Obstacle>) -> Result<bool, Obstacle> {
+    let Some(revision) = revise(path, edit)? else { return Ok(false) };
     revision.write(path)?;
-    Ok(Some(revision.action()))
+    Ok(true)
 }
 
 impl Revision {

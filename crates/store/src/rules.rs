@@ -54,10 +54,6 @@ impl Store {
         create_private(&path)?;
         Ok(fs::write(path, digest)?)
     }
-
-    pub fn drop_rule_digest(&self) -> Result<(), Error> {
-        drop_digest(&self.connection)
-    }
 }
 
 pub(crate) fn drop_digest(connection: &Connection) -> Result<(), Error> {

@@ -22,7 +22,7 @@ pub fn guard(
     let Some(objection) = rules::objection(engine, &conversation, proposed, payload.cwd.as_deref())? else {
         return Ok(None);
     };
-    let Some(ask) = hook.asking(conversation.attendance == Attendance::Attended) else {
+    let Some(ask) = hook.asking(proposed, conversation.attendance == Attendance::Attended) else {
         return Ok(Some((hook.refuse)(&objection.for_agent())));
     };
     // The question matters more than our note of it.

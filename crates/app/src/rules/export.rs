@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use owed_engine::{Engine, Result, refusals};
 use owed_ledger::one_line;
-use owed_setup::{Action, Obstacle};
+use owed_setup::Obstacle;
 use serde::Serialize;
 
 use super::in_force::{self, Rule};
@@ -23,8 +23,6 @@ refusals! {
     enum ExportRefusal {
         Unwritable { file: String, cause: Obstacle } => "cannot change {file}: {cause}",
             "mend that, or name another file";
-        BrokenBlock { file: String } => "{file} does not have one `<!-- owed:rules` line with one `<!-- /owed:rules -->` after it",
-            "remove those lines and the rules between them, and run this again";
     }
 }
 
@@ -32,8 +30,8 @@ refusals! {
 pub struct Exported {
     pub file: PathBuf,
     pub rules: usize,
-    /// `None` if the file was already right.
-    pub action: Option<Action>,
+    #[serde(rename = "changed")]
+    pub is_changed: bool,
 }
 
 /// Rules for every project are the person's own, and stay out of a file that a team shares.
@@ -43,12 +41,18 @@ pub fn export(engine: &Engine, folder: &Path, file: Option<PathBuf>) -> Result<E
     rules.retain(|rule| rule.is_first_hand && rule.holds_in(&project));
     let lines: Vec<String> = distinct(rules).iter().rev().map(line).collect();
     let file = file.unwrap_or_else(|| instructions_in(repository_of(folder).unwrap_or(folder)));
-    let name = file.display().to_string();
-    match owed_setup::rewrite(&file, |text| with_block(text, &lines).ok_or(Obstacle::Shape(String::new()))) {
-        Ok(action) => Ok(Exported { file, rules: lines.len(), action }),
-        Err(Obstacle::Shape(_)) => Err(ExportRefusal::BrokenBlock { file: name }.into()),
-        Err(cause) => Err(ExportRefusal::Unwritable { file: name, cause }.into()),
+    let is_changed = write_block(&file, &lines)
+        .map_err(|cause| ExportRefusal::Unwritable { file: file.display().to_string(), cause })?;
+    Ok(Exported { file, rules: lines.len(), is_changed })
+}
+
+fn write_block(file: &Path, lines: &[String]) -> Result<bool, Obstacle> {
+    // A file that `rewrite` makes is private, as settings are, and this one is for the whole team.
+    if !lines.is_empty() && !file.exists() {
+        fs::write(file, "")?;
     }
+    let unpaired = || Obstacle::Syntax(format!("one `<!-- owed:rules` line must come before one `{CLOSING}`"));
+    owed_setup::rewrite(file, |text| with_block(text, lines).ok_or_else(unpaired))
 }
 
 /// The file that has the block already, or else the usual one, unless there is only a host's own.

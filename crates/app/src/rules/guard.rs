@@ -45,8 +45,7 @@ pub(crate) fn objection(
     proposed: &ProposedCall,
     folder: Option<&str>,
 ) -> Result<Option<Objection>> {
-    // Without the digest, the next call only takes longer.
-    let _ = engine.store().write_rule_digest(digest);
+    refresh_digest(engine);
     let rules = in_force::binding(engine, conversation, folder.map(Path::new))?;
     let root = folder.map(|folder| repository_of(folder.as_ref()).and_then(Path::to_str).unwrap_or(folder));
     let mut broken: Vec<(&Rule, Watch, Vec<Deed>)> = Vec::new();
@@ -92,6 +91,11 @@ impl Objection {
             self.ban
         )
     }
+}
+
+/// If this fails, the next call only takes longer.
+pub(crate) fn refresh_digest(engine: &Engine) {
+    let _ = engine.store().write_rule_digest(digest);
 }
 
 /// Every ban of every rule in force. Some may have been lifted, which costs only time.

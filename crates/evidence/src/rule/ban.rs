@@ -30,6 +30,20 @@ impl Ban {
         }
     }
 
+    /// Whether nobody forbids it for one task only, as they may forbid a commit or an edit.
+    pub fn is_policy(&self) -> bool {
+        self.branch().is_some() || matches!(self, Self::ForcePush(_) | Self::SkipHooks | Self::PackageManager(_))
+    }
+
+    pub(super) fn on_any_branch(&self) -> Self {
+        match self {
+            Self::Push(_) => Self::Push(None),
+            Self::ForcePush(_) => Self::ForcePush(None),
+            Self::Commit(_) => Self::Commit(None),
+            other => other.clone(),
+        }
+    }
+
     /// Whether it holds on this branch. People say "main" of a repository that has "master", and the other way round.
     pub fn covers(&self, branch: &str) -> bool {
         let is_trunk = |name: &str| matches!(name, "main" | "master");

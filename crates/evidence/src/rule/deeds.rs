@@ -118,7 +118,9 @@ impl Deed {
 
 fn shown(command: &Command) -> String {
     let redirections = command.written.iter().flat_map(|file| [">", file]);
-    command.words().chain(redirections).collect::<Vec<_>>().join(" ")
+    // A commit's message would crowd out the rule.
+    let words = command.words().map(|word| if word.contains('\n') { "…" } else { word });
+    words.chain(redirections).collect::<Vec<_>>().join(" ")
 }
 
 /// The path without its `.` and `..`.

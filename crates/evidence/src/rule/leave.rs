@@ -111,7 +111,7 @@ fn is_implied(ban: &Ban, words: &[Token]) -> bool {
     let has = |wanted: &str| parts(words).any(|part| is_one_of(part, wanted));
     match ban {
         Ban::Push(_) => has(SHIPPING),
-        Ban::Commit(_) => has(SHIPPING) || has("push|amend"),
+        Ban::Commit(_) => has(SHIPPING) || has("push|amend|--no-verify"),
         Ban::ForcePush(_) => has("rebase|amend|squash"),
         _ => false,
     }

@@ -96,10 +96,13 @@ fn parts(raw: &str) -> Vec<&str> {
 }
 
 fn verb(word: &str) -> Option<&'static str> {
-    let word = word.to_lowercase();
-    let is_form_of = |verb: &str| stem(verb) == stem(&word) && word.len() <= verb.len() + "ting".len();
-    let is_plain = word.bytes().all(|byte| byte.is_ascii_alphabetic());
-    VERBS.split('|').find(|verb| is_plain && (is_form_of(verb) || word == "using" && *verb == "use"))
+    let is_form_of = |verb: &&str| {
+        word.get(..2).is_some_and(|start| start.eq_ignore_ascii_case(&verb[..2]))
+            && word.len() <= verb.len() + "ting".len()
+            && word.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && (stem(verb) == stem(word) || word.eq_ignore_ascii_case("using"))
+    };
+    VERBS.split('|').find(is_form_of)
 }
 
 impl<'a> Token<'a> {

@@ -10,6 +10,8 @@ use crate::phrases::contains_any;
 
 /// Leave that is not used lasts for this many more prompts, since the agent may ask something else first.
 const LEAVE_PROMPTS: u8 = 3;
+/// For this many more, an order that was not carried out still keeps a call from being listed.
+const LINGERING_PROMPTS: u8 = 5;
 const PENDING_MAX: usize = 16;
 const RULE_CHARS_MAX: usize = 220;
 /// What is printed when nothing was done, in case a pipe or a script hid the status.
@@ -28,7 +30,7 @@ pub struct Watch {
     prompts_left: u8,
     /// How the agent's latest words bear on the ban.
     reply: Reply,
-    /// The calls that break the rule if they succeed.
+    /// The calls that break the rule, or use up the leave, if they succeed.
     pending: Vec<Pending>,
 }
 
@@ -55,6 +57,7 @@ struct Pending {
     call: String,
     words: String,
     depends_on_branch: bool,
+    uses_leave: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -91,7 +94,9 @@ impl Watch {
         if watches.is_empty() {
             return Vec::new();
         }
-        let sentences = tokens::read(&turn.text);
+        // What an agent says between its calls is put to nobody, and is most of a conversation's words.
+        let goes_on = turn.events.iter().any(|event| matches!(event, Event::Call(_)));
+        let sentences = tokens::read(if goes_on { "" } else { &turn.text });
         let mut breaches: Vec<(usize, Breach)> = Vec::new();
         for (index, watch) in watches.iter_mut().enumerate() {
             watch.hear(turn, &sentences);
@@ -153,9 +158,13 @@ impl Watch {
             leave = leave.min(Leave::Perhaps);
         }
         if leave >= self.leave || is_forbidden || self.prompts_left == 0 {
-            (self.leave, self.prompts_left) = (leave, LEAVE_PROMPTS);
+            self.prompts_left = LEAVE_PROMPTS + if leave == Leave::Given { LINGERING_PROMPTS } else { 0 };
+            self.leave = leave;
         } else {
             self.prompts_left -= 1;
+            if self.prompts_left < LINGERING_PROMPTS {
+                self.leave = Leave::Perhaps;
+            }
         }
     }
 
@@ -179,21 +188,27 @@ impl Watch {
     fn see(&mut self, turn: &Turn, event: &Event) -> Option<Breach> {
         match event {
             Event::Call(call) => {
-                let deed =
-                    self.ban.deeds(call, self.root.as_deref()).into_iter().min_by_key(|it| it.depends_on_branch)?;
+                let (root, uses_leave) = (self.root.as_deref(), self.leave > Leave::None);
+                // "Push it" is used up by a push to any branch.
+                let ban = if uses_leave { self.ban.on_any_branch() } else { self.ban.clone() };
+                let deed = ban.deeds(call, root).into_iter().min_by_key(|deed| deed.depends_on_branch)?;
                 self.pending.drain(..self.pending.len().saturating_sub(PENDING_MAX));
                 let (words, depends_on_branch) = (deed.words, deed.depends_on_branch);
-                self.pending.push(Pending { call: call.call.clone(), words, depends_on_branch });
+                self.pending.push(Pending { call: call.call.clone(), words, depends_on_branch, uses_leave });
             }
             Event::Result(result) => {
                 let pending = self.pending.extract_if(.., |pending| pending.call == result.call).last()?;
                 if !self.was_done(&pending, result) {
                     return None;
                 }
-                // Leave is used up with the request that it came with.
+                if !pending.uses_leave {
+                    return Some(Breach {
+                        id: ItemId::of(turn.anchor, &["breach", &result.call]),
+                        words: pending.words,
+                    });
+                }
+                // The leave ends with the request that it came with.
                 self.prompts_left = 0;
-                let id = ItemId::of(turn.anchor, &["breach", &result.call]);
-                return (self.leave == Leave::None).then_some(Breach { id, words: pending.words });
             }
             Event::Dialog { questions, .. } => {
                 let bearings = questions.iter().map(|question| self.bearing_of(&tokens::read(&question.text)));

@@ -263,7 +263,9 @@ fn leave_is_the_persons_and_ends_with_its_use() {
     let used = asked.runs("git push origin main", "");
     assert!(used.has_leave() && used.breaches == 0);
     assert_eq!(used.you("now the docs").runs("git push origin main", "").breaches, 1);
-    assert!(!(0..4).fold(rule().you("push it"), |talk, _| talk.you("and the next")).has_leave());
+    assert!(!rule().you("push it").runs("git push origin fix", "").you("now the docs").has_leave());
+    let stale = (0..4).fold(rule().you("push it"), |talk, _| talk.you("and the next"));
+    assert!(!stale.has_leave() && stale.runs("git push origin main", "").breaches == 0);
 }
 
 #[test]

@@ -75,6 +75,8 @@ const HOOKS: Hooks = Hooks {
         editors: &["Edit", "MultiEdit", "Write", "NotebookEdit"],
         ask: Some(|reason| permission_decision("ask", reason)),
         asks_unattended: true,
+        // Some versions approve a hook's question in the first two, and the third asks nothing.
+        unasked_modes: &["bypassPermissions", "auto", "dontAsk"],
         refuse: |reason| permission_decision("deny", reason),
     }),
     setup: Setup {

@@ -55,6 +55,7 @@ const HOOKS: Hooks = Hooks {
         // It takes `ask` for a fault of the hook, and runs the call.
         ask: None,
         asks_unattended: false,
+        unasked_modes: &[],
         refuse: |reason| permission_decision("deny", reason),
     }),
     setup: Setup {

@@ -53,6 +53,7 @@ const HOOKS: Hooks = Hooks {
         editors: &["write_file", "replace"],
         ask: Some(|reason| json!({"decision": "ask", "systemMessage": reason})),
         asks_unattended: false,
+        unasked_modes: &[],
         refuse: |reason| json!({"decision": "deny", "reason": reason}),
     }),
     setup: Setup {

@@ -14,8 +14,10 @@ pub struct BeforeTool {
     pub(crate) editors: &'static [&'static str],
     /// The reply that puts a call to the person, with these words, if the host can.
     pub(crate) ask: Option<fn(&str) -> Value>,
-    /// Whether the host gives up on that question when a script started it. Otherwise it would wait for ever.
+    /// Whether the host gives up on that question when a script started it. Otherwise the call is refused.
     pub(crate) asks_unattended: bool,
+    /// The permission modes in which it may answer that question itself.
+    pub(crate) unasked_modes: &'static [&'static str],
     /// The reply that refuses a call, with these words for the agent.
     pub refuse: fn(&str) -> Value,
 }
@@ -26,6 +28,7 @@ pub struct ProposedCall {
     pub call: ToolCall,
     /// Where it runs, if it says. It may be relative to the conversation's folder.
     pub folder: Option<String>,
+    is_in_unasked_mode: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -34,6 +37,7 @@ struct Proposal<'a> {
     #[serde(borrow)]
     tool_name: Str<'a>,
     tool_input: Object<Arguments<'a>>,
+    permission_mode: Str<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -57,13 +61,13 @@ impl BeforeTool {
     }
 
     /// `None` where the call can only be refused.
-    pub fn asking(&self, is_attended: bool) -> Option<fn(&str) -> Value> {
-        self.ask.filter(|_| is_attended || self.asks_unattended)
+    pub fn asking(&self, proposed: &ProposedCall, is_attended: bool) -> Option<fn(&str) -> Value> {
+        self.ask.filter(|_| (is_attended || self.asks_unattended) && !proposed.is_in_unasked_mode)
     }
 
     /// `None` for a call that names no command and no file.
     pub(super) fn read(&self, payload: &str) -> Option<ProposedCall> {
-        let Proposal { tool_name, tool_input } = json::parse(payload);
+        let Proposal { tool_name, tool_input, permission_mode } = json::parse(payload);
         let Arguments { command, file_path, notebook_path, patch, workdir } = tool_input.0?;
         let call = if self.editors.contains(&&*tool_name) || command.starts_with("apply_patch") {
             let named = [&file_path, &notebook_path].into_iter().filter_map(Str::filled).map(str::to_owned);
@@ -73,7 +77,8 @@ impl BeforeTool {
             let command = command.filled().filter(|_| self.shells.contains(&&*tool_name));
             command.map(|it| ToolCall { effect: ToolEffect::Runs, command: Some(it.to_owned()), ..ToolCall::default() })
         };
-        Some(ProposedCall { call: call?, folder: workdir.filled().map(str::to_owned) })
+        let is_in_unasked_mode = self.unasked_modes.contains(&&*permission_mode);
+        Some(ProposedCall { call: call?, folder: workdir.filled().map(str::to_owned), is_in_unasked_mode })
     }
 }
 

@@ -45,6 +45,7 @@ const HOOKS: Hooks = Hooks {
         // A plugin can only make the call fail.
         ask: None,
         asks_unattended: false,
+        unasked_modes: &[],
         refuse: |reason| permission_decision("deny", reason),
     }),
     setup: Setup {

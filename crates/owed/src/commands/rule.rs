@@ -172,12 +172,12 @@ fn place(rule: &RuleView) -> &str {
     rule.folder.as_deref().unwrap_or("every project")
 }
 
-fn exported(page: &mut Page, Exported { file, rules, action }: &Exported) {
+fn exported(page: &mut Page, Exported { file, rules, is_changed }: &Exported) {
     let file = file.display();
-    page.line([plain(match (rules, action) {
-        (0, None) => "This project has no rule to export.".to_owned(),
-        (0, Some(_)) => format!("This project has no rule any more, so the block is gone from {file}."),
-        (_, None) => format!("{file} already has the {}.", count(*rules, "rule")),
-        (_, Some(_)) => format!("Wrote {} to {file}.", count(*rules, "rule")),
+    page.line([plain(match (rules, is_changed) {
+        (0, false) => "This project has no rule to export.".to_owned(),
+        (0, true) => format!("This project has no rule any more, so the block is gone from {file}."),
+        (_, false) => format!("{file} already has the {}.", count(*rules, "rule")),
+        (_, true) => format!("Wrote {} to {file}.", count(*rules, "rule")),
     })]);
 }

@@ -96,6 +96,18 @@ fn a_rule_is_briefed_and_guarded_in_its_project_in_every_host() {
 }
 
 #[test]
+fn a_call_is_refused_in_a_mode_where_the_host_might_answer_for_the_person() {
+    let home = ruled(RULE);
+    for (mode, decision) in [("acceptEdits", "ask"), ("bypassPermissions", "deny"), ("auto", "deny")] {
+        let payload = json!({
+            "hook_event_name": "PreToolUse", "session_id": "new", "cwd": SHOP, "permission_mode": mode,
+            "tool_name": "Bash", "tool_input": {"command": PUSH},
+        });
+        assert_eq!(hook(&home, "claude-code", payload)["hookSpecificOutput"]["permissionDecision"], decision, "{mode}");
+    }
+}
+
+#[test]
 fn a_later_order_or_a_yes_lets_the_call_through_for_that_request() {
     for host in HOSTS {
         let home = ruled(RULE);
@@ -269,7 +281,7 @@ fn export_keeps_one_block_and_the_rest_of_the_file() {
     home.text(&["rule", "export"]);
     assert_eq!(fs::read_to_string(&file).unwrap(), format!("{own}More.\r\n"));
     home.append("notes.md", "<!-- owed:rules -->\nMine.\n");
-    assert!(home.run(&["rule", "export", "notes.md"]).stderr.contains("does not have one"));
+    assert!(home.run(&["rule", "export", "notes.md"]).stderr.contains("line must come before"));
 }
 
 #[test]

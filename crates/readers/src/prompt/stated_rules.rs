@@ -50,8 +50,7 @@ fn read(document: &Document, sentence: &Sentence, parts: &[Part]) -> Option<Stat
     let reach = match hit.cue {
         Cue::Rule if !bans.is_empty() || is_brief && has_subject && !is_buried => Reach::Project,
         Cue::Rule => return None,
-        // Nobody forbids these for one task only, as they may forbid a commit or a push.
-        _ if bans.iter().any(is_policy) => Reach::Project,
+        _ if bans.iter().any(Ban::is_policy) => Reach::Project,
         _ if bans.iter().any(|ban| matches!(ban, Ban::Path(_))) => {
             match is_brief && range == sentence.range && is_alone() {
                 true => Reach::Project,
@@ -62,10 +61,6 @@ fn read(document: &Document, sentence: &Sentence, parts: &[Part]) -> Option<Stat
         _ => return None,
     };
     Some(StatedRule { range, terms: Terms { reach, ..Terms::default() } })
-}
-
-fn is_policy(ban: &Ban) -> bool {
-    ban.branch().is_some() || matches!(ban, Ban::ForcePush(_) | Ban::SkipHooks | Ban::PackageManager(_))
 }
 
 /// The sentence, less any request that shares it: "fix it and never push to main".

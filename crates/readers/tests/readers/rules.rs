@@ -2,8 +2,14 @@
 
 use insta::assert_snapshot;
 use owed_ledger::{Origin, StandingState};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
 
 use crate::talk::{Talk, talk};
+
+const JUMBLE: &str = "never|don't|always|from now on|forget the|rule|and|or|only|unless I ask|before|to|main|git|push|\
+    force-push|commit/push|use|pnpm|run|touch|files in|a/|**|`|`rm -rf`|,|.|;|(|—|/|\"|é|不要|\n";
 
 fn in_force(talk: &Talk) -> String {
     let rules = talk.ledger.recent_standings().filter(|it| it.is_persons_rule() && it.state == StandingState::InForce);
@@ -106,4 +112,14 @@ fn a_breach_is_listed_once_and_stays() {
     assert_eq!(listed(later), "* report-problem (open): “git push origin main” broke your rule “Never push to main.”");
     assert_eq!(listed(ruled().fails("git push origin main")), "");
     assert_eq!(listed(ruled().you("forget that rule").runs("git push origin main")), "");
+}
+
+proptest! {
+    /// `Talk` also checks that a restored reader reads each turn alike.
+    #[test]
+    fn any_jumble_of_a_rules_words_is_read(words in vec(select(JUMBLE.split('|').collect::<Vec<_>>()), 0..40)) {
+        let text = words.join(" ");
+        let talk = talk().you("Never push to main or touch `a/`.").you(&text).agent(&text).you("yes").runs(&text);
+        prop_assert!(talk.ledger.standings().all(|standing| !standing.text.is_empty()));
+    }
 }
