@@ -22,6 +22,7 @@ pub mod quote;
 pub mod remind;
 pub mod rules;
 pub mod run;
+pub mod search;
 pub mod settings;
 pub mod settle;
 pub mod unshipped;

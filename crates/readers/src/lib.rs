@@ -18,6 +18,7 @@ mod rules;
 mod score;
 mod shipping;
 mod stored;
+mod subject;
 mod text;
 mod tracks;
 mod upkeep;
@@ -27,6 +28,7 @@ pub use answer::is_either_or;
 pub use reader::Reader;
 pub use reading::{Bracket, Mode, TurnReading};
 pub use rules::lifted_by;
+pub use subject::subject;
 
 /// For the `trace` example. The binary never uses it.
 #[doc(hidden)]

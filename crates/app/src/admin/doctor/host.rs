@@ -95,9 +95,9 @@ fn installation(topic: &mut Topic<'_>, host: &HostSettings, launch: &Launch) {
 fn gains(host: &HostSettings) -> &'static str {
     match host.files.form {
         Form::Settings { layout, .. } if layout.waiting.is_some() => {
-            "tell at once when an agent is blocked, has failed or has ended, and let your answers wake an idle one"
+            "hold calls to your rules, tell at once when an agent is blocked, has failed or has ended, and let your answers wake an idle one"
         }
-        _ => "tell at once when an agent is blocked or has ended",
+        _ => "hold calls to your rules, and tell at once when an agent is blocked or has ended",
     }
 }
 
