@@ -1,12 +1,15 @@
 //! The store's file, and those beside it. Only their owner may read them.
 
-use std::fs::{DirBuilder, OpenOptions};
+use std::fs::{self, DirBuilder, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
+
+use rusqlite::Connection;
 
 /// What SQLite adds to a store's name for its write-ahead log, and for the log's index.
 pub(crate) const LOG: &str = "-wal";
 pub(crate) const LOG_INDEX: &str = "-shm";
+pub(crate) const RULE_DIGEST: &str = ".rules";
 
 pub(crate) fn side_file(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
@@ -36,4 +39,13 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
 
 pub(crate) fn unless_missing(result: io::Result<()>) -> io::Result<()> {
     result.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
+/// `None` for a store in memory.
+pub(crate) fn rule_digest_path(connection: &Connection) -> Option<PathBuf> {
+    connection.path().filter(|path| !path.is_empty()).map(|path| side_file(path.as_ref(), RULE_DIGEST))
+}
+
+pub(crate) fn drop_rule_digest(connection: &Connection) -> io::Result<()> {
+    rule_digest_path(connection).map_or(Ok(()), |path| unless_missing(fs::remove_file(path)))
 }

@@ -3,7 +3,7 @@
 use owed_ledger::ConversationId;
 use rusqlite::{OptionalExtension, Transaction, TransactionBehavior};
 
-use crate::{Error, Store, note, rules};
+use crate::{Error, Store, files, note};
 
 /// Every table with a `conversation` column that holds the conversation's key.
 const TABLES: [&str; 7] =
@@ -23,7 +23,7 @@ impl Store {
         }
         if removed > 0 {
             note::write(&transaction, NEEDS_SCRUBBING, &true)?;
-            rules::drop_digest(&transaction)?;
+            files::drop_rule_digest(&transaction)?;
         }
         transaction.commit()?;
         Ok(removed)

@@ -13,6 +13,7 @@ mod identity;
 mod note;
 mod open;
 mod query;
+mod rank;
 mod record;
 mod recovery;
 mod rules;

@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::body::Body;
 use crate::bundle::{self, Bundle};
-use crate::{Elsewhere, Error, Progress, Record, Store, StoreId, rules};
+use crate::{Elsewhere, Error, Progress, Record, Store, StoreId, files, rank};
 
 /// New records for one conversation, with the changes to its caches that follow from them.
 #[derive(Debug)]
@@ -143,7 +143,7 @@ impl Update {
     }
 
     pub fn put_standing(&mut self, standing: &Standing) -> Result<(), Error> {
-        self.standings.push((standing.id, rules::rank(standing), serde_json::to_string(standing)?));
+        self.standings.push((standing.id, rank::rank(standing), serde_json::to_string(standing)?));
         Ok(())
     }
 
@@ -190,8 +190,8 @@ impl Update {
         for (id, worth_raising, body) in &self.items {
             insert.execute(params![key, id.to_string(), worth_raising, body])?;
         }
-        if self.standings.iter().any(|(_, rank, _)| rank.is_some_and(rules::is_of_rule)) {
-            rules::drop_digest(transaction)?;
+        if self.standings.iter().any(|(_, rank, _)| rank.is_some_and(rank::is_of_rule)) {
+            files::drop_rule_digest(transaction)?;
         }
         for (id, rank, body) in &self.standings {
             let mut insert = transaction.prepare_cached("INSERT OR REPLACE INTO standings VALUES (?1, ?2, ?3, ?4)")?;
