@@ -9,7 +9,7 @@ use rusqlite::Connection;
 /// What SQLite adds to a store's name for its write-ahead log, and for the log's index.
 pub(crate) const LOG: &str = "-wal";
 pub(crate) const LOG_INDEX: &str = "-shm";
-pub(crate) const RULE_DIGEST: &str = ".rules";
+pub(crate) const RULE_CACHE: &str = ".rules";
 
 pub(crate) fn side_file(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
@@ -42,10 +42,10 @@ pub(crate) fn unless_missing(result: io::Result<()>) -> io::Result<()> {
 }
 
 /// `None` for a store in memory.
-pub(crate) fn rule_digest_path(connection: &Connection) -> Option<PathBuf> {
-    connection.path().filter(|path| !path.is_empty()).map(|path| side_file(path.as_ref(), RULE_DIGEST))
+pub(crate) fn rule_cache_path(connection: &Connection) -> Option<PathBuf> {
+    connection.path().filter(|path| !path.is_empty()).map(|path| side_file(path.as_ref(), RULE_CACHE))
 }
 
-pub(crate) fn drop_rule_digest(connection: &Connection) -> io::Result<()> {
-    rule_digest_path(connection).map_or(Ok(()), |path| unless_missing(fs::remove_file(path)))
+pub(crate) fn drop_rule_cache(connection: &Connection) -> io::Result<()> {
+    rule_cache_path(connection).map_or(Ok(()), |path| unless_missing(fs::remove_file(path)))
 }

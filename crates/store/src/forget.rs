@@ -23,7 +23,7 @@ impl Store {
         }
         if removed > 0 {
             note::write(&transaction, NEEDS_SCRUBBING, &true)?;
-            files::drop_rule_digest(&transaction)?;
+            files::drop_rule_cache(&transaction)?;
         }
         transaction.commit()?;
         Ok(removed)

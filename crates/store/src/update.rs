@@ -191,7 +191,7 @@ impl Update {
             insert.execute(params![key, id.to_string(), worth_raising, body])?;
         }
         if self.standings.iter().any(|(_, rank, _)| rank.is_some_and(rank::is_of_rule)) {
-            files::drop_rule_digest(transaction)?;
+            files::drop_rule_cache(transaction)?;
         }
         for (id, rank, body) in &self.standings {
             let mut insert = transaction.prepare_cached("INSERT OR REPLACE INTO standings VALUES (?1, ?2, ?3, ?4)")?;
