@@ -33,7 +33,7 @@ pub use identity::{Elsewhere, Owner, StoreId};
 pub use query::{Caches, Head, Held, Select};
 pub use record::{Record, Route, Stored};
 pub use recovery::{Recovery, copies_beside};
-pub use rules::rule_digest;
+pub use rules::rule_cache;
 pub use salvage::Salvaged;
 pub use search::{Hit, Indexed, Passage, Revised, SearchIndex};
 pub use source::{Progress, SkippedLine};
