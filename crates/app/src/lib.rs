@@ -20,6 +20,7 @@ pub mod pin;
 pub mod plan;
 pub mod quote;
 pub mod remind;
+pub mod rules;
 pub mod run;
 pub mod search;
 pub mod settings;

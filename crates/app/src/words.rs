@@ -154,6 +154,7 @@ pub fn parties(item: &ItemView) -> String {
         _ if item.stuck => format!("{} is stuck", item.author),
         _ if item.finding == Some(Finding::Contradiction) => format!("{}'s calls contradict this", item.author),
         _ if item.finding == Some(Finding::Unshipped) => format!("left by {}", item.author),
+        _ if item.finding == Some(Finding::Breach) => format!("done by {}", item.author),
         _ if item.kind.is_gate() => word.to_owned(),
         _ if item.kind == ItemKind::Agreement => format!("agreed with {}", item.holder),
         _ if item.kind.is_undertaking() => format!("{word} by {}", item.holder),

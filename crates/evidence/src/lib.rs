@@ -13,6 +13,7 @@ mod judge;
 mod lookout;
 pub mod output;
 mod phrases;
+pub mod rule;
 pub mod shell;
 mod shipping;
 mod step;

@@ -10,6 +10,7 @@ use crate::answers::{NotPassedOn, PassedOn};
 use crate::pin::Pin;
 use crate::plan::{PlanRecord, PlanStep};
 use crate::remind::Notice;
+use crate::rules::PutToPerson;
 use crate::run::RunEvent;
 use crate::unshipped::LeftWork;
 use crate::vet::VetPass;
@@ -64,6 +65,7 @@ pub(crate) fn inspect(kind: &str, json: &str) -> Inspection {
         Misread::KIND => parse::<Misread>(json),
         CaughtUp::KIND => parse::<CaughtUp>(json),
         Notice::KIND => parse::<Notice>(json),
+        PutToPerson::KIND => parse::<PutToPerson>(json),
         LeftWork::KIND => parse::<LeftWork>(json),
         _ => Inspection::Sound,
     }

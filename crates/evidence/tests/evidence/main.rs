@@ -2,6 +2,7 @@
 
 mod claims;
 mod deeds;
+mod rules;
 mod shell;
 mod talk;
 mod verdicts;

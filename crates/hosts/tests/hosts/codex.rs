@@ -159,6 +159,13 @@ fn scripts_patches_and_subagents() {
 }
 
 #[test]
+fn a_call_that_a_hook_blocked_has_failed() {
+    let blocked = result("c1", "Command blocked by PreToolUse hook: not to main. Command: git push");
+    let dialogue = thread([calls("c1", "exec_command", json!({"cmd": "git push"})), blocked]).dialogue();
+    assert!(dialogue.contains("[result c1 failed=true"), "{dialogue}");
+}
+
+#[test]
 fn only_the_clients_own_tools_can_report_a_refusal() {
     let outcome = |tool| thread([calls("c1", tool, json!({})), result("c1", "patch rejected by user")]).dialogue();
     assert!(outcome("apply_patch").ends_with("person you: [refused c1]\n"));

@@ -97,9 +97,9 @@ fn doctor_notes_the_hooks_that_setup_then_adds_after_the_old_ones() {
     home.text(&["setup", "--yes"]);
     assert_eq!(notes(), 0);
     let added: [&[&str]; 3] = [
-        &["PermissionRequest", "StopFailure", "SessionEnd"],
-        &["PermissionRequest", "Interrupt", "SessionEnd"],
-        &["Notification", "SessionEnd"],
+        &["PermissionRequest", "StopFailure", "SessionEnd", "PreToolUse"],
+        &["PermissionRequest", "Interrupt", "SessionEnd", "PreToolUse"],
+        &["Notification", "SessionEnd", "BeforeTool"],
     ];
     for ((file, ..), added) in HOOKS.into_iter().zip(added) {
         let texts = [installed(file), fs::read_to_string(home.path(file)).unwrap()];
@@ -110,7 +110,7 @@ fn doctor_notes_the_hooks_that_setup_then_adds_after_the_old_ones() {
             assert_eq!(new[event][0]["hooks"][0]["command"], installed_command(file, "SessionStart"));
             let payload = json!({"hook_event_name": event, "session_id": "one", "tool_name": "Bash"}).to_string();
             let ran = home.finish(home.command("sh").args(["-c", &installed_command(file, "SessionStart")]), &payload);
-            assert_eq!(ran.stdout, "", "no hook of ours decides a permission");
+            assert_eq!(ran.stdout, "", "without a rule, no hook of ours decides a permission");
         }
     }
     assert!(home.text(&["doctor"]).ends_with("No problems.\n"));
