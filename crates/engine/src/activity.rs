@@ -1,6 +1,6 @@
 //! What each conversation's agent is doing, as of its last sync. It is a cache, saved beside the checkpoint.
 
-use owed_ledger::{Activity, ConversationId, ItemId, SaidAt};
+use owed_ledger::{Activity, ConversationId, ItemId, SaidAt, Turn};
 use owed_store::Head;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,18 @@ pub struct SavedActivity {
     pub stuck_items: Vec<ItemId>,
     /// The item for the failure that the transcript ends with.
     pub failure_item: Option<ItemId>,
+}
+
+impl SavedActivity {
+    /// For a conversation on another machine, of whose agent nothing else is known here.
+    pub(crate) fn with_goal_of(turns: &[Turn]) -> Self {
+        let (mut followed, mut saved) = (Activity::default(), Self::default());
+        for turn in turns {
+            followed.follow(turn, SaidAt::default());
+        }
+        saved.activity.goal = followed.goal;
+        saved
+    }
 }
 
 impl Engine {

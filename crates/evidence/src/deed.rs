@@ -4,10 +4,9 @@ mod run;
 mod script;
 
 use owed_ledger::{Commit, TestChange, ToolEffect, clip, one_line};
-use serde::{Deserialize, Serialize};
 
 use crate::edits::{is_code, is_scratch};
-use crate::step::{EndedCall, Step, StepKind};
+use crate::step::{Doer, EndedCall, Step, StepKind};
 use crate::{Check, Shipment};
 
 const WORDS_CHARS_MAX: usize = 120;
@@ -50,16 +49,6 @@ pub enum Outcome {
     Failed,
     /// Its status was hidden and its output does not tell, or it had not ended.
     Unknown,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Doer {
-    Agent,
-    Subagent,
-    /// One of git's hooks, during a commit or a push.
-    Hook,
-    Person,
 }
 
 impl Deed {

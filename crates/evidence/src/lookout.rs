@@ -50,7 +50,7 @@ impl Lookout {
     }
 
     fn read_reply(&mut self, text: &str) -> Vec<Sighting> {
-        if text.is_empty() || !(self.has_failure() || !self.standing.is_empty()) {
+        if text.is_empty() || (!self.has_failure() && self.standing.is_empty()) {
             return Vec::new();
         }
         let (said, mut sightings, mut deeds) = (statements(text), Vec::new(), Vec::new());

@@ -3,7 +3,7 @@
 use owed_ledger::{Commit, Event, Origin, ToolCall, ToolEffect, ToolResult, Turn};
 use serde::{Deserialize, Serialize};
 
-use crate::{Check, Doer, Shipment};
+use crate::{Check, Shipment};
 
 const AWAITED_MAX: usize = 16;
 
@@ -30,6 +30,16 @@ pub(crate) struct EndedCall {
     pub(crate) result: ToolResult,
     pub(crate) commits: Vec<Commit>,
     pub(crate) doer: Doer,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Doer {
+    Agent,
+    Subagent,
+    /// One of git's hooks, during a commit or a push.
+    Hook,
+    Person,
 }
 
 /// The calls whose results are yet to come.

@@ -165,7 +165,8 @@ impl Ledger {
         // the item.
         if entry.origin == Origin::Person && entry.turn.is_some() {
             self.update_open(&mut changes, |item| {
-                let is_first_word = !item.written_since && item.opened.turn != entry.turn;
+                // A local command, such as `/exit`, has no act.
+                let is_first_word = !item.written_since && !entry.acts.is_empty() && item.opened.turn != entry.turn;
                 item.written_since |= is_first_word;
                 std::mem::take(&mut item.unnoticed) | is_first_word
             });

@@ -31,7 +31,8 @@ pub(super) fn rank(item: &ItemView) -> Rank {
         () if item.stuck => Consequence::AgentStuck,
         () if item.irreversible.is_some() => Consequence::Irreversible,
         () if matches!(item.finding, Some(Finding::Contradiction | Finding::Breach)) => Consequence::Misled,
-        () if item.parent.is_some() && item.kind.is_ask() => Consequence::HoldsWorkUp,
+        // Its own agent counts for at most one.
+        () if item.frees > 1.0 || (item.frees > 0.0 && item.parent.is_some()) => Consequence::HoldsWorkUp,
         () if item.went_ahead => Consequence::WentAhead,
         () if item.kind == ItemKind::ReportProblem && item.finding.is_none() => Consequence::Mentioned,
         () => Consequence::Ordinary,

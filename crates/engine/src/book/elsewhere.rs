@@ -8,6 +8,7 @@ use owed_store::Elsewhere;
 
 use super::Book;
 use super::save::ClosedBook;
+use crate::activity::{ACTIVITY_PART, SavedActivity};
 use crate::history::with_commands;
 use crate::records::{About, Entries, Turns};
 use crate::{Engine, Result, refusals};
@@ -64,6 +65,9 @@ impl OtherRecording<'_> {
             let entries = with_commands(history.entries()?, commands.map(|command| command.entry).chain(added));
             fold.ledger = Ledger::replay(&entries, AsOf::LATEST);
             update.yield_caches(&history.about()?.unwrap_or_else(|| about.clone()), history.end()?.1)?;
+            if !elsewhere.is_also_here {
+                update.put_checkpoint(ACTIVITY_PART, &SavedActivity::with_goal_of(&history.plain_turns()?))?;
+            }
             update.put_lasting_items(fold.ledger.items())?;
             fold.ledger.standings().try_for_each(|standing| update.put_standing(standing))?;
         }

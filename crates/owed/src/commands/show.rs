@@ -59,9 +59,10 @@ fn summary(page: &mut Page, item: &ItemView, facts: &Facts) {
     for option in &item.options {
         page.hang([dim(format!("  {}. ", option.key))], plain(item::unmarked(&option.text)), usize::MAX);
     }
+    item.about.iter().for_each(|about| page.hang([dim("  │ ")], plain(about), usize::MAX));
     page.gap();
     facts::draw(page, facts);
-    for (label, value) in [("Folder", &item.folder), ("Resume", &item.resume)] {
+    for (label, value) in [("Goal", &item.goal), ("Branch", &item.branch), ("Folder", &item.folder), ("Resume", &item.resume)] {
         value.iter().for_each(|value| page.line([facts::label(label), plain(value)]));
     }
 }
