@@ -10,4 +10,4 @@ pub use self::show::{Detail, Part, show};
 pub use self::standing::{StandingView, standings};
 pub use self::stats::{BracketCounts, Stats, Week, stats};
 pub use self::status::{Status, status};
-pub use self::timeline::{Spoken, Summary, Timeline, Traced, conversations, timeline, your_latest_conversation};
+pub use self::timeline::{Spoken, Summary, Timeline, Traced, Until, conversations, timeline, your_latest_conversation};

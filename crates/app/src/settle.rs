@@ -2,6 +2,7 @@
 
 mod answer;
 mod correct;
+mod correctable;
 mod overtaken;
 mod refusal;
 mod seen;
@@ -15,8 +16,10 @@ use owed_ledger::{Act, ActId, Effect, Intent, Item, ItemId, ItemKind, Ledger, Li
 use owed_transcripts::redact;
 
 use self::answer::answer_for_agent;
-pub use self::answer::{AnswerSent, Response, answer, answer_typed};
+pub use self::answer::{AnswerSent, Response, answer, answer_typed, is_answered_only_in_host};
 pub use self::correct::{Corrected, Correction, correct};
+pub(crate) use self::correctable::is_closed_by_reading;
+pub use self::correctable::{Correctable, correctable};
 pub use self::overtaken::{Settled, settle_after};
 use self::refusal::SettleRefusal;
 pub use self::seen::check_item_is_as_seen;

@@ -1,12 +1,14 @@
 //! The everyday words for views, so that the terminal and the page say the same.
 
+mod agreement;
 pub mod time;
 
 use owed_engine::OWED;
 pub use owed_ledger::count;
-use owed_ledger::{Basis, Effect, Finding, Format, ItemKind, Outcome, Side, Turn};
+use owed_ledger::{Basis, Effect, Finding, Format, Intent, ItemKind, Outcome, Reason, Side, Turn};
 pub use owed_text::{bold_spans, unmarked};
 
+pub use self::agreement::agreed_work;
 use crate::environment::Caller;
 use crate::items::{EvidenceView, ItemView, Section, StateView};
 
@@ -66,7 +68,7 @@ pub fn effect(evidence: &EvidenceView) -> String {
         Effect::Closed(outcome) => format!("closed it as {}", outcome.name()),
         Effect::LeftOpen if evidence.by_review => "left it open".to_owned(),
         Effect::LeftOpen if evidence.turn.is_none() && evidence.author == OWED => "left it open".to_owned(),
-        Effect::LeftOpen => format!("left it open ({})", evidence.intent),
+        Effect::LeftOpen => format!("{}left it open", response(evidence.intent)),
         Effect::NotTheirs => "could not close it: it is not theirs to close".to_owned(),
         Effect::ChildOpen => "could not close it: a part that was handed on is still open".to_owned(),
         Effect::Conflicted(outcome) => format!("gave a second answer ({}), so neither holds", outcome.name()),
@@ -82,6 +84,17 @@ pub fn effect(evidence: &EvidenceView) -> String {
     }
 }
 
+/// What someone did who did not close an item.
+fn response(intent: Intent) -> &'static str {
+    match intent {
+        Intent::Qualify => "set a condition, and ",
+        Intent::Clarify | Intent::AskAction => "asked back, and ",
+        Intent::Promise => "promised to do it, and ",
+        Intent::ReportProblem => "reported a problem, and ",
+        _ => "",
+    }
+}
+
 /// How the evidence's link is known, and why.
 pub fn basis(evidence: &EvidenceView) -> String {
     let basis = match evidence.link {
@@ -90,13 +103,14 @@ pub fn basis(evidence: &EvidenceView) -> String {
         Basis::Inferred => format!("inferred, {:.0}% sure", evidence.probability * 100.0),
         Basis::Manual => "manual".to_owned(),
     };
-    format!("{basis}: {}", evidence.reason)
+    let is_quote = evidence.reason == Reason::Bracket.to_string();
+    format!("{basis}: {}", if is_quote { "the reply quotes it" } else { &evidence.reason })
 }
 
 /// The everyday word for a kind of item.
 pub fn kind(kind: ItemKind) -> &'static str {
     match kind {
-        ItemKind::AskAction | ItemKind::Clarify => "question",
+        ItemKind::AskAction | ItemKind::Clarify | ItemKind::Reservation => "question",
         ItemKind::Offer => "choice",
         ItemKind::Propose => "proposal",
         ItemKind::Delegate => "request",

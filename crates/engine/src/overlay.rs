@@ -9,7 +9,7 @@ mod review;
 
 use std::collections::BTreeSet;
 
-use owed_ledger::{Act, Entry, ItemId, Ledger, ReadBy, RecordedAt, Turn, TurnId};
+use owed_ledger::{Act, Basis, Entry, Intent, ItemId, Ledger, ReadBy, Reading, RecordedAt, Turn, TurnId};
 use serde::{Deserialize, Serialize};
 
 use self::judged::ReviewVerdicts;
@@ -47,6 +47,9 @@ impl Overlay {
         let is_corrected = turn.reading.as_ref().is_some_and(|reading| reading.by == ReadBy::Person);
         self.kept.apply(&turn.id, &turn.text, is_corrected, acts);
         self.judged.apply(turn, position, is_corrected, ledger, acts);
+        if let Some(correction) = turn.reading.as_ref().filter(|_| is_corrected) {
+            drop_denied_guesses(correction, acts);
+        }
     }
 
     /// Keeps what `named` refers to in provisional turns, which will be read again.
@@ -58,4 +61,12 @@ impl Overlay {
     pub(crate) fn retain_turns(&mut self, is_pending: impl Fn(&TurnId) -> bool) {
         self.kept.retain_turns(is_pending);
     }
+}
+
+/// A correction replaces what was read from a turn's sentences, but the reader also guesses from the turn as a whole.
+/// An `Unresolved` fragment names the items that the person says the turn did not settle.
+fn drop_denied_guesses(correction: &Reading, acts: &mut Vec<Act>) {
+    let denials = correction.fragments.iter().filter(|fragment| fragment.intent == Intent::Unresolved);
+    let denied: BTreeSet<_> = denials.flat_map(|fragment| &fragment.answers).collect();
+    kept::unlink(acts, |_, link| link.basis == Basis::Inferred && denied.contains(&link.target));
 }

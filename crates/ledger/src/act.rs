@@ -44,6 +44,9 @@ pub struct Act {
     pub distribution: Vec<(Intent, f32)>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub options: Vec<Choice>,
+    /// Several options may be chosen.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub multi_select: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub weight: Weight,
     /// How likely it is that the item deserves the list, where a reader judged that.
@@ -147,6 +150,7 @@ impl Act {
             label: None,
             distribution: Vec::new(),
             options: Vec::new(),
+            multi_select: false,
             weight: Weight::default(),
             likelihood: None,
             to: None,

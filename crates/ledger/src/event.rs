@@ -163,6 +163,9 @@ pub struct Commit {
 pub struct Question {
     pub text: String,
     pub options: Vec<Choice>,
+    /// Several options may be chosen.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub multi_select: bool,
 }
 
 /// One option of an offer or of a dialog's question.

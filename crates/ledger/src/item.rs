@@ -17,6 +17,9 @@ pub struct Item {
     pub text: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub options: Vec<Choice>,
+    /// Several options may be chosen.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub multi_select: bool,
     pub author: Party,
     /// Who has the next move.
     pub holder: Party,

@@ -71,7 +71,8 @@ impl HostEvents {
     fn ask(&mut self, context: &mut Context, call: &str, questions: &[Question]) {
         for question in questions {
             let act = context.keyed_act(Intent::Clarify, Via::Tool, call, &question.text);
-            self.wait(context, call, Act { options: question.options.clone(), ..act });
+            let (options, multi_select) = (question.options.clone(), question.multi_select);
+            self.wait(context, call, Act { options, multi_select, ..act });
             context.reading.waits_on_person = true;
         }
     }

@@ -7,7 +7,7 @@ use owed_ledger::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::json::{List, Object, Raw, Str};
+use crate::json::{Flag, List, Object, Raw, Str};
 use crate::text;
 use crate::thread::{TurnDraft, remember, take_first};
 
@@ -113,6 +113,9 @@ struct Asked<'a> {
     title: Str<'a>,
     header: Str<'a>,
     options: List<Raw<'a>>,
+    #[serde(rename = "multiSelect")]
+    multi_select: Flag,
+    multiple: Flag,
 }
 
 #[derive(Default, Deserialize)]
@@ -132,7 +135,11 @@ impl Asked<'_> {
             key: number.to_string(),
             text: text::note(option.object::<Offered>().label.or(&option.get::<Str>())),
         };
-        Question { text: text::note(self.text()), options: (1..).zip(&self.options.0).map(choice).collect() }
+        Question {
+            text: text::note(self.text()),
+            options: (1..).zip(&self.options.0).map(choice).collect(),
+            multi_select: self.multi_select.0 || self.multiple.0,
+        }
     }
 }
 

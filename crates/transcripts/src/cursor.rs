@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::lines::Position;
 
 /// Raise this when a parser's state or output changes, so that every transcript is read again.
-pub const VERSION: u32 = 7;
+pub const VERSION: u32 = 8;
 
 /// Where the reading of a file stopped. The text in it is redacted.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,39 +1,57 @@
 // Follows the store, without taking away or moving what the person is busy with.
 
+import { all, closest, first, idOf, required } from "./dom.js";
 import { fieldIn, isBeingWritten, restoreDrafts } from "./drafts.js";
 import { holdActionKeys } from "./keys.js";
 import { patch } from "./patch.js";
 import { changePage, versionOf } from "./reading.js";
 
 const LISTED_CARD = "[data-cards] > .card";
-const main = document.getElementById("main");
-const offline = document.getElementById("offline");
-const bar = document.querySelector("#waiting button");
+// What a page was about may have ended. The answer then says so, and takes the place of what is shown.
+const GONE = [404, 409];
+const main = required("#main");
+const offline = required("#offline");
+const bar = required("#waiting button");
 
-const all = (root, selector) => [...root.querySelectorAll(selector)];
-const idOf = (element) => element.getAttribute("id");
-const twinIn = (root, element) => root.querySelector(`#${CSS.escape(idOf(element))}`);
+/** @type {(root: Element, element: Element) => HTMLElement | null} */
+const twinIn = (root, element) => first(root, `[id="${CSS.escape(idOf(element) ?? "")}"]`);
+/** @param {Response} response */
 export const parse = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
+
+// A page that opened as an error is not kept up to date. One that has become an error is.
+const isLive = Boolean(main.dataset.version);
 
 let latestLoad = 0;
 let loadsAsked = 0;
 let isPaused = false;
+/** @type {string | null | undefined} */
 let announced = main.dataset.version;
+/** @type {string[]} */
 let waitingIds = [];
+/** @type {EventSource | undefined} */
 let events;
 
-// `cause` is "store" if the person did nothing, "action" if they sent `form`, and "request" if they asked to see it.
+/**
+ * "store" if the person did nothing, "action" if they sent a form, and "request" if they asked to see it.
+ * @typedef {"store" | "action" | "request"} Cause
+ */
+
+/**
+ * @param {Cause} cause
+ * @param {HTMLFormElement | null} form
+ */
 export async function load(cause, form = null) {
   const mine = ++latestLoad;
   const isAsked = cause !== "store";
   if (isAsked) loadsAsked++;
-  const page = await fetch(location.href)
-    .then((response) => (response.ok ? parse(response) : null))
+  // A page may name another address that draws the same part of it again.
+  const page = await fetch(first(main, "[data-source]")?.dataset.source ?? location.href)
+    .then((response) => (response.ok || GONE.includes(response.status) ? parse(response) : null))
     .catch(() => null);
   if (isAsked) loadsAsked--;
   if (!page || mine !== latestLoad) return;
   document.title = page.title;
-  const fresh = page.getElementById("main");
+  const fresh = required("#main", page);
   main.dataset.version = fresh.dataset.version;
   // A sheet or a round changes only when the person asks.
   if (!isAsked && main.querySelector("[data-still]")) showBar(versionOf(fresh) !== versionOf(main) && "This has changed");
@@ -41,15 +59,16 @@ export async function load(cause, form = null) {
   if (isAsked) catchUp();
 }
 
+/** @type {(fresh: HTMLElement, cause: Cause, form: HTMLFormElement | null) => void} */
 function redraw(fresh, cause, form) {
-  const isEngaged = cause !== "request" && main.querySelector(LISTED_CARD) && (scrollY > 0 || main.matches(":hover"));
+  const isEngaged = cause !== "request" && first(main, LISTED_CARD) !== null && (scrollY > 0 || main.matches(":hover"));
   const kept = outdated(fresh, cause === "store", isEngaged, form);
   for (const element of kept) twinIn(fresh, element)?.remove();
 
   // What an action brings in is no news: an item that was undone, or the next of a long list.
   const arrivals = all(fresh, LISTED_CARD).filter((card) => !twinIn(main, card));
   const waiting = isEngaged ? arrivals.filter((card) => cause === "store" || waitingIds.includes(card.id)) : [];
-  waitingIds = waiting.map(idOf);
+  waitingIds = waiting.map((card) => card.id);
   for (const card of waiting) card.remove();
   showBar(waiting.length > 0 && `${waiting.length} new`);
 
@@ -61,7 +80,7 @@ function redraw(fresh, cause, form) {
     element.toggleAttribute("data-outdated", kept.includes(element));
   }
   restoreDrafts();
-  if (hadFocus && !before.focused.isConnected) {
+  if (hadFocus && !before.focused?.isConnected) {
     (before.successors.map((stop) => twinIn(main, stop)).find(Boolean) ?? main).focus({ preventScroll: true });
     holdActionKeys();
   }
@@ -70,7 +89,10 @@ function redraw(fresh, cause, form) {
   }
 }
 
-// The cards and forms that stay as they are, although the fresh drawing has changed, moved or dropped them.
+/**
+ * The cards and forms that stay as they are, although the fresh drawing has changed, moved or dropped them.
+ * @type {(fresh: HTMLElement, isUnasked: boolean, isEngaged: boolean, sentForm: Node | null) => HTMLElement[]}
+ */
 function outdated(fresh, isUnasked, isEngaged, sentForm) {
   return all(main, ".card, form[method=post][id]").filter((element) => {
     const twin = twinIn(fresh, element);
@@ -84,10 +106,11 @@ function outdated(fresh, isUnasked, isEngaged, sentForm) {
 // Where the focus may go, the best first: its own stop, those after it, and those before it.
 function successors() {
   const stops = all(main, "[data-stop][id]");
-  const place = stops.indexOf(document.activeElement.closest("[data-stop]"));
+  const place = stops.indexOf(closest(document.activeElement, "[data-stop]") ?? main);
   return place < 0 ? [] : [...stops.slice(place), ...stops.slice(0, place).reverse()];
 }
 
+/** @param {string | false} text */
 function showBar(text) {
   bar.hidden = !text;
   bar.textContent = text || "";
@@ -100,11 +123,12 @@ function catchUp() {
   announced = null;
 }
 
+/** @type {<T>(work: () => Promise<T>) => Promise<T>} */
 export async function withoutUpdates(work) {
   isPaused = true;
   latestLoad++;
   try {
-    await work();
+    return await work();
   } finally {
     isPaused = false;
     catchUp();
@@ -114,7 +138,7 @@ export async function withoutUpdates(work) {
 // A browser allows a site few connections, so a hidden tab gives its own up.
 export function listen() {
   events?.close();
-  if (document.hidden || !main.dataset.version) return;
+  if (document.hidden || !isLive) return;
   events = new EventSource("/events");
   events.onerror = () => changePage(() => (offline.hidden = false));
   events.onmessage = ({ data }) => {
@@ -129,7 +153,7 @@ document.addEventListener("visibilitychange", listen);
 bar.addEventListener("click", async () => {
   const ids = waitingIds;
   await load("request");
-  if (document.activeElement.matches("input")) return;
+  if (document.activeElement?.matches("input")) return;
   all(main, LISTED_CARD).find((card) => ids.includes(card.id))?.focus();
   holdActionKeys();
 });

@@ -1,13 +1,20 @@
 // Brings the page up to a fresh drawing by changing only what differs. A field that is never taken out of the
 // document keeps its caret, its undo history and any composition that is under way.
 
-// The person or the script sets these, and the server knows nothing of them.
-const LOCAL_ATTRIBUTES = ["open", "data-outdated"];
+import { all, idOf } from "./dom.js";
 
-// `kept` are elements that must stay exactly as they are. With `keepsOrder`, lists of cards are not sorted again.
+// The person or the script sets these, and the server knows nothing of them.
+const LOCAL_ATTRIBUTES = ["open", "data-outdated", "aria-busy"];
+
+/**
+ * `kept` are elements that must stay exactly as they are. With `keepsOrder`, lists of cards are not sorted again.
+ * @typedef {{ kept: Node[], keepsOrder: boolean }} Rules
+ */
+
+/** @type {(node: Node, fresh: Node, rules: Rules) => void} */
 export function patch(node, fresh, rules) {
   if (rules.kept.includes(node) || node.isEqualNode(fresh)) return;
-  if (node.nodeType !== Node.ELEMENT_NODE) {
+  if (!(node instanceof Element && fresh instanceof Element)) {
     node.nodeValue = fresh.nodeValue;
     return;
   }
@@ -20,8 +27,10 @@ export function patch(node, fresh, rules) {
   patchChildren(node, fresh, rules);
 }
 
+/** @type {(parent: Element, fresh: Element, rules: Rules) => void} */
 function patchChildren(parent, fresh, rules) {
-  const isList = parent.matches("main, [data-cards]");
+  // The space between their children does not count, so that an insertion moves nothing else.
+  const isList = parent.matches("main, [data-cards], .timeline, select");
   const old = [...parent.childNodes];
   const unmatched = Map.groupBy(old, keyOf);
   const wanted = [...(isList ? fresh.children : fresh.childNodes)].map((child) => {
@@ -31,27 +40,37 @@ function patchChildren(parent, fresh, rules) {
   });
   for (const child of [...unmatched.values()].flat()) prune(child, rules.kept);
   const remaining = [...parent.childNodes];
-  arrange(parent, isList && rules.keepsOrder ? weave(remaining, wanted) : weave(wanted, remaining));
+  const keepsOrder = rules.keepsOrder && parent.matches("main, [data-cards]");
+  arrange(parent, keepsOrder ? weave(remaining, wanted) : weave(wanted, remaining));
 }
 
-// Nodes with the same key are the same thing. So a Start button never turns into Stop while it has the focus.
+/**
+ * Nodes with the same key are the same thing. So a Start button never turns into Stop while it has the focus, and a
+ * menu's choice never turns into its neighbour.
+ * @param {Node} node
+ */
 function keyOf(node) {
-  if (node.nodeType !== Node.ELEMENT_NODE) return node.nodeName;
-  // A form's `id` property is its field of that name.
-  const id = (node.matches(".row") ? node.lastElementChild : node).getAttribute("id");
-  const action = node.matches("button") ? node.value : node.getAttribute("name");
+  if (!(node instanceof Element)) return node.nodeName;
+  const id = idOf(node.matches(".row") ? node.lastElementChild : node);
+  const action = node.getAttribute(node.matches("button, option") ? "value" : "name");
   return id ? `${node.nodeName}#${id}` : `${node.nodeName}.${node.getAttribute("class")} ${action}`;
 }
 
-// Removes the node, except for what must be kept of it.
+/**
+ * Removes the node, except for what must be kept of it.
+ * @type {(node: ChildNode, kept: Node[]) => void}
+ */
 function prune(node, kept) {
   if (!kept.some((element) => node.contains(element))) node.remove();
-  else if (node.matches("[data-cards]")) {
-    for (const child of node.querySelectorAll(":scope > :not(h2, h3)")) prune(child, kept);
+  else if (node instanceof Element && node.matches("[data-cards]")) {
+    for (const child of all(node, ":scope > :not(h2, h3)")) prune(child, kept);
   }
 }
 
-// Adds to `order` what only `others` has, each before the node that follows it there.
+/**
+ * Adds to `order` what only `others` has, each before the node that follows it there.
+ * @type {(order: Node[], others: Node[]) => Node[]}
+ */
 function weave(order, others) {
   const woven = [...order];
   let place = woven.length;
@@ -62,7 +81,10 @@ function weave(order, others) {
   return woven;
 }
 
-// Moving an element takes its focus away, so the others move around it.
+/**
+ * Moving an element takes its focus away, so the others move around it.
+ * @type {(parent: Element, order: Node[]) => void}
+ */
 function arrange(parent, order) {
   let next = null;
   for (const node of order.toReversed()) {

@@ -1,5 +1,7 @@
 // Knows whether the person can have read what a form is about, and seen where its buttons are.
 
+import { all, isOnScreen } from "./dom.js";
+
 const FORM = "form[method=post]:not([hidden])";
 const BUTTON = `${FORM} button`;
 
@@ -8,21 +10,32 @@ export const REACTION_MS = 700;
 const READING_MS_PER_CHARACTER = 2;
 const READING_MS_MAX = 1500;
 
-// By the element that holds a form's words: its version, since when it is in view, and whether it was read before.
+/**
+ * By the element that holds a form's words: its version, since when it is in view, and whether it was read before.
+ * @type {Map<Element, { version: string, since: number | null, wasRead: boolean }>}
+ */
 const readings = new Map();
+/** @type {WeakMap<Element, number>} */
 const movedAt = new WeakMap();
 
+/** @param {Element} form */
 const wordsOf = (form) => form.querySelector(".words") ?? form;
+/** @param {Element} words */
 const readingMs = (words) => Math.min(REACTION_MS + words.textContent.length * READING_MS_PER_CHARACTER, READING_MS_MAX);
 
-// The hidden fields name what a form showed.
-export const versionOf = (element) => [...element.querySelectorAll("[type=hidden]")].map(({ value }) => value).join();
+/**
+ * The hidden fields name what a form showed.
+ * @param {Element} element
+ */
+export const versionOf = (element) => all(element, "[type=hidden]").map((field) => field.getAttribute("value")).join();
 
+/** @param {Element} words */
 function hasBeenRead(words) {
   const { wasRead = false, since = null } = readings.get(words) ?? {};
   return wasRead || (since !== null && performance.now() - since >= readingMs(words));
 }
 
+/** @type {(words: Element, isInView: boolean) => void} */
 function noteInView(words, isInView) {
   const reading = readings.get(words);
   if (!reading) return;
@@ -34,25 +47,26 @@ const observer = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) noteInView(target, isIntersecting && !document.hidden);
 });
 
-// An observer reports at once on what it starts to observe.
+/**
+ * An observer reports at once on what it starts to observe.
+ * @param {Element} words
+ */
 function observeAfresh(words) {
   observer.unobserve(words);
   observer.observe(words);
 }
 
+/** @param {HTMLFormElement} form */
 export function isRead(form) {
   return form.hidden || hasBeenRead(wordsOf(form));
 }
 
+/** @param {Element} button */
 export function hasJustMoved(button) {
   return performance.now() - (movedAt.get(button) ?? -Infinity) < REACTION_MS;
 }
 
-export function isOnScreen(element) {
-  const { top, bottom } = element.getBoundingClientRect();
-  return bottom > 0 && top < innerHeight;
-}
-
+/** @param {Element} form */
 export function revealWords(form) {
   if (!isOnScreen(wordsOf(form))) changePage(() => wordsOf(form).scrollIntoView({ block: "nearest" }));
 }
@@ -73,12 +87,17 @@ export function watchForms() {
   }
 }
 
+/** @type {(form: Element, duration: number) => void} */
 function dimButtons(form, duration) {
   for (const button of form.querySelectorAll("button")) button.animate({ opacity: [0.4, 0.4] }, duration);
 }
 
-// Whatever may move or alter a form goes through here.
+/**
+ * Whatever may move or alter a form goes through here.
+ * @param {() => void} change
+ */
 export function changePage(change) {
+  /** @param {Element} button */
   const placeOf = (button) => {
     const { x, y } = button.getBoundingClientRect();
     return `${Math.round(x)} ${Math.round(y)}`;

@@ -1,5 +1,6 @@
 //! The one route that changes anything. Whoever has the token is the person.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, PoisonError};
 
 use axum::Form;
@@ -17,6 +18,7 @@ use serde::Deserialize;
 use crate::page::{Notice, UnconfirmedReply};
 use crate::problem::Problem;
 use crate::site::Site;
+use crate::subject::{self, Subject};
 use crate::undo::UndoLimit;
 
 const RELOAD: &str = "load the page again";
@@ -33,13 +35,21 @@ pub(crate) struct Request {
     version: usize,
     /// The version of the item or run that was shown. Without it, the request applies to whatever is there now.
     seen: Option<String>,
+    /// A ticked option is a field named `option:KEY`.
+    #[serde(flatten)]
+    other_fields: BTreeMap<String, String>,
 }
 
 pub(crate) async fn carry_out(State(site): State<Arc<Site>>, Form(request): Form<Request>) -> Result<Notice, Problem> {
     site.work(move |site| {
         let mut undo_limit = site.undo_limit.lock().unwrap_or_else(PoisonError::into_inner);
-        let done = request.check_is_as_seen(site).and_then(|()| request.carry_out(site, &undo_limit));
-        let notice = done.map_err(|problem| problem.returning(&request.words))?;
+        // A correction may remove the item, so it is looked up first.
+        let subject = Subject::find(&site.engine, &request.id);
+        let mut done = request.check_is_as_seen(site).and_then(|()| request.carry_out(site, &undo_limit));
+        if let Some(subject) = subject {
+            done = subject.name_in(done);
+        }
+        let notice = done.map_err(|problem| problem.returning(request.typed_words()))?;
         if notice.undoes.is_none() && !request.verb.starts_with("undo") {
             *undo_limit = UndoLimit::here(&site.engine)?;
         }
@@ -61,13 +71,28 @@ impl Request {
         }?)
     }
 
+    /// A correction's words come from a menu.
+    fn typed_words(&self) -> &str {
+        if matches!(self.verb.as_str(), "means" | "answered-by") { "" } else { &self.words }
+    }
+
+    fn reply(&self, site: &Site) -> Result<Notice, Problem> {
+        let keys: Vec<_> = self.other_fields.keys().filter_map(|name| name.strip_prefix("option:")).collect();
+        let message = match keys[..] {
+            [] => return self.answer(site, Response::Words, "you answered"),
+            [key] => format!("you chose option {key}"),
+            _ => format!("you chose options {}", keys.join(", ")),
+        };
+        self.answer(site, Response::Options(keys.into_iter().map(str::to_owned).collect()), &message)
+    }
+
     fn carry_out(&self, site: &Site, undo_limit: &UndoLimit) -> Result<Notice, Problem> {
         let (engine, item, words) = (&*site.engine, self.id.clone(), self.words.trim());
         match self.verb.split_once(':').unwrap_or((&self.verb, "")) {
             ("yes", _) => self.answer(site, Response::Yes, "you answered yes"),
             ("no", _) => self.answer(site, Response::No, "you answered no"),
             ("option", key) => self.answer(site, Response::Option(key.to_owned()), &format!("you chose option {key}")),
-            ("reply", _) => self.answer(site, Response::Words, "you answered"),
+            ("reply", _) => self.reply(site),
             ("done", _) => {
                 let verb = Verb::Close { answer: None, chosen: Vec::new(), note: Some(words.to_owned()) };
                 let done =
@@ -90,11 +115,12 @@ impl Request {
             ("answered-by", _) => {
                 let number = words.trim_start_matches('#').parse();
                 let number =
-                    number.map_err(|_| Problem::bad_request("that is no turn's number", "give one such as 12"))?;
+                    number.map_err(|_| Problem::bad_request("no message was chosen", "choose one from the list"))?;
                 correct(engine, &Correction::AnsweredBy { item, number, intent: None })
             }
             ("means", _) => {
-                let intent = Intent::from_name(words).ok_or_else(|| Problem::bad_request("no such intent", RELOAD))?;
+                let intent = Intent::from_name(words)
+                    .ok_or_else(|| Problem::bad_request("no meaning was chosen", "choose one from the list"))?;
                 correct(engine, &Correction::Means { item, intent })
             }
             ("undo", change) => {
@@ -105,7 +131,7 @@ impl Request {
                     }
                 };
                 let hint = if already_sent { Undone::ALREADY_SENT } else { "" }.to_owned();
-                Ok(Notice { hint, ..told(&format!("undone: {undone}")) })
+                Ok(Notice { hint, ..subject::undone(engine, &undone) })
             }
             ("round", option) => self.reply_to_round(engine, option),
             ("sheet", "") => self.reply_to_sheet(site, words),
@@ -184,8 +210,8 @@ impl Request {
 
 fn correct(engine: &Engine, correction: &Correction) -> Result<Notice, Problem> {
     let side_effect = settle::correct(engine, correction, Caller::Person)?.side_effect();
-    let more = side_effect.map(|sentence| format!(". {}", sentence.trim_end_matches('.'))).unwrap_or_default();
-    undoable(engine, &format!("corrected, and the conversation was read again{more}"))
+    let hint = side_effect.unwrap_or_default();
+    undoable(engine, "corrected, and the conversation was read again").map(|notice| Notice { hint, ..notice })
 }
 
 fn start(Site { engine, setting, .. }: &Site, taken: &Taken) -> Result<Notice, Problem> {

@@ -18,24 +18,25 @@ const CARDS_MAX: usize = 3;
 
 #[derive(Template)]
 #[template(path = "agents.html")]
-struct Agents {
+struct Agents<'a> {
+    site: &'a Site,
     agents: Vec<AgentView>,
     left_out: usize,
     now: Timestamp,
 }
 
 pub(crate) async fn show(State(site): State<Arc<Site>>) -> Shown {
-    page::show(site, |Site { engine, setting, .. }| {
+    page::show(site, |site @ Site { engine, setting, .. }| {
         let mut agents = agents::agents(engine, &setting.agents, &Filter::default())?;
         let left_out = agents.drain(AGENTS_MAX.min(agents.len())..).count();
-        Page::new("Agents", AGENTS, &Agents { agents, left_out, now: engine.now() })
+        Page::new("Agents", AGENTS, &Agents { site, agents, left_out, now: engine.now() })
     })
     .await
 }
 
-impl Agents {
+impl Agents<'_> {
     fn card<'a>(&self, item: &'a ItemView) -> Card<'a> {
-        Card { item, now: self.now }
+        Card::new(self.site, item)
     }
 }
 

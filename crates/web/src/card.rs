@@ -4,20 +4,38 @@ use askama::Template;
 use jiff::Timestamp;
 use owed_app::items::ItemView;
 use owed_app::quote::ANSWER_CHARS_MAX;
+use owed_app::settle;
 use owed_app::words::{self, time};
 use owed_ledger::{ItemKind, Outcome, Side};
 
 use crate::markdown;
 use crate::page::encoded;
+use crate::site::Site;
 
 #[derive(Template)]
 #[template(path = "card.html")]
 pub(crate) struct Card<'a> {
-    pub(crate) item: &'a ItemView,
-    pub(crate) now: Timestamp,
+    item: &'a ItemView,
+    now: Timestamp,
+    /// Its agent waits at a prompt or a dialog, which takes only the person's own keys.
+    is_answered_in_host: bool,
 }
 
-impl Card<'_> {
+impl<'a> Card<'a> {
+    pub(crate) fn new(Site { engine, setting, .. }: &Site, item: &'a ItemView) -> Self {
+        // An answer is checked again when it is sent, and reports whatever failed here.
+        let is_answered_in_host = settle::is_answered_only_in_host(engine, &setting.agents, item).unwrap_or(false);
+        Self { item, now: engine.now(), is_answered_in_host }
+    }
+
+    fn takes_answer(&self) -> bool {
+        self.item.takes_words() && !self.is_answered_in_host
+    }
+
+    fn words(&self) -> String {
+        words::agreed_work(self.item).unwrap_or_else(|| words::words(self.item))
+    }
+
     fn alarms(&self) -> impl Iterator<Item = &'static str> {
         let item = self.item;
         [item.went_ahead.then_some(words::WENT_AHEAD), (item.escalated && item.listed).then_some(words::LEFT_UNDONE)]

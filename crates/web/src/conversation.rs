@@ -1,5 +1,6 @@
 //! The list of conversations, and one conversation's turns beside the lines of its items.
 
+mod place;
 mod rows;
 
 use std::collections::HashMap;
@@ -8,34 +9,24 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{self, Path, State};
-use owed_app::inbox::{self, Spoken, Summary, Timeline};
-use owed_app::items::{self, Query, TurnView};
-use owed_app::when::When;
+use owed_app::inbox::{self, Spoken, Summary, Timeline, Traced, Until};
+use owed_app::items::{self, EvidenceView, ItemView, Query, TurnView};
 use owed_app::words::{self, time};
-use owed_ledger::{Conversation, ConversationId, ItemId, clip};
+use owed_ledger::{Conversation, ConversationId, Effect, clip};
 use serde::Deserialize;
 
+use self::place::Place;
 use self::rows::{Content, Row};
 use crate::card::tone;
 use crate::markdown;
 use crate::page::{self, CONVERSATIONS, Page, STYLE, Shown, encoded, printable};
-use crate::problem::Problem;
 use crate::site::Site;
 
-const TURNS_PER_PAGE: usize = 100;
 const CONVERSATIONS_PER_PAGE: usize = 100;
 /// A longer turn is folded, down to its opening.
 const TURN_BYTES_MAX: usize = 2400;
-const OPENING_CHARS: usize = 320;
+const STEP_CHARS_MAX: usize = 90;
 const TOOLS_NAMED_MAX: usize = 4;
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "kebab-case")]
-pub(crate) struct Place {
-    turn: Option<u32>,
-    item: Option<ItemId>,
-    as_of: String,
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -59,8 +50,8 @@ struct View<'a> {
     timeline: &'a Timeline,
     shown: Range<usize>,
     rows: Vec<Row<'a>>,
-    /// It has a server behind it, so it can link and take corrections.
-    is_served: bool,
+    /// What the address asked for. A report has none, and can neither link nor take corrections.
+    place: Option<&'a Place>,
 }
 
 #[derive(Template)]
@@ -93,46 +84,90 @@ pub(crate) async fn show(
     extract::Query(place): extract::Query<Place>,
 ) -> Shown {
     page::show(site, move |Site { engine, .. }| {
-        let when = (!place.as_of.is_empty()).then(|| place.as_of.parse::<When>()).transpose();
-        let when = when.map_err(|expected| Problem::bad_request("that is not a time", expected))?;
-        let as_of = when.map(|when| when.before(engine.now())).transpose()?;
-        let timeline = inbox::timeline(engine, engine.find_conversation(&id)?, as_of)?;
-        Page::new(name(&timeline.conversation), CONVERSATIONS, &View::new(&timeline, place.page_of(&timeline), true))
+        let timeline = inbox::timeline(engine, engine.find_conversation(&id)?, place.until(engine.now())?)?;
+        Page::new(name(&timeline.conversation), CONVERSATIONS, &View::new(&timeline, Some(&place)))
     })
     .await
 }
 
 /// The whole conversation as one HTML file, which has no script and asks for nothing.
 pub fn report(timeline: &Timeline) -> std::io::Result<String> {
-    let report = Report { view: View::new(timeline, 0..timeline.turns.len(), false) };
+    let report = Report { view: View::new(timeline, None) };
     Ok(printable(&report.render().map_err(askama::Error::into_io_error)?))
 }
 
-impl Place {
-    /// The turns around the one that is asked for, or else the last ones.
-    fn page_of(&self, Timeline { turns, items, .. }: &Timeline) -> Range<usize> {
-        let opened = items.iter().find(|traced| Some(traced.item.id) == self.item).map(|traced| traced.opened);
-        let wanted = opened.or(self.turn).unwrap_or(u32::MAX);
-        let index = turns.partition_point(|spoken| spoken.turn.number < wanted);
-        let start = index.saturating_sub(TURNS_PER_PAGE / 2).min(turns.len().saturating_sub(TURNS_PER_PAGE));
-        start..turns.len().min(start + TURNS_PER_PAGE)
-    }
-}
-
 impl<'a> View<'a> {
-    fn new(timeline: &'a Timeline, shown: Range<usize>, is_served: bool) -> Self {
-        Self { timeline, rows: rows::of(timeline, shown.clone()), shown, is_served }
+    fn new(timeline: &'a Timeline, place: Option<&'a Place>) -> Self {
+        let shown = place.map_or(0..timeline.turns.len(), |place| place.page_of(timeline));
+        Self { timeline, rows: rows::of(timeline, shown.clone()), shown, place }
+    }
+
+    fn is_served(&self) -> bool {
+        self.place.is_some()
     }
 
     fn url(&self) -> String {
         format!("/conversations/{}", encoded(self.timeline.conversation.id.as_str()))
     }
 
-    /// The page around the turn with this index, at the same time.
+    /// The part of a query that keeps to the same moment.
+    fn same_moment(&self) -> String {
+        match self.timeline.until {
+            Until::Now => String::new(),
+            Until::Time(at) => format!("&as-of={at}"),
+            Until::Turn(number) => format!("&as-of-turn={number}"),
+        }
+    }
+
+    /// When the conversation is shown as of, if that is in the past.
+    fn past(&self) -> Option<String> {
+        match self.timeline.until {
+            Until::Now => None,
+            Until::Time(at) => Some(format!("at {}", time::local(at))),
+            Until::Turn(number) => Some(format!("after #{number}")),
+        }
+    }
+
+    fn number_at(&self, index: usize) -> Option<u32> {
+        self.timeline.turns.get(index).map(|spoken| spoken.turn.number)
+    }
+
+    fn last_shown(&self) -> Option<u32> {
+        self.number_at(self.shown.end.checked_sub(1)?)
+    }
+
+    fn wanted_turn(&self) -> Option<u32> {
+        self.place?.wanted_turn(self.timeline)
+    }
+
+    /// The page around the turn with this index, at the same moment.
     fn url_around(&self, index: usize) -> Option<String> {
-        let number = self.timeline.turns.get(index)?.turn.number;
-        let as_of = self.timeline.as_of.map(|at| format!("&as-of={at}")).unwrap_or_default();
-        Some(format!("{}?turn={number}{as_of}#turn-{number}", self.url()))
+        let number = self.number_at(index)?;
+        Some(format!("{}?turn={number}{}#turn-{number}", self.url(), self.same_moment()))
+    }
+
+    fn present_url(&self) -> String {
+        let turn = self.wanted_turn().or_else(|| self.last_shown());
+        self.url() + &turn.map(|number| format!("?turn={number}#turn-{number}")).unwrap_or_default()
+    }
+
+    /// The same turns again and, if the page reaches the conversation's end, those said since.
+    fn update_url(&self) -> String {
+        let from = self.number_at(self.shown.start).filter(|_| self.shown.start > 0).unwrap_or_default();
+        let to = self.last_shown().filter(|_| self.shown.end < self.timeline.turns.len());
+        let rest = [("to", to), ("turn", self.wanted_turn())].into_iter();
+        let rest: String = rest.filter_map(|(name, number)| Some(format!("&{name}={}", number?))).collect();
+        format!("{}?from={from}{rest}{}", self.url(), self.same_moment())
+    }
+
+    /// The script leaves each fold as the reader has it, so an update decides only for a turn that is new or has grown.
+    fn starts_unfolded(&self, turn: &TurnView) -> bool {
+        let is_last = self.timeline.turns.last().is_some_and(|last| last.turn.number == turn.number);
+        is_last || self.place.is_some_and(Place::is_update) || self.wanted_turn() == Some(turn.number)
+    }
+
+    fn misses_item(&self) -> bool {
+        self.place.is_some_and(|place| place.names_missing_item(self.timeline))
     }
 
     fn earlier_url(&self) -> Option<String> {
@@ -144,8 +179,13 @@ impl<'a> View<'a> {
     }
 
     /// Corrections apply to the present.
-    fn can_correct(&self) -> bool {
-        self.is_served && self.timeline.as_of.is_none()
+    fn is_live(&self) -> bool {
+        self.is_served() && self.timeline.until == Until::Now
+    }
+
+    fn can_take_back(&self, Traced { item, is_closed_by_reading, .. }: &Traced, evidence: &EvidenceView) -> bool {
+        let is_closing = matches!(evidence.effect, Effect::Closed(_)) && item.closed_by == evidence.turn;
+        self.is_live() && item.is_here && *is_closed_by_reading && is_closing
     }
 
     fn listed_count(&self) -> usize {
@@ -165,9 +205,8 @@ fn prose(turn: &TurnView) -> String {
     }
 }
 
-/// `None` for a turn that is short enough to show whole.
-fn opening(text: &str) -> Option<String> {
-    (text.len() > TURN_BYTES_MAX).then(|| words::unmarked(&clip(text, OPENING_CHARS)))
+fn wording(item: &ItemView) -> String {
+    words::agreed_work(item).unwrap_or_else(|| words::words(item))
 }
 
 /// "3 tool calls: Read, Edit".

@@ -1,11 +1,10 @@
 //! What waits on the person and what is owed to them, across all conversations.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{self, State};
-use jiff::Timestamp;
 use owed_app::items::{self, Excerpt, Filter, ItemView, Query, Section};
 use owed_app::{inbox, words};
 use owed_ledger::Side;
@@ -40,10 +39,12 @@ enum Scope {
 #[template(path = "inbox.html")]
 struct Inbox<'a> {
     search: &'a Search,
-    projects: BTreeSet<String>,
+    /// Each with how many items it would show.
+    projects: BTreeMap<String, usize>,
+    count_in_all_projects: usize,
     sections: Vec<Headed<'a>>,
     is_new: bool,
-    now: Timestamp,
+    site: &'a Site,
 }
 
 struct Headed<'a> {
@@ -55,9 +56,11 @@ struct Headed<'a> {
 }
 
 pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): extract::Query<Search>) -> Shown {
-    page::show(site, move |Site { engine, .. }| {
+    page::show(site, move |site @ Site { engine, .. }| {
         let mut items = items::list(engine, &search.query())?;
         items.retain(|item| search.show != Scope::Snoozed || item.is_snoozed());
+        let (projects, count_in_all_projects) = (search.projects(&items), items.len());
+        items.retain(|item| search.project.is_empty() || item.project.as_ref() == Some(&search.project));
         let count = |section| items.iter().filter(|item| Section::of(item) == section).count();
         let shown = (usize::from(search.more) + 1) * ITEMS_PER_STEP;
         let sections = Section::ALL.map(|section| Headed {
@@ -70,17 +73,13 @@ pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): 
             count: count(section),
             digest: Excerpt::first(&items, section, shown),
         });
-        let conversations = inbox::conversations(engine)?;
         let inbox = Inbox {
             search: &search,
-            projects: conversations
-                .iter()
-                .filter_map(|summary| summary.conversation.project())
-                .map(str::to_owned)
-                .collect(),
+            projects,
+            count_in_all_projects,
             sections: sections.into_iter().filter(|section| section.count > 0).collect(),
-            is_new: conversations.is_empty(),
-            now: engine.now(),
+            is_new: inbox::conversations(engine)?.is_empty(),
+            site,
         };
         let title = match items.iter().filter(|item| item.is_pending_with(Side::Person)).count() {
             waiting @ 1.. if search.show == Scope::Open => format!("({waiting}) Inbox"),
@@ -92,10 +91,20 @@ pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): 
 }
 
 impl Search {
+    /// Of every project, so that the menu can count them.
     fn query(&self) -> Query {
         let given = |words: &str| Some(words.trim().to_owned()).filter(|words| !words.is_empty());
-        let filter = Filter { text: given(&self.q), project_name: given(&self.project), ..Filter::default() };
+        let filter = Filter { text: given(&self.q), ..Filter::default() };
         Query { all: self.show != Scope::Open, filter, ..Query::default() }
+    }
+
+    /// The chosen project stays in the menu when it has no items left.
+    fn projects(&self, items: &[ItemView]) -> BTreeMap<String, usize> {
+        let mut counts = BTreeMap::from_iter((!self.project.is_empty()).then(|| (self.project.clone(), 0)));
+        for project in items.iter().filter_map(|item| item.project.clone()) {
+            *counts.entry(project).or_default() += 1;
+        }
+        counts
     }
 
     fn narrows(&self) -> bool {
@@ -110,6 +119,6 @@ impl Search {
 
 impl Inbox<'_> {
     fn card<'a>(&self, item: &'a ItemView) -> Card<'a> {
-        Card { item, now: self.now }
+        Card::new(self.site, item)
     }
 }

@@ -5,28 +5,16 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::{Path, Query, State};
 use owed_app::inbox::{self, Detail};
-use owed_app::items::StateView;
 use owed_app::words::{self, time};
 use owed_explain::causal::AnswerView;
 use owed_explain::{WhatIf, Why};
-use owed_ledger::Intent;
 use serde::Deserialize;
 
 use crate::card::Card;
+use crate::corrections::Corrections;
 use crate::markdown;
 use crate::page::{self, INBOX, Page, Shown, encoded};
 use crate::site::Site;
-
-/// What an item's words are most often mistaken for, or mistaken from.
-const MEANINGS: [(Intent, &str); 7] = [
-    (Intent::Report, "a statement, with nothing owed"),
-    (Intent::AskAction, "a yes-or-no question"),
-    (Intent::Clarify, "an open question"),
-    (Intent::Propose, "a proposal"),
-    (Intent::Delegate, "a request"),
-    (Intent::Promise, "a promise"),
-    (Intent::ReportProblem, "a problem"),
-];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -40,6 +28,7 @@ pub(crate) struct Supposing {
 struct View<'a> {
     detail: &'a Detail,
     card: Card<'a>,
+    corrections: Corrections<'a>,
     why: Why,
     what_if: Option<WhatIf>,
 }
@@ -49,12 +38,16 @@ pub(crate) async fn show(
     Path(id): Path<String>,
     Query(supposing): Query<Supposing>,
 ) -> Shown {
-    page::show(site, move |Site { engine, setting, .. }| {
+    page::show(site, move |site @ Site { engine, setting, .. }| {
         let (detail, why) =
             (&inbox::show(engine, &id)?, owed_explain::why(engine, &id, &setting.patterns, &setting.watch)?);
         let what_if = why.what_if(&setting.patterns, &supposing.flip.split(',').collect::<Vec<_>>())?;
-        let card = Card { item: &detail.item, now: engine.now() };
-        Page::new(format!("Why {}", detail.item.id.short()), INBOX, &View { detail, card, why, what_if })
+        let (card, corrections) = (Card::new(site, &detail.item), Corrections::new(engine, &detail.item)?);
+        Page::new(
+            format!("Why: {}", owed_ledger::clip(&words::words(&detail.item), 60)),
+            INBOX,
+            &View { detail, card, corrections, why, what_if },
+        )
     })
     .await
 }

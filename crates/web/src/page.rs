@@ -7,6 +7,7 @@ use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
 use owed_ledger::{ActId, is_unprintable};
 
+use crate::markdown;
 use crate::problem::Problem;
 use crate::site::Site;
 
@@ -45,6 +46,8 @@ pub(crate) struct Page {
 pub(crate) struct Notice {
     pub(crate) message: String,
     pub(crate) hint: String,
+    /// The words of the item that it is about.
+    pub(crate) subject: String,
     /// The words of a request that was refused.
     pub(crate) unsent: String,
     pub(crate) is_problem: bool,
@@ -96,8 +99,8 @@ impl IntoResponse for Notice {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let Self { status, message, hint, unsent } = self;
-        (status, Notice { message, hint, unsent, is_problem: true, ..Notice::default() }).into_response()
+        let Self { status, message, hint, subject, unsent } = self;
+        (status, Notice { message, hint, subject, unsent, is_problem: true, ..Notice::default() }).into_response()
     }
 }
 

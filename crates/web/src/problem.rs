@@ -5,17 +5,23 @@ use std::fmt::Display;
 use axum::http::StatusCode;
 use owed_engine::Error;
 
+const ITEM_IS_GONE: &str = "a correction may have removed it, or its conversation was forgotten. The inbox lists the \
+                            others under Everything";
+const CONVERSATION_IS_GONE: &str = "it may have been forgotten. Conversations lists the others";
+
 #[derive(Debug)]
 pub(crate) struct Problem {
     pub(crate) status: StatusCode,
     pub(crate) message: String,
     pub(crate) hint: String,
+    pub(crate) subject: String,
     pub(crate) unsent: String,
 }
 
 impl Problem {
     pub(crate) fn new(status: StatusCode, message: impl Display, hint: &str) -> Self {
-        Self { status, message: message.to_string(), hint: hint.to_owned(), unsent: String::new() }
+        let (message, hint) = (message.to_string(), hint.to_owned());
+        Self { status, message, hint, subject: String::new(), unsent: String::new() }
     }
 
     /// Gives back what the person typed, since their form may be gone.
@@ -34,12 +40,13 @@ impl Problem {
 
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
-        let status = match error {
-            Error::NoSuchItem(_) | Error::NoSuchConversation(_) => StatusCode::NOT_FOUND,
-            Error::Refused(_) | Error::AmbiguousId { .. } => StatusCode::CONFLICT,
-            _ => StatusCode::INTERNAL_SERVER_ERROR,
+        let (status, hint) = match error {
+            Error::NoSuchItem(_) => (StatusCode::NOT_FOUND, ITEM_IS_GONE.to_owned()),
+            Error::NoSuchConversation(_) => (StatusCode::NOT_FOUND, CONVERSATION_IS_GONE.to_owned()),
+            Error::Refused(_) | Error::AmbiguousId { .. } => (StatusCode::CONFLICT, error.hint()),
+            _ => (StatusCode::INTERNAL_SERVER_ERROR, error.hint()),
         };
-        Self::new(status, &error, &error.hint())
+        Self::new(status, error, &hint)
     }
 }
 

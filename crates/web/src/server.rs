@@ -8,7 +8,7 @@ use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
-use axum::middleware::from_fn_with_state;
+use axum::middleware::{from_fn, from_fn_with_state};
 use axum::routing::{get, post};
 use owed_engine::Engine;
 
@@ -17,7 +17,7 @@ use crate::live::{self, Refresh};
 use crate::page::STYLE;
 use crate::problem::Problem;
 use crate::site::{Live, Setting, Site};
-use crate::{act, agents, conversation, digest, inbox, item, plan, script, stats, vet};
+use crate::{act, agents, conversation, digest, inbox, item, plan, rejection, script, stats, vet};
 
 const ICON: &str = include_str!("../assets/icon.svg");
 
@@ -75,4 +75,5 @@ fn routes() -> Router<Arc<Site>> {
         .route("/icon.svg", asset("image/svg+xml", ICON))
         .fallback(async || Problem::new(StatusCode::NOT_FOUND, "there is no such page", "go back to the inbox"))
         .layer(DefaultBodyLimit::max(BODY_BYTES_MAX))
+        .layer(from_fn(rejection::explain))
 }

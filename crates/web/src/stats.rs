@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::State;
-use owed_app::inbox::{self, Week};
+use owed_app::inbox::{self, Stats, Week};
 use owed_app::items::Filter;
 use owed_app::words::time;
 
@@ -14,6 +14,8 @@ use crate::site::Site;
 const WEEKS_DRAWN_MAX: usize = 26;
 /// As many dates as fit under a chart on a phone.
 const LABELS_MAX: usize = 5;
+/// With more bars than this, their figures would overlap on a phone, so the chart scrolls.
+const NARROW_BARS_MAX: usize = 9;
 /// In pixels. Widths are percentages, so that a chart fills any screen and its words keep their size.
 const BASELINE: f64 = 160.0;
 const BAR_HEIGHT_MAX: f64 = 140.0;
@@ -21,19 +23,22 @@ const BAR_HEIGHT_MAX: f64 = 140.0;
 /// A name, the class that colours it, and its figure for a week.
 type Series = (&'static str, &'static str, fn(&Week) -> usize);
 
-const OUTCOMES: [Series; 5] = [
+const OUTCOMES: [Series; 6] = [
     ("Accepted", "settled", |week| week.accepted),
     ("Declined", "declined", |week| week.declined),
-    ("Other answer", "theirs", |week| week.other),
-    ("Not recorded", "faded", |week| week.not_recorded),
-    ("Unanswered", "yours", |week| week.unanswered),
+    ("Other", "theirs", |week| week.other),
+    ("Inferred", "inferred", |week| week.not_recorded),
+    ("Open", "yours", Week::still_open),
+    ("Dropped", "faded", |week| week.dropped),
 ];
-const WAIT: [Series; 1] =
-    [("Median wait", "theirs", |week| week.median_seconds_to_answer.unwrap_or_default().try_into().unwrap_or(0))];
+/// A bar is as high as its label says, so that bars which differ never read the same.
+const WAIT: [Series; 1] = [("Median wait", "theirs", |week| {
+    week.median_seconds_to_answer.map_or(0, |seconds| time::rounded_length(seconds).1 as usize)
+})];
 const BRACKETS: [Series; 3] = [
-    ("Reused labels", "faded", |week| week.brackets.labels),
-    ("Verbatim quotes", "settled", |week| week.brackets.quotes),
-    ("Paraphrases", "theirs", |week| week.brackets.paraphrases),
+    ("Stock phrases", "faded", |week| week.brackets.labels),
+    ("Quotes of you", "settled", |week| week.brackets.quotes),
+    ("Their own words", "theirs", |week| week.brackets.paraphrases),
 ];
 
 #[derive(Template)]
@@ -72,8 +77,8 @@ pub(crate) async fn show(State(site): State<Arc<Site>>) -> Shown {
         let number = |count: usize| count.to_string();
         let charts = [
             Chart::new("How the questions put to you fared", &OUTCOMES, recent, number),
-            Chart::new("Median time to your answer", &WAIT, recent, |seconds| time::length(seconds as i64)),
-            Chart::new("What agents put in brackets after their marks", &BRACKETS, recent, number),
+            Chart::new("Median time to your answer", &WAIT, recent, |seconds| time::rounded_length(seconds as i64).0),
+            Chart::new("How agents label their paragraphs", &BRACKETS, recent, number),
         ];
         Page::new("Stats", STATS, &Figures { weeks: &weeks, charts: charts.into_iter().flatten().collect() })
     })

@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{Path, State};
+use axum::http::StatusCode;
 use jiff::Timestamp;
 use owed_app::vet::{self, Line, Round, RunState, RunView};
 use owed_app::words::{self, time};
+use owed_engine::{Engine, id_prefix};
 use owed_ledger::ActId;
 
 use crate::page::{self, Page, Shown, VET};
+use crate::problem::Problem;
 use crate::site::Site;
 
 const RUNS_LISTED_MAX: usize = 100;
@@ -37,13 +40,26 @@ pub(crate) async fn list(State(site): State<Arc<Site>>) -> Shown {
     .await
 }
 
-pub(crate) async fn show(State(site): State<Arc<Site>>, Path(id): Path<ActId>) -> Shown {
+pub(crate) async fn show(State(site): State<Arc<Site>>, Path(id): Path<String>) -> Shown {
     page::show(site, move |Site { engine, .. }| {
-        let round = vet::round_of(engine, id)?;
+        let round = vet::round_of(engine, whole_id(engine, &id)?)?;
         let path = format!("/vet/{}", round.run.id);
         Ok(Page::new(round.run.action.clone(), VET, &View { round })?.at(path))
     })
     .await
+}
+
+/// `id` may be the start of a vetting's id, or of one of its claims'.
+fn whole_id(engine: &Engine, id: &str) -> Result<ActId, Problem> {
+    if let Ok(whole) = id.parse() {
+        return Ok(whole);
+    }
+    let (start, runs) = (id_prefix(id)?, vet::all_runs(engine)?);
+    let ids = runs.iter().flat_map(|run| run.claims.iter().filter_map(|claim| claim.item).chain([run.id]));
+    match ids.filter(|whole| whole.to_string().starts_with(&start)).collect::<Vec<_>>()[..] {
+        [whole] => Ok(whole),
+        _ => Err(Problem::new(StatusCode::NOT_FOUND, format!("`{id}` names no single vetting"), "Vet lists them all")),
+    }
 }
 
 impl View {

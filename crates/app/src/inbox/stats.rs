@@ -31,6 +31,8 @@ pub struct Week {
     pub not_recorded: usize,
     /// Open, superseded or dismissed.
     pub unanswered: usize,
+    /// Those of the unanswered that no longer wait: they were superseded or dismissed.
+    pub dropped: usize,
     pub median_seconds_to_answer: Option<i64>,
     pub brackets: BracketCounts,
     #[serde(skip)]
@@ -98,14 +100,29 @@ fn monday(said: SaidAt, zone: &TimeZone) -> Option<Date> {
     date.checked_sub(date.weekday().to_monday_zero_offset().days()).ok()
 }
 
+impl Stats {
+    /// The headings that do not explain themselves, with their meanings.
+    pub const NOTES: [(&str, &str); 4] = [
+        ("Other", "put off, or answered with neither a yes nor a no"),
+        ("Inferred", "a later message seems to answer it"),
+        ("Dropped", "never answered, and since asked again, overtaken or dismissed"),
+        ("Wait", "the median time to an answer"),
+    ];
+}
+
 impl Week {
     pub fn asked(&self) -> usize {
         self.accepted + self.declined + self.other + self.not_recorded + self.unanswered
     }
 
+    pub fn still_open(&self) -> usize {
+        self.unanswered - self.dropped
+    }
+
     fn count(&mut self, item: &Item) {
         let Some(closing) = item.closing().filter(|closing| closing.outcome != Outcome::Dismissed) else {
             self.unanswered += 1;
+            self.dropped += usize::from(!item.is_open());
             return;
         };
         match (closing.basis, closing.outcome) {
@@ -119,7 +136,8 @@ impl Week {
 
     fn finish(mut self, week: Date) -> Self {
         self.seconds_to_answer.sort_unstable();
-        let median = self.seconds_to_answer.get(self.seconds_to_answer.len() / 2).copied();
+        let (waits, count) = (&self.seconds_to_answer, self.seconds_to_answer.len());
+        let median = count.checked_sub(1).map(|last| waits[last / 2].midpoint(waits[count / 2]));
         Self { week, median_seconds_to_answer: median, ..self }
     }
 }

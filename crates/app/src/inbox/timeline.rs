@@ -4,10 +4,20 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 use owed_engine::{Engine, Purpose, Result};
-use owed_ledger::{AsOf, Attendance, Conversation, ConversationId, Effect, Event, Item, Place, SaidAt, Turn, TurnId};
+use owed_ledger::{AsOf, Attendance, Conversation, Effect, Entry, Event, Item, Ledger, Place, SaidAt, Turn, TurnId};
 use owed_store::Head;
 
-use crate::items::{self, EvidenceView, ItemView, Query, TurnView, Viewer, timestamp};
+use crate::items::{self, EvidenceView, ItemView, TurnView, Viewer, timestamp};
+use crate::settle::is_closed_by_reading;
+
+/// How much of a conversation a timeline takes in.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Until {
+    Now,
+    Time(Timestamp),
+    /// The end of the turn with this number. No time can name that, since timestamps repeat and step backwards.
+    Turn(u32),
+}
 
 #[derive(Debug)]
 pub struct Summary {
@@ -19,7 +29,7 @@ pub struct Summary {
 pub struct Timeline {
     pub conversation: Conversation,
     pub resume: Option<String>,
-    pub as_of: Option<Timestamp>,
+    pub until: Until,
     /// The turns in which someone spoke or an item moved.
     pub turns: Vec<Spoken>,
     /// In the order they were opened.
@@ -41,6 +51,8 @@ pub struct Traced {
     pub evidence: Vec<(u32, EvidenceView)>,
     /// Which of the evidence ended it. None while it is open, and when a deadline did.
     pub ended_by: Option<usize>,
+    /// A reading of a turn closed it, which the person can correct.
+    pub is_closed_by_reading: bool,
 }
 
 impl Summary {
@@ -68,13 +80,17 @@ pub fn your_latest_conversation(engine: &Engine) -> Result<Option<Conversation>>
     Ok(yours.into_iter().next().map(|latest| latest.conversation))
 }
 
-pub fn timeline(engine: &Engine, conversation: Conversation, as_of: Option<Timestamp>) -> Result<Timeline> {
-    let query = Query { as_of, ..Query::default() };
-    let (now, until) = (SaidAt(query.now(engine).as_microsecond()), query.as_of());
-    let turns = turns_until(engine, &conversation.id, until.unwrap_or(AsOf::LATEST))?;
-    let mut items: Vec<Item> = match until {
-        Some(as_of) => engine.history(&conversation.id, as_of).replay()?.0.items().into_iter().cloned().collect(),
-        None => engine.items_in(&conversation.id)?,
+pub fn timeline(engine: &Engine, conversation: Conversation, until: Until) -> Result<Timeline> {
+    let history = engine.history(&conversation.id, AsOf::LATEST);
+    let mut turns = history.plain_turns()?;
+    let said = cut(&mut turns, until);
+    let (mut items, entries): (Vec<Item>, _) = if until == Until::Now {
+        (engine.items_in(&conversation.id)?, history.entries()?)
+    } else {
+        let as_of = AsOf { said: said.unwrap_or(AsOf::LATEST.said), ..AsOf::LATEST };
+        let entries = engine.history(&conversation.id, as_of).entries_with_commands()?;
+        let entries = entries.iter().take_while(|entry| !matches!(until, Until::Turn(end) if entry.position >= end));
+        (Ledger::replay(entries, as_of).items().into_iter().cloned().collect(), Vec::new())
     };
     items.sort_by_key(|item| (item.opened.position, item.rank));
     let numbers: HashMap<&TurnId, u32> = turns.iter().map(|turn| &turn.id).zip(1..).collect();
@@ -84,22 +100,34 @@ pub fn timeline(engine: &Engine, conversation: Conversation, as_of: Option<Times
         Some(turn) => numbers.get(turn).copied().unwrap_or(last),
         None => place.position.min(last),
     };
-    let mut viewer = items::viewer(engine, &items, now);
-    let items = items.into_iter().map(|item| trace(item, &conversation, &mut viewer, number));
+    let mut viewer = items::viewer(engine, &items, said.unwrap_or_else(|| engine.said_now()));
+    let items = items.into_iter().map(|item| trace(item, &conversation, &entries, &mut viewer, number));
     let items = items.collect::<Result<Vec<_>>>()?;
     let resume = owed_hosts::resume_command(&conversation);
-    Ok(Timeline { turns: spoken(turns, &items), items, resume, as_of, conversation })
+    Ok(Timeline { turns: spoken(turns, &items), items, resume, until, conversation })
 }
 
-/// Timestamps step backwards, so it stops at the first that is too late.
-fn turns_until(engine: &Engine, conversation: &ConversationId, as_of: AsOf) -> Result<Vec<Turn>> {
-    let turns = engine.history(conversation, as_of).plain_turns()?.into_iter();
-    Ok(turns.take_while(|turn| turn.at.is_none_or(|at| at <= as_of.said)).collect())
+/// Drops the turns that come later. Returns the time at the cut, if there is a cut and its time is known.
+fn cut(turns: &mut Vec<Turn>, until: Until) -> Option<SaidAt> {
+    match until {
+        Until::Now => None,
+        Until::Time(time) => {
+            let said = SaidAt(time.as_microsecond());
+            // Timestamps step backwards, so it stops at the first that is too late.
+            turns.truncate(turns.iter().take_while(|turn| turn.at.is_none_or(|at| at <= said)).count());
+            Some(said)
+        }
+        Until::Turn(number) => {
+            turns.truncate(number as usize);
+            turns.iter().filter_map(|turn| turn.at).max()
+        }
+    }
 }
 
 fn trace(
     item: Item,
     conversation: &Conversation,
+    entries: &[Entry],
     viewer: &mut Viewer<'_>,
     number: impl Fn(&Place) -> u32,
 ) -> Result<Traced> {
@@ -111,6 +139,7 @@ fn trace(
         opened,
         ended_by: item.evidence.iter().rposition(|evidence| ends(evidence.effect)).filter(|_| !item.is_open()),
         evidence: evidence.collect(),
+        is_closed_by_reading: is_closed_by_reading(&item, entries),
         item: viewer.view(item, conversation)?,
     })
 }

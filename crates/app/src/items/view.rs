@@ -43,6 +43,8 @@ pub struct ItemView {
     /// Who must act for it to move: the holder, or whoever an open part of it was handed on to.
     pub next_move: Option<String>,
     pub options: Vec<Choice>,
+    /// Several options may be chosen.
+    pub multi_select: bool,
     /// The keys of the options that the answer chose.
     pub chosen: Vec<String>,
     pub at: Option<Timestamp>,
@@ -157,6 +159,7 @@ impl ItemView {
             author: item.author.name,
             holder: item.holder.name,
             options: item.options,
+            multi_select: item.multi_select,
         }
     }
 

@@ -23,6 +23,8 @@ pub enum Response {
     No,
     /// The option with this key.
     Option(String),
+    /// The options with these keys, where the question allows several.
+    Options(Vec<String>),
     /// The words alone.
     Words,
 }
@@ -48,8 +50,10 @@ pub fn answer_typed(
     let (item, bare) = (items::own_item(engine, id)?, typed.trim().trim_end_matches(['.', '!']));
     let is_one_of = |words: [&str; 2]| words.iter().any(|word| bare.eq_ignore_ascii_case(word));
     let is_one_thing = item.kind.is_ask() && item.options.is_empty() && !owed_readers::is_either_or(&item.text);
+    let keys: Vec<String> = bare.split([',', ' ']).filter(|key| !key.is_empty()).map(str::to_owned).collect();
     let (response, words) = match item.options.iter().find(|option| option.key.eq_ignore_ascii_case(bare)) {
         Some(option) => (Response::Option(option.key.clone()), ""),
+        None if names_options(&item, &keys) => (Response::Options(keys), ""),
         // Settling refuses it, and says where the options are shown.
         None if !item.options.is_empty() && bare.parse::<u8>().is_ok() => (Response::Option(bare.to_owned()), ""),
         None if is_one_thing && is_one_of(["yes", "y"]) => (Response::Yes, ""),
@@ -59,6 +63,10 @@ pub fn answer_typed(
     answer(engine, agents, id, response, words)
 }
 
+fn names_options(item: &ItemView, keys: &[String]) -> bool {
+    item.multi_select && keys.iter().all(|key| item.options.iter().any(|option| option.key == *key))
+}
+
 /// Closes the item as the person, and wakes its agent. Only a front end that knows it has the person may call this.
 pub fn answer(engine: &Engine, agents: &AgentContext, id: &str, response: Response, words: &str) -> Result<AnswerSent> {
     let words = words.trim();
@@ -66,8 +74,9 @@ pub fn answer(engine: &Engine, agents: &AgentContext, id: &str, response: Respon
         Response::Yes => (Some(Decision::Accepted), Vec::new()),
         Response::No => (Some(Decision::Declined), Vec::new()),
         Response::Option(key) => (None, vec![key]),
-        Response::Words if words.is_empty() => return Err(SettleRefusal::EmptyAnswer.into()),
-        Response::Words => (None, Vec::new()),
+        Response::Options(keys) if !keys.is_empty() => (None, keys),
+        Response::Words | Response::Options(_) if words.is_empty() => return Err(SettleRefusal::EmptyAnswer.into()),
+        Response::Words | Response::Options(_) => (None, Vec::new()),
     };
     if redact(words) != words {
         return Err(SettleRefusal::SecretInAnswer.into());
@@ -122,7 +131,7 @@ fn check_takes_answer(engine: &Engine, context: &AgentContext, item: &ItemView) 
         return Err(SettleRefusal::TheAgents { id, holder: item.holder.clone() }.into());
     }
     // Closing the question would take it off the list, and leave its agent at the dialog.
-    if agents::is_in_open_dialog(engine, item)? && observe(engine, context, &item.conversation)?.life == Life::Running {
+    if is_at_live_dialog(engine, context, item)? {
         return Err(SettleRefusal::OpenDialog { id }.into());
     }
     Ok(())
@@ -130,13 +139,26 @@ fn check_takes_answer(engine: &Engine, context: &AgentContext, item: &ItemView) 
 
 /// A permission prompt takes only the person's own keys, and words from here must not seem to approve it.
 fn check_is_no_prompt(engine: &Engine, context: &AgentContext, item: &ItemView) -> Result<()> {
-    if item.stuck
-        && !item.is_closed()
-        && matches!(observe(engine, context, &item.conversation)?.condition, Condition::AtPrompt(_))
-    {
+    if is_at_permission_prompt(engine, context, item)? {
         return Err(SettleRefusal::PermissionPrompt { id: item.id.short() }.into());
     }
     Ok(())
+}
+
+/// Whether its agent waits at a prompt or a dialog, so that an answer from anywhere else would be refused.
+pub fn is_answered_only_in_host(engine: &Engine, context: &AgentContext, item: &ItemView) -> Result<bool> {
+    Ok(item.awaits_you()
+        && (is_at_permission_prompt(engine, context, item)? || is_at_live_dialog(engine, context, item)?))
+}
+
+fn is_at_live_dialog(engine: &Engine, context: &AgentContext, item: &ItemView) -> Result<bool> {
+    Ok(agents::is_in_open_dialog(engine, item)? && observe(engine, context, &item.conversation)?.life == Life::Running)
+}
+
+fn is_at_permission_prompt(engine: &Engine, context: &AgentContext, item: &ItemView) -> Result<bool> {
+    Ok(item.stuck
+        && !item.is_closed()
+        && matches!(observe(engine, context, &item.conversation)?.condition, Condition::AtPrompt(_)))
 }
 
 fn observe(engine: &Engine, context: &AgentContext, id: &ConversationId) -> Result<Observed> {

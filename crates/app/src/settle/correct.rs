@@ -127,6 +127,8 @@ fn without_answer(engine: &Engine, found: &FoundItem) -> Result<EditedReading> {
     };
     let mut edited = reading_for(engine, found, closing.at.position)?;
     edited.fragments.iter_mut().for_each(|(_, fragment)| fragment.answers.retain(|&id| id != item.id));
+    let denial = Fragment { start: 0, end: 0, intent: Intent::Unresolved, answers: vec![item.id] };
+    edited.fragments.push((item.id.derive("unanswered"), denial));
     Ok(edited)
 }
 
@@ -190,10 +192,15 @@ fn reading_in(engine: &Engine, conversation: &ConversationId, position: u32) -> 
         let answers = act.links.iter().map(|link| link.target).collect();
         Some((act.id, Fragment { start, end, intent: act.intent, answers }))
     });
+    // What an earlier correction denied left no act to read it from.
+    let is_correction = |verdict: &TurnVerdict| verdict.turn == turn.id && verdict.reading.by == ReadBy::Person;
+    let earlier = history.verdicts()?.into_iter().map(|(verdict, _)| verdict).rfind(is_correction);
+    let earlier = earlier.into_iter().flat_map(|it| it.reading.fragments.into_iter().map(move |part| (it.id, part)));
+    let denials = earlier.filter(|(_, fragment)| fragment.intent == Intent::Unresolved && !fragment.answers.is_empty());
     Ok(EditedReading {
         turn,
         item: None,
-        fragments: fragments.collect(),
+        fragments: fragments.chain(denials).collect(),
         conversations: BTreeSet::from([conversation.clone()]),
     })
 }

@@ -21,6 +21,19 @@ pub fn length(seconds: i64) -> String {
     }
 }
 
+/// As [`length`], to two digits at least: "45s", "1.3m", "25m". Also the seconds that those words stand for.
+pub fn rounded_length(seconds: i64) -> (String, i64) {
+    let (unit, letter) = match seconds {
+        ..MINUTE => return (length(seconds), seconds.max(0)),
+        MINUTE..HOUR => (MINUTE, 'm'),
+        HOUR..DAY => (HOUR, 'h'),
+        _ => (DAY, 'd'),
+    };
+    let tenths = (seconds * 10 + unit / 2) / unit;
+    let tenths = if tenths < 100 { tenths } else { (seconds + unit / 2) / unit * 10 };
+    (format!("{}{letter}", tenths as f64 / 10.0), tenths * unit / 10)
+}
+
 /// Empty where the host records no times.
 pub fn age(at: Option<Timestamp>, now: Timestamp) -> String {
     at.map(|at| length(now.as_second() - at.as_second())).unwrap_or_default()

@@ -72,7 +72,7 @@ fn dialog(call: String, element: &str) -> (Event, Option<TurnDraft>) {
     let mut questions: Vec<Question> = Vec::new();
     for line in asked.lines() {
         if let Some(question) = line.strip_prefix("**").and_then(|line| line.trim_end().strip_suffix("**")) {
-            questions.push(Question { text: text::note(question), options: Vec::new() });
+            questions.push(Question { text: text::note(question), options: Vec::new(), multi_select: false });
         } else if let (true, Some(label), Some(question)) =
             (line.starts_with("- "), between(line, "**", "**"), questions.last_mut())
         {

@@ -25,6 +25,7 @@ impl Ledger {
             let (holder, addressed) = self.holder(kind, entry, act, &author);
             let item = Item {
                 options: act.options.clone(),
+                multi_select: act.multi_select,
                 addressed,
                 finding: act.finding,
                 weight: act.weight,
@@ -130,6 +131,7 @@ impl Item {
             rank: 0,
             text: text.to_owned(),
             options: Vec::new(),
+            multi_select: false,
             author,
             holder,
             addressed: false,

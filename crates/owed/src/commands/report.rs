@@ -3,7 +3,7 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use owed_app::inbox;
+use owed_app::inbox::{self, Until};
 use owed_app::when::When;
 use owed_ledger::ConversationId;
 use serde::Serialize;
@@ -45,8 +45,8 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
             Failure::new("there is no conversation to report on", "`owed sync PATH` reads transcripts from anywhere")
         })?,
     };
-    let timeline =
-        inbox::timeline(&engine, conversation, args.as_of.map(|when| when.before(engine.now())).transpose()?)?;
+    let as_of = args.as_of.map(|when| when.before(engine.now())).transpose()?;
+    let timeline = inbox::timeline(&engine, conversation, as_of.map_or(Until::Now, Until::Time))?;
     let (html, conversation) = (owed_web::report(&timeline)?, &timeline.conversation.id);
     let named = args.output.filter(|path| path != "-");
     if named.is_none() && !context.json && !io::stdout().is_terminal() {
@@ -59,8 +59,7 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
         let hint = "name another file with --output; to report on a transcript, `owed sync` it first";
         return Err(Failure::new(format!("{file} exists and is not a report, so it was left as it is"), hint));
     }
-    let opened = private::writing().create(true).truncate(true).open(path);
-    opened
+    private::overwrite(&path)
         .and_then(|mut opened| opened.write_all(html.as_bytes()))
         .map_err(|error| Failure::new(format!("cannot write {file}: {error}"), "name another with --output"))?;
     context.print(&Written { conversation, file }, |page, written| page.line([plain(&written.file)]))

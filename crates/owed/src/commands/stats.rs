@@ -20,22 +20,23 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
         table(page, weeks);
         page.gap();
         page.line([good("█"), dim(" answered  "), warn("░"), dim(" unanswered")]);
-        page.paragraph(dim("Not recorded: answered, but only by inference. Wait: the median time to an answer."));
+        Stats::NOTES.iter().for_each(|(heading, meaning)| page.paragraph(dim(format!("{heading}: {meaning}."))));
         brackets(page, weeks);
     })
 }
 
 fn table(page: &mut Page, weeks: &[Week]) {
-    page.line([strong("Week of     Accepted  Declined  Other  Not recorded  Unanswered  Wait")]);
+    page.line([strong("Week of     Accepted  Declined  Other  Inferred  Open  Dropped  Wait")]);
     let busiest = weeks.iter().map(Week::asked).max().unwrap_or_default().max(CHART_COLUMNS);
     let columns = |asks: usize| (asks * CHART_COLUMNS).div_ceil(busiest);
     for week in weeks {
-        let Week { accepted, declined, other, not_recorded, unanswered, .. } = week;
-        let wait = week.median_seconds_to_answer.map(time::length).unwrap_or_default();
+        let Week { accepted, declined, other, not_recorded, unanswered, dropped, .. } = week;
+        let wait = week.median_seconds_to_answer.map(|seconds| time::rounded_length(seconds).0).unwrap_or_default();
         page.line([
             plain(format!(
-                "{}{accepted:>10}{declined:>10}{other:>7}{not_recorded:>14}{unanswered:>12}{wait:>6}  ",
-                week.week
+                "{}{accepted:>10}{declined:>10}{other:>7}{not_recorded:>10}{:>6}{dropped:>9}{wait:>6}  ",
+                week.week,
+                week.still_open()
             )),
             good("█".repeat(columns(week.asked() - unanswered))),
             warn("░".repeat(columns(*unanswered))),
@@ -52,8 +53,8 @@ fn brackets(page: &mut Page, weeks: &[Week]) {
         let [labels, quotes, paraphrases] = counts.map(|count| (count * 100 + total / 2) / total);
         page.gap();
         page.paragraph(plain(format!(
-            "Of {} after marks, {labels}% are reused labels, {quotes}% verbatim quotes and {paraphrases}% paraphrases.",
-            count(total, "bracket")
+            "Of {} that agents put on paragraphs, {labels}% are stock phrases, {quotes}% quote you and {paraphrases}% are in their own words.",
+            count(total, "label")
         )));
     }
 }

@@ -69,6 +69,17 @@ impl Browser {
         self.call("/execute/async", &json!({"script": script, "args": []})).unwrap();
     }
 
+    pub(crate) fn narrow_to_a_phone(&self) {
+        let screen = json!({"width": 375, "height": 700, "deviceScaleFactor": 1, "mobile": false});
+        self.devtools("Emulation.setDeviceMetricsOverride", &screen);
+    }
+
+    /// Whether the whole element is in the window.
+    pub(crate) fn shows(&self, selector: &str) -> bool {
+        let measure = format!("const box = document.querySelector({}).getBoundingClientRect()", json!(selector));
+        self.run(&format!("{measure}; return box.height > 0 && box.top >= 0 && box.bottom <= innerHeight")) == true
+    }
+
     pub(crate) fn back(&self) {
         self.call("/back", &json!({})).unwrap();
     }

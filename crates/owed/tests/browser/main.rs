@@ -7,6 +7,7 @@ mod browser;
 #[path = "../cli/harness.rs"]
 #[expect(dead_code, reason = "shared with the other test binaries, which use the rest")]
 mod harness;
+mod inbox;
 mod pointing;
 #[path = "../cli/project.rs"]
 #[expect(dead_code, reason = "shared with the other test binaries, which use the rest")]
@@ -15,6 +16,7 @@ mod protocols;
 #[path = "../cli/served.rs"]
 #[expect(dead_code, reason = "shared with the other test binaries, which use the rest")]
 mod served;
+mod timeline;
 mod typing;
 mod vetting;
 
@@ -76,7 +78,7 @@ fn an_item_is_answered_by_keys_undone_and_answered_in_words() {
     assert_eq!(home.item(QUESTION)["outcome"], "declined");
     browser.read();
     browser.press("u");
-    browser.wait_for(QUESTION);
+    browser.wait_for("Waiting on you");
     browser.read();
     browser.press(&format!("jrnot before May{ENTER}"));
     browser.wait_for("All clear");
@@ -88,7 +90,7 @@ fn an_item_is_answered_by_keys_undone_and_answered_in_words() {
     browser.wait_until("!document.querySelector('.notice') && document.readyState == 'complete'");
     browser.read();
     browser.press("u");
-    browser.wait_for(QUESTION);
+    browser.wait_for("Waiting on you");
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn news_waits_while_the_pointer_is_on_the_list() {
     assert_eq!(browser.place_of(&yes), place);
 
     browser.click_at(place, 1);
-    browser.wait_until("!document.body.innerText.includes('table 1?')");
+    browser.wait_until("!main.innerText.includes('table 1?')");
     assert_eq!(home.item("table 1?")["outcome"], "accepted");
     browser.wait_for("2 new");
     browser.click("#waiting button");
@@ -54,7 +54,7 @@ fn a_double_click_settles_one_item() {
     let browser = Browser::open(&home, &served.url);
     let place = browser.place_of("[value=yes]");
     browser.click("[value=yes]");
-    browser.wait_until("!document.body.innerText.includes('table 3?')");
+    browser.wait_until("!main.innerText.includes('table 3?')");
     assert_eq!(browser.place_of("[value=yes]"), place, "the next Yes is now under the pointer");
     browser.click_at(place, 1);
     browser.wait_for_caution("had just moved");

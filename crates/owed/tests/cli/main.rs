@@ -25,11 +25,14 @@ mod mcp;
 mod model_reader;
 mod origins;
 mod page;
+mod page_cards;
+mod page_corrections;
 mod page_guards;
 #[cfg(target_os = "linux")]
 mod page_protocols;
 #[cfg(target_os = "linux")]
 mod page_stale;
+mod page_timeline;
 mod patterns;
 #[cfg(target_os = "linux")]
 mod plan;

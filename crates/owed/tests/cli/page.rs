@@ -27,7 +27,7 @@ fn hook(home: &Home, script: &Script, event: &str) -> Value {
     serde_json::from_str(&home.feed(&["hook", "claude-code"], &payload.to_string()).stdout).unwrap_or_default()
 }
 
-fn told(home: &Home, script: &Script) -> String {
+pub(crate) fn told(home: &Home, script: &Script) -> String {
     let reply = hook(home, script, "UserPromptSubmit");
     reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned()
 }

@@ -21,16 +21,43 @@ fn each_ask_counts_once_in_the_week_it_was_put() {
         home.append(".claude/projects/p/all.jsonl", format!("{turn}\n"));
     }
     assert_snapshot!(home.text(&["stats"]), @"
-    Week of     Accepted  Declined  Other  Not recorded  Unanswered  Wait
-    2026-03-02         1         1      0             0           0    2h  ██
-    2026-03-09         0         0      0             1           1    1m  █░
+    Week of     Accepted  Declined  Other  Inferred  Open  Dropped  Wait
+    2026-03-02         1         1      0         0     0        0    1h  ██
+    2026-03-09         0         0      0         1     1        0    1m  █░
 
     █ answered  ░ unanswered
-    Not recorded: answered, but only by inference. Wait: the median time to an answer.
+    Other: put off, or answered with neither a yes nor a no.
+    Inferred: a later message seems to answer it.
+    Dropped: never answered, and since asked again, overtaken or dismissed.
+    Wait: the median time to an answer.
 
-    Of 4 brackets after marks, 50% are reused labels, 25% verbatim quotes and 25% paraphrases.
+    Of 4 labels that agents put on paragraphs, 50% are stock phrases, 25% quote you and 25% are in
+    their own words.
     ");
-    assert_eq!(home.json(&["stats"])["weeks"][1]["median_seconds_to_answer"], 60);
+    let weeks = home.json(&["stats"])["weeks"].take();
+    assert_eq!([0, 1].map(|week| weeks[week]["median_seconds_to_answer"].clone()), [(300 + 7200) / 2, 60]);
+}
+
+#[test]
+fn waits_that_differ_read_differently_and_a_question_asked_again_is_counted_apart() {
+    let home = Home::new();
+    for (origin, at, text) in [
+        ("assistant", "03-03T10:00:00", "🈸 Ship it?"),
+        ("person", "03-03T10:01:05", "yes"),
+        ("assistant", "03-10T10:00:00", "Should I drop the old column?"),
+        ("assistant", "03-10T10:00:05", "Should I drop the old column?"),
+        ("person", "03-10T10:01:55", "no"),
+    ] {
+        let turn = json!({"conversation": "c", "origin": origin, "at": format!("2026-{at}Z"), "text": text});
+        home.append(".claude/projects/p/all.jsonl", format!("{turn}\n"));
+    }
+    let week = home.json(&["stats"])["weeks"][1].take();
+    assert_eq!([&week["unanswered"], &week["dropped"]], [1, 1]);
+    let page = crate::served::Served::new(&home).page("/stats");
+    for words in ["Median wait: 1.1m", "Median wait: 1.8m", "Dropped: 1<", "Dropped: never answered"] {
+        assert!(page.contains(words), "{words}: {page}");
+    }
+    assert!(!page.contains("Open: 1"));
 }
 
 #[test]

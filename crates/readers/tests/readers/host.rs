@@ -5,8 +5,11 @@ use crate::talk::talk;
 
 fn dialog(texts: &[&str]) -> Event {
     let choice = |key: &str, text: &str| Choice { key: key.to_owned(), text: text.to_owned() };
-    let question =
-        |&text: &&str| Question { text: text.to_owned(), options: vec![choice("1", "Red"), choice("2", "Blue")] };
+    let question = |&text: &&str| Question {
+        text: text.to_owned(),
+        options: vec![choice("1", "Red"), choice("2", "Blue")],
+        multi_select: false,
+    };
     Event::Dialog { call: "c".to_owned(), questions: texts.iter().map(question).collect() }
 }
 
@@ -39,8 +42,11 @@ fn a_yes_in_a_dialog_answers_nothing_else() {
 #[test]
 fn a_yes_in_a_dialog_is_the_option_of_its_own_question() {
     let options = [("1", "No"), ("2", "Yes")].map(|(key, text)| Choice { key: key.to_owned(), text: text.to_owned() });
-    let questions = ["Keep the header?", "Keep the footer?"]
-        .map(|text| Question { text: text.to_owned(), options: options.to_vec() });
+    let questions = ["Keep the header?", "Keep the footer?"].map(|text| Question {
+        text: text.to_owned(),
+        options: options.to_vec(),
+        multi_select: false,
+    });
     let closed = Event::DialogClosed { call: "c".to_owned(), answers: vec![Some("Yes".to_owned()), None] };
     let talk = talk().calls(Event::Dialog { call: "c".to_owned(), questions: questions.to_vec() });
     assert_snapshot!(talk.says(Origin::Person, "Yes", [closed]).items(), @r"
@@ -127,7 +133,7 @@ fn a_dialog_answer_picks_no_option_that_merely_begins_alike() {
     let options: Vec<_> =
         (1..).zip(labels).map(|(key, text)| Choice { key: format!("{key}"), text: text.into() }).collect();
     for (answer, picked) in [("Yes, delete it", "1"), ("Redis", "3"), ("Redis with", "4")] {
-        let questions = vec![Question { text: "Which?".to_owned(), options: options.clone() }];
+        let questions = vec![Question { text: "Which?".to_owned(), options: options.clone(), multi_select: false }];
         let closed = Event::DialogClosed { call: "c".to_owned(), answers: vec![Some(answer.to_owned())] };
         let talk =
             talk().calls(Event::Dialog { call: "c".to_owned(), questions }).says(Origin::Person, answer, [closed]);

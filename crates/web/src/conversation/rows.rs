@@ -7,18 +7,20 @@ use owed_app::items::{EvidenceView, ItemView, StateView};
 
 use crate::card::tone;
 
-/// More would crowd out the words on a phone. An item that finds no lane still has its rows.
-const LANES_MAX: usize = 6;
+/// More would crowd out the words on a phone. Items that find no lane of their own share the last.
+const LANES_MAX: usize = 8;
+const PASSING: &str = "up down";
 
 pub(super) struct Row<'a> {
     pub(super) content: Content<'a>,
-    pub(super) lanes: Vec<Option<Stroke<'a>>>,
+    pub(super) lanes: Vec<Vec<Stroke<'a>>>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Content<'a> {
     Turn(&'a Spoken),
-    Evidence(&'a ItemView, &'a EvidenceView),
+    /// With its place among the item's evidence.
+    Evidence(&'a Traced, usize, &'a EvidenceView),
     Opened(&'a ItemView),
 }
 
@@ -55,24 +57,26 @@ pub(super) fn of(timeline: &Timeline, shown: Range<usize>) -> Vec<Row<'_>> {
     for (index, extent) in lines {
         let crossed = visible.start.max(*extent.start())..visible.end.min(extent.end().saturating_add(1));
         let is_free = |lane: &usize| {
-            crossed.clone().all(|row| rows[row - visible.start].lanes.get(*lane).is_none_or(Option::is_none))
+            crossed.clone().all(|row| rows[row - visible.start].lanes.get(*lane).is_none_or(Vec::is_empty))
         };
-        let Some(lane) = (0..LANES_MAX).find(is_free) else { continue };
+        let lane = (0..LANES_MAX - 1).find(is_free).unwrap_or(LANES_MAX - 1);
         for row in crossed {
             let shape = match (row == *extent.start(), row == *extent.end()) {
                 (true, true) => "dot",
                 (true, false) => "dot down",
                 (false, true) => "dot full up",
                 (false, false) if entries[row].item == Some(index) => "dot small up down",
-                (false, false) => "up down",
+                (false, false) => PASSING,
             };
             let lanes = &mut rows[row - visible.start].lanes;
-            lanes.resize(lanes.len().max(lane + 1), None);
-            lanes[lane] = Some(Stroke { item: &timeline.items[index].item, shape });
+            lanes.resize(lanes.len().max(lane + 1), Vec::new());
+            lanes[lane].push(Stroke { item: &timeline.items[index].item, shape });
+            // Lines that pass through a shared lane cover each other, so one is enough.
+            if shape == PASSING && lanes[lane].iter().filter(|stroke| stroke.shape == PASSING).count() > 1 {
+                lanes[lane].pop();
+            }
         }
     }
-    let width = rows.iter().map(|row| row.lanes.len()).max().unwrap_or_default();
-    rows.iter_mut().for_each(|row| row.lanes.resize(width, None));
     rows
 }
 
@@ -80,12 +84,13 @@ fn entries(timeline: &Timeline) -> Vec<Entry<'_>> {
     let turn =
         |spoken| Entry { content: Content::Turn(spoken), order: (spoken.turn.number, 0), item: None, ends_it: false };
     let mut entries: Vec<Entry<'_>> = timeline.turns.iter().map(turn).collect();
-    for (index, Traced { item, opened, evidence, ended_by }) in timeline.items.iter().enumerate() {
+    for (index, traced) in timeline.items.iter().enumerate() {
+        let Traced { item, opened, evidence, ended_by, .. } = traced;
         let mut order = (*opened, if item.turn.is_some() { 2 } else { 4 });
         entries.push(Entry { order, content: Content::Opened(item), item: Some(index), ends_it: false });
         for (nth, (number, evidence)) in evidence.iter().enumerate() {
             order = order.max((*number, if evidence.turn.is_some() { 1 } else { 3 }));
-            let (content, ends_it) = (Content::Evidence(item, evidence), *ended_by == Some(nth));
+            let (content, ends_it) = (Content::Evidence(traced, nth, evidence), *ended_by == Some(nth));
             entries.push(Entry { order, content, item: Some(index), ends_it });
         }
     }
