@@ -41,9 +41,10 @@ pub fn correctable(engine: &Engine, view: &ItemView) -> Result<Correctable> {
 /// Whether a reading of a turn closed it. What the host recorded, such as a dialog's answer, is no reading.
 pub(crate) fn is_closed_by_reading(item: &Item, entries: &[Entry]) -> bool {
     let Some(closing) = item.closing().filter(|closing| closing.at.turn.is_some()) else { return false };
-    let mut linked =
-        acts_at(entries, closing.at.position).filter(|act| act.links.iter().any(|it| it.target == item.id));
-    closing.basis == Basis::Inferred || linked.all(|act| act.via != Via::Tool)
+    let links = acts_at(entries, closing.at.position).flat_map(|act| act.links.iter().map(|link| (act.via, link)));
+    let own: Vec<_> = links.filter(|(_, link)| link.target == item.id).collect();
+    // With no link of its own, it closed along with its parts or its whole.
+    !own.is_empty() && own.iter().all(|(via, link)| *via != Via::Tool || link.basis == Basis::Inferred)
 }
 
 fn acts_at(entries: &[Entry], position: u32) -> impl Iterator<Item = &Act> {
