@@ -3,9 +3,8 @@
 mod agreement;
 pub mod time;
 
-use owed_engine::OWED;
 pub use owed_ledger::count;
-use owed_ledger::{Basis, Effect, Finding, Format, Intent, ItemKind, Outcome, Reason, Side, Turn};
+use owed_ledger::{Basis, Effect, Finding, Format, ItemKind, Outcome, Reason, Side, Turn};
 pub use owed_text::{bold_spans, unmarked};
 
 pub use self::agreement::agreed_work;
@@ -93,9 +92,7 @@ pub fn author(evidence: &EvidenceView) -> &str {
 pub fn effect(evidence: &EvidenceView) -> String {
     match evidence.effect {
         Effect::Closed(outcome) => format!("closed it as {}", outcome.name()),
-        Effect::LeftOpen if evidence.by_review => "left it open".to_owned(),
-        Effect::LeftOpen if evidence.turn.is_none() && evidence.author == OWED => "left it open".to_owned(),
-        Effect::LeftOpen => format!("{}left it open", response(evidence.intent)),
+        Effect::LeftOpen => "left it open".to_owned(),
         Effect::NotTheirs => "could not close it: it is not theirs to close".to_owned(),
         Effect::ChildOpen => "could not close it: a part that was handed on is still open".to_owned(),
         Effect::Conflicted(outcome) => format!("gave a second answer ({}), so neither holds", outcome.name()),
@@ -108,17 +105,6 @@ pub fn effect(evidence: &EvidenceView) -> String {
         Effect::CheckGiven => "gave it a check".to_owned(),
         Effect::CheckProposed => "proposed a check".to_owned(),
         Effect::AwaitsCheck => "could not close it: only its check can".to_owned(),
-    }
-}
-
-/// What someone did who did not close an item.
-fn response(intent: Intent) -> &'static str {
-    match intent {
-        Intent::Qualify => "set a condition, and ",
-        Intent::Clarify | Intent::AskAction => "asked back, and ",
-        Intent::Promise => "promised to do it, and ",
-        Intent::ReportProblem => "reported a problem, and ",
-        _ => "",
     }
 }
 

@@ -44,11 +44,11 @@ pub struct Act {
     pub distribution: Vec<(Intent, f32)>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub options: Vec<Choice>,
-    /// Several options may be chosen.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub multi_select: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub weight: Weight,
+    /// Several of its options may be chosen.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub multi_select: bool,
     /// How likely it is that the item deserves the list, where a reader judged that.
     #[serde(default, skip_serializing_if = "is_default")]
     pub likelihood: Option<f32>,
@@ -153,8 +153,8 @@ impl Act {
             label: None,
             distribution: Vec::new(),
             options: Vec::new(),
-            multi_select: false,
             weight: Weight::default(),
+            multi_select: false,
             likelihood: None,
             to: None,
             due: None,
