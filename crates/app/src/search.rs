@@ -3,6 +3,7 @@
 mod index;
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use jiff::Timestamp;
 use owed_engine::{Engine, Result, refusals};
@@ -11,7 +12,7 @@ use owed_store::{Head, Hit};
 use owed_text::{normalise, stem, unmarked, words};
 use serde::Serialize;
 
-use self::index::{fresh_index, spoken};
+use self::index::{dialogues, fresh_index, spoken};
 use crate::items::{Filter, timestamp};
 
 const TERMS_MAX: usize = 16;
@@ -59,7 +60,7 @@ pub struct BestTurn {
 type Fit = (usize, f64);
 
 /// Sync first. A conversation matches if it has every word, in any order. Of the filter, the project and times apply.
-pub fn search(engine: &Engine, query: &str, filter: &Filter, count_max: usize) -> Result<Found> {
+pub fn search(engine: &Engine, query: &str, filter: &Filter, shown: Range<usize>) -> Result<Found> {
     let terms: Vec<String> =
         query.split_whitespace().map(normalise).filter(|it| !it.is_empty()).take(TERMS_MAX).collect();
     if terms.is_empty() {
@@ -75,8 +76,24 @@ pub fn search(engine: &Engine, query: &str, filter: &Filter, count_max: usize) -
     ranked.sort_by(|((_, one), a), ((_, other), b)| {
         other.0.cmp(&one.0).then(other.1.total_cmp(&one.1)).then(b.last_at.cmp(&a.last_at))
     });
-    let matches = ranked.iter().take(count_max).map(|&((place, _), head)| Match::new(engine, head, place, &terms));
+    let matches = ranked
+        .iter()
+        .take(shown.end)
+        .skip(shown.start)
+        .map(|&((place, _), head)| Match::new(engine, head, place, &terms));
     Ok(Found { conversations: matches.collect::<Result<_>>()?, total: ranked.len() })
+}
+
+/// The conversations that were last spoken in within the filter's times, the latest first.
+pub fn latest(engine: &Engine, filter: &Filter, shown: Range<usize>) -> Result<Found> {
+    let mut heads = dialogues(engine)?;
+    let is_in_time = |at: SaidAt| {
+        filter.since.is_none_or(|it| at.0 >= it.as_microsecond())
+            && filter.until.is_none_or(|it| at.0 <= it.as_microsecond())
+    };
+    heads.retain(|head| filter.admits_project(&head.conversation) && is_in_time(head.last_at));
+    let matches = heads.iter().rev().take(shown.end).skip(shown.start).map(|head| Match::new(engine, head, 0, &[]));
+    Ok(Found { conversations: matches.collect::<Result<_>>()?, total: heads.len() })
 }
 
 /// The place of the best turn, and how well the conversation fits. `None` unless every term is somewhere in it.
@@ -100,7 +117,8 @@ fn best_passage(hits: &[HashMap<ConversationId, Vec<Hit>>], conversation: &Conve
 
 impl Match {
     fn new(engine: &Engine, Head { conversation, last_at, .. }: &Head, place: u32, terms: &[String]) -> Result<Self> {
-        let turns = engine.history(&conversation.id, AsOf::LATEST).plain_turns()?;
+        let turns =
+            if place == 0 { Vec::new() } else { engine.history(&conversation.id, AsOf::LATEST).plain_turns()? };
         let best = place.checked_sub(1).and_then(|position| turns.get(position as usize)).map(|turn| BestTurn {
             turn: turn.id.clone(),
             number: place,

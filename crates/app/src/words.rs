@@ -1,11 +1,13 @@
 //! The everyday words for views, so that the terminal and the page say the same.
 
+mod agreement;
 pub mod time;
 
 pub use owed_ledger::count;
-use owed_ledger::{Basis, Effect, Finding, Format, ItemKind, Outcome, Side, Turn};
+use owed_ledger::{Basis, Effect, Finding, Format, ItemKind, Outcome, Reason, Side, Turn};
 pub use owed_text::{bold_spans, unmarked};
 
+pub use self::agreement::agreed_work;
 use crate::environment::Caller;
 use crate::items::{EvidenceView, ItemView, Section, StateView};
 
@@ -114,13 +116,14 @@ pub fn basis(evidence: &EvidenceView) -> String {
         Basis::Inferred => format!("inferred, {:.0}% sure", evidence.probability * 100.0),
         Basis::Manual => "manual".to_owned(),
     };
-    format!("{basis}: {}", evidence.reason)
+    let is_quote = evidence.reason == Reason::Bracket.to_string();
+    format!("{basis}: {}", if is_quote { "the reply quotes it" } else { &evidence.reason })
 }
 
 /// The everyday word for a kind of item.
 pub fn kind(kind: ItemKind) -> &'static str {
     match kind {
-        ItemKind::AskAction | ItemKind::Clarify => "question",
+        ItemKind::AskAction | ItemKind::Clarify | ItemKind::Reservation => "question",
         ItemKind::Offer => "choice",
         ItemKind::Propose => "proposal",
         ItemKind::Delegate => "request",

@@ -247,7 +247,7 @@ fn a_yes_gives_leave_for_what_was_asked() {
         ("I did not push. Want me to add tests?", false),
     ];
     assert_each(&cases, |reply| Talk::under("never push to main").agent(reply).you("yes").has_leave());
-    let questions = vec![Question { text: "Push to main?".to_owned(), options: Vec::new() }];
+    let questions = vec![Question { text: "Push to main?".to_owned(), options: Vec::new(), multi_select: false }];
     let dialog = vec![Event::Dialog { call: "d".to_owned(), questions }];
     assert!(Talk::under("never push to main").turn(Origin::Assistant, "", dialog).you("Yes").has_leave());
     assert!(!Talk::under("never push to main").agent("Shall I push?").you("no").has_leave());

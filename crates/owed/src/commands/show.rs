@@ -62,7 +62,9 @@ fn summary(page: &mut Page, item: &ItemView, facts: &Facts) {
     item.about.iter().for_each(|about| page.hang([dim("  │ ")], plain(about), usize::MAX));
     page.gap();
     facts::draw(page, facts);
-    for (label, value) in [("Goal", &item.goal), ("Branch", &item.branch), ("Folder", &item.folder), ("Resume", &item.resume)] {
+    for (label, value) in
+        [("Goal", &item.goal), ("Branch", &item.branch), ("Folder", &item.folder), ("Resume", &item.resume)]
+    {
         value.iter().for_each(|value| page.line([facts::label(label), plain(value)]));
     }
 }
