@@ -1,23 +1,22 @@
 //! Planning: drafts come from a file, a model or an agent, and each pass is recorded with what it showed.
 
 mod drafting;
+mod faults;
 mod file;
 mod hand_off;
 mod prompt;
 mod refusal;
 mod taken;
 mod waiting;
+mod warnings;
 
 use std::path::{Path, PathBuf};
 
-use itertools::Itertools;
 use owed_engine::{Book, Engine, Error, Result, protocol_conversation};
 use owed_ledger::{ActId, Anchor, Conversation, ConversationId};
 use owed_protocols::ground::Utterance;
 use owed_protocols::plan::contract::{Relay, Status};
-use owed_protocols::plan::{
-    Draft, Outcome, Outline, Pass, Planning, PlanningEvent, Reading, Refusal, Setback, Sheet, Start,
-};
+use owed_protocols::plan::{Outcome, Outline, Pass, Planning, PlanningEvent, Reading, Refusal, Setback, Sheet, Start};
 use owed_runner::Repository;
 use owed_store::Record;
 use serde::{Deserialize, Serialize};
@@ -31,11 +30,9 @@ use self::refusal::PlanRefusal;
 use self::taken::store_plan;
 pub(crate) use self::taken::{PlanRecord, all_taken, check_stands};
 pub use self::taken::{Taken, TakenView, find_taken, taken_here, taken_or_latest};
-pub use self::waiting::{Waiting, reply_to_sheet, waiting_plan, waiting_plans};
+pub use self::waiting::{Waiting, discard_sheet, fresh_waiting_plan, reply_to_sheet, waiting_plans};
 use crate::environment::Environment;
 use crate::gate;
-
-const FILES_NAMED_MAX: usize = 3;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct PlanStep {
@@ -61,6 +58,7 @@ pub struct PlanLocation {
 pub enum Planned {
     Sheet(SheetView),
     Stopped,
+    Discarded,
     Taken { taken: Box<Taken>, hand_off: HandOff },
 }
 
@@ -74,9 +72,18 @@ pub struct SheetView {
     pub blockers: Vec<String>,
     pub setback: Option<Setback>,
     pub file: Option<PathBuf>,
-    /// How many steps the location has, this one included.
+    /// Nobody has said of some unit whether it fits.
     #[serde(skip)]
-    steps: usize,
+    pub asks_fit: bool,
+    /// Names this very sheet, so that a reply cannot be taken for one to a later sheet.
+    #[serde(skip)]
+    pub version: usize,
+}
+
+impl SheetView {
+    pub fn has_questions(&self) -> bool {
+        self.sheet.sections.iter().flat_map(|section| &section.rows).any(|row| row.reply.is_some())
+    }
 }
 
 /// One pass's input. Without a text, the draft is the file's or the latest sheet's.
@@ -86,6 +93,8 @@ struct Submission {
     readings: Vec<Reading>,
     typed: Option<Utterance>,
     printed: bool,
+    /// Nothing is recorded if the sheet is the one that already waits.
+    only_if_new: bool,
 }
 
 impl PlanLocation {
@@ -104,24 +113,6 @@ impl PlanLocation {
         let repository = Repository::around(conversation.folder.as_deref().map_or(folder, Path::new))?;
         Ok(Self { conversation: conversation.clone(), repository, file: None })
     }
-
-    /// What the person would not expect of a run from the last commit.
-    fn warnings(&self, draft: &Draft) -> Result<Vec<String>> {
-        let mut uncommitted = self.repository.uncommitted()?;
-        uncommitted.retain(|path| self.file.as_ref() != Some(&self.repository.root.join(path)));
-        let mut warnings = Vec::new();
-        if !uncommitted.is_empty() {
-            let more = if uncommitted.len() > FILES_NAMED_MAX { " and more" } else { "" };
-            let named = uncommitted.iter().take(FILES_NAMED_MAX).join(", ");
-            warnings.push(format!("The run will not see your uncommitted changes to {named}{more}."));
-        }
-        for pin in draft.pins() {
-            if self.repository.files(pin)?.is_empty() {
-                warnings.push(format!("{pin} is pinned, but git has no such file, and the agent may not add it."));
-            }
-        }
-        Ok(warnings)
-    }
 }
 
 /// The location with the newest sheet that waits for the person, in the repository around `folder`.
@@ -132,7 +123,7 @@ pub fn latest_location(engine: &Engine, folder: &Path) -> Result<Option<PlanLoca
     for stored in steps.into_iter().filter(|stored| stored.is_local).rev() {
         let PlanStep { step, file } = stored.record;
         match step {
-            PlanningEvent::Taken(_) => closed.push(stored.conversation),
+            PlanningEvent::Taken(_) | PlanningEvent::Discarded => closed.push(stored.conversation),
             PlanningEvent::Shown(sheet) if Path::new(&sheet.start.repository) == repository.root => {
                 if closed.contains(&stored.conversation) || file.as_ref().is_some_and(|file| !file.exists()) {
                     continue;
@@ -151,6 +142,11 @@ pub fn show_plan(engine: &Engine, location: &PlanLocation, environment: &Environ
     take_pass(engine, location, Submission { printed: true, ..Submission::default() }, environment)
 }
 
+/// As [`show_plan`], for a pipe or a file. The person may never see it, so the next sheet still marks what this one does.
+pub fn draw_plan(engine: &Engine, location: &PlanLocation, environment: &Environment) -> Result<Planned> {
+    take_pass(engine, location, Submission { only_if_new: true, ..Submission::default() }, environment)
+}
+
 /// An agent's pass: a draft in TOML, its readings of the person's words, or both.
 ///
 /// With neither, it gives the sheet that waits, if one does, and records nothing.
@@ -162,8 +158,8 @@ pub fn agent_plans(
     environment: &Environment,
 ) -> Result<Option<Planned>> {
     if draft.is_none() && readings.is_empty() {
-        let (planning, steps) = load_planning(engine, location)?;
-        return Ok(planning.latest().map(|sheet| Planned::Sheet(sheet_view(location, &planning, sheet, steps))));
+        let (planning, _) = load_planning(engine, location)?;
+        return Ok(planning.latest().map(|sheet| Planned::Sheet(sheet_view(location, &planning, sheet))));
     }
     let text = draft.map(|text| DraftText::new("the draft".to_owned(), text)).transpose()?;
     take_pass(engine, location, Submission { text, readings, ..Submission::default() }, environment).map(Some)
@@ -175,7 +171,7 @@ fn take_pass(
     submission: Submission,
     environment: &Environment,
 ) -> Result<Planned> {
-    let (planning, steps) = load_planning(engine, location)?;
+    let (mut planning, steps) = load_planning(engine, location)?;
     let text = location.file.as_deref().map(DraftText::read).transpose()?.or(submission.text);
     let draft = match (&text, planning.latest()) {
         (Some(text), _) => text.parse()?,
@@ -216,9 +212,11 @@ fn take_pass(
             Err(setback) => Box::new(sheet.set_back(setback)),
         },
     };
-    let view = sheet_view(location, &planning, &sheet, steps + 1);
-    record_step(engine, location, steps, PlanningEvent::Shown(sheet))?;
-    Ok(Planned::Sheet(view))
+    if !(submission.only_if_new && planning.shows(&sheet)) {
+        record_step(engine, location, steps, PlanningEvent::Shown(sheet.clone()))?;
+        planning.apply(PlanningEvent::Shown(sheet.clone()));
+    }
+    Ok(Planned::Sheet(sheet_view(location, &planning, &sheet)))
 }
 
 /// The location's state, and how many steps led to it.
@@ -247,14 +245,21 @@ fn replay(steps: Vec<PlanStep>) -> (Planning, usize) {
     (Planning::replay(steps.into_iter().map(|record| record.step)), count)
 }
 
-fn sheet_view(location: &PlanLocation, planning: &Planning, sheet: &Sheet, steps: usize) -> SheetView {
-    let (status, blockers, setback) = (sheet.status(), sheet.blockers(), sheet.setback.clone());
-    SheetView { sheet: planning.outline(sheet), status, blockers, setback, file: location.file.clone(), steps }
+fn sheet_view(location: &PlanLocation, planning: &Planning, sheet: &Sheet) -> SheetView {
+    SheetView {
+        sheet: planning.outline(sheet),
+        status: sheet.status(),
+        blockers: sheet.blockers(),
+        setback: sheet.setback.clone(),
+        file: location.file.clone(),
+        asks_fit: !sheet.unjudged().is_empty(),
+        version: planning.version(),
+    }
 }
 
 fn refused(refusal: &Refusal, text: Option<&DraftText>) -> Error {
     match text.filter(|_| !refusal.place.0.is_empty()) {
-        Some(text) => text.fault_in(&refusal.place, &refusal.message),
+        Some(text) => text.error_for(std::slice::from_ref(refusal)),
         None => PlanRefusal::Unsound { message: refusal.message.clone() }.into(),
     }
 }

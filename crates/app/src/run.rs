@@ -1,6 +1,8 @@
 //! Running a taken plan: its events go into the store, and what it needs of the person into the ledger.
 
 mod asks;
+mod land;
+mod log;
 mod refusal;
 pub mod report;
 mod seen;
@@ -9,32 +11,28 @@ use std::process::{Command as Process, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
 
-use owed_engine::{Book, Command, Engine, Result};
-use owed_runner::{Error as RunError, Event, Progress, Report, State};
-use owed_store::Record;
-use serde::{Deserialize, Serialize};
+use owed_engine::{Engine, Result};
+use owed_runner::{Error as RunError, Event, Log, Report, Stage, State};
 
 pub(crate) use self::asks::latest_run_answer;
-pub use self::asks::{Answerer, answer_run};
-use self::asks::{item_of, opening_asks};
+pub use self::asks::{Answerer, Change, Reply, answer_run, send_back, takes_yes_or_no};
+pub use self::land::{Landed, arrival, land};
+pub(crate) use self::log::RunEvent;
+use self::log::{StoredLog, ask_item, events, load_progress, record_event};
 use self::refusal::RunRefusal;
 pub use self::seen::{check_is_unanswered, check_run_is_as_seen, run_version};
 use crate::environment::Environment;
-use crate::items;
 use crate::plan::{self, Taken};
 
 const START_POLL: Duration = Duration::from_millis(50);
 /// A large checkout takes a while, and a runner that is still at it has not failed.
 const START_POLLS_MAX: usize = 200;
 
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct RunEvent {
-    plan: String,
-    event: Event,
-}
-
-impl Record for RunEvent {
-    const KIND: &'static str = "run-event";
+/// Has this run, from its next start on, work on `count` units at once.
+pub fn set_jobs(engine: &Engine, taken: &Taken, count: usize, environment: &Environment) -> Result<()> {
+    plan::check_stands(engine, taken, environment)?;
+    let _lock = taken.folder(environment).lock()?;
+    record_event(engine, taken, &Event::Jobs { count }, None)
 }
 
 /// Starts the run, or takes it up where it stopped. A run with nothing left to do only reports.
@@ -42,23 +40,28 @@ pub fn run_plan(
     engine: &Engine,
     taken: &Taken,
     environment: &Environment,
-    on_event: &dyn Fn(&Event),
+    on_event: &(dyn Fn(&Event) + Sync),
 ) -> Result<Report> {
     if taken.plan.emission.units.is_empty() {
         return Err(RunRefusal::NoUnits.into());
     }
     plan::check_stands(engine, taken, environment)?;
     let lock = taken.folder(environment).lock()?;
-    let mut progress = load_progress(engine, taken)?;
-    let record = &mut |event: &Event| {
-        let asks = if *event == Event::Finished { opening_asks(engine, taken)? } else { None };
-        record_event(engine, taken, event, asks).map(|()| on_event(event))
-    };
+    let (progress, log) = (load_progress(engine, taken)?, &StoredLog::new(engine, taken, on_event));
     if progress.has_work_left() {
-        owed_runner::run(&mut progress, &lock, record)?;
+        owed_runner::run(progress, &lock, log)?;
     } else {
         // Its runner may have died between finishing and freeing the branch.
-        owed_runner::tidy(&mut progress, &lock, record)?;
+        owed_runner::tidy(progress, &lock, log)?;
+    }
+    // An answer that came as the runner was finishing was told that the run takes it up.
+    while let progress = load_progress(engine, taken)?
+        && let report = progress.report(false)
+        && report.state == State::Finished
+        && report.can_resume
+        && report.units.iter().any(|unit| unit.stage == Stage::Ready)
+    {
+        owed_runner::run(progress, &lock, log)?;
     }
     drop(lock);
     run_report(engine, taken, environment)
@@ -88,13 +91,25 @@ pub fn start_plan(engine: &Engine, taken: &Taken, environment: &Environment, mut
 }
 
 pub fn run_report(engine: &Engine, taken: &Taken, environment: &Environment) -> Result<Report> {
+    report_among(engine, taken, &plan::all_taken(engine)?, environment)
+}
+
+/// The reports of the latest `count` plans taken on this machine, the latest first.
+pub fn latest_reports(engine: &Engine, count: usize, environment: &Environment) -> Result<Vec<Report>> {
+    let all = plan::all_taken(engine)?;
+    let latest = all.iter().rev().filter(|taken| taken.is_here(environment)).take(count);
+    latest.map(|taken| report_among(engine, taken, &all, environment)).collect()
+}
+
+fn report_among(engine: &Engine, taken: &Taken, all: &[Taken], environment: &Environment) -> Result<Report> {
     // In this order, a runner that ends meanwhile is never taken for one that died.
     let has_runner = taken.folder(environment).is_running();
     let mut report = load_progress(engine, taken)?.report(has_runner);
     for ask in &mut report.asks {
-        ask.item =
-            items::find_view(engine, &item_of(&taken.id, &ask.key).to_string()).ok().map(|item| item.id.to_string());
+        ask.item = ask_item(engine, &taken.id, &ask.key).map(|item| item.id.to_string());
     }
+    report.replaced_by = taken.successor(all).map(|later| later.id.clone());
+    report.can_resume &= report.replaced_by.is_none();
     Ok(report)
 }
 
@@ -106,32 +121,13 @@ pub fn cancel_run(engine: &Engine, taken: &Taken, environment: &Environment) -> 
             return Err(RunRefusal::StillStopping.into());
         }
     } else if run_report(engine, taken, environment)?.state == State::Interrupted {
-        let (lock, record) = (folder.lock()?, &mut |event: &Event| record_event(engine, taken, event, None));
-        owed_runner::tidy(&mut load_progress(engine, taken)?, &lock, record)?;
-        record(&Event::Cancelled)?;
+        let (lock, log) = (folder.lock()?, &StoredLog::new(engine, taken, &|_| {}));
+        owed_runner::tidy(load_progress(engine, taken)?, &lock, log)?;
+        log.append(&Event::Cancelled, &load_progress(engine, taken)?)?;
     } else {
         return Err(RunRefusal::NotRunning { plan: taken.id.clone() }.into());
     }
     run_report(engine, taken, environment)
-}
-
-fn load_progress<'a>(engine: &Engine, taken: &'a Taken) -> Result<Progress<'a>> {
-    Ok(Progress::replay(&taken.id, &taken.plan, events(engine, taken)?))
-}
-
-fn events(engine: &Engine, taken: &Taken) -> Result<Vec<Event>> {
-    let records = engine.store().records::<RunEvent>(&taken.conversation)?.into_iter().map(|stored| stored.record);
-    Ok(records.filter(|record| record.plan == taken.id).map(|record| record.event).collect())
-}
-
-fn record_event(engine: &Engine, taken: &Taken, event: &Event, command: Option<Command>) -> Result<()> {
-    let record = RunEvent { plan: taken.id.clone(), event: event.clone() };
-    let edit = |book: &mut Book<'_>| {
-        book.append(&record)?;
-        command.iter().try_for_each(|command| book.command(command.clone()))
-    };
-    let forgotten = || RunRefusal::Forgotten.into();
-    engine.amend(&[taken.conversation.clone()].into(), edit, |ledgers| ledgers.first().map(drop).ok_or_else(forgotten))
 }
 
 /// Keeps the terminal's Ctrl-C and its closing from reaching the process.

@@ -24,7 +24,7 @@ use serde_json::Value;
 pub use self::hearing::Heard;
 use self::items::item_changes;
 use self::refusal::VetRefusal;
-pub use self::round::{Round, all_runs, reply_to_round, round_of};
+pub use self::round::{Replied, Round, all_runs, reply_to_round, round_of};
 pub use self::status::latest_matching;
 use self::status::runs_in;
 use self::tree::{WorkingTree, project_of};

@@ -122,6 +122,7 @@ pub fn parties(item: &ItemView) -> String {
     match item.waits_on {
         _ if item.kind == ItemKind::Pause => "reminders are off until then".to_owned(),
         _ if item.stuck => format!("{} is stuck", item.author),
+        _ if item.kind == ItemKind::Reservation => "asked by a run".to_owned(),
         _ if item.kind.is_gate() => word.to_owned(),
         _ if item.kind == ItemKind::Agreement => format!("agreed with {}", item.holder),
         _ if item.kind.is_undertaking() => format!("{word} by {}", item.holder),

@@ -38,6 +38,8 @@ pub struct Host {
     pub model: Option<ModelCommand>,
     /// How to start it as the agent of a run. It must bypass no permission check, sandbox or folder's trust.
     pub(crate) run: Option<AgentCommand>,
+    /// The names of the files and folders that it lets no run's agent write to, whatever is granted.
+    pub protected: &'static [&'static str],
 }
 
 /// What a host's transcripts are.
@@ -130,6 +132,7 @@ impl Host {
             mcp: None,
             model: None,
             run: None,
+            protected: &[],
         }
     }
 }

@@ -21,7 +21,7 @@ mod opencode;
 mod specstory;
 
 pub use find::{Found, find};
-pub use headless::ModelCommand;
+pub use headless::{ModelCommand, SCRATCH_VARIABLE, limit_line};
 pub use home::Home;
 pub use host::{Host, McpClient, NamedIn};
 pub use live::{Live, Open, Signal, Wake};

@@ -100,6 +100,7 @@ reasons! {
     StoppedAgain "the agent stopped again after a reminder",
     PassedBy "your next message passed it by",
     PersonAnswered "the person answered it",
+    WorkBegunAgain "the work that it was about was begun again",
     VetAnswered "the person answered it in owed vet",
     VetMovedOn "owed vet moved on without an answer",
     ConditionMet "its condition was met",

@@ -61,11 +61,12 @@ fn contents(mut stream: File) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// Only a stream's last line is looked at, since some programs echo the prompt above it.
+/// These looser signs count only in a stream's last line, since some programs echo the prompt above it.
 fn failure(program: &Program, status: ExitStatus, streams: [String; 2]) -> Error {
     const LIMIT_SIGNS: [&str; 6] = ["429", "rate limit", "rate_limit", "usage limit", "your limit", "quota"];
     let last_lines = || streams.iter().filter_map(|stream| stream.trim_end().lines().next_back());
-    match last_lines().find(|line| LIMIT_SIGNS.iter().any(|sign| line.to_lowercase().contains(sign))) {
+    let loose = || last_lines().find(|line| LIMIT_SIGNS.iter().any(|sign| line.to_lowercase().contains(sign)));
+    match streams.iter().find_map(|stream| owed_hosts::limit_line(stream)).or_else(loose) {
         Some(line) => Error::RateLimited(line.to_owned()),
         None => Error::Failed(format!("{} ended with {status} {}", program.path, last_lines().join(" "))),
     }

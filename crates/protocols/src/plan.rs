@@ -16,7 +16,7 @@ mod span;
 mod stored;
 
 pub use self::agent::{AgentCommand, AgentRun, Agents};
-pub use self::draft::{Authority, Draft, Limits, Place, Power, Refusal};
+pub use self::draft::{Authority, Draft, JOBS_MAX, Limits, Place, Power, Refusal};
 pub use self::outline::{Outline, Row, Section, Tone};
 pub use self::planning::{Act, Outcome, Pass, Planning, PlanningEvent, Reading};
 pub use self::settled::Said;

@@ -1,6 +1,7 @@
 //! What a run records. These are stored for good, so a field may be added with a default, and none renamed.
 
 use derive_more::Display;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -8,9 +9,15 @@ use serde::{Deserialize, Serialize};
 pub enum Event {
     /// A runner took up the plan, for the first time or again.
     Started,
+    /// The person asked for this many jobs, in place of the plan's.
+    Jobs {
+        count: usize,
+    },
     /// An interrupted stretch had left this work.
     Salvaged {
         commit: String,
+        #[serde(default)]
+        job: usize,
     },
     /// The closing checks begin, in a fresh checkout.
     Closing,
@@ -26,8 +33,24 @@ pub enum Event {
     Began {
         unit: String,
         attempt: usize,
+        /// Whose worktree it is in. Job 0 has the one with the branch.
+        #[serde(default)]
+        job: usize,
+        /// The commit that it starts from. Without one, that is the branch's latest.
+        #[serde(default)]
+        base: Option<String>,
     },
+    /// The agent has ended, and its work waits to be brought onto the branch.
+    Returned(Stretch),
+    /// What became of a stretch.
     Worked(Stretch),
+    /// The run waits for a usage limit to end.
+    Waiting {
+        until: Timestamp,
+        milliseconds: u64,
+    },
+    /// The run stopped at a usage limit that it could not wait out.
+    LimitReached,
     Finished,
     Cancelled,
     SetupFailed {
@@ -38,7 +61,35 @@ pub enum Event {
         ask: String,
         agrees: bool,
         words: String,
+        /// The unit that is to run again, with the words as feedback.
+        #[serde(default)]
+        sends_back: Option<String>,
     },
+    /// The person answered a question with words alone.
+    Replied {
+        ask: String,
+        words: String,
+    },
+    /// The person wants the unit tried again.
+    SentBack {
+        unit: String,
+        words: String,
+    },
+    Landed(Landing),
+}
+
+/// Where the person put the run's work.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Landing {
+    pub branch: String,
+    pub commit: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UsageLimit {
+    /// In the agent's words.
+    pub message: String,
+    pub resets_at: Option<Timestamp>,
 }
 
 /// One run of a command.
@@ -72,6 +123,9 @@ pub struct Stretch {
     pub question: Option<String>,
     pub change: Option<Change>,
     pub set_aside: Option<SetAside>,
+    /// The limit that ended it.
+    #[serde(default)]
+    pub usage_limit: Option<UsageLimit>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -109,6 +163,8 @@ pub enum SetAside {
     BeyondAuthority { files: Vec<String> },
     #[display("it broke \"{condition}\": `{command}` {}", ran.ending)]
     BrokeInvariant { condition: String, command: String, ran: CommandResult },
+    #[display("it conflicts with work that reached the branch meanwhile: {}", files.join(", "))]
+    Conflict { files: Vec<String> },
 }
 
 impl CommandResult {
@@ -118,7 +174,7 @@ impl CommandResult {
 }
 
 impl Stretch {
-    /// The agent failed before it did anything, as when it is not signed in or has reached a usage limit.
+    /// The agent failed before it did anything, as when it is not signed in.
     pub(crate) fn is_misfire(&self) -> bool {
         matches!(self.agent.ending, Ending::Exited(1..)) && self.change.is_none()
     }

@@ -1,4 +1,4 @@
-//! A run's own folder: its lock, its worktree, and the request to cancel it.
+//! A run's own folder: its lock, its worktrees, and the request to cancel it.
 
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 use crate::Error;
 
 const WORKTREE: &str = "worktree";
+const NEW: &str = "new";
+const JOB_PREFIX: &str = "job-";
 const POLL: Duration = Duration::from_millis(20);
 /// [`Folder::is_running`] holds the lock for an instant, so a runner tries for this long before it gives up.
 const LOCK_PATIENCE: Duration = Duration::from_millis(300);
@@ -17,6 +19,13 @@ const ENDING_PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone)]
 pub struct Folder(PathBuf);
+
+/// Holds one worktree, and the files that go with it. Job 0 has the run's folder itself.
+pub(crate) struct JobFolder {
+    pub(crate) run: Folder,
+    pub(crate) number: usize,
+    path: PathBuf,
+}
 
 /// The right to run a plan. The system frees it when its holder dies, however that happens.
 #[derive(Debug)]
@@ -43,8 +52,8 @@ impl Folder {
 
     /// Whether `path` is where the agents of a run on this machine work, or once worked.
     pub fn is_worktree(path: &Path) -> bool {
-        let run = path.parent().filter(|parent| parent.ends_with(WORKTREE)).and_then(Path::parent);
-        run.is_some_and(|run| Self(run.to_owned()).was_taken_here())
+        let job = path.parent().filter(|parent| parent.ends_with(WORKTREE)).and_then(Path::parent);
+        job.is_some_and(|job| job.ancestors().take(2).any(|run| Self(run.to_owned()).was_taken_here()))
     }
 
     pub fn lock(&self) -> Result<Lock, Error> {
@@ -80,9 +89,16 @@ impl Folder {
         self.0.join("cancel").exists()
     }
 
-    /// The worktree has the repository's name, because a conversation is listed under the name of its folder.
-    pub(crate) fn worktree(&self, repository: &str) -> PathBuf {
-        self.0.join(WORKTREE).join(Path::new(repository).file_name().unwrap_or(WORKTREE.as_ref()))
+    pub(crate) fn job(&self, number: usize) -> JobFolder {
+        let path = if number == 0 { self.0.clone() } else { self.0.join(format!("{JOB_PREFIX}{number}")) };
+        JobFolder { run: self.clone(), number, path }
+    }
+
+    /// The jobs that any runner has had.
+    pub(crate) fn jobs(&self) -> Result<Vec<JobFolder>, Error> {
+        let number = |entry: fs::DirEntry| entry.file_name().to_str()?.strip_prefix(JOB_PREFIX)?.parse().ok();
+        let others = fs::read_dir(&self.0)?.flatten().filter_map(number);
+        Ok([0].into_iter().chain(others).map(|number| self.job(number)).collect())
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -92,6 +108,31 @@ impl Folder {
     fn create(&self, name: &str) -> io::Result<File> {
         fs::create_dir_all(&self.0)?;
         File::create(self.0.join(name))
+    }
+}
+
+impl JobFolder {
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Notes whether the worktree is new, and so has nothing of a stretch that an earlier runner began.
+    pub(crate) fn mark_new(&self, is_new: bool) -> io::Result<()> {
+        fs::create_dir_all(&self.path)?;
+        match (is_new, self.is_new()) {
+            (true, _) => File::create(self.path.join(NEW)).map(drop),
+            (false, true) => fs::remove_file(self.path.join(NEW)),
+            (false, false) => Ok(()),
+        }
+    }
+
+    pub(crate) fn is_new(&self) -> bool {
+        self.path.join(NEW).exists()
+    }
+
+    /// The worktree has the repository's name, because a conversation is listed under the name of its folder.
+    pub(crate) fn worktree(&self, repository: &str) -> PathBuf {
+        self.path.join(WORKTREE).join(Path::new(repository).file_name().unwrap_or(WORKTREE.as_ref()))
     }
 }
 

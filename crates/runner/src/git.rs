@@ -1,5 +1,6 @@
-//! The person's repository, which is only read, and the run's worktree, which is the only place written to.
+//! The person's repository, which only a landing writes to, and the run's worktrees.
 
+mod landing;
 mod unsaved;
 mod worktree;
 
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+pub use self::landing::Arrival;
 pub(crate) use self::worktree::Worktree;
 use crate::{Error, Lock};
 
@@ -107,7 +109,8 @@ impl Repository {
     /// Removes the lock files that a killed git has left on the run's worktree and branch.
     pub(crate) fn unlock(&self, worktree: &Path, branch: &str) -> Result<()> {
         let shared = self.shared_folder()?;
-        let folders = self.folders_about(worktree)?.into_iter().chain([shared.join(format!("refs/{branch}/aside"))]);
+        let refs = ["aside", "returned"].map(|kind| shared.join(format!("refs/{branch}/{kind}")));
+        let folders = self.folders_about(worktree)?.into_iter().chain(refs);
         let files =
             folders.flat_map(|folder| entries(&folder)).chain([shared.join(format!("refs/heads/{branch}.lock"))]);
         for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "lock")) {
@@ -146,6 +149,14 @@ impl Repository {
         let mut git = git(folder);
         if let Some(lock) = self.lock.as_ref().and_then(|lock| lock.try_clone().ok()) {
             git.stdin(lock);
+        }
+        git
+    }
+
+    /// Gives git a name to commit under, if the person has set none.
+    fn as_committer(&self, mut git: Command) -> Command {
+        if self.run(&["var", "GIT_COMMITTER_IDENT"]).is_err() {
+            git.args(["-c", "user.name=owed", "-c", "user.email=owed@localhost"]);
         }
         git
     }

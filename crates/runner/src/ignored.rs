@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::Folder;
+use crate::folder::JobFolder;
 
 /// This file has the stamps of the ignored files as the latest stretch began. Both lists are files to outlast a crash.
 const BEFORE: &str = "ignored-before";
@@ -18,13 +18,13 @@ const CACHES: [&str; 3] = ["target", "node_modules", "__pycache__"];
 
 /// What git ignores in a worktree, without the caches. Paths are relative to the worktree.
 pub(crate) struct Ignored<'a> {
-    pub(crate) folder: &'a Folder,
+    pub(crate) folder: &'a JobFolder,
     pub(crate) worktree: &'a Path,
     /// A folder stands for all that it holds.
     pub(crate) paths: Vec<PathBuf>,
 }
 
-impl Folder {
+impl JobFolder {
     /// Whether an agent has been let into the present worktree.
     pub(crate) fn has_had_an_agent(&self) -> bool {
         self.path().join(BEFORE).exists()

@@ -3,14 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::{Folder, KeptFiles};
+use crate::KeptFiles;
+use crate::folder::JobFolder;
 
 const PATHS_NAMED_MAX: usize = 20;
 
-impl Folder {
+impl JobFolder {
     /// A new place for these paths of the worktree. Nothing is moved yet.
     pub(crate) fn place_for(&self, paths: &[PathBuf]) -> (PathBuf, KeptFiles) {
-        let mut places = (1_u32..).map(|number| self.path().join("kept").join(number.to_string()));
+        // Each job has names of its own, so that two never choose the same.
+        let job = if self.number == 0 { String::new() } else { format!("{}-", self.number) };
+        let mut places = (1_u32..).map(|number| self.run.path().join("kept").join(format!("{job}{number}")));
         let folder = places.find(|place| !place.exists()).unwrap_or_default();
         let paths = paths.iter().take(PATHS_NAMED_MAX).map(|path| path.display().to_string()).collect();
         let kept = KeptFiles { folder: folder.display().to_string(), paths };

@@ -7,7 +7,10 @@ mod event;
 mod folder;
 mod git;
 mod ignored;
+mod job;
+mod journal;
 mod kept;
+mod limit;
 mod progress;
 mod report;
 mod runner;
@@ -15,11 +18,12 @@ mod shell;
 
 use std::io;
 
-pub use event::{Change, CommandResult, Ending, Event, KeptFiles, SetAside, Stray, Stretch};
+pub use event::{Change, CommandResult, Ending, Event, KeptFiles, Landing, SetAside, Stray, Stretch, UsageLimit};
 pub use folder::{Folder, Lock};
-pub use git::Repository;
+pub use git::{Arrival, Repository};
+pub use journal::Log;
 pub use progress::{Progress, State};
-pub use report::{Ask, CheckReport, Report, UnitReport, Verdict};
+pub use report::{Ask, AskKind, CheckReport, Report, Stage, UnitReport, Verdict};
 pub use runner::{run, tidy};
 
 /// Holds the plan's id for every program that a run starts.
@@ -35,6 +39,12 @@ pub enum Error {
     Git { command: String, message: String },
     #[error("the branch {branch} has moved since the run left it at {commit}")]
     BranchMoved { branch: String, commit: String },
+    #[error("your checkout has uncommitted changes to {0}")]
+    Dirty(String),
+    #[error("your checkout is not on a branch of your own, or is in the middle of a merge")]
+    NotOnABranch,
+    #[error("the work conflicts with your branch in {0}")]
+    Conflict(String),
     #[error("this plan is already running")]
     AlreadyRunning,
     #[error("a program that an interrupted run started is still at work")]
@@ -51,6 +61,9 @@ impl Error {
             Self::NoRepository(_) => "a run works on a branch: go to your repository, or `git init` and commit",
             Self::Git { .. } => "mend that and try again; finished work is kept",
             Self::BranchMoved { .. } => "rename it with `git branch -m`, and the run will make its own again",
+            Self::Dirty(_) => "commit or stash them first; nothing was changed",
+            Self::NotOnABranch => "switch to the branch that is to get the work; nothing was changed",
+            Self::Conflict(_) => "nothing was changed; `git merge` the run's branch yourself, then land it to clean up",
             Self::AlreadyRunning => "`owed run status` shows how far it is; `owed run cancel` stops it",
             Self::StillEnding => "it is probably git with a large checkout; try again when it has ended",
             Self::Io(_) => "check the space and permissions of your data folder; finished work is kept",

@@ -1,12 +1,13 @@
 //! What a run returns: a verdict on each unit with its evidence, and what did not proceed.
 
+mod asks;
 mod judge;
 
 use derive_more::Display;
 use owed_protocols::plan::Doubt;
 use serde::Serialize;
 
-use crate::{CommandResult, KeptFiles, State, Stray, Stretch};
+use crate::{CommandResult, KeptFiles, Landing, State, Stray, Stretch, UsageLimit};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
@@ -22,7 +23,8 @@ pub struct Report {
     pub start: String,
     pub head: String,
     pub seconds: u64,
-    /// The unit that the agent is at.
+    pub jobs: usize,
+    /// The first of the units that an agent is at.
     pub working_on: Option<String>,
     pub units: Vec<UnitReport>,
     /// The checks on the whole goal, acceptance last.
@@ -38,6 +40,11 @@ pub struct Report {
     pub kept: Vec<KeptFiles>,
     pub strays: Vec<Stray>,
     pub failed_setup: Option<CommandResult>,
+    /// The limit that the run waits for, or stopped at.
+    pub usage_limit: Option<UsageLimit>,
+    pub landed: Option<Landing>,
+    /// The id of the later plan that took this one's place.
+    pub replaced_by: Option<String>,
 }
 
 /// The order runs from best to worst, so `max` gives the worst.
@@ -53,16 +60,35 @@ pub enum Verdict {
     Failed,
 }
 
+/// Where a unit is on its way to a verdict.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stage {
+    /// A unit that it comes after is not done.
+    Behind,
+    Queued,
+    Working,
+    Merging,
+    Asking,
+    /// What held it up is over, and it goes on with the run.
+    Ready,
+    Ended,
+}
+
 #[derive(Debug, Clone, Serialize)]
 pub struct UnitReport {
     pub id: String,
     pub text: String,
+    pub after: Vec<String>,
+    pub stage: Stage,
     pub verdict: Verdict,
     pub why: String,
     pub checks: Vec<CheckReport>,
     /// The obligations that nothing checked.
     pub gaps: Vec<String>,
     pub stretches: Vec<Stretch>,
+    /// What the person said as they sent it back.
+    pub feedback: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -80,11 +106,24 @@ pub struct CheckReport {
 pub struct Ask {
     /// Names it within the run.
     pub key: String,
-    /// The ledger's item for it, once the run has returned.
+    pub kind: AskKind,
+    /// The ledger's item for it, once it has been put to the person.
     pub item: Option<String>,
     pub unit: Option<String>,
     pub text: String,
-    /// The person's answer.
+    /// The work that it is about has been done.
+    pub due: bool,
+    pub answered: bool,
+    /// The person's answer, if it was a yes or a no.
     pub agrees: Option<bool>,
     pub words: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum AskKind {
+    /// An agent's, which takes any words.
+    Question,
+    /// Whether some work is good enough, which takes a yes or a no.
+    Judgment,
 }

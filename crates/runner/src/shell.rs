@@ -7,11 +7,12 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
-use owed_hosts::host_variables;
+use owed_hosts::{SCRATCH_VARIABLE, host_variables};
 use owed_process::strays::{MARK_DESCRIPTOR, MARK_VARIABLE, Process, end_marked, working_in};
 use owed_process::{End, Limits};
 use owed_transcripts::redact;
 
+use crate::folder::JobFolder;
 use crate::git::GIT_VARIABLES;
 use crate::{CommandResult, Ending, Lock, RUN_VARIABLE, Stray};
 
@@ -52,7 +53,9 @@ pub(crate) enum Role<'a> {
 pub(crate) struct Shell<'a> {
     pub(crate) plan: &'a str,
     pub(crate) lock: &'a Lock,
+    pub(crate) folder: &'a JobFolder,
     pub(crate) worktree: &'a Path,
+    pub(crate) is_cancelled: &'a dyn Fn() -> bool,
 }
 
 impl Shell<'_> {
@@ -63,8 +66,8 @@ impl Shell<'_> {
         time: Duration,
         role: Role<'_>,
     ) -> io::Result<(Option<CommandResult>, Vec<Stray>)> {
-        let folder = &self.lock.folder;
-        if folder.is_cancelled() {
+        let Self { folder, is_cancelled, .. } = *self;
+        if is_cancelled() {
             return Ok((None, Vec::new()));
         }
         let (unit, brief) = if let Role::Agent { unit, brief } = role { (Some(unit), brief) } else { (None, "") };
@@ -81,8 +84,11 @@ impl Shell<'_> {
             command.env_remove(name);
         }
         command.env(RUN_VARIABLE, self.plan).envs(unit.map(|unit| ("OWED_UNIT", unit)));
+        let scratch = dunce::canonicalize(folder.path())?.join("scratch");
+        fs::create_dir_all(&scratch)?;
+        command.env(SCRATCH_VARIABLE, scratch);
 
-        let (started, is_cancelled, mut group) = (Instant::now(), &|| folder.is_cancelled(), None);
+        let (started, mut group) = (Instant::now(), None);
         let limits = Limits { time, outputs: &[&output], output_bytes: OUTPUT_BYTES_MAX, is_cancelled };
         let end = owed_process::run_reporting_group(command, &limits, |id| {
             group = Some(id);
@@ -102,7 +108,7 @@ impl Shell<'_> {
         Ok((Some(CommandResult { ending, output: tail(&mut output)?, milliseconds }), strays))
     }
 
-    /// Ends all that the run's lines have left running. Whatever else is at work in the worktree may be the person's,
+    /// Ends all that the job's lines have left running. Whatever else is at work in the worktree may be the person's,
     /// so it is only named.
     pub(crate) fn end_strays(&self) -> io::Result<Vec<Stray>> {
         let mut strays = end_marked(&self.mark(Role::Check)?);
@@ -111,10 +117,10 @@ impl Shell<'_> {
         Ok(strays.into_iter().map(stray).unique_by(|stray| stray.id).sorted_by_key(|stray| stray.id).collect())
     }
 
-    /// The path that marks the processes of this role. It lies in the run's folder, so no other run's processes bear it.
+    /// The path that marks the processes of this role. It lies in the job's folder, so no other job's processes bear it.
     fn mark(&self, role: Role<'_>) -> io::Result<PathBuf> {
         let name = if matches!(role, Role::Setup) { "setup-mark" } else { "mark" };
-        Ok(dunce::canonicalize(self.lock.folder.path())?.join(name))
+        Ok(dunce::canonicalize(self.folder.path())?.join(name))
     }
 }
 

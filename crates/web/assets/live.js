@@ -6,6 +6,8 @@ import { patch } from "./patch.js";
 import { changePage, versionOf } from "./reading.js";
 
 const LISTED_CARD = "[data-cards] > .card";
+// What a page was about may have ended. The answer then says so, and takes the place of what is shown.
+const GONE = [404, 409];
 const main = document.getElementById("main");
 const offline = document.getElementById("offline");
 const bar = document.querySelector("#waiting button");
@@ -28,7 +30,7 @@ export async function load(cause, form = null) {
   const isAsked = cause !== "store";
   if (isAsked) loadsAsked++;
   const page = await fetch(location.href)
-    .then((response) => (response.ok ? parse(response) : null))
+    .then((response) => (response.ok || GONE.includes(response.status) ? parse(response) : null))
     .catch(() => null);
   if (isAsked) loadsAsked--;
   if (!page || mine !== latestLoad) return;

@@ -1,20 +1,22 @@
 //! The one route that changes anything. Whoever has the token is the person.
 
+mod protocols;
+
 use std::sync::{Arc, PoisonError};
 
 use axum::Form;
 use axum::extract::State;
 use owed_app::environment::Caller;
-use owed_app::plan::{self, HandOff, Planned, Taken};
-use owed_app::run::{self, Answerer};
+use owed_app::plan;
+use owed_app::run;
 use owed_app::settle::{self, Correction, Response, Undone, Verb};
-use owed_app::vet::{self, Heard};
 use owed_app::when::When;
 use owed_engine::Engine;
 use owed_ledger::Intent;
 use serde::Deserialize;
 
-use crate::page::{Notice, UnconfirmedReply};
+use self::protocols::start;
+use crate::page::Notice;
 use crate::problem::Problem;
 use crate::site::Site;
 use crate::undo::UndoLimit;
@@ -52,8 +54,8 @@ pub(crate) async fn carry_out(State(site): State<Arc<Site>>, Form(request): Form
 impl Request {
     fn check_is_as_seen(&self, Site { engine, setting, .. }: &Site) -> Result<(), Problem> {
         Ok(match (self.verb.as_str(), &self.seen) {
-            ("judge:yes" | "judge:no", _) => run::check_is_unanswered(engine, &self.id),
-            ("start" | "cancel", Some(seen)) => {
+            (verb, _) if verb.starts_with("judge") => run::check_is_unanswered(engine, &self.id),
+            (verb, Some(seen)) if matches!(verb, "start" | "cancel") || verb.starts_with("retry:") => {
                 run::check_run_is_as_seen(engine, &plan::find_taken(engine, &self.id)?, seen, &setting.environment)
             }
             (_, Some(seen)) => settle::check_item_is_as_seen(engine, &self.id, seen),
@@ -107,59 +109,19 @@ impl Request {
                 let hint = if already_sent { Undone::ALREADY_SENT } else { "" }.to_owned();
                 Ok(Notice { hint, ..told(&format!("undone: {undone}")) })
             }
-            ("round", option) => self.reply_to_round(engine, option),
+            ("round", option) => self.reply_to_round(site, option),
+            ("sheet", "discard") => self.discard_sheet(engine),
             ("sheet", "") => self.reply_to_sheet(site, words),
             ("sheet", reply) if words.is_empty() => self.reply_to_sheet(site, reply),
             ("sheet", _) => Err(Problem::bad_request("your reply has not been sent", "send it or clear it first")),
-            ("judge", verdict @ ("yes" | "no")) => {
-                run::answer_run(engine, &item, verdict == "yes", Answerer::Caller(Caller::Person, words))?;
-                Ok(told(&format!("you answered {verdict}")))
-            }
+            ("judge", verdict @ ("yes" | "no" | "")) => self.answer_run(site, verdict),
+            ("retry", unit) => self.send_back(site, unit),
             ("start", _) => start(site, &plan::find_taken(engine, &item)?),
             ("cancel", _) => {
                 run::cancel_run(engine, &plan::find_taken(engine, &item)?, &site.setting.environment)?;
                 Ok(told("the run was stopped, and what it had finished is kept"))
             }
             _ => Err(Problem::bad_request("the request does not say what to do", RELOAD)),
-        }
-    }
-
-    fn reply_to_round(&self, engine: &Engine, option: &str) -> Result<Notice, Problem> {
-        let run = self.id.parse().map_err(|error| Problem::bad_request(error, RELOAD))?;
-        let reply = match (option, self.words.trim()) {
-            ("" | "confirm", words) => words.to_owned(),
-            (_, "") => option.to_owned(),
-            // Without the comma, a number would be read as the first of the words.
-            (_, words) => format!("{option}, {words}"),
-        };
-        if reply.is_empty() {
-            return Err(Problem::bad_request("the answer is empty", "type it first"));
-        }
-        match vet::reply_to_round(engine, run, self.version, &reply, option == "confirm")? {
-            (Heard::Taken, _) => Ok(told(&format!("you replied “{reply}”"))),
-            (Heard::NeedsLetter(claims), _) => {
-                let examples: Vec<_> = claims.iter().map(|claim| format!("“{claim}:”")).collect();
-                let hint = format!("start them with {}, and send them again", examples.join(" or "));
-                Err(Problem::bad_request("your words do not say which claim they are about", &hint))
-            }
-            (Heard::NeedsConfirming { warning }, version) => {
-                Ok(Notice { confirms: Some(UnconfirmedReply { run, version, words: reply }), ..told(&warning) })
-            }
-        }
-    }
-
-    fn reply_to_sheet(&self, site: &Site, reply: &str) -> Result<Notice, Problem> {
-        match plan::reply_to_sheet(
-            &site.engine,
-            &self.id.as_str().into(),
-            self.version,
-            reply,
-            &site.setting.environment,
-        )? {
-            Planned::Taken { taken, hand_off: HandOff::Start } => start(site, &taken),
-            Planned::Taken { hand_off: HandOff::Hold(hint), .. } => Ok(Notice { hint, ..told("the plan is taken") }),
-            Planned::Sheet(_) => Ok(told("the sheet was drawn again, and nothing was taken")),
-            Planned::Stopped => Ok(told("planning has stopped")),
         }
     }
 
@@ -186,11 +148,6 @@ fn correct(engine: &Engine, correction: &Correction) -> Result<Notice, Problem> 
     let side_effect = settle::correct(engine, correction, Caller::Person)?.side_effect();
     let more = side_effect.map(|sentence| format!(". {}", sentence.trim_end_matches('.'))).unwrap_or_default();
     undoable(engine, &format!("corrected, and the conversation was read again{more}"))
-}
-
-fn start(Site { engine, setting, .. }: &Site, taken: &Taken) -> Result<Notice, Problem> {
-    (setting.start)(engine, taken, &setting.environment)?;
-    Ok(told("the run has started"))
 }
 
 fn told(message: &str) -> Notice {

@@ -54,6 +54,18 @@ impl View {
     fn blocks(&self) -> impl Iterator<Item = &[Line]> {
         self.round.lines.split(|line| *line == Line::Gap)
     }
+
+    /// The block's claim, if j and k are needed to say which of several claims a number is for.
+    fn stop(&self, block: &[Line]) -> Option<String> {
+        let claims = self.round.lines.iter().filter(|line| matches!(line, Line::Claim { .. })).count();
+        let Some(Line::Claim { id, .. }) = block.first() else { return None };
+        (self.is_open() && claims > 1).then(|| id.to_string())
+    }
+}
+
+/// The 2 of the option "B2".
+fn number(option: &str) -> &str {
+    option.trim_start_matches(char::is_alphabetic)
 }
 
 fn is_about_claims(block: &[Line]) -> bool {

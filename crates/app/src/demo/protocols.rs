@@ -18,10 +18,11 @@ refusals! {
 
 const BILLING: &str = "7c1e52d0-4b8a-4f0e-9a37-d2f6b1c08e44";
 const JUDGMENT: &str = include_str!("../../demo/vet.json");
-const EXAMPLE: [(&str, &str); 5] = [
+const EXAMPLE: [(&str, &str); 6] = [
     ("plan.toml", include_str!("../../../../examples/plan/plan.toml")),
     ("agent.sh", include_str!("../../../../examples/plan/agent.sh")),
     ("greet.sh", include_str!("../../../../examples/plan/greet.sh")),
+    ("tests/bye.sh", include_str!("../../../../examples/plan/tests/bye.sh")),
     ("tests/name.sh", include_str!("../../../../examples/plan/tests/name.sh")),
     ("tests/plain.sh", include_str!("../../../../examples/plan/tests/plain.sh")),
 ];

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use owed_engine::{Engine, Result};
 use owed_ledger::clip;
 use owed_models::Model;
@@ -92,13 +93,12 @@ fn ask(model: &Model, input: ModelInput) -> Result<Draft, owed_models::Error> {
     let instructions = include_str!("drafting.md").replace("{agent}", agents[0]);
     let ask = |input: &ModelInput| model.ask::<Draft>(&instructions, input, &schema());
     let draft = ask(&input)?;
-    match draft.validate(&agents) {
-        Ok(()) => Ok(draft),
-        Err(refusal) => {
-            let fault = format!("{}: {refusal}", refusal.place.0.join("."));
-            ask(&ModelInput { earlier: Some(draft), fault: Some(fault), ..input })
-        }
+    let faults = draft.faults(&agents);
+    if faults.is_empty() {
+        return Ok(draft);
     }
+    let fault = faults.iter().map(|fault| format!("{}: {fault}", fault.place.0.join("."))).join("\n");
+    ask(&ModelInput { earlier: Some(draft), fault: Some(fault), ..input })
 }
 
 impl ModelInput {

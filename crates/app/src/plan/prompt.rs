@@ -2,10 +2,10 @@
 
 use owed_engine::{Engine, Result};
 use owed_protocols::ground::Utterance;
-use owed_protocols::plan::{Act, Reading};
+use owed_protocols::plan::{Act, PlanningEvent, Reading};
 
 use super::refusal::PlanRefusal;
-use super::{PlanLocation, Planned, SheetView, Submission, load_planning, show_plan, take_pass};
+use super::{PlanLocation, Planned, SheetView, Submission, load_planning, record_step, show_plan, take_pass};
 use crate::environment::{Caller, Environment};
 use crate::gate;
 
@@ -29,11 +29,16 @@ pub(super) fn hear_reply(
     typed: Utterance,
     environment: &Environment,
 ) -> Result<Planned> {
-    let readings = readings_of(typed.words())?;
-    if load_planning(engine, location)?.1 != sheet.steps {
+    let (planning, steps) = load_planning(engine, location)?;
+    let readings = (!typed.words().eq_ignore_ascii_case("discard")).then(|| readings_of(typed.words())).transpose()?;
+    if planning.version() != sheet.version {
         return show_plan(engine, location, environment);
     }
-    take_pass(engine, location, Submission { text: None, readings, typed: Some(typed), printed: true }, environment)
+    let Some(readings) = readings else {
+        return record_step(engine, location, steps, PlanningEvent::Discarded).map(|()| Planned::Discarded);
+    };
+    let submission = Submission { readings, typed: Some(typed), printed: true, ..Submission::default() };
+    take_pass(engine, location, submission, environment)
 }
 
 fn readings_of(words: &str) -> Result<Vec<Reading>> {
@@ -46,6 +51,8 @@ fn readings_of(words: &str) -> Result<Vec<Reading>> {
         ("waive", "") => (Act::WaiveAcceptance, words, None),
         ("done", "when") if !remainder.is_empty() => (Act::StateAcceptance, remainder, None),
         ("accept", unit) if !unit.is_empty() => (Act::AcceptFit, words, Some(unit.to_owned())),
+        ("fits", unit) if remainder.is_empty() => (Act::SayFits, words, (!unit.is_empty()).then(|| unit.to_owned())),
+        ("answer", number) if !remainder.is_empty() => (Act::Answer, remainder, Some(number.to_owned())),
         _ => return Err(PlanRefusal::UnknownReply.into()),
     };
     // Whoever answers at this prompt has come back to the plan.

@@ -14,7 +14,7 @@ refusals! {
             "check the id and the store; to plan afresh, remove `replaces`";
         EmptyGoal => "the goal is too thin to plan: it is empty", "say what you want done";
         NoObligations => "the goal is too thin to plan: it requires nothing",
-            "list what the goal requires under `[[obligations]]`";
+            "list what the goal requires under `[[obligations]]`, or give it `[[units]]`";
         OnlyStandingObligations { standing: String } =>
             "the goal is too thin to plan: the project asks all this of every change: {standing}",
             "list what the goal requires under `[[obligations]]`";
@@ -23,9 +23,10 @@ refusals! {
         Unwritable { file: String, cause: io::Error } => "cannot write {file}: {cause}", "try another folder";
         Unreadable { file: String, cause: String } => "cannot read {file}: {cause}", "check the path and the file";
         UnreadableText { name: String, cause: String } => "cannot read {name}: {cause}", "a plan is read on one sheet";
-        FaultyLine { file: String, number: usize, message: String, line: String } =>
-            "{file}:{number}: {message}\n{number:>5} | {line}",
-            "mend that and try again; `owed plan --schema` describes every field";
+        Faulty { faults: String } => "{faults}", "mend that and try again; `owed plan --schema` describes every field";
+        FileGone { file: String } => "the file of this sheet, {file}, is gone",
+            "if you renamed it, `owed plan FILE` draws its sheet again";
+        NoLongerWaits => "no sheet waits here any more", "it was taken or discarded; `owed plan` draws one again";
         UnknownReply => "that is not one of the replies", "type one of the words above, in full";
         TakenElsewhere { id: String, locator: String } => "plan {id} was not taken on this machine",
             "to take it here: owed plan {locator}";

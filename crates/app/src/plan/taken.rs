@@ -72,6 +72,11 @@ impl Taken {
         Err(PlanRefusal::TakenElsewhere { id: self.id.clone(), locator: self.navigation().locator.to_string() }.into())
     }
 
+    /// The plan among `all` that replaces this one.
+    pub(crate) fn successor<'a>(&self, all: &'a [Self]) -> Option<&'a Self> {
+        all.iter().find(|later| later.plan.start.replaces.as_ref() == Some(&self.id))
+    }
+
     pub(crate) fn folder(&self, environment: &Environment) -> Folder {
         Folder::new(&environment.data, &self.id)
     }
@@ -130,7 +135,7 @@ pub fn taken_or_latest(engine: &Engine, name: Option<&str>, folder: &Path, envir
 /// Refuses a plan that was replaced, taken on another machine, or changed in its file since the person took it.
 pub(crate) fn check_stands(engine: &Engine, taken: &Taken, environment: &Environment) -> Result<()> {
     let Taken { id, file, plan, .. } = taken;
-    if let Some(later) = all_taken(engine)?.iter().find(|later| later.plan.start.replaces.as_ref() == Some(id)) {
+    if let Some(later) = taken.successor(&all_taken(engine)?) {
         return Err(PlanRefusal::Replaced { id: id.clone(), later: later.id.clone() }.into());
     }
     taken.check_is_here(environment)?;

@@ -10,7 +10,8 @@ use crate::plan::Taken;
 
 /// Names the state that the person saw, so that a later start or stop can be checked against it.
 pub fn run_version(report: &owed_runner::Report) -> String {
-    format!("{:?}", report.state)
+    let sent_back: usize = report.units.iter().map(|unit| unit.feedback.len()).sum();
+    if sent_back == 0 { format!("{:?}", report.state) } else { format!("{:?}{sent_back}", report.state) }
 }
 
 pub fn check_run_is_as_seen(engine: &Engine, taken: &Taken, version: &str, environment: &Environment) -> Result<()> {

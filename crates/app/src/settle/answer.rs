@@ -3,18 +3,19 @@
 use std::collections::BTreeSet;
 
 use owed_engine::{Answered, Engine, Result};
-use owed_ledger::{ActId, ConversationId, Item, Side};
+use owed_ledger::{ActId, ConversationId, Item, ItemKind, Side};
 use owed_transcripts::redact;
 use serde::Serialize;
 
 use super::refusal::SettleRefusal;
 use super::{Decision, Verb, record};
 use crate::agents::{self, Condition, Life, Observed, last_prompt_at};
-use crate::deliver::{self, Delivery};
-use crate::environment::Caller;
+use crate::deliver::{self, Delivery, DeliveryStatus};
+use crate::environment::{Caller, Environment};
 use crate::gate::GateRefusal;
 use crate::items::{self, ItemView};
 use crate::quote::ANSWER_CHARS_MAX;
+use crate::run::{self, Answerer, Reply};
 use crate::settings::AgentContext;
 
 #[derive(Debug, Clone)]
@@ -73,10 +74,23 @@ pub fn answer(engine: &Engine, agents: &AgentContext, id: &str, response: Respon
         return Err(SettleRefusal::SecretInAnswer.into());
     }
     let item = items::own_item(engine, id)?;
+    if item.kind == ItemKind::Reservation && !item.is_closed() && chosen.is_empty() {
+        return answer_a_run(engine, &item, Reply { agrees: answer.map(|it| it == Decision::Accepted), words });
+    }
     check_takes_answer(engine, agents, &item)?;
     let verb = Verb::Close { answer, chosen, note: Some(words.to_owned()) };
     let delivery = settle_and_deliver(engine, agents, &[item.id.to_string()], &verb, Caller::Person)?.1.pop();
     Ok(AnswerSent { item: items::find_view(engine, &item.id.to_string())?, delivery })
+}
+
+fn answer_a_run(engine: &Engine, item: &ItemView, reply: Reply<'_>) -> Result<AnswerSent> {
+    let id = item.id.to_string();
+    let change = run::answer_run(engine, &id, reply, Answerer::Caller(Caller::Person), &Environment::of_process()?)?;
+    let is_live = change.report.state == owed_runner::State::Running;
+    let status = if is_live { DeliveryStatus::Queued } else { DeliveryStatus::Held };
+    let delivery =
+        Delivery { conversation: item.conversation.clone(), status, text: run::report::consequence(&change) };
+    Ok(AnswerSent { item: items::find_view(engine, &id)?, delivery: Some(delivery) })
 }
 
 /// As [`settle`](super::settle), and sends each agent the answers that this gave it.

@@ -29,7 +29,7 @@ refusals! {
         PartStillOpen { id: String } => "part of {id} was handed on and is still open",
             "settle that part first; `owed list --all` shows it";
         RunsQuestion { id: String } => "{id} is a run's question, which only your answer ends",
-            "`owed run answer {id} yes`, or `no`";
+            "`owed run answer {id} yes`, or `no`, or any words";
         Gate { id: String, kind: &'static str } => "{id} is a {kind}, which only its own protocol or condition ends",
             "`owed show {id}` says what it waits for";
         TheAgents { id: String, holder: String } => "{id} is owed by {holder}, so it takes no answer",

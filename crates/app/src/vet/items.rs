@@ -38,5 +38,9 @@ pub(super) fn item_changes(before: &StoredRun, after: &StoredRun) -> Option<Comm
 /// A claim that reopens is a new item, since an answer is never taken back.
 pub(super) fn item_of(stored: &StoredRun, held: &TrackedClaim) -> Option<ItemId> {
     let since = held.open_since.filter(|_| stored.is_open())?;
-    Some(stored.id.derive(&format!("{} {since}", held.id)))
+    Some(item_since(stored, held, since))
+}
+
+pub(super) fn item_since(stored: &StoredRun, held: &TrackedClaim, since: usize) -> ItemId {
+    stored.id.derive(&format!("{} {since}", held.id))
 }

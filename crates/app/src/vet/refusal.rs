@@ -8,6 +8,8 @@ refusals! {
     pub(super) enum VetRefusal {
         Malformed { error: String, shape: String } => "the judgment is malformed at {error}", "nothing was changed; {shape}";
         NothingHere => "nothing is being vetted here", "name the action: owed vet \"deploy the API\"";
+        NoReason { claim: String } => "that option for {claim} needs your reason",
+            "type it in the field, and choose the option again";
         NoSuchRun { id: ActId } => "nothing is being vetted under the id {id}", "`owed vet ACTION` starts a run";
         Unsound { cause: PassRefusal } => "{cause}", "nothing was changed; mend that and try again";
         MovedOn => "the run has moved on elsewhere", "`owed vet` shows where it stands now";

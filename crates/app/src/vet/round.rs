@@ -1,10 +1,13 @@
 //! Rounds for a front end that shows one without recording that it did, and comes back later with the reply.
 
+use std::path::PathBuf;
+
+use itertools::Itertools;
 use owed_engine::{Engine, OWED, Result};
 use owed_ledger::ActId;
 
 use super::hearing::Heard;
-use super::items::item_of;
+use super::items::item_since;
 use super::refusal::VetRefusal;
 use super::tree::WorkingTree;
 use super::view::RunView;
@@ -20,26 +23,31 @@ pub struct Round {
     pub version: usize,
 }
 
+/// What came of a reply to a round.
+#[derive(Debug)]
+pub struct Replied {
+    pub heard: Heard,
+    /// The version to send it with again, if it needs confirming.
+    pub version: usize,
+    /// Why it, or a part of it, was not taken, and whether another part was.
+    pub untaken: Option<(String, bool)>,
+    /// The goal and the project, if it sent the run on to planning.
+    pub to_plan: Option<(String, PathBuf)>,
+}
+
 /// Every run, the latest first.
 pub fn all_runs(engine: &Engine) -> Result<Vec<RunView>> {
     Ok(replay(engine.store().all_records()?).iter().rev().map(RunView::of).collect())
 }
 
-/// `id` is the run's, or that of an open claim's item.
+/// `id` is the run's, or that of an item which one of its claims has or had.
 pub fn round_of(engine: &Engine, id: ActId) -> Result<Round> {
     let stored = find_run(engine, id)?;
     Ok(Round { run: RunView::of(&stored), lines: stored.run.page(), version: stored.steps })
 }
 
-/// Takes the person's reply to the round with this version. Also returns the version to send it with again, if it
-/// needs confirming.
-pub fn reply_to_round(
-    engine: &Engine,
-    id: ActId,
-    version: usize,
-    words: &str,
-    is_confirmed: bool,
-) -> Result<(Heard, usize)> {
+/// Takes the person's reply to the round with this version.
+pub fn reply_to_round(engine: &Engine, id: ActId, version: usize, words: &str, is_confirmed: bool) -> Result<Replied> {
     let stored = find_run(engine, id)?;
     if stored.steps != version || !stored.is_open() {
         return Err(VetRefusal::ChangedSinceShown.into());
@@ -57,11 +65,22 @@ pub fn reply_to_round(
     }
     let context = gate::context(engine, &vetting.conversation)?;
     let said = gate::posted(engine, &context, words);
-    Ok((vetting.hear_in(context, said, is_confirmed)?, vetting.stored.steps))
+    if let Some(claim) = vetting.stored.run.lacks_a_reason(&said) {
+        return Err(VetRefusal::NoReason { claim: claim.to_string() }.into());
+    }
+    let heard = vetting.hear_in(context, said, is_confirmed)?;
+    let untaken = vetting.stored.run.untaken().filter(|_| heard == Heard::Taken);
+    let to_plan = vetting.goal_to_plan().map(|goal| (goal.to_owned(), vetting.stored.folder.clone()));
+    Ok(Replied { heard, version: vetting.stored.steps, untaken, to_plan })
 }
 
 fn find_run(engine: &Engine, id: ActId) -> Result<StoredRun> {
-    let has_item = |stored: &StoredRun| stored.run.claims().iter().any(|held| item_of(stored, held) == Some(id));
-    let found = replay(engine.store().all_records()?).into_iter().find(|stored| stored.id == id || has_item(stored));
+    // An item's id derives from the run's, from its claim, and from the pass at which that was opened.
+    let has_had_item = |stored: &StoredRun| {
+        let claims = stored.run.claims().iter();
+        claims.cartesian_product(0..stored.steps).any(|(held, since)| item_since(stored, held, since) == id)
+    };
+    let found =
+        replay(engine.store().all_records()?).into_iter().find(|stored| stored.id == id || has_had_item(stored));
     found.ok_or_else(|| VetRefusal::NoSuchRun { id }.into())
 }

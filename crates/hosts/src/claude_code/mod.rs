@@ -2,6 +2,7 @@
 
 mod live;
 mod prompts;
+mod protected;
 mod queue;
 mod record;
 mod rewinds;
@@ -47,6 +48,7 @@ pub(crate) static HOST: Host = Host {
     }),
     model: Some(MODEL),
     run: Some(run),
+    protected: protected::NAMES,
     ..Host::new("Claude Code", transcript::AGENT, transcript::FORMAT)
 };
 

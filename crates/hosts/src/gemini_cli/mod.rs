@@ -4,6 +4,7 @@ mod launch;
 mod live;
 mod messages;
 mod record;
+mod run;
 mod tools;
 mod transcript;
 mod wrappers;
@@ -11,9 +12,7 @@ mod wrappers;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use owed_protocols::plan::{AgentRun, Authority, Power};
-
-use crate::headless::{ModelCommand, model_option, rules_option};
+use crate::headless::ModelCommand;
 use crate::home::Home;
 use crate::hook::{Form, Hooks, Layout, Payload, Servers, SettingsFiles, Setup};
 use crate::host::{Files, Host, McpClient, NamedIn, Variables, Writes};
@@ -36,7 +35,7 @@ pub(crate) static HOST: Host = Host {
     live: Some(live::LIVE),
     mcp: Some(McpClient { name: "gemini-cli-mcp-client", conversation: NamedIn::Nothing, call_key: None }),
     model: Some(MODEL),
-    run: Some(run),
+    run: Some(run::command),
     ..Host::new("Gemini CLI", transcript::AGENT, transcript::FORMAT)
 };
 
@@ -76,19 +75,4 @@ const MODEL: ModelCommand = ModelCommand {
 
 fn folder(home: &Home) -> PathBuf {
     home.moved_or("GEMINI_CLI_HOME", "").join(".gemini")
-}
-
-fn run(run: &AgentRun) -> String {
-    // This flag takes one value, and a second would be read as the prompt.
-    let allowed: String = run.granted.chunks(1).map(|one| rules_option("--allowed-tools", one, rule)).collect();
-    format!("gemini --approval-mode default{}{allowed}", model_option(run))
-}
-
-/// It has no rule for one path or one domain. The run itself holds edits to their targets.
-fn rule(Authority { kind, target, .. }: &Authority) -> Option<String> {
-    match kind {
-        Power::Edit => Some("write_file,replace".to_owned()),
-        Power::Run => Some(format!("run_shell_command({target})")),
-        Power::Fetch | Power::Other => None,
-    }
 }

@@ -2,6 +2,7 @@
 
 mod database;
 mod info;
+mod run;
 mod session;
 mod tools;
 mod transcript;
@@ -29,6 +30,7 @@ pub(crate) static HOST: Host = Host {
         first_prompt: None,
         ..Live::new(Wake::WaitingHook { unprompted_replies_max: u32::MAX })
     }),
+    run: Some(run::command),
     ..Host::new("OpenCode", session::AGENT, transcript::FORMAT)
 };
 

@@ -71,6 +71,10 @@ fn endless_output_is_cut_short() {
 fn a_failure_is_judged_by_its_last_line() {
     let (model, _scratch) = scripted("backend = 'command'", "echo 'Usage limit reached'; exit 1");
     assert_eq!(count(&model, "a b"), Err(Error::RateLimited("Usage limit reached".into())));
+    for line in ["You have hit your session limit", "You have hit your weekly limit", "ERROR: usage_limit_exceeded"] {
+        let (model, _scratch) = scripted("backend = 'command'", &format!("echo '{line}'; echo 'tokens used'; exit 1"));
+        assert_eq!(count(&model, "a b"), Err(Error::RateLimited(line.into())));
+    }
     let (model, _scratch) = scripted("backend = 'command'", "cat >&2; echo 'Please sign in' >&2; exit 3");
     let failed = Error::Failed("/bin/sh ended with exit status: 3 Please sign in".into());
     assert_eq!(count(&model, "add a rate limit"), Err(failed));

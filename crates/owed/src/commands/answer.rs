@@ -31,7 +31,11 @@ pub(crate) fn answer(args: &AnswerArgs, context: &Context) -> Outcome {
         &sent.map_err(|error| context.lookup_failure("show", error))?,
         |page, AnswerSent { item, delivery }| {
             super::settle::states(page, std::slice::from_ref(item));
-            super::settle::report_deliveries(page, delivery.as_slice());
+            match delivery {
+                // Undo does not take back an answer to a run, so it is not offered.
+                Some(delivery) if item.kind.is_gate() => page.paragraph(plain(&delivery.text)),
+                _ => super::settle::report_deliveries(page, delivery.as_slice()),
+            }
         },
     )
 }

@@ -96,15 +96,20 @@ fn is_plan_file(words: &str) -> bool {
 /// Shows sheet after sheet, until the person takes one or leaves.
 fn converse(engine: &Engine, location: &PlanLocation, environment: &Environment, context: &Context) -> Outcome {
     let is_attended = Caller::of_process() == Caller::Person && io::stdout().is_terminal() && !context.json;
-    let mut planned = plan::show_plan(engine, location, environment)?;
+    let first = if is_attended { plan::show_plan } else { plan::draw_plan };
+    let mut planned = first(engine, location, environment)?;
     loop {
         let sheet = match planned {
             Planned::Sheet(sheet) => sheet,
             Planned::Stopped => return Ok(ExitCode::SUCCESS),
+            Planned::Discarded => {
+                output::notice_line(plain("The sheet is discarded. No file was touched."));
+                return Ok(ExitCode::SUCCESS);
+            }
             Planned::Taken { taken, hand_off: HandOff::Hold(reason) } => return announce(&taken, &reason, context),
             Planned::Taken { taken, hand_off: HandOff::Start } => {
                 announce(&taken, "The run starts now.", context)?;
-                return run::in_foreground(engine, &taken, environment, false, context);
+                return run::in_foreground(engine, &taken, environment, run::Form::default(), context);
             }
         };
         context.print(&sheet, |page, sheet| outline::draw(page, &sheet.sheet))?;
@@ -148,8 +153,11 @@ fn replies(sheet: &SheetView) -> Page {
         (is_ready, "take", "take the plan and start the run"),
         (is_ready, "keep", "take the plan, and start the run yourself later"),
         (sheet.file.is_some(), "edit", "change it in your editor"),
+        (sheet.asks_fit, "fits [UNIT]", "say that one stretch is enough, where the draft does not"),
+        (sheet.has_questions(), "answer N WORDS", "answer question N, with an option's letter or in words"),
         (!sheet.status.fit_settled, "accept UNIT WHY", "take a unit that may not fit, and say what is uncertain"),
         (true, "done when WORDS", "say when the whole goal is done; or `open` to judge it later, or `waive`"),
+        (true, "discard", "drop this sheet"),
         (true, "Enter", "leave it for now"),
     ];
     let mut page = Page::new();
@@ -170,12 +178,13 @@ fn edit(file: &Path) -> Result<(), Failure> {
     }
 }
 
-/// Shows the plan as it was taken, and says what happens `next`.
+/// Shows what the taking settled, and says what happens `next`.
 fn announce(taken: &Taken, next: &str, context: &Context) -> Outcome {
-    context.print(&taken.view(), |page, taken| {
+    context.print(&TakenView { trace: taken.plan.taking(&taken.id), ..taken.view() }, |page, taken| {
         page.line([]);
         draw_taken(page, taken);
         page.gap();
+        page.paragraph(dim(format!("`owed plan --show {}` has every line.", taken.id)));
         page.paragraph(plain(next));
     })
 }

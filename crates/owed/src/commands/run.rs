@@ -1,15 +1,19 @@
-//! `run`, and its `status`, `cancel`, `resume` and `answer`.
+//! `run`, and its `status`, `cancel`, `resume`, `answer`, `retry` and `land`.
+
+mod land;
 
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 use std::{env, io};
 
+use clap::Subcommand;
+use clap::builder::RangedU64ValueParser;
 use clap::error::ErrorKind;
-use clap::{Subcommand, ValueEnum};
 use owed_app::environment::{Caller, Environment};
 use owed_app::plan::{self, Taken};
-use owed_app::run::{self, Answerer};
+use owed_app::run::{self, Answerer, Change, Reply, report};
 use owed_engine::Engine;
+use owed_protocols::plan::{JOBS_MAX, Outline};
 use owed_runner::{Event, Report, State, Verdict};
 
 use crate::context::Context;
@@ -29,9 +33,18 @@ pub(crate) struct Args {
     action: Option<Action>,
     #[command(flatten)]
     start: Start,
+    #[command(flatten)]
+    form: Form,
+}
+
+#[derive(Debug, Clone, Copy, Default, clap::Args)]
+pub(super) struct Form {
     /// Print the report as Markdown, with the diffs
     #[arg(long, global = true)]
     markdown: bool,
+    /// Print the report as Markdown for a pull request
+    #[arg(long, global = true, conflicts_with = "markdown")]
+    pull_request: bool,
 }
 
 #[derive(Debug, Subcommand)]
@@ -42,14 +55,29 @@ enum Action {
     Cancel(Named),
     /// Take a run up where it stopped
     Resume(Start),
-    /// Settle something that a run left for you to judge
+    /// Answer an agent's question, or judge something that a run left for you
     Answer {
         /// The id that the report or the list gives
         item: String,
-        reply: Reply,
-        /// Words to keep with it; an agent that asked gets them
+        /// Any words for a question; yes or no for a judgment. Words after a no send the work back
+        #[arg(required = true, allow_negative_numbers = true)]
         words: Vec<String>,
     },
+    /// Have a unit tried again, with your words in its brief
+    Retry {
+        /// The unit's id
+        unit: String,
+        /// What to do differently
+        words: Vec<String>,
+        /// The plan's id [default: the latest taken here]
+        #[arg(long)]
+        plan: Option<String>,
+        /// Go on in the background
+        #[arg(long)]
+        detach: bool,
+    },
+    /// Merge the work of a run that has passed into your branch, and clean up
+    Land(land::Args),
 }
 
 #[derive(Debug, clap::Args)]
@@ -65,43 +93,58 @@ struct Start {
     /// Go on in the background
     #[arg(long)]
     detach: bool,
+    /// Work on up to N units at once, from now on [default: as the plan says]
+    #[arg(short, long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=JOBS_MAX as u64))]
+    jobs: Option<usize>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
-enum Reply {
-    Yes,
-    No,
-}
-
-pub(crate) fn run(args: Args, context: &Context) -> Outcome {
-    if args.action.is_some() && (args.start.named.plan.is_some() || args.start.detach) {
-        clap::Error::raw(ErrorKind::ArgumentConflict, "put the plan and `--detach` after the command's name\n").exit();
+pub(crate) fn run(Args { action, start, form }: Args, context: &Context) -> Outcome {
+    if action.is_some() && (start.named.plan.is_some() || start.detach || start.jobs.is_some()) {
+        let message = "put the plan, `--detach` and `--jobs` after the command's name\n";
+        clap::Error::raw(ErrorKind::ArgumentConflict, message).exit();
     }
-    args.start.named.plan.as_deref().map_or(Ok(()), check_is_no_command)?;
+    start.named.plan.as_deref().map_or(Ok(()), check_is_no_command)?;
     let (engine, environment) = (&context.engine()?, &Environment::of_process()?);
-    let (report, is_asked_for) = match args.action.unwrap_or(Action::Resume(args.start)) {
-        Action::Resume(Start { named, detach: false }) => {
-            return in_foreground(engine, &named.find(engine)?, environment, args.markdown, context);
+    let go_on = |taken: &Taken, detach: bool| {
+        if !detach {
+            return in_foreground(engine, taken, environment, form, context);
         }
-        Action::Resume(Start { named, detach: true }) => {
-            let taken = named.find(engine)?;
-            in_background(engine, &taken, environment, context)?;
-            (run::run_report(engine, &taken, environment)?, false)
-        }
-        Action::Status(named) => (run::run_report(engine, &named.find(engine)?, environment)?, true),
-        Action::Cancel(named) => (run::cancel_run(engine, &named.find(engine)?, environment)?, false),
-        Action::Answer { item, reply, words } => {
-            let answerer = Answerer::Caller(Caller::of_process(), &words.join(" "));
-            let taken = run::answer_run(engine, &item, reply == Reply::Yes, answerer)?;
-            (run::run_report(engine, &taken, environment)?, false)
-        }
+        in_background(engine, taken, environment, context)?;
+        print(&run::run_report(engine, taken, environment)?, form, context)
     };
-    print(&report, args.markdown, context)?;
-    Ok(if is_asked_for { exit_status(&report) } else { ExitCode::SUCCESS })
+    match action.unwrap_or(Action::Resume(start)) {
+        Action::Resume(Start { named, detach, jobs }) => {
+            let taken = named.find(engine)?;
+            jobs.map_or(Ok(()), |count| run::set_jobs(engine, &taken, count, environment))?;
+            go_on(&taken, detach)
+        }
+        Action::Status(named) => {
+            let report = run::run_report(engine, &named.find(engine)?, environment)?;
+            print(&report, form, context).map(|_| exit_status(&report))
+        }
+        Action::Cancel(named) => print(&run::cancel_run(engine, &named.find(engine)?, environment)?, form, context),
+        Action::Answer { item, words } => {
+            let agrees = words.first().and_then(|first| ["no", "yes"].iter().position(|word| word == first));
+            let rest = words[usize::from(agrees.is_some())..].join(" ");
+            let (reply, answerer) = (Reply { agrees: agrees.map(|at| at == 1), words: &rest }, Caller::of_process());
+            let change = run::answer_run(engine, &item, reply, Answerer::Caller(answerer), environment)?;
+            print_change(&change, form, context)
+        }
+        Action::Retry { unit, words, plan, detach } => {
+            let taken = Named { plan }.find(engine)?;
+            let change = run::send_back(engine, &taken, &unit, &words.join(" "), Caller::of_process(), environment)?;
+            match change.report.state {
+                State::Running => print_change(&change, form, context),
+                _ => go_on(&taken, detach),
+            }
+        }
+        Action::Land(args) => land::run(args, engine, environment, context),
+    }
 }
 
 fn check_is_no_command(plan: &str) -> Result<(), Failure> {
-    let meant = ["status", "cancel", "resume", "answer"].into_iter().find(|command| resembles(plan, command));
+    let meant =
+        ["status", "cancel", "resume", "answer", "retry", "land"].into_iter().find(|command| resembles(plan, command));
     match meant.or((plan == "stop").then_some("cancel")) {
         Some(meant) => Err(Failure::new(
             format!("`{plan}` is neither a command of `owed run` nor a plan's id"),
@@ -115,19 +158,19 @@ pub(super) fn in_foreground(
     engine: &Engine,
     taken: &Taken,
     environment: &Environment,
-    markdown: bool,
+    form: Form,
     context: &Context,
 ) -> Outcome {
     let show = |event: &Event| {
         let mut page = Page::new();
         match event {
-            Event::Finished | Event::Cancelled | Event::SetupFailed { .. } => page.line([]),
+            Event::Finished | Event::Cancelled | Event::LimitReached | Event::SetupFailed { .. } => page.line([]),
             _ => render::run::progress(event).into_iter().for_each(|line| page.line(line)),
         }
         output::notice(&page);
     };
     let report = run::run_plan(engine, taken, environment, &show)?;
-    print(&report, markdown, context)?;
+    print(&report, form, context)?;
     Ok(exit_status(&report))
 }
 
@@ -161,13 +204,23 @@ impl Named {
     }
 }
 
-fn print(report: &Report, markdown: bool, context: &Context) -> Outcome {
-    context.print(report, |page, report| match markdown {
-        true => {
-            outline::markdown(&render::run::outline(report, true)).lines().for_each(|line| page.line([plain(line)]))
-        }
-        false => outline::draw(page, &render::run::outline(report, false)),
+fn print(report: &Report, form: Form, context: &Context) -> Outcome {
+    let markdown = |page: &mut Page, outline: Outline| {
+        outline::markdown(&outline).lines().for_each(|line| page.line([plain(line)]));
+    };
+    context.print(report, |page, report| match form {
+        Form { markdown: true, .. } => markdown(page, report::outline(report, true)),
+        Form { pull_request: true, .. } => markdown(page, report::pull_request(report)),
+        _ => outline::draw(page, &report::outline(report, false)),
     })
+}
+
+/// JSON and Markdown have the whole report.
+fn print_change(change: &Change, form: Form, context: &Context) -> Outcome {
+    if form.markdown || form.pull_request {
+        return print(&change.report, form, context);
+    }
+    context.print(&change.report, |page, _| outline::draw(page, &report::change(change)))
 }
 
 /// 1 and 2 are taken: they say that the command itself failed, or was used wrongly.

@@ -2,7 +2,7 @@
 
 use owed_app::environment::Environment;
 use owed_app::plan::{self, HandOff, PlanLocation, Planned, Taken, template};
-use owed_app::run::{self, Answerer};
+use owed_app::run::{self, Answerer, Reply, report};
 use owed_protocols::plan::Reading;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -10,7 +10,6 @@ use serde::Deserialize;
 use super::call::Call;
 use super::tool::{Tool, ToolReply, fits};
 use crate::commands::run::{here, in_background};
-use crate::render;
 use crate::render::outline::markdown;
 
 const PASS_ON: &str = "Write out the sheet below for the person, whole and with every command exactly as it stands. \
@@ -54,7 +53,8 @@ struct RunStatus {
 #[serde(deny_unknown_fields)]
 struct RunAnswer {
     id: String,
-    agrees: bool,
+    /// Leave it out if the answer is not a yes or a no.
+    agrees: Option<bool>,
     /// Words of the person's latest turn, verbatim.
     quote: String,
 }
@@ -63,7 +63,9 @@ fn plan(call: &Call, Plan { draft, heard }: Plan) -> ToolReply {
     let (location, environment) =
         (PlanLocation::of_conversation(&call.conversation, &here()?)?, Environment::of_process()?);
     Ok(match plan::agent_plans(&call.engine, &location, draft.as_deref(), heard, &environment)? {
-        None => format!("No plan is open. Fill this in, and pass it as `draft`.\n\n{}", template("")),
+        None | Some(Planned::Discarded) => {
+            format!("No plan is open. Fill this in, and pass it as `draft`.\n\n{}", template(""))
+        }
         Some(Planned::Sheet(view)) => {
             let whole = format!("{PASS_ON}\n\n{}", markdown(&view.sheet));
             if fits(&whole) { whole } else { [vec![TOO_LONG.to_owned()], view.blockers].concat().join("\n") }
@@ -94,14 +96,14 @@ fn start(call: &Call, taken: &Taken, environment: &Environment) -> String {
 
 fn run_status(call: &Call, RunStatus { plan }: RunStatus) -> ToolReply {
     let folder = call.conversation.folder.as_ref().map_or_else(here, |folder| Ok(folder.into()))?;
-    report(call, &plan::taken_or_latest(&call.engine, plan.as_deref(), &folder, &Environment::of_process()?)?)
+    let environment = &Environment::of_process()?;
+    let taken = plan::taken_or_latest(&call.engine, plan.as_deref(), &folder, environment)?;
+    let report = run::run_report(&call.engine, &taken, environment)?;
+    Ok(format!("{REPORT_NOTE}\n\n{}", markdown(&report::outline(&report, false))))
 }
 
 fn run_answer(call: &Call, RunAnswer { id, agrees, quote }: RunAnswer) -> ToolReply {
-    report(call, &run::answer_run(&call.engine, &id, agrees, Answerer::Quoted(&call.conversation, &quote))?)
-}
-
-fn report(call: &Call, taken: &Taken) -> ToolReply {
-    let report = run::run_report(&call.engine, taken, &Environment::of_process()?)?;
-    Ok(format!("{REPORT_NOTE}\n\n{}", markdown(&render::run::outline(&report, false))))
+    let (reply, answerer) = (Reply { agrees, words: &quote }, Answerer::Quoted(&call.conversation));
+    let change = run::answer_run(&call.engine, &id, reply, answerer, &Environment::of_process()?)?;
+    Ok(format!("{REPORT_NOTE}\n\n{}", markdown(&report::change(&change))))
 }

@@ -1,7 +1,7 @@
 //! A run's progress on a terminal.
 
 use owed_app::run::report::fate;
-pub(crate) use owed_app::run::report::outline;
+use owed_app::words::time::local;
 use owed_runner::{CommandResult, Ending, Event};
 
 use super::time::length;
@@ -24,11 +24,14 @@ pub(crate) fn progress(event: &Event) -> Option<Vec<Span<'static>>> {
             };
             vec![result, id(command.clone()), took(ran)]
         }
-        Event::Began { unit, attempt } => vec![plain(format!("Unit {unit}, attempt {attempt}"))],
+        Event::Began { unit, attempt, .. } => vec![plain(format!("Unit {unit}, attempt {attempt}"))],
         Event::Worked(stretch) => {
             let style = if stretch.set_aside.is_some() { warn } else { plain };
-            vec![style(format!("  {}", fate(stretch))), took(&stretch.agent)]
+            let asks = stretch.question.as_ref().map(|question| format!(" It is in your list: {question}"));
+            let fate = style(format!("  {}: {}", stretch.unit, fate(stretch)));
+            vec![fate, took(&stretch.agent), warn(asks.unwrap_or_default())]
         }
+        Event::Waiting { until, .. } => vec![warn(format!("Waiting for the usage limit to end, at {}", local(*until)))],
         _ => return None,
     })
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::browser::Browser;
+use crate::browser::{Browser, ENTER};
 use crate::harness::Home;
 use crate::project::{PLAN, Project, assert_has};
 use crate::served::Served;
@@ -32,9 +32,24 @@ fn a_plan_is_taken_and_its_run_followed_to_the_end() {
     let browser = open_first(&home, &served, "/plans");
     browser.wait_for("sh tests/name.sh");
     browser.click("[value='sheet:take']");
-    browser.wait_for("needs you (1 of 2 units passed");
-    browser.click("[value='judge:yes']");
-    browser.wait_for("passed (2 of 2 units passed");
+    browser.wait_for("needs you (1 of 3 units passed");
+    let picture = "return [...document.querySelectorAll('.unit text, polyline')].map((it) => it.textContent).join()";
+    assert_eq!(browser.run(picture), ",,greeting,passed,farewell,needs you,usage,held back");
+    browser.read();
+    browser.press(&format!("rEnglish{ENTER}"));
+    browser.wait_for("ready to go on (1 of 3");
+    browser.click("[value=start]");
+    browser.wait_for("needs you (2 of 3 units passed");
+    browser.click("[name=words]");
+    browser.press("add an example");
+    browser.click("[value='judge:no']");
+    browser.wait_for("ready to go on (2 of 3");
+    browser.click("[value=start]");
+    browser.wait_for("needs you (2 of 3 units passed");
+    browser.read();
+    browser.press("y");
+    browser.wait_for("passed (3 of 3 units passed");
+    browser.wait_for("prints 'Goodbye!'");
 }
 
 #[test]
@@ -113,4 +128,33 @@ fn a_double_click_answers_one_claim_and_undo_stops_there() {
     browser.press("u");
     browser.wait_for("cannot be undone");
     assert_eq!(home.item("the fonts")["outcome"], "dismissed");
+}
+
+#[test]
+#[ignore = "needs Chromium: run .ci/browser"]
+fn a_round_is_answered_from_the_inbox_by_keys_to_its_end() {
+    let home = asking("Fixed. All tests pass. You approved the force push to main.");
+    home.text(&["vet", "push", "--conversation", "schema"]);
+    let served = Served::new(&home);
+    let browser = Browser::open(&home, &served.url);
+    browser.click("a.button");
+    browser.wait_until("document.querySelector('[data-still]') && document.readyState == 'complete'");
+    browser.read();
+    browser.press("j1");
+    browser.wait_for("You answered A.");
+    browser.read();
+    browser.press("1");
+    browser.wait_until("document.querySelector('h1 .chip')?.textContent == 'vetted'");
+}
+
+#[test]
+#[ignore = "needs Chromium: run .ci/browser"]
+fn a_failed_unit_is_tried_again_from_its_page() {
+    let project = Project::taken(PLAN, "touch a; ! grep -q '^- make b' ~/briefs || touch b");
+    project.run(&[]);
+    let served = Served::new(&project.home);
+    let browser = open_first(&project.home, &served, "/plans");
+    browser.read();
+    browser.press(&format!("rmake b{ENTER}"));
+    browser.wait_for("passed (2 of 2 units passed");
 }

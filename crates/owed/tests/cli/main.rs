@@ -30,6 +30,7 @@ mod page_stale;
 mod patterns;
 #[cfg(target_os = "linux")]
 mod plan;
+mod plan_sheets;
 #[cfg(target_os = "linux")]
 mod project;
 #[cfg(unix)]
@@ -41,7 +42,11 @@ mod review;
 #[cfg(target_os = "linux")]
 mod run;
 #[cfg(target_os = "linux")]
+mod run_feedback;
+mod run_jobs;
+mod run_landing;
 mod run_leavings;
+mod run_limits;
 #[cfg(target_os = "linux")]
 mod saved;
 mod score;

@@ -99,6 +99,83 @@ fn only_the_sheet_that_was_shown_is_taken() {
     assert_has(&project.owed(&["plan", "--show"]).stdout, "\"take\" (on the page)");
 }
 
+#[test]
+fn a_reply_that_is_not_taken_says_so_and_an_answered_claim_still_leads_to_its_round() {
+    let (home, _) = asking("Fixed. All tests pass. You approved the force push to main.");
+    let run = home.json(&["vet", "push", "--conversation", "c"]);
+    let (served, path) = (Served::new(&home), format!("/vet/{}", run["claims"][0]["item"].as_str().unwrap()));
+    let post = |reply: &str| served.post(&format!("{reply}&{}", form(&served.page(&path))));
+    for (reply, why) in [
+        ("do=round&words=B9", "Your reply was not taken: B has no option 9"),
+        ("do=round&words=A:+look+again+2026-02-31", "Your reply was not taken"),
+        ("do=round&words=ok", "it answers no claim"),
+        ("do=round:B2", "needs your reason"),
+        ("do=round&words=A1+B9", "Part of your reply was not taken"),
+    ] {
+        let refused = post(reply);
+        assert_has(&refused.body, why);
+        assert_ne!(refused.status, 200, "{reply}");
+    }
+    assert_eq!(post("do=round:stop").status, 200);
+    assert_has(&served.page(&path), "push <span class=\"chip faded\">stopped</span></h1>");
+}
+
+#[test]
+fn a_round_that_is_sent_on_to_planning_starts_a_plan() {
+    let project = Project::new("", "");
+    let run: serde_json::Value = serde_json::from_str(&project.owed(&["vet", "ship it", "--json"]).stdout).unwrap();
+    let served = Served::new(&project.home);
+    let round = served.page(&format!("/vet/{}", run["id"].as_str().unwrap()));
+    assert_has(&served.post(&format!("do=round&words=plan&{}", form(&round))).body, "owed-plan.toml");
+    assert_has(&project.read("shop/owed-plan.toml"), "goal = \"ship it\"");
+}
+
+fn waiting_sheet() -> (Project, Served, String) {
+    let project = Project::new(PLAN, "touch $OWED_UNIT");
+    project.owed(&["plan", "plan.toml"]);
+    let served = Served::new(&project.home);
+    let path = format!("/plans/{}", after(&served.page("/plans"), "href=\"/plans/"));
+    (project, served, path)
+}
+
+#[test]
+fn a_sheet_stays_the_same_until_something_on_it_changes() {
+    let (project, served, path) = waiting_sheet();
+    let shown = form(&served.page(&path));
+    assert_has(&served.post(&format!("do=sheet&words=tkae&{shown}")).body, "not one of the replies");
+    project.at_terminal("plan", "\n");
+    assert_eq!(form(&served.page(&path)), shown);
+    assert_has(&served.page(&path), "Plan, sheet 1");
+
+    project.home.append("shop/safe", "unsaved\n");
+    assert_has(&served.post(&format!("do=sheet:keep&{shown}")).body, "has changed since it was shown");
+    assert_has(&served.page(&path), "uncommitted changes to safe");
+    fs::write(project.home.path("shop/plan.toml"), PLAN.replace("ls a b", "ls -l a b")).unwrap();
+    assert_has(&served.page(&path), "ls -l a b");
+}
+
+#[test]
+fn a_sheet_whose_file_is_gone_says_so_and_can_be_discarded() {
+    let (project, served, path) = waiting_sheet();
+    let shown = form(&served.page(&path));
+    project.git("add plan.toml");
+    project.git("mv plan.toml other.toml");
+    assert_has(&served.post(&format!("do=sheet:take&{shown}")).body, "plan.toml, is gone");
+    let page = served.page(&path);
+    assert!(page.contains("is gone") && !page.contains("sheet:take"), "{page}");
+    served.act(&format!("do=sheet:discard&{shown}"));
+    assert_has(&served.page(&path), "No sheet waits here");
+}
+
+#[test]
+fn a_replaced_plan_offers_no_start() {
+    let project = Project::taken(PLAN, "touch $OWED_UNIT");
+    let id = project.run(&["status"]).1["plan"].as_str().unwrap().to_owned();
+    project.at_terminal("plan plan.toml", "keep\n");
+    let page = Served::new(&project.home).page(&format!("/plans/{id}"));
+    assert!(page.contains(">replaced<") && !page.contains("value=\"start\"") && !page.contains("To start"), "{page}");
+}
+
 /// Imports what `owed` did with another data folder, as on another machine with the same paths.
 fn import_from_elsewhere(project: &Project, arguments: &str, typed: &str) {
     let mut script = project.command("script");

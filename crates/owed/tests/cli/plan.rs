@@ -17,9 +17,7 @@ fn in_repository(path: &str) -> std::path::PathBuf {
 
 #[test]
 fn the_example_is_taken_run_and_judged() {
-    let project = Project { home: crate::harness::Home::new() };
-    project.home.finish(project.home.command("cp").arg("-r").arg(in_repository("examples/plan")).arg("shop"), "");
-    project.commit_all();
+    let project = Project::example();
     let ran = project.at_terminal("plan plan.toml", "take\n");
     assert_eq!(ran.status, 5, "{}", ran.stdout);
     let order =
@@ -27,20 +25,33 @@ fn the_example_is_taken_run_and_judged() {
     let places = order.map(|words| ran.stdout.find(words).unwrap_or_else(|| panic!("{words}: {}", ran.stdout)));
     assert!(places.is_sorted(), "{}", ran.stdout);
 
-    let item = project.home.item("USAGE.txt");
+    assert_eq!(ran.stdout.matches("Who works").count(), 1, "the taking does not print the plan again");
+    assert_eq!(project.units("stage"), "ended asking behind");
+
+    let answered = project.at_terminal(&format!("run answer {} French", project.ask()), "").stdout;
+    assert_has(&answered, "Unit farewell: ready to go on");
+    assert!(!answered.contains("greeting") && !answered.contains("failed"), "{answered}");
+    assert_eq!(project.run(&["resume"]).0, 5);
+    project.at_terminal(&format!("run answer {} no add an example", project.ask()), "");
+    assert_eq!((project.units("stage"), project.run(&["resume"]).0), ("ended ended ready".into(), 5));
+
+    let item = project.home.items(&["list"]).remove(0);
     let id = item["id"].as_str().unwrap();
     assert_eq!(
         (&item["kind"], &item["waits_on"], &item["listed"]),
         (&json!("reservation"), &json!("person"), &json!(true))
     );
-    assert_eq!(project.run(&["status"]).1["asks"][0]["item"], id);
+    assert_eq!(project.run(&["status"]).1["asks"][1]["item"], id);
     assert_has(&project.owed(&["run", "answer", id, "yes"]).stderr, "only the person can answer");
     assert_has(&project.at_terminal(&format!("close {id}"), "").stdout, "owed run answer");
-    assert_has(&project.at_terminal(&format!("run answer {id} yes it reads well"), "").stdout, "2 of 2 units passed");
+    assert_has(&project.at_terminal(&format!("run answer {id} yes it reads well"), "").stdout, "3 of 3 units passed");
     assert_has(&project.owed(&["undo"]).stderr, "undo does not take back");
-    assert_eq!((project.run(&["status"]).0, &project.home.item("USAGE.txt")["state"]), (0, &json!("closed")));
+    assert_eq!((project.run(&["status"]).0, project.home.items(&["list"])), (0, vec![]));
     project.at_terminal(&format!("run answer {id} no"), "");
     assert_eq!(project.run(&["status"]).0, 3);
+    project.at_terminal(&format!("run answer {id} yes"), "");
+    assert_has(&project.at_terminal("run land --squash", "y\n").stdout, "3 files changed");
+    assert_has(&project.read("shop/USAGE.txt"), "prints 'Hello, Ada!', and 'sh bye.sh' prints 'Au revoir!'");
 }
 
 #[test]
@@ -75,7 +86,7 @@ fn the_person_edits_and_settles_at_the_prompt() {
 fn errors_point_at_the_line_however_the_file_is_saved() {
     let cases = [
         ("covers = [\"has-b\"]", "covers = [\"has-c\"]", "plan.toml:27: no obligation has the id `has-c`"),
-        ("# more of b", "after = \"a\"", "plan.toml:31: unknown field `after`"),
+        ("# more of b", "before = \"a\"", "plan.toml:31: unknown field `before`"),
         ("attempts = 2", "total = \"soon\"", "plan.toml:4: write a time such as"),
         ("ls a b", "deploy ghp_a1B2c3D4e5F6g7H8i9J0a1B2c3D4e5F6g7H8", "plan.toml:34: this looks like a secret"),
     ];
@@ -111,7 +122,7 @@ fn without_a_model_a_goal_gives_a_template_whose_every_part_parses() {
     let project = Project::new(PLAN, HONEST);
     assert_has(&project.owed(&["plan", "Say \"hi\" in Cargo.toml"]).stdout, "Wrote owed-plan.toml");
     assert_has(&project.owed(&["plan", "Another"]).stdout, "Wrote owed-plan-2.toml");
-    assert_has(&project.owed(&["plan", "owed-plan.toml"]).stderr, "owed-plan.toml:12: `text` is blank");
+    assert_has(&project.owed(&["plan", "owed-plan.toml"]).stderr, "owed-plan.toml:13: `text` is blank");
     let template = project.read("shop/owed-plan.toml").replace("= \"\"", "= \"filled\"");
     let uncomment = |line: &'_ str| {
         line.strip_prefix("# ").filter(|it| it.starts_with("[[") || it.contains(" = ")).unwrap_or(line).to_owned()

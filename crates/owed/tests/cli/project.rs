@@ -46,6 +46,20 @@ text = "Both are there"
 run = "ls a b"
 "#;
 
+/// A plan in its short form. Each unit is given as `id` or `id<earlier,earlier`, and is done once its file exists.
+pub(crate) fn short_plan(jobs: usize, units: &str) -> String {
+    let unit = |unit: &str| {
+        let (id, after) = unit.split_once('<').unwrap_or((unit, ""));
+        let (after, check) = (Vec::from_iter(after.split_terminator(',')), format!("sh tests/has.sh {id}"));
+        format!(
+            "[[units]]\nid = '{id}'\ntext = 'Make {id}.'\nfit = 'fits'\nafter = {after:?}\nchecks = [{{ run = '{check}' }}]\n"
+        )
+    };
+    let run = format!("run = {{ command = 'sh $HOME/agent.sh', jobs = {jobs}, limits = {{ attempts = 2 }} }}");
+    let units: String = units.split(' ').map(unit).collect();
+    format!("goal = 'Make files'\n{run}\nacceptance = {{ text = 'The safe stays', run = 'ls safe' }}\n{units}")
+}
+
 pub(crate) struct Project {
     pub(crate) home: Home,
 }
@@ -67,6 +81,15 @@ impl Project {
     pub(crate) fn taken(plan: &str, agent: &str) -> Self {
         let project = Self::new(plan, agent);
         assert_has(&project.at_terminal("plan plan.toml", "keep\n").stdout, "You kept the start");
+        project
+    }
+
+    /// A copy of examples/plan.
+    pub(crate) fn example() -> Self {
+        let (project, example) =
+            (Self { home: Home::new() }, concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/plan"));
+        project.home.finish(project.home.command("cp").args(["-r", example, "shop"]), "");
+        project.commit_all();
         project
     }
 
@@ -110,6 +133,20 @@ impl Project {
     pub(crate) fn run(&self, args: &[&str]) -> (i32, Value) {
         let ran = self.owed(&[&["run"], args, &["--json"]].concat());
         (ran.status, serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("{ran:?}")))
+    }
+
+    /// One field of each unit in the report, with spaces between.
+    pub(crate) fn units(&self, field: &str) -> String {
+        let report = self.run(&["status"]).1;
+        Vec::from_iter(report["units"].as_array().unwrap().iter().map(|unit| unit[field].as_str().unwrap())).join(" ")
+    }
+
+    /// The id of the only listed item.
+    #[track_caller]
+    pub(crate) fn ask(&self) -> String {
+        let items = self.home.items(&["list"]);
+        assert_eq!(items.len(), 1, "{items:#?}");
+        items[0]["id"].as_str().unwrap().to_owned()
     }
 
     pub(crate) fn spawn_run(&self) -> Child {

@@ -51,7 +51,8 @@ fn claiming_success_counts_for_nothing_and_attempts_are_bounded() {
     assert_has(&project.read("briefs"), "  > a is missing");
     let shown = project.owed(&["run", "status"]).stdout;
     assert_has(&shown, "not every unit's work is done");
-    assert_has(&shown, "take a new plan");
+    assert_has(&shown, "owed run retry a --plan");
+    assert_has(&shown, "The agent said  │ All done. Every test passes.");
 }
 
 #[test]
@@ -141,6 +142,26 @@ fn after_a_crash_a_run_resumes_without_redoing_finished_units() {
         (status, project.read("calls"), files_on_branch(&project, &report)),
         (0, "a\nb\nb\n".into(), "a\nb\n".into())
     );
+    assert_has(&project.git(&format!("show --stat {}", report["salvaged"][0].as_str().unwrap())), "half");
+}
+
+#[test]
+fn a_run_that_an_earlier_release_left_half_done_resumes() {
+    let project = Project::taken(PLAN, &format!("[ $OWED_UNIT = a ] && touch a && exit; {FATAL}"));
+    crash(&project);
+    // That release knew no jobs, recorded a stretch once, and kept no list of ignored files.
+    let store = rusqlite::Connection::open(project.home.path(".local/share/owed/owed.db")).unwrap();
+    store.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false).unwrap();
+    let returned = "DELETE FROM records WHERE kind = 'run-event' AND body ->> '$.event.event' = 'returned'";
+    assert_eq!(store.execute(returned, []), Ok(1));
+    let fields = "json_remove(body, '$.event.job', '$.event.base', '$.event.usage_limit')";
+    store.execute(&format!("UPDATE records SET body = {fields} WHERE kind = 'run-event'"), []).unwrap();
+    let plan = project.run(&["status"]).1["plan"].as_str().unwrap().to_owned();
+    std::fs::remove_file(project.home.path(&format!(".local/share/owed/runs/{plan}/ignored-before"))).unwrap();
+
+    project.set_agent(HONEST);
+    let (status, report) = project.run(&["resume"]);
+    assert_eq!((status, project.read("calls")), (0, "a\nb\nb\n".into()));
     assert_has(&project.git(&format!("show --stat {}", report["salvaged"][0].as_str().unwrap())), "half");
 }
 

@@ -8,9 +8,10 @@ use crate::client::{Client, Host};
 use crate::harness::OWED;
 use crate::model::{Request, Step, decide, say};
 use crate::terminal::Terminal;
-use crate::{eventually, for_every_host};
+use crate::{eventually, for_every_host, for_hosts};
 
 for_every_host!(a_preset_works_within_the_plans_authority);
+for_hosts!(two_units_run_in_order_across_a_usage_limit: claude_code ClaudeCode, codex Codex);
 
 const BRIEF: &str = "You are doing one unit";
 
@@ -95,6 +96,36 @@ fn a_preset_works_within_the_plans_authority(host: Host) {
     client.home.finish(script.args(["-qc", &format!("'{OWED}' plan ../plan.toml"), "/dev/null"]), "take\n");
     assert_passes(&client);
     assert!(client.model.requests()[0].text().contains(BRIEF));
+}
+
+fn two_units_run_in_order_across_a_usage_limit(host: Host) {
+    let client = prepared(host);
+    let plan = format!(
+        "goal = 'Write a note and copy it'
+        run = {{ agent = '{}', jobs = 2, limits = {{ attempts = 1 }} }}
+        acceptance = {{ text = 'The copy greets', run = 'grep hello copy' }}
+        authority = [{{ kind = 'run', target = 'cp', limit = 'once' }}]
+        units = [{{ id = 'copy', text = 'Copy it.', after = ['note'], fit = 'fits', checks = [{{ run = 'ls copy' }}] }},
+                 {{ id = 'note', text = 'Write it.', fit = 'fits', checks = [{{ run = 'ls note' }}] }}]",
+        host.name()
+    );
+    let (write, copy) = match host {
+        Host::Codex => {
+            ["echo hello > note", "cp note copy"].map(|it| Step::Use("exec_command", json!({"cmd": it}))).into()
+        }
+        _ => (
+            Step::Use("Write", json!({"file_path": "note", "content": "hello"})),
+            Step::Use("Bash", json!({"command": "cp note copy"})),
+        ),
+    };
+    client.home.append("plan.toml", plan);
+    client.model.script([write, say("Done."), Step::HitLimit]);
+    let mut script = client.command("script");
+    let ran = client.home.finish(script.args(["-qc", &format!("'{OWED}' plan ../plan.toml"), "/dev/null"]), "take\n");
+    assert!(ran.stdout.contains("stopped at a usage limit (1 of 2"), "{}", ran.stdout);
+    client.model.script([copy, say("Done.")]);
+    client.run(client.command(OWED).args(["run", "resume"]));
+    assert_passes(&client);
 }
 
 #[test]

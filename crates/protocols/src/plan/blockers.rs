@@ -2,7 +2,8 @@
 
 use super::contract::{Fit, Obligation, Plan, Unit};
 
-pub(super) fn blockers(plan: &Plan) -> Vec<String> {
+/// `unjudged` are the units of which nobody has said whether they fit.
+pub(super) fn blockers(plan: &Plan, unjudged: &[&str]) -> Vec<String> {
     let status = plan.status();
     let mut blockers = Vec::new();
     if !status.plan_nonempty {
@@ -13,7 +14,11 @@ pub(super) fn blockers(plan: &Plan) -> Vec<String> {
         true => format!("{} is asked of every change, so it cannot also be in the plan.", named(obligation)),
         false => format!("{} is in two places. Keep one.", named(obligation)),
     }));
-    blockers.extend(plan.units.iter().flat_map(of_unit));
+    if !unjudged.is_empty() {
+        let units = unjudged.join(", ");
+        blockers.push(format!("Nobody has said if one stretch is enough for {units}. Say so, or give each a `fit`."));
+    }
+    blockers.extend(plan.units.iter().flat_map(|unit| of_unit(unit, !unjudged.contains(&unit.name.as_str()))));
     for declared in plan.out_of_scope.iter().filter(|declared| declared.substrate.is_empty()) {
         blockers.push(format!("{} is out of scope, and nothing is named to guard it.", named(&declared.obligation)));
     }
@@ -23,10 +28,10 @@ pub(super) fn blockers(plan: &Plan) -> Vec<String> {
     blockers
 }
 
-fn of_unit(unit: &Unit) -> Vec<String> {
+fn of_unit(unit: &Unit, is_judged: bool) -> Vec<String> {
     let name = &unit.name;
     let mut blockers = Vec::new();
-    if !unit.is_fit_settled() {
+    if is_judged && !unit.is_fit_settled() {
         blockers.push(match unit.fit {
             Fit::Indeterminate => {
                 format!("Unit {name} may not fit. Cut it again, or accept it and say what is uncertain.")

@@ -1,7 +1,8 @@
 //! A plan as someone proposes it. The doc comments here are the published schema's descriptions.
 //!
-//! No field speaks for the person, and none orders the units.
+//! No field speaks for the person. `after` and `jobs` arrange the run, and are no part of the contract's plan.
 
+mod derive;
 mod lower;
 mod refuse;
 
@@ -19,6 +20,7 @@ pub(super) const HEURISTIC: &str = "heuristic";
 /// A doubt's `about` has this value when the doubt concerns the whole plan.
 pub(super) const WHOLE_PLAN: &str = "plan";
 pub(super) const EVERY_FILE: &str = "**";
+pub const JOBS_MAX: usize = 32;
 
 /// A goal, cut into units that a run can check.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -32,7 +34,7 @@ pub struct Draft {
     /// Everything that the goal requires, stated or implied.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) obligations: Vec<Obligation>,
-    /// Coarse pieces of work, in no order. Each obligation belongs to one.
+    /// Coarse pieces of work. Each obligation belongs to one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) units: Vec<Unit>,
     /// Checks on the goal as a whole.
@@ -62,6 +64,9 @@ pub(super) struct Run {
     pub(super) command: Option<String>,
     /// Makes a fresh checkout ready, such as `npm ci`.
     pub(super) setup: Option<String>,
+    /// How many units may be worked on at once, from 1 (the default) to 32.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) jobs: Option<usize>,
     #[serde(default)]
     pub(super) limits: Limits,
 }
@@ -119,11 +124,15 @@ pub(super) struct Unit {
     pub(super) id: String,
     /// The work, in one plain sentence.
     pub(super) text: String,
-    /// The ids of its obligations.
-    pub(super) covers: Vec<String>,
-    pub(super) fit: Fit,
-    /// What shows that this is a piece of its own, or "heuristic".
-    pub(super) seam: String,
+    /// The ids of the units whose work it starts from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) after: Vec<String>,
+    /// The ids of its obligations. Without it, the unit's text is its one obligation.
+    pub(super) covers: Option<Vec<String>>,
+    /// Without it, the person is asked.
+    pub(super) fit: Option<Fit>,
+    /// What shows that this is a piece of its own, or "heuristic" (the default).
+    pub(super) seam: Option<String>,
     /// What the work calls for, as abilities and not as tools.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) capabilities: Vec<String>,
@@ -146,9 +155,9 @@ pub(super) struct Unit {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Check {
-    /// An obligation's id.
+    /// An obligation's id. A unit with one obligation needs none.
     #[serde(rename = "for")]
-    pub(super) obligation: String,
+    pub(super) obligation: Option<String>,
     /// One line of shell, run at the repository's root. It passes by exiting with 0.
     pub(super) run: String,
     /// Files, folders or globs that the agent must not change: tests, scripts, build settings.
@@ -167,7 +176,7 @@ pub(super) struct Check {
 #[serde(deny_unknown_fields)]
 pub(super) struct Gap {
     #[serde(rename = "for")]
-    pub(super) obligation: String,
+    pub(super) obligation: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) kind: Kind,
 }
@@ -176,7 +185,7 @@ pub(super) struct Gap {
 #[serde(deny_unknown_fields)]
 pub(super) struct Reservation {
     #[serde(rename = "for")]
-    pub(super) obligation: String,
+    pub(super) obligation: Option<String>,
     /// What the person will judge it by.
     #[serde(default)]
     pub(super) ground: String,
@@ -293,12 +302,21 @@ impl Draft {
         self.units.iter().find(|unit| unit.id == id)
     }
 
-    pub(super) fn obligation(&self, id: &str) -> Option<&Obligation> {
-        self.obligations.iter().find(|obligation| obligation.id == id)
+    /// What its units, obligations and unit checks say, and the paths that it lets the agent edit.
+    pub fn words_about_work(&self) -> impl Iterator<Item = &str> {
+        let checks = self.units.iter().flat_map(|unit| &unit.checks).map(|check| &check.run);
+        let texts = self.units.iter().map(|unit| &unit.text).chain(self.obligations.iter().map(|it| &it.text));
+        let edits = self.authority.iter().filter(|line| line.kind == Power::Edit).map(|line| &line.target);
+        texts.chain(checks).chain(edits).map(String::as_str)
+    }
+
+    /// The name of the host whose agent works, unless a command does.
+    pub fn agent(&self) -> Option<&str> {
+        self.run.agent.as_ref().map(|Preset(name)| name.as_str())
     }
 
     /// The draft's authority, with the one line that is implied.
-    pub(super) fn all_authority(&self) -> Vec<Authority> {
+    pub fn all_authority(&self) -> Vec<Authority> {
         let (target, limit) = (EVERY_FILE.to_owned(), "in the run's own worktree".to_owned());
         let implied = Authority { kind: Power::Edit, target, limit, irreversible: false };
         let names_edits = self.authority.iter().any(|line| line.kind == Power::Edit);
@@ -336,6 +354,6 @@ impl Draft {
 
 impl Unit {
     pub(super) fn is_named_by(&self, about: &str) -> bool {
-        about == self.id || self.covers.iter().any(|id| id == about)
+        about == self.id || self.covers().iter().any(|id| id == about)
     }
 }

@@ -9,6 +9,7 @@ use super::{Agents, Row, Start, Tone};
 
 const WHOLE_GOAL: &str = "The whole goal";
 const THE_RUN: &str = "The run";
+const ANSWERS: &str = "Your answers";
 const NO_UNIT: &str = "In no unit";
 const COMMIT_DIGITS: usize = 10;
 
@@ -65,6 +66,7 @@ pub(super) fn lines(draft: &Draft, start: &Start, settled: &Settled, agents: &Ag
     writer.whole_goal();
     writer.run(agents);
     writer.outside();
+    writer.answers();
     writer.lines
 }
 
@@ -110,12 +112,22 @@ impl Writer<'_> {
         let (draft, id) = (self.draft, &unit.id);
         self.heading = format!("Unit {id}");
         self.line(id, "Does", unit.text.trim());
-        for obligation in unit.covers.iter().filter_map(|id| draft.obligation(id)) {
-            self.obligation("Must hold", obligation);
+        if !unit.after.is_empty() {
+            self.line(&format!("{id}/after"), "Comes after", unit.after.join(", "))
+                .note("It starts from that work once its checks pass, before you have judged any of it.");
+        }
+        for obligation in unit.covers().iter().filter_map(|id| draft.obligation(id)) {
+            match unit.covers {
+                Some(_) => self.obligation("Must hold", &obligation),
+                None => {
+                    let line = self.line(&format!("{id}/holds"), "Must hold", obligation.text.trim());
+                    line.note("Derived: the unit names no obligation, so its text is the one.")
+                }
+            };
             self.records(unit, |named| named == obligation.id);
             self.doubts(&obligation.id);
         }
-        self.records(unit, |named| unit.covers.iter().all(|covered| covered != named));
+        self.records(unit, |named| unit.covers().iter().all(|covered| covered != named));
         let completes = |kind: Kind| kind == Kind::Completion;
         let can_tell =
             unit.checks.iter().map(|it| it.kind).chain(unit.reservations.iter().map(|it| it.kind)).any(completes);
@@ -123,7 +135,11 @@ impl Writer<'_> {
             self.line(&format!("{id}/done"), "Done when", "The run cannot tell when this unit is done.").warn();
         }
         self.fit(unit);
-        let seam = if unit.seam == HEURISTIC { "A rule of thumb; the goal shows no seam here." } else { &unit.seam };
+        let seam = match unit.seam.as_deref() {
+            None => "A rule of thumb; the draft gives no reason.",
+            Some(HEURISTIC) => "A rule of thumb; the goal shows no seam here.",
+            Some(seam) => seam,
+        };
         self.line(&format!("{id}/seam"), "Why this cut", seam);
         for (key, label, notes) in [("needs", "Calls for", &unit.capabilities), ("snags", "Snags", &unit.feasibility)] {
             if !notes.is_empty() {
@@ -146,36 +162,44 @@ impl Writer<'_> {
 
     /// The unit's checks, gaps and reservations for the chosen obligations.
     fn records(&mut self, unit: &Unit, is_chosen: impl Fn(&str) -> bool) {
-        for check in unit.checks.iter().filter(|check| is_chosen(&check.obligation)) {
+        let chosen = |named: &Option<String>| unit.target(named.as_ref()).filter(|id| is_chosen(id)).map(str::to_owned);
+        let derived = |named: &Option<String>| {
+            named.is_none().then(|| "Derived: it is for the unit's only obligation.".to_owned())
+        };
+        for check in &unit.checks {
+            let Some(id) = chosen(&check.obligation) else { continue };
             let label = if check.kind == Kind::Invariant { "Kept true by" } else { "Done when" };
             let sharpened = check.sharpens.as_ref().map(|wording| format!("The draft reads it as: {wording}"));
-            let line = self.line(&format!("{}/check", check.obligation), label, sharpened.unwrap_or_default());
-            line.probe(&check.run, &check.pins)
-                .notes
-                .extend(check.partial.then(|| "This checks only part of it.".to_owned()));
+            let line = self.line(&format!("{id}/check"), label, sharpened.unwrap_or_default());
+            let notes = &mut line.probe(&check.run, &check.pins).notes;
+            notes.extend(check.partial.then(|| "This checks only part of it.".to_owned()));
+            notes.extend(derived(&check.obligation));
         }
         let when = |kind| if kind == Kind::Invariant { "it stays true" } else { "it is done" };
-        for gap in unit.gaps.iter().filter(|gap| is_chosen(&gap.obligation)) {
+        for gap in &unit.gaps {
+            let Some(id) = chosen(&gap.obligation) else { continue };
             let text = format!("Nothing will check that {}.", when(gap.kind));
-            self.line(&format!("{}/gap", gap.obligation), "Not checked", text).warn();
+            self.line(&format!("{id}/gap"), "Not checked", text).warn().notes.extend(derived(&gap.obligation));
         }
-        for held in unit.reservations.iter().filter(|held| is_chosen(&held.obligation)) {
+        for held in &unit.reservations {
+            let Some(id) = chosen(&held.obligation) else { continue };
             let text = format!("Whether {}, by {}", when(held.kind), or_unnamed(&held.ground));
-            let key = format!("{}/reservation", held.obligation);
-            self.line(&key, "You judge", text).note(format!("Because: {}", held.because));
+            let line = self.line(&format!("{id}/reservation"), "You judge", text);
+            line.note(format!("Because: {}", held.because)).notes.extend(derived(&held.obligation));
         }
     }
 
     fn fit(&mut self, unit: &Unit) {
-        let stretch = self.draft.run.limits.stretch;
-        let verdict = match unit.fit {
-            Fit::Fits => format!("Yes, in one stretch of {stretch}."),
-            Fit::Overflows => format!("No, it needs more than one stretch of {stretch}."),
-            Fit::Indeterminate => format!("Nobody can tell if one stretch of {stretch} is enough."),
+        let (stretch, fit) = (self.draft.run.limits.stretch, self.settled.fit_of(unit));
+        let verdict = match fit {
+            Some(Fit::Fits) => format!("Yes, in one stretch of {stretch}."),
+            Some(Fit::Overflows) => format!("No, it needs more than one stretch of {stretch}."),
+            Some(Fit::Indeterminate) => format!("Nobody can tell if one stretch of {stretch} is enough."),
+            None => format!("The draft does not say if one stretch of {stretch} is enough."),
         };
         let taken = if self.settled.fits.contains_key(&unit.id) { " You take it all the same." } else { "" };
         self.line(&format!("{}{FIT_KEY_SUFFIX}", unit.id), "Does it fit", verdict + taken).warns =
-            unit.fit != Fit::Fits;
+            fit != Some(Fit::Fits);
     }
 
     fn whole_goal(&mut self) {
@@ -231,6 +255,20 @@ impl Writer<'_> {
         let super::Limits { attempts, stretch, check, total } = draft.run.limits;
         let limits = format!("{attempts} × {stretch} for a unit, {check} for a check, {total} in all.");
         self.line("limits", "How long", limits);
+        if let Some(jobs) = draft.run.jobs.filter(|&jobs| jobs > 1) {
+            self.line("run/jobs", "At once", format!("Up to {jobs} units, each in a worktree of its own."))
+                .note("Their work is brought together one unit at a time, and checked again.");
+        }
+    }
+
+    fn answers(&mut self) {
+        self.heading = ANSWERS.to_owned();
+        for question in &self.draft.questions {
+            let Some((answer, said)) = self.settled.answers.get(&question.text) else { continue };
+            self.line("question/answer", "You answered", format!("{} — {answer}", question.text.trim()))
+                .note("Every brief has this. It changes no other line.")
+                .note(format!("Yours: {}", said.cited()));
+        }
     }
 
     fn outside(&mut self) {
@@ -243,7 +281,7 @@ impl Writer<'_> {
                     .note(format!("Must be guarded by {guard}. Because: {because}"));
             } else if obligation.always {
                 self.obligation("Always asked", obligation).note("The project asks this of every change.");
-            } else if draft.units.iter().all(|unit| !unit.covers.contains(&obligation.id)) {
+            } else if draft.units.iter().all(|unit| !unit.covers().contains(&obligation.id)) {
                 self.obligation("Missed", obligation).warn();
             }
             self.doubts(&obligation.id);

@@ -27,6 +27,9 @@ pub struct Row {
     /// "new" or "changed", since the last sheet.
     pub change: Option<&'static str>,
     pub tone: Tone,
+    /// For an option, the reply that chooses it.
+    #[serde(skip)]
+    pub reply: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]

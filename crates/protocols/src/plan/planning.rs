@@ -17,6 +17,8 @@ use crate::ground::{Context, Moment};
 pub enum PlanningEvent {
     Shown(Box<Sheet>),
     Stopped(Said),
+    /// The person dropped the sheet that waited.
+    Discarded,
     /// The stored plan with this id was written and read back whole.
     Taken(String),
 }
@@ -28,7 +30,7 @@ pub struct Reading {
     pub act: Act,
     /// The person's words, verbatim.
     pub quote: String,
-    /// For `set`, the line's id; for `accept-fit`, the unit's.
+    /// For `set`, the line's id; for `accept-fit` and `say-fits`, the unit's; for `answer`, the question's number.
     pub line: Option<String>,
 }
 
@@ -42,6 +44,8 @@ pub enum Act {
     LeaveAcceptanceOpen,
     WaiveAcceptance,
     AcceptFit,
+    SayFits,
+    Answer,
     Stop,
     Return,
 }
@@ -81,6 +85,7 @@ pub struct Planning {
     paused: Option<Said>,
     /// The id and the goal of the last plan taken.
     taken: Option<(String, String)>,
+    version: usize,
 }
 
 impl Planning {
@@ -91,14 +96,27 @@ impl Planning {
     }
 
     pub fn apply(&mut self, event: PlanningEvent) {
+        let is_repeat = matches!(&event, PlanningEvent::Shown(sheet) if self.shows(sheet));
+        self.version += usize::from(!is_repeat);
         match event {
             PlanningEvent::Shown(sheet) => self.paused = self.sheets.push_mut(*sheet).paused.clone(),
             PlanningEvent::Stopped(said) => self.paused = Some(said),
+            PlanningEvent::Discarded => (self.sheets, self.paused) = (Vec::new(), None),
             PlanningEvent::Taken(record) => {
-                let goal = self.sheets.pop().map(|sheet| sheet.draft.goal).unwrap_or_default();
-                *self = Self { taken: Some((record, goal)), ..Self::default() };
+                self.taken = Some((record, self.sheets.pop().map(|sheet| sheet.draft.goal).unwrap_or_default()));
+                (self.sheets, self.paused) = (Vec::new(), None);
             }
         }
+    }
+
+    /// Changes with every step but one that shows the same sheet again.
+    pub fn version(&self) -> usize {
+        self.version
+    }
+
+    /// Whether this is the sheet that waits, drawn again.
+    pub fn shows(&self, sheet: &Sheet) -> bool {
+        self.latest().is_some_and(|latest| latest.repeats(sheet))
     }
 
     /// The sheet that waits for the person.
@@ -112,11 +130,16 @@ impl Planning {
     }
 
     pub fn outline(&self, sheet: &Sheet) -> Outline {
-        sheet.outline(self.sheets.iter().find(|earlier| Some(earlier.number) == sheet.compared_with))
+        // The page shows a sheet without a record of it, so the person may have seen any of those in between.
+        let since = sheet.compared_with.unwrap_or(sheet.number)..sheet.number;
+        sheet.outline(&self.sheets.iter().filter(|earlier| since.contains(&earlier.number)).collect::<Vec<_>>())
     }
 
     pub fn pass(&self, context: &Context, pass: Pass) -> Result<Outcome, Refusal> {
-        pass.draft.validate(&pass.agents.iter().map(|(host, _)| host.name()).collect::<Vec<_>>())?;
+        let agents: Vec<_> = pass.agents.iter().map(|(host, _)| host.name()).collect();
+        if let Some(fault) = pass.draft.faults(&agents).into_iter().next() {
+            return Err(fault);
+        }
         if self.latest().is_none()
             && let Some(relay) = relay(pass.pointer_unreadable, || pass.draft.lower(&Settled::default()))
         {
@@ -154,18 +177,22 @@ impl Planning {
     /// Changes are marked against the last sheet that the person can have seen, so that a second draft hides nothing.
     fn draw(&self, context: &Context, pass: &Pass, settled: Settled, paused: Option<Said>) -> Sheet {
         let was_seen = |sheet: &&Sheet| sheet.printed || !context.utterances_after(sheet.moment).is_empty();
-        Sheet {
-            number: self.sheets.len() + 1,
+        let sheet = Sheet {
+            number: self.latest().map_or(1, |latest| latest.number + 1),
             moment: pass.moment,
             printed: pass.printed,
             lines: lines(&pass.draft, &pass.start, &settled, pass.agents),
             draft: pass.draft.clone(),
             start: pass.start.clone(),
             settled,
-            compared_with: self.sheets.iter().rfind(was_seen).map(|sheet| sheet.number),
+            compared_with: self.sheets.iter().rfind(was_seen).or(self.sheets.first()).map(|sheet| sheet.number),
             warnings: pass.warnings.clone(),
             setback: None,
             paused,
+        };
+        match self.latest().filter(|latest| latest.repeats(&sheet)) {
+            Some(same) => Sheet { number: same.number, compared_with: same.compared_with, ..sheet },
+            None => sheet,
         }
     }
 }

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use owed_ledger::TurnId;
 use serde::{Deserialize, Serialize};
 
+use super::contract::Fit;
+use super::draft::Unit;
 use crate::ground::{Channel, Moment, attributed};
 
 /// The key of the sheet's line about acceptance, and what follows a unit's id in the key of its line about fit.
@@ -26,6 +28,12 @@ pub(super) struct Settled {
     pub(super) fits: BTreeMap<String, Said>,
     /// The lines that they set, by key.
     pub(super) lines: BTreeMap<String, SetLine>,
+    /// The units that they said would fit, where the draft does not say, by id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) fitting: BTreeMap<String, Said>,
+    /// Their answers to the draft's questions, by the question's words.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) answers: BTreeMap<String, (String, Said)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,6 +62,11 @@ pub(super) enum Proposer {
 }
 
 impl Settled {
+    /// `None` while neither the draft nor the person has judged it.
+    pub(super) fn fit_of(&self, unit: &Unit) -> Option<Fit> {
+        unit.fit.or(self.fitting.contains_key(&unit.id).then_some(Fit::Fits))
+    }
+
     /// How the person set the line with this key, if they did.
     pub(super) fn setting(&self, key: &str) -> Option<SetLine> {
         let setting = |proposer, said: &Said| SetLine { proposer, said: said.clone() };
@@ -61,8 +74,10 @@ impl Settled {
             (ACCEPTANCE_KEY, None | Some((AcceptanceChoice::Adopted(_), _))) => None,
             (ACCEPTANCE_KEY, Some((_, said))) => Some(setting(Proposer::Person, said)),
             _ => {
-                let over_fit = key.strip_suffix(FIT_KEY_SUFFIX).and_then(|unit| self.fits.get(unit));
-                over_fit.map(|said| setting(Proposer::Draft, said)).or_else(|| self.lines.get(key).cloned())
+                let unit = key.strip_suffix(FIT_KEY_SUFFIX);
+                let fitting = unit.and_then(|unit| self.fitting.get(unit)).map(|said| setting(Proposer::Person, said));
+                let over_fit = unit.and_then(|unit| self.fits.get(unit)).map(|said| setting(Proposer::Draft, said));
+                fitting.or(over_fit).or_else(|| self.lines.get(key).cloned())
             }
         }
     }

@@ -1,10 +1,12 @@
 //! One showing of the whole plan.
 
 use derive_more::Display;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::blockers::blockers;
 use super::contract::{Fit, Status};
+use super::draft::Unit;
 use super::lines::{Line, find};
 use super::settled::{AcceptanceChoice, Said, Settled};
 use super::{Draft, Outline, Row, Tone};
@@ -30,7 +32,7 @@ pub struct Sheet {
     pub start: Start,
     pub(super) settled: Settled,
     pub(super) lines: Vec<Line>,
-    /// The number of the last sheet that the person saw.
+    /// The number of the last sheet that the person is known to have seen, or else of the first.
     pub(super) compared_with: Option<usize>,
     pub(super) warnings: Vec<String>,
     pub setback: Option<Setback>,
@@ -46,6 +48,8 @@ pub enum Setback {
     Blocked,
     #[display("The plan changed after the sheet that you answered. This is how it stands now.")]
     Changed,
+    #[display("There is something to mind that the sheet which you answered did not have.")]
+    NewWarning,
     #[display("The last sheet did not reach you whole. It lacked `{missing}`.")]
     NotPassedOn { missing: String },
     #[display("You had stopped work on this plan. Say that you return to it.")]
@@ -68,7 +72,19 @@ impl Sheet {
     pub fn blockers(&self) -> Vec<String> {
         // The blockers do not depend on the words of the taking, so blank ones stand in.
         let blank = Said { turn: "".into(), moment: self.moment, quote: String::new() };
-        blockers(&self.draft.lower(&self.settled_by_taking(&blank)))
+        blockers(&self.draft.lower(&self.settled_by_taking(&blank)), &self.unjudged())
+    }
+
+    /// The units of which nobody has said whether they fit.
+    pub fn unjudged(&self) -> Vec<&str> {
+        let is_open = |unit: &&Unit| self.settled.fit_of(unit).is_none() && !self.settled.fits.contains_key(&unit.id);
+        self.draft.units.iter().filter(is_open).map(|unit| unit.id.as_str()).collect()
+    }
+
+    /// Whether it is the same sheet, drawn at another time.
+    pub(super) fn repeats(&self, other: &Self) -> bool {
+        (&self.draft, &self.start, &self.settled) == (&other.draft, &other.start, &other.settled)
+            && (&self.lines, &self.warnings) == (&other.lines, &other.warnings)
     }
 
     /// A taking adopts the draft's criterion, and each unit shown as too large with a doubt beside it.
@@ -77,7 +93,7 @@ impl Sheet {
         if let (None, Some(criterion)) = (&settled.acceptance, &self.draft.acceptance) {
             settled.acceptance = Some((AcceptanceChoice::Adopted(criterion.text.trim().to_owned()), said.clone()));
         }
-        for unit in self.draft.units.iter().filter(|unit| unit.fit == Fit::Overflows) {
+        for unit in self.draft.units.iter().filter(|unit| unit.fit == Some(Fit::Overflows)) {
             if self.draft.doubts.iter().any(|doubt| doubt.about == unit.id) {
                 settled.fits.entry(unit.id.clone()).or_insert_with(|| said.clone());
             }
@@ -85,18 +101,19 @@ impl Sheet {
         settled
     }
 
-    pub(super) fn outline(&self, earlier: Option<&Self>) -> Outline {
+    /// A line is marked if any of the `earlier` sheets lacks it or has it otherwise.
+    pub(super) fn outline(&self, earlier: &[&Self]) -> Outline {
         let mut outline = Outline::new(format!("Plan, sheet {}", self.number));
         for line in &self.lines {
             let mut row = line.row();
             row.notes.extend(self.settled.setting(&line.key).map(|setting| setting.note()));
-            row.change = earlier.and_then(|earlier| match find(&earlier.lines, &line.key) {
+            row.change = earlier.iter().find_map(|earlier| match find(&earlier.lines, &line.key) {
                 None => Some("new"),
                 Some(was) => (was != line).then_some("changed"),
             });
             outline.push(&line.heading, row);
         }
-        let earlier_lines = earlier.iter().flat_map(|earlier| &earlier.lines);
+        let earlier_lines = earlier.iter().flat_map(|earlier| &earlier.lines).unique_by(|line| &line.key);
         for gone in earlier_lines.filter(|line| find(&self.lines, &line.key).is_none()) {
             outline.push("Gone since the last sheet", Row { notes: Vec::new(), ..gone.row() }.toned(Tone::Warning));
         }
@@ -109,13 +126,14 @@ impl Sheet {
         let mut rows = Vec::new();
         if self.draft.bundle.is_some() {
             rows.push(Row::new("Question", "Which of these outcomes is this plan for?"));
-            rows.push(option_row('a', "Name one.", "the plan is drawn again for it alone."));
+            rows.push(option_row('a', "Name one to its drafter, or edit it.", "the plan is drawn again for it alone."));
             rows.push(option_row('b', "Take the plan as it is.", "they run as one, with the doubt attached."));
         }
-        for question in &self.draft.questions {
-            rows.push(Row::new("Question", &question.text));
-            for (option, letter) in question.options.iter().zip(('a'..='z').cycle()) {
+        for (question, number) in self.draft.questions.iter().zip(1..) {
+            rows.push(Row::new(format!("Question {number}"), &question.text));
+            for (option, letter) in question.options.iter().zip(option_letters()) {
                 let mut row = option_row(letter, &option.action, &option.consequence);
+                row.reply = Some(format!("answer {number} {letter}"));
                 row.notes.extend(option.recommended_because.iter().map(|why| format!("Recommended: {why}")));
                 rows.push(row);
             }
@@ -139,6 +157,10 @@ impl Sheet {
         }
         rows
     }
+}
+
+pub(super) fn option_letters() -> impl Iterator<Item = char> {
+    ('a'..='z').cycle()
 }
 
 fn option_row(letter: char, action: &str, consequence: &str) -> Row {

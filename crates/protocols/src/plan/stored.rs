@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::contract::{Emission, Locator, Navigation};
 use super::lines::{Line, lines};
-use super::settled::{Proposer, Said, SetLine};
+use super::settled::{ACCEPTANCE_KEY, Proposer, Said, SetLine};
 use super::{Agents, Authority, Draft, Limits, Outline, Row, Sheet, Start};
 
 const RUN_DUTIES: &str = "Work that does not depend on the person goes ahead without them. They hear back once, when \
@@ -34,6 +34,9 @@ pub struct StoredPlan {
     pub taken: Said,
     /// A plan that replaces this one starts from it.
     pub draft: Draft,
+    /// The draft's questions that the person answered, each with its answer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub answers: Vec<(String, String)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,7 +86,18 @@ impl StoredPlan {
             provenance: provenance.collect(),
             taken,
             draft: draft.clone(),
+            answers: settled.answers.into_iter().map(|(question, (answer, _))| (question, answer)).collect(),
         }
+    }
+
+    /// How many units may be worked on at once.
+    pub fn jobs(&self) -> usize {
+        self.draft.run.jobs.unwrap_or(1)
+    }
+
+    /// The names of the units whose work this one starts from.
+    pub fn after(&self, unit: &str) -> &[String] {
+        self.draft.unit(unit).map_or(&[], |unit| &unit.after)
     }
 
     pub fn navigation(&self, locator: Locator) -> Navigation {
@@ -93,8 +107,18 @@ impl StoredPlan {
 
     /// The plan as taken, and how each line came to stand.
     pub fn trace(&self, record: &str) -> Outline {
+        self.trace_of(record, |_| true)
+    }
+
+    /// As [`Self::trace`], for someone who has the sheet before them: only what the taking itself settled.
+    pub fn taking(&self, record: &str) -> Outline {
+        let is_set_by_it = |line: &Provenance| line.set_by.as_ref().is_some_and(|said| said.turn == self.taken.turn);
+        self.trace_of(record, |it| it.line.key == ACCEPTANCE_KEY || is_set_by_it(it))
+    }
+
+    fn trace_of(&self, record: &str, is_shown: impl Fn(&Provenance) -> bool) -> Outline {
         let mut outline = Outline::new(format!("Plan {record}, as taken"));
-        for Provenance { line, proposer, set_by } in &self.provenance {
+        for Provenance { line, proposer, set_by } in self.provenance.iter().filter(|it| is_shown(it)) {
             let mut row = line.row();
             row.notes.extend(set_by.clone().map(|said| SetLine { proposer: *proposer, said }.note()));
             outline.push(&line.heading, row);

@@ -41,6 +41,26 @@ impl Run {
         matches!(reply, PlainReply::Worded(readings, Some(NotAnAnswer::Unlettered(_))) if readings.is_empty())
     }
 
+    /// The claim for which these words pick an option that asks for a reason, if they give none.
+    pub fn lacks_a_reason(&self, said: &Utterance) -> Option<ClaimId> {
+        let PlainReply::Picks(picks) = read(said, self, true) else { return None };
+        picks.into_iter().find_map(|pick| {
+            let held = self.claim(ClaimId::parse(&pick.claim)?)?;
+            let option = held.challenge()?.options.get(pick.option?.checked_sub(1)?)?;
+            option.does.to_lowercase().contains("say why").then_some(held.id)
+        })
+    }
+
+    /// Why the latest reply, or a part of it, was not taken, and whether another part was.
+    pub fn untaken(&self) -> Option<(String, bool)> {
+        let has_effect = self.latest.iter().any(Fact::is_news);
+        self.latest.iter().find_map(|fact| match fact {
+            Fact::Heard { problem: Some(problem), .. } => Some((problem.clone(), has_effect)),
+            Fact::Heard { .. } if !has_effect => Some(("it answers no claim".to_owned(), false)),
+            _ => None,
+        })
+    }
+
     /// If `pass` would end the run as vetted, the words in it or in any standing answer that are more than options or
     /// a plain "done". They may mean the opposite, so a front end asks before it stores the pass.
     pub fn free_words_vetted_by(&self, pass: &Pass) -> Vec<String> {

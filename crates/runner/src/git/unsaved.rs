@@ -92,7 +92,7 @@ impl Worktree {
         Ok(self.rows(&["ls-tree", "-z", "-r", "-d", commit])?.iter().filter_map(parse).collect())
     }
 
-    fn paths(&self, args: &[&str]) -> Result<Vec<PathBuf>> {
+    pub(super) fn paths(&self, args: &[&str]) -> Result<Vec<PathBuf>> {
         Ok(self.rows(args)?.iter().map(|row| path_of(row)).collect())
     }
 

@@ -1,4 +1,4 @@
-//! The run's checkout, and the commits made of it.
+//! A checkout of the run's, and the commits made of it.
 
 use std::fs;
 use std::io::Read;
@@ -19,32 +19,38 @@ pub(crate) struct Worktree {
     /// Every call names this folder, so that git never looks for a repository in the folders above.
     pub(super) git_folder: String,
     branch: String,
+    /// Only one worktree can have the branch checked out. The others have a bare commit.
+    has_branch: bool,
 }
 
 impl Worktree {
     /// The worktree that an interrupted run left behind.
-    pub(crate) fn left_at(repository: &Repository, path: &Path, branch: &str) -> Option<Self> {
+    pub(crate) fn left_at(repository: &Repository, path: &Path, branch: &str, has_branch: bool) -> Option<Self> {
         // A worktree's `.git` is a file. If it is a folder, an agent made a repository of its own there.
         let link = Some(path.join(".git")).filter(|link| link.is_file())?;
         let git_folder = repository.run(&["rev-parse", "--resolve-git-dir", &link.to_string_lossy()]).ok()?;
-        Some(Self { repository: repository.clone(), path: path.to_owned(), git_folder, branch: branch.to_owned() })
+        let (repository, path, branch) = (repository.clone(), path.to_owned(), branch.to_owned());
+        Some(Self { repository, path, git_folder, branch, has_branch })
     }
 
-    pub(crate) fn create(repository: &Repository, path: &Path, branch: &str, commit: &str) -> Result<Self> {
-        if repository.commit(&format!("refs/heads/{branch}")).is_some_and(|tip| tip != commit) {
+    pub(crate) fn create(
+        repository: &Repository,
+        path: &Path,
+        branch: &str,
+        has_branch: bool,
+        commit: &str,
+    ) -> Result<Self> {
+        if has_branch && repository.commit(&format!("refs/heads/{branch}")).is_some_and(|tip| tip != commit) {
             return Err(Error::BranchMoved { branch: branch.to_owned(), commit: commit.to_owned() });
         }
         repository.remove_worktree(path)?;
         // The folder is made first, so that after a crash the next runner knows to tidy.
         fs::create_dir(path)?;
         // Git refuses if the person has the branch checked out.
-        repository.run(&["worktree", "add", "--quiet", "-B", branch, &path.to_string_lossy(), commit])?;
-        Self::left_at(repository, path, branch).ok_or_else(|| Error::NoRepository(path.display().to_string()))
-    }
-
-    pub(crate) fn create_again(&mut self, commit: &str) -> Result<()> {
-        *self = Self::create(&self.repository, &self.path, &self.branch, commit)?;
-        Ok(())
+        let head: &[&str] = if has_branch { &["-B", branch] } else { &["--detach"] };
+        repository.run(&[&["worktree", "add", "--quiet"], head, &[&path.to_string_lossy(), commit]].concat())?;
+        let made = Self::left_at(repository, path, branch, has_branch);
+        made.ok_or_else(|| Error::NoRepository(path.display().to_string()))
     }
 
     /// Frees the branch, so that the person can check it out.
@@ -70,20 +76,42 @@ impl Worktree {
                 finish(git, "update-index")?;
             }
         }
+        self.commit_index(parent, message)
+    }
+
+    /// Makes the changes of `commit` to the files and the index, which must be clean. Returns the paths at which they
+    /// conflict; those stay as they were.
+    pub(crate) fn apply(&self, commit: &str) -> Result<Vec<String>> {
+        let mut git = self.git();
+        git.args(["-c", "rerere.enabled=false"]);
+        let Err(error) = output(git, &["cherry-pick", "--no-commit", commit]) else { return Ok(Vec::new()) };
+        let conflicts = self.paths(&["diff", "--name-only", "--diff-filter=U", "-z"])?;
+        if conflicts.is_empty() {
+            return Err(error);
+        }
+        let mut git = self.git();
+        git.args(["--literal-pathspecs", "reset", "--quiet", "HEAD", "--"]).args(&conflicts);
+        finish(git, "reset")?;
+        self.run(&["checkout-index", "--all", "--force"])?;
+        self.clean()?;
+        Ok(conflicts.iter().take(FILES_NAMED_MAX).map(|path| path.display().to_string()).collect())
+    }
+
+    /// `None` if the index has nothing that `parent` lacks.
+    pub(crate) fn commit_index(&self, parent: &str, message: &str) -> Result<Option<String>> {
         let tree = self.run(&["write-tree"])?;
         if tree == self.run(&["rev-parse", &format!("{parent}^{{tree}}")])? {
             return Ok(None);
         }
-        let mut git = self.git();
-        if self.run(&["var", "GIT_COMMITTER_IDENT"]).is_err() {
-            git.args(["-c", "user.name=owed", "-c", "user.email=owed@localhost"]);
-        }
-        output(git, &["commit-tree", &tree, "-p", parent, "-m", message]).map(Some)
+        output(self.repository.as_committer(self.git()), &["commit-tree", &tree, "-p", parent, "-m", message]).map(Some)
     }
 
-    /// Puts the branch and the tracked files at `commit`.
+    /// Puts the tracked files at `commit`, and the branch if it is here.
     pub(crate) fn reset(&self, commit: &str) -> Result<()> {
-        self.run(&["symbolic-ref", "HEAD", &format!("refs/heads/{}", self.branch)])?;
+        match self.has_branch {
+            true => self.run(&["symbolic-ref", "HEAD", &format!("refs/heads/{}", self.branch)])?,
+            false => self.run(&["update-ref", "--no-deref", "HEAD", commit])?,
+        };
         self.run(&["reset", "--hard", "--quiet", "--no-recurse-submodules", commit]).map(drop)
     }
 
@@ -97,6 +125,11 @@ impl Worktree {
         self.run(&["update-ref", &format!("refs/{}/aside/{commit}", self.branch), commit]).map(drop)
     }
 
+    /// As [`Self::set_aside`], for the latest work of the unit with this ref.
+    pub(crate) fn hold(&self, unit: usize, commit: &str) -> Result<()> {
+        self.run(&["update-ref", &format!("refs/{}/returned/{unit}", self.branch), commit]).map(drop)
+    }
+
     pub(crate) fn changed_within(&self, commit: &str, paths: &[&str]) -> Result<Vec<String>> {
         if paths.is_empty() { Ok(Vec::new()) } else { self.changed(commit, pathspecs("glob", paths)) }
     }
@@ -107,8 +140,14 @@ impl Worktree {
 
     pub(crate) fn change(&self, commit: &str) -> Result<Change> {
         let summary = self.run(&["diff-tree", "--no-commit-id", "--shortstat", commit])?.trim().to_owned();
+        Ok(Change { commit: commit.to_owned(), summary, diff: self.diff(commit, &[])? })
+    }
+
+    /// The start of a commit's diff, redacted: of these files, or with none of all.
+    pub(crate) fn diff(&self, commit: &str, files: &[String]) -> Result<String> {
         let mut git = self.git();
-        git.args(["diff-tree", "--no-commit-id", "--patch", commit]).stdout(Stdio::piped()).stderr(Stdio::null());
+        git.args(["--literal-pathspecs", "diff-tree", "--no-commit-id", "--patch", commit, "--"]).args(files);
+        git.stdout(Stdio::piped()).stderr(Stdio::null());
         let (mut child, mut bytes) = (git.spawn().map_err(Error::NoGit)?, Vec::new());
         child.stdout.take().map(|patch| patch.take(DIFF_BYTES_MAX).read_to_end(&mut bytes)).transpose()?;
         child.wait()?;
@@ -116,7 +155,7 @@ impl Worktree {
             bytes.truncate(bytes.iter().rposition(|&byte| byte == b'\n').unwrap_or_default());
             bytes.extend("\n… (cut short)".bytes());
         }
-        Ok(Change { commit: commit.to_owned(), summary, diff: redact(&String::from_utf8_lossy(&bytes)).into_owned() })
+        Ok(redact(&String::from_utf8_lossy(&bytes)).into_owned())
     }
 
     /// Starts from a new index, since an agent may have told the old one to overlook files.

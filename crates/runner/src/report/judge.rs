@@ -1,21 +1,26 @@
 //! Works out the verdicts. Nothing that the agent said enters into a pass.
 
-use owed_protocols::plan::contract::{Kind, Predicate, ReservedSubject, UnitEntry};
+use std::collections::BTreeSet;
 
-use super::{Ask, CheckReport, Report, UnitReport, Verdict};
-use crate::progress::{Check, check_of, checks_of, question_key};
+use itertools::Itertools;
+use owed_protocols::plan::contract::{Kind, Predicate, UnitEntry};
+
+use super::{Ask, CheckReport, Report, Stage, UnitReport, Verdict};
+use crate::progress::{Check, check_of, checks_of};
 use crate::{CommandResult, Ending, Progress, State, Stretch, branch};
 
 impl Progress<'_> {
     pub fn report(&self, has_runner: bool) -> Report {
         let plan = self.plan;
         let state = if self.state == State::Running && !has_runner { State::Interrupted } else { self.state };
-        let judgments = self.judgments();
-        let units: Vec<_> = plan.emission.units.iter().map(|unit| self.unit(unit, &judgments)).collect();
-        let conditions = self.conditions(&units);
+        let (judgments, done) = (self.judgments(), self.done_in_order());
+        let units = plan.emission.units.iter().map(|unit| self.unit(unit, self.stage(unit, state, &done), &judgments));
+        let units: Vec<_> = units.collect();
+        let (conditions, left_undone) = (self.conditions(&units), self.left_undone(&units, &done));
         let verdicts = units.iter().map(|unit| unit.verdict).chain(conditions.iter().map(|check| check.verdict));
-        let verdicts =
-            verdicts.chain(judgments.iter().map(judged)).chain(plan.withheld.iter().map(|_| Verdict::NeedsYou));
+        let verdicts = verdicts
+            .chain(judgments.iter().map(|ask| self.judged(ask)))
+            .chain(plan.withheld.iter().map(|_| Verdict::NeedsYou));
         Report {
             plan: self.id.to_owned(),
             goal: plan.goal.clone(),
@@ -27,31 +32,60 @@ impl Progress<'_> {
             start: plan.start.commit.clone(),
             head: self.head().to_owned(),
             seconds: self.spent.as_secs(),
-            working_on: self.working_on.clone().filter(|_| state == State::Running),
+            jobs: self.jobs(),
+            working_on: self.under_way.first().map(|it| it.unit.clone()).filter(|_| state == State::Running),
             units,
             conditions,
             acceptance_waived: plan.emission.envelope.waived,
             asks: [self.questions(), judgments].concat(),
-            left_undone: self.left_undone(),
+            left_undone,
             doubts: plan.doubts.clone(),
             salvaged: self.salvaged.clone(),
             kept: self.kept_files.clone(),
             strays: self.strays.clone(),
             failed_setup: self.failed_setup.clone(),
+            usage_limit: self.usage_limit.clone().filter(|_| matches!(state, State::Running | State::UsageLimit)),
+            landed: self.landing.clone(),
+            replaced_by: None,
         }
     }
 
-    fn unit(&self, unit: &UnitEntry, judgments: &[Ask]) -> UnitReport {
+    /// `done` are the units that others may follow.
+    fn stage(&self, unit: &UnitEntry, state: State, done: &BTreeSet<&str>) -> Stage {
+        let is_live = state == State::Running;
+        let latest = self.attempts_of(unit).last().map(|(_, attempt)| attempt);
+        let was_held_up = latest.map_or(state == State::Finished, |latest| {
+            let Stretch { question, usage_limit, .. } = &latest.stretch;
+            question.is_some() || usage_limit.is_some() || latest.round < self.round(&unit.name)
+        });
+        match () {
+            () if is_live && self.under_way.iter().any(|stretch| stretch.unit == unit.name) => Stage::Working,
+            () if self.waits_for_answer(unit) => Stage::Asking,
+            () if self.has_unmerged(unit) && is_live => Stage::Merging,
+            () if self.has_unmerged(unit) => Stage::Ready,
+            () if !self.wants_work(unit) => Stage::Ended,
+            () if !self.may_work(unit, if is_live { self.inherited } else { self.attempts.len() }) => Stage::Ended,
+            () if self.plan.after(&unit.name).iter().any(|name| !done.contains(name.as_str())) => Stage::Behind,
+            () if was_held_up || self.is_sent_back(&unit.name) => Stage::Ready,
+            () if state == State::Finished => Stage::Ended,
+            () => Stage::Queued,
+        }
+    }
+
+    fn unit(&self, unit: &UnitEntry, stage: Stage, judgments: &[Ask]) -> UnitReport {
         let checks: Vec<_> = checks_of(unit).map(|check| self.check(check)).collect();
-        let stretches: Vec<_> = self.stretches_of(unit).map(|(_, stretch)| stretch.clone()).collect();
+        let settled = self.attempts_of(unit).filter(|(_, attempt)| attempt.unmerged.is_none());
+        let stretches: Vec<_> = settled.map(|(_, attempt)| attempt.stretch.clone()).collect();
         let is_ours = |ask: &&Ask| ask.unit.as_ref() == Some(&unit.name);
         let by_checks = checks.iter().map(|check| check.verdict).max();
-        let by_person = judgments.iter().filter(is_ours).map(judged).max();
+        let by_person = judgments.iter().filter(is_ours).map(|ask| self.judged(ask)).max();
         let completes = |kind| kind == Kind::Completion;
         let is_judged_done = unit.certificate.reserved.iter().any(|it| completes(it.kind));
         let (verdict, why) = match (by_checks, by_person) {
             _ if self.plan.held_back.contains(&unit.reference) => (Verdict::NeedsYou, "It was not started."),
-            _ if self.waits_for_answer(unit) => (Verdict::NeedsYou, "The agent has a question."),
+            _ if stage == Stage::Asking => (Verdict::NeedsYou, "The agent has a question."),
+            _ if stage == Stage::Ready => (Verdict::NeedsYou, "It is ready to go on."),
+            _ if stage == Stage::Behind => (Verdict::CannotTell, "It comes after work that is not done."),
             (_, Some(Verdict::Failed)) => (Verdict::Failed, "You judged it not good enough."),
             (Some(Verdict::Failed), _) if stretches.is_empty() => (Verdict::Failed, "No work was done on it."),
             (Some(Verdict::Failed), _) if stretches.iter().all(Stretch::is_misfire) => {
@@ -59,10 +93,12 @@ impl Progress<'_> {
             }
             (Some(Verdict::Failed), _) => (Verdict::Failed, "A check fails."),
             (Some(Verdict::CannotTell), _) => (Verdict::CannotTell, "A check gave no result."),
-            (_, None | Some(Verdict::NeedsYou)) if self.lacks_a_whole_stretch(unit) => {
+            (_, None | Some(Verdict::CannotTell)) if self.lacks_a_whole_stretch(unit) => {
                 (Verdict::CannotTell, "The agent did not finish its work.")
             }
-            (_, Some(Verdict::NeedsYou)) => (Verdict::NeedsYou, "It is not done until you have judged it."),
+            (_, Some(Verdict::NeedsYou | Verdict::CannotTell)) => {
+                (Verdict::NeedsYou, "It is not done until you have judged it.")
+            }
             _ if is_judged_done => (Verdict::Passed, "You judged it done."),
             _ if !checks_of(unit).any(|check| completes(check.kind)) => {
                 (Verdict::CannotTell, "No check says when it is done.")
@@ -72,7 +108,21 @@ impl Progress<'_> {
         };
         let gaps = unit.certificate.accepted.iter().map(|gap| gap.obligation.statement.clone()).collect();
         let (id, text) = (unit.name.clone(), unit.subject.clone());
-        UnitReport { id, text, verdict, why: why.into(), checks, gaps, stretches }
+        let after = self.plan.after(&id).to_vec();
+        let feedback = self.feedback.iter().filter(|it| it.unit == id).map(|it| it.words.clone()).collect();
+        UnitReport { id, text, after, stage, verdict, why: why.into(), checks, gaps, stretches, feedback }
+    }
+
+    /// A no counts only until the work that it is about has been sent back.
+    fn judged(&self, ask: &Ask) -> Verdict {
+        let mut units = self.plan.emission.units.iter().map(|unit| &unit.name);
+        let is_sent_back = units.any(|name| ask.unit.as_ref().is_none_or(|its| its == name) && self.is_sent_back(name));
+        match ask.agrees {
+            Some(true) => Verdict::Passed,
+            Some(false) if !is_sent_back => Verdict::Failed,
+            None if ask.due => Verdict::NeedsYou,
+            _ => Verdict::CannotTell,
+        }
     }
 
     fn check(&self, Check { condition, kind, probe }: Check<'_>) -> CheckReport {
@@ -92,7 +142,8 @@ impl Progress<'_> {
     /// fails is only undecided.
     fn conditions(&self, units: &[UnitReport]) -> Vec<CheckReport> {
         let holding = units.iter().filter(|unit| unit.checks.iter().all(|it| it.verdict == Verdict::Passed)).count();
-        let work_waits = self.plan.emission.units.iter().any(|unit| self.waits_on_person(unit));
+        let work_waits = !self.plan.held_back.is_empty()
+            || units.iter().any(|unit| matches!(unit.stage, Stage::Asking | Stage::Ready));
         let reports = self.plan.emission.plan_conditions.iter().filter_map(|it| {
             let mut report = self.check(check_of(it)?);
             let is_early =
@@ -105,43 +156,17 @@ impl Progress<'_> {
         reports.collect()
     }
 
-    /// The reservations, and a criterion that no command decides.
-    fn judgments(&self) -> Vec<Ask> {
-        let emission = &self.plan.emission;
-        let reserved = emission.envelope.reserved.iter().enumerate().map(|(at, reserved)| {
-            let unit = reserved.unit.and_then(|unit| emission.units.get(unit)).map(|unit| unit.name.clone());
-            let subject = match &reserved.subject {
-                ReservedSubject::Obligation { obligation } => format!("Does this hold: \"{}\"?", obligation.statement),
-                ReservedSubject::Acceptance => format!("Do you accept the work on \"{}\"?", self.plan.goal),
-            };
-            let text = format!("{subject} Judge by {}.", reserved.ground.trim_end_matches('.'));
-            self.ask(format!("reservation-{at}"), unit, text)
-        });
-        let unchecked = emission.plan_conditions.iter().filter(|condition| condition.probe.is_none());
-        let criteria =
-            unchecked.map(|it| self.ask("acceptance".into(), None, format!("Does this hold: \"{}\"?", it.condition)));
-        reserved.chain(criteria).collect()
-    }
-
-    fn questions(&self) -> Vec<Ask> {
-        let asks = self.stretches.iter().enumerate().filter_map(|(at, stretch)| {
-            Some(self.ask(question_key(at), Some(stretch.unit.clone()), stretch.question.clone()?))
-        });
-        asks.collect()
-    }
-
-    fn ask(&self, key: String, unit: Option<String>, text: String) -> Ask {
-        let (agrees, words) = self.answers.get(&key).map(|answer| (answer.agrees, answer.words.clone())).unzip();
-        Ask { key, item: None, unit, text, agrees, words: words.unwrap_or_default() }
-    }
-
-    fn left_undone(&self) -> Vec<String> {
+    fn left_undone(&self, reports: &[UnitReport], done: &BTreeSet<&str>) -> Vec<String> {
         let plan = self.plan;
         let in_doubt = "it cannot be undone, and it is in doubt. Settle the doubt in the plan, or do it yourself.";
-        let units = plan.emission.units.iter().filter_map(|unit| {
+        let units = plan.emission.units.iter().zip(reports).filter_map(|(unit, report)| {
             let why = match () {
                 () if plan.held_back.contains(&unit.reference) => in_doubt.to_owned(),
                 () if self.waits_for_answer(unit) => "the rest of it waits for your answer.".to_owned(),
+                () if report.stage == Stage::Behind => {
+                    let undone = report.after.iter().filter(|name| !done.contains(name.as_str())).join(", ");
+                    format!("it comes after work that is not done: {undone}.")
+                }
                 () if self.time_left().is_zero() && self.wants_work(unit) => {
                     format!("the run's {} were used up.", plan.limits.total)
                 }
@@ -155,8 +180,4 @@ impl Progress<'_> {
         });
         units.chain(withheld).chain(unguarded).collect()
     }
-}
-
-fn judged(ask: &Ask) -> Verdict {
-    ask.agrees.map_or(Verdict::NeedsYou, |agrees| if agrees { Verdict::Passed } else { Verdict::Failed })
 }

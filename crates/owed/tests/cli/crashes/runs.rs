@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::{for_each_seed, kill_within, starved, timed};
-use crate::project::{PLAN, Project};
+use crate::project::{PLAN, Project, short_plan};
 
 const RESERVATION: &str = "reservations = [{ for = 'has-b', ground = 'its looks', because = 'taste' }]";
 /// Goes by its brief alone: it breaks the invariant at its first go at b. It is slow to end, and leaves a child behind.
@@ -70,6 +70,26 @@ fn a_run_that_is_killed_and_resumed_reports_the_same_and_leaves_no_process() {
         for (name, found) in outcome(&troubled).as_object().unwrap() {
             assert_eq!(found, &expected[name], "{name}");
         }
+        troubled.wait_for_children_to_die();
+    });
+}
+
+#[test]
+fn a_run_with_several_jobs_that_is_killed_and_resumed_has_each_units_work_once() {
+    let project =
+        || Project::taken(&short_plan(3, "a b c d<a,b"), "echo $$ >> ~/child; echo work >> $OWED_UNIT; sleep 0.1");
+    let quiet = project();
+    let span = timed(|| assert_eq!(quiet.run(&[]).0, 0));
+    for_each_seed(0..2, |random| {
+        let troubled = project();
+        for resumed in 0..random.u32(1..6) {
+            let mut run = starved(&troubled.home, &["run"], random);
+            kill_within(span / (1 + resumed), run.current_dir(troubled.home.path("shop")), random);
+        }
+        let (status, report) = troubled.run(&["resume"]);
+        let changes = troubled.git(&format!("diff --numstat main {}", report["branch"].as_str().unwrap()));
+        assert_eq!((status, changes.as_str()), (0, "1\t0\ta\n1\t0\tb\n1\t0\tc\n1\t0\td\n"), "{report:#}");
+        assert_eq!(troubled.git("worktree list").lines().count(), 1);
         troubled.wait_for_children_to_die();
     });
 }

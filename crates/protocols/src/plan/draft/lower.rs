@@ -2,7 +2,9 @@
 
 use super::{Check, Condition, Draft, Gap, HEURISTIC, Obligation, Unit};
 use crate::ground::quotes;
-use crate::plan::contract::{self, Acceptance, Basis, Derivation, Plan, Predicate, Probe, Requirement, Scope, Seam};
+use crate::plan::contract::{
+    self, Acceptance, Basis, Derivation, Fit, Plan, Predicate, Probe, Requirement, Scope, Seam,
+};
 use crate::plan::settled::{AcceptanceChoice, Settled};
 
 impl Draft {
@@ -13,7 +15,7 @@ impl Draft {
             Some(contract::OutOfScope { obligation: obligation.lower(), substrate, basis: basis(&declared.because) })
         };
         Plan {
-            candidates: self.obligations.iter().map(Obligation::lower).collect(),
+            candidates: self.all_obligations().map(|obligation| obligation.lower()).collect(),
             host_standing: self.obligations.iter().filter(|it| it.always).map(Obligation::lower).collect(),
             out_of_scope: self.obligations.iter().filter_map(declared).collect(),
             units: self.units.iter().map(|unit| self.lower_unit(unit, settled)).collect(),
@@ -36,7 +38,8 @@ impl Draft {
     }
 
     fn lower_unit(&self, unit: &Unit, settled: &Settled) -> contract::Unit {
-        let named = |id: &String| self.obligation(id).map(Obligation::lower);
+        let lowered = |id: &str| Some(self.obligation(id)?.lower());
+        let named = |id: &Option<String>| lowered(unit.target(id.as_ref())?);
         let compiled = unit.checks.iter().filter_map(|check| Some(check.lower(named(&check.obligation)?)));
         let residual = |gap: &Gap| Some(contract::Residual { obligation: named(&gap.obligation)?, kind: gap.kind });
         let reserved = unit.reservations.iter().filter_map(|held| {
@@ -46,9 +49,12 @@ impl Draft {
         contract::Unit {
             name: unit.id.clone(),
             subject: unit.text.trim().to_owned(),
-            obligations: unit.covers.iter().filter_map(named).collect(),
-            fit: unit.fit,
-            seam: if unit.seam == HEURISTIC { Seam::Heuristic } else { Seam::Grounded { evidence: basis(&unit.seam) } },
+            obligations: unit.covers().iter().filter_map(|id| lowered(id)).collect(),
+            fit: settled.fit_of(unit).unwrap_or(Fit::Indeterminate),
+            seam: match unit.seam() {
+                HEURISTIC => Seam::Heuristic,
+                evidence => Seam::Grounded { evidence: basis(evidence) },
+            },
             capabilities: unit.capabilities.clone(),
             feasibility: unit.feasibility.clone(),
             derivation: Derivation {

@@ -8,6 +8,7 @@ use crate::ground::{Channel, Citation, Context, Moment, Utterance, quotes};
 use crate::plan::contract::Fit;
 use crate::plan::lines::{find, lines};
 use crate::plan::settled::{AcceptanceChoice, Proposer, SetLine, Settled};
+use crate::plan::sheet::option_letters;
 use crate::plan::{Refusal, Said, Setback, Sheet};
 
 /// Words that only agree, and so name no uncertainty.
@@ -58,6 +59,9 @@ impl ReadingCheck<'_> {
         if !is_same || lines(draft, start, &shown.settled, agents) != shown.lines {
             return Some(Setback::Changed);
         }
+        if self.pass.warnings.iter().any(|warning| !shown.warnings.contains(warning)) {
+            return Some(Setback::NewWarning);
+        }
         if taking.channel.is_direct() {
             return (!shown.printed).then_some(Setback::Changed);
         }
@@ -74,8 +78,12 @@ impl ReadingCheck<'_> {
     pub(super) fn settled(&self) -> Result<Settled, Refusal> {
         let mut settled = self.latest.map(|sheet| sheet.settled.clone()).unwrap_or_default();
         settled.fits.retain(|unit, _| self.is_as_shown(unit));
+        settled.fitting.retain(|unit, _| self.is_as_shown(unit));
+        settled.answers.retain(|text, _| self.pass.draft.questions.iter().any(|question| question.text == *text));
         self.settle_acceptance(&mut settled)?;
         self.settle_fits(&mut settled)?;
+        self.settle_unjudged(&mut settled)?;
+        self.settle_answers(&mut settled)?;
         self.settle_lines(&mut settled)?;
         Ok(settled)
     }
@@ -99,15 +107,52 @@ impl ReadingCheck<'_> {
     fn settle_fits(&self, settled: &mut Settled) -> Result<(), Refusal> {
         for reading in self.readings(&[Act::AcceptFit]) {
             let (id, (_, said)) = (reading.line.as_deref().unwrap_or_default(), self.reply(reading)?);
-            let unit = self.pass.draft.unit(id).filter(|unit| unit.fit != Fit::Fits && self.is_as_shown(id));
+            let unit =
+                self.pass.draft.unit(id).filter(|unit| settled.fit_of(unit) != Some(Fit::Fits) && self.is_as_shown(id));
             let unit = unit
                 .ok_or_else(|| Refusal::new(format!("the last sheet shows no unit `{id}` whose fit is in question")))?;
-            if unit.fit == Fit::Indeterminate && !names_something(&said.quote, id) {
+            if unit.fit != Some(Fit::Overflows) && !names_something(&said.quote, id) {
                 return Err(Refusal::new(format!(
                     "agreeing is not enough for unit `{id}`: the words must say what is uncertain"
                 )));
             }
             settled.fits.insert(id.to_owned(), said);
+        }
+        Ok(())
+    }
+
+    /// Words that name no unit are about all whose fit the draft leaves out.
+    fn settle_unjudged(&self, settled: &mut Settled) -> Result<(), Refusal> {
+        for reading in self.readings(&[Act::SayFits]) {
+            let (_, said) = self.reply(reading)?;
+            let mut units = self.latest.map(Sheet::unjudged).unwrap_or_default();
+            units.retain(|id| self.is_as_shown(id) && reading.line.as_ref().is_none_or(|named| named == id));
+            if units.is_empty() {
+                return Err(Refusal::new("the last sheet shows no such unit whose fit nobody has judged"));
+            }
+            settled.fitting.extend(units.into_iter().map(|id| (id.to_owned(), said.clone())));
+        }
+        Ok(())
+    }
+
+    /// An option's letter stands for that option. Any other words are the answer as they are.
+    fn settle_answers(&self, settled: &mut Settled) -> Result<(), Refusal> {
+        for reading in self.readings(&[Act::Answer]) {
+            let (number, (_, said)) = (reading.line.as_deref().unwrap_or_default(), self.reply(reading)?);
+            let shown =
+                number.parse::<usize>().ok().and_then(|it| self.latest?.draft.questions.get(it.checked_sub(1)?));
+            let question = shown.ok_or_else(|| Refusal::new(format!("the last sheet has no question `{number}`")))?;
+            let answer = match said.quote.to_lowercase().parse::<char>().ok().filter(char::is_ascii_lowercase) {
+                None => &said.quote,
+                Some(letter) => {
+                    let chosen = question.options.iter().zip(option_letters()).find(|(_, its)| *its == letter);
+                    &chosen.ok_or_else(|| Refusal::new(format!("question {number} has no option {letter}")))?.0.action
+                }
+            };
+            // A draft that no longer asks has the answer in its own lines.
+            if self.pass.draft.questions.iter().any(|still| still.text == question.text) {
+                settled.answers.insert(question.text.clone(), (answer.clone(), said.clone()));
+            }
         }
         Ok(())
     }
@@ -145,7 +190,8 @@ impl ReadingCheck<'_> {
     fn is_as_shown(&self, id: &str) -> bool {
         let value = |draft: &crate::plan::Draft| {
             let unit = draft.unit(id)?;
-            let obligations: Vec<_> = unit.covers.iter().filter_map(|id| Some(draft.obligation(id)?.lower())).collect();
+            let obligations: Vec<_> =
+                unit.covers().iter().filter_map(|id| Some(draft.obligation(id)?.lower())).collect();
             Some((unit.fit, obligations))
         };
         self.latest.is_some_and(|sheet| value(&sheet.draft) == value(&self.pass.draft))

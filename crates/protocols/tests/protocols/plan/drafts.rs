@@ -1,10 +1,10 @@
 //! Which drafts are refused, which have holes, and which end before a sheet.
 
 use owed_protocols::plan::contract::Relay;
-use owed_protocols::plan::{Draft, Outcome};
+use owed_protocols::plan::{Act, Draft, Outcome};
 use serde_json::{Value, json};
 
-use super::{Talk, assert_has, set, sound};
+use super::{Talk, assert_has, heard, set, sound, text};
 
 #[test]
 fn a_malformed_draft_is_refused_at_its_place() {
@@ -14,7 +14,7 @@ fn a_malformed_draft_is_refused_at_its_place() {
         json!([condition])
     };
     let option = json!({"action": "Keep it", "consequence": "nothing", "recommended_because": "it is safe"});
-    let cases: [(&str, Value, &str); 21] = [
+    let cases: [(&str, Value, &str); 25] = [
         ("goal", json!(" "), "goal: `goal` is blank"),
         ("run/agent", json!("codex"), "run: give either"),
         ("run/limits", json!({"attempts": 0}), "run.limits.attempts"),
@@ -22,6 +22,10 @@ fn a_malformed_draft_is_refused_at_its_place() {
         ("obligations/1/text", json!("It parses the samples"), "obligations.1.text: this obligation is listed twice"),
         ("units/0/covers", json!([]), "units.0.covers: a unit covers at least one"),
         ("units/0/covers/1", json!("neat"), "units.0.covers.1: no obligation"),
+        ("run/jobs", json!(33), "run.jobs"),
+        ("units/0/after", json!(["lexer"]), "units.0.after.0: no unit has the id `lexer`"),
+        ("units/0/after", json!(["port"]), "a cycle, so none could start: port after port"),
+        ("units/0/checks/0/for", Value::Null, "units.0.checks.0.for: say with `for`"),
         ("units/0/seam", json!(""), "units.0.seam"),
         ("units/0/checks/0/run", json!(" "), "units.0.checks.0.run"),
         ("units/0/checks/0/run", json!("make test\nrm -r src"), "must be one line"),
@@ -45,12 +49,10 @@ fn a_malformed_draft_is_refused_at_its_place() {
 }
 
 #[test]
-fn a_draft_has_no_field_for_order_or_for_the_persons_part() {
+fn a_draft_has_no_field_for_an_executor_or_for_the_persons_part() {
     let cases = [
-        ("units/0/after", json!(["lexer"])),
         ("units/0/agent", json!("codex")),
         ("units/0/override", json!("go ahead")),
-        ("units/0/fit", Value::Null),
         ("acceptance/waived", json!(true)),
         ("taken", json!(true)),
     ];
@@ -59,6 +61,30 @@ fn a_draft_has_no_field_for_order_or_for_the_persons_part() {
         set(&mut draft, path, value);
         assert!(serde_json::from_value::<Draft>(draft).is_err(), "{path}");
     }
+}
+
+#[test]
+fn order_and_jobs_are_on_the_sheet_and_not_in_the_emission() {
+    let lint = json!({"id": "lint", "text": "Lint.", "fit": "fits", "checks": [{"run": "make lint"}]});
+    let [plain, ordered] = [(json!([]), 1), (json!(["lint"]), 2)].map(|(after, jobs)| {
+        let mut talk = Talk::shown(&[("units/1", lint.clone()), ("units/0/after", after), ("run/jobs", json!(jobs))]);
+        let take = talk.take();
+        talk.taken(&[take])
+    });
+    assert_eq!(plain.emission, ordered.emission);
+    assert_eq!((ordered.after("port"), ordered.jobs()), (&["lint".to_owned()][..], 2));
+    assert_has(&text(&ordered.trace("p1")), "Comes after: lint");
+    assert_has(&text(&ordered.trace("p1")), "At once: Up to 2 units");
+}
+
+#[test]
+fn a_fit_that_the_draft_leaves_out_is_the_persons_to_give() {
+    let mut talk = Talk::shown(&[("units/0/fit", Value::Null)]);
+    let take = talk.take();
+    assert_has(&talk.sheet(&[take]), "In the way: Nobody has said if one stretch is enough for port.");
+    talk.person("It will fit. Take it.");
+    let plan = talk.taken(&[heard(Act::SayFits, "It will fit."), heard(Act::Take, "Take it.")]);
+    assert_has(&text(&plan.taking("p1")), "Yes, in one stretch of 30m. | Yours: \"It will fit.\"");
 }
 
 #[test]
@@ -126,7 +152,7 @@ fn presets_pass_on_the_authority_and_no_more() {
         {"kind": "run", "target": "git push", "limit": "once", "irreversible": true},
     ]);
     let doubts = json!([{"about": "git push", "text": "It may deploy.", "because": "a hook does"}]);
-    let commands = ["claude-code", "codex", "gemini-cli"].map(|agent| {
+    let commands = ["claude-code", "codex", "gemini-cli", "opencode"].map(|agent| {
         let mut talk = Talk::shown(&[
             ("run", json!({"agent": agent})),
             ("authority", authority.clone()),
@@ -138,7 +164,18 @@ fn presets_pass_on_the_authority_and_no_more() {
     let expected = [
         r"claude --print --permission-mode dontAsk --allowedTools 'Edit(/src/**)' 'Bash(sh '\''my test'\'' *)' 'WebFetch(domain:docs.example)' --disallowedTools 'Bash(git push *)'",
         "codex exec --sandbox workspace-write --color never",
-        r"gemini --approval-mode default --allowed-tools 'write_file,replace' --allowed-tools 'run_shell_command(sh '\''my test'\'')'",
+        concat!(
+            r#"printf %s 'rule = [{ toolName = ["write_file", "replace"], decision = "allow", priority = 0 }, "#,
+            r#"{ toolName = "run_shell_command", commandPrefix = "sh '\''my test'\''", decision = "allow", priority = 0 }, "#,
+            r#"{ toolName = "run_shell_command", commandPrefix = "git push", decision = "deny", priority = 999 }]' "#,
+            r#"> "$OWED_SCRATCH/policy.toml" && gemini --approval-mode default --policy "$OWED_SCRATCH/policy.toml" "#,
+            r#"--policy "${GEMINI_CLI_HOME:-$HOME}/.gemini/policies""#,
+        ),
+        concat!(
+            r#"OPENCODE_PERMISSION='{"edit":{"*":"deny","src/**":"allow"},"#,
+            r#""bash":{"*":"deny","sh '\''my test'\'' *":"allow","git push *":"deny"},"#,
+            r#""external_directory":"deny","webfetch":"deny","websearch":"deny"}' opencode run"#,
+        ),
     ];
     assert_eq!(commands, expected);
 }

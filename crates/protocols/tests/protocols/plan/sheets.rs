@@ -117,6 +117,15 @@ fn changes_are_marked_against_the_last_sheet_that_the_person_saw() {
 }
 
 #[test]
+fn a_redraft_is_marked_although_no_turn_shows_that_a_sheet_was_seen() {
+    let mut talk = Talk::shown(&[]);
+    talk.set("units/0/checks/0/run", json!("make quick"));
+    assert_has(&talk.sheet(&[]), "(changed) Done when: $ make quick");
+    talk.set("units/0/checks/0/run", json!("make test"));
+    assert_has(&talk.sheet(&[]), "(changed) Done when: $ make test");
+}
+
+#[test]
 fn after_a_bad_write_the_sheet_says_what_was_written() {
     let talk = Talk::shown(&[]);
     let sheet =

@@ -1,0 +1,2 @@
+#!/bin/sh
+[ -n "$(sh bye.sh)" ]
