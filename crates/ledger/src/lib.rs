@@ -26,11 +26,12 @@ pub use activity::{Activity, PendingCall, Phase};
 pub use branch::{uncut_turns, undone_positions};
 pub use conversation::{Attendance, Conversation, Format};
 pub use event::{
-    Choice, Commit, Event, Failure, FailureKind, Question, Task, TaskStatus, ToolCall, ToolEffect, ToolResult,
+    Choice, Commit, Event, Failure, FailureKind, Question, Task, TaskStatus, TestChange, ToolCall, ToolEffect,
+    ToolResult,
 };
 pub use id::{ActId, Anchor, BadId, ConversationId, ItemId, TurnId};
 pub use intent::Intent;
-pub use item::{Closing, Effect, Evidence, Item, ItemKind, Outcome, Party, Place, Side, State};
+pub use item::{Closing, Effect, Evidence, Item, ItemCheck, ItemKind, Outcome, Party, Place, Side, State};
 pub use kernel::{Changes, Ledger, NeedsHistory};
 pub use length::{BadLength, Length};
 pub use reading::{Fragment, Pointer, ReadBy, Reading};

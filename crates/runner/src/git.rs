@@ -1,6 +1,7 @@
 //! The person's repository, which only a landing writes to, and the run's worktrees.
 
 mod landing;
+mod shipped;
 mod unsaved;
 mod worktree;
 
