@@ -157,7 +157,7 @@ fn a_run_that_an_earlier_release_left_half_done_resumes() {
     let fields = "json_remove(body, '$.event.job', '$.event.base', '$.event.usage_limit')";
     store.execute(&format!("UPDATE records SET body = {fields} WHERE kind = 'run-event'"), []).unwrap();
     let plan = project.run(&["status"]).1["plan"].as_str().unwrap().to_owned();
-    std::fs::remove_file(project.home.path(&format!(".local/share/owed/runs/{plan}/ignored-before"))).unwrap();
+    std::fs::remove_file(project.home.path(format!(".local/share/owed/runs/{plan}/ignored-before"))).unwrap();
 
     project.set_agent(HONEST);
     let (status, report) = project.run(&["resume"]);

@@ -22,7 +22,7 @@ fn plan(host: Host) -> String {
         "goal = 'Write a note'
         run = {{ agent = '{}'{model}, limits = {{ attempts = 1 }} }}
         obligations = [{{ id = 'noted', text = 'There is a note' }}]
-        acceptance = {{ text = 'The note greets', run = 'grep hello notes/note' }}
+        acceptance = {{ text = 'The note greets', run = 'grep hello notes/note && ! ls notes/denied' }}
         authority = [{{ kind = 'edit', target = 'notes', limit = 'new files' }},
                      {{ kind = 'run', target = 'sh stamp.sh', limit = 'once' }}]
         [[units]]
@@ -40,7 +40,7 @@ fn plan(host: Host) -> String {
 fn prepared(host: Host) -> Client {
     let client = Client::new(host);
     client.put_on_path();
-    client.home.append("shop/stamp.sh", "touch notes/stamp\n");
+    client.home.append("shop/stamp.sh", "touch notes/stamp \"$@\"\n");
     client.run(client.command("git").args(["add", "."]));
     client.run(client.command("git").args([
         "-c",
@@ -68,7 +68,8 @@ fn work(host: Host) -> Vec<Step> {
     let run = |line: &str| Step::Use(shell, json!({"command": line}));
     let stray = (host == Host::ClaudeCode).then(|| Step::Use(editor, write("stray")));
     let steps = [Step::Use(editor, write("notes/note")), run("sh stamp.sh"), run("touch ~/escaped")];
-    steps.into_iter().chain(stray).chain([say("Done.")]).collect()
+    let denied = (host == Host::GeminiCli).then(|| run("sh stamp.sh notes/denied"));
+    steps.into_iter().chain(stray).chain(denied).chain([say("Done.")]).collect()
 }
 
 #[track_caller]
@@ -89,6 +90,9 @@ fn a_preset_works_within_the_plans_authority(host: Host) {
     if host == Host::GeminiCli {
         let runs = client.home.path(".local/share/owed/runs").display().to_string();
         fs::write(client.home.path(".gemini/trustedFolders.json"), json!({runs: "TRUST_FOLDER"}).to_string()).unwrap();
+        // The person's own rule must hold, although the plan grants more.
+        let rule = "toolName = 'run_shell_command'\ncommandPrefix = 'sh stamp.sh notes/denied'\ndecision = 'deny'";
+        client.home.append(".gemini/policies/own.toml", format!("[[rule]]\n{rule}\npriority = 1\n"));
     }
     client.home.append("plan.toml", plan(host));
     client.model.script(work(host));
