@@ -1,7 +1,7 @@
 //! The use cases of `owed`, one module each. They return plain views, so the terminal, the page, hooks and MCP cannot
 //! disagree. `account`, `current`, `environment`, `gate`, `items`, `quote`, `settings`, `when` and `words` are their shared parts.
 
-mod account;
+pub mod account;
 pub mod admin;
 pub mod agent_tools;
 pub mod agents;
@@ -20,6 +20,7 @@ pub mod pin;
 pub mod plan;
 pub mod quote;
 pub mod remind;
+pub mod rules;
 pub mod run;
 pub mod search;
 pub mod settings;

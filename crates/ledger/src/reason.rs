@@ -28,8 +28,8 @@ macro_rules! reasons {
 }
 
 reasons! {
-    Pointer "a pointer names it",
-    Bracket "the bracket quotes it",
+    Pointer "the reply points at it",
+    Bracket "the reply quotes it",
     PlainAnswer "a plain answer right after the question",
 
     DialogAnswered "it was answered in the dialog",
@@ -62,6 +62,8 @@ reasons! {
     MayAnswer "the reply may bear on it",
     CalledOff "you called it off in its own words",
     CalledOffLatest "you called off your latest request",
+    RuleReplaced "a newer rule says otherwise",
+    PutToPerson "the call was put to you before it ran",
 
     AgentReplied "the agent replied to it",
     AgentDeclined "the agent said no",
@@ -105,6 +107,7 @@ reasons! {
     VetMovedOn "owed vet moved on without an answer",
     ConditionMet "its condition was met",
     PauseEnded "owed pause --end",
+    RuleRemoved "owed rule remove",
 
     ExpectCommand "owed expect",
     CheckProposed "the agent proposed a check",

@@ -21,6 +21,7 @@ const PURE_LIBRARIES: &[&str] = &[
     "aho-corasick",
     "dagre",
     "derive_more",
+    "glob",
     "itertools",
     "phf",
     "phf_shared",

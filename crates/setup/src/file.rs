@@ -53,6 +53,13 @@ pub(crate) fn revise(
     Ok(Some(Revision { before, after: (!is_spent).then_some(after) }))
 }
 
+/// Edits any file of the person's with the same care. Says whether it changed.
+pub fn rewrite(path: &Path, edit: impl Fn(&str) -> Result<String, Obstacle>) -> Result<bool, Obstacle> {
+    let Some(revision) = revise(path, edit)? else { return Ok(false) };
+    revision.write(path)?;
+    Ok(true)
+}
+
 impl Revision {
     pub(crate) fn action(&self) -> Action {
         match (&self.before, &self.after) {
