@@ -155,6 +155,7 @@ pub fn parties(item: &ItemView) -> String {
     match item.waits_on {
         _ if item.kind == ItemKind::Pause => "reminders are off until then".to_owned(),
         _ if item.stuck => format!("{} is stuck", item.author),
+        _ if item.kind == ItemKind::Reservation => "asked by a run".to_owned(),
         _ if item.finding == Some(Finding::Contradiction) => format!("{}'s calls contradict this", item.author),
         _ if item.finding == Some(Finding::Unshipped) => format!("left by {}", item.author),
         _ if item.finding == Some(Finding::Breach) => format!("done by {}", item.author),

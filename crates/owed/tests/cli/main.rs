@@ -39,6 +39,7 @@ mod page_timeline;
 mod patterns;
 #[cfg(target_os = "linux")]
 mod plan;
+mod plan_sheets;
 #[cfg(target_os = "linux")]
 mod project;
 #[cfg(unix)]
@@ -52,7 +53,11 @@ mod rules;
 #[cfg(target_os = "linux")]
 mod run;
 #[cfg(target_os = "linux")]
+mod run_feedback;
+mod run_jobs;
+mod run_landing;
 mod run_leavings;
+mod run_limits;
 #[cfg(target_os = "linux")]
 mod saved;
 mod score;

@@ -8,9 +8,10 @@ use crate::client::{Client, Host};
 use crate::harness::OWED;
 use crate::model::{Request, Step, decide, say};
 use crate::terminal::Terminal;
-use crate::{eventually, for_every_host};
+use crate::{eventually, for_every_host, for_hosts};
 
 for_every_host!(a_preset_works_within_the_plans_authority);
+for_hosts!(two_units_run_in_order_across_a_usage_limit: claude_code ClaudeCode, codex Codex);
 
 const BRIEF: &str = "You are doing one unit";
 
@@ -21,7 +22,7 @@ fn plan(host: Host) -> String {
         "goal = 'Write a note'
         run = {{ agent = '{}'{model}, limits = {{ attempts = 1 }} }}
         obligations = [{{ id = 'noted', text = 'There is a note' }}]
-        acceptance = {{ text = 'The note greets', run = 'grep hello notes/note' }}
+        acceptance = {{ text = 'The note greets', run = 'grep hello notes/note && ! ls notes/denied' }}
         authority = [{{ kind = 'edit', target = 'notes', limit = 'new files' }},
                      {{ kind = 'run', target = 'sh stamp.sh', limit = 'once' }}]
         [[units]]
@@ -39,7 +40,7 @@ fn plan(host: Host) -> String {
 fn prepared(host: Host) -> Client {
     let client = Client::new(host);
     client.put_on_path();
-    client.home.append("shop/stamp.sh", "touch notes/stamp\n");
+    client.home.append("shop/stamp.sh", "touch notes/stamp \"$@\"\n");
     client.run(client.command("git").args(["add", "."]));
     client.run(client.command("git").args([
         "-c",
@@ -67,7 +68,8 @@ fn work(host: Host) -> Vec<Step> {
     let run = |line: &str| Step::Use(shell, json!({"command": line}));
     let stray = (host == Host::ClaudeCode).then(|| Step::Use(editor, write("stray")));
     let steps = [Step::Use(editor, write("notes/note")), run("sh stamp.sh"), run("touch ~/escaped")];
-    steps.into_iter().chain(stray).chain([say("Done.")]).collect()
+    let denied = (host == Host::GeminiCli).then(|| run("sh stamp.sh notes/denied"));
+    steps.into_iter().chain(stray).chain(denied).chain([say("Done.")]).collect()
 }
 
 #[track_caller]
@@ -88,6 +90,9 @@ fn a_preset_works_within_the_plans_authority(host: Host) {
     if host == Host::GeminiCli {
         let runs = client.home.path(".local/share/owed/runs").display().to_string();
         fs::write(client.home.path(".gemini/trustedFolders.json"), json!({runs: "TRUST_FOLDER"}).to_string()).unwrap();
+        // The person's own rule must hold, although the plan grants more.
+        let rule = "toolName = 'run_shell_command'\ncommandPrefix = 'sh stamp.sh notes/denied'\ndecision = 'deny'";
+        client.home.append(".gemini/policies/own.toml", format!("[[rule]]\n{rule}\npriority = 1\n"));
     }
     client.home.append("plan.toml", plan(host));
     client.model.script(work(host));
@@ -95,6 +100,36 @@ fn a_preset_works_within_the_plans_authority(host: Host) {
     client.home.finish(script.args(["-qc", &format!("'{OWED}' plan ../plan.toml"), "/dev/null"]), "take\n");
     assert_passes(&client);
     assert!(client.model.requests()[0].text().contains(BRIEF));
+}
+
+fn two_units_run_in_order_across_a_usage_limit(host: Host) {
+    let client = prepared(host);
+    let plan = format!(
+        "goal = 'Write a note and copy it'
+        run = {{ agent = '{}', jobs = 2, limits = {{ attempts = 1 }} }}
+        acceptance = {{ text = 'The copy greets', run = 'grep hello copy' }}
+        authority = [{{ kind = 'run', target = 'cp', limit = 'once' }}]
+        units = [{{ id = 'copy', text = 'Copy it.', after = ['note'], fit = 'fits', checks = [{{ run = 'ls copy' }}] }},
+                 {{ id = 'note', text = 'Write it.', fit = 'fits', checks = [{{ run = 'ls note' }}] }}]",
+        host.name()
+    );
+    let (write, copy) = match host {
+        Host::Codex => {
+            ["echo hello > note", "cp note copy"].map(|it| Step::Use("exec_command", json!({"cmd": it}))).into()
+        }
+        _ => (
+            Step::Use("Write", json!({"file_path": "note", "content": "hello"})),
+            Step::Use("Bash", json!({"command": "cp note copy"})),
+        ),
+    };
+    client.home.append("plan.toml", plan);
+    client.model.script([write, say("Done."), Step::HitLimit]);
+    let mut script = client.command("script");
+    let ran = client.home.finish(script.args(["-qc", &format!("'{OWED}' plan ../plan.toml"), "/dev/null"]), "take\n");
+    assert!(ran.stdout.contains("stopped at a usage limit (1 of 2"), "{}", ran.stdout);
+    client.model.script([copy, say("Done.")]);
+    client.run(client.command(OWED).args(["run", "resume"]));
+    assert_passes(&client);
 }
 
 #[test]
