@@ -7,7 +7,7 @@ pub use owed_ledger::count;
 use owed_ledger::{Basis, Effect, Finding, Format, ItemKind, Outcome, Reason, Side, Turn};
 pub use owed_text::{bold_spans, unmarked};
 
-pub use self::agreement::agreed_work;
+use self::agreement::restated;
 use crate::environment::Caller;
 use crate::items::{EvidenceView, ItemView, Section, StateView};
 
@@ -140,7 +140,8 @@ pub fn words(item: &ItemView) -> String {
         let opening: String = first.text.chars().take(20).collect();
         item.text.rfind(&opening).and_then(|start| item.text[..start].rfind('\n'))
     });
-    unmarked(start.map_or(&item.text, |start| &item.text[..start]))
+    let own = unmarked(start.map_or(&item.text, |start| &item.text[..start]));
+    if item.kind == ItemKind::Agreement { restated(&own) } else { own }
 }
 
 /// Who must act, where that is not plain from the heading: the work is between agents, or was handed on.

@@ -55,7 +55,7 @@ enum Command {
     Why(why::Args),
     /// Mark items as answered or done
     Close(settle::CloseArgs),
-    /// Take items off the list for good, or withdraw a standing
+    /// Take items off the list for good, or withdraw a rule or an agreement
     Dismiss(settle::Ids),
     /// Take items off the list for a while
     Snooze(settle::SnoozeArgs),
@@ -69,7 +69,7 @@ enum Command {
     Undo,
     /// List, add, remove and export the rules that your agents are held to
     Rule(rule::Args),
-    /// List the rules, grants and agreements in force
+    /// List the rules, permissions and agreements in force
     Standing(standing::Args),
     /// Count how your questions have fared, week by week
     Stats(stats::Args),
@@ -107,7 +107,7 @@ enum Command {
     Doctor(doctor::Args),
     /// Serve the ledger to an agent over MCP, on standard input and output
     Mcp,
-    /// Print the instruction that teaches an agent to mark its paragraphs
+    /// Print the instruction that teaches an agent to label what each paragraph does
     Marks,
     /// Check, search and pin the patterns that `owed why` reasons with
     Patterns(patterns::Args),

@@ -98,7 +98,7 @@ impl Context {
     pub(crate) fn lookup_failure(&self, command: &str, error: Error) -> Failure {
         let hint = match &error {
             Error::NoSuchItem(id) if !self.demo && self.engine().is_ok_and(|engine| engine.find_standing(id).is_ok()) => {
-                format!("it is a standing: `owed standing --full` has its words, and `owed dismiss {id}` withdraws it")
+                format!("it is a rule, permission or agreement: `owed standing --full` has its words, and `owed dismiss {id}` withdraws it")
             }
             Error::NoSuchItem(id) if self.engine().is_ok_and(|engine| owed_review::was_removed_by_review(&engine, id).unwrap_or(false)) => {
                 "your model's review found that nothing was owed there; `owed correct --quote WORDS --is clarify` overrules it"

@@ -5,6 +5,7 @@ use std::time::Instant;
 use jiff::SignedDuration;
 use owed_app::environment::Caller;
 use owed_app::items::ItemView;
+use owed_app::run::{self, Answerer, Reply};
 use owed_app::settle::{self, Response, Undone, Verb};
 use owed_app::words;
 use owed_engine::Result;
@@ -49,6 +50,8 @@ pub(crate) fn offered(item: &ItemView) -> Vec<(String, &'static str)> {
 impl Action {
     pub(crate) fn fits(&self, item: &ItemView) -> bool {
         match self {
+            Self::Yes | Self::No if is_runs(item) => run::takes_yes_or_no(&item.text),
+            Self::Reply(..) if is_runs(item) => true,
             Self::Yes | Self::No => item.takes_yes_or_no(),
             Self::Choose(index) => item.takes_words() && *index < item.options.len(),
             Self::Reply(..) => item.takes_words(),
@@ -64,11 +67,20 @@ impl Action {
     }
 
     /// Says what was done, and what became of an answer.
-    fn carry_out(&self, item: &ItemView, Setting { engine, agents, .. }: &Setting) -> Result<(String, String)> {
+    fn carry_out(
+        &self,
+        item: &ItemView,
+        Setting { engine, agents, environment, .. }: &Setting,
+    ) -> Result<(String, String)> {
         let id = item.id.to_string();
         let seen = if let Self::Reply(_, version) = self { version.clone() } else { item.version() };
         settle::check_item_is_as_seen(engine, &id, &seen)?;
         let answer = |response, words: &str, done: String| {
+            if is_runs(item) {
+                let agrees = matches!(self, Self::Yes | Self::No).then_some(matches!(self, Self::Yes));
+                run::answer_run(engine, &id, Reply { agrees, words }, Answerer::Caller(Caller::Person), environment)?;
+                return Ok((done, "`owed run status` shows where the run stands.".to_owned()));
+            }
             let sent = settle::answer(engine, agents, &id, response, words)?;
             Ok((done, sent.delivery.map(|delivery| delivery.text).unwrap_or_default()))
         };
@@ -106,8 +118,11 @@ impl Inbox {
         };
         match &outcome {
             Ok((done, delivery)) => {
-                self.changes
-                    .extend(settle::latest_change(setting.engine).ok().flatten().map(|change| (change, item.id)));
+                // An answer to a run cannot be undone, and undo must not reach past it.
+                match settle::latest_change(setting.engine).ok().flatten().filter(|_| !is_runs(&item)) {
+                    Some(change) => self.changes.push((change, item.id)),
+                    None => self.changes.clear(),
+                }
                 // Sending may have taken a while, and keys pressed meanwhile were not meant for the next item.
                 self.cards.remove_selected(Instant::now());
                 self.scrolled = 0;
@@ -121,7 +136,7 @@ impl Inbox {
     /// Takes back only what was done here, so that it never reaches an older change that the person does not see.
     pub(crate) fn undo(&mut self, setting: &Setting, now: Instant) -> Result<()> {
         let Some((change, item)) = self.changes.pop() else {
-            self.refuse("Nothing has been changed here. `owed undo` takes back earlier changes.");
+            self.refuse("Nothing done here can be undone. `owed undo` takes back earlier changes.");
             return Ok(());
         };
         let Undone { already_sent, .. } = settle::undo_change(setting.engine, change)?;
@@ -132,6 +147,10 @@ impl Inbox {
     }
 }
 
+fn is_runs(item: &ItemView) -> bool {
+    item.kind == ItemKind::Reservation && item.awaits_you()
+}
+
 fn name(item: &ItemView) -> String {
     clip(&one_line(&words::words(item)), NAME_CHARS_MAX)
 }
@@ -140,7 +159,6 @@ pub(crate) fn why_not(item: &ItemView) -> String {
     let keys: Vec<String> = offered(item).into_iter().map(|(key, name)| format!("{key} {name}")).collect();
     match item.kind {
         ItemKind::Claim => "This is answered with its whole round, in `owed vet`.".to_owned(),
-        ItemKind::Reservation => format!("This is answered with `owed run answer {}`.", item.id.short()),
         _ => format!("That key does not fit this item. It takes: {}.", keys.join(", ")),
     }
 }

@@ -118,7 +118,9 @@ impl Inbox {
 
     fn begin_reply(&mut self) {
         match self.cards.selected().map(|card| &card.item) {
-            Some(item) if item.takes_words() => self.mode = Mode::Reply { version: item.version() },
+            Some(item) if Action::Reply(String::new(), String::new()).fits(item) => {
+                self.mode = Mode::Reply { version: item.version() }
+            }
             Some(item) => self.refuse(why_not(item)),
             None => {}
         }

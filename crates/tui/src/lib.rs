@@ -13,6 +13,7 @@ mod shelf;
 mod tests;
 mod text;
 
+use owed_app::environment::Environment;
 use owed_app::settings::AgentContext;
 use owed_engine::Engine;
 
@@ -22,6 +23,7 @@ pub use self::session::run;
 pub struct Setting<'a> {
     pub engine: &'a Engine,
     pub agents: &'a AgentContext,
+    pub environment: &'a Environment,
     /// Reads what is new into the store, and returns what went wrong. Another thread calls it.
     pub refresh: &'a (dyn Fn() -> Vec<String> + Sync),
     /// Takes the person to an agent, and says how that went. It has the plain terminal meanwhile.

@@ -3,6 +3,7 @@
 use std::io::Cursor;
 use std::time::{Duration, Instant};
 
+use owed_app::demo::Scratch;
 use owed_app::environment::Caller;
 use owed_app::items::{self, Query};
 use owed_app::settings::AgentContext;
@@ -51,7 +52,14 @@ impl Desk {
 
     fn with<T>(&mut self, work: impl FnOnce(&mut Inbox, &Setting, Instant) -> T) -> T {
         let (engine, agents) = (&self.engine, &self.agents);
-        let setting = Setting { engine, agents, refresh: &Vec::new, open: &|_| String::new(), has_colour: true };
+        let setting = Setting {
+            engine,
+            agents,
+            environment: &Scratch::new().unwrap().environment(),
+            refresh: &Vec::new,
+            open: &|_| String::new(),
+            has_colour: true,
+        };
         work(&mut self.inbox, &setting, Instant::now() + self.waited)
     }
 

@@ -31,10 +31,6 @@ impl<'a> Card<'a> {
     fn takes_answer(&self) -> bool {
         self.item.takes_words() && !self.is_answered_in_host
     }
-
-    fn words(&self) -> String {
-        words::agreed_work(self.item).unwrap_or_else(|| words::words(self.item))
-    }
 }
 
 /// The class that gives an item its colour.

@@ -169,7 +169,7 @@ fn prose(turn: &TurnView) -> String {
 }
 
 fn wording(item: &ItemView) -> String {
-    words::agreed_work(item).unwrap_or_else(|| words::words(item))
+    words::words(item)
 }
 
 /// "3 tool calls: Read, Edit".

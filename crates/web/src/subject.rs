@@ -19,7 +19,7 @@ impl Subject {
     pub(crate) fn find(engine: &Engine, id: &str) -> Option<Self> {
         let held = engine.find_item(id).ok()?.held;
         let item = items::ItemView::new(held.value, &held.conversation, engine.said_now());
-        let words = words::agreed_work(&item).unwrap_or_else(|| words::words(&item));
+        let words = words::words(&item);
         Some(Self { id: item.id, words: clip(&one_line(&words), WORDS_CHARS_MAX) })
     }
 

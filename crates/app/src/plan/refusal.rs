@@ -30,7 +30,7 @@ refusals! {
         UnknownReply => "that is not one of the replies", "type one of the words above, in full";
         TakenElsewhere { id: String, locator: String } => "plan {id} was not taken on this machine",
             "to take it here: owed plan {locator}";
-        Altered { name: String } => "plan `{name}` was altered after its taking", "take it again with `owed plan`";
+        Altered { name: String } => "plan `{name}` was altered after you took it", "take it again with `owed plan`";
         NotTaken { name: String } => "this store holds no taken plan `{name}`",
             "check the id and --store; `owed plan` takes a plan";
         FileForId { file: String } => "{file} is a plan's file, and not the id of a taken plan",

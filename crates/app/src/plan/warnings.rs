@@ -41,7 +41,7 @@ impl PlanLocation {
         let names = names.map(|name| name.trim_end_matches('.')).filter(|name| host.protected.contains(name));
         let named = names.unique().join(", ");
         Ok((!named.is_empty()).then(|| {
-            format!("{} will refuse to write to {named}, whatever the plan grants. Do that part yourself.", host.title)
+            format!("{} will refuse to write to {named}, whatever the plan allows. Do that part yourself.", host.title)
         }))
     }
 }

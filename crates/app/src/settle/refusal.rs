@@ -11,7 +11,7 @@ refusals! {
             "`owed reopen {id}` opens it again";
         EndedClaim { id: String } => "{id} is a claim that has ended, and cannot be reopened",
             "`owed vet ACTION` challenges it afresh";
-        EndedReservation { id: String } => "{id} is a reservation that has ended, and cannot be reopened",
+        EndedReservation { id: String } => "{id} is a run's question that has ended, and cannot be reopened",
             "`owed run answer {id} yes`, or `no`, changes your answer";
         EndedPause { id: String } => "{id} is a pause that has ended, and cannot be reopened",
             "`owed pause CONDITION` starts another";

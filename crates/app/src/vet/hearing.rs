@@ -14,7 +14,7 @@ pub enum Heard {
     Taken,
     /// It could be about any of these claims.
     NeedsLetter(Vec<ClaimId>),
-    /// It would end the run as vetted, which `warning` tells the person. Send it again once they have confirmed it.
+    /// It would end the vetting as passed, which `warning` tells the person. Send it again once they have confirmed it.
     NeedsConfirming {
         warning: String,
     },
@@ -38,7 +38,8 @@ impl Vetting<'_> {
         let pass = self.next_pass(&context, &Judgment::default(), OWED)?;
         let free = run.free_words_vetted_by(&pass);
         if !free.is_empty() && !is_confirmed {
-            let mut warning = format!("“{words}” would end the run as vetted, which lets “{}” go ahead.", run.action());
+            let mut warning =
+                format!("“{words}” would end the vetting as passed, which lets “{}” go ahead.", run.action());
             let earlier: Vec<_> = free.into_iter().filter(|quote| *quote != words).collect();
             if !earlier.is_empty() {
                 warning = format!("{warning} You also said “{}”.", earlier.join("” and “"));

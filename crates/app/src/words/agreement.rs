@@ -1,19 +1,11 @@
 //! An agreement has the words of the offer that was accepted. Shown bare, they would seem to ask again.
 
-use owed_ledger::ItemKind;
-
-use crate::items::ItemView;
-
 /// What comes before the work in an offer that is one plain question.
 const OFFER_OPENINGS: [&str; 7] =
     ["want me to ", "do you want me to ", "would you like me to ", "should i ", "shall i ", "may i ", "can i "];
 
 /// An agreement as work to be done. `None` for any other item.
-pub fn agreed_work(item: &ItemView) -> Option<String> {
-    (item.kind == ItemKind::Agreement).then(|| restated(&super::words(item)))
-}
-
-fn restated(offer: &str) -> String {
+pub(super) fn restated(offer: &str) -> String {
     let work = OFFER_OPENINGS.iter().find_map(|opening| {
         let (start, rest) = offer.split_at_checked(opening.len())?;
         rest.strip_suffix('?').filter(|_| start.eq_ignore_ascii_case(opening))

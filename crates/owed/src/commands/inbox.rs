@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use std::sync::{Mutex, PoisonError};
 
 use owed_app::deliver::{self, Opened};
-use owed_app::environment::Caller;
+use owed_app::environment::{Caller, Environment};
 use owed_tui::Setting;
 
 use super::answer::is_window_closed;
@@ -41,7 +41,14 @@ pub(crate) fn run(context: &Context) -> Outcome {
         },
     };
     let has_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    owed_tui::run(&Setting { engine: &engine, agents: &agents, refresh: &refresh, open: &open, has_colour })
-        .map_err(|error| Failure::new(format!("cannot use the terminal: {error}"), "`owed` prints the list"))?;
+    owed_tui::run(&Setting {
+        engine: &engine,
+        agents: &agents,
+        environment: &Environment::of_process()?,
+        refresh: &refresh,
+        open: &open,
+        has_colour,
+    })
+    .map_err(|error| Failure::new(format!("cannot use the terminal: {error}"), "`owed` prints the list"))?;
     Ok(ExitCode::SUCCESS)
 }

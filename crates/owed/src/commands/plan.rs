@@ -153,7 +153,7 @@ fn replies(sheet: &SheetView) -> Page {
         (is_ready, "take", "take the plan and start the run"),
         (is_ready, "keep", "take the plan, and start the run yourself later"),
         (sheet.file.is_some(), "edit", "change it in your editor"),
-        (sheet.asks_fit, "fits [UNIT]", "say that one stretch is enough, where the draft does not"),
+        (sheet.asks_fit, "fits [UNIT]", "say that one attempt is enough, where the draft does not"),
         (sheet.has_questions(), "answer N WORDS", "answer question N, with an option's letter or in words"),
         (!sheet.status.fit_settled, "accept UNIT WHY", "take a unit that may not fit, and say what is uncertain"),
         (true, "done when WORDS", "say when the whole goal is done; or `open` to judge it later, or `waive`"),

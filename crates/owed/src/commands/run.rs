@@ -82,7 +82,7 @@ enum Action {
 
 #[derive(Debug, clap::Args)]
 struct Named {
-    /// The plan's id or navigation block, or - to read it from standard input [default: the latest taken here]
+    /// The plan's id or the block that `owed plan` printed for it, or - to read it from standard input [default: the latest taken here]
     plan: Option<String>,
 }
 

@@ -151,7 +151,7 @@ fn settle(engine: &Engine, Ids { ids }: &Ids, verb: &Verb, context: &Context) ->
         &Items { items: settle::settle(engine, ids, verb, Caller::of_process())? },
         |page, Items { items }| {
             if items.len() < ids.len() {
-                page.line([plain("The standing is no longer in force.")]);
+                page.line([plain("It is no longer in force.")]);
             }
             confirm(page, items);
         },

@@ -30,7 +30,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     context.print(&Standings { standings: inbox::standings(&engine, &query)? }, |page, Standings { standings }| {
         if standings.is_empty() {
             let state = if args.filter.narrows() { "matches" } else { "is in force" };
-            page.line([plain(format!("No rule, grant or agreement {state}."))]);
+            page.line([plain(format!("No rule, permission or agreement {state}."))]);
         }
         for (kind, heading) in [
             (StandingKind::Rule, "Rules"),

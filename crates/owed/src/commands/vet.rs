@@ -22,7 +22,7 @@ const JUDGMENT_BYTES_MAX: u64 = 256 * 1024;
 pub(crate) struct Args {
     #[command(subcommand)]
     command: Option<Command>,
-    /// What is about to be done. Without it, the open run carries on
+    /// What is about to be done. Without it, the open vetting carries on
     action: Vec<String>,
     /// Add the claims or readings in this JSON file; - is standard input
     #[arg(long, value_name = "FILE")]
@@ -37,7 +37,7 @@ pub(crate) struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
-    /// Succeed only if you closed this project's latest run by answering it
+    /// Succeed only if you closed this project's latest vetting by answering it
     Status(status::Args),
 }
 
@@ -77,9 +77,9 @@ fn check_is_action(words: &[String]) -> Result<(), Failure> {
         word if resembles(word, "status") => "did you mean `owed vet status`? If not, put the whole action in quotes",
         _ if !rest.is_empty() => return Ok(()),
         "stop" | "done" | "cancel" | "end" | "close" | "abort" | "quit" => {
-            "to end the open run, run `owed vet` at a terminal and reply `stop` or `done`"
+            "to end the open vetting, run `owed vet` at a terminal and reply `stop` or `done`"
         }
-        "show" | "list" | "resume" | "continue" => "`owed vet` alone shows the run and carries it on",
+        "show" | "list" | "resume" | "continue" => "`owed vet` alone shows the vetting and carries it on",
         "help" => "did you mean `owed vet --help`?",
         _ => return Ok(()),
     };

@@ -45,7 +45,7 @@ struct Plan {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct RunStatus {
-    /// Its id or navigation block; the latest by default.
+    /// Its id, or the block that was printed when it was taken; the latest by default.
     plan: Option<String>,
 }
 

@@ -54,7 +54,7 @@ fn a_round_is_answered_but_not_once_it_has_moved_on() {
     assert_eq!(stored()["counts"]["open"], 1);
 
     let asked = served.post(&format!("do=round&words=B:+I+did+approve+it&{}", form(&served.page(&path))));
-    assert_has(&asked.body, "would end the run as vetted");
+    assert_has(&asked.body, "would end the vetting as passed");
     assert_eq!(stored()["state"], "open");
     served.act(&format!("do=round:confirm&words=B:+I+did+approve+it&{}", form(&asked.body)));
     assert_eq!(stored()["state"], "vetted");

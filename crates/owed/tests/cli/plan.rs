@@ -273,7 +273,7 @@ fn a_stored_plan_whose_digest_does_not_match_is_refused() {
         store.execute("UPDATE records SET body = ? WHERE kind = 'plan'", [body]).unwrap();
         project.owed(&["run", record["id"].as_str().unwrap()])
     };
-    assert_has(&run_with(record.to_string().replace("ls a b", "true")).stderr, "altered after its taking");
+    assert_has(&run_with(record.to_string().replace("ls a b", "true")).stderr, "altered after you took it");
     assert_eq!(project.read("calls"), "");
     let unaltered = run_with(record.to_string());
     assert_eq!(unaltered.status, 0, "{unaltered:?}");

@@ -32,8 +32,8 @@ fn three_units_take_fifteen_lines_and_what_is_the_persons_to_judge_is_asked() {
         "Derived: it is for the unit's only obligation",
         "Comes after     a, b",
         "Up to 2 units",
-        "one stretch is enough for a, b, c.",
-        "one stretch is enough for a, c.",
+        "one attempt is enough for a, b, c.",
+        "one attempt is enough for a, c.",
         "Say when the whole goal counts as done",
         "Nothing was taken",
     ] {

@@ -170,7 +170,7 @@ fn the_staging_database_is_vetted_at_a_terminal() {
     let (home, _) = staging();
     home.append("bin/make", "#!/bin/sh\necho no difference\n");
     assert!(home.command("chmod").args(["+x", "bin/make"]).status().unwrap().success());
-    assert!(at_terminal(&home, "vet --judgment claims.json", "quit\n").contains("The run stays open"));
+    assert!(at_terminal(&home, "vet --judgment claims.json", "quit\n").contains("The vetting stays open"));
 
     let screen = at_terminal(&home, "vet", "look again once `bin/make` passes\ny\n2, the diff is empty\ny\n");
     for expected in ["no difference", "challenged afresh", "\"2, the diff is empty\" (at the terminal)", "Vetted."] {
@@ -199,7 +199,7 @@ fn free_words_end_a_run_as_vetted_only_once_the_person_confirms_it() {
     assert!(at_terminal(&home, "vet --judgment claims.json", "wait, do not deploy\n").contains("Stopped."));
     assert_eq!(status(), 3);
     let screen = at_terminal(&home, "vet --judgment claims.json", "bitte noch nicht\n\n\n");
-    assert!(screen.contains("would end the run as vetted") && screen.contains("was not taken"), "{screen}");
+    assert!(screen.contains("would end the vetting as passed") && screen.contains("was not taken"), "{screen}");
     assert_eq!((status(), &home.json(&["vet"])["counts"]["open"]), (3, &json!(1)));
     at_terminal(&home, "vet", "I replayed both\ny\n");
     assert_eq!(status(), 0);

@@ -16,7 +16,7 @@ pub(super) fn blockers(plan: &Plan, unjudged: &[&str]) -> Vec<String> {
     }));
     if !unjudged.is_empty() {
         let units = unjudged.join(", ");
-        blockers.push(format!("Nobody has said if one stretch is enough for {units}. Say so, or give each a `fit`."));
+        blockers.push(format!("Nobody has said if one attempt is enough for {units}. Say so, or give each a `fit`."));
     }
     blockers.extend(plan.units.iter().flat_map(|unit| of_unit(unit, !unjudged.contains(&unit.name.as_str()))));
     for declared in plan.out_of_scope.iter().filter(|declared| declared.substrate.is_empty()) {
@@ -39,7 +39,7 @@ fn of_unit(unit: &Unit, is_judged: bool) -> Vec<String> {
             _ => format!("Unit {name} does not fit. Cut it smaller, or say that you accept it."),
         });
     }
-    blockers.extend(unit.underived().map(|it| format!("{} has no check, gap or reservation.", named(it))));
+    blockers.extend(unit.underived().map(|it| format!("{} has no check, gap or doubt (`reservations`).", named(it))));
     blockers.extend(unit.unbound().map(|it| format!("Unit {name} speaks for {}, which it does not cover.", named(it))));
     if !unit.terminates() {
         blockers.push(format!("Nothing says when unit {name} is done."));

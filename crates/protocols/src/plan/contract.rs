@@ -63,7 +63,7 @@ pub struct Unit {
     pub taken_over_fit: Option<String>,
 }
 
-/// Whether one stretch of an agent's work is enough for the unit.
+/// Whether one attempt of an agent's work is enough for the unit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Fit {

@@ -80,7 +80,7 @@ pub(super) struct Preset(pub(super) String);
 pub struct Limits {
     /// Stretches for each unit, from 1 to 20.
     pub attempts: u32,
-    /// For one stretch of the agent's work.
+    /// For one attempt of the agent's work.
     pub stretch: Span,
     /// For one check.
     pub check: Span,

@@ -137,7 +137,7 @@ impl Writer<'_> {
         self.fit(unit);
         let seam = match unit.seam.as_deref() {
             None => "A rule of thumb; the draft gives no reason.",
-            Some(HEURISTIC) => "A rule of thumb; the goal shows no seam here.",
+            Some(HEURISTIC) => "A rule of thumb; the goal has no natural break here.",
             Some(seam) => seam,
         };
         self.line(&format!("{id}/seam"), "Why this cut", seam);
@@ -192,13 +192,13 @@ impl Writer<'_> {
     fn fit(&mut self, unit: &Unit) {
         let (stretch, fit) = (self.draft.run.limits.stretch, self.settled.fit_of(unit));
         let verdict = match fit {
-            Some(Fit::Fits) => format!("Yes, in one stretch of {stretch}."),
-            Some(Fit::Overflows) => format!("No, it needs more than one stretch of {stretch}."),
-            Some(Fit::Indeterminate) => format!("Nobody can tell if one stretch of {stretch} is enough."),
-            None => format!("The draft does not say if one stretch of {stretch} is enough."),
+            Some(Fit::Fits) => format!("Yes, in one attempt of {stretch}."),
+            Some(Fit::Overflows) => format!("No, it needs more than one attempt of {stretch}."),
+            Some(Fit::Indeterminate) => format!("Nobody can tell if one attempt of {stretch} is enough."),
+            None => format!("The draft does not say if one attempt of {stretch} is enough."),
         };
         let taken = if self.settled.fits.contains_key(&unit.id) { " You take it all the same." } else { "" };
-        self.line(&format!("{}{FIT_KEY_SUFFIX}", unit.id), "Does it fit", verdict + taken).warns =
+        self.line(&format!("{}{FIT_KEY_SUFFIX}", unit.id), "Small enough", verdict + taken).warns =
             fit != Some(Fit::Fits);
     }
 

@@ -142,7 +142,7 @@ impl Sheet {
     }
 
     fn closing(&self) -> Vec<Row> {
-        let mut rows = vec![Row::new("Whose lines", "The draft's, unless marked as yours.")];
+        let mut rows = vec![Row::new("Written by", "Whoever drafted it, unless a line says that it is yours.")];
         rows.extend(self.warnings.iter().map(|warning| Row::new("Mind", warning).toned(Tone::Warning)));
         rows.extend(self.setback.iter().map(|setback| Row::new("Not taken", setback.to_string()).toned(Tone::Bad)));
         let blockers = self.blockers();

@@ -124,7 +124,7 @@ impl StoredPlan {
             outline.push(&line.heading, row);
         }
         let adopted = Row::new("That adopted", "Every line of the draft's that you had not set yourself.");
-        outline.extend("The taking", [Row::new("You said", self.taken.cited()), adopted]);
+        outline.extend("How you took it", [Row::new("You said", self.taken.cited()), adopted]);
         outline
     }
 }

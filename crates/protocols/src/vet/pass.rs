@@ -68,7 +68,7 @@ impl PassBuilder<'_> {
         let action = judgment.action.as_deref().map(str::trim);
         if self.before.rounds.is_empty() {
             let action =
-                action.ok_or_else(|| Refusal::new("action", "no run is open; say what is about to be done"))?;
+                action.ok_or_else(|| Refusal::new("action", "no vetting is open; say what is about to be done"))?;
             filled("action", action)?;
             self.record(Fact::Aimed { action: action.to_owned(), by: None });
             self.record(Fact::Searched { what: detect::searched(self.inputs.context.turns()) });
@@ -77,7 +77,7 @@ impl PassBuilder<'_> {
             let Some(quote) = &judgment.because else {
                 let open = &self.run.action;
                 let problem = format!(
-                    "the run on \"{open}\" is still open; leave the action out to carry on, \
+                    "the vetting of \"{open}\" is still open; leave the action out to carry on, \
                      or quote the person's change of target in `because`"
                 );
                 return Err(Refusal::new("action", problem));
@@ -100,7 +100,7 @@ impl PassBuilder<'_> {
 
     fn claim_named(&self, name: &str) -> Checked<TrackedClaim> {
         let held = ClaimId::parse(name).and_then(|id| self.run.claim(id));
-        held.cloned().ok_or_else(|| Refusal::new("claim", format_args!("there is no claim `{name}` in this run")))
+        held.cloned().ok_or_else(|| Refusal::new("claim", format_args!("there is no claim `{name}` in this vetting")))
     }
 
     fn source(&self, quote: &Quote) -> Checked<Source> {

@@ -61,7 +61,7 @@ impl Run {
         })
     }
 
-    /// If `pass` would end the run as vetted, the words in it or in any standing answer that are more than options or
+    /// If `pass` would end the vetting as passed, the words in it or in any standing answer that are more than options or
     /// a plain "done". They may mean the opposite, so a front end asks before it stores the pass.
     pub fn free_words_vetted_by(&self, pass: &Pass) -> Vec<String> {
         let mut run = self.clone();

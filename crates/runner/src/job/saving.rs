@@ -69,7 +69,7 @@ impl<'a, E: From<Error>> Job<'a, E> {
         // Between stretches, what differs is a check's litter or a checkout that was cut short.
         if let Some(base) = self.journal.read(|progress| progress.base_under_way(job))
             && !self.folder.is_new()
-            && let Some(commit) = self.commit_work(&base, "Work of an interrupted stretch")?
+            && let Some(commit) = self.commit_work(&base, "Work of an interrupted attempt")?
         {
             self.worktree.set_aside(&commit)?;
             self.journal.record(Event::Salvaged { commit, job })?;

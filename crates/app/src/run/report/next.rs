@@ -56,7 +56,7 @@ pub(super) fn next_steps(report: &Report) -> Vec<Row> {
 
 fn usage_limit(UsageLimit { message, resets_at }: &UsageLimit, state: State) -> Row {
     let text = match (resets_at.map(local), state) {
-        (Some(end), State::Running) => format!("No stretch starts until it ends, at {end}."),
+        (Some(end), State::Running) => format!("No attempt starts until it ends, at {end}."),
         (Some(end), _) => format!("It ends at {end}, which is beyond the run's total time. Go on after that."),
         (None, _) => "The agent did not say when it ends, so the run cannot wait for it.".to_owned(),
     };

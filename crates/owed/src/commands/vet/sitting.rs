@@ -26,7 +26,7 @@ pub(super) fn hold(vetting: &mut Vetting<'_>) -> Outcome {
         let waiting = view.claims.iter().find(|claim| claim.item.is_some()).filter(|_| view.claims.len() > 1);
         if view.state == RunState::Open && on_screen.is_empty() {
             let unlettered = if waiting.is_some() { "A number alone answers the claim in the prompt. " } else { "" };
-            page.paragraph(dim(format!("{unlettered}An empty line leaves the run open.")));
+            page.paragraph(dim(format!("{unlettered}An empty line leaves the vetting open.")));
         }
         on_screen = blocks;
         output::page(&page)?;
@@ -36,14 +36,14 @@ pub(super) fn hold(vetting: &mut Vetting<'_>) -> Outcome {
         let prompt = waiting.map_or("> ".to_owned(), |claim| format!("{}> ", claim.id));
         loop {
             let Some(words) = output::ask(&prompt) else {
-                say(dim("The run stays open. `owed vet` brings you back to it."))?;
+                say(dim("The vetting stays open. `owed vet` brings you back to it."))?;
                 return Ok(ExitCode::SUCCESS);
             };
             output::verbatim("\n")?;
             if take(vetting, words)? {
                 break;
             }
-            say(plain("That was not taken, and the run is still open. \"stop\" ends it."))?;
+            say(plain("That was not taken, and the vetting is still open. \"stop\" ends it."))?;
         }
     }
 }

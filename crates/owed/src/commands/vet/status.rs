@@ -36,7 +36,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Outcome {
         Status { run: vet::latest_matching(&engine, &folder, about.as_deref(), args.since)?, note: Counts::CAVEAT };
     context.print(&status, |page, Status { run, note }| {
         let Some(run) = run else {
-            return page.paragraph(plain("No such run in this project. `owed vet \"the action\"` starts one."));
+            return page.paragraph(plain("No such vetting in this project. `owed vet \"the action\"` starts one."));
         };
         let (state, note) = match run.state {
             RunState::Open => ("Still open", "`owed vet` shows what waits on you."),

@@ -132,7 +132,7 @@ fn question(run: &Run, detailed: &[&TrackedClaim]) -> Vec<Line> {
             (format!("What do you make of them?{later}"), help)
         }
     };
-    vec![Line::Text(question), Line::Help(format!("{help} \"stop\" ends the run."))]
+    vec![Line::Text(question), Line::Help(format!("{help} \"stop\" ends the vetting."))]
 }
 
 fn nothing_open(run: &Run) -> Vec<Line> {
@@ -142,7 +142,7 @@ fn nothing_open(run: &Run) -> Vec<Line> {
     };
     vec![
         Line::Text(format!("Searched {}.", run.searched.join("; "))),
-        Line::Text(format!("{found} Is the run done?")),
+        Line::Text(format!("{found} Is the vetting done?")),
         Line::Help("Reply \"done\" or \"stop\".".to_owned()),
     ]
 }

@@ -26,7 +26,7 @@ impl PassBuilder<'_> {
         each("evidence", &new.evidence, |seen| filled("channel", &seen.channel).and(filled("content", &seen.content)))?;
         check_certificate(&new.certificate)?;
         let parent = new.split_from.as_deref().map(|name| self.claim_named(name).map_err(|no| no.within("split_from")));
-        let full = || Refusal::new("source", format_args!("a run holds at most {} claims", ClaimId::COUNT_MAX));
+        let full = || Refusal::new("source", format_args!("a vetting holds at most {} claims", ClaimId::COUNT_MAX));
         let id = ClaimId::nth(self.run.claims.len()).ok_or_else(full)?;
         let claim = Claim {
             source,

@@ -81,10 +81,10 @@ fn order_and_jobs_are_on_the_sheet_and_not_in_the_emission() {
 fn a_fit_that_the_draft_leaves_out_is_the_persons_to_give() {
     let mut talk = Talk::shown(&[("units/0/fit", Value::Null)]);
     let take = talk.take();
-    assert_has(&talk.sheet(&[take]), "In the way: Nobody has said if one stretch is enough for port.");
+    assert_has(&talk.sheet(&[take]), "In the way: Nobody has said if one attempt is enough for port.");
     talk.person("It will fit. Take it.");
     let plan = talk.taken(&[heard(Act::SayFits, "It will fit."), heard(Act::Take, "Take it.")]);
-    assert_has(&text(&plan.taking("p1")), "Yes, in one stretch of 30m. | Yours: \"It will fit.\"");
+    assert_has(&text(&plan.taking("p1")), "Yes, in one attempt of 30m. | Yours: \"It will fit.\"");
 }
 
 #[test]
