@@ -123,7 +123,7 @@ pub fn basis(evidence: &EvidenceView) -> String {
 /// The everyday word for a kind of item.
 pub fn kind(kind: ItemKind) -> &'static str {
     match kind {
-        ItemKind::AskAction | ItemKind::Clarify | ItemKind::Reservation => "question",
+        ItemKind::AskAction | ItemKind::Clarify => "question",
         ItemKind::Offer => "choice",
         ItemKind::Propose => "proposal",
         ItemKind::Delegate => "request",
