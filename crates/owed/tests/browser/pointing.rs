@@ -92,7 +92,7 @@ fn a_key_needs_its_item_to_have_been_read_and_to_be_in_view() {
 fn the_focus_goes_forwards_when_an_older_item_fills_the_page_up() {
     let home = asking_many(31);
     // The oldest question is off the page, and joins this one at the top when there is room.
-    say(&home, "c1", "assistant", "[ask-action] Shall I rename the cart?");
+    say(&home, "c1", "assistant", "[ask-action] Shall I delete the cart?");
     let served = Served::new(&home);
     let browser = Browser::open(&home, &served.url);
     for (keys, next) in [("jjjd", "table 29?"), ("d", "table 28?")] {

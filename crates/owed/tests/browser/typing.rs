@@ -66,7 +66,7 @@ fn a_card_that_is_pushed_off_the_page_can_still_be_answered() {
     let served = Served::new(&home);
     let browser = Browser::open(&home, &served.url);
     browser.click(&format!("{} [name=words]", card(&home, "table 1?")));
-    ask(&home, "fonts", "Should I load the fonts lazily?");
+    ask(&home, "fonts", "Should I drop table 31?");
     browser.wait_until(OUTDATED);
     browser.read();
     browser.press(&format!("No, not yet{ENTER}"));
