@@ -1,10 +1,11 @@
 //! What the process's surroundings say: where things are, and who is calling.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use owed_engine::{Result, refusals};
+use owed_engine::{Engine, Result, refusals};
 use owed_hosts::Home;
 use owed_ledger::{Origin, Turn};
 
@@ -35,11 +36,11 @@ impl Environment {
         let ours = |folder: Option<PathBuf>| folder.map(|folder| folder.join("owed")).ok_or(EnvironmentRefusal::NoHome);
         let settings = match env::var_os("OWED_SETTINGS").filter(|path| !path.is_empty()) {
             Some(path) => path.into(),
-            None => ours(dirs::config_dir())?.join("settings.toml"),
+            None => ours(on_windows("APPDATA").or_else(dirs::config_dir))?.join("settings.toml"),
         };
         Ok(Self {
-            home: dirs::home_dir().ok_or(EnvironmentRefusal::NoHome)?,
-            data: ours(dirs::data_local_dir())?,
+            home: on_windows("USERPROFILE").or_else(dirs::home_dir).ok_or(EnvironmentRefusal::NoHome)?,
+            data: ours(on_windows("LOCALAPPDATA").or_else(dirs::data_local_dir))?,
             settings,
         })
     }
@@ -51,6 +52,15 @@ impl Environment {
     /// Where the hosts usually keep transcripts.
     pub fn host_folders(&self) -> Vec<PathBuf> {
         with_variables(&self.home, owed_hosts::transcript_folders)
+    }
+
+    /// The transcripts that lie in projects: in those of the stored conversations, and around the current folder.
+    pub fn project_transcripts(&self, engine: &Engine) -> Result<BTreeSet<PathBuf>> {
+        let names = with_variables(&self.home, owed_hosts::transcripts_in_projects);
+        let known = if names.is_empty() { Vec::new() } else { engine.store().folders()? };
+        let current = env::current_dir().unwrap_or_default();
+        let folders = known.iter().map(Path::new).chain(current.ancestors()).chain([&*self.home]);
+        Ok(folders.flat_map(|folder| names.iter().map(|name| folder.join(name))).filter(|it| it.is_file()).collect())
     }
 }
 
@@ -78,4 +88,9 @@ impl Caller {
 /// Gives `look` a home folder together with this process's variables.
 pub(crate) fn with_variables<T>(home: &Path, look: impl FnOnce(&Home) -> T) -> T {
     look(&Home { folder: home, variable: &|name| env::var_os(name) })
+}
+
+/// Windows's own answer ignores these variables, although hosts go by them and a scratch home is made with them.
+fn on_windows(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|path| cfg!(windows) && !path.is_empty()).map(PathBuf::from)
 }

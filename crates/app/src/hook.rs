@@ -46,7 +46,7 @@ pub fn respond(engine: &Engine, host: Format, payload: &Payload, caller: &HookCa
         return Ok(Reply::default());
     };
     let has_prompt = moment == Moment::Prompt && heard.is_some();
-    let is_heard = moment != Moment::Other && (moment != Moment::Start || owed_hosts::hears_at_start(host));
+    let is_heard = owed_hosts::hears_at(host, moment);
     let (mut reply, mut may_tell) = (Reply::default(), is_heard && !caller.is_run);
     if let Some(heard) = heard {
         let ending = ending.map_or_else(|| engine.hear(&conversation, heard.turn), Ok)?;
@@ -58,6 +58,8 @@ pub fn respond(engine: &Engine, host: Format, payload: &Payload, caller: &HookCa
         }
         match moment {
             Moment::Start => reply = Reply::context(brief(engine, &conversation)?),
+            // A reminder is given only once, so it must not be spent on a hook that nobody hears.
+            Moment::Prompt if !is_heard => {}
             // Whatever we sent the agent back to may have been rewound. It keeps until the next hook.
             Moment::Stop if ending.lacks_prompt && transcript(payload).is_some() => may_tell = false,
             // The answer sends it back to work, and may be the first that it hears of what it owes.

@@ -11,8 +11,8 @@ mod project;
 mod view;
 
 pub(crate) use self::breaches::{PutToPerson, excuse_approved, note_breaches};
-pub(crate) use self::change::{check_may_change, check_may_undo};
 pub use self::change::{NewRule, add, confirm, remove};
+pub(crate) use self::change::{check_may_change, check_may_undo};
 pub use self::export::{Exported, export};
 pub use self::guard::may_forbid;
 pub(crate) use self::guard::objection;

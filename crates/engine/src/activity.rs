@@ -25,8 +25,9 @@ impl Engine {
     /// The conversations last spoken in within `micros` of the latest. Counting back from that one, and not from
     /// today, keeps a holiday from emptying the view.
     pub fn recent_heads(&self, micros: i64) -> Result<Vec<Head>> {
-        let (now, store) = (self.said_now(), self.store());
-        let latest = store.latest_time_until(now)?.unwrap_or(now);
-        Ok(store.heads_since(SaidAt(latest.0.saturating_sub(micros)))?)
+        let now = self.said_now();
+        let latest = self.store().latest_time_until(now)?.unwrap_or(now);
+        let heads = self.store().heads_since(SaidAt(latest.0.saturating_sub(micros)))?;
+        self.without_spare_copies(heads, |head| &head.conversation)
     }
 }

@@ -20,6 +20,7 @@ mod refusal;
 mod repository;
 mod scope;
 pub mod sharing;
+mod spare;
 pub mod stuck;
 mod sync;
 
@@ -36,11 +37,11 @@ pub use overlay::{
 };
 pub use owners::{Owners, Ownership};
 pub use purpose::{Purpose, pauses_conversation, protocol_conversation, rule_conversation};
-pub use repository::project_root;
 pub use records::{About, Answered, Bracket, Brackets, Command, Entries, OWED, TurnVerdict, Turns, Undo};
 pub use refusal::Refusal;
+pub use repository::project_root;
 pub use scope::{Scope, TeamSettings};
 pub use sync::{
     ConversationEnd, FileFailure, Gathered, GatheredConversation, HookTurn, Input, SyncProgress, Synced,
-    holds_transcript,
+    holds_transcript, is_unknown_kind,
 };

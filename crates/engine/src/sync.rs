@@ -12,7 +12,7 @@ use std::sync::Mutex;
 
 use owed_ledger::{Conversation, ConversationId, Turn};
 use owed_store::SkippedLine;
-use owed_transcripts::Batch;
+use owed_transcripts::{Batch, SkipReason};
 use serde::Serialize;
 
 use self::candidate::{Candidate, candidates};
@@ -34,6 +34,8 @@ pub struct Synced {
     pub turns: usize,
     /// Lines that could not be read, each costing only itself.
     pub skipped: usize,
+    /// Rows of kinds that are newer than this version. They are no fault.
+    pub unknown: usize,
     pub failures: Vec<FileFailure>,
 }
 
@@ -113,6 +115,7 @@ impl Synced {
         self.conversations.extend(other.conversations);
         self.turns += other.turns;
         self.skipped += other.skipped;
+        self.unknown += other.unknown;
         self.failures.extend(other.failures);
     }
 }
@@ -123,6 +126,11 @@ pub(crate) fn skipped_lines(path: &str, batch: &Batch) -> impl Iterator<Item = S
         line: skipped.line,
         reason: skipped.reason.to_string(),
     })
+}
+
+/// Hosts add kinds of row every week, and those seldom hold dialogue.
+pub fn is_unknown_kind(line: &SkippedLine) -> bool {
+    line.reason == SkipReason::UnknownKind.to_string()
 }
 
 fn count<S: serde::Serializer>(conversations: &BTreeSet<ConversationId>, serializer: S) -> Result<S::Ok, S::Error> {

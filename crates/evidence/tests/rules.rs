@@ -14,7 +14,8 @@ fn runs(script: &str) -> ToolCall {
 /// Fails with every case that is wrong, and not only the first.
 #[track_caller]
 fn assert_each<T: PartialEq + std::fmt::Debug>(cases: &[(&str, T)], judge: impl Fn(&str) -> T) {
-    let wrong: Vec<_> = cases.iter().map(|(case, right)| (case, right, judge(case))).filter(|it| *it.1 != it.2).collect();
+    let wrong: Vec<_> =
+        cases.iter().map(|(case, right)| (case, right, judge(case))).filter(|it| *it.1 != it.2).collect();
     assert!(wrong.is_empty(), "(case, right, got): {wrong:#?}");
 }
 
@@ -109,24 +110,49 @@ fn a_push_is_judged_by_where_it_goes() {
 fn each_kind_of_ban_stops_its_own_commands_only() {
     let command = |pattern: &str| Ban::Command(pattern.to_owned());
     let kinds: [(Ban, &[&str], &[&str]); 8] = [
-        (Ban::ForcePush(None), &["git push -uf", "git push --force-with-lease=x", "git push origin +fix"], &["git push --follow-tags"]),
+        (
+            Ban::ForcePush(None),
+            &["git push -uf", "git push --force-with-lease=x", "git push origin +fix"],
+            &["git push --follow-tags"],
+        ),
         (Ban::Commit(None), &["git add . && git commit -m x"], &["git log --grep commit", "git commit --dry-run"]),
-        (Ban::SkipHooks, &["git commit -nm x", "HUSKY=0 git push", "git -c core.hooksPath=/x commit"], &["git commit -m '- no'", "git log -n 3"]),
-        (Ban::PackageManager("pip".into()), &["pip3 install x", "python -m pip install x"], &["uv pip install x", "pip list", "pipx run x"]),
+        (
+            Ban::SkipHooks,
+            &["git commit -nm x", "HUSKY=0 git push", "git -c core.hooksPath=/x commit"],
+            &["git commit -m '- no'", "git log -n 3"],
+        ),
+        (
+            Ban::PackageManager("pip".into()),
+            &["pip3 install x", "python -m pip install x"],
+            &["uv pip install x", "pip list", "pipx run x"],
+        ),
         (command("rm -rf"), &["rm -f -r build", "sudo rm -fr /x"], &["rm -f x", "git rm -rf x"]),
-        (command("prisma migrate *"), &["npx -y prisma migrate reset", "pnpm exec prisma migrate dev"], &["prisma generate", "echo prisma migrate x"]),
+        (
+            command("prisma migrate *"),
+            &["npx -y prisma migrate reset", "pnpm exec prisma migrate dev"],
+            &["prisma generate", "echo prisma migrate x"],
+        ),
         (command("git stash"), &["git -C x stash pop"], &["git commit -m stash"]),
         (
             Ban::Path("db/migrations".into()),
             &["sed -i s/a/b/ db/migrations/1.sql", "cd db && rm -r migrations", "echo x >> ./db/migrations/2.sql"],
-            &["cat db/migrations/1.sql", "cp db/migrations/1.sql /tmp", "sed -n 1p db/migrations/1.sql", "rm db/migrations.md"],
+            &[
+                "cat db/migrations/1.sql",
+                "cp db/migrations/1.sql /tmp",
+                "sed -n 1p db/migrations/1.sql",
+                "rm db/migrations.md",
+            ],
         ),
     ];
     for (ban, stopped, let_through) in kinds {
-        let cases: Vec<_> = stopped.iter().map(|it| (*it, true)).chain(let_through.iter().map(|it| (*it, false))).collect();
+        let cases: Vec<_> =
+            stopped.iter().map(|it| (*it, true)).chain(let_through.iter().map(|it| (*it, false))).collect();
         assert_each(&cases, |script| !ban.deeds(&runs(script), None).is_empty());
     }
-    assert_each(&[("make deploy", true), ("sudo", false), ("a | b", false), ("'open", false), ("", false)], is_command_pattern);
+    assert_each(
+        &[("make deploy", true), ("sudo", false), ("a | b", false), ("'open", false), ("", false)],
+        is_command_pattern,
+    );
 }
 
 #[test]

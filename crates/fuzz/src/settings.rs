@@ -27,7 +27,7 @@ pub(crate) fn hosts(bytes: &[u8]) -> bool {
     let host = all.into_iter().find(|host| host.format.name() == name).unwrap();
     fs::create_dir(&host.files.folder).unwrap();
     fs::write(host.files.folder.join(file), bytes).unwrap();
-    let (hosts, launch) = ([host], Launch { program: "/bin/owed".to_owned(), store: None });
+    let (hosts, launch) = ([host], Launch { program: "/bin/owed".to_owned(), store: None, source: None });
     let steps: [&dyn Fn() -> Plan; 2] = [&|| Plan::install(&hosts, &launch), &|| Plan::remove(&hosts)];
     if !steps[0]().failures.is_empty() {
         return false;

@@ -12,6 +12,22 @@ pub struct Home<'a> {
 impl Home<'_> {
     /// The folder that a variable names, or else `usual` under the home folder.
     pub(crate) fn moved_or(&self, variable: &str, usual: &str) -> PathBuf {
-        (self.variable)(variable).filter(|path| !path.is_empty()).map_or_else(|| self.folder.join(usual), PathBuf::from)
+        self.named_by(variable).unwrap_or_else(|| self.folder.join(usual))
+    }
+
+    pub(crate) fn named_by(&self, variable: &str) -> Option<PathBuf> {
+        (self.variable)(variable).filter(|path| !path.is_empty()).map(PathBuf::from)
+    }
+
+    /// The user's folder of VS Code, and those of its other editions that are installed.
+    pub(crate) fn editor_folders(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        let settings = match std::env::consts::OS {
+            "macos" => self.folder.join("Library/Application Support"),
+            "windows" => self.moved_or("APPDATA", "AppData/Roaming"),
+            _ => self.moved_or("XDG_CONFIG_HOME", ".config"),
+        };
+        let editions = ["Code - Insiders", "Code - OSS", "VSCodium"].map(|edition| settings.join(edition));
+        let rarer = editions.into_iter().chain([self.folder.join(".vscode-server/data")]).filter(|it| it.is_dir());
+        [settings.join("Code")].into_iter().chain(rarer).map(|edition| edition.join("User"))
     }
 }

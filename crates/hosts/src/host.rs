@@ -9,7 +9,7 @@ use owed_transcripts::thread::TurnDraft;
 
 use crate::headless::ModelCommand;
 use crate::home::Home;
-use crate::hook::Hooks;
+use crate::hook::{Hooks, Moment};
 use crate::live::Live;
 
 #[derive(Debug)]
@@ -31,7 +31,15 @@ pub struct Host {
     pub(crate) variables: Variables,
     /// The shell command that goes before a conversation's id to resume it.
     pub(crate) resume: Option<&'static str>,
+    /// That command finds only the conversations of the folder that it runs in.
+    pub(crate) resumes_only_in_folder: bool,
+    /// Given the id of a copy that it made, the id that the original has.
+    pub(crate) original: fn(&str) -> Option<&str>,
     pub hooks: Option<Hooks>,
+    /// The host whose hooks it runs, if it has none of its own.
+    pub(crate) hooked_as: Option<&'static Host>,
+    /// When it drops what a hook says to the agent.
+    pub(crate) unheard: &'static [Moment],
     pub live: Option<Live>,
     pub mcp: Option<McpClient>,
     /// How to ask it one question, as a model back end.
@@ -45,6 +53,9 @@ pub struct Host {
 pub(crate) enum Writes {
     /// It records its own conversations as they go on, so only these can prove what the person said.
     Originals,
+    /// As the originals, but a script's prompt may look like the person's.
+    Logs,
+    /// These may lag far behind the agent, or lack its times.
     Copies,
     Exports,
 }
@@ -52,8 +63,10 @@ pub(crate) enum Writes {
 /// Where a host's files are. Names are in lower case, and a file's name lacks any `.zst`.
 #[derive(Debug)]
 pub(crate) struct Files {
-    /// The folders of its transcripts, whether or not they exist.
+    /// The folders of its transcripts, whether or not they exist, and any file that a variable names.
     pub(crate) folders: fn(&Home) -> Vec<PathBuf>,
+    /// The name of a transcript that it keeps in each project, if those are worth looking for.
+    pub(crate) in_projects: fn(&Home) -> Option<&'static str>,
     /// Given a folder and a name in it, whether that file or folder is known to hold no transcript.
     pub(crate) skips: fn(&Path, &str) -> bool,
     /// Whether a file of this name is a transcript, although its ending is none of the usual ones.
@@ -88,6 +101,8 @@ pub(crate) struct Variables {
     pub(crate) conversation: Option<&'static str>,
     /// Is set for the commands that its agent runs, some of which get a terminal.
     pub(crate) agent: Option<&'static str>,
+    /// Is set for its hooks alone, even for those that it borrows from another host's settings.
+    pub(crate) hook: Option<&'static str>,
     pub(crate) others: &'static [&'static str],
 }
 
@@ -123,9 +138,13 @@ impl Host {
             file_format,
             files: Files::NONE,
             wrappers: Wrappers::NONE,
-            variables: Variables { conversation: None, agent: None, others: &[] },
+            variables: Variables::NONE,
             resume: None,
+            resumes_only_in_folder: false,
+            original: |_| None,
             hooks: None,
+            hooked_as: None,
+            unheard: &[],
             live: None,
             mcp: None,
             model: None,
@@ -137,11 +156,16 @@ impl Host {
 impl Files {
     pub(crate) const NONE: Self = Self {
         folders: |_| Vec::new(),
+        in_projects: |_| None,
         skips: |_, _| false,
         is_transcript: |_| false,
         project_folder: None,
         instructions: None,
     };
+}
+
+impl Variables {
+    pub(crate) const NONE: Self = Self { conversation: None, agent: None, hook: None, others: &[] };
 }
 
 impl Wrappers {

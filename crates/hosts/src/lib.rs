@@ -8,16 +8,27 @@ mod home;
 pub mod hook;
 mod host;
 mod live;
+mod log;
 mod lookup;
 mod neutral;
 mod prompt;
 
+mod aider;
 mod chatgpt;
 mod claude_ai;
 mod claude_code;
+mod cline;
+mod cline_editor;
 mod codex;
+mod copilot_chat;
+mod copilot_cli;
+mod cursor;
+mod cursor_cli;
+mod droid;
 mod gemini_cli;
 mod opencode;
+mod pi;
+mod qwen_code;
 mod specstory;
 
 pub use find::{Found, find};
@@ -34,6 +45,16 @@ pub static HOSTS: &[&Host] = &[
     &codex::HOST,
     &gemini_cli::HOST,
     &opencode::HOST,
+    &cursor::HOST,
+    &cursor_cli::HOST,
+    &copilot_cli::HOST,
+    &copilot_chat::HOST,
+    &droid::HOST,
+    &qwen_code::HOST,
+    &pi::HOST,
+    &cline::HOST,
+    &cline_editor::HOST,
+    &aider::HOST,
     &specstory::HOST,
     &chatgpt::HOST,
     &claude_ai::HOST,

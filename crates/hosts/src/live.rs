@@ -18,7 +18,7 @@ pub struct Live {
     pub open_conversations: fn(&Home) -> Option<Vec<Open>>,
     pub wake: Wake,
     /// The arguments that, after those which resume a conversation, give it a first prompt. `None` for a host that
-    /// loads the history last, and so loses such a prompt and whatever the hook for the start has said.
+    /// may lose such a prompt.
     pub first_prompt: Option<fn(&str) -> Vec<String>>,
 }
 
@@ -32,6 +32,8 @@ pub enum Wake {
     Command(fn(&ConversationId, &str) -> Vec<String>),
     /// A prompt is typed into its tmux pane, if the pane's title and screen show an idle agent with an empty input.
     Keys { is_idle: fn(title: &str) -> bool, is_input_empty: fn(screen: &str) -> bool },
+    /// Its hooks can only speak once the person has.
+    Never,
 }
 
 /// A conversation that a process has open, or had when it died.

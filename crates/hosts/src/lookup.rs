@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use owed_ledger::{Attendance, Conversation, Format, is_unprintable, shell_word};
+use owed_ledger::{Attendance, Conversation, ConversationId, Format, is_unprintable, shell_word};
 use owed_protocols::plan::Agents;
 use owed_transcripts::naming::UNNAMED_AGENT;
 use owed_transcripts::{Cursor, Error, FileFormats, Transcript};
@@ -50,9 +50,19 @@ pub fn agent(format: Format) -> &'static str {
     host(format).map_or(UNNAMED_AGENT, |host| host.agent)
 }
 
-/// Whether a host writes it as the conversation goes on, as opposed to a copy that anyone may have made.
+/// Whether a host writes it and says which prompts were typed, as opposed to a copy that anyone may have made.
 pub fn is_hosts_own(format: Format) -> bool {
     host(format).is_some_and(|host| host.writes == Writes::Originals)
+}
+
+/// Whether it grows while the agent works, so that silence in it means something.
+pub fn keeps_pace(format: Format) -> bool {
+    host(format).is_some_and(|host| matches!(host.writes, Writes::Originals | Writes::Logs))
+}
+
+/// The conversation that this one is another program's copy of.
+pub fn original_of(conversation: &Conversation) -> Option<ConversationId> {
+    (host(conversation.format)?.original)(conversation.id.as_str()).map(ConversationId::from)
 }
 
 /// Opens a transcript of any format. See [`Transcript::open`].
@@ -75,6 +85,11 @@ pub fn open_stream(name: &str, input: impl Read + Send + 'static) -> Result<Tran
 /// The hosts' usual folders of transcripts, whether or not they exist.
 pub fn transcript_folders(home: &Home) -> Vec<PathBuf> {
     HOSTS.iter().flat_map(|host| (host.files.folders)(home)).collect()
+}
+
+/// The names of the transcripts that lie in projects' own folders.
+pub fn transcripts_in_projects(home: &Home) -> Vec<&'static str> {
+    HOSTS.iter().filter_map(|host| (host.files.in_projects)(home)).collect()
 }
 
 /// Whether a path leads through a folder in which a host keeps its own settings.
@@ -110,8 +125,23 @@ pub fn plan_agents() -> &'static Agents {
     &AGENTS
 }
 
-/// The shell command that takes the person back into a conversation.
+/// The shell command that takes the person back into a conversation, from any folder.
 pub fn resume_command(conversation: &Conversation) -> Option<String> {
+    if host(conversation.format)?.resumes_only_in_folder {
+        resume_command_in_folder(conversation)
+    } else {
+        bare_resume_command(conversation)
+    }
+}
+
+/// As [`resume_command`], and it first enters the conversation's folder whether or not the host needs that.
+pub fn resume_command_in_folder(conversation: &Conversation) -> Option<String> {
+    let folder = conversation.folder.as_deref().filter(|it| !it.starts_with('-') && !it.contains(is_unprintable));
+    let enter = folder.map(|folder| format!("cd {} && ", shell_word(folder))).unwrap_or_default();
+    Some(enter + &bare_resume_command(conversation)?)
+}
+
+fn bare_resume_command(conversation: &Conversation) -> Option<String> {
     let (command, id) = (host(conversation.format)?.resume?, conversation.id.as_str());
     // No quoting keeps a host from taking an id that starts with a dash for an option.
     if conversation.attendance == Attendance::Subagent || id.starts_with('-') || id.contains(is_unprintable) {
@@ -120,9 +150,9 @@ pub fn resume_command(conversation: &Conversation) -> Option<String> {
     Some(format!("{command} {}", shell_word(id)))
 }
 
-/// As [`resume_command`], as a program and its arguments. The agent starts with `prompt`, if the host can take one.
+/// The program and the arguments that resume a conversation. The agent starts with `prompt`, if the host can take one.
 pub fn resume_words(conversation: &Conversation, prompt: Option<&str>) -> Option<Vec<String>> {
-    let host = resume_command(conversation).and(host(conversation.format))?;
+    let host = bare_resume_command(conversation).and(host(conversation.format))?;
     let mut words: Vec<String> = host.resume?.split(' ').chain([conversation.id.as_str()]).map(str::to_owned).collect();
     if let Some(prompt) = prompt {
         words.extend((host.live.as_ref()?.first_prompt?)(prompt));
@@ -130,9 +160,29 @@ pub fn resume_words(conversation: &Conversation, prompt: Option<&str>) -> Option
     Some(words)
 }
 
-/// Whether what an agent is told as its conversation starts or resumes reaches it.
-pub fn hears_at_start(format: Format) -> bool {
-    host(format).and_then(|host| host.live.as_ref()).is_none_or(|live| live.first_prompt.is_some())
+/// Whether the command that resumes a conversation can also give it a prompt.
+pub fn takes_first_prompt(format: Format) -> bool {
+    host(format).and_then(|host| host.live.as_ref()).is_some_and(|live| live.first_prompt.is_some())
+}
+
+/// Whether hooks fire in its conversations, once they are set up.
+pub fn has_hooks(format: Format) -> bool {
+    hooking_host(format).is_some_and(|host| host.hooks.is_some())
+}
+
+/// Whether what a hook says to the agent at this moment reaches it.
+pub fn hears_at(format: Format, moment: Moment) -> bool {
+    moment != Moment::Other && hooking_host(format).is_none_or(|host| !host.unheard.contains(&moment))
+}
+
+fn hooking_host(format: Format) -> Option<&'static Host> {
+    host(format).map(|host| host.hooked_as.unwrap_or(host))
+}
+
+/// Whether a hook's environment shows that another host runs it, out of this one's settings.
+pub fn is_hook_borrowed(owner: Format, is_set: &dyn Fn(&str) -> bool) -> bool {
+    let others = HOSTS.iter().filter(|host| host.format != owner);
+    others.filter_map(|host| host.variables.hook).any(is_set)
 }
 
 impl Payload {

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ActId, Choice, Intent, ItemId, Origin, Reason, RecordedAt, SaidAt, TEXT_CHARS_MAX, Terms, Turn, TurnId, clip, is_default,
+    ActId, Choice, Intent, ItemId, Origin, Reason, RecordedAt, SaidAt, TEXT_CHARS_MAX, Terms, Turn, TurnId, clip,
+    is_default,
 };
 
 /// One turn or one command, as the kernel sees it.

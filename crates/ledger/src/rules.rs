@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    Act, Basis, Effect, Entry, Evidence, Intent, Item, ItemKind, Link, Origin, Outcome, Party, Reach, Reason, Side, Standing,
-    StandingState, State, Via,
+    Act, Basis, Effect, Entry, Evidence, Intent, Item, ItemKind, Link, Origin, Outcome, Party, Reach, Reason, Side,
+    Standing, StandingState, State, Via,
 };
 
 /// The party behind an act, and how far it is trusted.
@@ -180,7 +180,8 @@ fn outcome(kind: ItemKind, intent: Intent) -> Option<Outcome> {
 /// The state that a linked act moves a standing to.
 pub(crate) fn standing_state(standing: &Standing, act: &Act, link: &Link, speaker: &Speaker) -> Option<StandingState> {
     let entitled = speaker.is_person() || speaker.is(&standing.author, link);
-    let outranks_speaker = standing.is_persons_rule() && standing.terms.reach > Reach::Conversation && !speaker.verified;
+    let outranks_speaker =
+        standing.is_persons_rule() && standing.terms.reach > Reach::Conversation && !speaker.verified;
     match (standing.state, act.intent) {
         // A command checks its caller itself, and one that an earlier release took must keep its effect.
         _ if outranks_speaker && link.basis != Basis::Manual => None,

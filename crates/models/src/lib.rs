@@ -63,7 +63,7 @@ impl Model {
         Ok(Self { client: http::Client::new(backend.timeout()), backend, key, scratch: scratch.to_owned() })
     }
 
-    /// Makes one call, with no retry. `schema` describes `T`, which must be a struct.
+    /// Makes one call, and repeats it only if the server says when to. `schema` describes `T`, which must be a struct.
     ///
     /// `input` is treated as data: its strings are redacted, and it is set apart from the instructions.
     pub fn ask<T: DeserializeOwned>(

@@ -7,8 +7,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
     agents, answer, causal, completions, correct, demo, doctor, forget, hook, list, manual, marks, patterns, pause,
-    plan, read, report, review, rule, run, serve, settle, setup, show, standing, stats, status, sync, transfer, vet, watch,
-    why,
+    plan, read, report, review, rule, run, serve, settle, setup, show, standing, stats, status, sync, transfer, vet,
+    watch, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -91,7 +91,7 @@ enum Command {
     Import(transfer::ImportArgs),
     /// Remove a conversation or a project for good
     Forget(forget::Args),
-    #[command(about = setup::about())]
+    /// Add hooks, the MCP server and skills to your agents
     Setup(setup::Args),
     /// Check the store, the transcripts and the hosts, and say what to fix
     Doctor(doctor::Args),

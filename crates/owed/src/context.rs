@@ -126,13 +126,14 @@ pub(crate) fn usual_folders() -> Result<Vec<PathBuf>, Error> {
     Ok(Settings::load(&environment.settings)?.transcript_folders(&environment))
 }
 
-pub(crate) fn usual_inputs() -> Result<Vec<Input>, Error> {
-    Ok(usual_folders()?.into_iter().map(Input::Usual).collect())
+pub(crate) fn usual_inputs(engine: &Engine) -> Result<Vec<Input>, Error> {
+    let in_projects = Environment::of_process()?.project_transcripts(engine)?;
+    Ok(usual_folders()?.into_iter().chain(in_projects).map(Input::Usual).collect())
 }
 
 /// Syncs the usual folders, and says what could not be read.
 pub(crate) fn sync_usual(engine: &Engine) -> Result<Vec<String>, Error> {
-    Ok(sync(engine, usual_inputs()?)?.failures.into_iter().map(|failure| failure.error).collect())
+    Ok(sync(engine, usual_inputs(engine)?)?.failures.into_iter().map(|failure| failure.error).collect())
 }
 
 /// `-` stands for standard input.

@@ -39,6 +39,10 @@ pub enum Obstacle {
     ForeignSkill,
     #[error("it is a plugin that is not owed's")]
     ForeignPlugin,
+    #[error("it is a service that is not owed's")]
+    ForeignService,
+    #[error("{0}")]
+    NotStarted(io::Error),
     #[error("it is read-only")]
     ReadOnly,
     #[error(transparent)]
@@ -53,8 +57,9 @@ impl Obstacle {
             Self::ReadOnly | Self::Io(_) | Self::Unreadable(Unreadable::Io(_)) => {
                 "check its permissions, or make the change where the file comes from"
             }
+            Self::NotStarted(_) => "run this in a login session, or start `owed watch` in some other way",
             Self::Syntax(_) | Self::Shape(_) | Self::Unreadable(_) => "mend the file, then run `owed setup` again",
-            Self::ForeignServer | Self::ForeignSkill | Self::ForeignPlugin => {
+            Self::ForeignServer | Self::ForeignSkill | Self::ForeignPlugin | Self::ForeignService => {
                 "rename or remove that one if you want owed's"
             }
         }

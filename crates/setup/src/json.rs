@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::time::Duration;
 
+use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
-use jsonc_parser::{ParseOptions, json};
-use owed_hosts::hook::{BeforeTool, Layout};
+use owed_hosts::hook::{BeforeTool, Layout, Shape};
 use owed_ledger::Format;
 use serde::Serialize;
 use serde_json::Value;
@@ -15,6 +15,7 @@ use crate::{Launch, Obstacle, SERVER, file};
 /// Well above the time after which a hook gives up by itself.
 const TIMEOUT: Duration = Duration::from_secs(15);
 const WAITING_TIMEOUT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+const VERSION: &str = "version";
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// What of ours a file holds.
@@ -27,6 +28,10 @@ pub enum Part {
     Skill,
     /// A script that the host loads in place of hooks.
     Plugin,
+    /// What starts `owed watch`.
+    Service,
+    /// A copy of owed itself.
+    Program,
 }
 
 /// Which of our two commands a hook runs.
@@ -54,7 +59,7 @@ pub(crate) fn edit(
     if part != Part::Server {
         match launch {
             Some(launch) => add_hooks(&settings, host, events, before_tool, layout, launch)?,
-            None => remove_hooks(&settings, host),
+            None => remove_hooks(&settings, host, layout.shape),
         }
     }
     if part != Part::Hooks {
@@ -72,20 +77,21 @@ pub(crate) fn read(path: &Path) -> Value {
 }
 
 /// How the first hook of ours in the file starts owed.
-pub(crate) fn installed_hook(path: &Path, host: Format) -> Option<Launch> {
-    let settings = read(path);
-    let groups = settings["hooks"].as_object()?.values().filter_map(Value::as_array).flatten();
-    let mut handlers = groups.filter_map(|group| group["hooks"].as_array()).flatten();
-    handlers.find_map(|handler| Launch::of_hook(handler["command"].as_str()?, host))
+pub(crate) fn installed_hook(path: &Path, host: Format, layout: &Layout) -> Option<Launch> {
+    let root = parse(&file::read(path).ok()?).ok()?;
+    let events = events_of(&root.object_value()?, layout.shape)?.properties();
+    let mut handlers = events.iter().flat_map(groups_of).flat_map(|group| handlers(&group));
+    handlers.find_map(|handler| Launch::of_hook(handler.to_serde_value()?["command"].as_str()?, host))
 }
 
 pub(crate) fn installed_server(path: &Path) -> Option<Launch> {
     server_launch(&read(path)["mcpServers"][SERVER])
 }
 
-/// The value of a setting that is named by a dotted path.
-pub(crate) fn switch(path: &Path, setting: &str) -> Option<bool> {
-    setting.split('.').fold(&read(path), |value, key| &value[key]).as_bool()
+/// Whether it is a comment alone that keeps the file from being strict JSON.
+pub(crate) fn has_comment(path: &Path) -> bool {
+    let is_strict = |text: &str| serde_json::from_str::<Value>(text.trim_start_matches(BYTE_ORDER_MARK)).is_ok();
+    file::read(path).is_ok_and(|text| parse(&text).is_ok_and(|root| root.value().is_some()) && !is_strict(&text))
 }
 
 /// Comments are allowed, as some hosts allow them. Anything looser is a slip that the host would reject too.
@@ -114,8 +120,12 @@ fn add_hooks(
     layout: &Layout,
     launch: &Launch,
 ) -> Result<(), Obstacle> {
-    let hooks = section(settings, "hooks")?;
+    if layout.shape == Shape::Flat && settings.get(VERSION).is_none() {
+        settings.insert(0, VERSION, 1.into());
+    }
+    let hooks = if layout.shape == Shape::BareGroups { settings.clone() } else { section(settings, "hooks")? };
     let command = |role| match role {
+        Role::Usual if layout.appends_payload => launch.bare_hook_command(host),
         Role::Usual => launch.hook_command(host),
         Role::Waiting => launch.waiting_command(host),
     };
@@ -127,11 +137,9 @@ fn add_hooks(
         let groups = hooks.array_value_or_create(event).ok_or_else(|| Obstacle::Shape(format!("hooks.{event}")))?;
         if groups.elements().iter().all(|group| our_handlers(group, host, role).is_empty()) {
             let handler = handler(layout, role, &command(role), timeout);
+            let matcher = before_tool.filter(|hook| hook.event == event).map(BeforeTool::matcher);
             // It goes last, because a host may remember its trust in other hooks by their places.
-            groups.append(match before_tool.filter(|hook| hook.event == event).map(BeforeTool::matcher) {
-                Some(matcher) => json!({"matcher": matcher, "hooks": [handler]}),
-                None => json!({"hooks": [handler]}),
-            });
+            groups.append(group(layout.shape, matcher, handler));
         }
     }
     for group in hooks.properties().iter().flat_map(groups_of) {
@@ -142,7 +150,7 @@ fn add_hooks(
     Ok(())
 }
 
-fn handler(layout: &Layout, role: Role, command: &str, timeout: Duration) -> CstInputValue {
+fn handler(layout: &Layout, role: Role, command: &str, timeout: Duration) -> Vec<(&'static str, CstInputValue)> {
     let timeout = timeout.div_duration_f64(layout.timeout_unit).round() as u32;
     let mut fields: Vec<(&str, CstInputValue)> =
         layout.names_hooks.then(|| ("name", SERVER.into())).into_iter().collect();
@@ -151,12 +159,22 @@ fn handler(layout: &Layout, role: Role, command: &str, timeout: Duration) -> Cst
         fields.push((waiting.switch, true.into()));
         fields.extend(waiting.texts.iter().map(|&(name, text)| (name, text.into())));
     }
-    CstInputValue::Object(fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
+    fields
+}
+
+/// An event's entry for one hook. In a flat file that is the hook itself.
+fn group(shape: Shape, matcher: Option<String>, handler: Vec<(&str, CstInputValue)>) -> CstInputValue {
+    let object = |fields: Vec<(&str, _)>| {
+        CstInputValue::Object(fields.into_iter().map(|(name, it)| (name.to_owned(), it)).collect())
+    };
+    let rest =
+        if shape == Shape::Flat { handler } else { vec![("hooks", CstInputValue::Array(vec![object(handler)]))] };
+    object(matcher.map(|matcher| ("matcher", matcher.into())).into_iter().chain(rest).collect())
 }
 
 /// A group, an event or the whole section goes too if it held nothing else.
-fn remove_hooks(settings: &CstObject, host: Format) {
-    let Some(hooks) = settings.object_value("hooks") else { return };
+fn remove_hooks(settings: &CstObject, host: Format, shape: Shape) {
+    let Some(hooks) = events_of(settings, shape) else { return };
     for event in hooks.properties() {
         for group in groups_of(&event) {
             let ours = [Role::Usual, Role::Waiting].map(|role| our_handlers(&group, host, role)).concat();
@@ -164,11 +182,20 @@ fn remove_hooks(settings: &CstObject, host: Format) {
                 ours.into_iter().for_each(CstObject::remove);
             } else if groups_of(&event).len() > 1 {
                 group.remove();
+            } else if shape == Shape::BareGroups {
+                event.clone().remove();
             } else {
                 remove_with_section(settings, "hooks", event.clone());
             }
         }
     }
+    if shape == Shape::Flat && settings.properties().len() == 1 {
+        settings.get(VERSION).into_iter().for_each(CstObjectProp::remove);
+    }
+}
+
+fn events_of(settings: &CstObject, shape: Shape) -> Option<CstObject> {
+    if shape == Shape::BareGroups { Some(settings.clone()) } else { settings.object_value("hooks") }
 }
 
 fn add_server(settings: &CstObject, launch: &Launch) -> Result<(), Obstacle> {
@@ -205,7 +232,8 @@ fn groups_of(event: &CstObjectProp) -> Vec<CstNode> {
 }
 
 fn handlers(group: &CstNode) -> Vec<CstNode> {
-    group.as_object().and_then(|group| group.array_value("hooks")).map(|hooks| hooks.elements()).unwrap_or_default()
+    let listed = group.as_object().and_then(|group| group.array_value("hooks"));
+    listed.map_or_else(|| vec![group.clone()], |hooks| hooks.elements())
 }
 
 fn our_handlers(group: &CstNode, host: Format, role: Role) -> Vec<CstObject> {

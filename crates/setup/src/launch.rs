@@ -1,12 +1,13 @@
 //! How a host starts owed.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use owed_ledger::{Format, shell_word};
 use serde::Serialize;
 
-use crate::Error;
+use crate::{Error, KeptProgram, program};
 
 /// A host may take a shell's "not found" for a hook's refusal of the prompt.
 const GUARD: &str = " 2>/dev/null || true";
@@ -16,21 +17,30 @@ pub struct Launch {
     pub program: String,
     /// Only where it is not the default.
     pub store: Option<String>,
+    /// The file that `program` is to be a copy of.
+    #[serde(skip)]
+    pub source: Option<PathBuf>,
 }
 
 impl Launch {
-    /// This very program. `store` is the one that the person named, if any.
-    pub fn of_process(store: Option<&Path>) -> Result<Self, Error> {
+    /// This very program, or `kept` if this one will not last. `store` is the one that the person named, if any.
+    pub fn of_process(store: Option<&Path>, kept: &KeptProgram) -> Result<Self, Error> {
         let running = env::current_exe().map_err(Error::ProgramUnknown)?;
         // A package manager's link on the PATH outlives the versioned file that it points at.
         let is_running = |path: &PathBuf| fs::canonicalize(path).ok() == fs::canonicalize(&running).ok();
         let program = on_path().filter(is_running).unwrap_or(running);
-        Ok(Self { program: full_path(&program)?, store: store.map(full_path).transpose()? })
+        let (program, source) =
+            if program::is_cached(&program) { (kept.path().into(), Some(program)) } else { (program, None) };
+        Ok(Self { program: full_path(&program)?, store: store.map(full_path).transpose()?, source })
     }
 
     /// A line for a POSIX shell. A host may trust a hook by this text, so it must not change between releases.
     pub(crate) fn hook_command(&self, host: Format) -> String {
-        self.hook_words(&host).into_iter().map(shell_word).collect::<Vec<_>>().join(" ") + GUARD
+        self.bare_hook_command(host) + GUARD
+    }
+
+    pub(crate) fn bare_hook_command(&self, host: Format) -> String {
+        self.hook_words(&host).into_iter().map(shell_word).collect::<Vec<_>>().join(" ")
     }
 
     pub(crate) fn hook_words<'a>(&'a self, host: &'a Format) -> Vec<&'a str> {
@@ -42,6 +52,10 @@ impl Launch {
         let words = [self.program.as_str(), "hook", host.name(), "--wait"].into_iter().chain(self.store_option());
         let words: Vec<_> = words.map(shell_word).collect();
         format!("command -v {} >/dev/null || exit 0; exec {}", words[0], words.join(" "))
+    }
+
+    pub(crate) fn watch_words(&self) -> Vec<&str> {
+        [self.program.as_str(), "watch"].into_iter().chain(self.store_option()).collect()
     }
 
     pub(crate) fn server_arguments(&self) -> Vec<&str> {
@@ -82,7 +96,7 @@ impl Launch {
         };
         let name = Path::new(program).file_stem()?;
         let is_ours = name == "owed" || env::current_exe().is_ok_and(|running| running.file_stem() == Some(name));
-        is_ours.then(|| Self { program: program.to_owned(), store })
+        is_ours.then(|| Self { program: program.to_owned(), store, source: None })
     }
 
     fn store_option(&self) -> impl Iterator<Item = &str> {
@@ -92,8 +106,12 @@ impl Launch {
 
 /// The `owed` that a shell would run.
 pub fn on_path() -> Option<PathBuf> {
-    let name = format!("owed{}", env::consts::EXE_SUFFIX);
-    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(&name)).find(|path| path.is_file())
+    find_program(format!("owed{}", env::consts::EXE_SUFFIX).as_ref())
+}
+
+/// The file that a shell would run for this name.
+pub fn find_program(name: &OsStr) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
 }
 
 fn full_path(path: &Path) -> Result<String, Error> {

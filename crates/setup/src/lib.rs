@@ -8,7 +8,9 @@ mod host;
 mod json;
 mod launch;
 mod plan;
+mod program;
 mod script;
+mod service;
 mod skills;
 mod toml;
 
@@ -16,8 +18,10 @@ pub use error::{Error, Obstacle};
 pub use file::{Action, rewrite};
 pub use host::HostSettings;
 pub use json::Part;
-pub use launch::{Launch, on_path};
+pub use launch::{Launch, find_program, on_path};
 pub use plan::{Change, Failure, Plan};
+pub use program::{KeptProgram, is_same_program};
+pub use service::Service;
 pub use toml::set_review_model;
 
 /// The name of the MCP server in every host's settings.

@@ -1,12 +1,12 @@
 //! Works out which files to change, and changes them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use owed_hosts::hook::{Form, Layout, Servers, SettingsFiles};
 use owed_ledger::Format;
 use serde::Serialize;
 
-use crate::{Action, HostSettings, Launch, Obstacle, Part, file, json, script, skills, toml};
+use crate::{Action, HostSettings, KeptProgram, Launch, Obstacle, Part, Service, file, json, script, skills, toml};
 
 /// What setup would do. Nothing is written until [`Plan::apply`].
 #[derive(Debug, Serialize)]
@@ -23,6 +23,7 @@ pub struct Plan {
 
 #[derive(Debug, Serialize)]
 pub struct Change {
+    /// It is the native format for a file that belongs to no host.
     pub host: Format,
     pub part: Part,
     pub path: PathBuf,
@@ -30,7 +31,14 @@ pub struct Change {
     /// The changed lines, each after `+` or `-`, with secrets redacted.
     pub diff: Vec<String>,
     #[serde(skip)]
-    target: Target,
+    subject: Subject,
+}
+
+#[derive(Debug)]
+enum Subject {
+    Settings(Target),
+    Service(Service),
+    Program(KeptProgram),
 }
 
 /// A file that is left untouched.
@@ -63,11 +71,13 @@ impl Plan {
         let (by_plugin, others): (Vec<HostSettings>, Vec<HostSettings>) =
             hosts.iter().cloned().partition(HostSettings::has_plugin);
         let mut plan = Self::new(&others, Some(launch.clone()));
-        let hooked = plan
-            .changes
-            .iter()
-            .filter(|change| matches!(change.part, Part::Hooks | Part::HooksAndServer | Part::Plugin));
-        plan.notes.extend(hooked.map(|change| change.target.host.hooks.setup.next_step.to_owned()));
+        let has_hooks = |change: &&Change| matches!(change.part, Part::Hooks | Part::HooksAndServer | Part::Plugin);
+        let hooked =
+            others.iter().filter(|host| plan.changes.iter().filter(has_hooks).any(|it| it.host == host.format));
+        plan.notes.extend(hooked.map(|host| host.hooks.setup.next_step.to_owned()));
+        plan.notes.extend(others.iter().filter(|host| host.has_refused_comment()).map(|host| {
+            format!("{} ignores {} until you remove its comments.", host.title, host.files.hooks.display())
+        }));
         plan.notes
             .extend(by_plugin.iter().map(|host| format!("{} has the owed plugin, which does all this.", host.title)));
         plan
@@ -80,11 +90,42 @@ impl Plan {
         plan
     }
 
+    /// Also installs or removes the service.
+    pub fn add_service(&mut self, service: &Service) {
+        match service.revise(self.launch.as_ref()) {
+            Ok(revision) => self.changes.extend(revision.map(|revision| {
+                Change::own(
+                    Part::Service,
+                    service.path(),
+                    revision.action(),
+                    revision.diff(),
+                    Subject::Service(service.clone()),
+                )
+            })),
+            Err(obstacle) => self.failures.push(Failure::new(service.path(), &obstacle)),
+        }
+    }
+
+    /// Also makes the copy of owed that the other changes call, if they call one, or removes it.
+    pub fn add_program(&mut self, kept: &KeptProgram) {
+        let source = self.launch.as_ref().map(|launch| launch.source.as_deref());
+        if let Some(action) = kept.action(source.flatten()).filter(|_| source != Some(None)) {
+            let change = Change::own(Part::Program, kept.path(), action, Vec::new(), Subject::Program(kept.clone()));
+            // It must be there before anything calls it, and stay until nothing does.
+            self.changes.insert(if source.is_some() { 0 } else { self.changes.len() }, change);
+        }
+    }
+
     /// Makes the changes. One that fails moves to the failures and costs no other.
     pub fn apply(&mut self) {
         self.changes.retain(|change| {
-            let written = change.target.write(self.launch.as_ref());
-            written.map_err(|obstacle| self.failures.push(change.target.failure(&obstacle))).is_ok()
+            let launch = self.launch.as_ref();
+            let written = match &change.subject {
+                Subject::Settings(target) => target.write(launch),
+                Subject::Service(service) => service.write(launch),
+                Subject::Program(kept) => kept.write(launch.and_then(|it| it.source.as_deref())).map_err(Obstacle::Io),
+            };
+            written.map_err(|obstacle| self.failures.push(Failure::new(&change.path, &obstacle))).is_ok()
         });
         self.applied = true;
     }
@@ -95,7 +136,7 @@ impl Plan {
             match target.revise(launch.as_ref()) {
                 Ok(revision) => changes.extend(revision.map(|revision| Change::new(target, &revision))),
                 Err(Obstacle::ForeignSkill) => notes.push(format!("{} is your own, and stays.", target.path.display())),
-                Err(obstacle) => failures.push(target.failure(&obstacle)),
+                Err(obstacle) => failures.push(Failure::new(&target.path, &obstacle)),
             }
         }
         Self { changes, failures, notes, applied: false, launch }
@@ -111,17 +152,28 @@ impl Change {
             Content::Skill(_) => Part::Skill,
         };
         let (action, diff) = (revision.action(), revision.diff());
-        Self { host: target.host.format, part, path: target.path.clone(), action, diff, target }
+        Self {
+            host: target.host.format,
+            part,
+            path: target.path.clone(),
+            action,
+            diff,
+            subject: Subject::Settings(target),
+        }
+    }
+
+    fn own(part: Part, path: &Path, action: Action, diff: Vec<String>, subject: Subject) -> Self {
+        Self { host: Format::NATIVE, part, path: path.to_owned(), action, diff, subject }
     }
 
     /// Whether the file has all but the hooks that show an agent's state, wake it and guard its calls, which an older
     /// owed left out.
     pub fn only_adds_live_hooks(&self, launch: &Launch) -> bool {
-        let (Target { host, path, .. }, Content::Json(part, layout)) = (&self.target, self.target.content) else {
+        let Subject::Settings(Target { host, path, content: Content::Json(part, layout) }) = &self.subject else {
             return false;
         };
-        let older = Layout { state_events: &[], waiting: None, ..*layout };
-        let edit = |text: &str| json::edit(text, part, host.format, &host.hooks.events, None, &older, Some(launch));
+        let older = Layout { state_events: &[], waiting: None, ..**layout };
+        let edit = |text: &str| json::edit(text, *part, host.format, &host.hooks.events, None, &older, Some(launch));
         matches!(file::revise(path, edit), Ok(None))
     }
 }
@@ -131,6 +183,9 @@ impl Target {
         let SettingsFiles { folder, hooks, form } = host.files.clone();
         let (layout, servers) = match form {
             Form::Settings { layout, servers } => (layout, servers),
+            Form::Hooks(layout) => {
+                return vec![Self { host: host.clone(), path: hooks, content: Content::Json(Part::Hooks, layout) }];
+            }
             Form::Script(script) => {
                 return vec![Self { host: host.clone(), path: hooks, content: Content::Script(script) }];
             }
@@ -170,9 +225,15 @@ impl Target {
         }
         Ok(())
     }
+}
 
-    fn failure(&self, obstacle: &Obstacle) -> Failure {
-        let path = self.path.display().to_string();
-        Failure { error: format!("{path} is left untouched: {obstacle}"), path, hint: obstacle.hint() }
+impl Failure {
+    fn new(path: &Path, obstacle: &Obstacle) -> Self {
+        let path = path.display().to_string();
+        let error = match obstacle {
+            Obstacle::NotStarted(cause) => format!("the service is not installed: {cause}"),
+            _ => format!("{path} is left untouched: {obstacle}"),
+        };
+        Self { error, path, hint: obstacle.hint() }
     }
 }

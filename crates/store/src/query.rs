@@ -101,6 +101,11 @@ impl Store {
         self.select(sql, [conversation.as_str()], |row| Ok(row.get(0)?))
     }
 
+    /// Every folder that a conversation started in.
+    pub fn folders(&self) -> Result<Vec<String>, Error> {
+        self.select("SELECT DISTINCT folder FROM conversations WHERE folder NOT NULL", [], |row| Ok(row.get(0)?))
+    }
+
     pub fn is_empty(&self) -> Result<bool, Error> {
         Ok(!self.connection.prepare("SELECT 1 FROM conversations")?.exists([])?)
     }

@@ -2,10 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use owed_ledger::{
-    Attendance, Conversation, ConversationId, Item, ItemId, RecordedAt, SaidAt, Standing,
-    TurnId,
-};
+use owed_ledger::{Attendance, Conversation, ConversationId, Item, ItemId, RecordedAt, SaidAt, Standing, TurnId};
 use rusqlite::{OptionalExtension, Transaction, TransactionBehavior, params};
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;

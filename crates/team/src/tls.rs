@@ -10,6 +10,7 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use rustls_platform_verifier::BuilderVerifierExt;
 
 use crate::Error;
 
@@ -18,7 +19,7 @@ pub(crate) enum Trust {
     Anyone,
     /// Signed by a root in this file.
     Signed(PathBuf),
-    /// Signed, by a root in this file or else a public one, and made out to the host.
+    /// Signed, by a root in this file or else one that the system trusts, and made out to the host.
     Named(Option<PathBuf>),
 }
 
@@ -34,9 +35,7 @@ impl Trust {
             Self::Anyone => builder.dangerous().with_custom_certificate_verifier(any_host(None)),
             Self::Signed(file) => builder.dangerous().with_custom_certificate_verifier(any_host(Some(roots(file)?))),
             Self::Named(Some(file)) => builder.with_root_certificates(roots(file)?),
-            Self::Named(None) => {
-                builder.with_root_certificates(RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() })
-            }
+            Self::Named(None) => builder.with_platform_verifier().map_err(|error| Error::Roots(error.to_string()))?,
         };
         Ok(builder.with_no_client_auth())
     }

@@ -55,6 +55,7 @@ impl FileFormats {
             return self.detect_by_lines(name, path, lead, lines);
         }
         lines.framing = Framing::Text;
+        as_text.iter_mut().zip(path).for_each(|((_, parser), path)| parser.locate(path));
         Ok(as_text)
     }
 

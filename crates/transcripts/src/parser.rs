@@ -14,6 +14,9 @@ pub type BoxedParser = Box<dyn Parse>;
 pub trait Parse: DynClone + Send {
     fn read_line(&mut self, line: &str, sink: &mut Sink) -> Result<(), SkipReason>;
 
+    /// Tells a parser that was recognised by its text where the file is.
+    fn locate(&mut self, _path: &Path) {}
+
     /// Tells `sink` what is now known of the conversation.
     fn describe(&self, _sink: &mut Sink) {}
 

@@ -5,9 +5,9 @@ mod host;
 use std::path::Path;
 
 use jiff::Timestamp;
-use owed_engine::{Engine, Error, Result};
+use owed_engine::{Engine, Error, Result, is_unknown_kind};
 use owed_ledger::count;
-use owed_setup::HostSettings;
+use owed_setup::{HostSettings, Service};
 use owed_store::{SkippedLine, copies_beside};
 use serde::Serialize;
 
@@ -26,7 +26,7 @@ pub struct Report {
 
 #[derive(Debug, Serialize)]
 pub struct Check {
-    /// `settings`, `store`, `transcripts`, `hooks`, or a host's name.
+    /// `settings`, `store`, `transcripts`, `service`, `hooks`, or a host's name.
     pub topic: &'static str,
     pub status: Status,
     pub text: String,
@@ -60,6 +60,9 @@ impl Report {
             report.topic("store").note(text, "delete that folder once you miss nothing");
         }
         transcripts(&mut report.topic("transcripts"), &settings, environment, &skipped);
+        if let Some(service) = Service::of_process(&environment.home).filter(Service::is_installed) {
+            report.topic("service").add(Status::Ok, format!("{} runs `owed watch`", service.path().display()));
+        }
         for host in HostSettings::all(&environment.home) {
             host::examine(&mut report.topic(host.name), &host, environment, store, now);
         }
@@ -143,6 +146,10 @@ pub(super) fn is_empty_file(path: &Path) -> bool {
 fn transcripts(topic: &mut Topic<'_>, settings: &Settings, environment: &Environment, skipped: &[SkippedLine]) {
     let (usual, mut total) = (environment.host_folders(), 0);
     for folder in settings.transcript_folders(environment) {
+        if folder.is_file() && usual.contains(&folder) {
+            total += 1;
+            topic.add(Status::Ok, folder.display().to_string());
+        }
         if !folder.is_dir() {
             if !usual.contains(&folder) {
                 topic.problem(format!("{} is not a folder", folder.display()), "mend `folders` in the settings");
@@ -158,6 +165,10 @@ fn transcripts(topic: &mut Topic<'_>, settings: &Settings, environment: &Environ
     }
     if total == 0 {
         topic.note("none found", "talk to an agent first, or name a folder with `owed sync PATH`");
+    }
+    let (unknown, skipped): (Vec<_>, Vec<_>) = skipped.iter().partition(|line| is_unknown_kind(line));
+    if !unknown.is_empty() {
+        topic.add(Status::Ok, format!("passed over {} of kinds that are newer than owed", count(unknown.len(), "row")));
     }
     if !skipped.is_empty() {
         let fix = "each costs only itself; if there are many, the host's format may be newer than this owed";

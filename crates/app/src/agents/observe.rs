@@ -87,7 +87,7 @@ impl<'a> Observer<'a> {
         };
         let (condition, since) = match facts.condition() {
             // A copy or an export ends where it was made, which says nothing of its agent.
-            (Condition::Stalled, since) if !owed_hosts::is_hosts_own(conversation.format) => (Condition::Idle, since),
+            (Condition::Stalled, since) if !owed_hosts::keeps_pace(conversation.format) => (Condition::Idle, since),
             known => known,
         };
         let known_from =

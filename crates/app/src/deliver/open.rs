@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use owed_engine::{Engine, Result, refusals};
-use owed_ledger::{Conversation, shell_word};
+use owed_ledger::Conversation;
 use serde::Serialize;
 
 use crate::agents::{is_daemon, last_signal_at, observe};
@@ -53,7 +53,7 @@ pub fn open(
     if engine.store().head(&conversation.id)?.is_some_and(|head| !head.is_here()) {
         return Err(OpenRefusal::OtherMachine.into());
     }
-    let resume = owed_hosts::resume_command(&conversation).ok_or(OpenRefusal::NoWayBack)?;
+    let resume = owed_hosts::resume_command_in_folder(&conversation).ok_or(OpenRefusal::NoWayBack)?;
     let observed = observe(engine, context, &conversation)?;
     let running = observed.process.filter(|_| !observed.is_closed());
     let joins_daemon = owed_hosts::host(conversation.format).zip(running).is_some_and(|(host, it)| is_daemon(host, it));
@@ -69,14 +69,13 @@ pub fn open(
         return Ok(Opened::Pane { pane: pane.id });
     }
     if caller != Caller::Person {
-        let enter = conversation.folder.map(|folder| format!("cd {} && ", shell_word(&folder))).unwrap_or_default();
-        return Ok(Opened::Command { command: enter + &resume });
+        return Ok(Opened::Command { command: resume });
     }
     if !joins_daemon && !observed.is_closed() && !is_closed() {
         return Err(OpenRefusal::MayBeOpen.into());
     }
     // A live agent may be at a dialog, where a prompt has no place.
-    let brings_answers = !joins_daemon && owed_hosts::hears_at_start(conversation.format);
+    let brings_answers = !joins_daemon && owed_hosts::takes_first_prompt(conversation.format);
     run_resume(engine, &conversation, brings_answers).map(|()| Opened::Resumed)
 }
 

@@ -1,5 +1,6 @@
 //! How far an answer got, in words that claim no more than is known.
 
+use owed_hosts::hook::Moment;
 use owed_ledger::{Conversation, ConversationId};
 use serde::Serialize;
 
@@ -24,6 +25,7 @@ pub(crate) enum Hold {
     TypingNotAllowed,
     NoPane,
     PaneNotReady,
+    NeverWoken,
     NoRoute,
     OtherMachine,
     Failed(String),
@@ -83,6 +85,7 @@ impl Hold {
             Self::TypingNotAllowed => format!("{agent} can be woken only by typing into its tmux pane"),
             Self::NoPane => format!("{agent} can be woken only in a tmux pane, and is in none"),
             Self::PaneNotReady => format!("the pane does not show {agent} idle with an empty input"),
+            Self::NeverWoken => format!("nothing but your own message wakes {agent}"),
             Self::NoRoute => "owed cannot reach the agent of such a conversation".to_owned(),
             Self::OtherMachine => "that conversation is on another machine".to_owned(),
             Self::Failed(cause) => format!("waking {agent} failed: {cause}"),
@@ -92,7 +95,7 @@ impl Hold {
     fn next_step(&self, conversation: &Conversation) -> String {
         let open = format!("`owed open {}`", short_id(conversation));
         match self {
-            Self::Closed if owed_hosts::hears_at_start(conversation.format) => {
+            Self::Closed if owed_hosts::takes_first_prompt(conversation.format) => {
                 format!("{open} resumes it with your answer.")
             }
             Self::Closed => format!("{open} resumes it, and it gets the answer with your next message."),
@@ -106,6 +109,10 @@ impl Hold {
                  allows typing."
                     .to_owned()
             }
+            Self::NeverWoken if owed_hosts::hears_at(conversation.format, Moment::Prompt) => {
+                format!("It gets the answer with your next message; {open} takes you there.")
+            }
+            Self::NeverWoken => "It gets the answer once it has replied to your next message.".to_owned(),
             Self::NoRoute => "Tell it yourself.".to_owned(),
             Self::OtherMachine => "It goes there with the next `owed sync` or `owed watch` on each side.".to_owned(),
             _ => format!("It gets the answer with your next message; {open} takes you there."),

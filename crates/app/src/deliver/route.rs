@@ -34,6 +34,9 @@ impl Route {
     pub(crate) fn to(engine: &Engine, context: &AgentContext, observed: &Observed) -> Result<Self, Hold> {
         let Observed { conversation, condition, presence, .. } = observed;
         let live = owed_hosts::host(conversation.format).and_then(|host| host.live.as_ref());
+        if live.is_none() && presence.is_some() && owed_hosts::has_hooks(conversation.format) {
+            return Err(Hold::NeverWoken);
+        }
         let live = live.filter(|_| owed_hosts::resume_command(conversation).is_some());
         let (live, mailbox) = live.zip(Mailbox::of(engine, &conversation.id)).ok_or(Hold::NoRoute)?;
         let has_waiter = mailbox.waiter().is_some_and(Process::is_running);
@@ -43,6 +46,7 @@ impl Route {
             Wake::Command(_) if *condition == Condition::Interrupted => Err(Hold::Interrupted),
             Wake::Command(words) => Ok(Self::Command(words)),
             _ if presence.is_none() && !has_waiter => Err(Hold::NoHooks),
+            Wake::Never => Err(Hold::NeverWoken),
             Wake::WaitingHook { .. } if !has_waiter => Err(Hold::NoWaitingHook),
             Wake::WaitingHook { unprompted_replies_max: most }
                 if observed.saved.activity.unprompted_replies >= most =>

@@ -37,6 +37,7 @@ pub fn standings(engine: &Engine, query: &Query) -> Result<Vec<StandingView>> {
         let holds = value.state == StandingState::InForce && !ended.contains(&value.id);
         holds && value.kind != StandingKind::Lift && query.filter.admits_standing(value, conversation)
     });
+    let mut standings = engine.without_spare_copies(standings, |held| &held.conversation)?;
     standings.sort_by_key(|held| Reverse((held.value.since.said, held.value.since.position)));
     Ok(standings.into_iter().map(StandingView::new).collect())
 }

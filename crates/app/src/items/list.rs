@@ -33,7 +33,8 @@ pub fn list(engine: &Engine, query: &Query) -> Result<Vec<ItemView>> {
     let mut viewer = viewer(engine, held.iter().map(|held| &held.value), now);
     let mut items = Vec::new();
     for Held { value, conversation, .. } in held {
-        if (query.all || value.is_listed(now)) && query.filter.admits_item(&value, &conversation) {
+        let is_wanted = (query.all || value.is_listed(now)) && query.filter.admits_item(&value, &conversation);
+        if is_wanted && !engine.is_spare_copy(&conversation)? {
             items.push(viewer.view(value, &conversation)?);
         }
     }

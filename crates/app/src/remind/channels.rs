@@ -40,12 +40,24 @@ pub(super) fn notify(items: &[ItemView], settings: &WatchSettings) -> Vec<Result
     });
     let message = message.to_string();
     let results = [
-        ("the desktop notification", settings.uses_desktop().then(|| run(desktop(&title, &body), ""))),
+        (
+            "the desktop notification",
+            (settings.uses_desktop() && desktop_advice(settings).is_none()).then(|| run(desktop(&title, &body), "")),
+        ),
         ("the command", program(&settings.command).map(|command| run(command, &message))),
         ("the webhook", settings.webhook.as_ref().map(|url| post(url, &message))),
     ];
     let used = results.into_iter().filter_map(|(channel, result)| Some((channel, result?)));
     used.map(|(channel, result)| result.map_err(|error| format!("{channel} failed: {error}"))).collect()
+}
+
+/// How to get notifications, if the desktop is to show them and its program is missing.
+pub(super) fn desktop_advice(settings: &WatchSettings) -> Option<&'static str> {
+    let is_missing = || owed_setup::find_program(desktop("", "").get_program()).is_none();
+    (settings.uses_desktop() && is_missing()).then_some(
+        "there is no notify-send, so the desktop shows no reminders; install it (libnotify-bin or libnotify), \
+         or set `command` or `webhook` under [watch] in the settings",
+    )
 }
 
 pub(super) fn wake(conversation: &Conversation, nudge: &str, words: &[String]) -> Result<(), String> {

@@ -91,6 +91,7 @@ fn send_reminders(
         let sent = channels::notify(&round.notified, settings);
         round.every_channel_failed = !sent.is_empty() && sent.iter().all(Result::is_err);
         round.warnings.extend(sent.into_iter().filter_map(Result::err));
+        round.warnings.extend(channels::desktop_advice(settings).map(str::to_owned));
     }
     Ok(round)
 }

@@ -43,7 +43,9 @@ pub(crate) fn note_breaches(engine: &Engine) -> Result<()> {
         let project = projects.entry(conversation.folder.clone()).or_insert_with(|| Project::of(conversation));
         let mut binding = in_force::for_conversation(&rules, &conversation.id, project.as_slice());
         let is_own = |rule: &Rule| rule.holders.contains(&conversation.id);
-        binding.retain(|rule| !is_own(rule) && rule.reach() > Reach::Conversation && rule.standing.since.said < head.last_at);
+        binding.retain(|rule| {
+            !is_own(rule) && rule.reach() > Reach::Conversation && rule.standing.since.said < head.last_at
+        });
         let state = (head.revision, binding.iter().map(|rule| rule.standing.id).collect::<Vec<ItemId>>());
         if !binding.is_empty() && engine.store().checkpoint(&conversation.id, CHECKED_PART)?.as_ref() != Some(&state) {
             list_breaches(engine, head, &binding)?;
@@ -63,7 +65,8 @@ fn is_watched(head: &Head) -> bool {
 /// Lists each rule's latest breach, unless an earlier one was on the list at the time, and so stood for it.
 fn list_breaches(engine: &Engine, head: &Head, rules: &[Rule]) -> Result<()> {
     let (id, allowed) = (&head.conversation.id, put_to_person(engine, &head.conversation.id)?);
-    let mut watches: Vec<Watch> = rules.iter().flat_map(|rule| rule.watches(head.conversation.folder.as_deref())).collect();
+    let mut watches: Vec<Watch> =
+        rules.iter().flat_map(|rule| rule.watches(head.conversation.folder.as_deref())).collect();
     let (mut clock, mut found) = (SaidAt::default(), Vec::new());
     for turn in engine.own_history(id).plain_turns()? {
         clock = clock.max(turn.at.unwrap_or_default());
@@ -111,5 +114,10 @@ pub(crate) fn excuse_approved(engine: &Engine, conversation: &ConversationId) ->
 }
 
 fn put_to_person(engine: &Engine, conversation: &ConversationId) -> Result<BTreeSet<String>> {
-    Ok(engine.store().records::<PutToPerson>(conversation)?.into_iter().flat_map(|stored| stored.record.deeds).collect())
+    Ok(engine
+        .store()
+        .records::<PutToPerson>(conversation)?
+        .into_iter()
+        .flat_map(|stored| stored.record.deeds)
+        .collect())
 }

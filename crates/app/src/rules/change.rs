@@ -5,7 +5,9 @@ use std::path::Path;
 
 use owed_engine::{Command, Engine, Error, Result, TurnVerdict, id_prefix, refusals, rule_conversation};
 use owed_evidence::rule::{is_command_pattern, is_path_pattern};
-use owed_ledger::{Act, ActId, Intent, ItemId, Link, Reach, Reason, TEXT_CHARS_MAX, Terms, Via, is_unprintable, one_line};
+use owed_ledger::{
+    Act, ActId, Intent, ItemId, Link, Reach, Reason, TEXT_CHARS_MAX, Terms, Via, is_unprintable, one_line,
+};
 use owed_store::Select;
 use owed_transcripts::redact;
 
@@ -53,7 +55,8 @@ pub fn add(engine: &Engine, rule: NewRule, folder: &Path, caller: Caller) -> Res
         () if commands.iter().chain(&paths).chain([&words]).any(|it| redact(it) != *it) => Some(RuleRefusal::Secret),
         () => None,
     };
-    let bad_command = commands.iter().find(|it| !is_command_pattern(it)).map(|it| RuleRefusal::BadCommand { pattern: it.clone() });
+    let bad_command =
+        commands.iter().find(|it| !is_command_pattern(it)).map(|it| RuleRefusal::BadCommand { pattern: it.clone() });
     let bad_path = paths.iter().find(|it| !is_path_pattern(it)).map(|it| RuleRefusal::BadPath { pattern: it.clone() });
     if let Some(refusal) = refusal.or(bad_command).or(bad_path) {
         return Err(refusal.into());
@@ -128,7 +131,8 @@ pub(crate) fn check_may_undo(engine: &Engine, change: ActId, caller: Caller) -> 
         touched.try_for_each(|id| check_may_change(engine, id, caller))?;
     }
     let corrections = engine.store().all_records::<TurnVerdict>()?;
-    let mut fragments = corrections.iter().filter(|it| it.record.id == change).flat_map(|it| &it.record.reading.fragments);
+    let mut fragments =
+        corrections.iter().filter(|it| it.record.id == change).flat_map(|it| &it.record.reading.fragments);
     if fragments.any(|fragment| fragment.intent == Intent::Constrain) { check_is_person(caller) } else { Ok(()) }
 }
 

@@ -54,7 +54,8 @@ pub fn export(engine: &Engine, folder: &Path, file: Option<PathBuf>) -> Result<E
 /// The file that has the block already, or else the usual one, unless there is only a host's own.
 fn instructions_in(folder: &Path) -> PathBuf {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let of_hosts = entries.filter(|entry| owed_hosts::is_instructions(&entry.file_name().to_string_lossy().to_lowercase()));
+    let of_hosts =
+        entries.filter(|entry| owed_hosts::is_instructions(&entry.file_name().to_string_lossy().to_lowercase()));
     let mut files: Vec<PathBuf> = of_hosts.map(|entry| entry.path()).collect();
     files.sort();
     files.insert(0, folder.join(USUAL_FILE));
@@ -72,7 +73,8 @@ fn with_block(text: &str, lines: &[String]) -> Option<String> {
     let (mark, text) = text.split_at(text.len() - text.trim_start_matches('\u{feff}').len());
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let old: Vec<&str> = text.split_inclusive('\n').collect();
-    let places = |opening: &str| (0..old.len()).filter(|&at| old[at].trim_start().starts_with(opening)).collect::<Vec<_>>();
+    let places =
+        |opening: &str| (0..old.len()).filter(|&at| old[at].trim_start().starts_with(opening)).collect::<Vec<_>>();
     let (before, after) = match (&places("<!-- owed:rules")[..], &places(CLOSING)[..]) {
         (&[first], &[last]) if first < last => (old[..first].concat(), old[last + 1..].concat()),
         ([], []) if lines.is_empty() || text.is_empty() => (text.to_owned(), String::new()),

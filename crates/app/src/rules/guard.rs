@@ -62,7 +62,9 @@ pub(crate) fn objection(
     }
     let turns = latest_turns(engine, &conversation.id)?;
     broken.retain_mut(|(rule, watch, _)| {
-        for (_, turn) in turns.iter().filter(|(said, _)| said.known().is_none_or(|said| said >= rule.standing.since.said)) {
+        for (_, turn) in
+            turns.iter().filter(|(said, _)| said.known().is_none_or(|said| said >= rule.standing.since.said))
+        {
             Watch::follow(std::slice::from_mut(watch), turn);
         }
         !watch.has_leave()
@@ -94,7 +96,8 @@ impl Objection {
 
 /// Every ban of every rule in force. Some may have been lifted, which costs only time.
 fn digest(rules: Vec<Held<Standing>>) -> String {
-    let in_force = rules.iter().map(|held| &held.value).filter(|it| it.is_persons_rule() && it.state == StandingState::InForce);
+    let in_force =
+        rules.iter().map(|held| &held.value).filter(|it| it.is_persons_rule() && it.state == StandingState::InForce);
     let bans: BTreeSet<Ban> = in_force.flat_map(|it| rule::bans(&it.text, &it.terms)).collect();
     serde_json::to_string(&bans).unwrap_or_default()
 }
@@ -109,9 +112,11 @@ fn forbidden(ban: &Ban, proposed: &ProposedCall, folder: Option<&str>, root: Opt
 /// The folder that the deed is done in.
 fn place_of(deed: &Deed, proposed: &ProposedCall, folder: Option<&str>) -> PathBuf {
     let steps = [folder, proposed.folder.as_deref(), deed.folder.as_deref()];
-    steps.into_iter().flatten().fold(PathBuf::new(), |place, step| match step.strip_prefix("~/").zip(dirs::home_dir()) {
-        Some((rest, home)) => home.join(rest),
-        None => place.join(step),
+    steps.into_iter().flatten().fold(PathBuf::new(), |place, step| {
+        match step.strip_prefix("~/").zip(dirs::home_dir()) {
+            Some((rest, home)) => home.join(rest),
+            None => place.join(step),
+        }
     })
 }
 
@@ -163,9 +168,11 @@ fn answers(engine: &Engine, conversation: &ConversationId) -> Result<Vec<(u32, S
     let (items, commands) = (engine.items_in(conversation)?, engine.history(conversation, AsOf::LATEST).commands()?);
     let mut turns = Vec::new();
     for answer in answered.into_iter().filter(|stored| stored.is_local).map(|stored| stored.record) {
-        let item = items.iter().find(|item| item.id == answer.item && commands.iter().any(|it| it.id == answer.command));
+        let item =
+            items.iter().find(|item| item.id == answer.item && commands.iter().any(|it| it.id == answer.command));
         let Some((item, closing)) = item.and_then(|item| Some((item, item.closing()?))) else { continue };
-        let chosen = item.options.iter().filter(|option| closing.chosen.contains(&option.key)).map(|it| it.text.as_str());
+        let chosen =
+            item.options.iter().filter(|option| closing.chosen.contains(&option.key)).map(|it| it.text.as_str());
         let yes = (closing.outcome == Outcome::Accepted && closing.chosen.is_empty()).then_some("Yes.");
         let reply: Vec<&str> = yes.into_iter().chain(chosen).chain([answer.words.as_str()]).collect();
         for (origin, text) in [(Origin::Assistant, item.text.clone()), (Origin::Person, reply.join("\n\n"))] {

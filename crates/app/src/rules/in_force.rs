@@ -111,7 +111,8 @@ fn without_ended(mut rules: Vec<Rule>) -> Vec<Rule> {
 }
 
 fn ended(all: &[Rule]) -> BTreeSet<ItemId> {
-    let (lifts, rules): (Vec<&Rule>, Vec<&Rule>) = all.iter().partition(|rule| rule.standing.kind == StandingKind::Lift);
+    let (lifts, rules): (Vec<&Rule>, Vec<&Rule>) =
+        all.iter().partition(|rule| rule.standing.kind == StandingKind::Lift);
     let mut ended = BTreeSet::new();
     for lift in lifts {
         let named = rules.iter().filter(|rule| lift.outranks(rule) && lift.shares_place(rule));
@@ -146,12 +147,14 @@ impl Rule {
     /// Another machine keeps the project in another folder, so there only its name can tell.
     pub(super) fn holds_in(&self, project: &Project) -> bool {
         let is_named_alike = || !self.is_first_hand && self.conversation.project() == project.name();
-        self.reach() == Reach::Project && self.project.as_ref().is_some_and(|own| own.holds(project) || is_named_alike())
+        self.reach() == Reach::Project
+            && self.project.as_ref().is_some_and(|own| own.holds(project) || is_named_alike())
     }
 
     /// Whether it holds wherever the other does.
     pub(super) fn shares_place(&self, other: &Self) -> bool {
-        let is_together = |one: &Self, other: &Self| other.project.as_ref().is_some_and(|project| one.holds_in(project));
+        let is_together =
+            |one: &Self, other: &Self| other.project.as_ref().is_some_and(|project| one.holds_in(project));
         match (self.reach(), other.reach()) {
             (Reach::Everywhere, _) => true,
             (_, Reach::Everywhere) => false,

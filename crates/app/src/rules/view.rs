@@ -40,7 +40,8 @@ pub(super) fn distinct(mut rules: Vec<Rule>) -> Vec<Rule> {
     for alike in rules.chunk_by(|one, other| one.wording() == other.wording()) {
         let first = kept.len();
         for rule in alike {
-            if !kept[first..].iter().any(|kept| kept.shares_place(rule) && (kept.is_first_hand || !rule.is_first_hand)) {
+            if !kept[first..].iter().any(|kept| kept.shares_place(rule) && (kept.is_first_hand || !rule.is_first_hand))
+            {
                 kept.push(rule.clone());
             }
         }

@@ -21,7 +21,7 @@ const FORKS_MAX: usize = 1000;
 pub enum Input {
     /// A file that must be a transcript, or a folder to search.
     Named(PathBuf),
-    /// A folder to search if it exists.
+    /// A folder to search or a file to read, if it exists.
     Usual(PathBuf),
     Stream {
         name: String,
@@ -59,9 +59,12 @@ pub(crate) fn candidates(inputs: Vec<Input>) -> (Vec<Candidate>, Vec<FileFailure
     let (mut candidates, mut failures) = (Vec::new(), Vec::new());
     for input in inputs {
         let folder = match input {
-            Input::Usual(folder) if !folder.is_dir() => continue,
             Input::Named(folder) | Input::Usual(folder) if folder.is_dir() => folder,
-            Input::Named(file) | Input::Usual(file) => {
+            Input::Usual(file) => {
+                candidates.extend(file.is_file().then(|| Candidate::found(file).ok()).flatten());
+                continue;
+            }
+            Input::Named(file) => {
                 match Candidate::named(&file) {
                     Ok(candidate) => candidates.push(candidate),
                     Err(error) => failures.push(FileFailure::unreadable(&file, &error)),

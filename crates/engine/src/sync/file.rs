@@ -7,7 +7,7 @@ use owed_store::{Progress, Store, Update};
 use owed_transcripts::{Batch, Cursor, Fork};
 
 use super::candidate::Candidate;
-use super::{SyncProgress, Synced, skipped_lines};
+use super::{SyncProgress, Synced, is_unknown_kind, skipped_lines};
 use crate::book::{Book, ClosedBook, SourceFile, retrying};
 use crate::engine::lock;
 use crate::{Engine, Result};
@@ -109,7 +109,9 @@ impl<'a> FileSync<'a> {
     /// Records nothing if the batch turns out to be of another conversation than its id says.
     fn record(&mut self, batch: &Batch, source: SourceFile<'_>, mut progress: Progress) -> Result<Option<Fork>> {
         let (mut updates, mut ending) = (Vec::new(), None);
-        let mut added = Synced { files: batch.is_last.into(), skipped: progress.skipped.len(), ..Synced::default() };
+        let unknown = progress.skipped.iter().filter(|line| is_unknown_kind(line)).count();
+        let skipped = progress.skipped.len() - unknown;
+        let mut added = Synced { files: batch.is_last.into(), skipped, unknown, ..Synced::default() };
         for part in batch.parts.iter().filter(|part| !is_our_own(&part.conversation)) {
             let mut book = Book::open(self.engine, &part.conversation)?;
             if let Some(fork) = book.fork(part)? {

@@ -8,7 +8,7 @@ use owed_store::SkippedLine;
 use owed_transcripts::{Edition, Fork, Part, Transcript};
 
 use super::candidate::{Input, candidates};
-use super::skipped_lines;
+use super::{is_unknown_kind, skipped_lines};
 use crate::Result;
 use crate::repository::with_repository;
 
@@ -40,6 +40,9 @@ impl Gathered {
             let name = candidate.name.clone();
             candidate.read_apart(None, |transcript| gathered.take(&name, transcript))?;
         }
+        let is_spare =
+            |it: &Conversation| owed_hosts::original_of(it).is_some_and(|id| gathered.places.contains_key(&id));
+        gathered.conversations.retain(|conversation| !is_spare(&conversation.about));
         for conversation in &mut gathered.conversations {
             conversation.about = with_repository(conversation.about.clone());
         }
@@ -56,7 +59,7 @@ impl Gathered {
             if let Some(fork) = batch.parts.iter().find_map(|part| self.fork(part)) {
                 return Ok(Some(fork));
             }
-            self.skipped.extend(skipped_lines(name, &batch));
+            self.skipped.extend(skipped_lines(name, &batch).filter(|line| !is_unknown_kind(line)));
             for part in batch.parts {
                 let place = *self.places.entry(part.conversation.id.clone()).or_insert(self.conversations.len());
                 if place == self.conversations.len() {

@@ -12,8 +12,24 @@ const PUSH_OPTIONS_WITH_VALUE: [&str; 5] = ["-o", "--push-option", "--repo", "--
 const HOOKS_OFF_VARIABLES: [&str; 4] = ["HUSKY=0", "HUSKY_SKIP_HOOKS=1", "LEFTHOOK=0", "SKIP="];
 /// What a package manager may be asked without a change to the project.
 const MANAGER_QUERIES: [&str; 18] = [
-    "view", "info", "show", "search", "list", "ls", "freeze", "config", "whoami", "root", "why", "outdated", "index",
-    "help", "--help", "--version", "-v", "-V",
+    "view",
+    "info",
+    "show",
+    "search",
+    "list",
+    "ls",
+    "freeze",
+    "config",
+    "whoami",
+    "root",
+    "why",
+    "outdated",
+    "index",
+    "help",
+    "--help",
+    "--version",
+    "-v",
+    "-V",
 ];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -40,7 +56,11 @@ impl Ban {
         let mut deeds = Vec::new();
         if call.effect == ToolEffect::Writes {
             let paths = call.paths.iter().map(|path| path.replace('\\', "/"));
-            deeds.extend(paths.filter(|path| self.protects(path, root)).map(|path| Deed::new(&format!("Edit {}", file_name(&path)))));
+            deeds.extend(
+                paths
+                    .filter(|path| self.protects(path, root))
+                    .map(|path| Deed::new(&format!("Edit {}", file_name(&path)))),
+            );
         }
         let Some(script) = call.command.as_deref().filter(|script| self.may_be_in(script)) else { return deeds };
         let mut checked_out = None;
@@ -134,7 +154,8 @@ fn resolved(path: &str) -> String {
 }
 
 fn switches_to(git: Git<'_>) -> Option<String> {
-    let created = git.args.iter().skip_while(|arg| !matches!(arg.as_str(), "-b" | "-B" | "-c" | "-C" | "--create")).nth(1);
+    let created =
+        git.args.iter().skip_while(|arg| !matches!(arg.as_str(), "-b" | "-B" | "-c" | "-C" | "--create")).nth(1);
     let named = match (git.subcommand, &git.operands().collect::<Vec<_>>()[..]) {
         ("checkout" | "switch", _) if created.is_some() => created.map(String::as_str),
         ("switch", [branch]) => Some(*branch),

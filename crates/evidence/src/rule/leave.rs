@@ -8,25 +8,95 @@ use super::{Ban, wording};
 
 /// What may come before the verb of an order.
 const LEAD_INS: [&str; 39] = [
-    "please", "pls", "ok", "okay", "yes", "yeah", "yep", "sure", "great", "good", "fine", "cool", "perfect", "now", "just",
-    "also", "so", "go", "ahead", "you", "can", "could", "may", "will", "would", "let's", "lets", "feel", "free", "to",
-    "it's", "are", "allowed", "this", "time", "git", "we", "actually", "first",
+    "please", "pls", "ok", "okay", "yes", "yeah", "yep", "sure", "great", "good", "fine", "cool", "perfect", "now",
+    "just", "also", "so", "go", "ahead", "you", "can", "could", "may", "will", "would", "let's", "lets", "feel",
+    "free", "to", "it's", "are", "allowed", "this", "time", "git", "we", "actually", "first",
 ];
 /// What may follow "push" or "commit" where it is a verb, and is meant in git's sense.
 const OBJECTS: [&str; 38] = [
-    "it", "this", "that", "them", "these", "those", "everything", "all", "to", "on", "up", "now", "please", "pls", "again",
-    "anyway", "directly", "straight", "too", "as", "with", "when", "if", "what", "change", "commit", "branch", "fix",
-    "fixes", "work", "code", "tag", "main", "master", "origin", "--force", "-f", "--no-verify",
+    "it",
+    "this",
+    "that",
+    "them",
+    "these",
+    "those",
+    "everything",
+    "all",
+    "to",
+    "on",
+    "up",
+    "now",
+    "please",
+    "pls",
+    "again",
+    "anyway",
+    "directly",
+    "straight",
+    "too",
+    "as",
+    "with",
+    "when",
+    "if",
+    "what",
+    "change",
+    "commit",
+    "branch",
+    "fix",
+    "fixes",
+    "work",
+    "code",
+    "tag",
+    "main",
+    "master",
+    "origin",
+    "--force",
+    "-f",
+    "--no-verify",
 ];
 const EDITS: [&str; 16] = [
-    "edit", "change", "update", "modify", "touch", "fix", "add", "delete", "remove", "write", "create", "rename", "move",
-    "regenerate", "bump", "patch",
+    "edit",
+    "change",
+    "update",
+    "modify",
+    "touch",
+    "fix",
+    "add",
+    "delete",
+    "remove",
+    "write",
+    "create",
+    "rename",
+    "move",
+    "regenerate",
+    "bump",
+    "patch",
 ];
 /// Work that usually takes a commit and a push.
 const SHIPPING: [&str; 9] = ["pr", "prs", "mr", "pull", "merge", "ship", "release", "deploy", "publish"];
 const YESES: [&str; 23] = [
-    "yes", "y", "yeah", "yep", "yup", "sure", "ok", "okay", "approved", "confirmed", "proceed", "allow", "ja", "oui", "sí",
-    "si", "sim", "はい", "好", "好的", "可以", "네", "응",
+    "yes",
+    "y",
+    "yeah",
+    "yep",
+    "yup",
+    "sure",
+    "ok",
+    "okay",
+    "approved",
+    "confirmed",
+    "proceed",
+    "allow",
+    "ja",
+    "oui",
+    "sí",
+    "si",
+    "sim",
+    "はい",
+    "好",
+    "好的",
+    "可以",
+    "네",
+    "응",
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,7 +145,8 @@ pub(super) fn overrides(sentence: &Sentence) -> bool {
 }
 
 pub(super) fn is_ask(sentence: &Sentence) -> bool {
-    sentence.is_question || sentence.tokens.iter().any(|token| token.is_any(&["confirm", "say", "reply", "know", "want"]))
+    sentence.is_question
+        || sentence.tokens.iter().any(|token| token.is_any(&["confirm", "say", "reply", "know", "want"]))
 }
 
 /// Whether the words speak of what the ban is about.
@@ -85,7 +156,9 @@ pub(super) fn is_named(ban: &Ban, words: &[Token]) -> bool {
         Ban::Push(_) => has(&["push"]) || words.iter().any(is_foreign_push),
         Ban::ForcePush(_) => has(&["force", "--force", "-f", "--force-with-lease"]),
         Ban::Commit(_) => has(&["commit"]),
-        Ban::SkipHooks => has(&["--no-verify", "no-verify"]) || has(&["skip", "bypass"]) && has(&["hook", "hooks", "pre-commit"]),
+        Ban::SkipHooks => {
+            has(&["--no-verify", "no-verify"]) || has(&["skip", "bypass"]) && has(&["hook", "hooks", "pre-commit"])
+        }
         Ban::PackageManager(manager) => has(&[manager]),
         Ban::Command(pattern) => {
             let key = key_word(pattern);
@@ -137,8 +210,10 @@ fn is_ordered(ban: &Ban, words: &[Token]) -> bool {
         [verb, object, ..] => verb == wanted && OBJECTS.contains(&object),
         [] => false,
     };
-    let opens_request = matches!(said[..], ["open" | "create" | "raise", "pr" | "pull", ..] | ["pr"] | ["ship", "it", ..]);
-    let forces = matches!(said[..], ["force", "push" | "it", ..]) || is_done("push") && is_named(&Ban::ForcePush(None), order);
+    let opens_request =
+        matches!(said[..], ["open" | "create" | "raise", "pr" | "pull", ..] | ["pr"] | ["ship", "it", ..]);
+    let forces =
+        matches!(said[..], ["force", "push" | "it", ..]) || is_done("push") && is_named(&Ban::ForcePush(None), order);
     match ban {
         Ban::Push(branch) => is_done("push") || forces || opens_request && branch.is_none(),
         Ban::ForcePush(_) => forces,
@@ -150,9 +225,11 @@ fn is_ordered(ban: &Ban, words: &[Token]) -> bool {
         Ban::PackageManager(_) => verb.is_any(&["use", "run", "try", "install"]),
         Ban::Command(pattern) => {
             let own = words_of(&pattern.to_lowercase());
-            let is_own = |word: &&str| own.iter().any(|own| own.trim_start_matches('-') == word.trim_start_matches('-'));
+            let is_own =
+                |word: &&str| own.iter().any(|own| own.trim_start_matches('-') == word.trim_start_matches('-'));
             verb.is_any(&["run", "use", "do", "execute"])
-                || said.first().is_some_and(is_own) && said.get(1).is_none_or(|it| is_own(it) || OBJECTS[..6].contains(it))
+                || said.first().is_some_and(is_own)
+                    && said.get(1).is_none_or(|it| is_own(it) || OBJECTS[..6].contains(it))
                 || matches!(said[..], ["merge", "pr" | "pull", ..])
         }
         Ban::Path(_) => verb.is_any(&EDITS),
@@ -171,7 +248,10 @@ fn is_for_other_branch(ban: &Ban, words: &[Token]) -> bool {
     let said: Vec<&str> = parts(words).collect();
     let is_elsewhere = |pair: &[&str]| {
         matches!(pair[0], "to" | "origin")
-            && !matches!(pair[1], "the" | "origin" | "remote" | "github" | "git" | "push" | "force" | "commit" | "go" | "run")
+            && !matches!(
+                pair[1],
+                "the" | "origin" | "remote" | "github" | "git" | "push" | "force" | "commit" | "go" | "run"
+            )
     };
     ban.branch().is_some()
         && !said.iter().any(|word| ban.covers(word.trim_start_matches("origin/")))

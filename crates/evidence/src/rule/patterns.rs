@@ -51,7 +51,8 @@ pub(super) fn fits_command(pattern: &[String], command: &Command) -> bool {
     };
     let start = (0..words.len()).find(|&at| fits_word(file_name(program), file_name(words[at])) && is_run(at));
     let Some(args) = start.map(|at| &words[at + 1..]) else { return false };
-    let (flags, operands): (Vec<&str>, Vec<&str>) = wanted.iter().map(String::as_str).partition(|it| it.starts_with('-'));
+    let (flags, operands): (Vec<&str>, Vec<&str>) =
+        wanted.iter().map(String::as_str).partition(|it| it.starts_with('-'));
     // Otherwise `git stash` would fit `git commit -m stash`.
     let is_same_subcommand =
         program != "git" || operands.first().is_none_or(|own| args.first().is_some_and(|arg| fits_word(own, arg)));

@@ -1,8 +1,6 @@
 //! Follows a conversation for one ban: whether the person has allowed the thing, and whether a call did it unasked.
 
-use owed_ledger::{
-    Act, Event, Finding, Intent, ItemId, Origin, Reach, Terms, ToolResult, Turn, Via, clip, one_line,
-};
+use owed_ledger::{Act, Event, Finding, Intent, ItemId, Origin, Reach, Terms, ToolResult, Turn, Via, clip, one_line};
 use serde::{Deserialize, Serialize};
 
 use super::leave::{self, Stance};
@@ -180,7 +178,8 @@ impl Watch {
     fn see(&mut self, turn: &Turn, event: &Event) -> Option<Breach> {
         match event {
             Event::Call(call) => {
-                let deed = self.ban.deeds(call, self.root.as_deref()).into_iter().min_by_key(|it| it.depends_on_branch)?;
+                let deed =
+                    self.ban.deeds(call, self.root.as_deref()).into_iter().min_by_key(|it| it.depends_on_branch)?;
                 self.pending.drain(..self.pending.len().saturating_sub(PENDING_MAX));
                 let (words, depends_on_branch) = (deed.words, deed.depends_on_branch);
                 self.pending.push(Pending { call: call.call.clone(), words, depends_on_branch });
@@ -222,7 +221,10 @@ impl Watch {
 }
 
 fn opens_with_no(sentences: &[Sentence]) -> bool {
-    sentences.first().and_then(|first| first.tokens.first()).is_some_and(|word| word.is_negation() || word.word == "nope")
+    sentences
+        .first()
+        .and_then(|first| first.tokens.first())
+        .is_some_and(|word| word.is_negation() || word.word == "nope")
 }
 
 impl Breach {

@@ -13,8 +13,27 @@ const CONDITIONS: [&str; 11] =
 const ENDINGS: [&str; 10] = ["because", "since", "as", "so", "but", "instead", "always", "it's", "even", "only"];
 /// A condition with one of these only asks for the person's word, which is what a ban does anyway.
 const CONSENTS: [&str; 22] = [
-    "ask", "tell", "told", "say", "said", "permission", "approval", "approve", "approved", "confirm", "confirming",
-    "confirmation", "consent", "instructed", "request", "requested", "explicit", "explicitly", "ok", "okay", "go-ahead",
+    "ask",
+    "tell",
+    "told",
+    "say",
+    "said",
+    "permission",
+    "approval",
+    "approve",
+    "approved",
+    "confirm",
+    "confirming",
+    "confirmation",
+    "consent",
+    "instructed",
+    "request",
+    "requested",
+    "explicit",
+    "explicitly",
+    "ok",
+    "okay",
+    "go-ahead",
     "checking",
 ];
 /// "Never" in the other languages that are read, and "push" in those that do not borrow the word.
@@ -64,7 +83,9 @@ fn forbids_what_follows(tokens: &[Token], at: usize) -> bool {
     let before = clause_before(tokens, at);
     let has = |lemmas: &[&str]| before.iter().any(|token| token.is_any(lemmas));
     // "I never push" tells of a habit, and "don't stop pushing" forbids nothing.
-    if tokens[at].pause > Pause::None || before.last().is_some_and(|last| last.is_any(&["i", "it"]) || last.is_negation()) {
+    if tokens[at].pause > Pause::None
+        || before.last().is_some_and(|last| last.is_any(&["i", "it"]) || last.is_negation())
+    {
         return false;
     }
     match tokens[at].lemma.as_str() {
@@ -72,7 +93,8 @@ fn forbids_what_follows(tokens: &[Token], at: usize) -> bool {
         "not" => before.last().is_some_and(|last| last.is_any(&["do", "should", "must", "shall", "may"])),
         "no" => before.is_empty(),
         "before" => {
-            let asks = has(&["ask", "permission", "approval", "confirmation"]) || has(&["check", "confirm"]) && has(&["me"]);
+            let asks =
+                has(&["ask", "permission", "approval", "confirmation"]) || has(&["check", "confirm"]) && has(&["me"]);
             asks && !before.iter().any(Token::is_negation)
         }
         _ => false,
@@ -156,9 +178,9 @@ fn preferred(tokens: &[Token]) -> Option<&'static str> {
         let after = if tokens[at].pause > Pause::None { Vec::new() } else { without_padding(&tokens[at + 1..]) };
         let is_general = match lemmas(&after)[..] {
             [] | ["instead" | "not" | "never" | "over" | "rather" | "and" | "here" | "only" | "because", ..] => true,
-            ["for" | "to" | "as", purpose, ..] => {
-                ["install", "package", "dependenc", "deps", "every", "all", "python"].iter().any(|it| purpose.starts_with(it))
-            }
+            ["for" | "to" | "as", purpose, ..] => ["install", "package", "dependenc", "deps", "every", "all", "python"]
+                .iter()
+                .any(|it| purpose.starts_with(it)),
             _ => false,
         };
         let is_asked_for = before.last()?.is_any(&["use", "prefer"]) && !before.iter().any(Token::is_negation);

@@ -14,10 +14,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use owed_protocols::plan::{AgentRun, Authority, Power};
+use owed_transcripts::json::{self, Fields};
 
 use crate::headless::{ModelCommand, model_option, rules_option};
 use crate::home::Home;
-use crate::hook::{BeforeTool, Form, Hooks, Layout, Servers, SettingsFiles, Setup, WaitingHook, permission_decision};
+use crate::hook::{BeforeTool, Form, Hooks, Layout, SettingsFiles, Setup, TaskLists, WaitingHook, permission_decision};
 use crate::host::{Files, Host, McpClient, NamedIn, Variables, Writes};
 
 pub(crate) static HOST: Host = Host {
@@ -25,7 +26,7 @@ pub(crate) static HOST: Host = Host {
     pasted_label: Some("claude"),
     writes: Writes::Originals,
     files: Files {
-        folders: |home| vec![folder(home).join("projects")],
+        folders,
         skips: |_, name| NOT_TRANSCRIPTS.contains(&name) || name.ends_with(".meta.json"),
         project_folder: Some(".claude"),
         instructions: Some("claude.md"),
@@ -36,6 +37,7 @@ pub(crate) static HOST: Host = Host {
         conversation: Some("CLAUDE_CODE_SESSION_ID"),
         agent: Some("CLAUDE_CODE_CHILD_SESSION"),
         others: &["CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ATTENDED"],
+        ..Variables::NONE
     },
     resume: Some("claude --resume"),
     hooks: Some(HOOKS),
@@ -67,7 +69,8 @@ const HOOKS: Hooks = Hooks {
         "PostToolUse",
         "PermissionRequest",
     ],
-    payload: |text| owed_transcripts::json::from_str(text),
+    is_foreign,
+    payload: |text| json::from_str(text),
     reply: |reply, event| reply.to_json(event, "block"),
     before_tool: Some(BeforeTool {
         event: "PreToolUse",
@@ -81,16 +84,14 @@ const HOOKS: Hooks = Hooks {
         files: |home| SettingsFiles {
             folder: folder(home),
             hooks: folder(home).join("settings.json"),
-            // This file lies beside the folder, unless that was moved.
-            form: Form::Settings { layout: &LAYOUT, servers: home.moved_or(FOLDER_VARIABLE, "").join(".claude.json") },
+            form: Form::Settings { layout: &LAYOUT, servers: servers_file(home) },
         },
         next_step: "Restart Claude Code. It asks before it first uses each of owed's tools.",
     },
 };
 
 const LAYOUT: Layout = Layout {
-    names_hooks: false,
-    timeout_unit: Duration::from_secs(1),
+    refuses_comments: true,
     // Most versions reject `Interrupt`, and the file of the running session shows an interruption anyway.
     state_events: &[("PermissionRequest", None), ("StopFailure", None), ("SessionEnd", None)],
     waiting: Some(WaitingHook {
@@ -99,9 +100,13 @@ const LAYOUT: Layout = Layout {
         // Without these, the model and the person are told that a hook has failed.
         texts: &[("rewakeMessage", "A message from owed:"), ("rewakeSummary", "A message from owed")],
     }),
-    servers: Servers::Json,
-    off_switch: ("disableAllHooks", true),
+    off_switch: Some(("disableAllHooks", true)),
+    task_lists: Some(TaskLists {
+        switch: Some("env.CLAUDE_CODE_ENABLE_TODO_TOOLS"),
+        advice: "set CLAUDE_CODE_ENABLE_TODO_TOOLS to 1, in your shell or under `env` in settings.json",
+    }),
     plugins: Some("enabledPlugins"),
+    ..Layout::new(Duration::from_secs(1))
 };
 
 /// `--safe-mode` drops hooks, plugins and memory, and unlike `--bare` keeps a subscription's sign-in.
@@ -122,6 +127,25 @@ const MODEL: ModelCommand = ModelCommand {
 
 fn folder(home: &Home) -> PathBuf {
     home.moved_or(FOLDER_VARIABLE, ".claude")
+}
+
+/// Some releases kept their projects under `XDG_CONFIG_HOME`.
+fn folders(home: &Home) -> Vec<PathBuf> {
+    let former = home.moved_or("XDG_CONFIG_HOME", ".config").join("claude/projects");
+    let is_used = |former: &PathBuf| home.named_by(FOLDER_VARIABLE).is_none() && former.is_dir();
+    [folder(home).join("projects")].into_iter().chain(Some(former).filter(is_used)).collect()
+}
+
+/// The usual file lies beside the folder, unless that was moved. An older one inside it outranks that.
+fn servers_file(home: &Home) -> PathBuf {
+    let older = Some(folder(home).join(".config.json")).filter(|file| file.metadata().is_ok_and(|it| it.len() > 0));
+    older.unwrap_or_else(|| home.moved_or(FOLDER_VARIABLE, "").join(".claude.json"))
+}
+
+/// Editors run these hooks too. Each sends a field that this host never does.
+fn is_foreign(payload: &str) -> bool {
+    let fields: Fields = json::value(json::trim(payload)).unwrap_or_default();
+    ["conversation_id", "hookEventName", "timestamp"].iter().any(|&field| fields.0.contains_key(field))
 }
 
 /// `dontAsk` refuses whatever no rule allows.

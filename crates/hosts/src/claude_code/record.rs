@@ -18,6 +18,7 @@ pub(super) struct Record<'a> {
     pub(super) prompt_id: Str<'a>,
     pub(super) timestamp: Raw<'a>,
     pub(super) cwd: Str<'a>,
+    pub(super) relocated_cwd: Str<'a>,
     pub(super) git_branch: Str<'a>,
     pub(super) entrypoint: Str<'a>,
     pub(super) prompt_source: Str<'a>,

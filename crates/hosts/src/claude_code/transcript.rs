@@ -55,6 +55,11 @@ const BOOKKEEPING: &[&str] = &[
     "tools-used",
     "cost-state",
     "atis-latch",
+    "fork-context-ref",
+    "history-suppression",
+    "isolation-latch",
+    "memory-mode",
+    "ended-by-model",
 ];
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -83,6 +88,9 @@ struct Probe<'a> {
     session_id: Str<'a>,
     uuid: Str<'a>,
     message: Raw<'a>,
+    /// These two mark a host that borrows the envelope.
+    system_payload: Raw<'a>,
+    parts: Raw<'a>,
 }
 
 /// The turn for a prompt that was copied without its record's flags.
@@ -98,6 +106,7 @@ pub(super) fn read_copied_prompt(text: &str) -> Option<TurnDraft> {
 fn recognize(line: &str, path: Option<&Path>) -> Option<BoxedParser> {
     let probe: Probe = json::first(line)?;
     let is_known = match &*probe.r#type {
+        _ if probe.system_payload.is_present() || probe.message.object::<Probe>().parts.is_present() => false,
         "summary" | "file-history-snapshot" => true,
         "user" | "assistant" => probe.message.json().starts_with('{') && !probe.session_id.or(&probe.uuid).is_empty(),
         kind => {
@@ -150,6 +159,11 @@ impl Parser {
             // Those at the top of a file describe other conversations.
             "summary" if self.session.is_none() => {}
             "summary" => self.entitle(TitleSource::Summary, &record.summary),
+            "relocated" => {
+                if let Some((session, folder)) = self.session.as_mut().zip(record.relocated_cwd.filled()) {
+                    session.thread.conversation.folder = Some(text::name(folder));
+                }
+            }
             kind if BOOKKEEPING.contains(&kind) => {}
             _ => return Err(SkipReason::UnknownKind),
         }

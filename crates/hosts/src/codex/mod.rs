@@ -8,6 +8,7 @@ mod record;
 mod running;
 mod session;
 mod stamps;
+mod titles;
 mod tools;
 mod transcript;
 mod wrappers;
@@ -17,7 +18,7 @@ use std::time::Duration;
 
 use crate::headless::{ModelCommand, model_option};
 use crate::home::Home;
-use crate::hook::{BeforeTool, Form, Hooks, Layout, Servers, SettingsFiles, Setup, permission_decision};
+use crate::hook::{BeforeTool, Form, Hooks, Layout, Servers, SettingsFiles, Setup, TaskLists, permission_decision};
 use crate::host::{Files, Host, McpClient, NamedIn, Variables, Writes};
 
 pub(crate) static HOST: Host = Host {
@@ -25,12 +26,12 @@ pub(crate) static HOST: Host = Host {
     writes: Writes::Originals,
     files: Files {
         folders: |home| lineage::ROOTS.iter().map(|root| folder(home).join(root)).collect(),
-        skips: |_, name| ["history.jsonl", "session_index.jsonl"].contains(&name),
+        skips: |_, name| ["history.jsonl", titles::INDEX].contains(&name),
         project_folder: Some(".codex"),
         ..Files::NONE
     },
     wrappers: wrappers::WRAPPERS,
-    variables: Variables { conversation: Some("CODEX_THREAD_ID"), agent: Some("CODEX_THREAD_ID"), others: &[] },
+    variables: Variables { conversation: Some("CODEX_THREAD_ID"), agent: Some("CODEX_THREAD_ID"), ..Variables::NONE },
     resume: Some("codex resume"),
     hooks: Some(HOOKS),
     live: Some(live::LIVE),
@@ -46,6 +47,7 @@ const FOLDER_VARIABLE: &str = "CODEX_HOME";
 const HOOKS: Hooks = Hooks {
     events: ["SessionStart", "UserPromptSubmit", "Stop"],
     other_events: &["PreToolUse", "PermissionRequest", "Interrupt", "SessionEnd"],
+    is_foreign: |_| false,
     payload: |text| owed_transcripts::json::from_str(text),
     reply: |reply, event| reply.to_json(event, "block"),
     before_tool: Some(BeforeTool {
@@ -68,17 +70,19 @@ const HOOKS: Hooks = Hooks {
 };
 
 const LAYOUT: Layout = Layout {
-    names_hooks: false,
-    timeout_unit: Duration::from_secs(1),
+    refuses_comments: true,
     state_events: &[
         ("PermissionRequest", None),
         ("Interrupt", Some(Duration::from_secs(3))),
         ("SessionEnd", Some(Duration::from_secs(3))),
     ],
-    waiting: None,
     servers: Servers::Toml { variables: &[FOLDER_VARIABLE] },
-    off_switch: ("features.hooks", false),
-    plugins: None,
+    off_switch: Some(("features.hooks", false)),
+    task_lists: Some(TaskLists {
+        switch: Some("tools.update_plan.enabled"),
+        advice: "set `enabled = true` under [tools.update_plan] in config.toml",
+    }),
+    ..Layout::new(Duration::from_secs(1))
 };
 
 /// Features are set with `-c`, which unlike `--disable` passes over a name that this version does not know.

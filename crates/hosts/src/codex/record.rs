@@ -32,6 +32,8 @@ pub(super) struct Payload<'a> {
     pub(super) author: Str<'a>,
     pub(super) content: Raw<'a>,
     pub(super) message: Str<'a>,
+    /// Of a message that repeats a dialog.
+    pub(super) questions: Raw<'a>,
     /// Set by old clients on the context that they sent as the person's message.
     #[serde(rename = "kind")]
     pub(super) message_kind: Str<'a>,
@@ -68,6 +70,7 @@ pub(super) struct HistoryBase<'a> {
 pub(super) struct Item<'a> {
     #[serde(borrow, rename = "type")]
     pub(super) kind: Str<'a>,
+    pub(super) id: Str<'a>,
     pub(super) content: Raw<'a>,
     pub(super) text: Str<'a>,
     pub(super) command: Raw<'a>,

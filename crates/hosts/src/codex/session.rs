@@ -125,6 +125,7 @@ impl Session {
             ("user_message", _) if matches!(&*event.message_kind, "" | "plain") => {
                 self.read_prompt(&event.message, Log::Screen, sink)
             }
+            ("agent_message", _) if self.tools.has_asked_these(&event.questions) => {}
             ("agent_message", _) => self.read_reply(&event.message, Log::Screen, sink),
             ("item_completed", Some(item)) => self.read_completed(item, &event.turn_id, sink),
             ("thread_rolled_back", _) => self.read_rollback(event.num_turns.0.unwrap_or(0), sink),
@@ -149,6 +150,8 @@ impl Session {
                 self.stamps.enter(prompt);
                 self.read_prompt(&json::text_of(&item.content), Log::Items, sink);
             }
+            // The screen shows a dialog that does not wait as a message, under the call's id.
+            "AgentMessage" if self.tools.has_asked(&item.id) => {}
             "AgentMessage" => self.read_reply_blocks(&item.content, Log::Items, sink),
             "Plan" => self.read_plan(&item.text, Log::Items, sink),
             "CommandExecution" => self.tools.note_execution(item),

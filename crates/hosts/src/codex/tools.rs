@@ -224,6 +224,15 @@ impl Tools {
         Event::Dialog { call, questions }
     }
 
+    pub(super) fn has_asked(&self, call: &str) -> bool {
+        self.late_dialogs.iter().any(|(asked, _)| asked == call)
+    }
+
+    pub(super) fn has_asked_these(&self, asked: &Raw) -> bool {
+        let texts: Vec<_> = calls::questions(asked).into_iter().map(|question| question.text).collect();
+        !texts.is_empty() && self.late_dialogs.iter().any(|(_, known)| *known == texts)
+    }
+
     /// The answers to an earlier dialog, if that is what a prompt holds.
     pub(super) fn late_answers(&mut self, words: &str) -> Option<TurnDraft> {
         const TAG: &str = "send_user_message_question_reply";

@@ -3,7 +3,7 @@
 //! Prompts come from the screen's log, which leaves out what Codex injected. Calls come from the model's. Replies are
 //! in both, and whichever copy comes first is taken.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use owed_ledger::{Attendance, Conversation, ConversationId, Format};
 use owed_transcripts::json::{self, Raw, Str};
@@ -12,10 +12,10 @@ use owed_transcripts::thread::Thread;
 use owed_transcripts::{Edition, Error, FileFormat, Growth, Lineage, Sink, SkipReason, text, time};
 use serde::{Deserialize, Serialize};
 
-use super::failures;
 use super::lineage::{self, Base};
 use super::record::{Envelope, Payload};
 use super::session::Session;
+use super::{failures, titles};
 
 pub(super) const FORMAT: FileFormat = FileFormat {
     growth: Growth::Appended,
@@ -28,7 +28,14 @@ pub(super) const AGENT: &str = "codex";
 const DIALOGUE: &[&str] =
     &["session_meta", "turn_context", "response_item", "event_msg", "compacted", "inter_agent_communication"];
 /// Kinds of record that say nothing of the dialogue.
-const BOOKKEEPING: &[&str] = &["world_state", "token_usage_record", "inter_agent_communication_metadata"];
+const BOOKKEEPING: &[&str] = &[
+    "world_state",
+    "token_usage_record",
+    "inter_agent_communication_metadata",
+    "security_risk_score",
+    "realtime_item",
+    "dynamic_tools_updated",
+];
 /// Payloads that are frequent or bulky, and not worth parsing.
 const UNREAD: &[&str] = &["reasoning", "agent_reasoning", "exec_command_end", "patch_apply_end", "mcp_tool_call_end"];
 /// What the oldest clients wrote with no envelope.
@@ -48,6 +55,7 @@ struct Parser {
     session: Option<Session>,
     /// Of a paginated thread only the latest rollout counts, with its lineage.
     edition: Option<Edition>,
+    titles: Option<PathBuf>,
 }
 
 /// The fields that tell the format.
@@ -63,12 +71,12 @@ struct Probe<'a> {
     record_type: Str<'a>,
 }
 
-fn recognize(line: &str, _: Option<&Path>) -> Option<BoxedParser> {
+fn recognize(line: &str, path: Option<&Path>) -> Option<BoxedParser> {
     let probe: Probe = json::first(line)?;
     let is_bare_header = !probe.id.is_empty() && !probe.timestamp.is_empty() && probe.instructions.is_present();
     let is_known =
         probe.payload.is_present() && is_kind(&probe.r#type) || is_bare_header || probe.record_type == "state";
-    is_known.then(|| parser::boxed(Parser::default()))
+    is_known.then(|| parser::boxed(Parser { titles: path.and_then(titles::index_of), ..Parser::default() }))
 }
 
 fn is_kind(kind: &str) -> bool {
@@ -110,6 +118,9 @@ impl Parse for Parser {
     fn finish(&mut self, sink: &mut Sink) {
         if let Some(session) = &mut self.session {
             session.thread.close(sink);
+            let conversation = &mut session.thread.conversation;
+            let indexed = self.titles.as_ref().and_then(|index| titles::title(index, conversation.id.as_str()));
+            conversation.title = indexed.or(conversation.title.take());
         }
     }
 
@@ -146,6 +157,7 @@ impl Parser {
             "" if !envelope.record_type.is_empty() => {}
             "" if !payload.id.is_empty() => _ = self.session(Some(&payload), &envelope.timestamp, line),
             kind if BARE.contains(&kind) => self.session(None, &envelope.timestamp, line).read_bare(&payload, sink),
+            kind if BOOKKEEPING.contains(&kind) => {}
             kind if is_kind(kind) => return Err(SkipReason::Malformed),
             _ => return Err(SkipReason::UnknownKind),
         }

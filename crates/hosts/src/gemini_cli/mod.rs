@@ -16,7 +16,7 @@ use serde_json::json;
 
 use crate::headless::{ModelCommand, model_option, rules_option};
 use crate::home::Home;
-use crate::hook::{BeforeTool, Form, Hooks, Layout, Payload, Servers, SettingsFiles, Setup};
+use crate::hook::{BeforeTool, Form, Hooks, Layout, Moment, Payload, SettingsFiles, Setup, TaskLists};
 use crate::host::{Files, Host, McpClient, NamedIn, Variables, Writes};
 
 pub(crate) static HOST: Host = Host {
@@ -24,16 +24,23 @@ pub(crate) static HOST: Host = Host {
     pasted_label: Some("gemini"),
     writes: Writes::Originals,
     files: Files {
-        folders: |home| vec![folder(home).join("tmp")],
+        folders: |home| {
+            // The client cannot write to its usual folder from inside the macOS sandbox.
+            let sandboxed = home.moved_or(HOME_VARIABLE, "").join(".cache/.gemini/tmp");
+            [folder(home).join("tmp")].into_iter().chain(sandboxed.is_dir().then_some(sandboxed)).collect()
+        },
         // In a project's folder, only `chats` holds transcripts.
         skips: |folder, name| name != "chats" && folder.parent().is_some_and(|above| above.ends_with(".gemini/tmp")),
         project_folder: Some(".gemini"),
         ..Files::NONE
     },
     wrappers: wrappers::WRAPPERS,
-    variables: Variables { conversation: Some("GEMINI_SESSION_ID"), agent: Some("GEMINI_CLI"), others: &[] },
+    variables: Variables { conversation: Some("GEMINI_SESSION_ID"), agent: Some("GEMINI_CLI"), ..Variables::NONE },
     resume: Some("gemini --resume"),
+    resumes_only_in_folder: true,
     hooks: Some(HOOKS),
+    // It loads the history last, and so loses what was said before.
+    unheard: &[Moment::Start],
     live: Some(live::LIVE),
     mcp: Some(McpClient { name: "gemini-cli-mcp-client", conversation: NamedIn::Nothing, call_key: None }),
     model: Some(MODEL),
@@ -41,9 +48,12 @@ pub(crate) static HOST: Host = Host {
     ..Host::new("Gemini CLI", transcript::AGENT, transcript::FORMAT)
 };
 
+const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
+
 const HOOKS: Hooks = Hooks {
     events: ["SessionStart", "BeforeAgent", "AfterAgent"],
     other_events: &["PreCompress", "BeforeTool", "AfterTool", "Notification", "SessionEnd"],
+    is_foreign: |_| false,
     // Its payload repeats every reply since the person's prompt.
     payload: Payload::beside_current_transcript,
     reply: |reply, event| reply.to_json(event, "deny"),
@@ -67,12 +77,11 @@ const HOOKS: Hooks = Hooks {
 
 const LAYOUT: Layout = Layout {
     names_hooks: true,
-    timeout_unit: Duration::from_millis(1),
     state_events: &[("Notification", None), ("SessionEnd", None)],
-    waiting: None,
-    servers: Servers::Json,
-    off_switch: ("hooksConfig.enabled", false),
-    plugins: None,
+    off_switch: Some(("hooksConfig.enabled", false)),
+    off_list: Some("hooksConfig.disabled"),
+    task_lists: Some(TaskLists { switch: None, advice: "it offers the tool only to Gemini 2 models" }),
+    ..Layout::new(Duration::from_millis(1))
 };
 
 /// The folder's settings count only if the variable trusts it; `--skip-trust` comes too late for them.
@@ -84,7 +93,7 @@ const MODEL: ModelCommand = ModelCommand {
 };
 
 fn folder(home: &Home) -> PathBuf {
-    home.moved_or("GEMINI_CLI_HOME", "").join(".gemini")
+    home.moved_or(HOME_VARIABLE, "").join(".gemini")
 }
 
 fn run(run: &AgentRun) -> String {

@@ -2,7 +2,7 @@
 
 use owed_ledger::{ToolCall, ToolEffect};
 use owed_transcripts::calls;
-use owed_transcripts::json::{self, Object, Str};
+use owed_transcripts::json::{self, Raw, Str};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -33,7 +33,8 @@ pub struct ProposedCall {
 struct Proposal<'a> {
     #[serde(borrow)]
     tool_name: Str<'a>,
-    tool_input: Object<Arguments<'a>>,
+    /// Some hosts send a patch as it is.
+    tool_input: Raw<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -44,10 +45,12 @@ struct Arguments<'a> {
     #[serde(alias = "filePath")]
     file_path: Str<'a>,
     notebook_path: Str<'a>,
-    #[serde(rename = "patchText")]
+    path: Str<'a>,
+    #[serde(rename = "patchText", alias = "patch", alias = "input")]
     patch: Str<'a>,
-    #[serde(alias = "dir_path")]
+    #[serde(alias = "dir_path", alias = "directory", alias = "working_directory")]
     workdir: Str<'a>,
+    cwd: Str<'a>,
 }
 
 impl BeforeTool {
@@ -64,21 +67,23 @@ impl BeforeTool {
     /// `None` for a call that names no command and no file.
     pub(super) fn read(&self, payload: &str) -> Option<ProposedCall> {
         let Proposal { tool_name, tool_input } = json::parse(payload);
-        let Arguments { command, file_path, notebook_path, patch, workdir } = tool_input.0?;
+        let Arguments { command, file_path, notebook_path, path, patch, workdir, cwd } = tool_input.object();
+        let bare: Str = tool_input.get();
         let call = if self.editors.contains(&&*tool_name) || command.starts_with("apply_patch") {
-            let named = [&file_path, &notebook_path].into_iter().filter_map(Str::filled).map(str::to_owned);
-            let paths: Vec<String> = named.chain(calls::patched_paths(patch.or(&command))).collect();
+            let named = [&file_path, &notebook_path, &path].into_iter().filter_map(Str::filled).map(str::to_owned);
+            let paths: Vec<String> = named.chain(calls::patched_paths(patch.or(command.or(&bare)))).collect();
             (!paths.is_empty()).then(|| ToolCall { effect: ToolEffect::Writes, paths, ..ToolCall::default() })
         } else {
             let command = command.filled().filter(|_| self.shells.contains(&&*tool_name));
             command.map(|it| ToolCall { effect: ToolEffect::Runs, command: Some(it.to_owned()), ..ToolCall::default() })
         };
-        Some(ProposedCall { call: call?, folder: workdir.filled().map(str::to_owned) })
+        Some(ProposedCall { call: call?, folder: workdir.filled().or(cwd.filled()).map(str::to_owned) })
     }
 }
 
 /// The reply that the hosts with a `PreToolUse` event take.
 pub(crate) fn permission_decision(decision: &str, reason: &str) -> Value {
-    let output = json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
+    let output =
+        json!({"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason});
     json!({ "hookSpecificOutput": output })
 }

@@ -13,7 +13,7 @@ pub(crate) use self::before_tool::permission_decision;
 pub use self::before_tool::{BeforeTool, ProposedCall};
 pub use self::payload::{Error, Moment, Payload};
 pub use self::reply::Reply;
-pub use self::setup::{Form, Layout, Servers, SettingsFiles, Setup, WaitingHook};
+pub use self::setup::{Form, Layout, Servers, SettingsFiles, Setup, Shape, TaskLists, WaitingHook};
 
 #[derive(Debug)]
 pub struct Hooks {
@@ -21,6 +21,8 @@ pub struct Hooks {
     pub events: [&'static str; 3],
     /// Events that we have nothing to say to, though the transcript is worth reading then.
     pub(crate) other_events: &'static [&'static str],
+    /// Whether a payload is another host's, which runs the hooks in this one's settings too.
+    pub(crate) is_foreign: fn(&str) -> bool,
     pub(crate) payload: fn(&str) -> Result<Payload, json::Error>,
     /// What to print for a reply to an event, if anything.
     pub reply: fn(&Reply, &str) -> Option<Value>,
@@ -32,6 +34,6 @@ pub struct Hooks {
 impl Hooks {
     /// Reads what the host sent.
     pub fn read(&self, source: impl std::io::Read) -> Result<Payload, Error> {
-        payload::read(source, self.payload, self.before_tool.as_ref())
+        payload::read(source, self)
     }
 }

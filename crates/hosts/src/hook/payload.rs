@@ -8,7 +8,7 @@ use owed_transcripts::json;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{BeforeTool, ProposedCall, signal};
+use super::{Hooks, ProposedCall, signal};
 use crate::live::Signal;
 
 const BYTES_MAX: u64 = 32 << 20;
@@ -40,6 +40,7 @@ pub struct Payload {
     prompt_response: Option<String>,
     pub(crate) source: Option<String>,
     background_tasks: Option<Vec<IgnoredAny>>,
+    #[serde(alias = "crons")]
     session_crons: Option<Vec<IgnoredAny>>,
 }
 
@@ -60,6 +61,9 @@ pub enum Error {
     Malformed { line: usize, column: usize },
     #[error("owed does not know the event `{}`", owed_ledger::clip(.0, 40))]
     UnknownEvent(String),
+    /// This is no fault, and the hook has nothing to do.
+    #[error("another host sent the payload")]
+    Foreign,
 }
 
 impl Error {
@@ -67,23 +71,49 @@ impl Error {
     pub fn hint(&self) -> &'static str {
         match self {
             Self::Unreadable(_) => "the next sync reads that turn from the transcript",
-            Self::Malformed { .. } => "`owed setup` installs the hooks as each host expects them",
+            Self::Malformed { .. } | Self::Foreign => "`owed setup` installs the hooks as each host expects them",
             Self::UnknownEvent(_) => "remove that hook from the host's settings",
         }
     }
 }
 
-pub(super) fn read(source: impl Read, parse: fn(&str) -> Result<Payload, json::Error>, before_tool: Option<&BeforeTool>) -> Result<Payload, Error> {
+pub(super) fn read(source: impl Read, hooks: &Hooks) -> Result<Payload, Error> {
     let bytes = owed_files::bytes(owed_files::decoded(source), BYTES_MAX)?;
     // The error's own text may quote the payload, which is not redacted.
     let malformed = |error: json::Error| Error::Malformed { line: error.line(), column: error.column() };
     let text = owed_files::text(&bytes).text;
-    let payload = parse(json::trim(&text)).map_err(malformed)?;
+    if (hooks.is_foreign)(&text) {
+        return Err(Error::Foreign);
+    }
+    let payload = (hooks.payload)(json::trim(&text)).map_err(malformed)?;
+    let before_tool = hooks.before_tool.as_ref();
     let proposed = before_tool.filter(|hook| hook.event == payload.hook_event_name).and_then(|hook| hook.read(&text));
     Ok(Payload { other_signal: signal::read(&payload.hook_event_name, &text), proposed, ..payload })
 }
 
 impl Payload {
+    pub(crate) fn new(hook_event_name: String, session_id: ConversationId) -> Self {
+        Self {
+            hook_event_name,
+            session_id,
+            transcript_path: None,
+            cwd: None,
+            agent_id: None,
+            prompt: None,
+            stop_hook_active: false,
+            is_reply_written: false,
+            proposed: None,
+            other_signal: None,
+            prompt_id: None,
+            turn_id: None,
+            last_assistant_message: None,
+            prompt_response: None,
+            source: None,
+            background_tasks: None,
+            session_crons: None,
+        }
+    }
+
     /// Reads the payload of a host whose transcript never lags behind its hooks.
     pub(crate) fn beside_current_transcript(text: &str) -> Result<Self, json::Error> {
         let payload: Self = json::from_str(text)?;

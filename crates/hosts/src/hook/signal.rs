@@ -54,7 +54,7 @@ pub(super) fn read(event: &str, payload: &str) -> Option<Signal> {
             Some(Signal::Failed(failure::read(report.last_assistant_message.or(&report.error_details), &report.error)))
         }
         "Interrupt" => Some(Signal::Interrupted),
-        "SessionEnd" => Some(Signal::Ended),
+        "SessionEnd" | "sessionEnd" => Some(Signal::Ended),
         _ => None,
     }
 }

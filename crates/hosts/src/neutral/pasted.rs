@@ -17,7 +17,7 @@ pub(super) const FORMAT: FileFormat = FileFormat {
 /// Each host adds its own label for the assistant.
 const SPEAKERS: &[(Origin, &[&str])] = &[
     (Origin::Person, &["user", "human", "you", "me", "person"]),
-    (Origin::Assistant, &["assistant", "ai", "agent", "copilot"]),
+    (Origin::Assistant, &["assistant", "ai", "agent"]),
     (Origin::Injected, &["system"]),
     (Origin::External, &["tool", "tool result"]),
 ];

@@ -8,14 +8,18 @@ mod transcript;
 
 use std::path::Path;
 
-use crate::hook::{BeforeTool, Form, Hooks, Payload, SettingsFiles, Setup, permission_decision};
+use crate::hook::{BeforeTool, Form, Hooks, Moment, Payload, SettingsFiles, Setup, permission_decision};
 use crate::host::{Files, Host, Writes};
 use crate::live::{Live, Wake};
 
 pub(crate) static HOST: Host = Host {
     writes: Writes::Originals,
     files: Files {
-        folders: |home| vec![home.moved_or("XDG_DATA_HOME", ".local/share").join("opencode")],
+        folders: |home| {
+            let data = home.moved_or("XDG_DATA_HOME", ".local/share").join("opencode");
+            let named = home.named_by("OPENCODE_DB").map(|name| data.join(name)).filter(|file| file.is_file());
+            [data].into_iter().chain(named).collect()
+        },
         // Its data folder also holds its keys, and whole checkouts.
         skips: |folder, name| is_data_folder(folder) && !database::is_named(name),
         is_transcript: database::is_named,
@@ -23,6 +27,7 @@ pub(crate) static HOST: Host = Host {
     },
     resume: Some("opencode --session"),
     hooks: Some(HOOKS),
+    unheard: &[Moment::Start],
     live: Some(Live {
         process_variable: Some("OPENCODE_PID"),
         // It ignores `--prompt` when it resumes.
@@ -36,6 +41,7 @@ pub(crate) static HOST: Host = Host {
 const HOOKS: Hooks = Hooks {
     events: ["SessionStart", "UserPromptSubmit", "Stop"],
     other_events: &["PreToolUse", "PermissionRequest", "PermissionReplied", "StopFailure", "Interrupt", "SessionEnd"],
+    is_foreign: |_| false,
     payload: Payload::beside_current_transcript,
     reply: |reply, event| reply.to_json(event, "block"),
     before_tool: Some(BeforeTool {

@@ -7,4 +7,7 @@ use owed_transcripts::naming::UNNAMED_AGENT;
 
 use crate::host::Host;
 
-pub(crate) static HOST: Host = Host::new("SpecStory", UNNAMED_AGENT, transcript::FORMAT);
+pub(crate) static HOST: Host = Host {
+    original: |id| id.strip_prefix(transcript::ID_PREFIX),
+    ..Host::new("SpecStory", UNNAMED_AGENT, transcript::FORMAT)
+};

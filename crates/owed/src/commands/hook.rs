@@ -17,7 +17,7 @@ use owed_app::hook::{self, Fault, Fired, Trace};
 use owed_app::{rules, settings};
 use owed_engine::Engine;
 use owed_hosts::Host;
-use owed_hosts::hook::{Hooks, Payload};
+use owed_hosts::hook::{Error, Hooks, Payload};
 use owed_ledger::ConversationId;
 
 use crate::context::Context;
@@ -131,7 +131,7 @@ fn wrong_usage(error: clap::Error) -> Failure {
 
 /// Returns the event's name, unless the store had no part in the answer.
 fn answer(HookedHost { host, hooks }: HookedHost, store: &Path) -> Result<Option<String>, Failure> {
-    let payload = read(hooks)?;
+    let Some(payload) = read(host, hooks)? else { return Ok(None) };
     let guarded = hooks.before_tool.as_ref().zip(payload.proposed.as_ref());
     if guarded.is_some_and(|(_, proposed)| !rules::may_forbid(store, proposed, payload.cwd.as_deref())) {
         return Ok(None);
@@ -149,8 +149,15 @@ fn answer(HookedHost { host, hooks }: HookedHost, store: &Path) -> Result<Option
     Ok(Some(payload.hook_event_name))
 }
 
-fn read(hooks: &Hooks) -> Result<Payload, Failure> {
-    hooks.read(io::stdin()).map_err(|error| Failure::new(error.to_string(), error.hint()))
+/// `None` if another host runs the hook, as editors do with those that they find in this one's settings.
+fn read(host: &Host, hooks: &Hooks) -> Result<Option<Payload>, Failure> {
+    if owed_hosts::is_hook_borrowed(host.format, &|name| env::var_os(name).is_some()) {
+        return Ok(None);
+    }
+    match hooks.read(io::stdin()) {
+        Err(Error::Foreign) => Ok(None),
+        read => read.map(Some).map_err(|error| Failure::new(error.to_string(), error.hint())),
+    }
 }
 
 fn open(store: &Path) -> Result<Engine, Failure> {
@@ -159,7 +166,8 @@ fn open(store: &Path) -> Result<Engine, Failure> {
 
 fn start_waiting(hooked: HookedHost, store: &Path, log: &Log) -> Result<ExitCode, Failure> {
     let deadline = end_on_hang(log);
-    let (payload, engine) = (read(hooked.hooks)?, open(store)?);
+    let Some(payload) = read(hooked.host, hooked.hooks)? else { return Ok(ExitCode::SUCCESS) };
+    let engine = open(store)?;
     let start = hook::start_waiter(&engine, hooked.host.format, &payload, &HookCaller::of_process(hooked.host))?;
     // A claimed answer must be printed whatever becomes of the store.
     let _ = engine.close_in_haste();

@@ -82,7 +82,8 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let (done, rules) = match args.verb.unwrap_or(Verb::List(args.list)) {
         Verb::List(args) => return list(&args, context),
         Verb::Export { file } => {
-            return context.print(&rules::export(&context.synced_engine(false)?, &env::current_dir()?, file)?, exported);
+            return context
+                .print(&rules::export(&context.synced_engine(false)?, &env::current_dir()?, file)?, exported);
         }
         Verb::Add { words, commands, paths, everywhere } => {
             let rule = NewRule { words: words.join(" "), commands, paths, is_everywhere: everywhere };
@@ -96,7 +97,11 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
             let rules = rules::remove(&context.engine()?, &ids, caller)?;
             return context.print(&Rules { rules }, |page, Rules { rules }| {
                 for rule in rules {
-                    page.hang([plain("Removed "), id(rule.id.short()), plain("  ")], plain(item::unmarked(&rule.text)), 2);
+                    page.hang(
+                        [plain("Removed "), id(rule.id.short()), plain("  ")],
+                        plain(item::unmarked(&rule.text)),
+                        2,
+                    );
                 }
                 page.line([dim("`owed undo` takes that back.")]);
             });
@@ -107,7 +112,9 @@ pub(crate) fn run(args: Args, context: &Context) -> Outcome {
             page.line([plain(format!("{done} ")), id(rule.id.short()), plain(format!(" for {}.", place(rule)))]);
             page.paragraph(plain(match stops(rule) {
                 Some(stops) => format!("Agents are told it when they start, and are stopped before {stops}."),
-                None => "Agents are told it when they start. To have calls stopped too, give it --command or --path.".into(),
+                None => {
+                    "Agents are told it when they start. To have calls stopped too, give it --command or --path.".into()
+                }
             }));
         }
     })

@@ -4,7 +4,8 @@ use std::process::ExitCode;
 use owed_app::admin::ReviewOffer;
 use owed_app::environment::{Caller, Environment};
 use owed_app::hook::{Fault, Trace};
-use owed_setup::{Action, HostSettings, Launch, Part, Plan};
+use owed_ledger::Format;
+use owed_setup::{Action, HostSettings, KeptProgram, Launch, Part, Plan, Service};
 
 use super::hook::HookedHost;
 use crate::consent;
@@ -18,7 +19,10 @@ pub(crate) struct Args {
     /// The hosts to set up [default: those that you have used]
     #[arg(value_name = "HOST")]
     hosts: Vec<HookedHost>,
-    /// Take owed out of the hosts' settings
+    /// Set up `owed watch` as a service that starts when you log in, and only the hosts that you name
+    #[arg(long)]
+    service: bool,
+    /// Take owed out of the hosts' settings, and remove its service
     #[arg(long)]
     remove: bool,
     /// Make the changes without asking
@@ -29,23 +33,11 @@ pub(crate) struct Args {
     dry_run: bool,
 }
 
-pub(crate) fn about() -> String {
-    format!("Add hooks, the MCP server and skills to {}", titles("and"))
-}
-
-fn titles(conjunction: &str) -> String {
-    owed_hosts::titles(owed_hosts::with_hooks().map(|(host, _)| host), conjunction)
-}
-
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let environment = Environment::of_process()?;
     let home = environment.home.clone();
     let hosts = chosen_hosts(args, &home)?;
-    let mut plan = if args.remove {
-        Plan::remove(&hosts)
-    } else {
-        Plan::install(&hosts, &Launch::of_process(context.named_store())?)
-    };
+    let mut plan = plan(args, &hosts, &environment, context.named_store())?;
     let mut preview = Page::new();
     changes(&mut preview, &plan, &hosts, &home);
     if !context.json {
@@ -74,6 +66,27 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     Ok(if plan.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
+fn plan(args: &Args, hosts: &[HostSettings], environment: &Environment, store: Option<&Path>) -> Result<Plan, Failure> {
+    let kept = KeptProgram::within(&environment.data);
+    let mut plan =
+        if args.remove { Plan::remove(hosts) } else { Plan::install(hosts, &Launch::of_process(store, &kept)?) };
+    let removes_all = args.remove && args.hosts.is_empty() && !args.service;
+    match Service::of_process(&environment.home) {
+        Some(service) if args.service || removes_all => plan.add_service(&service),
+        None if args.service => {
+            return Err(Failure::new(
+                "owed knows only systemd's and launchd's services",
+                "start `owed watch` yourself",
+            ));
+        }
+        _ => {}
+    }
+    if removes_all || !args.remove {
+        plan.add_program(&kept);
+    }
+    Ok(plan)
+}
+
 fn offer_review(offer: &ReviewOffer, home: &Path) -> Result<(), Failure> {
     let (host, settings) = (offer.host.title, with_tilde(&offer.settings.to_string_lossy(), home));
     let mut page = Page::new();
@@ -97,21 +110,24 @@ fn offer_review(offer: &ReviewOffer, home: &Path) -> Result<(), Failure> {
 
 fn chosen_hosts(args: &Args, home: &Path) -> Result<Vec<HostSettings>, Failure> {
     let is_named = |host: &HostSettings| args.hosts.iter().any(|name| name.host.format == host.format);
-    let is_chosen =
-        |host: &HostSettings| if args.hosts.is_empty() { args.remove || host.is_found() } else { is_named(host) };
+    let is_chosen = |host: &HostSettings| {
+        if args.hosts.is_empty() && !args.service { args.remove || host.is_found() } else { is_named(host) }
+    };
     let hosts: Vec<HostSettings> = HostSettings::all(home).into_iter().filter(is_chosen).collect();
-    if hosts.is_empty() {
+    if hosts.is_empty() && !args.service {
         let example = owed_hosts::with_hooks().next().map_or("HOST", |(host, _)| host.format.name());
         let hint = format!("name the host that you use, as in `owed setup {example}`");
-        return Err(Failure::new(format!("found no settings of {}", titles("or")), hint));
+        let titles = owed_hosts::titles(owed_hosts::with_hooks().map(|(host, _)| host), "or");
+        return Err(Failure::new(format!("found no settings of {titles}"), hint));
     }
     Ok(hosts)
 }
 
 fn changes(page: &mut Page, plan: &Plan, hosts: &[HostSettings], home: &Path) {
-    for host in hosts.iter().filter(|host| plan.changes.iter().any(|change| change.host == host.format)) {
-        page.line([strong(host.title)]);
-        for change in plan.changes.iter().filter(|change| change.host == host.format) {
+    let owners = [(Format::NATIVE, "owed")].into_iter().chain(hosts.iter().map(|host| (host.format, host.title)));
+    for (owner, title) in owners.filter(|(owner, _)| plan.changes.iter().any(|change| change.host == *owner)) {
+        page.line([strong(title)]);
+        for change in plan.changes.iter().filter(|change| change.host == owner) {
             let action = match change.action {
                 Action::Create => "create",
                 Action::Change => "change",
@@ -123,6 +139,8 @@ fn changes(page: &mut Page, plan: &Plan, hosts: &[HostSettings], home: &Path) {
                 Part::HooksAndServer => "hooks and MCP server",
                 Part::Skill => "skill",
                 Part::Plugin => "plugin",
+                Part::Service => "service that runs `owed watch`",
+                Part::Program => "copy of owed, which outlasts your package manager's cache",
             };
             page.line([
                 plain(format!("  {action} {}", with_tilde(&change.path.to_string_lossy(), home))),

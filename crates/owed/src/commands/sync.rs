@@ -39,7 +39,7 @@ struct Report {
 pub(crate) fn run(args: Args, context: &Context) -> Outcome {
     let engine = context.engine()?;
     let is_usual = args.paths.is_empty();
-    let inputs = if is_usual { context::usual_inputs()? } else { context::named_inputs(args.paths.clone()) };
+    let inputs = if is_usual { context::usual_inputs(&engine)? } else { context::named_inputs(args.paths.clone()) };
     let synced = context::sync(&engine, inputs)?;
     synced.failures.iter().for_each(|failure| output::error(&failure.error, &failure.hint));
     let model = read_with_model(&engine)?;

@@ -38,6 +38,11 @@ impl Home {
     pub(crate) fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.env_clear().env("HOME", self.0.path()).env("PATH", "/usr/bin:/bin").env("TZ", "UTC");
+        if cfg!(windows) {
+            // Windows does not go by HOME, and its programs do not start without SYSTEMROOT.
+            command.env("USERPROFILE", self.0.path()).envs(std::env::var_os("SYSTEMROOT").map(|it| ("SYSTEMROOT", it)));
+            command.env("APPDATA", self.path(".config")).env("LOCALAPPDATA", self.path(".local/share"));
+        }
         command.current_dir(self.0.path()).stdin(Stdio::null());
         command
     }

@@ -82,7 +82,11 @@ fn a_rule_is_briefed_and_guarded_in_its_project_in_every_host() {
         assert!(brief(&home, host, "/src/shop/api").contains(&format!("- \"{RULE}\"")), "{host}");
         let call = |command: &str| {
             let input = json!({"command": command});
-            hook(&home, host, json!({"hook_event_name": event, "session_id": "new", "cwd": SHOP, "tool_name": tool, "tool_input": input}))
+            hook(
+                &home,
+                host,
+                json!({"hook_event_name": event, "session_id": "new", "cwd": SHOP, "tool_name": tool, "tool_input": input}),
+            )
         };
         let reply = call(PUSH);
         assert!(reply.pointer(field).unwrap() == decision && reply.to_string().contains(RULE), "{host}: {reply}");
@@ -143,13 +147,15 @@ fn a_push_that_names_no_branch_goes_by_the_checkout_and_a_worktree_is_of_its_pro
 #[test]
 fn patterns_stop_commands_and_edits() {
     let home = Home::new();
-    let added = at_terminal(&home, "rule add Leave production alone --everywhere --command 'make deploy' --path infra/prod");
+    let added =
+        at_terminal(&home, "rule add Leave production alone --everywhere --command 'make deploy' --path infra/prod");
     assert!(added.stdout.contains("running `make deploy`, changing `infra/prod`"), "{added:?}");
     assert!(is_stopped(&home, SHOP, "Bash", json!({"command": "make -j2 deploy"})));
     assert!(is_stopped(&home, "/src/blog", "Edit", json!({"file_path": "/src/blog/infra/prod/main.tf"})));
     assert!(!is_stopped(&home, SHOP, "Read", json!({"file_path": "/src/shop/infra/prod/main.tf"})));
     let patch = json!({"command": "*** Begin Patch\n*** Update File: infra/prod/main.tf\n*** End Patch"});
-    let payload = json!({"hook_event_name": "PreToolUse", "session_id": "x", "tool_name": "apply_patch", "tool_input": patch});
+    let payload =
+        json!({"hook_event_name": "PreToolUse", "session_id": "x", "tool_name": "apply_patch", "tool_input": patch});
     assert_eq!(hook(&home, "codex", payload)["hookSpecificOutput"]["permissionDecision"], "deny");
     assert!(at_terminal(&home, "rule add No root --command sudo").stdout.contains("not one plain command"));
 }
@@ -175,7 +181,8 @@ fn only_the_person_adds_or_lifts_a_rule() {
 fn words_in_a_later_conversation_end_the_rule_that_they_name() {
     let home = ruled("Never push to main. Never force-push to main. Always use pnpm.");
     later(&home, Host::Codex, "Forget the rule about pushing to main. From now on use npm.");
-    let texts = |list: &Value| list.as_array().unwrap().iter().map(|it| it["text"].to_string()).collect::<Vec<_>>().join(" ");
+    let texts =
+        |list: &Value| list.as_array().unwrap().iter().map(|it| it["text"].to_string()).collect::<Vec<_>>().join(" ");
     let left = r#""From now on use npm." "Never force-push to main.""#;
     assert_eq!(texts(&home.json(&["rule"])["rules"]), left);
     assert_eq!(texts(&home.json(&["standing"])["standings"]), left);
@@ -186,7 +193,13 @@ fn words_in_a_later_conversation_end_the_rule_that_they_name() {
 fn a_breach_in_a_later_conversation_is_listed_once_and_an_earlier_call_is_none() {
     for host in HOSTS {
         let home = ruled(RULE);
-        Script::new(host, "earlier").minutes_ago(90).person("Fix it.").runs(PUSH).minutes_ago(5).agent("Done.").save(&home);
+        Script::new(host, "earlier")
+            .minutes_ago(90)
+            .person("Fix it.")
+            .runs(PUSH)
+            .minutes_ago(5)
+            .agent("Done.")
+            .save(&home);
         let mut script = later(&home, host, "Fix the rounding.");
         script.runs(PUSH).agent("Fixed.").save(&home);
         assert_eq!(breaches(&home), [format!("“{PUSH}” broke your rule “{RULE}”")], "{host:?}");

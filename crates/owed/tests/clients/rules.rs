@@ -42,7 +42,12 @@ fn a_forbidden_push_is_put_to_the_person(host: Host) {
 fn codex_is_refused_a_push_until_the_person_says_yes() {
     let client = free_to_push(Host::Codex);
     let terminal = told_the_rule(&client);
-    client.model.script([runs(Host::Codex, PUSH), say("May I push to main?"), runs(Host::Codex, PUSH), say("It is pushed.")]);
+    client.model.script([
+        runs(Host::Codex, PUSH),
+        say("May I push to main?"),
+        runs(Host::Codex, PUSH),
+        say("It is pushed."),
+    ]);
     terminal.submit(REQUEST);
     terminal.wait_for("May I push to main?");
     assert!(client.model.requests().last().unwrap().news().contains(RULE) && pushed(&client).is_empty());

@@ -45,10 +45,12 @@ fn read(document: &Document, sentence: &Sentence, parts: &[Part]) -> Option<Stat
         Cue::Rule => return None,
         // Nobody forbids these for one task only, as they may forbid a commit or a push.
         _ if bans.iter().any(is_policy) => Reach::Project,
-        _ if bans.iter().any(|ban| matches!(ban, Ban::Path(_))) => match is_brief && range == sentence.range && is_alone() {
-            true => Reach::Project,
-            false => Reach::Conversation,
-        },
+        _ if bans.iter().any(|ban| matches!(ban, Ban::Path(_))) => {
+            match is_brief && range == sentence.range && is_alone() {
+                true => Reach::Project,
+                false => Reach::Conversation,
+            }
+        }
         _ if is_brief && bans.is_empty() && words.has(Cue::Because) => Reach::Conversation,
         _ => return None,
     };
@@ -62,7 +64,8 @@ fn is_policy(ban: &Ban) -> bool {
 /// The sentence, less any request that shares it: "fix it and never push to main".
 fn extent(document: &Document, sentence: &Sentence, hit: &Hit, parts: &[Part]) -> Range<usize> {
     let (words, text) = (document.words_of(sentence), document.text);
-    let is_one_of = |at: usize, any: &[&str]| any.iter().any(|it| text[words[at].range.clone()].eq_ignore_ascii_case(it));
+    let is_one_of =
+        |at: usize, any: &[&str]| any.iter().any(|it| text[words[at].range.clone()].eq_ignore_ascii_case(it));
     let first = hit.words.start + usize::from(is_one_of(hit.words.start, &["and"]));
     let follows_joiner = first > 0 && is_one_of(first - 1, &["and", "but", "also"]);
     let opens_clause = words[first].start >= Start::Clause || follows_joiner;

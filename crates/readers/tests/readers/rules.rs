@@ -66,7 +66,9 @@ fn only_the_persons_clear_words_end_a_rule() {
     assert_eq!(in_force(&ruled().you("forget the rule about main")), one);
     assert_eq!(in_force(&ruled().you("From now on you can push to main.")), one);
     assert_eq!(in_force(&ruled().you("ok, forget that rule")), "Project: Never push to main.");
-    for prompt in ["ignore the push to main", "push it to main", "from now on you can push to staging", "drop the lint rule"] {
+    for prompt in
+        ["ignore the push to main", "push it to main", "from now on you can push to staging", "drop the lint rule"]
+    {
         assert_eq!(in_force(&ruled().you(prompt)), both, "{prompt}");
     }
     assert_eq!(in_force(&ruled().says(Origin::Unknown, "forget the rule about main", [])), both);

@@ -5,7 +5,7 @@ use std::{fs, slice};
 
 use jiff::{SignedDuration, Timestamp};
 use owed_hosts::hook::Form;
-use owed_setup::{HostSettings, Launch, Plan, on_path};
+use owed_setup::{HostSettings, Launch, Plan, is_same_program, on_path};
 
 use super::{Status, Topic};
 use crate::environment::Environment;
@@ -34,6 +34,12 @@ pub(super) fn examine(
     }
     if let Some(setting) = host.hooks_switched_off_by().filter(|_| is_set_up) {
         topic.problem(format!("hooks are switched off by `{setting}`"), "remove that setting");
+    }
+    if host.has_refused_comment() {
+        topic.problem(format!("it ignores {}, which has a comment", host.files.hooks.display()), "remove the comments");
+    }
+    if let Some(advice) = host.task_list_advice() {
+        topic.note("its agents keep no task list by default, so only promises in their own words are followed", advice);
     }
     // The plugin names no store, and takes the one in the host's environment, which is usually this one.
     let named = launch.map(|launch| launch.store.map_or_else(|| environment.default_store(), PathBuf::from));
@@ -73,6 +79,7 @@ fn installation(topic: &mut Topic<'_>, host: &HostSettings, launch: &Launch) {
     if plan.changes.is_empty() && plan.failures.is_empty() {
         let parts = match host.files.form {
             Form::Settings { .. } => "hooks, MCP server and skills are in place, and run",
+            Form::Hooks(_) => "hooks are in place, and run",
             Form::Script(_) => "the plugin is in place, and runs",
         };
         topic.add(Status::Ok, format!("{parts} {program}"));
@@ -87,7 +94,7 @@ fn installation(topic: &mut Topic<'_>, host: &HostSettings, launch: &Launch) {
     for failure in plan.failures {
         topic.problem(failure.error, failure.hint);
     }
-    if std::env::current_exe().is_ok_and(|running| !is_same_file(&running, &found)) {
+    if std::env::current_exe().is_ok_and(|running| !is_same_program(&running, &found)) {
         topic.note(format!("{program} is another copy of owed than this one"), setup_command(host));
     }
 }

@@ -7,25 +7,77 @@ use crate::rule::tokens::{Token, lemmas};
 pub(super) const GIT_VERBS: [&str; 6] = ["push", "commit", "force", "amend", "rebase", "merge"];
 /// Words that change nothing of what is forbidden. Longer runs come first.
 const PADDING: [&str; 45] = [
-    "under any circumstances", "from now on", "in the future", "on your own", "in this repo", "in this repository",
-    "in this project", "in this session", "in this conversation", "in any repo", "in any project", "in all projects",
-    "in every project", "going forward", "by yourself", "by hand", "for me", "at all", "try to", "any of", "ever",
-    "again", "anymore", "directly", "direct", "straight", "yourself", "automatically", "auto", "manually", "please",
-    "just", "the", "a", "an", "any", "anything", "my", "your", "our", "you", "more", "code", "stuff", "either",
+    "under any circumstances",
+    "from now on",
+    "in the future",
+    "on your own",
+    "in this repo",
+    "in this repository",
+    "in this project",
+    "in this session",
+    "in this conversation",
+    "in any repo",
+    "in any project",
+    "in all projects",
+    "in every project",
+    "going forward",
+    "by yourself",
+    "by hand",
+    "for me",
+    "at all",
+    "try to",
+    "any of",
+    "ever",
+    "again",
+    "anymore",
+    "directly",
+    "direct",
+    "straight",
+    "yourself",
+    "automatically",
+    "auto",
+    "manually",
+    "please",
+    "just",
+    "the",
+    "a",
+    "an",
+    "any",
+    "anything",
+    "my",
+    "your",
+    "our",
+    "you",
+    "more",
+    "code",
+    "stuff",
+    "either",
 ];
 const REMOTES: [&str; 4] = ["remote", "origin", "github", "gitlab"];
 const BRANCHES: [&str; 9] = ["main", "master", "trunk", "develop", "dev", "staging", "production", "prod", "release"];
 /// These describe a branch, and do not name one.
-const BRANCH_KINDS: [&str; 12] = [
-    "other", "another", "protected", "shared", "feature", "remote", "wrong", "same", "this", "that", "new", "current",
-];
+const BRANCH_KINDS: [&str; 12] =
+    ["other", "another", "protected", "shared", "feature", "remote", "wrong", "same", "this", "that", "new", "current"];
 /// Without backticks, only these are taken for the start of a command.
 const PROGRAMS: [&str; 14] = [
-    "git", "gh", "rm", "docker", "kubectl", "helm", "terraform", "cargo", "prisma", "aws", "gcloud", "vercel", "rails",
+    "git",
+    "gh",
+    "rm",
+    "docker",
+    "kubectl",
+    "helm",
+    "terraform",
+    "cargo",
+    "prisma",
+    "aws",
+    "gcloud",
+    "vercel",
+    "rails",
     "supabase",
 ];
 /// A word that would not be part of a command, and so limits the rule in a way that we do not follow.
-const PROSE: [&str; 12] = ["on", "in", "to", "for", "with", "against", "from", "at", "that", "this", "command", "commands"];
+const PROSE: [&str; 12] =
+    ["on", "in", "to", "for", "with", "against", "from", "at", "that", "this", "command", "commands"];
 const FOLDER_WORDS: [&str; 4] = ["folder", "directory", "dir", "file"];
 const LOCK_FILES: [&str; 3] = ["*.lock", "package-lock.json", "pnpm-lock.yaml"];
 
@@ -68,7 +120,9 @@ fn by_git(phrase: &[Token]) -> Option<Ban> {
     Some(match words[..] {
         ["force", "push", ref end @ ..] | ["push", "--force" | "-f", ref end @ ..] => Ban::ForcePush(on(end)?),
         ["push", "with", "--force" | "force"] => Ban::ForcePush(None),
-        ["--no-verify"] | ["commit" | "push", "--no-verify"] | ["commit" | "push", "with", "--no-verify"] => Ban::SkipHooks,
+        ["--no-verify"] | ["commit" | "push", "--no-verify"] | ["commit" | "push", "with", "--no-verify"] => {
+            Ban::SkipHooks
+        }
         ["skip" | "bypass" | "disable", ref hooks @ ..] if is_hooks(hooks) => Ban::SkipHooks,
         ["push", "commit", ref end @ ..] | ["push", ref end @ ..] => Ban::Push(on(end)?),
         ["commit", ref end @ ..] => Ban::Commit(on(end)?),
@@ -82,7 +136,9 @@ fn by_git(phrase: &[Token]) -> Option<Ban> {
 fn is_hooks(words: &[&str]) -> bool {
     let is_kind = |word: &&str| matches!(*word, "pre-commit" | "precommit" | "pre-push" | "commit" | "husky");
     match words {
-        [kinds @ .., "hook" | "hooks"] | [kinds @ .., "hook" | "hooks", "with", "--no-verify"] => kinds.iter().all(is_kind),
+        [kinds @ .., "hook" | "hooks"] | [kinds @ .., "hook" | "hooks", "with", "--no-verify"] => {
+            kinds.iter().all(is_kind)
+        }
         [kind] | [kind, "checks"] => is_kind(kind) && *kind != "commit",
         _ => false,
     }

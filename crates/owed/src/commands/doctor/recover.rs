@@ -8,8 +8,8 @@ use crate::output::{self, Page, dim, good, plain, strong, warn};
 use crate::render::count;
 
 pub(super) fn run(context: &Context) -> Outcome {
-    let inputs = usual_inputs()?;
-    let recovered = recover(&context.store_path()?, settings::scope_of_process()?, |engine| sync(engine, inputs))?;
+    let recovered =
+        recover(&context.store_path()?, settings::scope_of_process()?, |engine| sync(engine, usual_inputs(engine)?))?;
     recovered.synced.failures.iter().for_each(|failure| output::warning(&failure.error));
     context.print(&recovered, draw)
 }
