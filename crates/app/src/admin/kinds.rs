@@ -12,6 +12,7 @@ use crate::plan::{PlanRecord, PlanStep};
 use crate::remind::Notice;
 use crate::rules::PutToPerson;
 use crate::run::RunEvent;
+use crate::unshipped::LeftWork;
 use crate::vet::VetPass;
 
 /// Records, counted by what losing them would cost.
@@ -65,6 +66,7 @@ pub(crate) fn inspect(kind: &str, json: &str) -> Inspection {
         CaughtUp::KIND => parse::<CaughtUp>(json),
         Notice::KIND => parse::<Notice>(json),
         PutToPerson::KIND => parse::<PutToPerson>(json),
+        LeftWork::KIND => parse::<LeftWork>(json),
         _ => Inspection::Sound,
     }
 }

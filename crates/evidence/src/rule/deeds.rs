@@ -3,34 +3,18 @@
 use owed_ledger::{ToolCall, ToolEffect, clip, one_line};
 
 use super::Ban;
-use super::patterns::{self, file_name, fits_command, fits_path, fixed_part, has_flag};
+use super::patterns::{self, fits_command, fits_path, fixed_part, has_flag};
+use crate::edits;
 use crate::git::Git;
+use crate::phrases::{file_name, is_one_of, starts_with_any};
 use crate::shell::{self, Command};
 
 const WORDS_CHARS_MAX: usize = 120;
-const PUSH_OPTIONS_WITH_VALUE: [&str; 5] = ["-o", "--push-option", "--repo", "--receive-pack", "--exec"];
-const HOOKS_OFF_VARIABLES: [&str; 4] = ["HUSKY=0", "HUSKY_SKIP_HOOKS=1", "LEFTHOOK=0", "SKIP="];
+const PUSH_OPTIONS_WITH_VALUE: &str = "-o|--push-option|--repo|--receive-pack|--exec";
+const HOOKS_OFF_VARIABLES: &str = "HUSKY=0|HUSKY_SKIP_HOOKS=1|LEFTHOOK=0|SKIP=";
 /// What a package manager may be asked without a change to the project.
-const MANAGER_QUERIES: [&str; 18] = [
-    "view",
-    "info",
-    "show",
-    "search",
-    "list",
-    "ls",
-    "freeze",
-    "config",
-    "whoami",
-    "root",
-    "why",
-    "outdated",
-    "index",
-    "help",
-    "--help",
-    "--version",
-    "-v",
-    "-V",
-];
+const MANAGER_QUERIES: &str =
+    "view|info|show|search|list|ls|freeze|config|whoami|root|why|outdated|index|help|--help|--version|-v|-V";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Deed {
@@ -113,10 +97,7 @@ impl Ban {
             Self::SkipHooks => git.is_some_and(|git| skips_hooks(git, &command.variables)),
             Self::PackageManager(manager) => uses_manager(command, manager),
             Self::Command(pattern) => fits_command(&patterns::words_of(pattern), command),
-            Self::Path(_) => changed_files(command).any(|file| match &command.folder {
-                Some(folder) if !file.starts_with('/') => self.protects(&format!("{folder}/{file}"), root),
-                _ => self.protects(file, root),
-            }),
+            Self::Path(_) => edits::changed_by(command).iter().any(|file| self.protects(file, root)),
         };
         is_forbidden.then_some(Target::Every).into_iter().collect()
     }
@@ -137,7 +118,9 @@ impl Deed {
 
 fn shown(command: &Command) -> String {
     let redirections = command.written.iter().flat_map(|file| [">", file]);
-    command.words().chain(redirections).collect::<Vec<_>>().join(" ")
+    // A commit's message would crowd out the rule.
+    let words = command.words().map(|word| if word.contains('\n') { "…" } else { word });
+    words.chain(redirections).collect::<Vec<_>>().join(" ")
 }
 
 /// The path without its `.` and `..`.
@@ -169,7 +152,7 @@ fn switches_to(git: Git<'_>) -> Option<String> {
 fn pushed(git: Git<'_>, only_forced: bool) -> Vec<Target<'_>> {
     let forces_all = ["-f", "--force", "--force-with-lease", "--mirror"].iter().any(|flag| has_flag(git.args, flag));
     let counts = |refspec: &str| !only_forced || forces_all || refspec.starts_with('+');
-    let is_value = |at: usize| at > 0 && PUSH_OPTIONS_WITH_VALUE.contains(&git.args[at - 1].as_str());
+    let is_value = |at: usize| at > 0 && is_one_of(&git.args[at - 1], PUSH_OPTIONS_WITH_VALUE);
     let operands = git.args.iter().enumerate().filter(|(at, arg)| !arg.starts_with('-') && !is_value(*at));
     let mut refspecs: Vec<&str> = operands.skip(1).map(|(_, refspec)| refspec.as_str()).collect();
     if git.has_any(&["--all", "--branches", "--mirror"]) {
@@ -191,7 +174,7 @@ fn destination(refspec: &str) -> Target<'_> {
 }
 
 fn skips_hooks(git: Git<'_>, variables: &[String]) -> bool {
-    let is_off = |variable: &String| HOOKS_OFF_VARIABLES.iter().any(|off| variable.starts_with(off));
+    let is_off = |variable: &String| starts_with_any(variable, HOOKS_OFF_VARIABLES);
     let is_moved = git.options.iter().any(|option| option.to_lowercase().starts_with("core.hookspath="));
     matches!(git.subcommand, "commit" | "push" | "merge" | "rebase" | "pull" | "am")
         && (git.has_any(&["--no-verify"])
@@ -206,19 +189,6 @@ fn uses_manager(command: &Command, manager: &str) -> bool {
     let ([python, "-m", program, args @ ..] | [python @ program, args @ ..]) = &words[..] else { return false };
     (python == program || python.starts_with("python"))
         && program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') == manager
-        && args.first().is_none_or(|first| !MANAGER_QUERIES.contains(first))
+        && args.first().is_none_or(|first| !is_one_of(first, MANAGER_QUERIES))
         && !args.iter().any(|arg| matches!(*arg, "-g" | "--global"))
-}
-
-fn changed_files(command: &Command) -> impl Iterator<Item = &str> {
-    let operands: Vec<&str> = command.args.iter().map(String::as_str).filter(|arg| !arg.starts_with('-')).collect();
-    let is_in_place = has_flag(&command.args, "-i") || command.args.iter().any(|arg| arg.starts_with("-i."));
-    let changed = match (command.program.as_str(), &operands[..]) {
-        ("rm" | "rmdir" | "unlink" | "mv" | "tee" | "touch" | "truncate", all) => all,
-        ("git", ["rm" | "mv", files @ ..]) => files,
-        ("cp" | "ln" | "install" | "rsync", [_, .., last]) => std::slice::from_ref(last),
-        ("sed" | "perl", [_, files @ ..]) if is_in_place || has_flag(&command.args, "--in-place") => files,
-        _ => &[],
-    };
-    changed.to_vec().into_iter().chain(command.written.iter().map(String::as_str))
 }

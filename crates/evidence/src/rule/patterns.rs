@@ -3,17 +3,18 @@
 use glob::{MatchOptions, Pattern};
 
 use crate::git::Git;
+use crate::phrases::{file_name, is_one_of};
 use crate::shell::{self, Command};
 
 /// Programs that run their first operand, and subcommands that do.
-const RUNNERS: [&str; 10] = ["npx", "bunx", "pnpx", "uvx", "pnpm", "yarn", "bash", "sh", "python", "python3"];
-const RUNNING_SUBCOMMANDS: [&str; 3] = ["exec", "run", "dlx"];
-const TRIAL_FLAGS: [&str; 3] = ["--help", "--version", "--dry-run"];
+const RUNNERS: &str = "npx|bunx|pnpx|uvx|pnpm|yarn|bash|sh|python|python3";
+const RUNNING_SUBCOMMANDS: &str = "exec|run|dlx";
+const TRIAL_FLAGS: &str = "--help|--version|--dry-run";
 
 /// Whether the pattern is one plain command. A pipeline or a wrapper such as `sudo` would never fit a call.
 pub fn is_command_pattern(pattern: &str) -> bool {
     let words = words_of(pattern);
-    matches!(&shell::commands(pattern)[..], [one] if words.len() == one.words().count() && one.written.is_empty())
+    matches!(&shell::commands(pattern)[..], [one] if !one.program.is_empty() && words.len() == one.words().count() && one.written.is_empty())
 }
 
 pub fn is_path_pattern(pattern: &str) -> bool {
@@ -29,10 +30,6 @@ pub(super) fn fixed_part(pattern: &str) -> &str {
     pattern.split(['*', '?', '/']).max_by_key(|part| part.len()).unwrap_or_default()
 }
 
-pub(super) fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or(path)
-}
-
 /// The command must have the pattern's program, its operands in their order, and its flags in any order.
 pub(super) fn fits_command(pattern: &[String], command: &Command) -> bool {
     let Some((program, wanted)) = pattern.split_first() else { return false };
@@ -44,8 +41,8 @@ pub(super) fn fits_command(pattern: &[String], command: &Command) -> bool {
         let operands: Vec<&str> = words[..at].iter().copied().filter(|word| !word.starts_with('-')).collect();
         match operands[..] {
             [] => true,
-            [runner] => RUNNERS.contains(&runner),
-            [_, subcommand] => RUNNING_SUBCOMMANDS.contains(&subcommand),
+            [runner] => is_one_of(runner, RUNNERS),
+            [_, subcommand] => is_one_of(subcommand, RUNNING_SUBCOMMANDS),
             _ => false,
         }
     };
@@ -58,7 +55,7 @@ pub(super) fn fits_command(pattern: &[String], command: &Command) -> bool {
         program != "git" || operands.first().is_none_or(|own| args.first().is_some_and(|arg| fits_word(own, arg)));
     let mut rest = args.iter();
     is_same_subcommand
-        && !TRIAL_FLAGS.iter().any(|flag| args.contains(flag) && !flags.contains(flag))
+        && !TRIAL_FLAGS.split('|').any(|flag| args.contains(&flag) && !flags.contains(&flag))
         && flags.iter().all(|flag| has_flag(args, flag))
         && operands.iter().all(|operand| rest.any(|arg| fits_word(operand, arg)))
 }

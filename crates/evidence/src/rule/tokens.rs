@@ -2,11 +2,10 @@
 
 use owed_text::{lines, sentences, stem};
 
+use crate::phrases::is_one_of;
+
 /// The verbs whose other forms matter, as in "no commits" or "before pushing".
-const VERBS: [&str; 16] = [
-    "push", "commit", "force", "amend", "rebase", "merge", "skip", "bypass", "disable", "use", "run", "touch", "edit",
-    "modify", "change", "ask",
-];
+const VERBS: &str = "push|commit|force|amend|rebase|merge|skip|bypass|disable|use|run|touch|edit|modify|change|ask";
 /// A longer text is read only at its start and its end.
 const END_BYTES_MAX: usize = 4 << 10;
 
@@ -97,10 +96,13 @@ fn parts(raw: &str) -> Vec<&str> {
 }
 
 fn verb(word: &str) -> Option<&'static str> {
-    let word = word.to_lowercase();
-    let is_form_of = |verb: &str| stem(verb) == stem(&word) && word.len() <= verb.len() + "ting".len();
-    let is_plain = word.bytes().all(|byte| byte.is_ascii_alphabetic());
-    VERBS.into_iter().find(|verb| is_plain && (is_form_of(verb) || word == "using" && *verb == "use"))
+    let is_form_of = |verb: &&str| {
+        word.get(..2).is_some_and(|start| start.eq_ignore_ascii_case(&verb[..2]))
+            && word.len() <= verb.len() + "ting".len()
+            && word.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && (stem(verb) == stem(word) || word.eq_ignore_ascii_case("using"))
+    };
+    VERBS.split('|').find(is_form_of)
 }
 
 impl<'a> Token<'a> {
@@ -110,12 +112,12 @@ impl<'a> Token<'a> {
         Self { raw, word, lemma, is_code, pause: Pause::None }
     }
 
-    pub(super) fn is_any(&self, lemmas: &[&str]) -> bool {
-        lemmas.contains(&self.lemma.as_str())
+    pub(super) fn is_any(&self, lemmas: &str) -> bool {
+        is_one_of(&self.lemma, lemmas)
     }
 
     pub(super) fn is_negation(&self) -> bool {
-        self.word.ends_with("n't") || self.is_any(&["not", "never", "no", "dont", "cannot", "avoid", "stop"])
+        self.word.ends_with("n't") || self.is_any("not|never|no|dont|cannot|avoid|stop")
     }
 }
 

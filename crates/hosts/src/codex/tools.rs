@@ -28,6 +28,8 @@ const FAILURES: &[&str] = &[
     "patch rejected",
     "exec_command failed",
     "execution error",
+    "Command blocked by PreToolUse hook",
+    "Tool call blocked by PreToolUse hook",
 ];
 
 #[derive(Clone, Default, Serialize, Deserialize)]

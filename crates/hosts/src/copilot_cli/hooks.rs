@@ -26,6 +26,7 @@ pub(super) const HOOKS: Hooks = Hooks {
         editors: &["Edit", "Write"],
         ask: Some(|reason| decision("ask", reason)),
         asks_unattended: true,
+        unasked_modes: &[],
         refuse: |reason| decision("deny", reason),
     }),
     setup: Setup {

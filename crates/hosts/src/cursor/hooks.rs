@@ -23,6 +23,7 @@ pub(super) const HOOKS: Hooks = Hooks {
         // It takes a reply that asks, and runs the call anyway.
         ask: None,
         asks_unattended: false,
+        unasked_modes: &[],
         refuse: |reason| json!({"permission": "deny", "agent_message": reason, "user_message": reason}),
     }),
     setup: Setup {

@@ -45,6 +45,7 @@ const HOOKS: Hooks = Hooks {
         // With its autonomy set high, it takes a reply that asks and runs the call anyway.
         ask: None,
         asks_unattended: false,
+        unasked_modes: &[],
         refuse: |reason| permission_decision("deny", reason),
     }),
     setup: Setup { files: settings_files, next_step: "Restart Droid." },

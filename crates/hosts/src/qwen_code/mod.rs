@@ -48,6 +48,7 @@ const HOOKS: Hooks = Hooks {
         editors: &["edit", "write_file", "notebook_edit"],
         ask: Some(|reason| permission_decision("ask", reason)),
         asks_unattended: true,
+        unasked_modes: &[],
         refuse: |reason| permission_decision("deny", reason),
     }),
     setup: Setup {

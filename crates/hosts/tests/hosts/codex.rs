@@ -142,6 +142,13 @@ fn scripts_patches_and_subagents() {
 }
 
 #[test]
+fn a_call_that_a_hook_blocked_has_failed() {
+    let blocked = result("c1", "Command blocked by PreToolUse hook: not to main. Command: git push");
+    let dialogue = thread([calls("c1", "exec_command", json!({"cmd": "git push"})), blocked]).dialogue();
+    assert!(dialogue.contains("[result c1 failed=true"), "{dialogue}");
+}
+
+#[test]
 fn only_the_clients_own_tools_can_report_a_refusal() {
     let outcome = |tool| thread([calls("c1", tool, json!({})), result("c1", "patch rejected by user")]).dialogue();
     assert!(outcome("apply_patch").ends_with("person you: [refused c1]\n"));
@@ -212,4 +219,32 @@ fn threads_that_no_person_attends() {
         (Attendance::Subagent, None, "peer peer: yes\n".into())
     );
     assert_eq!(attended(json!({"source": "exec"})), (Attendance::Headless, None, "unknown you: yes\n".into()));
+}
+
+#[test]
+fn a_question_that_does_not_wait_is_read_once() {
+    let questions = json!([{"title": "Which rate?", "options": ["Old"]}]);
+    let arguments = json!({"questions": questions}).to_string();
+    let shown = |id: &str, words: &str| {
+        let item = json!({"type": "AgentMessage", "id": id, "delivery": "async", "content": [{"type": "Text", "text": words}]});
+        event("item_completed", json!({"item": item}))
+    };
+    let call = json!({"type": "function_call", "name": "request_user_input_async", "call_id": "c1", "arguments": arguments});
+    let stored = read(&[
+        meta("t1", json!({})),
+        line("response_item", call),
+        shown("c1", "Which rate?\n- Old"),
+        event("agent_message", json!({"message": "Which rate?\n- Old", "delivery": "async", "questions": questions})),
+        shown("c2", "The build is under way."),
+    ]);
+    assert_snapshot!(stored.dialogue(), @"");
+}
+
+#[test]
+fn the_title_is_the_last_in_the_index_and_bookkeeping_is_passed_over() {
+    let kinds = ["security_risk_score", "realtime_item", "dynamic_tools_updated"].map(|kind| line(kind, json!({})));
+    let rollout = [&[meta("t1", json!({})), event("user_message", json!({"message": "Hello."}))][..], &kinds].concat();
+    let index = [("t1", "First"), ("t1", "Second"), ("t2", "About t1")].map(|(id, name)| json!({"id": id, "thread_name": name}));
+    let stored = read_among(&[("sessions/2026/rollout.jsonl", &jsonl(&rollout)), ("session_index.jsonl", &jsonl(&index))]);
+    assert_eq!((stored.conversation().title.as_deref(), &stored.skipped[..]), (Some("Second"), &[][..]));
 }

@@ -1,10 +1,16 @@
 #![expect(clippy::unwrap_used, reason = "a test's helpers should fail loudly")]
 
+mod aider;
 mod bad_input;
 mod claude_code;
 mod claude_code_tools;
+mod cline;
 mod codex;
 mod conformance;
+mod copilot_chat;
+mod copilot_cli;
+mod cursor;
+mod droid;
 mod exports;
 mod failures;
 mod gemini_cli;
@@ -15,8 +21,10 @@ mod names;
 mod native;
 mod opencode;
 mod own_messages;
+mod pi;
 mod pieces;
 mod places;
+mod qwen_code;
 mod redaction;
 mod saved;
 mod signals;

@@ -4,7 +4,7 @@ use std::time::Duration;
 use owed_models::Error;
 use serde_json::{Value, json};
 
-use crate::server::{model_at, saying, serve};
+use crate::server::{answer, model_at, saying, serve};
 use crate::{KEY, TWO, count};
 
 fn strict_schema() -> Value {
@@ -115,4 +115,21 @@ fn a_silent_server_times_out_and_one_that_hangs_up_is_unreachable() {
     assert_eq!(count(&model, "a b"), Err(Error::TimedOut(Duration::from_secs(1))));
     std::thread::spawn(move || listener.incoming().take(2).for_each(drop));
     assert!(matches!(count(&model, "a b"), Err(Error::Unreachable(_))));
+}
+
+#[test]
+fn a_busy_server_is_asked_again_when_it_says_unless_that_is_too_long_to_wait() {
+    let after = |waits: &'static [&str]| {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let (model, started) = (model_at("openai", &listener, ""), std::time::Instant::now());
+        std::thread::spawn(move || {
+            waits.iter().for_each(|wait| drop(answer(&listener, &format!("429 X\r\nretry-after: {wait}"), "")));
+            answer(&listener, "200 OK", &json!({"choices": [{"message": {"content": r#"{"words": 2}"#}}]}).to_string())
+        });
+        (count(&model, "a b"), started.elapsed())
+    };
+    let (counted, waited) = after(&["1", "Sun, 01 Mar 2020 10:00:00 GMT"]);
+    assert!(counted == Ok(TWO) && waited >= Duration::from_secs(1), "{counted:?} after {waited:?}");
+    assert!(matches!(after(&["7200"]).0, Err(Error::RateLimited(detail)) if detail.contains("7200 s")));
+    assert!(matches!(after(&["0", "0", "0"]).0, Err(Error::RateLimited(_))));
 }

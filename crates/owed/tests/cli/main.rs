@@ -5,21 +5,26 @@
 mod agents;
 mod answering;
 mod causal;
+mod claims;
 mod correcting;
 mod crashes;
 #[cfg(unix)]
 mod doctor;
+#[cfg(target_os = "linux")]
+mod expecting;
 mod forgetting;
 mod formats;
 mod harness;
 mod hooks;
 #[cfg(target_os = "linux")]
+mod installing;
 mod interface;
 #[cfg(target_os = "linux")]
 mod limits;
 mod listing;
 mod mcp;
 mod model_reader;
+mod more_hosts;
 mod origins;
 mod page;
 mod page_guards;
@@ -58,6 +63,8 @@ mod syncing;
 #[cfg(target_os = "linux")]
 mod team;
 mod transfer;
+#[cfg(target_os = "linux")]
+mod unshipped;
 mod upgrading;
 mod vet;
 mod why;

@@ -96,6 +96,18 @@ fn a_rule_is_briefed_and_guarded_in_its_project_in_every_host() {
 }
 
 #[test]
+fn a_call_is_refused_in_a_mode_where_the_host_might_answer_for_the_person() {
+    let home = ruled(RULE);
+    for (mode, decision) in [("acceptEdits", "ask"), ("bypassPermissions", "deny"), ("auto", "deny")] {
+        let payload = json!({
+            "hook_event_name": "PreToolUse", "session_id": "new", "cwd": SHOP, "permission_mode": mode,
+            "tool_name": "Bash", "tool_input": {"command": PUSH},
+        });
+        assert_eq!(hook(&home, "claude-code", payload)["hookSpecificOutput"]["permissionDecision"], decision, "{mode}");
+    }
+}
+
+#[test]
 fn a_later_order_or_a_yes_lets_the_call_through_for_that_request() {
     for host in HOSTS {
         let home = ruled(RULE);
@@ -149,7 +161,7 @@ fn patterns_stop_commands_and_edits() {
     let home = Home::new();
     let added =
         at_terminal(&home, "rule add Leave production alone --everywhere --command 'make deploy' --path infra/prod");
-    assert!(added.stdout.contains("running `make deploy`, changing `infra/prod`"), "{added:?}");
+    assert!(added.stdout.contains("stopped before running `make deploy`"), "{added:?}");
     assert!(is_stopped(&home, SHOP, "Bash", json!({"command": "make -j2 deploy"})));
     assert!(is_stopped(&home, "/src/blog", "Edit", json!({"file_path": "/src/blog/infra/prod/main.tf"})));
     assert!(!is_stopped(&home, SHOP, "Read", json!({"file_path": "/src/shop/infra/prod/main.tf"})));
@@ -269,7 +281,7 @@ fn export_keeps_one_block_and_the_rest_of_the_file() {
     home.text(&["rule", "export"]);
     assert_eq!(fs::read_to_string(&file).unwrap(), format!("{own}More.\r\n"));
     home.append("notes.md", "<!-- owed:rules -->\nMine.\n");
-    assert!(home.run(&["rule", "export", "notes.md"]).stderr.contains("does not have one"));
+    assert!(home.run(&["rule", "export", "notes.md"]).stderr.contains("line must come before"));
 }
 
 #[test]

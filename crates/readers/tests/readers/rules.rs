@@ -2,8 +2,14 @@
 
 use insta::assert_snapshot;
 use owed_ledger::{Origin, StandingState};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
 
 use crate::talk::{Talk, talk};
+
+const JUMBLE: &str = "never|don't|always|from now on|forget the|rule|and|or|only|unless I ask|before|to|main|git|push|\
+    force-push|commit/push|use|pnpm|run|touch|files in|a/|**|`|`rm -rf`|,|.|;|(|—|/|\"|é|不要|\n";
 
 fn in_force(talk: &Talk) -> String {
     let rules = talk.ledger.recent_standings().filter(|it| it.is_persons_rule() && it.state == StandingState::InForce);
@@ -27,7 +33,21 @@ fn a_rule_is_quoted_without_the_request_beside_it_and_reaches_as_far_as_it_says(
         "Ab jetzt bitte immer auf Deutsch antworten.",
         "今後はコミットメッセージを英語で書いてください。",
     ];
-    assert_snapshot!(prompts.map(|prompt| in_force(&talk().you(prompt))).join("\n"), @"");
+    assert_snapshot!(prompts.map(|prompt| in_force(&talk().you(prompt))).join("\n"), @r"
+    Project: never push to main.
+    Project: from now on write commit messages in English
+    Project: Reply in French, from now on
+    Project: If CI is red, never merge.
+    Everywhere: In all my projects, always use pnpm.
+    Conversation: Never force-push in this session.
+    Project: Don't push to main.
+    Project: Use pnpm, not npm.
+    Project: Don't touch src/legacy/.
+    Conversation: Don't touch src/legacy/.
+    Conversation: don't restart the tunnel because its address is registered
+    Project: Ab jetzt bitte immer auf Deutsch antworten.
+    Project: 今後はコミットメッセージを英語で書いてください。
+    ");
 }
 
 #[test]
@@ -45,6 +65,8 @@ fn an_instruction_for_the_task_or_the_program_is_no_rule() {
         "will this block every commit going forward?",
         "The handbook says \"never push to main\".",
         "use npm",
+        "the cache should be warm for every user going forward",
+        "one way to get there would be to keep a table of the known rates and always use the newest",
         "> Never push to main.",
     ] {
         assert_eq!(in_force(&talk().you(prompt)), "", "{prompt}");
@@ -90,4 +112,14 @@ fn a_breach_is_listed_once_and_stays() {
     assert_eq!(listed(later), "* report-problem (open): “git push origin main” broke your rule “Never push to main.”");
     assert_eq!(listed(ruled().fails("git push origin main")), "");
     assert_eq!(listed(ruled().you("forget that rule").runs("git push origin main")), "");
+}
+
+proptest! {
+    /// `Talk` also checks that a restored reader reads each turn alike.
+    #[test]
+    fn any_jumble_of_a_rules_words_is_read(words in vec(select(JUMBLE.split('|').collect::<Vec<_>>()), 0..40)) {
+        let text = words.join(" ");
+        let talk = talk().you("Never push to main or touch `a/`.").you(&text).agent(&text).you("yes").runs(&text);
+        prop_assert!(talk.ledger.standings().all(|standing| !standing.text.is_empty()));
+    }
 }
