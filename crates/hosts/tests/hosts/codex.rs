@@ -5,7 +5,7 @@ use owed_hosts::prompt_anchor;
 use owed_ledger::{Attendance, Event};
 use serde_json::{Value, json};
 
-use crate::support::{Stored, read};
+use crate::support::{Stored, jsonl, read, read_among};
 use crate::write::codex::*;
 use crate::write::with;
 
