@@ -116,18 +116,18 @@ def main() -> None:
     parts = {part.__name__: part for part in (Bench.sync, Bench.hooks, Bench.growth, Bench.shapes)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=parts, help="run this part; may be repeated")
-    parser.add_argument("--owed", type=Path, help="the binary to measure [default: a release build]")
+    parser.add_argument("--owed", type=Path, help="the binary to measure [default: a dist build]")
     parser.add_argument("--folder", type=Path, default=ROOT / "target/bench", help="keeps the peers and histories")
     parser.add_argument("--megabytes", type=int, default=1000, help="the history's size; `growth` takes ten times it")
     parser.add_argument("--offline", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
-    bench = Bench((args.owed or ROOT / "target/release/owed").resolve(), args.folder.resolve(), args.megabytes)
+    bench = Bench((args.owed or ROOT / "target/dist/owed").resolve(), args.folder.resolve(), args.megabytes)
     if args.offline:
         for name in args.only or parts:
             parts[name](bench)
         return
     if not args.owed:
-        subprocess.check_call(["cargo", "build", "--release", "--locked"], cwd=ROOT)
+        subprocess.check_call(["cargo", "build", "--profile", "dist", "--locked"], cwd=ROOT)
     bench.install_peers()
     sys.exit(subprocess.call(["unshare", "--net", "--map-root-user", sys.executable, "-B", *sys.argv, "--offline"]))
 

@@ -23,6 +23,9 @@ jobs:
       - uses: actions/setup-node@v6
         with:
           node-version: 24
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
       - run: rustup component add clippy rustfmt
       - run: apt-get update -qq && apt-get install -y -qq python3-venv
       - run: .ci/run

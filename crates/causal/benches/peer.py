@@ -1,6 +1,6 @@
 """Times `owed causal query` beside WhatIf (`pip install counterfactuals==1.0.2`) in one run.
 
-    python peer.py target/release/owed MODEL.json...
+    python peer.py target/dist/owed MODEL.json...
 
 A model file holds one case, with its `expected` answer. Ours is the CPU time of the whole process, start and loading
 included. The peer's is the CPU time to build its program and answer, imports and translation excluded. Exits with 1 if
