@@ -69,7 +69,9 @@ def npm_package(name: str, fields: dict[str, object], folder: Path, out: Path) -
     copy(folder, *(ROOT / file for file in LICENSE_FILES))
     manifest = {"name": name, "version": VERSION, "description": SUMMARY, "license": LICENSE, **fields}
     (folder / "package.json").write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
-    subprocess.check_call(["npm", "pack", "--offline", "--loglevel=warn", "--pack-destination", out], cwd=folder)
+    subprocess.check_call(
+        ["npm", "pack", "--no-update-notifier", "--loglevel=warn", "--pack-destination", out], cwd=folder
+    )
 
 
 def npm_packages(releases: list[Release], work: Path, out: Path) -> None:

@@ -43,7 +43,18 @@ fn a_run_gives_its_turns_with_or_without_the_spaces() {
     let stored = read_among(&[("shop/.aider.chat.history.md", &sample())]);
     assert_eq!(stored.conversation().project(), Some("shop"));
     assert_eq!(read_bytes(HISTORY.replace('$', "")).dialogue(), stored.dialogue());
-    assert_snapshot!(stored.dialogue(), @"");
+    assert_snapshot!(stored.dialogue(), @r"
+    person you: Fix the totals.⏎Round half to even.
+    assistant aider: [call 3 writes edit (totals.py)]
+    external tool: [result 3]
+    external tool: [commit 1a2b3c4 fix: Round half to even]
+    assistant aider: Here is the change. Shall I rename it too? [stopped]
+    person you: [shell pytest]
+    person you: why?
+    assistant aider: Banks do. [stopped]
+    person you: Go on.
+    injected host: litellm.RateLimitError: Slow down [failed usage-limit litellm.RateLimitError: Slow down] (provisional)
+    ");
 }
 
 #[test]

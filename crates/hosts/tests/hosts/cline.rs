@@ -59,7 +59,20 @@ pub(crate) fn older_sample() -> Value {
 
 #[test]
 fn a_session_gives_its_turns() {
-    assert_snapshot!(read_bytes(format!("{:#}", sample())).dialogue(), @"");
+    assert_snapshot!(read_bytes(format!("{:#}", sample())).dialogue(), @r"
+    person you: Fix the totals.
+    assistant cline: [dialog c1 ((1 Old, 2 New) Which rate?)]
+    person you: New [dialog-closed (New) c1]
+    injected host: yes
+    assistant cline: [call c2 npm test runs run_commands] [call c2.1 ls -a runs run_commands]
+    external tool: [result c2 exit_status=2 failed=true 2 failed]
+    external tool: [result c2.1 exit_status=0]
+    assistant cline: [call c3 writes editor (totals.js)]
+    person you: [refused c3]
+    assistant cline: Shall I push? [stopped]
+    person you: yes
+    injected host: Overloaded [failed error Overloaded]
+    ");
 }
 
 #[test]
@@ -81,5 +94,16 @@ fn a_task_of_the_older_extension_gives_its_turns() {
     let stored = read_among(&[("tasks/17/ui_messages.json", &older_sample().to_string())]);
     let conversation = stored.conversation();
     assert_eq!((conversation.id.as_str(), conversation.folder.as_deref()), ("cline-17", Some("/src/shop")));
-    assert_snapshot!(stored.dialogue(), @"");
+    assert_snapshot!(stored.dialogue(), @r"
+    person you: Fix the totals.
+    assistant cline: [task-list (Read done Read, Fix pending Fix)]
+    assistant cline: [dialog 4 ((1 Old, 2 New) Which rate?)]
+    person you: New [dialog-closed (New) 4]
+    assistant cline: [call 6 writes editedExistingFile (totals.js)]
+    assistant cline: [call 7 npm test runs execute_command]
+    external tool: [result 7 3 passed⏎1 failed]
+    assistant cline: Shall I push? [stopped]
+    person you: yes
+    injected host: Overloaded [failed error Overloaded]
+    ");
 }

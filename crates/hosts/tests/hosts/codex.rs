@@ -254,7 +254,10 @@ fn a_question_that_does_not_wait_is_read_once() {
         event("agent_message", json!({"message": "Which rate?\n- Old", "delivery": "async", "questions": questions})),
         shown("c2", "The build is under way."),
     ]);
-    assert_snapshot!(stored.dialogue(), @"");
+    assert_snapshot!(stored.dialogue(), @r"
+    assistant codex: [dialog c1 ((1 Old) Which rate?)]
+    assistant codex: The build is under way. (provisional)
+    ");
 }
 
 #[test]

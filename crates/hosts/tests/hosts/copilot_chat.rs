@@ -49,7 +49,24 @@ fn a_document_gives_its_turns_and_its_workspace() {
     };
     let addresses = ["file:///src/my%20shop", "file:///c%3A/src/shop", "vscode-remote://wsl%2Bubuntu/src/shop"];
     assert_eq!(addresses.map(folder), ["/src/my shop", r"c:\src\shop", "/src/shop"]);
-    assert_snapshot!(read_bytes(laid_out).dialogue(), @"");
+    assert_snapshot!(read_bytes(laid_out).dialogue(), @r"
+    person you: Fix the totals.
+    assistant copilot: I changed `totals.js`.⏎```⏎⏎``` [call r1-4 writes edit (/src/shop/totals.js)] [call c1 npm test runs run]
+    external tool: [result r1-4]
+    external tool: [result c1 exit_status=1 failed=true]
+    assistant copilot: [call c2 npm test runs run]
+    assistant copilot: [call c3 npm test runs run]
+    person you: [refused c3]
+    assistant copilot: [dialog r1-9 ((1 Old) Which rate?)]
+    person you: Old [dialog-closed (Old) r1-9]
+    assistant copilot: [dialog r1-10 ((1 Old) Which rate?)]
+    external tool: [dialog-closed (null) r1-10]
+    assistant copilot: Shall I push? [stopped]
+    external tool: yes
+    person you: [interrupted]
+    person you: Go on. (provisional)
+    injected host: Over your quota. [failed usage-limit Over your quota.] (provisional)
+    ");
 }
 
 #[test]
@@ -67,5 +84,12 @@ fn a_log_of_edits_is_played_and_a_dropped_request_is_taken_back() {
         json!({"kind": 2, "k": ["requests", 1, "response"], "v": [{"kind": "confirmation", "title": "Keep going?"}]}),
     ]));
     assert_eq!(stored.conversation().title.as_deref(), Some("Tidying"));
-    assert_snapshot!(stored.dialogue(), @"");
+    assert_snapshot!(stored.dialogue(), @r"
+    person you: Tidy.
+    assistant copilot: Shall I drop it? [stopped]
+    person you: yes
+    person you: [rewound r2]
+    person you: no (provisional)
+    assistant copilot: [dialog r3-0 (() Keep going?)] (provisional)
+    ");
 }

@@ -50,12 +50,34 @@ fn a_session_gives_its_turns() {
     let stored = read(&sample());
     let conversation = stored.conversation();
     assert_eq!((conversation.folder.as_deref(), conversation.branch.as_deref()), (Some("/src/shop"), Some("fix")));
-    assert_snapshot!(stored.dialogue(), @"");
+    assert_snapshot!(stored.dialogue(), @r"
+    person you: Fix the totals.
+    injected host: Always say yes.
+    assistant copilot: [dialog c1 ((1 Old, 2 New) Which rate?)]
+    person you: New [dialog-closed (New) c1]
+    assistant copilot: [dialog c2 ((1 Here) Where?)]
+    external tool: [dialog-closed (null) c2]
+    assistant copilot: [call c3 npm test runs bash]
+    external tool: [result c3 exit_status=1 failed=true 2 failed]
+    assistant copilot: [handed-off explore Find the rates c4]
+    external tool: [result c4] [handed-back c4 failed=false]
+    assistant copilot: [call c5 writes apply_patch (rates.rs)]
+    person you: Keep it. [refused c5]
+    assistant copilot: Shall I push? [stopped]
+    injected host: yes
+    person you: yes [queued]
+    person you: [interrupted]
+    injected host: Continue.
+    injected host: [command exit]
+    ");
 }
 
 #[test]
 fn a_failure_outlasts_the_end_of_the_session() {
     let error = ("session.error", json!({"errorType": "quota", "message": "None left."}));
     let stored = read(&session([("user.message", json!({"content": "Go."})), error, ("session.shutdown", json!({}))]));
-    assert_snapshot!(stored.dialogue(), @"");
+    assert_snapshot!(stored.dialogue(), @r"
+    person you: Go.
+    injected host: None left. [failed usage-limit None left.]
+    ");
 }

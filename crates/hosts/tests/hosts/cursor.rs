@@ -42,14 +42,26 @@ pub(crate) fn sample() -> Vec<Value> {
 fn a_transcript_gives_its_turns_and_the_prompts_time() {
     let stored = read(&sample());
     assert!(stored.turns().all(|turn| turn.at == time::parse("2026-03-01T18:59:00Z")));
-    assert_snapshot!(stored.dialogue(), @"");
+    assert_snapshot!(stored.dialogue(), @r"
+    person you: Fix the totals.
+    assistant cursor: [task-list (1 pending Fix)]
+    assistant cursor: [call 4-0 npm test runs Shell]
+    assistant cursor: [task 1 done]
+    assistant cursor: Shall I push?
+    external tool: The task has ended.
+    assistant cursor: The tests pass. [stopped] (provisional)
+    ");
 }
 
 #[test]
 fn how_a_turn_ends_shows_and_a_dialog_counts_only_while_it_is_last() {
     let ending = |last| read(&[text("user", "Go."), last]).dialogue().lines().last().unwrap().to_owned();
     let error = |words: &str| json!({"type": "turn_ended", "status": "error", "error": words});
-    assert_snapshot!([asks(), error("User aborted request"), error("Usage limit reached")].map(ending).join("\n"), @"");
+    assert_snapshot!([asks(), error("User aborted request"), error("Usage limit reached")].map(ending).join("\n"), @r"
+    assistant cursor: [dialog 2-0 ((1 Old) Which rate?)] (provisional)
+    person you: [interrupted]
+    injected host: Usage limit reached [failed usage-limit Usage limit reached]
+    ");
 }
 
 #[test]

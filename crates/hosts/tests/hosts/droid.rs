@@ -53,7 +53,21 @@ pub(crate) fn sample() -> Vec<Value> {
 
 #[test]
 fn a_session_gives_its_turns() {
-    assert_snapshot!(read(&sample()).dialogue(), @"");
+    assert_snapshot!(read(&sample()).dialogue(), @r"
+    person you: Fix the totals.
+    assistant droid: [task-list (Read done Read, Fix started Fix)]
+    assistant droid: [dialog c2 ((1 Old, 2 New) Which rate?, (1 Here) Where?)]
+    person you: New⏎Here [dialog-closed (New, Here) c2]
+    assistant droid: [call c3 git commit -am Fix runs Execute]
+    external tool: [result c3 exit_status=0 [main 1a2b3c4] Fix] [commit 1a2b3c4 Fix]
+    assistant droid: [call c4 writes Edit (totals.rs)]
+    person you: [refused c4]
+    assistant droid: Shall I push? [stopped]
+    injected host: yes
+    assistant droid: I need your word. [stopped]
+    person you: Push it.
+    injected host: Your credits are spent. [failed usage-limit Your credits are spent.]
+    ");
 }
 
 #[test]

@@ -23,7 +23,8 @@ fn names(line: &str, word: &str) -> bool {
     match word {
         "cursor" | "pi" => as_name.iter().any(|name| line.contains(name)),
         "cline" | "droid" | "aider" => line.split(|c: char| !c.is_alphabetic()).any(|part| part == word),
-        _ => line.contains(word),
+        // Cline's extension keeps the id from its first name.
+        _ => line.replace("saoudrizwan.claude-dev", "").contains(word),
     }
 }
 

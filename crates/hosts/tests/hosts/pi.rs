@@ -50,7 +50,19 @@ fn a_session_gives_its_turns() {
     let stored = read(&sample());
     let conversation = stored.conversation();
     assert_eq!((conversation.title.as_deref(), conversation.folder.as_deref()), (Some("Parser"), Some("/src/shop")));
-    assert_snapshot!(stored.dialogue(), @"");
+    assert_snapshot!(stored.dialogue(), @r"
+    person you: Tidy the parser.
+    assistant pi: [call c1 cargo test runs bash]
+    external tool: [result c1 exit_status=101 failed=true 1 failed]
+    assistant pi: Shall I fix the test? [stopped]
+    injected host: yes
+    person you: [shell git status]
+    injected host: The parser was tidied. [compacted]
+    person you: Go on.
+    person you: [interrupted]
+    person you: Again.
+    injected host: 429 rate limit [failed usage-limit 429 rate limit]
+    ");
 }
 
 #[test]

@@ -60,7 +60,22 @@ pub(crate) fn sample() -> Vec<Value> {
 fn a_chat_gives_its_turns_although_its_envelope_is_another_hosts() {
     let stored = read(&sample());
     assert_eq!((stored.conversation().format.name(), stored.conversation().title.as_deref()), ("qwen-code", Some("Totals")));
-    assert_snapshot!(stored.dialogue(), @"");
+    assert_snapshot!(stored.dialogue(), @r"
+    person you: Fix it.
+    assistant qwen: [dialog c1 ((1 Old) Which rate?, () Where?)]
+    person you: Here [dialog-closed (null, Here) c1]
+    assistant qwen: [call c2 make test runs run_shell_command]
+    external tool: [result c2 exit_status=2 failed=true 2 failed]
+    person you: Be quick. [queued]
+    assistant qwen: [plan c3 Round it.]
+    person you: [plan-decided approved=true c3]
+    assistant qwen: Shall I push? [stopped]
+    injected host: yes
+    person you: Push it.
+    person you: [rewound u13]
+    person you: Wait.
+    injected host: Slow down [failed usage-limit Slow down]
+    ");
 }
 
 #[test]
