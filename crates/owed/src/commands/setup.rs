@@ -158,7 +158,7 @@ fn changes(page: &mut Page, plan: &Plan, hosts: &[HostSettings], home: &Path) {
 fn conclusion(page: &mut Page, plan: &Plan, args: &Args) {
     let is_settled = plan.applied || plan.changes.is_empty();
     page.line([plain(match (plan.applied, args.remove) {
-        _ if !plan.failures.is_empty() && plan.applied => "The other changes were made.",
+        _ if !plan.failures.is_empty() && plan.applied && !plan.changes.is_empty() => "The other changes were made.",
         _ if !plan.failures.is_empty() || !is_settled => "Nothing was changed.",
         (true, false) => "owed is set up. `owed doctor` checks it, and `owed setup --remove` undoes it.",
         (true, true) => "owed is out of the settings. Your ledger is untouched.",

@@ -37,6 +37,7 @@ fn a_service_that_cannot_start_leaves_nothing_and_says_why() {
     let home = Home::new();
     let ran = with_systemctl(&home, 1, &["setup", "--service", "--yes"]);
     assert!(ran.status == 1 && ran.stderr.contains("no bus") && !home.path(UNIT).exists(), "{ran:?}");
+    assert!(ran.stdout.contains("Nothing was changed."), "{ran:?}");
 }
 
 #[test]
