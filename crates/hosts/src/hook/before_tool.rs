@@ -82,7 +82,11 @@ impl BeforeTool {
             command.map(|it| ToolCall { effect: ToolEffect::Runs, command: Some(it.to_owned()), ..ToolCall::default() })
         };
         let is_in_unasked_mode = self.unasked_modes.contains(&&*permission_mode);
-        Some(ProposedCall { call: call?, folder: workdir.filled().or(cwd.filled()).map(str::to_owned), is_in_unasked_mode })
+        Some(ProposedCall {
+            call: call?,
+            folder: workdir.filled().or(cwd.filled()).map(str::to_owned),
+            is_in_unasked_mode,
+        })
     }
 }
 

@@ -263,7 +263,10 @@ fn a_wake_up_with_a_secret_is_still_not_the_person() {
 #[test]
 fn bookkeeping_is_passed_over_and_a_move_changes_the_folder() {
     let kinds = ["fork-context-ref", "history-suppression", "isolation-latch", "memory-mode", "ended-by-model"];
-    let rows = kinds.map(|kind| json!({"type": kind})).into_iter().chain([json!({"type": "relocated", "relocatedCwd": "/src/moved"})]);
+    let rows = kinds
+        .map(|kind| json!({"type": kind}))
+        .into_iter()
+        .chain([json!({"type": "relocated", "relocatedCwd": "/src/moved"})]);
     let stored = read(&session([user("Hello.")].into_iter().chain(rows)));
     assert_eq!((stored.conversation().folder.as_deref(), &stored.skipped[..]), (Some("/src/moved"), &[][..]));
 }

@@ -19,13 +19,25 @@ fn exchange(id: &str, name: &str, input: Value, result: Value) -> [Value; 2] {
 }
 
 pub(crate) fn sample() -> Value {
-    let runs = json!([{"result": "2 failed", "error": "Command exited with code 2", "success": false}, {"success": true}]);
+    let runs =
+        json!([{"result": "2 failed", "error": "Command exited with code 2", "success": false}, {"success": true}]);
     let refusal = json!({"is_error": true, "content": r#"{"error": "This tool call was rejected by the user."}"#});
     let messages = [
-        &[text("user", "<user_input mode=\"act\"><mode_notice>Now acting.</mode_notice>Fix the totals.</user_input>")][..],
-        &exchange("c1", "ask_question", json!({"question": "Which rate?", "options": ["Old", "New"]}), json!({"content": "New"})),
+        &[text("user", "<user_input mode=\"act\"><mode_notice>Now acting.</mode_notice>Fix the totals.</user_input>")]
+            [..],
+        &exchange(
+            "c1",
+            "ask_question",
+            json!({"question": "Which rate?", "options": ["Old", "New"]}),
+            json!({"content": "New"}),
+        ),
         &[with(text("user", "yes"), json!({"metadata": {"displayRole": "system", "userRunSpan": 0}}))],
-        &exchange("c2", "run_commands", json!({"commands": ["npm test", {"command": "ls", "args": ["-a"]}]}), json!({"content": runs})),
+        &exchange(
+            "c2",
+            "run_commands",
+            json!({"commands": ["npm test", {"command": "ls", "args": ["-a"]}]}),
+            json!({"content": runs}),
+        ),
         &exchange("c3", "editor", json!({"path": "totals.js"}), refusal),
         &[text("assistant", "Shall I push?"), text("user", "<user_input mode=\"act\">yes</user_input>")],
         &[with(text("assistant", "Overloaded"), json!({"metadata": {"displayRole": "error"}}))],
@@ -51,9 +63,7 @@ pub(crate) fn older_sample() -> Value {
         ("say", "user_feedback", "yes"),
         ("ask", "api_req_failed", "Overloaded"),
     ];
-    let row = |(number, (side, kind, words)): (u64, (&str, &str, &str))| {
-        json!({"ts": 1772359200000 + number, "type": side, side: kind, "text": words})
-    };
+    let row = |(number, (side, kind, words)): (u64, (&str, &str, &str))| json!({"ts": 1772359200000 + number, "type": side, side: kind, "text": words});
     (0..).zip(rows).map(row).collect()
 }
 

@@ -246,7 +246,8 @@ fn a_question_that_does_not_wait_is_read_once() {
         let item = json!({"type": "AgentMessage", "id": id, "delivery": "async", "content": [{"type": "Text", "text": words}]});
         event("item_completed", json!({"item": item}))
     };
-    let call = json!({"type": "function_call", "name": "request_user_input_async", "call_id": "c1", "arguments": arguments});
+    let call =
+        json!({"type": "function_call", "name": "request_user_input_async", "call_id": "c1", "arguments": arguments});
     let stored = read(&[
         meta("t1", json!({})),
         line("response_item", call),
@@ -264,7 +265,9 @@ fn a_question_that_does_not_wait_is_read_once() {
 fn the_title_is_the_last_in_the_index_and_bookkeeping_is_passed_over() {
     let kinds = ["security_risk_score", "realtime_item", "dynamic_tools_updated"].map(|kind| line(kind, json!({})));
     let rollout = [&[meta("t1", json!({})), event("user_message", json!({"message": "Hello."}))][..], &kinds].concat();
-    let index = [("t1", "First"), ("t1", "Second"), ("t2", "About t1")].map(|(id, name)| json!({"id": id, "thread_name": name}));
-    let stored = read_among(&[("sessions/2026/rollout.jsonl", &jsonl(&rollout)), ("session_index.jsonl", &jsonl(&index))]);
+    let index = [("t1", "First"), ("t1", "Second"), ("t2", "About t1")]
+        .map(|(id, name)| json!({"id": id, "thread_name": name}));
+    let stored =
+        read_among(&[("sessions/2026/rollout.jsonl", &jsonl(&rollout)), ("session_index.jsonl", &jsonl(&index))]);
     assert_eq!((stored.conversation().title.as_deref(), &stored.skipped[..]), (Some("Second"), &[][..]));
 }

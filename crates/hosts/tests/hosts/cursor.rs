@@ -24,7 +24,8 @@ fn asks() -> Value {
 }
 
 pub(crate) fn sample() -> Vec<Value> {
-    let prompt = "<timestamp>Sunday, Mar 1, 2026, 3:29 PM (UTC-3:30)</timestamp>\n<user_query>\nFix the totals.\n</user_query>";
+    let prompt =
+        "<timestamp>Sunday, Mar 1, 2026, 3:29 PM (UTC-3:30)</timestamp>\n<user_query>\nFix the totals.\n</user_query>";
     vec![
         text("user", prompt),
         calls("TodoWrite", json!({"merge": false, "todos": [{"id": "1", "content": "Fix", "status": "pending"}]})),
@@ -71,7 +72,8 @@ fn the_files_place_names_the_conversation_and_its_folder() {
     fs::create_dir_all(&shop).unwrap();
     fs::create_dir_all(home.path().join("my/work")).unwrap();
     let words = shop.to_str().unwrap().split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let folder = home.path().join(".cursor/projects").join(words.collect::<Vec<_>>().join("-")).join("agent-transcripts/c1");
+    let folder =
+        home.path().join(".cursor/projects").join(words.collect::<Vec<_>>().join("-")).join("agent-transcripts/c1");
     fs::create_dir_all(folder.join("subagents")).unwrap();
     let [own, subagents] = ["c1.jsonl", "subagents/c2.jsonl"].map(|name| {
         fs::write(folder.join(name), jsonl(&sample())).unwrap();

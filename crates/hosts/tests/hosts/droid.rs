@@ -8,7 +8,9 @@ use crate::write::with;
 fn session(header: Value, rows: impl IntoIterator<Item = Value>) -> Vec<Value> {
     let header = with(json!({"type": "session_start", "id": "s1", "title": "Totals", "cwd": "/src/shop"}), header);
     let name = |(number, row): (usize, Value)| match row.get("role") {
-        Some(_) => json!({"type": "message", "id": format!("m{number}"), "timestamp": 1772359200 + number, "message": row}),
+        Some(_) => {
+            json!({"type": "message", "id": format!("m{number}"), "timestamp": 1772359200 + number, "message": row})
+        }
         None => row,
     };
     [header].into_iter().chain((1..).zip(rows).map(name)).collect()
@@ -73,7 +75,8 @@ fn a_session_gives_its_turns() {
 #[test]
 fn a_scripts_and_an_agents_prompts_are_not_the_persons() {
     let log = |header| jsonl(&session(header, [text("user", "yes")]));
-    let scripted = read_among(&[("s1.jsonl", &log(json!({}))), ("s1.settings.json", r#"{"tags": [{"name": "exec"}]}"#)]);
+    let scripted =
+        read_among(&[("s1.jsonl", &log(json!({}))), ("s1.settings.json", r#"{"tags": [{"name": "exec"}]}"#)]);
     assert_eq!(scripted.conversation().attendance, Attendance::Headless);
     let spawned = read_among(&[("s1.jsonl", &log(json!({"callingSessionId": "s0"})))]);
     assert_eq!(spawned.conversation().spawned_by(), Some(&"s0".into()));

@@ -7,7 +7,8 @@ use crate::write::with;
 
 /// Entries are named `e1` and so on, and each follows the last unless it names a parent.
 fn session(id: &str, entries: impl IntoIterator<Item = Value>) -> Vec<Value> {
-    let header = json!({"type": "session", "version": 3, "id": id, "timestamp": "2026-03-01T10:00:00Z", "cwd": "/src/shop"});
+    let header =
+        json!({"type": "session", "version": 3, "id": id, "timestamp": "2026-03-01T10:00:00Z", "cwd": "/src/shop"});
     let chain = |(number, entry): (usize, Value)| {
         let (parent, at) = ((number > 1).then(|| format!("e{}", number - 1)), format!("2026-03-01T10:00:{number:02}Z"));
         with(json!({"type": "message", "id": format!("e{number}"), "parentId": parent, "timestamp": at}), entry)
@@ -75,7 +76,8 @@ fn a_new_branch_takes_back_the_one_that_was_left() {
         let live = (0..).zip(turns).filter(|(place, _)| !undone.contains(place));
         live.map(|(_, turn)| turn.text.clone()).collect::<Vec<_>>().join(" ")
     };
-    let entries = [user("Tidy."), says("Drop it?"), user("yes"), says("Dropped."), from(json!("e2"), user("no")), says("Kept.")];
+    let entries =
+        [user("Tidy."), says("Drop it?"), user("yes"), says("Dropped."), from(json!("e2"), user("no")), says("Kept.")];
     assert_eq!(live(&entries), "Tidy. Drop it? no Kept.");
     assert_eq!(live(&[&entries[..], &[from(Value::Null, user("Afresh."))]].concat()), "Afresh.");
     assert_eq!(live(&[&entries[..], &[from(json!("e4"), user("Back."))]].concat()), "Tidy. Drop it? Back.");

@@ -62,9 +62,15 @@ fn find_leaves_out_what_is_no_conversation() {
 #[test]
 fn rarer_places_are_searched_where_they_exist() {
     let home = tempfile::tempdir().unwrap();
-    let rare = [".config/claude/projects", ".cache/.gemini/tmp", ".local/share/opencode/work.sqlite"].map(|it| home.path().join(it));
+    let rare = [".config/claude/projects", ".cache/.gemini/tmp", ".local/share/opencode/work.sqlite"]
+        .map(|it| home.path().join(it));
     let variable = |name: &str| (name == "OPENCODE_DB").then(|| "work.sqlite".into());
-    let count = || transcript_folders(&Home { folder: home.path(), variable: &variable }).iter().filter(|it| rare.contains(it)).count();
+    let count = || {
+        transcript_folders(&Home { folder: home.path(), variable: &variable })
+            .iter()
+            .filter(|it| rare.contains(it))
+            .count()
+    };
     assert_eq!(count(), 0);
     [&*rare[0], &rare[1], rare[2].parent().unwrap()].iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
     fs::write(&rare[2], "").unwrap();
@@ -74,7 +80,10 @@ fn rarer_places_are_searched_where_they_exist() {
 #[test]
 fn a_host_that_resumes_only_in_the_projects_folder_is_taken_there() {
     let command = |host| {
-        resume_command(&Conversation { folder: Some("/my shop".into()), ..Conversation::new("a".into(), Format::named(host)) })
+        resume_command(&Conversation {
+            folder: Some("/my shop".into()),
+            ..Conversation::new("a".into(), Format::named(host))
+        })
     };
     assert_eq!(command("gemini-cli").unwrap(), "cd '/my shop' && gemini --resume a");
     assert_eq!(command("codex").unwrap(), "codex resume a");

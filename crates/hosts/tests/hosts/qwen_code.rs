@@ -37,7 +37,10 @@ pub(crate) fn sample() -> Vec<Value> {
     let form = "Command: make test\nDirectory: (root)\nOutput: 2 failed\nError: (none)\nExit Code: 2\nSignal: (none)";
     session([
         system("custom_title", json!({"customTitle": "Totals"})),
-        with(text("user", "Fix @totals.rs and all that is in it"), json!({"systemPayload": {"displayText": "Fix it."}})),
+        with(
+            text("user", "Fix @totals.rs and all that is in it"),
+            json!({"systemPayload": {"displayText": "Fix it."}}),
+        ),
         message("assistant", json!({"text": "Should I?", "thought": true})),
         calls("c1", "ask_user_question", json!({"questions": questions})),
         with(responds("c1", json!({"output": "Answered."})), shown),
@@ -59,7 +62,10 @@ pub(crate) fn sample() -> Vec<Value> {
 #[test]
 fn a_chat_gives_its_turns_although_its_envelope_is_another_hosts() {
     let stored = read(&sample());
-    assert_eq!((stored.conversation().format.name(), stored.conversation().title.as_deref()), ("qwen-code", Some("Totals")));
+    assert_eq!(
+        (stored.conversation().format.name(), stored.conversation().title.as_deref()),
+        ("qwen-code", Some("Totals"))
+    );
     assert_snapshot!(stored.dialogue(), @r"
     person you: Fix it.
     assistant qwen: [dialog c1 ((1 Old) Which rate?, () Where?)]
@@ -80,7 +86,8 @@ fn a_chat_gives_its_turns_although_its_envelope_is_another_hosts() {
 
 #[test]
 fn a_reply_has_the_anchor_of_its_hook_unless_that_id_was_used_before() {
-    let exchange = || [text("user", "Go."), request("qwen-code.api_response", "s1########0"), text("assistant", "Push?")];
+    let exchange =
+        || [text("user", "Go."), request("qwen-code.api_response", "s1########0"), text("assistant", "Push?")];
     let anchors = read(&session(exchange().into_iter().chain(exchange()))).anchors();
     assert_eq!(anchors[1], prompt_anchor("s1########0"));
     assert_ne!(anchors[3], anchors[1]);

@@ -9,10 +9,18 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use crate::support::{Stored, jsonl, read_bytes, read_in_pieces, try_read};
-use crate::{aider, cline, copilot_chat, copilot_cli, cursor, droid, exports, markdown, opencode, pi, pieces, qwen_code};
+use crate::{
+    aider, cline, copilot_chat, copilot_cli, cursor, droid, exports, markdown, opencode, pi, pieces, qwen_code,
+};
 
 fn json_samples() -> Vec<Vec<Value>> {
-    let documents = [opencode::export(json!({})), exports::chatgpt("c1", "g"), exports::claude_ai(), cline::sample(), copilot_chat::sample()];
+    let documents = [
+        opencode::export(json!({})),
+        exports::chatgpt("c1", "g"),
+        exports::claude_ai(),
+        cline::sample(),
+        copilot_chat::sample(),
+    ];
     let logs = [pi::sample(), droid::sample(), qwen_code::sample(), copilot_cli::sample()];
     let messages = exports::messages().as_array().unwrap().clone();
     pieces::logs().into_iter().chain(logs).chain(documents.map(|document| vec![document])).chain([messages]).collect()

@@ -133,7 +133,11 @@ fn it_notices_settings_that_a_host_passes_over() {
     home.append(".gemini/settings.json", r#"{"hooksConfig": {"disabled": ["owed"]}}"#);
     assert!(home.text(&["setup", "--yes"]).contains("until you remove its comments"));
     home.append(".claude/.config.json", r#"{"theme": "dark"}"#);
-    let findings = ["problem claude-code: it ignores ~/.claude/settings.json", "`hooksConfig.disabled`", ".config.json is incomplete"];
+    let findings = [
+        "problem claude-code: it ignores ~/.claude/settings.json",
+        "`hooksConfig.disabled`",
+        ".config.json is incomplete",
+    ];
     assert_finds(&home, &[], 1, &findings);
     home.text(&["setup", "--yes"]);
     assert!(fs::read_to_string(home.path(".claude/.config.json")).unwrap().contains("mcpServers"));

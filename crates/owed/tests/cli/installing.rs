@@ -28,7 +28,8 @@ fn the_service_is_started_with_the_hosts_variables_and_removed_with_the_rest() {
     assert!(with_systemctl(&home, 0, &["setup", "--service"]).stdout.contains("already set up"));
 
     assert_eq!(with_systemctl(&home, 0, &["setup", "--remove", "--yes"]).status, 0);
-    let calls = "--user daemon-reload\n--user enable --now owed-watch.service\n--user disable --now owed-watch.service\n";
+    let calls =
+        "--user daemon-reload\n--user enable --now owed-watch.service\n--user disable --now owed-watch.service\n";
     assert_eq!((fs::read_to_string(home.path("calls")).unwrap().as_str(), home.path(UNIT).exists()), (calls, false));
 }
 

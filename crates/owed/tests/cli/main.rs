@@ -17,7 +17,10 @@ mod formats;
 mod harness;
 mod hooks;
 #[cfg(target_os = "linux")]
+mod inbox;
+#[cfg(target_os = "linux")]
 mod installing;
+#[cfg(target_os = "linux")]
 mod interface;
 #[cfg(target_os = "linux")]
 mod limits;
@@ -25,6 +28,7 @@ mod listing;
 mod mcp;
 mod model_reader;
 mod more_hosts;
+mod ordering;
 mod origins;
 mod page;
 mod page_guards;
@@ -58,6 +62,7 @@ mod run_limits;
 mod saved;
 mod score;
 mod script;
+mod searching;
 mod served;
 #[cfg(unix)]
 mod setup;

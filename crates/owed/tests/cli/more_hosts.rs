@@ -44,7 +44,10 @@ fn listed(home: &Home) -> Vec<String> {
 fn setup_writes_each_hosts_own_shape_and_remove_restores_every_byte() {
     let home = Home::new();
     let files = [
-        (".cursor/hooks.json", "{\n  \"version\": 1,\n  \"hooks\": {\n    \"stop\": [\n      {\"command\": \"mine\"}\n    ]\n  }\n}\n"),
+        (
+            ".cursor/hooks.json",
+            "{\n  \"version\": 1,\n  \"hooks\": {\n    \"stop\": [\n      {\"command\": \"mine\"}\n    ]\n  }\n}\n",
+        ),
         (".copilot/config.json", "{}"),
         (".factory/hooks.json", "{\n  \"showHookOutput\": false\n}\n"),
         (".qwen/settings.json", "{\n  \"theme\": \"dark\"\n}\n"),
@@ -54,7 +57,10 @@ fn setup_writes_each_hosts_own_shape_and_remove_restores_every_byte() {
     let guarded = |host| format!("{OWED} hook {host} 2>/dev/null || true");
     assert_eq!(settings(&home, files[0].0)["hooks"]["stop"][1]["command"], format!("{OWED} hook cursor"));
     let copilots = settings(&home, ".copilot/hooks/owed.json");
-    assert_eq!((&copilots["version"], &copilots["hooks"]["Stop"][0]["command"]), (&json!(1), &json!(guarded("copilot-cli"))));
+    assert_eq!(
+        (&copilots["version"], &copilots["hooks"]["Stop"][0]["command"]),
+        (&json!(1), &json!(guarded("copilot-cli")))
+    );
     assert_eq!(settings(&home, files[2].0)["Stop"][0]["hooks"][0]["command"], guarded("droid"));
     assert_eq!(settings(&home, files[3].0)["hooks"]["Stop"][0]["hooks"][0]["timeout"], 15_000);
     assert_eq!(home.text(&["doctor"]).matches("hooks are in place").count(), 4);
@@ -69,7 +75,10 @@ fn setup_writes_each_hosts_own_shape_and_remove_restores_every_byte() {
 fn setup_starts_no_file_of_hooks_that_would_hide_those_in_droids_settings() {
     let home = Home::new();
     home.text(&["setup", "droid", "--yes"]);
-    assert!(settings(&home, ".factory/settings.json")["hooks"]["Stop"].is_array() && !home.path(".factory/hooks.json").exists());
+    assert!(
+        settings(&home, ".factory/settings.json")["hooks"]["Stop"].is_array()
+            && !home.path(".factory/hooks.json").exists()
+    );
 }
 
 #[test]
@@ -79,14 +88,16 @@ fn cursor_is_sent_back_for_a_promise_but_not_when_the_person_stopped_it() {
     home.text(&["setup", "--yes"]);
     let command = &settings(&home, ".cursor/hooks.json")["hooks"]["stop"][0]["command"];
     assert_eq!(as_cursor(&home, command, "stop", json!({"status": "aborted"})), "");
-    let reply: Value = serde_json::from_str(&as_cursor(&home, command, "stop", json!({"status": "completed"}))).unwrap();
+    let reply: Value =
+        serde_json::from_str(&as_cursor(&home, command, "stop", json!({"status": "completed"}))).unwrap();
     assert!(reply["followup_message"].as_str().unwrap().contains("regression test"), "{reply}");
 }
 
 #[test]
 fn cursors_next_prompt_overwrites_its_last_row_and_costs_no_item() {
     let home = Home::new();
-    let (first, ended) = (["Look at the refunds.", QUESTION], lines(&[json!({"type": "turn_ended", "status": "success"})]));
+    let (first, ended) =
+        (["Look at the refunds.", QUESTION], lines(&[json!({"type": "turn_ended", "status": "success"})]));
     let file = home.append(CURSORS, cursor_rows(&first) + &ended);
     let asked = home.item(QUESTION)["id"].clone();
     fs::write(file, cursor_rows(&[&first[..], &["yes", "Done."]].concat()) + &ended).unwrap();
@@ -98,7 +109,10 @@ fn cursors_next_prompt_overwrites_its_last_row_and_costs_no_item() {
 fn a_rule_stops_a_call_in_each_hosts_own_words() {
     let home = Home::new();
     home.append(CURSORS, cursor_rows(&["Never push to main.", "Understood."]));
-    home.feed(&["hook", "cursor"], &json!({"hook_event_name": "stop", "conversation_id": "c1", "transcript_path": home.path(CURSORS)}).to_string());
+    home.feed(
+        &["hook", "cursor"],
+        &json!({"hook_event_name": "stop", "conversation_id": "c1", "transcript_path": home.path(CURSORS)}).to_string(),
+    );
     for (host, event, tool, decision, expected) in [
         ("cursor", "preToolUse", "Shell", "/permission", "deny"),
         ("copilot-cli", "PreToolUse", "Bash", "/permissionDecision", "ask"),
@@ -111,7 +125,11 @@ fn a_rule_stops_a_call_in_each_hosts_own_words() {
             home.feed(&["hook", host], &payload.to_string()).stdout
         };
         let refusal: Value = serde_json::from_str(&reply("git push origin main")).unwrap();
-        assert_eq!((refusal.pointer(decision).unwrap().as_str(), &*reply("git status")), (Some(expected), ""), "{host}");
+        assert_eq!(
+            (refusal.pointer(decision).unwrap().as_str(), &*reply("git status")),
+            (Some(expected), ""),
+            "{host}"
+        );
     }
 }
 
@@ -130,7 +148,10 @@ fn an_editor_that_borrows_another_hosts_hooks_gets_nothing_and_is_no_fault() {
     for arguments in [&["hook", "claude-code"][..], &["hook", "claude-code", "--wait"], &["hook", "copilot-cli"]] {
         payloads.iter().for_each(|payload| assert_eq!(home.feed(arguments, &payload.to_string()).status, 0));
     }
-    home.feed(&["hook", "claude-code"], r#"{"hook_event_name": "sessionStart", "conversation_id": "c1", "cursor_version": "3"}"#);
+    home.feed(
+        &["hook", "claude-code"],
+        r#"{"hook_event_name": "sessionStart", "conversation_id": "c1", "cursor_version": "3"}"#,
+    );
     let report = home.text(&["doctor"]);
     assert!(report.contains("does not exist yet") && !report.contains("failed"), "{report}");
 }
