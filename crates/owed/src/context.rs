@@ -158,7 +158,7 @@ impl Refresher {
     }
 
     fn sync(&mut self, engine: &Engine) -> Result<Vec<String>, Error> {
-        let synced = admin::sync(engine, &agent_context()?, usual_inputs()?, &|_| {})?;
+        let synced = admin::sync(engine, &agent_context()?, usual_inputs(engine)?, &|_| {})?;
         if self.looked.is_none_or(|at| at.elapsed() >= REPOSITORY_INTERVAL) {
             self.looked = Some(Instant::now());
             look_at_repositories(engine)?;
