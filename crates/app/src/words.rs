@@ -1,12 +1,13 @@
 //! The everyday words for views, so that the terminal and the page say the same.
 
+mod agreement;
 pub mod time;
 
-use owed_engine::OWED;
 pub use owed_ledger::count;
-use owed_ledger::{Basis, Effect, Finding, Format, ItemKind, Outcome, Side, Turn};
+use owed_ledger::{Basis, Effect, Finding, Format, ItemKind, Outcome, Reason, Side, Turn};
 pub use owed_text::{bold_spans, unmarked};
 
+use self::agreement::restated;
 use crate::environment::Caller;
 use crate::items::{EvidenceView, ItemView, Section, StateView};
 
@@ -91,9 +92,7 @@ pub fn author(evidence: &EvidenceView) -> &str {
 pub fn effect(evidence: &EvidenceView) -> String {
     match evidence.effect {
         Effect::Closed(outcome) => format!("closed it as {}", outcome.name()),
-        Effect::LeftOpen if evidence.by_review => "left it open".to_owned(),
-        Effect::LeftOpen if evidence.turn.is_none() && evidence.author == OWED => "left it open".to_owned(),
-        Effect::LeftOpen => format!("left it open ({})", evidence.intent),
+        Effect::LeftOpen => "left it open".to_owned(),
         Effect::NotTheirs => "could not close it: it is not theirs to close".to_owned(),
         Effect::ChildOpen => "could not close it: a part that was handed on is still open".to_owned(),
         Effect::Conflicted(outcome) => format!("gave a second answer ({}), so neither holds", outcome.name()),
@@ -117,7 +116,8 @@ pub fn basis(evidence: &EvidenceView) -> String {
         Basis::Inferred => format!("inferred, {:.0}% sure", evidence.probability * 100.0),
         Basis::Manual => "manual".to_owned(),
     };
-    format!("{basis}: {}", evidence.reason)
+    let is_quote = evidence.reason == Reason::Bracket.to_string();
+    format!("{basis}: {}", if is_quote { "the reply quotes it" } else { &evidence.reason })
 }
 
 /// The everyday word for a kind of item.
@@ -129,6 +129,7 @@ pub fn kind(kind: ItemKind) -> &'static str {
         ItemKind::Delegate => "request",
         ItemKind::ReportProblem => "problem",
         ItemKind::Verify => "check",
+        ItemKind::Reservation => "doubt",
         other => other.name(),
     }
 }
@@ -139,7 +140,8 @@ pub fn words(item: &ItemView) -> String {
         let opening: String = first.text.chars().take(20).collect();
         item.text.rfind(&opening).and_then(|start| item.text[..start].rfind('\n'))
     });
-    unmarked(start.map_or(&item.text, |start| &item.text[..start]))
+    let own = unmarked(start.map_or(&item.text, |start| &item.text[..start]));
+    if item.kind == ItemKind::Agreement { restated(&own) } else { own }
 }
 
 /// Who must act, where that is not plain from the heading: the work is between agents, or was handed on.

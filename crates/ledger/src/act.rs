@@ -50,6 +50,9 @@ pub struct Act {
     pub terms: Terms,
     #[serde(default, skip_serializing_if = "is_default")]
     pub weight: Weight,
+    /// Several of its options may be chosen.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub multi_select: bool,
     /// How likely it is that the item deserves the list, where a reader judged that.
     #[serde(default, skip_serializing_if = "is_default")]
     pub likelihood: Option<f32>,
@@ -156,6 +159,7 @@ impl Act {
             options: Vec::new(),
             terms: Terms::default(),
             weight: Weight::default(),
+            multi_select: false,
             likelihood: None,
             to: None,
             due: None,

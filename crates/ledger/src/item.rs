@@ -20,6 +20,9 @@ pub struct Item {
     pub subject: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub options: Vec<Choice>,
+    /// Several options may be chosen.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub multi_select: bool,
     pub author: Party,
     /// Who has the next move.
     pub holder: Party,
@@ -244,6 +247,12 @@ impl Item {
     pub fn is_worth_raising(&self) -> bool {
         let matters = self.weight == Weight::Needed && self.asked_as.is_none() && self.kind != ItemKind::Verify;
         self.is_open() && (matters || self.unnoticed || self.pinned)
+    }
+
+    /// How likely it is to need settling: its reader's probability, unless the person or the agent's deeds have told.
+    pub fn chance_of_mattering(&self) -> f32 {
+        let by_reader = self.likelihood.unwrap_or(f32::from(self.weight == Weight::Needed));
+        if self.pinned || self.unnoticed { 1.0 } else { by_reader }
     }
 
     /// Whether the default list shows it at `now`.

@@ -45,7 +45,7 @@ impl Shelf {
         if !words.contains(char::is_alphanumeric) {
             return Ok(Self::of([].into_iter(), "Press / and type some words."));
         }
-        let found = search::search(engine, words, &Filter::default(), FOUND_MAX)?.conversations;
+        let found = search::search(engine, words, &Filter::default(), 0..FOUND_MAX)?.conversations;
         Ok(Self::of(found.iter().map(|it| Entry::of_match(it, engine.now())), "No conversation has all those words."))
     }
 

@@ -47,6 +47,8 @@ pub struct ItemView {
     /// Who must act for it to move: the holder, or whoever an open part of it was handed on to.
     pub next_move: Option<String>,
     pub options: Vec<Choice>,
+    /// Several options may be chosen.
+    pub multi_select: bool,
     /// The keys of the options that the answer chose.
     pub chosen: Vec<String>,
     pub at: Option<Timestamp>,
@@ -56,6 +58,8 @@ pub struct ItemView {
     pub overdue: bool,
     /// How likely a reader thought it, when it was said, to deserve the list.
     pub likelihood: Option<f32>,
+    /// How many pieces of open work settling it would free, on average. It is 0 outside a store.
+    pub frees: f32,
     pub snoozed_until: Option<Timestamp>,
     pub parent: Option<ItemId>,
     pub project: Option<String>,
@@ -151,6 +155,7 @@ impl ItemView {
             due: item.due.and_then(timestamp),
             overdue: item.is_overdue(now),
             likelihood: item.likelihood,
+            frees: 0.0,
             snoozed_until: item.snoozed_until.filter(|&end| end > now).and_then(timestamp),
             parent: item.parent,
             project: conversation.project().map(str::to_owned),
@@ -173,6 +178,7 @@ impl ItemView {
             author: item.author.name,
             holder: item.holder.name,
             options: item.options,
+            multi_select: item.multi_select,
         }
     }
 

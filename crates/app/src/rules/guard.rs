@@ -34,7 +34,7 @@ pub(crate) struct Objection {
 
 /// False if no rule of any project forbids the call. It does not open the store, which would double the hook's time.
 pub fn may_forbid(store: &Path, proposed: &ProposedCall, folder: Option<&str>) -> bool {
-    let bans = owed_store::rule_digest(store).and_then(|digest| serde_json::from_str::<Vec<Ban>>(&digest).ok());
+    let bans = owed_store::rule_cache(store).and_then(|cache| serde_json::from_str::<Vec<Ban>>(&cache).ok());
     bans.is_none_or(|bans| bans.iter().any(|ban| !forbidden(ban, proposed, folder, None).is_empty()))
 }
 
@@ -45,7 +45,7 @@ pub(crate) fn objection(
     proposed: &ProposedCall,
     folder: Option<&str>,
 ) -> Result<Option<Objection>> {
-    refresh_digest(engine);
+    refresh_cache(engine);
     let rules = in_force::binding(engine, conversation, folder.map(Path::new))?;
     let root = folder.map(|folder| repository_of(folder.as_ref()).and_then(Path::to_str).unwrap_or(folder));
     let mut broken: Vec<(&Rule, Watch, Vec<Deed>)> = Vec::new();
@@ -94,12 +94,12 @@ impl Objection {
 }
 
 /// If this fails, the next call only takes longer.
-pub(crate) fn refresh_digest(engine: &Engine) {
-    let _ = engine.store().write_rule_digest(digest);
+pub(crate) fn refresh_cache(engine: &Engine) {
+    let _ = engine.store().write_rule_cache(cache);
 }
 
 /// Every ban of every rule in force. Some may have been lifted, which costs only time.
-fn digest(rules: Vec<Held<Standing>>) -> String {
+fn cache(rules: Vec<Held<Standing>>) -> String {
     let in_force =
         rules.iter().map(|held| &held.value).filter(|it| it.is_persons_rule() && it.state == StandingState::InForce);
     let bans: BTreeSet<Ban> = in_force.flat_map(|it| rule::bans(&it.text, &it.terms)).collect();

@@ -3,16 +3,22 @@
 use std::collections::HashSet;
 
 use owed_engine::{Engine, Purpose, Result};
-use owed_ledger::{AsOf, Event, Turn};
+use owed_ledger::{AsOf, Attendance, Event, Turn};
 use owed_store::{Head, Indexed, Passage, Revised, SearchIndex};
 use owed_text::normalise;
 
-/// The index, and the conversations that it holds. A subagent's words are not the person's dialogue.
-pub(super) fn fresh_index(engine: &Engine) -> Result<(SearchIndex, Vec<Head>)> {
+/// The conversations that can be found. A subagent's words are not the person's dialogue.
+pub(super) fn dialogues(engine: &Engine) -> Result<Vec<Head>> {
     let mut heads = engine.store().heads()?;
-    heads.retain(|head| {
-        head.conversation.spawned_by().is_none() && Purpose::of(&head.conversation) == Purpose::Dialogue
+    heads.retain(|Head { conversation, .. }| {
+        conversation.attendance != Attendance::Subagent && Purpose::of(conversation) == Purpose::Dialogue
     });
+    Ok(heads)
+}
+
+/// The index, and the conversations that it holds.
+pub(super) fn fresh_index(engine: &Engine) -> Result<(SearchIndex, Vec<Head>)> {
+    let heads = dialogues(engine)?;
     let mut index = engine.store().search_index()?;
     let mut indexed = index.indexed()?;
     // It holds what the store does not, as when a search ran beside a `forget`.
@@ -34,7 +40,12 @@ pub(super) fn fresh_index(engine: &Engine) -> Result<(SearchIndex, Vec<Head>)> {
 fn revised(engine: &Engine, head: &Head, from: u32) -> Result<Revised> {
     let conversation = &head.conversation;
     let turns = engine.history(&conversation.id, AsOf::LATEST).plain_turns()?;
-    let names = [conversation.title.as_deref(), conversation.project(), conversation.branch.as_deref()];
+    let names = [
+        conversation.title.as_deref(),
+        conversation.project(),
+        conversation.branch.as_deref(),
+        Some(conversation.format.name()),
+    ];
     let heading = Passage {
         place: 0,
         at: head.last_at,

@@ -25,6 +25,7 @@ impl Ledger {
             let (holder, addressed) = self.holder(kind, entry, act, &author);
             let item = Item {
                 options: act.options.clone(),
+                multi_select: act.multi_select,
                 addressed,
                 subject: act.subject.clone(),
                 finding: act.finding,
@@ -142,6 +143,7 @@ impl Item {
             text: text.to_owned(),
             subject: None,
             options: Vec::new(),
+            multi_select: false,
             author,
             holder,
             addressed: false,

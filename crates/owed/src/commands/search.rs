@@ -33,7 +33,7 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     }
     let past = |when: Option<When>| when.map(|when| when.before(engine.now())).transpose();
     let filter = Filter { since: past(args.since)?, until: past(args.before)?, ..args.project.filter() };
-    let found = search::search(&engine, &args.words.join(" "), &filter, args.limit)?;
+    let found = search::search(&engine, &args.words.join(" "), &filter, 0..args.limit)?;
     context.print(&found, |page, Found { conversations, total }| {
         for it in conversations {
             page.gap();
