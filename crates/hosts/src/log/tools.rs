@@ -154,7 +154,7 @@ pub(super) fn result(calls: &mut Calls, call: String, outcome: Outcome) -> TurnD
 pub(crate) fn question(words: &str, options: impl IntoIterator<Item = impl AsRef<str>>) -> Question {
     let choices =
         (1..).zip(options).map(|(key, label)| Choice { key: key.to_string(), text: text::note(label.as_ref()) });
-    Question { text: text::note(words), options: choices.collect() }
+    Question { text: text::note(words), options: choices.collect(), multi_select: false }
 }
 
 /// A task list in lines such as `- [x] Task` and `2. [in_progress] Task`.
