@@ -20,6 +20,7 @@ mod refusal;
 mod repository;
 mod scope;
 pub mod sharing;
+mod spare;
 pub mod stuck;
 mod sync;
 
@@ -42,5 +43,5 @@ pub use repository::project_root;
 pub use scope::{Scope, TeamSettings};
 pub use sync::{
     ConversationEnd, FileFailure, Gathered, GatheredConversation, HookTurn, Input, SyncProgress, Synced,
-    holds_transcript,
+    holds_transcript, is_unknown_kind,
 };

@@ -101,7 +101,7 @@ enum Command {
     Import(transfer::ImportArgs),
     /// Remove a conversation or a project for good
     Forget(forget::Args),
-    #[command(about = setup::about())]
+    /// Add hooks, the MCP server and skills to your agents
     Setup(setup::Args),
     /// Check the store, the transcripts and the hosts, and say what to fix
     Doctor(doctor::Args),

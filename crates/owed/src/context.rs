@@ -135,13 +135,14 @@ pub(crate) fn usual_folders() -> Result<Vec<PathBuf>, Error> {
     Ok(Settings::load(&environment.settings)?.transcript_folders(&environment))
 }
 
-pub(crate) fn usual_inputs() -> Result<Vec<Input>, Error> {
-    Ok(usual_folders()?.into_iter().map(Input::Usual).collect())
+pub(crate) fn usual_inputs(engine: &Engine) -> Result<Vec<Input>, Error> {
+    let in_projects = Environment::of_process()?.project_transcripts(engine)?;
+    Ok(usual_folders()?.into_iter().chain(in_projects).map(Input::Usual).collect())
 }
 
 /// Syncs the usual folders, and says what could not be read.
 pub(crate) fn sync_usual(engine: &Engine) -> Result<Vec<String>, Error> {
-    Ok(sync(engine, usual_inputs()?)?.failures.into_iter().map(|failure| failure.error).collect())
+    Ok(sync(engine, usual_inputs(engine)?)?.failures.into_iter().map(|failure| failure.error).collect())
 }
 
 /// Syncs again and again for a front that stays open, which is far more often than git should be started.
@@ -157,7 +158,7 @@ impl Refresher {
     }
 
     fn sync(&mut self, engine: &Engine) -> Result<Vec<String>, Error> {
-        let synced = admin::sync(engine, &agent_context()?, usual_inputs()?, &|_| {})?;
+        let synced = admin::sync(engine, &agent_context()?, usual_inputs(engine)?, &|_| {})?;
         if self.looked.is_none_or(|at| at.elapsed() >= REPOSITORY_INTERVAL) {
             self.looked = Some(Instant::now());
             look_at_repositories(engine)?;

@@ -17,6 +17,17 @@ fn host_folders(source: &Path) -> Vec<(PathBuf, String)> {
     folders.filter(is_hosts).map(|folder| (folder.clone(), word(&folder))).collect()
 }
 
+/// Whether a line in lower case names a host. A few names are also ordinary words, or parts of some.
+fn names(line: &str, word: &str) -> bool {
+    let as_name = [format!("\"{word}\""), format!(".{word}/"), format!("{word}-agent"), format!("{word}_version")];
+    match word {
+        "cursor" | "pi" => as_name.iter().any(|name| line.contains(name)),
+        "cline" | "droid" | "aider" => line.split(|c: char| !c.is_alphabetic()).any(|part| part == word),
+        // Cline's extension keeps the id from its first name.
+        _ => line.replace("saoudrizwan.claude-dev", "").contains(word),
+    }
+}
+
 /// The fuzz targets, the demo's data, and a module that is compiled only for tests.
 fn is_test_material(path: &Path) -> bool {
     let (name, folder) = (path.file_stem().unwrap().to_string_lossy(), path.parent().unwrap());
@@ -40,7 +51,7 @@ fn a_host_is_named_only_in_its_folder_and_the_list() {
         let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
         let own = hosts.iter().find(|(folder, _)| path.starts_with(folder)).map(|(_, word)| word);
         for (number, line) in (1..).zip(code.lines()) {
-            if hosts.iter().any(|(_, word)| Some(word) != own && line.contains(word)) {
+            if hosts.iter().any(|(_, word)| Some(word) != own && names(line, word)) {
                 strays.push(format!("{}:{number}", path.display()));
             }
         }

@@ -16,8 +16,16 @@ fn variables_move_the_usual_folders() {
         "/codex/archived_sessions",
         "/home/.gemini/tmp",
         "/home/.local/share/opencode",
+        "/home/.cursor/projects",
+        "/home/.copilot/session-state",
+        "/home/.factory/sessions",
+        "/home/.qwen/projects",
+        "/home/.pi/agent/sessions",
+        "/home/.cline/data/sessions",
     ];
-    assert_eq!(folders, expected.map(PathBuf::from));
+    // An editor's folder differs from system to system.
+    let (editors, others): (Vec<_>, Vec<_>) = folders.into_iter().partition(|it| it.iter().any(|part| part == "Code"));
+    assert_eq!((others, editors.len()), (expected.map(PathBuf::from).to_vec(), 3));
 }
 
 #[test]
@@ -49,6 +57,36 @@ fn find_leaves_out_what_is_no_conversation() {
     assert_eq!(found.files, document.iter().chain(&logs).map(|name| home.path().join(name)).collect::<Vec<_>>());
     assert!(found.unreadable.is_empty());
     assert_eq!(find(&home.path().join("missing")).unreadable.len(), 1);
+}
+
+#[test]
+fn rarer_places_are_searched_where_they_exist() {
+    let home = tempfile::tempdir().unwrap();
+    let rare = [".config/claude/projects", ".cache/.gemini/tmp", ".local/share/opencode/work.sqlite"]
+        .map(|it| home.path().join(it));
+    let variable = |name: &str| (name == "OPENCODE_DB").then(|| "work.sqlite".into());
+    let count = || {
+        transcript_folders(&Home { folder: home.path(), variable: &variable })
+            .iter()
+            .filter(|it| rare.contains(it))
+            .count()
+    };
+    assert_eq!(count(), 0);
+    [&*rare[0], &rare[1], rare[2].parent().unwrap()].iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
+    fs::write(&rare[2], "").unwrap();
+    assert_eq!(count(), 3);
+}
+
+#[test]
+fn a_host_that_resumes_only_in_the_projects_folder_is_taken_there() {
+    let command = |host| {
+        resume_command(&Conversation {
+            folder: Some("/my shop".into()),
+            ..Conversation::new("a".into(), Format::named(host))
+        })
+    };
+    assert_eq!(command("gemini-cli").unwrap(), "cd '/my shop' && gemini --resume a");
+    assert_eq!(command("codex").unwrap(), "codex resume a");
 }
 
 #[test]

@@ -9,16 +9,26 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use crate::support::{Stored, jsonl, read_bytes, read_in_pieces, try_read};
-use crate::{exports, markdown, opencode, pieces};
+use crate::{
+    aider, cline, copilot_chat, copilot_cli, cursor, droid, exports, markdown, opencode, pi, pieces, qwen_code,
+};
 
 fn json_samples() -> Vec<Vec<Value>> {
-    let documents = [opencode::export(json!({})), exports::chatgpt("c1", "g"), exports::claude_ai()];
+    let documents = [
+        opencode::export(json!({})),
+        exports::chatgpt("c1", "g"),
+        exports::claude_ai(),
+        cline::sample(),
+        copilot_chat::sample(),
+    ];
+    let logs = [pi::sample(), droid::sample(), qwen_code::sample(), copilot_cli::sample()];
     let messages = exports::messages().as_array().unwrap().clone();
-    pieces::logs().into_iter().chain(documents.map(|document| vec![document])).chain([messages]).collect()
+    pieces::logs().into_iter().chain(logs).chain(documents.map(|document| vec![document])).chain([messages]).collect()
 }
 
 fn samples() -> Vec<String> {
-    let texts = [markdown::SPECSTORY, markdown::PASTED].map(str::to_owned);
+    let others = [aider::sample(), jsonl(&cursor::sample()), cline::older_sample().to_string()];
+    let texts = [markdown::SPECSTORY, markdown::PASTED].map(str::to_owned).into_iter().chain(others);
     let laid_out = format!("{:#}", json!([exports::chatgpt("c1", "g"), exports::chatgpt("c2", "f")]));
     json_samples().iter().map(|records| jsonl(records)).chain(texts).chain([laid_out]).collect()
 }

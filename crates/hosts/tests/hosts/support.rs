@@ -138,3 +138,16 @@ pub(crate) fn read_in_pieces(bytes: &[u8], mut cuts: Vec<usize>) -> Stored {
     }
     stored
 }
+
+/// Saves files in a scratch folder, and reads the first.
+pub(crate) fn read_among(files: &[(&str, &str)]) -> Stored {
+    let root = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = root.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    let mut stored = Stored::default();
+    stored.sync(&root.path().join(files[0].0)).unwrap();
+    stored
+}

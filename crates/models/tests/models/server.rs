@@ -27,21 +27,22 @@ pub(crate) fn model_at(backend: &str, listener: &TcpListener, more: &str) -> Mod
 pub(crate) fn serve(backend: &str, status: u16, reply: impl ToString) -> (Model, JoinHandle<Request>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (model, reply) = (model_at(backend, &listener, ""), reply.to_string());
-    let server = thread::spawn(move || {
-        let mut stream = BufReader::new(listener.accept().unwrap().0);
-        let mut head = String::new();
-        while stream.read_line(&mut head).unwrap() > 2 {}
-        let head = head.to_lowercase();
-        let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
-        let mut body = vec![0; length.parse().unwrap()];
-        stream.read_exact(&mut body).unwrap();
-        let response =
-            format!("HTTP/1.1 {status} X\r\nlocation: /moved\r\ncontent-length: {}\r\n\r\n{reply}", reply.len());
-        // The client hangs up on a reply that is too long.
-        stream.get_mut().write_all(response.as_bytes()).ok();
-        Request { head, body: serde_json::from_slice(&body).unwrap() }
-    });
-    (model, server)
+    (model, thread::spawn(move || answer(&listener, &format!("{status} X\r\nlocation: /moved"), &reply)))
+}
+
+/// `head` is the status, and any headers after it.
+pub(crate) fn answer(listener: &TcpListener, head: &str, reply: &str) -> Request {
+    let response = format!("HTTP/1.1 {head}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{reply}", reply.len());
+    let mut stream = BufReader::new(listener.accept().unwrap().0);
+    let mut head = String::new();
+    while stream.read_line(&mut head).unwrap() > 2 {}
+    let head = head.to_lowercase();
+    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
+    let mut body = vec![0; length.parse().unwrap()];
+    stream.read_exact(&mut body).unwrap();
+    // The client hangs up on a reply that is too long.
+    stream.get_mut().write_all(response.as_bytes()).ok();
+    Request { head, body: serde_json::from_slice(&body).unwrap() }
 }
 
 pub(crate) fn saying(content: impl ToString) -> (Model, JoinHandle<Request>) {

@@ -125,3 +125,30 @@ fn a_settings_error_keeps_its_lines() {
     let told = home.run(&["doctor"]).stdout;
     assert!(told.lines().any(|line| line.trim() == "1 | [wach]"), "{told}");
 }
+
+#[test]
+fn it_notices_settings_that_a_host_passes_over() {
+    let home = Home::new();
+    home.append(".claude/settings.json", "// Mine.\n{}\n");
+    home.append(".gemini/settings.json", r#"{"hooksConfig": {"disabled": ["owed"]}}"#);
+    assert!(home.text(&["setup", "--yes"]).contains("until you remove its comments"));
+    home.append(".claude/.config.json", r#"{"theme": "dark"}"#);
+    let findings = [
+        "problem claude-code: it ignores ~/.claude/settings.json",
+        "`hooksConfig.disabled`",
+        ".config.json is incomplete",
+    ];
+    assert_finds(&home, &[], 1, &findings);
+    home.text(&["setup", "--yes"]);
+    assert!(fs::read_to_string(home.path(".claude/.config.json")).unwrap().contains("mcpServers"));
+}
+
+#[test]
+fn it_says_how_to_turn_task_lists_on_until_they_are() {
+    let home = Home::new();
+    let files = [".claude/settings.json", ".codex/config.toml"].map(|file| home.append(file, ""));
+    assert_finds(&home, &[], 0, &["CLAUDE_CODE_ENABLE_TODO_TOOLS", "[tools.update_plan]"]);
+    fs::write(&files[0], r#"{"env": {"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"}}"#).unwrap();
+    fs::write(&files[1], "[tools.update_plan]\nenabled = true\n").unwrap();
+    assert!(!doctor(&home, &[]).1.contains("task list"));
+}

@@ -19,12 +19,15 @@ mod hooks;
 #[cfg(target_os = "linux")]
 mod inbox;
 #[cfg(target_os = "linux")]
+mod installing;
+#[cfg(target_os = "linux")]
 mod interface;
 #[cfg(target_os = "linux")]
 mod limits;
 mod listing;
 mod mcp;
 mod model_reader;
+mod more_hosts;
 mod ordering;
 mod origins;
 mod page;
