@@ -12,7 +12,6 @@ mod viewer;
 
 pub use self::evidence::EvidenceView;
 pub use self::filter::Filter;
-pub(crate) use self::filter::mentions;
 pub use self::list::{Query, list};
 pub use self::order::in_order;
 pub use self::section::{Excerpt, Section};

@@ -132,10 +132,7 @@ impl Match {
             project: conversation.project().map(str::to_owned),
             branch: conversation.branch.clone(),
             folder: conversation.folder.clone(),
-            goal: conversation
-                .title
-                .clone()
-                .map_or_else(|| engine.activity(&conversation.id).map(|it| it.activity.goal), Ok)?,
+            goal: conversation.title.clone().map_or_else(|| engine.goal(&conversation.id, AsOf::LATEST), Ok)?,
             last_at: timestamp(*last_at),
             resume: owed_hosts::resume_command(conversation),
             best,

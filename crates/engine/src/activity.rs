@@ -1,6 +1,6 @@
 //! What each conversation's agent is doing, as of its last sync. It is a cache, saved beside the checkpoint.
 
-use owed_ledger::{Activity, ConversationId, ItemId, SaidAt, Turn};
+use owed_ledger::{Activity, AsOf, ConversationId, ItemId, SaidAt, Turn, undone_positions};
 use owed_store::Head;
 use serde::{Deserialize, Serialize};
 
@@ -18,10 +18,11 @@ pub struct SavedActivity {
 }
 
 impl SavedActivity {
-    /// For a conversation on another machine, of whose agent nothing else is known here.
+    /// For a conversation on another machine or at another time, of whose agent nothing else is wanted.
     pub(crate) fn with_goal_of(turns: &[Turn]) -> Self {
         let (mut followed, mut saved) = (Activity::default(), Self::default());
-        for turn in turns {
+        let undone = undone_positions(turns);
+        for (_, turn) in (0..).zip(turns).filter(|(position, _)| !undone.contains(position)) {
             followed.follow(turn, SaidAt::default());
         }
         saved.activity.goal = followed.goal;
@@ -32,6 +33,16 @@ impl SavedActivity {
 impl Engine {
     pub fn activity(&self, conversation: &ConversationId) -> Result<SavedActivity> {
         Ok(self.store().checkpoint(conversation, ACTIVITY_PART)?.unwrap_or_default())
+    }
+
+    /// The first prompt that says what the work is. It is empty if there is none.
+    pub fn goal(&self, conversation: &ConversationId, as_of: AsOf) -> Result<String> {
+        if as_of == AsOf::LATEST {
+            return Ok(self.activity(conversation)?.activity.goal);
+        }
+        let mut turns = self.history(conversation, as_of).plain_turns()?;
+        turns.truncate(turns.iter().take_while(|turn| turn.at <= Some(as_of.said)).count());
+        Ok(SavedActivity::with_goal_of(&turns).activity.goal)
     }
 
     /// The conversations last spoken in within `micros` of the latest. Counting back from that one, and not from

@@ -95,6 +95,11 @@ impl Action {
                 let key = &item.options[*index].key;
                 answer(Response::Option(key.clone()), "", format!("Option {key} for"))
             }
+            // The words may name several options.
+            Self::Reply(words, _) if item.multi_select => {
+                let sent = settle::answer_typed(engine, agents, &id, words, Caller::Person)?;
+                Ok(("Answered".to_owned(), sent.delivery.map(|delivery| delivery.text).unwrap_or_default()))
+            }
             Self::Reply(words, _) => answer(Response::Words, words, "Answered".to_owned()),
             Self::Done => settle(Verb::Close { answer: None, chosen: Vec::new(), note: None }, "Done:"),
             Self::Snooze => settle(Verb::Snooze(engine.now() + SNOOZE), "Snoozed for a day:"),

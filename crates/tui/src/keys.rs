@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use owed_app::settle;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
@@ -105,7 +106,7 @@ impl Inbox {
             'e' => Action::Done,
             's' => Action::Snooze,
             'd' => Action::Dismiss,
-            'r' => return self.begin_reply(),
+            'r' => return self.begin_reply(setting),
             '.' => return self.cards.show_all(None),
             'u' => {
                 let undone = self.undo(setting, now);
@@ -116,8 +117,11 @@ impl Inbox {
         self.act(&action, setting, now);
     }
 
-    fn begin_reply(&mut self) {
+    fn begin_reply(&mut self, Setting { engine, agents, .. }: &Setting) {
         match self.cards.selected().map(|card| &card.item) {
+            Some(item) if settle::is_answered_only_in_host(engine, agents, item).unwrap_or(false) => {
+                self.refuse("This takes only your own keys, in the agent's window. Press o to go there.");
+            }
             Some(item) if Action::Reply(String::new(), String::new()).fits(item) => {
                 self.mode = Mode::Reply { version: item.version() }
             }

@@ -168,10 +168,6 @@ fn prose(turn: &TurnView) -> String {
     }
 }
 
-fn wording(item: &ItemView) -> String {
-    words::words(item)
-}
-
 /// "3 tool calls: Read, Edit".
 fn tools(spoken: &Spoken) -> String {
     let mut names: Vec<&str> = Vec::new();

@@ -63,6 +63,6 @@ impl Filter {
     }
 }
 
-pub(crate) fn mentions<'a>(texts: impl IntoIterator<Item = &'a str>, words: Option<&str>) -> bool {
+fn mentions<'a>(texts: impl IntoIterator<Item = &'a str>, words: Option<&str>) -> bool {
     words.map(str::to_lowercase).is_none_or(|words| texts.into_iter().any(|text| text.to_lowercase().contains(&words)))
 }

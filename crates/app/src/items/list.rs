@@ -32,6 +32,7 @@ pub fn list(engine: &Engine, query: &Query) -> Result<Vec<ItemView>> {
     };
     let (now, held) = (SaidAt(query.now(engine).as_microsecond()), merge::items(copies));
     let mut viewer = viewer(engine, held.iter().map(|held| &held.value), now);
+    viewer.as_of = query.as_of().unwrap_or(AsOf::LATEST);
     let frees = frees::by_item(&held);
     let mut items = Vec::new();
     for Held { value, conversation, .. } in held {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::iter::successors;
 
 use owed_engine::{Engine, Owners, Ownership, Result, refusals};
-use owed_ledger::{Conversation, ConversationId, Item, ItemId, SaidAt};
+use owed_ledger::{AsOf, Conversation, ConversationId, Item, ItemId, SaidAt};
 use owed_store::Held;
 
 use super::frees;
@@ -19,6 +19,7 @@ refusals! {
 pub(crate) struct Viewer<'a> {
     engine: &'a Engine,
     now: SaidAt,
+    pub(super) as_of: AsOf,
     goals: HashMap<ConversationId, Option<String>>,
     owners: Owners<'a>,
     /// For each item with an open child, the holder at the end of the chain.
@@ -49,7 +50,7 @@ pub(crate) fn viewer<'i>(engine: &Engine, around: impl IntoIterator<Item = &'i I
         chain.take(children.len()).last().unwrap_or(child).holder.name.clone()
     };
     let handed_on = children.iter().map(|(&parent, child)| (parent, last_holder(child))).collect();
-    Viewer { engine, now, goals: HashMap::new(), owners: engine.owners(), handed_on }
+    Viewer { engine, now, as_of: AsOf::LATEST, goals: HashMap::new(), owners: engine.owners(), handed_on }
 }
 
 pub fn view_of(engine: &Engine, item: Item, conversation: &Conversation) -> Result<ItemView> {
@@ -64,7 +65,7 @@ impl Viewer<'_> {
         view.next_move = view.next_move.map(|own| self.handed_on.get(&view.id).cloned().unwrap_or(own));
         if view.goal.is_none() {
             if !self.goals.contains_key(&conversation.id) {
-                let goal = Some(self.engine.activity(&conversation.id)?.activity.goal).filter(|goal| !goal.is_empty());
+                let goal = Some(self.engine.goal(&conversation.id, self.as_of)?).filter(|goal| !goal.is_empty());
                 self.goals.insert(conversation.id.clone(), goal);
             }
             view.goal.clone_from(&self.goals[&conversation.id]);

@@ -47,15 +47,15 @@ fn each_message_counts_once_in_both_kinds_of_history() {
 
 #[test]
 fn a_command_that_outlasts_its_call_gets_the_result_of_the_last_poll() {
-    let running = json!("Process running with session ID 7\nOutput:\n");
+    let running = "Process running with session ID 7\nOutput:\n";
     let stored = thread([
         user("Test it."),
         calls("c1", "exec_command", json!({"cmd": "make test"})),
-        result("c1", running.clone()),
+        result("c1", running),
         calls("c2", "write_stdin", json!({"session_id": 7})),
         result("c2", running),
         calls("c3", "write_stdin", json!({"session_id": 7})),
-        result("c3", json!("Process exited with code 2\nOutput:\nNo")),
+        result("c3", "Process exited with code 2\nOutput:\nNo"),
     ]);
     let dialogue = stored.dialogue();
     assert!(dialogue.contains("[result c1 is_running=true]"), "{dialogue}");

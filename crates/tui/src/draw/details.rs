@@ -50,6 +50,7 @@ fn summary(Card { item, is_gone }: &Card, now: Timestamp, width: usize) -> Vec<L
         let key = if option.key == number.to_string() { String::new() } else { format!("{}: ", option.key) };
         lines.extend(whole(&format!("{number}. {key}{}", words::unmarked(&option.text)), Style::new()));
     }
+    lines.extend(item.multi_select.then(|| Line::from("For several, press r and type 1,3").dim()));
     let gone = is_gone.then(|| "no longer current".to_owned());
     let alarms = gone.into_iter().chain(words::alarms(item)).chain(words::checks(item));
     lines.extend(alarms.flat_map(|alarm| whole(&alarm, toned(Tone::Doubt))));
