@@ -9,7 +9,7 @@ use std::sync::Arc;
 use askama::Template;
 use axum::extract::{self, Path, State};
 use owed_app::inbox::{self, Spoken, Timeline, Traced, Until};
-use owed_app::items::{EvidenceView, ItemView, TurnView};
+use owed_app::items::{EvidenceView, TurnView};
 use owed_app::words::{self, time};
 use owed_ledger::{Conversation, Effect, clip};
 
