@@ -23,7 +23,6 @@ mod codex;
 mod copilot_chat;
 mod copilot_cli;
 mod cursor;
-mod cursor_cli;
 mod droid;
 mod gemini_cli;
 mod opencode;
@@ -46,7 +45,7 @@ pub static HOSTS: &[&Host] = &[
     &gemini_cli::HOST,
     &opencode::HOST,
     &cursor::HOST,
-    &cursor_cli::HOST,
+    &cursor::cli::HOST,
     &copilot_cli::HOST,
     &copilot_chat::HOST,
     &droid::HOST,

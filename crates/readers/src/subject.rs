@@ -33,7 +33,8 @@ pub fn subject(reply: &str, act: &Act) -> Option<String> {
         let shown = document.shown(sentence);
         let opening: String = shown.chars().take(30).collect();
         let is_repeat = act.text.contains(&opening) || act.options.iter().any(|option| option.text.contains(&opening));
-        !is_repeat && !sentence.is_question && words(&shown).nth(WORDS_MIN - 1).is_some()
+        let introduces_options = !act.options.is_empty() && document.leads_in(sentence);
+        !is_repeat && !introduces_options && !sentence.is_question && words(&shown).nth(WORDS_MIN - 1).is_some()
     };
     let candidate =
         |sentence| Candidate { sentence, shared: Keywords::of(document.text_of(sentence)).shared(&keywords) };

@@ -1,5 +1,6 @@
 //! Cursor's editor. Its command line writes the same files and runs the same hooks.
 
+pub(crate) mod cli;
 mod hooks;
 mod place;
 mod transcript;

@@ -34,7 +34,7 @@ pub(super) fn conversation(path: Option<&Path>, first_row: &str) -> Conversation
     if let Some(chat) = command_lines_chat(project, id) {
         let meta = log::side_file(&chat.join("meta.json"));
         let meta: Meta = json::parse(&meta);
-        conversation.format = crate::cursor_cli::HOST.format;
+        conversation.format = super::cli::HOST.format;
         (conversation.folder, conversation.title) =
             (meta.cwd.filled().map(text::name), meta.title.filled().map(text::name));
     }

@@ -126,7 +126,7 @@ fn a_model_that_is_too_large_is_refused() {
     let clauses: Vec<_> = (0..250).map(|_| format!("({} or {} or not {})", cause(), cause(), cause())).collect();
     let inputs: String = (0..201).map(|number| format!(" a{number} = 0.5")).collect();
     put(&home, "hard.theory", &format!("inputs:{inputs}\nall = {}", clauses.join(" and ")));
-    assert_refused(&home, "owed causal query hard.theory --outcome all --budget 50000", "budget of 50000 diagram");
+    assert_refused(&home, "owed causal query hard.theory --outcome all --budget 50000", "budget of 50000 nodes");
     assert_refused(&home, "owed causal draw hard.theory", "a picture holds at most 200");
 }
 

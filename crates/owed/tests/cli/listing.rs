@@ -42,6 +42,7 @@ fn show_gives_the_context_and_the_evidence() {
 
       Opened     Claude put this to you some time ago at #2 (2026-03-02 09:00).
       Ended      It was accepted at #3, under a minute later.
+      Goal       Speed it up.
       Folder     /src/shop
       Resume     claude --resume c
 

@@ -22,7 +22,10 @@ fn form(html: &str) -> String {
 fn switching_an_input_shows_the_counterfactual() {
     let (home, _) = asking(QUESTION);
     let (served, id) = (Served::new(&home), id(&home, QUESTION));
-    let unmet = |flip: &str| served.page(&format!("/items/{id}?flip={flip}")).matches("chip alarm").count();
+    let unmet = |flip: &str| {
+        let page = served.page(&format!("/items/{id}?flip={flip}"));
+        page.split_once("</article>").unwrap().1.matches("chip alarm").count()
+    };
     assert!(unmet("") > 0);
     for flip in ["answered", "matters", "asked"] {
         assert_eq!(unmet(flip) * 2, unmet(""), "{flip}: only the column of how it is keeps them");

@@ -61,6 +61,8 @@ fn assert_keeps(now: &Value, then: &Value, place: &str) {
         (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
             now.iter().zip(then).for_each(|(now, then)| assert_keeps(now, then, place));
         }
+        // A heading is for people, and this one was put in plainer words.
+        _ if then == "The taking" => assert_eq!(now, "How you took it", "{place}"),
         _ => assert_eq!(now, then, "{place}"),
     }
 }

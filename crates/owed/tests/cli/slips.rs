@@ -114,7 +114,7 @@ fn a_rules_id_leads_to_the_standings() {
     let home = Home::new();
     home.feed(&["sync", "-"], "User: 🈲 Never push to main.\nAssistant: Understood.\n");
     let rule = &home.json(&["standing"])["standings"][0];
-    assert_refused(&home.run(&["show", rule["id"].as_str().unwrap()]), "it is a standing");
+    assert_refused(&home.run(&["show", rule["id"].as_str().unwrap()]), "it is a rule, permission or agreement");
     assert_has(&home.text(&["standing", "--text", "zebra"]), "matches");
 }
 

@@ -44,7 +44,7 @@ pub struct Draft {
     /// What the agent may do unasked. With no `edit` line, it may edit any file of the run's own worktree.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) authority: Vec<Authority>,
-    /// Shown to the person. They never stop a taking.
+    /// Shown to the person. They never keep the plan from being taken.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) doubts: Vec<Doubt>,
     /// Open points for the person.
@@ -78,13 +78,13 @@ pub(super) struct Preset(pub(super) String);
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
-    /// Stretches for each unit, from 1 to 20.
+    /// Attempts for each unit, from 1 to 20.
     pub attempts: u32,
     /// For one attempt of the agent's work.
     pub stretch: Span,
     /// For one check.
     pub check: Span,
-    /// For all stretches and checks; the closing checks still run.
+    /// For all attempts and checks; the closing checks still run.
     pub total: Span,
 }
 
@@ -165,7 +165,7 @@ pub(super) struct Check {
     pub(super) pins: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) kind: Kind,
-    /// It covers only part of the obligation, so a gap or a reservation must cover the rest.
+    /// It covers only part of the obligation, so a gap or a doubt in `reservations` must cover the rest.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) partial: bool,
     /// The more exact wording that makes a vague obligation checkable.

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use owed_app::digest::Tone;
 use owed_app::words::{self, time};
-use owed_ledger::Side;
+use owed_ledger::{Side, clip};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
@@ -53,7 +53,12 @@ fn heading(card: &Card, previous: Option<&Card>, now: Timestamp, width: usize) -
         let mut place =
             wrapped(&words::place(item), Style::new().bold(), (width + MARGIN).saturating_sub(age.len()), 1).remove(0);
         place.push_span(age.not_bold().dim());
-        place.extend(words::goal(item).into_iter().flat_map(|goal| [" ".into(), span(goal, faint().not_bold())]));
+        let room = (width + MARGIN).saturating_sub(place.width() + 2);
+        place.extend(
+            words::goal(item)
+                .into_iter()
+                .flat_map(|goal| [" ".into(), span(&clip(goal, room.max(1)), faint().not_bold())]),
+        );
         lines.push(place);
     }
     lines
@@ -72,7 +77,11 @@ fn words_of(Card { item, is_gone }: &Card, width: usize) -> Vec<Line<'static>> {
 fn entry_lines(entry: &Entry, width: usize) -> Vec<Line<'static>> {
     let (state, tone) = &entry.state;
     let mut lines = wrapped(&entry.place, Style::new().bold(), width, 1);
-    lines.push(Line::from_iter([span(state, toned(*tone)), " ".into(), span(&entry.goal, Style::new())]));
+    lines.push(Line::from_iter([
+        span(state, toned(*tone)),
+        " ".into(),
+        span(&clip(&entry.goal, width.saturating_sub(state.len() + 1).max(1)), Style::new()),
+    ]));
     lines
 }
 

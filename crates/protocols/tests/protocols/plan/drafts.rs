@@ -102,7 +102,7 @@ fn each_false_flag_is_shown_and_holds_up_a_taking() {
         ("units/0/covers/2", json!("tidy"), "partitioned", "is in two places"),
         ("obligations/1/always", json!(true), "partitioned", "is asked of every change"),
         ("units/0/fit", json!("overflows"), "fit_settled", "Unit port does not fit"),
-        ("units/0/gaps", json!([]), "obligations_derived", "has no check, gap or reservation"),
+        ("units/0/gaps", json!([]), "obligations_derived", "has no check, gap or doubt"),
         ("units/0/covers", json!(["parses"]), "derivations_bound", "which it does not cover"),
         (
             "units/1",

@@ -8,6 +8,6 @@ use crate::host::Host;
 pub(crate) static HOST: Host = Host {
     resume: Some("cursor-agent --resume"),
     resumes_only_in_folder: true,
-    hooked_as: Some(&crate::cursor::HOST),
+    hooked_as: Some(&super::HOST),
     ..Host::new("Cursor CLI", "cursor", FileFormat::named(Format::named("cursor-cli")))
 };
