@@ -41,7 +41,10 @@ fn is_test_material(path: &Path) -> bool {
 fn a_host_is_named_only_in_its_folder_and_the_list() {
     let crates = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let (list, hosts) = (crates.join("hosts/src/lib.rs"), host_folders(&crates.join("hosts/src")));
-    assert_eq!(hosts.len(), HOSTS.len(), "each host's folder has one entry in the list");
+    let in_folders = hosts.iter().flat_map(|(folder, _)| fs::read_dir(folder).unwrap());
+    let texts = in_folders.filter_map(|entry| fs::read_to_string(entry.unwrap().path()).ok());
+    let described = texts.filter(|text| text.contains("static HOST: Host")).count();
+    assert_eq!(described, HOSTS.len(), "each host that a folder describes has one entry in the list");
     let walk = WalkDir::new(crates).into_iter().filter_entry(|entry| {
         entry.depth() == 0 || (entry.depth() != 2 || entry.file_name() == "src") && !is_test_material(entry.path())
     });
