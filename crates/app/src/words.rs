@@ -4,7 +4,7 @@ mod agreement;
 pub mod time;
 
 pub use owed_ledger::count;
-use owed_ledger::{Basis, Effect, Finding, Format, ItemKind, Outcome, Reason, Side, Turn};
+use owed_ledger::{Basis, Effect, Finding, Format, ItemKind, Outcome, Reason, Side, Turn, Via};
 pub use owed_text::{bold_spans, unmarked};
 
 use self::agreement::restated;
@@ -161,6 +161,7 @@ pub fn parties(item: &ItemView) -> String {
         _ if item.finding == Some(Finding::Unshipped) => format!("left by {}", item.author),
         _ if item.finding == Some(Finding::Breach) => format!("done by {}", item.author),
         _ if item.kind.is_gate() => word.to_owned(),
+        _ if item.kind == ItemKind::Propose && item.via == Via::Tool => format!("{}'s plan, to approve", item.author),
         _ if item.kind == ItemKind::Agreement => format!("agreed with {}", item.holder),
         _ if item.kind.is_undertaking() => format!("{word} by {}", item.holder),
         Side::Agent if item.author == Turn::PERSON => format!("your {word} to {}", item.holder),

@@ -39,6 +39,9 @@ pub struct Fold {
     #[serde(default)]
     answered_aside: AnsweredAside,
     activity: Activity,
+    /// The subject of the latest commit.
+    #[serde(default)]
+    last_commit: String,
     /// `None` where claims are not held against calls.
     contradictions: Option<Contradictions>,
     /// The item for the failure that the latest turns ended with.
@@ -79,6 +82,7 @@ impl Fold {
             answered_aside: AnsweredAside::default(),
             activity: Activity::default(),
             contradictions: (mode == Mode::Full && attendance != Attendance::Subagent).then(Contradictions::default),
+            last_commit: String::new(),
             failure_item: None,
             undone: BTreeSet::new(),
             touched: BTreeSet::new(),
@@ -142,7 +146,12 @@ impl Fold {
 
     /// Gives each of an agent's acts that may come to be listed what it refers to. A reply that is only a question
     /// refers to the reply before.
-    fn add_subjects(&self, turn: &Turn, acts: &mut [Act]) {
+    fn add_subjects(&mut self, turn: &Turn, acts: &mut [Act]) {
+        for event in &turn.events {
+            if let Event::Commit(commit) = event {
+                self.last_commit.clone_from(&commit.subject);
+            }
+        }
         let may_be_listed = |act: &Act| act.weight == Weight::Needed || act.likelihood >= Some(LIKELIHOOD_FOR_SUBJECT);
         let needs_one = |act: &Act| act.is_ask() || (act.via != Via::Tool && ItemKind::opened_by(act.intent).is_some());
         for act in
@@ -150,7 +159,7 @@ impl Fold {
         {
             let earlier =
                 || Some(self.activity.last_words.clone()).filter(|it| !it.is_empty() && !act.text.contains(it));
-            act.subject = owed_readers::subject(&turn.text, act).or_else(earlier);
+            act.subject = owed_readers::subject(&turn.text, act, &self.last_commit).or_else(earlier);
         }
     }
 

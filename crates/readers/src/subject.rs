@@ -19,6 +19,8 @@ const WORDS_MIN: usize = 4;
 /// An ask with one of these points at a list.
 const POINTERS: [&str; 9] = ["which", "both", "these", "those", "them", "either", "any", "all", "options"];
 
+const SHIPPING: [&str; 6] = ["push", "pushed", "pushing", "merge", "merged", "pr"];
+
 struct Candidate<'a> {
     sentence: &'a Sentence,
     /// How many of the item's keywords it has.
@@ -26,7 +28,19 @@ struct Candidate<'a> {
 }
 
 /// `reply` is the text in which the agent made `act`. `None` if that says nothing else.
-pub fn subject(reply: &str, act: &Act) -> Option<String> {
+///
+/// A question about pushing or merging is about the work, which the subject of the agent's last commit names best.
+pub fn subject(reply: &str, act: &Act, last_commit: &str) -> Option<String> {
+    let is_shipping = words(&act.text).any(|(word, _)| SHIPPING.contains(&word.to_lowercase().as_str()));
+    if !is_shipping || last_commit.is_empty() {
+        return from_reply(reply, act, CHARS_MAX);
+    }
+    let commit = format!("Last commit: “{}”.", shortened(last_commit, ENTRY_CHARS_MAX));
+    let rest = from_reply(reply, act, CHARS_MAX - commit.chars().count());
+    Some([commit].into_iter().chain(rest).join(" "))
+}
+
+fn from_reply(reply: &str, act: &Act, chars_max: usize) -> Option<String> {
     let (document, keywords) = (Document::parse(reply), Keywords::specific(&act.text));
     let start = act.span.and_then(|(start, _)| reply.char_indices().nth(start)).map_or(reply.len(), |(at, _)| at);
     let says_more = |sentence: &&Sentence| {
@@ -44,7 +58,7 @@ pub fn subject(reply: &str, act: &Act) -> Option<String> {
     if let Some(list) = points_at_list.then(|| list_before(&document, start)).flatten() {
         return Some(list);
     }
-    let (mut shown, mut room) = (Vec::new(), CHARS_MAX);
+    let (mut shown, mut room) = (Vec::new(), chars_max);
     for sentence in choose(&document, &candidates, act, start) {
         let text = with_sequel(&document, sentence);
         if room >= SECOND_CHARS_MIN.min(text.chars().count()) {

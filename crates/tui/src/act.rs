@@ -147,7 +147,8 @@ impl Inbox {
         let Undone { already_sent, .. } = settle::undo_change(setting.engine, change)?;
         self.reload(setting, now)?;
         self.cards.show_all(Some(item));
-        self.tell(format!("Undone. {}", if already_sent { Undone::ALREADY_SENT } else { "" }));
+        let back = self.cards.selected().map(|card| name(&card.item)).unwrap_or_default();
+        self.tell(format!("Undone: “{back}” is back. {}", if already_sent { Undone::ALREADY_SENT } else { "" }));
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use owed_app::items::ItemView;
-use owed_ledger::ItemId;
+use owed_ledger::{ItemId, Side};
 
 /// An item that came under the cursor by itself cannot have been read sooner.
 const READING_TIME: Duration = Duration::from_millis(400);
@@ -38,8 +38,12 @@ impl Cards {
 
     /// How many items have arrived and are not shown yet.
     pub(crate) fn held_back(&self) -> usize {
+        self.unshown().count()
+    }
+
+    fn unshown(&self) -> impl Iterator<Item = &ItemView> {
         let shown: HashSet<ItemId> = self.shown.iter().filter(|card| !card.is_gone).map(|card| card.item.id).collect();
-        self.wanted().filter(|item| !shown.contains(&item.id)).count()
+        self.wanted().filter(move |item| !shown.contains(&item.id))
     }
 
     /// Takes the list as it now stands. New items join only if `may_join`, or if there is nothing to disturb.
@@ -55,6 +59,9 @@ impl Cards {
         if may_join || self.shown.is_empty() {
             self.show_all(None);
         }
+        // What agents owe comes last, where it moves nothing. Most of it is the work that a yes has just agreed to.
+        let owed = self.unshown().filter(|item| item.waits_on == Side::Agent);
+        self.shown.extend(owed.map(|item| Card { item: item.clone(), is_gone: false }).collect::<Vec<_>>());
         if self.selected().map(|card| (card.item.id, card.item.version())) != before {
             self.changed_at = Some(now);
         }

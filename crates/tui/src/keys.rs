@@ -13,11 +13,11 @@ use crate::inbox::{Inbox, Mode, Tab};
 
 const LETTERS: &str = "qojkgG b?/ynesdru.123456789";
 const PAUSE: Duration = Duration::from_millis(700);
-const SCROLL_LINES: isize = 5;
+const SCROLL_LINES: isize = 10;
 
 pub(crate) const HELP: [(&str, &str); 13] = [
     ("j k", "Next, previous; g and G go to the ends"),
-    ("y n", "Yes, no. The agent hears it at once"),
+    ("y n", "Yes, no. It is sent at once, if it can be"),
     ("1 to 9", "Choose an option"),
     ("r", "Reply in words"),
     ("e", "Done"),

@@ -37,10 +37,15 @@ pub(super) fn irreversible(item: &Item) -> Option<&'static str> {
         _ if !phrase.is_ascii() && !phrase.contains(|c: char| c.is_ascii_alphabetic()) => {
             !words.is_ascii() && words.contains(&normalise(phrase))
         }
-        Some(start) => words.match_indices(start).any(|(at, _)| words[..at].ends_with(' ')),
+        Some(start) => words.match_indices(start).any(|(at, _)| is_put_forward(&words[..at])),
         None => words
             .match_indices(phrase)
-            .any(|(at, _)| words[..at].ends_with(' ') && words[at + phrase.len()..].starts_with(' ')),
+            .any(|(at, _)| is_put_forward(&words[..at]) && words[at + phrase.len()..].starts_with(' ')),
     };
     ACTIONS.into_iter().find(|(_, phrases)| phrases.split('|').any(has)).map(|(action, _)| action)
+}
+
+/// Whether a phrase after these words starts a word, and is not ruled out as in "no migration".
+fn is_put_forward(before: &str) -> bool {
+    before.ends_with(' ') && !matches!(before.split_whitespace().next_back(), Some("no" | "without" | "never"))
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use owed_app::items::ItemView;
 pub(crate) use owed_app::words::{WENT_AHEAD, kind, unmarked, words};
 use owed_app::words::{next_move, parties};
-use owed_ledger::Outcome;
+use owed_ledger::{ItemKind, Outcome};
 
 use super::time;
 use crate::output::{Page, Span, dim, good, id, plain, warn};
@@ -36,7 +36,7 @@ pub(crate) fn row(page: &mut Page, item: &ItemView, now: Timestamp, with_state: 
         .for_each(|about| page.hang([plain(MARGIN), dim("│ ")], dim(about), ABOUT_LINES_MAX));
     let notes = [
         with_state.then(|| state(item)),
-        (with_state || !item.kind.is_ask()).then(|| dim(parties(item))),
+        (with_state || !item.kind.is_ask() || item.kind == ItemKind::Propose).then(|| dim(parties(item))),
         item.due.map(time::local).map(|due| match item.overdue {
             true => warn(format!("overdue since {due}")),
             false => dim(format!("due {due}")),

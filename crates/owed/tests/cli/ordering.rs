@@ -28,6 +28,14 @@ fn an_item_has_the_words_that_it_refers_to() {
 }
 
 #[test]
+fn a_question_about_pushing_names_the_last_commit() {
+    let (home, mut script) = (Home::new(), Script::new(Host::ClaudeCode, "c"));
+    script.person("Look into the slow search.").ran("git commit -am x", 0, "[main 1a2b3c4] Index the orders");
+    script.agent("Shall I push it?").save(&home);
+    assert_eq!(home.item("push it")["about"], "Last commit: “Index the orders”.");
+}
+
+#[test]
 fn an_item_names_its_goal_and_whether_the_person_has_written_since() {
     let (home, mut script) = (Home::new(), Script::new(Host::ClaudeCode, "c"));
     script.person("Look into the slow search.").agent("🈸 Shall I add the index?").save(&home);
@@ -47,7 +55,7 @@ fn the_list_goes_by_consequence_and_then_by_age() {
             .agent(&format!("🈸 {words}"))
             .save(&home);
     };
-    (0..30).for_each(|minutes| ask(&format!("c{minutes}"), minutes, "Shall I drop in a comment?"));
+    (0..30).for_each(|minutes| ask(&format!("c{minutes}"), minutes, "Shall I drop in a comment, with no migration?"));
     ask("forgotten", 9000, "Shall I force-push the branch?");
     Script::new(Host::Codex, "stuck").minutes_ago(9999).person("Go on.").hits_limit("Limit reached.").save(&home);
 
