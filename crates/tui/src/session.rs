@@ -1,6 +1,7 @@
 //! Holds the terminal, feeds the inbox its keys and news, and gives the terminal back however that ends.
 
 use std::io;
+use std::process;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread;
@@ -36,17 +37,21 @@ impl Screen {
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        // These fail only if the terminal is gone.
-        execute!(io::stdout(), DisableBracketedPaste).ok();
-        ratatui::try_restore().ok();
+        give_back();
     }
+}
+
+fn give_back() {
+    // These fail only if the terminal is gone.
+    execute!(io::stdout(), DisableBracketedPaste).ok();
+    ratatui::try_restore().ok();
 }
 
 /// Runs until the person quits, or a signal asks it to end.
 pub fn run(setting: &Setting) -> io::Result<()> {
-    let is_ended = Arc::new(AtomicBool::new(false));
+    let [is_ended, has_hung_up] = [(); 2].map(|()| Arc::new(AtomicBool::new(false)));
     #[cfg(unix)]
-    signal_hook::flag::register(signal_hook::consts::SIGHUP, Arc::clone(&is_ended))?;
+    signal_hook::flag::register(signal_hook::consts::SIGHUP, Arc::clone(&has_hung_up))?;
     for &signal in TERM_SIGNALS {
         signal_hook::flag::register(signal, Arc::clone(&is_ended))?;
     }
@@ -55,6 +60,11 @@ pub fn run(setting: &Setting) -> io::Result<()> {
         scope.spawn(move || {
             let mut rest = REST_MIN;
             while stopped.recv_timeout(rest) == Err(mpsc::RecvTimeoutError::Timeout) {
+                // Crossterm reads a terminal that has gone for ever, so the other thread cannot end the program.
+                if has_hung_up.load(Ordering::Relaxed) {
+                    give_back();
+                    process::exit(1);
+                }
                 let started = Instant::now();
                 news.send(refresh()).ok();
                 rest = (started.elapsed() * REST_PER_WORK).clamp(REST_MIN, REST_MAX);

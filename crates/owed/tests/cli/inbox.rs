@@ -92,3 +92,13 @@ fn under_tmux_it_honours_no_color_and_a_signal_gives_the_terminal_back() {
     assert_eq!(home.finish(home.command("sh").args(["-c", "kill -TERM $(cat pid)"]), "").status, 0);
     terminal.assert_is_restored();
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn under_tmux_it_ends_when_its_terminal_is_closed() {
+    let home = Home::new();
+    asking(&home, "one", "Want me to force-push it?");
+    drop(Terminal::with_inbox(&home, ""));
+    let program = format!("/proc/{}/exe", fs::read_to_string(home.path("pid")).unwrap().trim());
+    wait_until(|| fs::read_link(&program).is_err());
+}
