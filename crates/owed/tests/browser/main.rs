@@ -117,7 +117,7 @@ fn a_script_in_a_transcript_is_inert() {
     let served = Served::new(&home);
     let browser = Browser::open(&home, &served.url);
     for (link, heading) in
-        [("[data-key=w]", "What happened"), ("[data-key=o]", "Tidy the schema."), (".brand", "Waiting on you")]
+        [("[data-key=w]", "Why this"), ("[data-key=o]", "Tidy the schema."), (".brand", "Waiting on you")]
     {
         browser.click(link);
         browser.wait_for(heading);

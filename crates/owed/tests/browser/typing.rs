@@ -105,12 +105,12 @@ fn a_draft_survives_a_search_and_going_back_until_it_is_sent() {
     holds("in May");
 
     browser.click("[data-key=w]");
-    browser.wait_for("What happened");
+    browser.wait_for("Why this");
     holds("in May");
     browser.click(".brand");
     browser.wait_for("the fonts");
     browser.back();
-    browser.wait_for("What happened");
+    browser.wait_for("Why this");
     holds("in May");
 
     browser.click(".reply .primary");
