@@ -19,7 +19,9 @@ fn a_promise_made_by_tool_is_kept_by_tool(host: Host) {
     let items = client.home.items(&["list", "--all"]);
     let kept = items.iter().find(|item| item["text"] == "Update the changelog").unwrap();
     assert_eq!((&kept["outcome"], &kept["link"]), (&json!("kept"), &json!("manual")));
-    assert!(kept["resume"].as_str().unwrap().starts_with(kept["author"].as_str().unwrap()), "{kept:#}");
+    // Some hosts resume only in the conversation's folder, so the command may go there first.
+    let program = kept["resume"].as_str().unwrap().rsplit("&& ").next().unwrap();
+    assert!(program.starts_with(kept["author"].as_str().unwrap()), "{kept:#}");
     assert_eq!(client.home.json(&["read", "."])["conversations"][0]["id"], kept["conversation"]);
 }
 
