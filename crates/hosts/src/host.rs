@@ -73,8 +73,6 @@ pub(crate) struct Files {
     pub(crate) skips: fn(&Path, &str) -> bool,
     /// Whether a file of this name is a transcript, although its ending is none of the usual ones.
     pub(crate) is_transcript: fn(&str) -> bool,
-    /// The folder that it keeps its own settings in, inside a project.
-    pub(crate) project_folder: Option<&'static str>,
     /// The file at a project's root that instructs it, which a model that drafts a plan gets to read.
     pub(crate) instructions: Option<&'static str>,
 }
@@ -162,7 +160,6 @@ impl Files {
         in_projects: |_| None,
         skips: |_, _| false,
         is_transcript: |_| false,
-        project_folder: None,
         instructions: None,
     };
 }

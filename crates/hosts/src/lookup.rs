@@ -92,11 +92,6 @@ pub fn transcripts_in_projects(home: &Home) -> Vec<&'static str> {
     HOSTS.iter().filter_map(|host| (host.files.in_projects)(home)).collect()
 }
 
-/// Whether a path leads through a folder in which a host keeps its own settings.
-pub fn is_settings_path(path: &str) -> bool {
-    HOSTS.iter().filter_map(|host| host.files.project_folder).any(|folder| path.contains(folder))
-}
-
 /// Whether a file of this name, in lower case, instructs a host's agent.
 pub fn is_instructions(name: &str) -> bool {
     HOSTS.iter().any(|host| host.files.instructions == Some(name))

@@ -29,7 +29,6 @@ pub(crate) static HOST: Host = Host {
     files: Files {
         folders,
         skips: |_, name| NOT_TRANSCRIPTS.contains(&name) || name.ends_with(".meta.json"),
-        project_folder: Some(".claude"),
         instructions: Some("claude.md"),
         ..Files::NONE
     },

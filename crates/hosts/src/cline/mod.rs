@@ -16,7 +16,6 @@ pub(crate) static HOST: Host = Host {
             !name.ends_with(ENDING) && folder.parent().is_some_and(|it| it.ends_with(".cline/data/sessions"))
         },
         is_transcript: |name| name.ends_with(ENDING),
-        project_folder: Some(".clinerules"),
         ..Files::NONE
     },
     resume: Some("cline --id"),

@@ -27,7 +27,6 @@ pub(crate) static HOST: Host = Host {
     files: Files {
         folders: |home| lineage::ROOTS.iter().map(|root| folder(home).join(root)).collect(),
         skips: |_, name| ["history.jsonl", titles::INDEX].contains(&name),
-        project_folder: Some(".codex"),
         ..Files::NONE
     },
     wrappers: wrappers::WRAPPERS,

@@ -15,7 +15,6 @@ pub(crate) static HOST: Host = Host {
         skips: |folder, name| {
             name != place::TRANSCRIPTS && folder.parent().is_some_and(|it| it.ends_with(".cursor/projects"))
         },
-        project_folder: Some(".cursor/"),
         ..Files::NONE
     },
     variables: Variables { agent: Some("CURSOR_AGENT"), hook: Some("CURSOR_VERSION"), ..Variables::NONE },

@@ -22,7 +22,6 @@ pub(crate) static HOST: Host = Host {
             [folder(home).join("sessions")].into_iter().chain(former).collect()
         },
         skips: |_, name| name.ends_with(".settings.json"),
-        project_folder: Some(".factory/"),
         ..Files::NONE
     },
     wrappers: Wrappers { tags: &[("system-notification", Origin::External)], ..Wrappers::NONE },

@@ -31,7 +31,6 @@ pub(crate) static HOST: Host = Host {
         },
         // In a project's folder, only `chats` holds transcripts.
         skips: |folder, name| name != "chats" && folder.parent().is_some_and(|above| above.ends_with(".gemini/tmp")),
-        project_folder: Some(".gemini"),
         ..Files::NONE
     },
     wrappers: wrappers::WRAPPERS,

@@ -11,7 +11,6 @@ pub(crate) static HOST: Host = Host {
             let usual = home.moved_or("PI_CODING_AGENT_DIR", ".pi/agent").join("sessions");
             [usual].into_iter().chain(home.named_by("PI_CODING_AGENT_SESSION_DIR")).collect()
         },
-        project_folder: Some(".pi/"),
         ..Files::NONE
     },
     variables: Variables { conversation: Some("PI_SESSION_ID"), agent: Some("PI_CODING_AGENT"), ..Variables::NONE },

@@ -20,7 +20,6 @@ pub(crate) static HOST: Host = Host {
         folders: |home| vec![home.named_by("QWEN_RUNTIME_DIR").unwrap_or_else(|| folder(home)).join("projects")],
         // In a project's folder, only `chats` holds conversations.
         skips: |folder, name| name != "chats" && folder.parent().is_some_and(|it| it.ends_with(".qwen/projects")),
-        project_folder: Some(".qwen/"),
         instructions: Some("qwen.md"),
         ..Files::NONE
     },
