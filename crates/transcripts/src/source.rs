@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -19,8 +20,14 @@ const EXPANSION_FREE_BYTES: u64 = 32 << 20;
 /// The decoder holds a window of two to this power in memory. Only `--long` and `--ultra` ask for more.
 const ZSTD_WINDOW_LOG_MAX: u32 = 25;
 
+/// So much of a packed stream is held in memory, to be unpacked on trial.
+const TRIED_BYTES_MAX: u64 = 16 << 20;
+/// What the decoder says of a window past its limit.
+const ZSTD_WINDOW_ERROR: &str = "Frame requires too much memory for decoding";
+
 pub(crate) struct Source {
     input: Input,
+    is_packed: bool,
     /// Bytes read from the disk.
     taken: Arc<AtomicU64>,
     /// Of those, how many [`Self::take_progress`] has reported.
@@ -53,7 +60,7 @@ impl Source {
         let taken = Arc::default();
         let file = Counted { inner: file, count: Arc::clone(&taken) };
         let input = if magic == ZIP_MAGIC { decoded(archive::conversations(file)?) } else { Input::Seekable(file) };
-        Ok(Self { input, taken, reported: 0, given: 0 })
+        Ok(Self { input, is_packed: magic == ZIP_MAGIC, taken, reported: 0, given: 0 })
     }
 
     pub(crate) fn stream(mut input: impl Read + Send + 'static) -> io::Result<Self> {
@@ -71,7 +78,38 @@ impl Source {
         } else {
             decoded(input)
         };
-        Ok(Self { input, taken, reported: 0, given: 0 })
+        Ok(Self { input, is_packed: compressed, taken, reported: 0, given: 0 })
+    }
+
+    /// As [`Self::file`], but a packed file that passes a limit is refused before any of it is given.
+    pub(crate) fn tried_file(path: &Path) -> io::Result<Self> {
+        let source = Self::file(File::open(path)?)?;
+        if !source.is_packed || !path.is_file() {
+            return Ok(source);
+        }
+        source.try_unpacking()?;
+        Self::file(File::open(path)?)
+    }
+
+    /// As [`Self::stream`], but a packed stream whose start passes a limit is refused before any of it is given.
+    pub(crate) fn tried_stream(mut input: impl Read + Send + 'static) -> io::Result<Self> {
+        let mut start = magic(&mut input)?;
+        if start != ZSTD_MAGIC {
+            return Self::stream(io::Cursor::new(start).chain(input));
+        }
+        (&mut input).take(TRIED_BYTES_MAX).read_to_end(&mut start)?;
+        let start = io::Cursor::new(Arc::<[u8]>::from(start));
+        Self::stream(start.clone())?.try_unpacking()?;
+        Self::stream(start.chain(input))
+    }
+
+    /// Unpacking takes a small part of the time that reading the turns does. Damage is left for that reading, which
+    /// keeps what comes before it.
+    fn try_unpacking(mut self) -> io::Result<()> {
+        match io::copy(&mut self, &mut io::sink()) {
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => Err(error),
+            _ => Ok(()),
+        }
     }
 
     /// Moves on by `bytes`, perhaps past the end.
@@ -93,7 +131,7 @@ impl Source {
         check_size(self.given)?;
         if self.given > EXPANSION_FREE_BYTES + self.taken.load(Ordering::Relaxed) * EXPANSION_MAX {
             let cause = format!("it unpacks to over {EXPANSION_MAX} times its size; if it is genuine, unpack it first");
-            return Err(io::Error::other(cause));
+            return Err(past_a_limit(cause));
         }
         Ok(read)
     }
@@ -110,6 +148,12 @@ impl Read for Source {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 // A compressed file that is still being written ends inside a frame.
                 Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(0),
+                Err(error) if error.to_string() == ZSTD_WINDOW_ERROR => {
+                    let mebibytes = 1 << (ZSTD_WINDOW_LOG_MAX - 20);
+                    return Err(past_a_limit(format!(
+                        "it was packed with a window of over {mebibytes} MiB; unpack it first"
+                    )));
+                }
                 read => return self.count(read?),
             }
         }
@@ -136,9 +180,13 @@ fn decoded(input: impl Read + Send + 'static) -> Input {
 
 fn check_size(bytes: u64) -> io::Result<()> {
     if bytes > FILE_BYTES_MAX {
-        return Err(io::Error::other(format!("it is larger than {} GiB, the most that is read", FILE_BYTES_MAX >> 30)));
+        return Err(past_a_limit(format!("it is larger than {} GiB, the most that is read", FILE_BYTES_MAX >> 30)));
     }
     Ok(())
+}
+
+fn past_a_limit(cause: String) -> io::Error {
+    io::Error::new(io::ErrorKind::FileTooLarge, cause)
 }
 
 fn magic(input: &mut impl Read) -> io::Result<Vec<u8>> {

@@ -1,4 +1,3 @@
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
@@ -30,7 +29,7 @@ impl Transcript {
             // Its rows are changed and deleted in place.
             return Ok(Self { resumed, rewritten: true, ..Self::new(opened.ok_or_else(|| formats.unknown(name))??) });
         }
-        let source = || File::open(path).and_then(Source::file).map_err(Error::io(name));
+        let source = || Source::tried_file(path).map_err(Error::io(name));
         let (position, saved) = cursor.unwrap_or_default().into_saved();
         let parser = saved.and_then(|(name, saved)| {
             formats.find(|format| if format.name == name { (format.restore)(&saved) } else { None })
@@ -48,7 +47,7 @@ impl Transcript {
 
     /// Reads a stream such as standard input. Errors call it `name`.
     pub fn from_reader(formats: &FileFormats, name: &str, input: impl Read + Send + 'static) -> Result<Self, Error> {
-        Self::start(formats, name, None, Source::stream(input).map_err(Error::io(name))?)
+        Self::start(formats, name, None, Source::tried_stream(input).map_err(Error::io(name))?)
     }
 
     fn start(formats: &FileFormats, name: &str, path: Option<&Path>, source: Source) -> Result<Self, Error> {

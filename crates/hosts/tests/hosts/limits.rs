@@ -1,4 +1,5 @@
 use std::fs::File;
+use std::io::{Cursor, Write};
 
 use owed_transcripts::LINE_BYTES_MAX;
 
@@ -61,6 +62,34 @@ fn a_bomb_is_refused() {
     let pack = |text: &str| zstd::encode_all(text.as_bytes(), 1).unwrap();
     let bomb = [pack(&format!("[{}", turn("Hi.", ""))), pack(&" ".repeat(1 << 20)).repeat(1000)].concat();
     assert!(try_read("bomb.zst", bomb).unwrap_err().to_string().contains("unpacks to over 200 times its size"));
+}
+
+#[test]
+fn what_is_packed_past_a_limit_gives_no_turn_before_it_is_refused() {
+    let many = |text: &str| text.repeat((1 << 20) / text.len());
+    let pack = |text: &str| zstd::encode_all(text.as_bytes(), 1).unwrap();
+    let turns = pack(&many(&turn("Shall I split it?", "")));
+    let mut wide = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    wide.window_log(27).unwrap();
+    wide.write_all(turn("Hi.", "").as_bytes()).unwrap();
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    archive.start_file("conversations.json", zip::write::SimpleFileOptions::default()).unwrap();
+    archive.write_all(format!("[{},", crate::exports::claude_ai()).as_bytes()).unwrap();
+    (0..48).for_each(|_| archive.write_all(many(" ").as_bytes()).unwrap());
+
+    for (packed, is_zip, cause) in [
+        (turns.repeat(64), false, "unpacks to over 200 times"),
+        ([turns, wide.finish().unwrap()].concat(), false, "a window of over 32 MiB"),
+        (archive.finish().unwrap().into_inner(), true, "unpacks to over 200 times"),
+    ] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, &packed).unwrap();
+        let as_stream = (!is_zip).then(|| owed_hosts::open_stream("input", Cursor::new(packed)));
+        for opened in as_stream.into_iter().chain([owed_hosts::open(file.path(), None)]) {
+            let refusal = opened.err().unwrap().to_string();
+            assert!(refusal.contains(cause), "{refusal}");
+        }
+    }
 }
 
 #[test]
