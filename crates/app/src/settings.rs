@@ -90,11 +90,16 @@ fn under_home(folders: &[PathBuf], environment: &Environment) -> Vec<PathBuf> {
 
 fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
     let parsed = match text_file::read(path, FILE_BYTES_MAX) {
-        Ok(text) => toml::from_str(&text).map_err(|error| without_secrets(&error.to_string())),
+        Ok(text) => toml::from_str(&text).map_err(|error| without_secrets(&explained(&error, &text))),
         Err(error) if error.is_missing() => Ok(T::default()),
         Err(error) => Err(error.to_string()),
     };
     parsed.map_err(|cause| unreadable(path, cause))
+}
+
+fn explained(error: &toml::de::Error, text: &str) -> String {
+    let lookalike = error.span().and_then(|span| text_file::lookalike_in(text_file::line_around(text, span.start)));
+    lookalike.map_or_else(|| error.to_string(), |cause| error.to_string().replace(error.message(), &cause))
 }
 
 fn unreadable(path: &Path, cause: String) -> Error {

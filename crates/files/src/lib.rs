@@ -2,6 +2,8 @@
 //!
 //! Text is UTF-8, or UTF-16 with its byte-order mark. No other encoding is guessed at: it is refused or reported.
 
+mod lookalike;
+
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
@@ -9,6 +11,8 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+
+pub use self::lookalike::{is_invisible, line_around, lookalike_in};
 
 /// A piece of what [`decoded`] gives, as text.
 pub struct Text<'a> {

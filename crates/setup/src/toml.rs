@@ -63,7 +63,11 @@ fn read(path: &Path) -> Option<DocumentMut> {
 fn parse(text: &str) -> Result<DocumentMut, Obstacle> {
     text.parse().map_err(|error: toml_edit::TomlError| {
         let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
-        Obstacle::Syntax(format!("{} on line {}", error.message(), before.matches('\n').count() + 1))
+        let line = before.matches('\n').count() + 1;
+        Obstacle::Syntax(match owed_files::lookalike_in(owed_files::line_around(text, before.len())) {
+            Some(cause) => format!("on line {line}, {cause}"),
+            None => format!("{} on line {line}", error.message()),
+        })
     })
 }
 

@@ -74,11 +74,13 @@ pub fn output_with_results(output: &str) -> String {
 }
 
 /// Drops the codes that colour a terminal. Other control characters are left for whoever shows the text.
-fn without_colours(output: &str) -> String {
+pub fn without_colours(output: &str) -> String {
+    // `tput sgr0` puts this before the code that ends a colour.
+    let output = if output.contains("\x1b(B") { &output.replace("\x1b(B", "") } else { output };
     let mut pieces = output.split("\x1b[");
     let mut plain = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let code_end = piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';' || c == '?');
+        let code_end = piece.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, ';' | ':' | '?'));
         plain.push_str(code_end.strip_prefix(|c: char| c.is_ascii_alphabetic()).unwrap_or(code_end));
     }
     plain

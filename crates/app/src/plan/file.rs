@@ -62,8 +62,11 @@ impl DraftText {
     pub(super) fn parse(&self) -> Result<Draft> {
         let value = toml::from_str(&self.text).map_err(|first| {
             let errors = [first].into_iter().chain(DeTable::parse_recoverable(&self.text).1);
-            let faults =
-                errors.map(|error| (self.line_at(error.span().map_or(0, |it| it.start)), error.message().into()));
+            let faults = errors.map(|error| {
+                let offset = error.span().map_or(0, |it| it.start);
+                let lookalike = owed_files::lookalike_in(owed_files::line_around(&self.text, offset));
+                (self.line_at(offset), lookalike.unwrap_or_else(|| error.message().into()))
+            });
             // One slip often upsets the rest of its line.
             self.error(faults.unique_by(|(line, _)| *line))
         })?;

@@ -1,5 +1,6 @@
 //! A chat pasted as text, in which a label such as `User:` opens each turn.
 
+use owed_files::is_invisible;
 use owed_ledger::{Conversation, Format, Origin};
 use owed_transcripts::naming::Naming;
 use owed_transcripts::parser::{self, Parse};
@@ -46,7 +47,7 @@ fn recognizes(start: &str) -> bool {
     let mut labels = Labels::default();
     let (mut person, mut assistant) = (false, false);
     for (place, line) in start.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).enumerate() {
-        let origin = labels.read(line).map(|(origin, _)| origin);
+        let origin = labels.read(&text::without_colours(line)).map(|(origin, _)| origin);
         person |= origin == Some(Origin::Person);
         assistant |= origin == Some(Origin::Assistant);
         if person && assistant || place == PREAMBLE_LINES_MAX && labels.spellings.is_empty() {
@@ -58,7 +59,7 @@ fn recognizes(start: &str) -> bool {
 
 impl Parse for Parser {
     fn read_line(&mut self, line: &str, sink: &mut Sink) -> Result<(), SkipReason> {
-        text::each_line(line, |line| self.read(line, sink));
+        text::each_line(line, |line| self.read(&text::without_colours(line), sink));
         Ok(())
     }
 
@@ -97,7 +98,7 @@ impl Labels {
     /// The speaker and their first words, if `line` opens a turn.
     fn read<'a>(&mut self, line: &'a str) -> Option<(Origin, &'a str)> {
         let turn = label(line).filter(|_| !self.in_code).and_then(|(origin, words)| {
-            let spelling = line[..line.len() - words.len()].trim_end().to_ascii_lowercase();
+            let spelling = plain(&line[..line.len() - words.len()]).replace(' ', "");
             match self.spellings.iter().find(|(known, _)| *known == origin) {
                 Some((_, first)) if *first != spelling => return None,
                 Some(_) => {}
@@ -113,8 +114,9 @@ impl Labels {
 
 /// Reads `User:`, `You said:`, `**User:**`, `**User**:` and `## User`, and returns what follows.
 fn label(line: &str) -> Option<(Origin, &str)> {
+    let line = line.trim_start_matches(is_invisible);
     let is_heading = line.starts_with('#');
-    let bare = if is_heading { line.trim_start_matches(['#', ' ']) } else { line };
+    let bare = if is_heading { line.trim_start_matches('#').trim_start() } else { line };
     let is_bold = bare.starts_with("**");
     let (name, words) = match bare.split_once([':', '：']) {
         Some((name, words)) if is_bold && !name.ends_with("**") => (name, words.strip_prefix("**")?),
@@ -122,11 +124,18 @@ fn label(line: &str) -> Option<(Origin, &str)> {
         None if is_heading || is_bold => (bare, ""),
         None => return None,
     };
+    // An indented label is part of a turn.
     let name =
-        Some(name).filter(|name| name.len() <= LABEL_BYTES_MAX)?.trim_end().trim_matches('*').to_ascii_lowercase();
-    let name = name.strip_suffix(" said").unwrap_or(&name);
+        plain(Some(name).filter(|name| name.len() <= LABEL_BYTES_MAX && !name.starts_with(char::is_whitespace))?);
+    let name = name.trim_matches('*').trim_end();
+    let name = name.strip_suffix(" said").unwrap_or(name);
     if HOSTS.iter().any(|host| host.pasted_label == Some(name)) {
         return Some((Origin::Assistant, words));
     }
     SPEAKERS.iter().find(|(_, names)| names.contains(&name)).map(|&(origin, _)| (origin, words))
+}
+
+/// A label in lower case, with plain spaces in the place of any others.
+fn plain(label: &str) -> String {
+    label.replace(is_invisible, "").split_whitespace().collect::<Vec<_>>().join(" ").to_ascii_lowercase()
 }

@@ -48,6 +48,32 @@ fn encodings_and_line_endings_change_nothing() {
 }
 
 #[test]
+fn a_paste_is_read_with_odd_spaces_and_colours_in_any_of_its_labels() {
+    for (person, agent) in [("You said:", "ChatGPT said:"), ("User:", "Assistant:"), ("## User", "## Assistant")] {
+        let chat = |labels: [&str; 3]| {
+            let [first, second, third] = labels;
+            read_bytes(format!("{first}\nTidy\u{a0}it.\n{second}\nShall I split it?\n{third}\nyes\n")).dialogue()
+        };
+        let plain = chat([person, agent, person]);
+        assert!(plain.lines().count() == 3 && plain.contains("Tidy\u{a0}it."), "{plain}");
+        let spoilers: [fn(&str) -> String; 6] = [
+            |label| label.replace(' ', "\u{a0}"),
+            |label| label.replace(' ', "\u{202f}").replace(':', "\u{a0}:"),
+            |label| format!("\u{200b}{label}\u{a0}"),
+            |label| format!("\x1b[1;32m{label}\x1b[0m"),
+            |label| format!("\x1b[38:5:208m{}", label.replace(':', "\x1b[m:")),
+            |label| format!("\x1b[2K\x1b[1m{label}\x1b(B\x1b[m"),
+        ];
+        for (spoil, place) in spoilers.into_iter().flat_map(|spoil| [0, 1, 2].map(|place| (spoil, place))) {
+            let mut labels = [person, agent, person];
+            let spoilt = spoil(labels[place]);
+            labels[place] = &spoilt;
+            assert_eq!(chat(labels), plain, "{labels:?}");
+        }
+    }
+}
+
+#[test]
 fn a_paste_in_windows_1252_is_refused_with_the_line_and_the_remedy() {
     let error = try_read("chat.txt", b"User: Tidy it.\r\n\r\nAssistant: I\x92ll do it tomorrow.\r\n").unwrap_err();
     let error = error.to_string();

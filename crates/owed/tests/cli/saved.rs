@@ -125,3 +125,26 @@ fn exclusions_that_cannot_be_read_stop_hooks_and_are_named() {
         assert_has(&home.text(&["export"]), r#"{"records":0}"#);
     }
 }
+
+#[test]
+fn a_character_that_only_looks_right_is_named_in_any_toml() {
+    let project = Project::new(PLAN, "");
+    let cases = [
+        ("goal\u{a0}= 'a'", "column 5 has a no-break space (U+00A0): type a plain space"),
+        ("goal =\u{202f}'a'", "column 7 has a no-break space (U+202F)"),
+        ("\u{200b}goal = 'a'", "column 1 has an invisible character (U+200B): delete it"),
+        ("goal = “a”", "column 8 has a curly quote (U+201C)"),
+        ("goal = \"\\\"\u{a0}\" oops # \u{a0}", "expected newline"),
+    ];
+    for (line, cause) in cases {
+        for (file, args) in [
+            ("shop/mine.toml", &["plan", "mine.toml"][..]),
+            (".codex/config.toml", &["setup", "--yes"]),
+            (SETTINGS, &["list"]),
+        ] {
+            let file = project.home.append(file, format!("# Mine\n{line}\n"));
+            assert_has(&project.owed(args).stderr, cause);
+            fs::remove_file(file).unwrap();
+        }
+    }
+}
