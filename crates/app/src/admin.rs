@@ -1,9 +1,10 @@
-//! Looking after the store: syncing, importing, forgetting, examining and recovering it.
+//! Looking after the store: syncing, importing, forgetting, examining, recovering and restoring it.
 
 mod doctor;
 mod forget;
 mod kinds;
 mod recover;
+mod restore;
 mod review_offer;
 
 use std::io::Read;
@@ -17,6 +18,7 @@ pub use self::forget::{Forgetting, Target, ToForget, forget, to_forget};
 pub use self::kinds::Tally;
 use self::kinds::inspect;
 pub use self::recover::{Recovered, recover};
+pub use self::restore::{Restored, loss_warning, restore};
 pub use self::review_offer::ReviewOffer;
 use crate::settings::AgentContext;
 use crate::{agents, remind, rules};

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::quote::{bullet, printable, quote};
 use owed_engine::{Answered, Engine, Result, Undo, merge};
 use owed_hosts::OWN_OPENING;
-use owed_ledger::{ActId, ConversationId, Item, Outcome};
+use owed_ledger::{ActId, ConversationId, Item, ItemId, Outcome};
 use owed_store::{Held, Record, Select, Stored};
 use serde::{Deserialize, Serialize};
 
@@ -68,6 +68,18 @@ pub(crate) fn claim_answers(engine: &Engine, conversation: &ConversationId, has_
     })?;
     let message = format!("{OWN_OPENING} {OPENING}{}{lines}", if has_prompt { OVERRIDDEN } else { "" });
     Ok((!answers.is_empty()).then(|| Claim { message, conversation: conversation.clone(), answers }))
+}
+
+/// Keeps answers that are yet to be stored from ever being passed on. Returns the items of those that would have been.
+pub(crate) fn withhold(engine: &Engine, answers: Vec<(&ConversationId, Answered)>) -> Result<Vec<ItemId>> {
+    let undos = engine.store().all_records::<Undo>()?;
+    let (undone, told): (BTreeSet<_>, _) = (undos.into_iter().map(|it| it.record.undoes).collect(), passed_on(engine)?);
+    let due = answers.into_iter().filter(|(_, it)| !undone.contains(&it.command) && !told.contains(&it.id()));
+    due.map(|(conversation, answer)| {
+        engine.amend_one(conversation, |book| book.append(&PassedOn { answers: vec![answer.id()] }))?;
+        Ok(answer.item)
+    })
+    .collect()
 }
 
 pub(crate) fn has_answers(engine: &Engine, conversation: &ConversationId) -> Result<bool> {

@@ -57,7 +57,10 @@ impl Engine {
         let mut ids = conversations.iter().cloned().collect();
         add_subagents(&mut ids, &store.heads()?);
         let ids: BTreeSet<_> = ids.into_iter().collect();
-        Ok(store.forget(&Vec::from_iter(ids))?)
+        let removed = store.forget(&Vec::from_iter(ids))?;
+        drop(store);
+        self.back_up_change();
+        Ok(removed)
     }
 }
 

@@ -17,6 +17,7 @@ pub struct Engine {
     clock: Box<dyn Fn() -> Timestamp + Send + Sync>,
     pub scope: Scope,
     owner: OnceLock<Owner>,
+    pub(crate) keeps_backup: bool,
 }
 
 impl Engine {
@@ -25,7 +26,7 @@ impl Engine {
 
     pub fn new(store: Store) -> Self {
         let (store, clock) = (Mutex::new(store), Box::new(Timestamp::now));
-        Self { store, path: None, clock, scope: Scope::default(), owner: OnceLock::new() }
+        Self { store, path: None, clock, scope: Scope::default(), owner: OnceLock::new(), keeps_backup: false }
     }
 
     pub fn open(store: &Path, patience: Duration) -> Result<Self> {

@@ -42,8 +42,12 @@ impl Error {
             Self::Store(StoreError::Damaged(_)) => {
                 "run `owed doctor --recover`, with the same --store if any; it keeps this file and saves what it can"
             }
+            Self::Store(StoreError::Outdated) => "run `owed` once; the next sync reads what hooks have missed",
+            Self::Store(StoreError::ReadOnly) => {
+                "make the store, the files beside it and its folder writable, or copy them to a folder that is"
+            }
             Self::Store(StoreError::Sqlite(_)) => {
-                "check the disk's space and the file's permissions; `owed doctor` says more"
+                "check the disk and its space, and that the store and its folder are yours"
             }
             Self::Store(_) => "check that file and its folder, or name another with --store or OWED_STORE",
             Self::Team(error) => error.hint(),

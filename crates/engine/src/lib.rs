@@ -4,6 +4,7 @@
 //! of them.
 
 mod activity;
+mod backup;
 mod barred;
 mod book;
 mod engine;

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Once;
 use std::time::{Duration, Instant};
 
-use owed_app::environment::Environment;
+use owed_app::environment::{Caller, Environment};
 use owed_app::settings::{self, AgentContext, Settings};
 use owed_app::{admin, demo, unshipped};
 use owed_engine::{Engine, Error, Input, SyncProgress, Synced};
@@ -43,7 +44,21 @@ impl Context {
         self.store.clone().map_or_else(|| Ok(Environment::of_process()?.default_store()), Ok)
     }
 
+    /// The first call in a process backs up what hooks have written, and tells of a store that began anew.
     pub(crate) fn engine(&self) -> Result<Engine, Failure> {
+        static FIRST: Once = Once::new();
+        let engine = self.bare_engine()?.with_backups();
+        FIRST.call_once(|| {
+            // Neither is the command's own work, and `owed doctor` reports what keeps them from being done.
+            engine.back_up().ok();
+            let warning = admin::loss_warning(&engine, Caller::of_process() == Caller::Person);
+            warning.iter().flatten().for_each(|warning| output::warning(warning));
+        });
+        Ok(engine)
+    }
+
+    /// An engine that leaves the backup alone, for a shell's prompt.
+    pub(crate) fn bare_engine(&self) -> Result<Engine, Failure> {
         if self.demo {
             return Ok(demo::engine()?);
         }
@@ -71,12 +86,14 @@ impl Context {
     /// A transcript that cannot be read is only worth a warning here.
     pub(crate) fn sync_unless(&self, no_sync: bool, engine: &Engine) -> Result<(), Error> {
         self.read_transcripts_unless(no_sync, engine)?;
-        if no_sync || self.demo { Ok(()) } else { look_at_repositories(engine) }
+        if no_sync || self.demo || engine.store().is_read_only() { Ok(()) } else { look_at_repositories(engine) }
     }
 
     /// A sync that starts no git, for a shell's prompt.
     pub(crate) fn read_transcripts_unless(&self, no_sync: bool, engine: &Engine) -> Result<(), Error> {
-        if !no_sync && !self.demo {
+        if !no_sync && engine.store().is_read_only() {
+            output::warning("the store is read-only, so nothing new was read into it");
+        } else if !no_sync && !self.demo {
             sync_usual(engine)?.iter().for_each(|warning| output::warning(warning));
         }
         Ok(())

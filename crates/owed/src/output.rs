@@ -35,8 +35,29 @@ pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
 }
 
 /// Standard output for data in bulk, unless it is a terminal, which such data must not drive.
-pub(crate) fn bulk() -> Option<impl Write> {
-    (!io::IsTerminal::is_terminal(&io::stdout())).then(|| io::BufWriter::new(io::stdout().lock()))
+pub(crate) fn bulk() -> Option<Bulk> {
+    (!io::IsTerminal::is_terminal(&io::stdout())).then_some(Bulk { is_unwanted: false })
+}
+
+pub(crate) struct Bulk {
+    /// The reader has seen enough, so the write that failed is no error.
+    pub(crate) is_unwanted: bool,
+}
+
+impl Bulk {
+    fn note(&mut self, error: &io::Error) {
+        self.is_unwanted |= error.kind() == io::ErrorKind::BrokenPipe;
+    }
+}
+
+impl Write for Bulk {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        io::stdout().write(bytes).inspect_err(|error| self.note(error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush().inspect_err(|error| self.note(error))
+    }
 }
 
 /// Text of our own making, such as a completion script.

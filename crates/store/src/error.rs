@@ -10,6 +10,10 @@ pub enum Error {
     Foreign,
     #[error("it has format version {found}, and this owed knows versions up to {known}")]
     Newer { found: usize, known: usize },
+    #[error("it must be upgraded, which takes longer than a hook may")]
+    Outdated,
+    #[error("it is read-only")]
+    ReadOnly,
     #[error("another process has kept it locked")]
     Busy,
     #[error("there is no space left for it")]
@@ -46,6 +50,7 @@ impl From<rusqlite::Error> for Error {
         match error.sqlite_error_code() {
             Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Self::Busy,
             Some(ErrorCode::DiskFull) => Self::Full,
+            Some(ErrorCode::ReadOnly) => Self::ReadOnly,
             Some(ErrorCode::NotADatabase) => Self::Foreign,
             Some(ErrorCode::DatabaseCorrupt) => Self::Damaged(error.to_string()),
             _ if is_of_wrong_type(&error) => Self::Damaged(error.to_string()),

@@ -1,6 +1,7 @@
 //! Tells a damaged store from a sound one.
 
 use owed_ledger::ConversationId;
+use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 use serde::de::IgnoredAny;
 
@@ -26,10 +27,7 @@ impl Store {
     }
 
     fn check_pages_and_lock(&self) -> Result<(), Error> {
-        let verdict: String = self.connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
-        if verdict != "ok" {
-            return Err(Error::Damaged(verdict.lines().last().unwrap_or_default().to_owned()));
-        }
+        check_pages(&self.connection)?;
         Ok(self.connection.execute_batch("BEGIN IMMEDIATE; ROLLBACK")?)
     }
 
@@ -61,6 +59,11 @@ impl Store {
             FROM sqlite_schema s WHERE rootpage > 0 AND tbl_name NOT GLOB 'sqlite_*'"#;
         self.select(sql, [], |row| Ok(row.try_into()?))
     }
+}
+
+pub(crate) fn check_pages(connection: &Connection) -> Result<(), Error> {
+    let verdict: String = connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+    if verdict == "ok" { Ok(()) } else { Err(Error::Damaged(verdict.lines().last().unwrap_or_default().to_owned())) }
 }
 
 /// An error if the record is damaged. One from another store may have the shape that a newer release gave it.

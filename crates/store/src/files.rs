@@ -1,15 +1,42 @@
 //! The store's file, and those beside it. Only their owner may read them.
 
-use std::fs::{self, DirBuilder, OpenOptions};
+use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 
+use crate::Store;
+
 /// What SQLite adds to a store's name for its write-ahead log, and for the log's index.
 pub(crate) const LOG: &str = "-wal";
 pub(crate) const LOG_INDEX: &str = "-shm";
+/// What it adds for a database that has no such log.
+pub(crate) const JOURNAL: &str = "-journal";
+pub(crate) const BACKUP: &str = ".backup";
 pub(crate) const RULE_CACHE: &str = ".rules";
+pub(crate) const SEARCH_INDEX: &str = "-search";
+
+impl Store {
+    /// `None` for a store in memory.
+    pub(crate) fn side_file(&self, suffix: &str) -> Option<PathBuf> {
+        path_of(&self.connection).map(|path| side_file(&path, suffix))
+    }
+}
+
+/// `None` for a store in memory.
+pub(crate) fn path_of(connection: &Connection) -> Option<PathBuf> {
+    connection.path().filter(|path| !path.is_empty()).map(PathBuf::from)
+}
+
+pub(crate) fn has_bytes(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.len() > 0)
+}
+
+/// Makes the names in it durable, where the system can.
+pub(crate) fn sync_folder(folder: &Path) {
+    File::open(folder).and_then(|folder| folder.sync_all()).ok();
+}
 
 pub(crate) fn side_file(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
@@ -43,7 +70,7 @@ pub(crate) fn unless_missing(result: io::Result<()>) -> io::Result<()> {
 
 /// `None` for a store in memory.
 pub(crate) fn rule_cache_path(connection: &Connection) -> Option<PathBuf> {
-    connection.path().filter(|path| !path.is_empty()).map(|path| side_file(path.as_ref(), RULE_CACHE))
+    path_of(connection).map(|path| side_file(&path, RULE_CACHE))
 }
 
 pub(crate) fn drop_rule_cache(connection: &Connection) -> io::Result<()> {

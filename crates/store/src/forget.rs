@@ -30,12 +30,13 @@ impl Store {
     }
 
     /// If anything was removed, writes the file anew and empties its log, so that no free page keeps a copy.
-    /// The search index goes too.
+    /// The search index goes too, and no copy beside the store keeps anything.
     pub fn scrub(&self) -> Result<(), Error> {
         if self.note(NEEDS_SCRUBBING)? != Some(true) {
             return Ok(());
         }
         self.drop_search_index()?;
+        self.scrub_copies()?;
         self.connection.execute_batch("VACUUM")?;
         if self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
             return Err(Error::Busy);

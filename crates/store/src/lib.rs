@@ -2,6 +2,7 @@
 //!
 //! The store does not interpret records. Each feature defines its own as a [`Record`] type.
 
+mod backup;
 mod body;
 mod bundle;
 mod error;
@@ -10,10 +11,13 @@ mod files;
 mod forget;
 mod format;
 mod identity;
+mod loss;
+mod migrate;
 mod note;
 mod open;
 mod query;
 mod rank;
+mod read_only;
 mod record;
 mod recovery;
 mod rules;
@@ -25,12 +29,16 @@ mod update;
 
 use rusqlite::Connection;
 
+pub use backup::{Lacking, backup_beside};
 pub use error::Error;
 pub use examine::{Inspect, Inspection};
 pub use files::create_private_folder;
 pub use format::FILE_NAME;
 pub use identity::{Elsewhere, Owner, StoreId};
+pub use loss::is_lost;
+pub use migrate::copy_before_upgrade;
 pub use query::{Caches, Head, Held, Select};
+pub use read_only::read_only_paths;
 pub use record::{Record, Route, Stored};
 pub use recovery::{Recovery, copies_beside};
 pub use rules::rule_cache;

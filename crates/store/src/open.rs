@@ -1,15 +1,16 @@
-//! Creating, checking and migrating a store.
+//! Opening a store, and creating it.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use crate::files::{LOG, create_private, side_file};
-use crate::format::{self, APPLICATION_ID, MIGRATIONS};
-use crate::{Error, Store};
+use crate::format::{self, MIGRATIONS};
+use crate::migrate::{migrate, version};
+use crate::{Error, Store, is_lost, read_only};
 
 /// A longer log is not left behind, because the next process to open the store must read all of it.
 const LOG_BYTES_LEFT_MAX: u64 = 1 << 20;
@@ -17,9 +18,13 @@ const LOG_BYTES_LEFT_MAX: u64 = 1 << 20;
 /// Room for a whole commit and the indexes, so that no page is written or read twice.
 const SECOND_CACHE_KIB: i64 = 8 << 10;
 
+/// Whoever will wait less than this for a lock has no more time than that for a migration either.
+const PATIENCE_FOR_ANY_MIGRATION: Duration = Duration::from_secs(10);
+
 impl Store {
     /// Opens the store, creating or migrating it as needed. Waits up to `patience` whenever another process writes.
     pub fn open(path: &Path, patience: Duration) -> Result<Self, Error> {
+        let is_lost = is_lost(path);
         create_private(path)?;
         let file = file_number(path);
         let store = Self::connect(path, patience);
@@ -28,18 +33,34 @@ impl Store {
             drop(store);
             return Self::open(path, patience);
         }
-        store.map_err(|error| format::explain(path, error))
+        let store = store.map_err(|error| format::explain(path, error))?;
+        if is_lost {
+            store.set_began_anew(true)?;
+        }
+        Ok(store)
     }
 
     fn connect(path: &Path, patience: Duration) -> Result<Self, Error> {
-        Self::prepare(connection(path, patience)?, patience)
+        let time_max = (patience < PATIENCE_FOR_ANY_MIGRATION).then_some(patience);
+        let connection = connection(path, patience)?;
+        read_only::mend_log_modes(&connection);
+        match Self::prepare(connection, patience, time_max) {
+            Err(error) if lacks_a_place_for_its_log(&error) => {
+                Self::prepare(read_only::connection_without_log(path)?, patience, time_max)
+            }
+            prepared => prepared,
+        }
     }
 
-    /// Checks what the connection leads to, and migrates it as needed.
-    pub(crate) fn prepare(mut connection: Connection, patience: Duration) -> Result<Self, Error> {
-        if version(&connection)? < MIGRATIONS.len() {
+    /// Checks what the connection leads to, and migrates it if that takes no more than `time_max`.
+    pub(crate) fn prepare(
+        mut connection: Connection,
+        patience: Duration,
+        time_max: Option<Duration>,
+    ) -> Result<Self, Error> {
+        if version(&connection, MIGRATIONS.len())? < MIGRATIONS.len() {
             use_write_ahead_log(&connection, patience)?;
-            migrate(&mut connection)?;
+            migrate(&mut connection, MIGRATIONS, time_max)?;
         }
         // Transcripts can be read again after a power cut; `commit_durably` is for what cannot.
         connection.pragma_update(None, "synchronous", "NORMAL")?;
@@ -48,7 +69,7 @@ impl Store {
 
     pub fn in_memory() -> Result<Self, Error> {
         let mut connection = Connection::open_in_memory()?;
-        migrate(&mut connection)?;
+        migrate(&mut connection, MIGRATIONS, None)?;
         Self::with_stored_id(connection)
     }
 
@@ -83,6 +104,12 @@ pub(crate) fn connection(path: &Path, patience: Duration) -> Result<Connection, 
     Ok(connection)
 }
 
+/// SQLite says the first in a folder that may not be written, and the second on a disk that cannot be.
+fn lacks_a_place_for_its_log(error: &Error) -> bool {
+    matches!(error, Error::ReadOnly)
+        || matches!(error, Error::Sqlite(cause) if cause.sqlite_error_code() == Some(ErrorCode::CannotOpen))
+}
+
 /// Sets whether closing the connection leaves the log as it is. Otherwise it moves the log into the file.
 pub(crate) fn keep_log_on_close(connection: &Connection, keeps: bool) -> Result<(), Error> {
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keeps)?;
@@ -100,21 +127,6 @@ fn file_number(_: &Path) -> Option<u64> {
     None
 }
 
-/// The format version, or why the file must be left alone.
-fn version(connection: &Connection) -> Result<usize, Error> {
-    let (owner, found, is_empty): (i64, u32, bool) = connection.query_row(
-        "SELECT application_id, user_version, NOT EXISTS (SELECT 1 FROM sqlite_schema)
-         FROM pragma_application_id, pragma_user_version",
-        [],
-        |row| row.try_into(),
-    )?;
-    match owner {
-        APPLICATION_ID => format::check_version(found),
-        0 if is_empty => Ok(0),
-        _ => Err(Error::Foreign),
-    }
-}
-
 /// Changing the journal mode does not wait for a lock as other statements do.
 fn use_write_ahead_log(connection: &Connection, patience: Duration) -> Result<(), Error> {
     let deadline = Instant::now() + patience;
@@ -124,15 +136,4 @@ fn use_write_ahead_log(connection: &Connection, patience: Duration) -> Result<()
             result => return result,
         }
     }
-}
-
-fn migrate(connection: &mut Connection) -> Result<(), Error> {
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    // Read again under the lock, since hooks race to create the store.
-    for migration in &MIGRATIONS[version(&transaction)?..] {
-        transaction.execute_batch(migration)?;
-    }
-    transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
-    transaction.pragma_update(None, "user_version", MIGRATIONS.len() as i64)?;
-    Ok(transaction.commit()?)
 }

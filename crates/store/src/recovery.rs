@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use rusqlite::Connection;
 
-use crate::files::{LOG, LOG_INDEX, create_private_folder, side_file, unless_missing};
+use crate::files::{LOG, LOG_INDEX, create_private_folder, side_file, sync_folder, unless_missing};
 use crate::open::{connection, keep_log_on_close};
 use crate::{Error, Inspect, Salvaged, Store, format};
 
@@ -154,7 +154,7 @@ impl Drop for WorkFolder {
 fn examine(path: &Path, patience: Duration, inspect: Inspect) -> Result<(), Error> {
     let connection = connection(path, patience)?;
     keep_log_on_close(&connection, true)?;
-    let store = Store::prepare(connection, patience).map_err(|error| format::explain(path, error))?;
+    let store = Store::prepare(connection, patience, None).map_err(|error| format::explain(path, error))?;
     store.examine(inspect)?;
     keep_log_on_close(&store.connection, false)
 }
@@ -187,9 +187,4 @@ fn copy_readable(mut from: &File, to: &Path) -> io::Result<()> {
         copy.write_all(&block)?;
     }
     copy.sync_all()
-}
-
-/// Makes the names in it durable, where the system can.
-fn sync_folder(folder: &Path) {
-    File::open(folder).and_then(|folder| folder.sync_all()).ok();
 }

@@ -8,11 +8,10 @@ use std::time::Duration;
 use owed_ledger::{ConversationId, SaidAt};
 use rusqlite::{Connection, TransactionBehavior, params};
 
-use crate::files::{create_private, side_file, unless_missing};
+use crate::files::{JOURNAL, SEARCH_INDEX, create_private, side_file, unless_missing};
 use crate::open::connection;
 use crate::{Error, Store};
 
-const SUFFIX: &str = "-search";
 const PATIENCE: Duration = Duration::from_secs(60);
 /// A row's id is its conversation's key, and then this many bits for its place.
 const PLACE_BITS: u32 = 32;
@@ -70,12 +69,12 @@ impl Store {
 
     /// Removes the file, since rows that were only deleted would leave their words in it.
     pub fn drop_search_index(&self) -> Result<(), Error> {
-        let files = self.search_file().into_iter().flat_map(|file| [side_file(&file, "-journal"), file]);
+        let files = self.search_file().into_iter().flat_map(|file| [side_file(&file, JOURNAL), file]);
         Ok(files.into_iter().try_for_each(|file| unless_missing(fs::remove_file(file)))?)
     }
 
     fn search_file(&self) -> Option<PathBuf> {
-        self.connection.path().filter(|path| !path.is_empty()).map(|path| side_file(path.as_ref(), SUFFIX))
+        self.side_file(SEARCH_INDEX)
     }
 }
 

@@ -1,23 +1,22 @@
 //! What owed finds on this machine, and what to fix. It syncs nothing, and no fault keeps it from reporting the rest.
 
 mod host;
+pub(super) mod store;
 
 use std::path::Path;
 
 use jiff::Timestamp;
-use owed_engine::{Engine, Error, Result, is_unknown_kind};
+use owed_engine::is_unknown_kind;
 use owed_ledger::count;
 use owed_setup::{HostSettings, Service};
-use owed_store::{SkippedLine, copies_beside};
+use owed_store::SkippedLine;
 use serde::Serialize;
 
-use super::kinds::inspect;
 use crate::environment::Environment;
-use crate::hook::{self, Fault, Trace};
+use crate::hook::{Fault, Trace};
 use crate::settings::Settings;
 
 const EXAMPLES_MAX: usize = 3;
-pub(super) const IF_EMPTIED: &str = "if it held a ledger, put a backup in its place, or `owed import` an export";
 
 #[derive(Debug, Serialize)]
 pub struct Report {
@@ -54,11 +53,7 @@ impl Report {
     pub fn examine(environment: &Environment, store: &Path, now: Timestamp) -> Self {
         let mut report = Self { checks: Vec::new() };
         let settings = settings(&mut report.topic("settings"), &environment.settings);
-        let skipped = self::store(&mut report.topic("store"), store);
-        for copy in copies_beside(store) {
-            let text = format!("{} holds a copy from a recovery, which `owed forget` does not reach", copy.display());
-            report.topic("store").note(text, "delete that folder once you miss nothing");
-        }
+        let skipped = store::examine(&mut report.topic("store"), store);
         transcripts(&mut report.topic("transcripts"), &settings, environment, &skipped);
         if let Some(service) = Service::of_process(&environment.home).filter(Service::is_installed) {
             report.topic("service").add(Status::Ok, format!("{} runs `owed watch`", service.path().display()));
@@ -103,44 +98,6 @@ fn settings(topic: &mut Topic<'_>, path: &Path) -> Settings {
         Err(error) => topic.problem(error.to_string(), error.hint()),
     }
     loaded.unwrap_or_default()
-}
-
-/// Returns the lines that syncs have skipped.
-fn store(topic: &mut Topic<'_>, path: &Path) -> Vec<SkippedLine> {
-    let shown = path.display();
-    if path.try_exists().is_ok_and(|exists| !exists) {
-        topic.note(format!("{shown} does not exist yet"), "run `owed`, which creates it");
-        return Vec::new();
-    }
-    if is_empty_file(path) {
-        topic.note(format!("{shown} is empty, so the next command starts a new ledger in it"), IF_EMPTIED);
-        return Vec::new();
-    }
-    let contents = || -> Result<_> {
-        // A lock that outlasts a hook's patience is a fault.
-        let engine = Engine::open(path, hook::PATIENCE)?;
-        let store = engine.store();
-        store.examine(inspect)?;
-        Ok((store.heads()?.len(), store.skipped_lines()?))
-    };
-    match contents() {
-        Ok((conversations, skipped)) => {
-            let megabytes = path.metadata().map_or(0, |file| file.len()) as f64 / 1e6;
-            topic.add(
-                Status::Ok,
-                format!("{shown} is sound: {}, {megabytes:.1} MB", count(conversations, "conversation")),
-            );
-            return skipped;
-        }
-        Err(ref error @ Error::Store(ref cause)) => topic.problem(format!("cannot use {shown}: {cause}"), error.hint()),
-        Err(error) => topic.problem(error.to_string(), error.hint()),
-    }
-    Vec::new()
-}
-
-/// A new store also starts as this, so the other commands must take it.
-pub(super) fn is_empty_file(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0)
 }
 
 fn transcripts(topic: &mut Topic<'_>, settings: &Settings, environment: &Environment, skipped: &[SkippedLine]) {

@@ -8,13 +8,14 @@ use owed_ledger::ConversationId;
 use owed_store::{Error as StoreError, Record, Recovery, Salvaged, Store};
 use serde::Serialize;
 
-use super::doctor::{IF_EMPTIED, is_empty_file};
+use super::doctor::store::{if_emptied, is_empty_file};
 use super::kinds::inspect;
+use super::restore::is_nothing;
 use crate::hook;
 
 refusals! {
     enum RecoveryRefusal {
-        Empty { file: String } => "{file} is empty, so there is nothing to recover", "{IF_EMPTIED}";
+        Empty { file: String, hint: &'static str } => "{file} is empty, so there is nothing to recover", "{hint}";
         Sound { file: String } => "{file} is sound, so there is nothing to recover", "it was left as it is";
         Failed { file: String, cause: String, hint: String } => "cannot recover {file}: {cause}", "{hint}";
         SyncFailed { set_aside: String, cause: String, hint: String } =>
@@ -38,13 +39,15 @@ pub struct Recovered {
     pub maybe_forgotten: Vec<ConversationId>,
     /// Conversations that lack turns in the middle, which no transcript brought back.
     pub incomplete: Vec<ConversationId>,
+    /// The backup holds changes that the new store lacks.
+    pub can_restore: bool,
     pub synced: Synced,
 }
 
 /// `sync` reads the transcripts into the new store, once that is in place.
 pub fn recover(path: &Path, scope: Scope, sync: impl FnOnce(&Engine) -> Result<Synced>) -> Result<Recovered> {
     if is_empty_file(path) {
-        return Err(RecoveryRefusal::Empty { file: path.display().to_string() }.into());
+        return Err(RecoveryRefusal::Empty { file: path.display().to_string(), hint: if_emptied(path) }.into());
     }
     let refusal = |error| refusal(path, error);
     let recovery = Recovery::begin(path, hook::PATIENCE, inspect).map_err(|error| refusal(error.into()))?;
@@ -71,6 +74,7 @@ pub fn recover(path: &Path, scope: Scope, sync: impl FnOnce(&Engine) -> Result<S
         forgotten: salvaged.tombstones,
         maybe_forgotten: new.filter(|_| !salvaged.has_every_tombstone).cloned().collect(),
         incomplete: incomplete.map(|head| head.conversation.id.clone()).collect(),
+        can_restore: engine.lacking().is_ok_and(|lacking| !is_nothing(&lacking)),
         synced,
     })
 }

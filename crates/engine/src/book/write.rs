@@ -44,7 +44,9 @@ impl Engine {
                 ledgers.push(fold.ledger);
             }
             check(&ledgers)?;
-            Ok(self.store().commit_durably(&updates)?)
+            self.store().commit_durably(&updates)?;
+            self.back_up_change();
+            Ok(())
         })
     }
 

@@ -1,4 +1,5 @@
 mod recover;
+mod restore;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -17,11 +18,17 @@ pub(crate) struct Args {
     /// Set a damaged store aside, and start a new one with all that can still be read
     #[arg(long)]
     recover: bool,
+    /// Put back the closes, rules and corrections that the backup holds and the store has lost
+    #[arg(long, conflicts_with = "recover")]
+    restore: bool,
 }
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     if args.recover {
         return recover::run(context);
+    }
+    if args.restore {
+        return restore::run(context);
     }
     let (environment, now) = (Environment::of_process()?, Timestamp::now());
     let report = Report::examine(&environment, &context.store_path()?, now);

@@ -8,7 +8,7 @@ use crate::output::plain;
 pub(crate) type Args = Project;
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
-    let engine = context.engine()?;
+    let engine = context.bare_engine()?;
     context.read_transcripts_unless(args.no_sync, &engine)?;
     let status = inbox::status(&engine, args.filter())?;
     context.print(&status, |page, status| {

@@ -33,8 +33,11 @@ pub(crate) fn export(args: &ExportArgs, context: &Context) -> Outcome {
     let engine = context.synced_engine(args.no_sync)?;
     let Some(path) = args.file.as_deref().filter(|&path| path != "-") else {
         let refusal = || Failure::new("an export is not for reading in a terminal", "name a file, or pipe it");
-        sharing::export(&engine, output::bulk().ok_or_else(refusal)?)?;
-        return Ok(ExitCode::SUCCESS);
+        let mut stream = output::bulk().ok_or_else(refusal)?;
+        return match sharing::export(&engine, BufWriter::new(&mut stream)) {
+            Err(error) if !stream.is_unwanted => Err(error.into()),
+            _ => Ok(ExitCode::SUCCESS),
+        };
     };
     let file = private::writing().create_new(true).open(path).map_err(|error| {
         Failure::new(format!("cannot create {}: {error}", path.display()), "name a new file in a folder that exists")

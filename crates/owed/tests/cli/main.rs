@@ -40,15 +40,20 @@ mod page_protocols;
 mod page_stale;
 mod page_timeline;
 mod patterns;
+mod pipes;
 #[cfg(target_os = "linux")]
 mod plan;
 mod plan_sheets;
 #[cfg(target_os = "linux")]
 mod project;
+#[cfg(target_os = "linux")]
+mod read_only;
 #[cfg(unix)]
 mod recovery;
 #[cfg(target_os = "linux")]
 mod released;
+#[cfg(target_os = "linux")]
+mod restoring;
 #[cfg(target_os = "linux")]
 mod review;
 #[cfg(target_os = "linux")]

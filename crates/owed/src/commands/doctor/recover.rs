@@ -39,11 +39,16 @@ fn draw(page: &mut Page, recovered: &Recovered) {
         (0, false) => good("Your closes, dismissals, snoozes and corrections all survived."),
         _ => warn("Some of your closes, dismissals, snoozes or corrections may be lost, so their items may be back."),
     });
+    if recovered.can_restore {
+        page.paragraph(strong(
+            "The backup holds changes that the store lacks: `owed doctor --restore` puts them back.",
+        ));
+    }
     page.line([good("The store is sound again.")]);
     page.paragraph(dim("`owed forget` does not reach the damaged copy, so delete it once you miss nothing."));
 }
 
-fn records(tally: &Tally) -> String {
+pub(super) fn records(tally: &Tally) -> String {
     let parts = [
         (tally.changes, "change", "made by hand"),
         (tally.steps, "step", "of vetting, plans or runs"),
