@@ -13,7 +13,10 @@ pub(crate) fn feed(bytes: &[u8]) -> bool {
         let Some(payload) = hooks.read(line).ok().filter(|payload| payload.transcript_path.is_none()) else {
             continue;
         };
-        if let Ok(reply) = hook::respond(&engine, host.format, &payload, &HookCaller::default()) {
+        if let Some((before_tool, proposed)) = hooks.before_tool.as_ref().zip(payload.proposed.as_ref()) {
+            let reply = hook::guard(&engine, (host.format, before_tool), &payload, proposed);
+            assert!(reply.into_iter().flatten().all(|json| json.is_object()));
+        } else if let Ok(reply) = hook::respond(&engine, host.format, &payload, &HookCaller::default()) {
             assert!((hooks.reply)(&reply, &payload.hook_event_name).is_none_or(|json| json.is_object()));
         }
     }

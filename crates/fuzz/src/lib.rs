@@ -6,9 +6,13 @@ mod causal;
 mod evidence;
 mod hook;
 mod import;
+mod live;
 mod patterns;
 mod plan;
 mod prose;
+mod redaction;
+mod review;
+mod rule;
 mod settings;
 mod transcripts;
 mod vet;
@@ -26,13 +30,18 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub const TARGETS: [Target; 15] = [
+pub const TARGETS: [Target; 20] = [
     Target { name: "transcript", feed: transcripts::stream, seeds: || seeds(&transcripts::SAMPLES) },
+    Target { name: "growing", feed: transcripts::growing, seeds: transcripts::with_side_files },
     Target { name: "archive", feed: transcripts::file, seeds: transcripts::archives },
     Target { name: "database", feed: transcripts::database, seeds: transcripts::databases },
     Target { name: "ledger", feed: transcripts::ledger, seeds: || seeds(&transcripts::SAMPLES) },
     Target { name: "prose", feed: prose::feed, seeds: || seeds(&prose::SAMPLES) },
     Target { name: "evidence", feed: evidence::feed, seeds: || seeds(&evidence::SAMPLES) },
+    Target { name: "rule", feed: rule::feed, seeds: || seeds(&rule::SAMPLES) },
+    Target { name: "redaction", feed: redaction::feed, seeds: || seeds(&redaction::SAMPLES) },
+    Target { name: "live", feed: live::feed, seeds: || seeds(&live::SAMPLES) },
+    Target { name: "review", feed: review::feed, seeds: || seeds(&review::SAMPLES) },
     Target { name: "theory", feed: causal::theory, seeds: || seeds(&[causal::GARDEN]) },
     Target { name: "query", feed: causal::query, seeds: || seeds(&[causal::CASE]) },
     Target { name: "patterns", feed: patterns::feed, seeds: || seeds(&patterns::SAMPLES) },

@@ -1,5 +1,6 @@
-//! Transcripts: as a stream, in a zip archive, in OpenCode's database, and all the way to a ledger.
+//! Transcripts: as a stream, as a file that grows, in a zip archive, in OpenCode's database, and all the way to a ledger.
 
+use std::fs;
 use std::io::{Cursor, Write};
 use std::sync::LazyLock;
 
@@ -13,15 +14,43 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 
 use crate::{saved, text};
 
-pub(crate) const SAMPLES: [&str; 5] = [
+pub(crate) const SAMPLES: [&str; 22] = [
     include_str!("../../app/demo/billing.jsonl"),
     include_str!("../../app/demo/search.jsonl"),
     include_str!("../seeds/native.jsonl"),
+    include_str!("../seeds/hosts/aider.md"),
+    include_str!("../seeds/hosts/chatgpt.json"),
+    include_str!("../seeds/hosts/claude-code.jsonl"),
+    include_str!("../seeds/hosts/cline-extension.json"),
+    include_str!("../seeds/hosts/cline.json"),
+    include_str!("../seeds/hosts/codex.jsonl"),
+    include_str!("../seeds/hosts/copilot-cli.jsonl"),
+    include_str!("../seeds/hosts/cursor.jsonl"),
+    include_str!("../seeds/hosts/droid.jsonl"),
+    include_str!("../seeds/hosts/gemini-cli.jsonl"),
+    include_str!("../seeds/hosts/messages.jsonl"),
+    include_str!("../seeds/hosts/opencode.json"),
+    include_str!("../seeds/hosts/pi.jsonl"),
+    include_str!("../seeds/hosts/qwen-code.jsonl"),
+    include_str!("../seeds/hosts/specstory.md"),
+    include_str!("../seeds/hosts/vscode-chat.json"),
+    include_str!("../seeds/hosts/vscode-chat.jsonl"),
     EXPORT,
     "User: Tidy it up.\nAssistant: Shall I split it too?\nUser: yes\n",
 ];
 const EXPORT: &str =
     r#"[{"uuid": "c", "chat_messages": [{"uuid": "1", "sender": "assistant", "text": "Shall I split it?"}]}]"#;
+
+/// Where hosts keep a transcript, and the file beside it that says more.
+const PLACES: [(&str, &str); 6] = [
+    ("sessions/s1/s1.messages.json", "sessions/s1/s1.json"),
+    ("0a/chatSessions/s1.jsonl", "0a/workspace.json"),
+    ("sessions/s1.jsonl", "sessions/s1.settings.json"),
+    (".cursor/projects/shop/agent-transcripts/c1/c1.jsonl", ".cursor/chats/0a/c1/meta.json"),
+    (".codex/sessions/2026/03/01/rollout-s1.jsonl", ".codex/session_index.jsonl"),
+    ("tmp/shop/chats/session-s1.jsonl", "tmp/shop/.project_root"),
+];
+const SIDE_FILE: &str = r#"{"id": "s1", "thread_name": "Totals", "source": "cli", "interactive": false, "cwd": "/shop", "folder": "file:///c%3A/my%20shop", "tags": [{"name": "exec"}]}"#;
 
 const TABLES: &str = "
     CREATE TABLE session (id, parent_id, title, permission);
@@ -37,6 +66,35 @@ pub(crate) fn stream(bytes: &[u8]) -> bool {
 
 pub(crate) fn file(bytes: &[u8]) -> bool {
     has_turns(owed_hosts::open(saved(bytes).path(), None))
+}
+
+/// A place's number, a transcript and its side file. The transcript is read in part, and then from that cursor.
+pub(crate) fn growing(bytes: &[u8]) -> bool {
+    let Some((&place, bytes)) = bytes.split_first() else { return false };
+    let mut parts = bytes.splitn(2, |&byte| byte == 0);
+    let [whole, side] = [(); 2].map(|()| parts.next().unwrap_or_default());
+    let (home, (name, side_name)) = (tempfile::tempdir().unwrap(), PLACES[usize::from(place) % PLACES.len()]);
+    let save = |name: &str, bytes: &[u8]| {
+        fs::create_dir_all(home.path().join(name).parent().unwrap()).unwrap();
+        fs::write(home.path().join(name), bytes).unwrap();
+    };
+    save(side_name, side);
+    let (mut cursor, mut turns) = ("null".to_owned(), 0);
+    for length in [whole.len() * usize::from(place) / 256, whole.len()] {
+        save(name, &whole[..length]);
+        let opened = owed_hosts::open(&home.path().join(name), serde_json::from_str(&cursor).unwrap());
+        let Ok(mut transcript) = opened else { continue };
+        while let Ok(Some(batch)) = transcript.next_batch() {
+            turns += batch.parts.iter().map(|part| part.turns.len()).sum::<usize>();
+            cursor = serde_json::to_string(&batch.cursor).unwrap();
+        }
+    }
+    turns > 0
+}
+
+pub(crate) fn with_side_files() -> Vec<Vec<u8>> {
+    let seed = |(place, sample): (u8, &str)| [&[place], sample.as_bytes(), b"\0", SIDE_FILE.as_bytes()].concat();
+    (128..).zip(SAMPLES).map(seed).collect()
 }
 
 /// Most damage to the file stops in SQLite, so an input may also be the rows of a sound one.
@@ -92,5 +150,5 @@ fn database_of(rows: &str) -> Vec<u8> {
         database.execute(&format!("INSERT INTO {table} VALUES ({values})"), [id, parent, third, data]).unwrap();
     }
     database.execute_batch("COMMIT").unwrap();
-    std::fs::read(file).unwrap()
+    fs::read(file).unwrap()
 }

@@ -22,6 +22,7 @@ pub use event::{Change, CommandResult, Ending, Event, KeptFiles, Landing, SetAsi
 pub use folder::{Folder, Lock};
 pub use git::{Arrival, Repository};
 pub use journal::Log;
+pub use limit::usage_limit;
 pub use progress::{Progress, State};
 pub use report::{Ask, AskKind, CheckReport, Report, Stage, UnitReport, Verdict};
 pub use runner::{run, tidy};

@@ -34,7 +34,7 @@ fn pattern(text: &str) -> Regex {
 }
 
 /// `zone` is that of a time which names none.
-pub(crate) fn usage_limit(agent: &CommandResult, now: Timestamp, zone: &TimeZone) -> Option<UsageLimit> {
+pub fn usage_limit(agent: &CommandResult, now: Timestamp, zone: &TimeZone) -> Option<UsageLimit> {
     let line = owed_hosts::limit_line(&agent.output).filter(|_| matches!(agent.ending, Ending::Exited(1..)))?;
     let words = agent.output[agent.output.rfind(line)?..].to_lowercase().replace('\u{202f}', " ").replace(" at ", " ");
     let words = words.as_bytes();
