@@ -42,7 +42,7 @@ impl Error {
             Self::Store(StoreError::Damaged(_)) => {
                 "run `owed doctor --recover`, with the same --store if any; it keeps this file and saves what it can"
             }
-            Self::Store(StoreError::Outdated) => "run `owed` once; the next sync reads what hooks have missed",
+            Self::Store(StoreError::Outdated) => "run `owed`, which upgrades it and reads what hooks have missed",
             Self::Store(StoreError::ReadOnly) => {
                 "make the store, the files beside it and its folder writable, or copy them to a folder that is"
             }
@@ -64,6 +64,10 @@ impl Error {
             Self::Refused(refusal) => return refusal.hint(),
         };
         hint.to_owned()
+    }
+
+    pub fn is_outdated_store(&self) -> bool {
+        matches!(self, Self::Store(StoreError::Outdated))
     }
 
     /// The cause and the next step on one line, for a warning.

@@ -10,7 +10,7 @@ pub enum Error {
     Foreign,
     #[error("it has format version {found}, and this owed knows versions up to {known}")]
     Newer { found: usize, known: usize },
-    #[error("it must be upgraded, which takes longer than a hook may")]
+    #[error("it must be upgraded, and is too large for that to be done in passing")]
     Outdated,
     #[error("it is read-only")]
     ReadOnly,

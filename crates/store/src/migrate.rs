@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::{Connection, MAIN_DB, TransactionBehavior};
 
 use crate::Error;
 use crate::files::{JOURNAL, create_private, path_of, side_file, sync_folder, unless_missing};
@@ -41,6 +41,9 @@ pub(crate) fn version(connection: &Connection, known: usize) -> Result<usize, Er
 ///
 /// With a `time_max`, it leaves a store that would take longer to copy, since a hook would be cut short every time.
 pub(crate) fn migrate(store: &mut Connection, migrations: &[&str], time_max: Option<Duration>) -> Result<(), Error> {
+    if store.is_readonly(MAIN_DB)? {
+        return Err(Error::ReadOnly);
+    }
     let path = path_of(store);
     let transaction = store.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Read again under the lock, since hooks race to create the store.

@@ -45,8 +45,8 @@ impl Store {
         let connection = connection(path, patience)?;
         read_only::mend_log_modes(&connection);
         match Self::prepare(connection, patience, time_max) {
-            Err(error) if lacks_a_place_for_its_log(&error) => {
-                Self::prepare(read_only::connection_without_log(path)?, patience, time_max)
+            Err(error) if cannot_be_written(&error) => {
+                Self::with_stored_id(read_only::connection(path, time_max.is_none())?)
             }
             prepared => prepared,
         }
@@ -104,8 +104,8 @@ pub(crate) fn connection(path: &Path, patience: Duration) -> Result<Connection, 
     Ok(connection)
 }
 
-/// SQLite says the first in a folder that may not be written, and the second on a disk that cannot be.
-fn lacks_a_place_for_its_log(error: &Error) -> bool {
+/// SQLite says the second where it cannot make its log, as on a disk that is read-only.
+fn cannot_be_written(error: &Error) -> bool {
     matches!(error, Error::ReadOnly)
         || matches!(error, Error::Sqlite(cause) if cause.sqlite_error_code() == Some(ErrorCode::CannotOpen))
 }

@@ -2,15 +2,19 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rusqlite::{Connection, MAIN_DB, OpenFlags};
+use rusqlite::{Connection, MAIN_DB};
 
 use crate::files::{BACKUP, LOG, LOG_INDEX, RULE_CACHE, SEARCH_INDEX, has_bytes, side_file};
+use crate::format::MIGRATIONS;
+use crate::migrate::{migrate, version};
 use crate::{Error, Store};
 
 impl Store {
     pub fn is_read_only(&self) -> bool {
         self.connection.is_readonly(MAIN_DB).unwrap_or_default()
+            || self.connection.pragma_query_value(None, "query_only", |row| row.get(0)) == Ok(true)
     }
 }
 
@@ -36,16 +40,26 @@ pub(crate) fn mend_log_modes(connection: &Connection) {
     }
 }
 
-/// Reads a store in a folder where SQLite cannot make a log, as on a snapshot. It refuses one whose log holds changes,
-/// which it would miss.
-pub(crate) fn connection_without_log(store: &Path) -> Result<Connection, Error> {
+/// For a store that cannot be opened as usual. One of an earlier version is migrated in memory, if `may_take_long`.
+pub(crate) fn connection(store: &Path, may_take_long: bool) -> Result<Connection, Error> {
+    static COPIES: AtomicUsize = AtomicUsize::new(0);
     let store = dunce::canonicalize(store)?;
-    if has_bytes(&side_file(&store, LOG)) {
-        return Err(Error::ReadOnly);
-    }
     let escaped: String = store.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    Ok(Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?)
+    // An immutable store needs no log, which SQLite could not make on a snapshot. But a log's changes would be missed.
+    let mode = if has_bytes(&side_file(&store, LOG)) { "mode=ro" } else { "immutable=1" };
+    let original = Connection::open(format!("file:{escaped}?mode=rw&{mode}"))?;
+    match version(&original, MIGRATIONS.len())? {
+        found if found == MIGRATIONS.len() => Ok(original),
+        1.. if may_take_long => {
+            let name = format!("file:/copy-{}?vfs=memdb", COPIES.fetch_add(1, Ordering::Relaxed));
+            let mut copy = Connection::open(&name)?;
+            original.execute("VACUUM INTO ?", [name])?;
+            migrate(&mut copy, MIGRATIONS, None)?;
+            copy.pragma_update(None, "query_only", true)?;
+            Ok(copy)
+        }
+        _ => Err(Error::ReadOnly),
+    }
 }
 
 fn is_marked_read_only(path: &Path) -> bool {

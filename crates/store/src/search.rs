@@ -58,9 +58,9 @@ pub struct Hit {
 }
 
 impl Store {
-    /// An index that is damaged is begun again. That of a store in memory is in memory too.
+    /// An index that is damaged is begun again. That of a store in memory, or a read-only one, is in memory.
     pub fn search_index(&self) -> Result<SearchIndex, Error> {
-        let Some(path) = self.search_file() else { return SearchIndex::prepare(Connection::open_in_memory()?) };
+        let Some(path) = self.search_file().filter(|_| !self.is_read_only()) else { return SearchIndex::prepare(Connection::open_in_memory()?) };
         SearchIndex::open(&path).or_else(|error| match error {
             Error::Foreign | Error::Damaged(_) => self.drop_search_index().and_then(|()| SearchIndex::open(&path)),
             error => Err(error),

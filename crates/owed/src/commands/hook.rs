@@ -2,7 +2,7 @@
 //! blocks. Only a rule of the person's stops a call.
 
 use std::path::Path;
-use std::process::{self, ExitCode};
+use std::process::{self, ExitCode, Stdio};
 use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
@@ -161,7 +161,20 @@ fn read(host: &Host, hooks: &Hooks) -> Result<Option<Payload>, Failure> {
 }
 
 fn open(store: &Path) -> Result<Engine, Failure> {
-    Ok(Engine::open(store, hook::PATIENCE)?.with_scope(settings::scope_of_process()?))
+    let opened = Engine::open(store, hook::PATIENCE);
+    if opened.as_ref().is_err_and(owed_engine::Error::is_outdated_store) {
+        start_migration(store).ok();
+    }
+    Ok(opened?.with_scope(settings::scope_of_process()?))
+}
+
+/// Any command migrates the store. This one outlives the hook, and holds none of the host's pipes.
+fn start_migration(store: &Path) -> io::Result<()> {
+    let mut command = process::Command::new(env::current_exe()?);
+    command.args(["status", "--no-sync", "--store"]).arg(store);
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
 }
 
 fn start_waiting(hooked: HookedHost, store: &Path, log: &Log) -> Result<ExitCode, Failure> {

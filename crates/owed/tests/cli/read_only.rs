@@ -77,3 +77,22 @@ fn a_read_only_store_is_listed_and_exported_and_works_again_once_it_is_writable(
     assert_eq!(user.sync("Shall I merge it?").status, 0);
     assert_eq!(user.feed(&["doctor"], "").status, 0);
 }
+
+#[test]
+fn a_read_only_store_of_an_earlier_release_is_exported_and_left_as_it_is() {
+    let user = User::with_a_store();
+    let released = include_bytes!("../stores/d68047b/owed.db");
+    fs::write(user.home.path(STORE), released).unwrap();
+    user.set_mode(STORE, 0o400);
+    let exports = [0o500, 0o700].map(|mode| {
+        user.set_mode(FOLDER, mode);
+        assert_has(&user.feed(&["sync"], "").stderr, "it is read-only");
+        assert_eq!(user.feed(&["search", "the"], "").status, 0);
+        user.feed(&["export"], "").stdout
+    });
+    assert!(fs::read(user.home.path(STORE)).unwrap() == released);
+
+    user.set_mode(STORE, 0o600);
+    let export = user.feed(&["export", "--no-sync"], "").stdout;
+    assert!(export.lines().count() > 10 && exports.iter().all(|read_only| *read_only == export));
+}
