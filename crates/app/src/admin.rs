@@ -7,6 +7,7 @@ mod recover;
 mod review_offer;
 
 use std::io::Read;
+use std::path::PathBuf;
 
 use owed_engine::sharing::Imported;
 use owed_engine::{Engine, Input, Result, SyncProgress, Synced};
@@ -19,7 +20,7 @@ use self::kinds::inspect;
 pub use self::recover::{Recovered, recover};
 pub use self::review_offer::ReviewOffer;
 use crate::settings::AgentContext;
-use crate::{agents, remind, rules};
+use crate::{agents, items, remind, rules, unshipped};
 
 /// Reads what is new in the transcripts, notes which agents are stuck, and ends the pauses that have run out.
 pub fn sync(
@@ -29,10 +30,35 @@ pub fn sync(
     report: &(dyn Fn(SyncProgress) + Sync),
 ) -> Result<Synced> {
     let synced = engine.sync_files(inputs, report)?;
-    agents::note_stuck(engine, agents)?;
-    rules::note_breaches(engine)?;
-    remind::end_expired_pauses(engine)?;
+    take_stock(engine, agents)?;
     Ok(synced)
+}
+
+/// As [`sync`], for what runs often: in a large history it looks only [where news is likely](Engine::sync_at_a_glance).
+pub fn glance(
+    engine: &Engine,
+    agents: &AgentContext,
+    usual: Vec<PathBuf>,
+    mut hints: Vec<PathBuf>,
+    report: &(dyn Fn(SyncProgress) + Sync),
+) -> Result<Synced> {
+    hints.extend(agents::open_transcripts(engine, agents)?);
+    let synced = engine.sync_at_a_glance(usual, hints, report)?;
+    take_stock(engine, agents)?;
+    Ok(synced)
+}
+
+fn take_stock(engine: &Engine, agents: &AgentContext) -> Result<()> {
+    let unfiled = engine.store().unfiled()?;
+    let heads: Vec<_> = unfiled.iter().map(|unfiled| &unfiled.head).collect();
+    let restless = agents::note_stuck(engine, agents, &heads)?;
+    rules::note_breaches(engine, &heads)?;
+    remind::end_expired_pauses(engine)?;
+    let is_unexamined = unshipped::is_unexamined(engine)?;
+    let quiet = unfiled.iter().filter(|it| !restless.contains(&it.head.conversation.id) && !is_unexamined(&it.head));
+    // Filing only saves time, so a store that cannot be written to just now is no reason to fail.
+    items::file(engine, quiet.collect()).ok();
+    Ok(())
 }
 
 /// Every line that a sync has had to skip.

@@ -13,6 +13,8 @@ pub(crate) use self::observe::{Observed, last_prompt_at, observe};
 pub(crate) use self::pane::Pane;
 pub use self::presence::HookCaller;
 pub(crate) use self::presence::{is_daemon, is_signalled_working, last_signal_at, note_hook, note_signal};
-pub(crate) use self::stuck::{has_an_agent, holds_agent_up, is_in_open_dialog, note_stuck, note_stuck_in};
+pub(crate) use self::stuck::{
+    RAISED_WITHIN_MICROS, has_an_agent, holds_agent_up, is_in_open_dialog, note_stuck, note_stuck_in, open_transcripts,
+};
 pub(crate) use self::view::views;
 pub use self::view::{AgentState, AgentView, agents};

@@ -93,16 +93,16 @@ pub fn digest(engine: &Engine, context: &AgentContext, filter: &Filter) -> Resul
         }
     }
     let mut conversations = Vec::new();
-    for (head, (agent, _)) in shown.iter().zip(agents::views(engine, context, &heads, &shown)?) {
-        conversations.push(ConversationDigest::new(engine, head, &heads, agent, start)?);
+    for (head, (agent, _)) in shown.iter().zip(agents::views(engine, context, &shown)?) {
+        conversations.push(ConversationDigest::new(engine, head, agent, start)?);
     }
     conversations.sort_by_cached_key(|it| (it.gravest_tone(), Reverse(it.last_at)));
     Ok(Digest { since, conversations })
 }
 
 impl ConversationDigest {
-    fn new(engine: &Engine, head: &Head, heads: &[Head], agent: AgentView, start: SaidAt) -> Result<Self> {
-        let (turns, account) = account(engine, &head.conversation, heads)?;
+    fn new(engine: &Engine, head: &Head, agent: AgentView, start: SaidAt) -> Result<Self> {
+        let (turns, account) = account(engine, &head.conversation)?;
         let first = turns.iter().position(|turn| turn.at >= Some(start)).unwrap_or(0) as u32;
         let done = || account.deeds.iter().filter(|deed| deed.position >= first && deed.outcome == Outcome::Succeeded);
         let shipped = |shipment| done().filter(move |deed| deed.action == Action::Ship(shipment));

@@ -12,6 +12,7 @@ pub mod demo;
 pub mod digest;
 pub mod environment;
 pub mod expect;
+pub mod follow;
 pub mod gate;
 pub mod hook;
 pub mod inbox;

@@ -5,6 +5,7 @@
 
 mod channels;
 mod decide;
+mod notices;
 mod pause;
 mod wake;
 mod watch;
@@ -14,10 +15,11 @@ use owed_ledger::{Act, ActId, AsOf, ConversationId, Intent, Item, Link, Reason, 
 
 pub use self::decide::{Occasion, SinceOpened, is_handed_on, occasion_for};
 pub(crate) use self::decide::{Reminder, Stop, at_stop, contradicted, skipped};
+pub(crate) use self::notices::Notice;
+pub use self::notices::was_told;
 pub(crate) use self::pause::end_expired_pauses;
 pub use self::pause::{Condition, end_pauses, is_paused, pause};
-pub(crate) use self::watch::Notice;
-pub use self::watch::{WatchRound, was_told, watch};
+pub use self::watch::{WatchRound, Watcher, watch};
 
 /// Decides on the conversation's listed items and logs the decision, at most once for each `occasion`.
 pub(crate) fn remind(

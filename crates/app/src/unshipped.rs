@@ -12,11 +12,9 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::checkout::Checkout;
 use crate::account::account;
-use crate::agents::has_an_agent;
+use crate::agents::{RAISED_WITHIN_MICROS, has_an_agent};
 use crate::settings::AgentContext;
 
-/// Work left for longer was given up on, and a first sync must not fill the list with it.
-const RAISED_WITHIN_MICROS: i64 = 14 * 24 * 3600 * 1_000_000;
 /// The note with the quiet spells that have been looked into, so that each is read once.
 const EXAMINED: &str = "unshipped-examined";
 
@@ -34,27 +32,44 @@ impl Record for LeftWork {
 /// Sync first. It runs git, and only to read.
 pub fn note_unshipped(engine: &Engine, context: &AgentContext) -> Result<()> {
     let now = engine.said_now();
-    let heads = engine.store().heads_since(SaidAt(now.0.saturating_sub(RAISED_WITHIN_MICROS)))?;
+    let unfiled = engine.store().unfiled()?;
     let quiet_since = now.0.saturating_sub(context.settings.stalled_after.duration().as_micros() as i64);
-    let (before, mut examined) =
-        (engine.store().note::<BTreeSet<ActId>>(EXAMINED)?.unwrap_or_default(), BTreeSet::new());
-    for head in heads.iter().filter(|head| head.last_at.0 <= quiet_since && has_an_agent(head)) {
-        let Some(checkout) = Checkout::of(&head.conversation) else { continue };
-        let spell = ActId::of(Anchor::of(&[head.conversation.id.as_str()]), &[&head.last_at.0.to_string()]);
+    let (before, mut examined) = (examined(engine)?, BTreeSet::new());
+    for head in unfiled.iter().map(|it| &it.head).filter(|head| head.last_at.0 <= quiet_since) {
+        let Some((spell, checkout)) = quiet_spell(head, now) else { continue };
         if !before.contains(&spell) {
-            examine(engine, head, &heads, &checkout)?;
+            examine(engine, head, &checkout)?;
         }
         examined.insert(spell);
     }
     if examined != before {
         engine.store().set_note(EXAMINED, &examined)?;
     }
-    let listed = engine.store().items_worth_raising(Select::All)?;
+    let listed = engine.store().items_worth_raising(Select::Unfiled)?;
     let mut left = listed.iter().filter(|held| held.value.finding == Some(Finding::Unshipped) && held.value.is_open());
     left.try_for_each(|held| look_again(engine, held))
 }
 
-fn examine(engine: &Engine, head: &Head, heads: &[Head], checkout: &Checkout) -> Result<()> {
+/// Tells whether [`note_unshipped`] has yet to look into a conversation.
+pub(crate) fn is_unexamined(engine: &Engine) -> Result<impl Fn(&Head) -> bool> {
+    let (examined, now) = (examined(engine)?, engine.said_now());
+    Ok(move |head: &Head| quiet_spell(head, now).is_some_and(|(spell, _)| !examined.contains(&spell)))
+}
+
+fn examined(engine: &Engine) -> Result<BTreeSet<ActId>> {
+    Ok(engine.store().note(EXAMINED)?.unwrap_or_default())
+}
+
+/// Names the time since the conversation's last turn, if it may have left work in a repository.
+fn quiet_spell(head: &Head, now: SaidAt) -> Option<(ActId, Checkout)> {
+    if head.last_at.0 < now.0.saturating_sub(RAISED_WITHIN_MICROS) || !has_an_agent(head) {
+        return None;
+    }
+    let spell = ActId::of(Anchor::of(&[head.conversation.id.as_str()]), &[&head.last_at.0.to_string()]);
+    Some((spell, Checkout::of(&head.conversation)?))
+}
+
+fn examine(engine: &Engine, head: &Head, checkout: &Checkout) -> Result<()> {
     let (conversation, items) = (&head.conversation, engine.items_in(&head.conversation.id)?);
     // An agent that is stuck, or has asked whether to ship, is on the list already.
     let asks_to_ship =
@@ -63,7 +78,7 @@ fn examine(engine: &Engine, head: &Head, heads: &[Head], checkout: &Checkout) ->
     if !is_at_rest || items.iter().any(|item| item.is_worth_raising() && asks_to_ship(item)) {
         return Ok(());
     }
-    let work = account(engine, conversation, heads)?.1.all_work();
+    let work = account(engine, conversation)?.1.all_work();
     let Some(work) = checkout.confirm(&checkout.untouched_since(work, head.last_at)).filter(|work| !work.is_empty())
     else {
         return Ok(());

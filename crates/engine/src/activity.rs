@@ -45,12 +45,17 @@ impl Engine {
         Ok(SavedActivity::with_goal_of(&turns).activity.goal)
     }
 
-    /// The conversations last spoken in within `micros` of the latest. Counting back from that one, and not from
-    /// today, keeps a holiday from emptying the view.
-    pub fn recent_heads(&self, micros: i64) -> Result<Vec<Head>> {
+    /// The time `micros` before the latest conversation. Counting back from that one, and not from today, keeps a
+    /// holiday from emptying a view.
+    pub fn before_latest(&self, micros: i64) -> Result<SaidAt> {
         let now = self.said_now();
-        let latest = self.store().latest_time_until(now)?.unwrap_or(now);
-        let heads = self.store().heads_since(SaidAt(latest.0.saturating_sub(micros)))?;
+        Ok(SaidAt(self.store().latest_time_until(now)?.unwrap_or(now).0.saturating_sub(micros)))
+    }
+
+    /// The conversations last spoken in within `micros` [of the latest](Self::before_latest).
+    pub fn recent_heads(&self, micros: i64) -> Result<Vec<Head>> {
+        let since = self.before_latest(micros)?;
+        let heads = self.store().heads_since(since)?;
         self.without_spare_copies(heads, |head| &head.conversation)
     }
 }

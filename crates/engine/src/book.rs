@@ -60,6 +60,10 @@ enum Start {
 }
 
 impl Book<'_> {
+    pub fn conversation(&self) -> &Conversation {
+        &self.about
+    }
+
     pub(crate) fn close(mut self) -> Result<ClosedBook> {
         self.follow_rewinds()?;
         let other = self.other_recording();

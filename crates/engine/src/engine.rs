@@ -81,7 +81,7 @@ impl Engine {
 
     /// Changes whenever anything is recorded, by any process.
     pub fn version(&self) -> Result<i64> {
-        Ok(self.store().record_count()?)
+        Ok(self.store().version()?)
     }
 
     /// Hold it for one call at a time: sync's threads share it.

@@ -61,6 +61,20 @@ impl Engine {
         Ok(items)
     }
 
+    /// The conversations that this one started, at any depth, the latest last.
+    pub fn subagents_of(&self, conversation: &ConversationId) -> Result<Vec<Head>> {
+        let (mut found, mut parents) = (Vec::<Head>::new(), vec![conversation.clone()]);
+        let mut seen = BTreeSet::from([conversation.clone()]);
+        while let Some(parent) = parents.pop() {
+            let mut children = self.store().children_of(&parent)?;
+            children.retain(|it| it.conversation.spawned_by().is_some() && seen.insert(it.conversation.id.clone()));
+            parents.extend(children.iter().map(|head| head.conversation.id.clone()));
+            found.extend(children);
+        }
+        found.sort_by(|a, b| (a.last_at, &a.conversation.id).cmp(&(b.last_at, &b.conversation.id)));
+        Ok(found)
+    }
+
     /// What `pick` takes from each conversation's ledger, replayed from the records.
     pub fn replayed<T>(&self, as_of: AsOf, pick: impl Fn(&Ledger) -> Vec<T>) -> Result<Vec<Held<T>>> {
         let heads = self.store().heads()?;

@@ -3,7 +3,9 @@
 mod candidate;
 mod file;
 mod gather;
+mod glance;
 mod group;
+mod listing;
 mod threads;
 
 use std::collections::BTreeSet;
@@ -15,11 +17,12 @@ use owed_store::SkippedLine;
 use owed_transcripts::{Batch, SkipReason};
 use serde::Serialize;
 
-use self::candidate::{Candidate, candidates};
+use self::candidate::Candidate;
 pub use self::candidate::{FileFailure, Input};
 use self::file::FileSync;
 pub use self::file::{ConversationEnd, HookTurn};
 pub use self::gather::{Gathered, GatheredConversation, holds_transcript};
+use self::listing::Listing;
 use self::threads::in_parallel;
 use crate::book::{Book, ClosedBook, retrying};
 use crate::{Engine, Result};
@@ -49,11 +52,12 @@ pub enum SyncProgress {
 impl Engine {
     /// A file that fails is reported and costs no other. Only the store's own failure ends the sync.
     pub fn sync_files(&self, inputs: Vec<Input>, report: &(dyn Fn(SyncProgress) + Sync)) -> Result<Synced> {
-        let (mut candidates, failures) = candidates(inputs);
         self.note_exclusions()?;
-        let stamps = self.store().stamps()?;
-        candidates
-            .retain(|candidate| candidate.stamp.is_none() || candidate.stamp.as_ref() != stamps.get(&candidate.name));
+        self.read_listed(Listing::of(inputs, Some(self))?, report)
+    }
+
+    fn read_listed(&self, listing: Listing, report: &(dyn Fn(SyncProgress) + Sync)) -> Result<Synced> {
+        let Listing { candidates, failures, .. } = listing;
         report(SyncProgress::Planned(candidates.iter().map(|candidate| candidate.size).sum()));
         let mut synced = Synced { failures, ..Synced::default() };
         let groups = group::groups(candidates);

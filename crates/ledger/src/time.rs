@@ -17,7 +17,15 @@ pub struct AsOf {
     pub recorded: RecordedAt,
 }
 
+/// How far a host's clock may run ahead of ours and still be believed.
+const SKEW_MICROS_MAX: i64 = 5 * 60 * 1_000_000;
+
 impl SaidAt {
+    /// This time, unless it lies after the one at which we knew of it. A wrong clock wrote that, and ours is nearer.
+    pub fn at_latest(self, recorded: RecordedAt) -> Self {
+        if self.0 > recorded.0.saturating_add(SKEW_MICROS_MAX) { Self(recorded.0) } else { self }
+    }
+
     /// Gives `None` where the host recorded no time.
     pub fn known(self) -> Option<Self> {
         (self != Self::default()).then_some(self)

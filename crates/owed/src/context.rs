@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
 
 use owed_app::environment::Environment;
 use owed_app::settings::{self, AgentContext, Settings};
@@ -12,8 +11,6 @@ use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Page, Progress};
-
-const REPOSITORY_INTERVAL: Duration = Duration::from_secs(15);
 
 #[derive(Debug, Clone)]
 pub(crate) struct Context {
@@ -70,14 +67,19 @@ impl Context {
 
     /// A transcript that cannot be read is only worth a warning here.
     pub(crate) fn sync_unless(&self, no_sync: bool, engine: &Engine) -> Result<(), Error> {
-        self.read_transcripts_unless(no_sync, engine)?;
-        if no_sync || self.demo { Ok(()) } else { look_at_repositories(engine) }
+        if no_sync || self.demo {
+            return Ok(());
+        }
+        sync_usual(engine)?.iter().for_each(|warning| output::warning(warning));
+        look_at_repositories(engine)
     }
 
-    /// A sync that starts no git, for a shell's prompt.
-    pub(crate) fn read_transcripts_unless(&self, no_sync: bool, engine: &Engine) -> Result<(), Error> {
+    /// For a shell's prompt: it starts no git, and seldom walks the whole of a large history.
+    pub(crate) fn glance_unless(&self, no_sync: bool, engine: &Engine) -> Result<(), Error> {
         if !no_sync && !self.demo {
-            sync_usual(engine)?.iter().for_each(|warning| output::warning(warning));
+            let (agents, usual) = (agent_context()?, usual_places(engine)?);
+            let synced = with_progress(|report| admin::glance(engine, &agents, usual, Vec::new(), report))?;
+            synced.failures.iter().for_each(|failure| output::warning(&failure.error));
         }
         Ok(())
     }
@@ -125,7 +127,7 @@ pub(crate) fn settings() -> Result<Settings, Error> {
         .map_or_else(|_| Ok(Settings::default()), |environment| Settings::load(&environment.settings))
 }
 
-fn agent_context() -> Result<AgentContext, Error> {
+pub(crate) fn agent_context() -> Result<AgentContext, Error> {
     let Ok(environment) = Environment::of_process() else { return Ok(AgentContext::default()) };
     Ok(Settings::load(&environment.settings)?.agent_context(&environment))
 }
@@ -135,36 +137,18 @@ pub(crate) fn usual_folders() -> Result<Vec<PathBuf>, Error> {
     Ok(Settings::load(&environment.settings)?.transcript_folders(&environment))
 }
 
-pub(crate) fn usual_inputs(engine: &Engine) -> Result<Vec<Input>, Error> {
+pub(crate) fn usual_places(engine: &Engine) -> Result<Vec<PathBuf>, Error> {
     let in_projects = Environment::of_process()?.project_transcripts(engine)?;
-    Ok(usual_folders()?.into_iter().chain(in_projects).map(Input::Usual).collect())
+    Ok(usual_folders()?.into_iter().chain(in_projects).collect())
+}
+
+pub(crate) fn usual_inputs(engine: &Engine) -> Result<Vec<Input>, Error> {
+    Ok(usual_places(engine)?.into_iter().map(Input::Usual).collect())
 }
 
 /// Syncs the usual folders, and says what could not be read.
 pub(crate) fn sync_usual(engine: &Engine) -> Result<Vec<String>, Error> {
     Ok(sync(engine, usual_inputs(engine)?)?.failures.into_iter().map(|failure| failure.error).collect())
-}
-
-/// Syncs again and again for a front that stays open, which is far more often than git should be started.
-#[derive(Default)]
-pub(crate) struct Refresher {
-    looked: Option<Instant>,
-}
-
-impl Refresher {
-    /// Returns what went wrong. It prints nothing, since the front may have the terminal.
-    pub(crate) fn refresh(&mut self, engine: &Engine) -> Vec<String> {
-        self.sync(engine).unwrap_or_else(|error| vec![error.with_hint()])
-    }
-
-    fn sync(&mut self, engine: &Engine) -> Result<Vec<String>, Error> {
-        let synced = admin::sync(engine, &agent_context()?, usual_inputs(engine)?, &|_| {})?;
-        if self.looked.is_none_or(|at| at.elapsed() >= REPOSITORY_INTERVAL) {
-            self.looked = Some(Instant::now());
-            look_at_repositories(engine)?;
-        }
-        Ok(synced.failures.into_iter().map(|failure| failure.error).collect())
-    }
 }
 
 pub(crate) fn look_at_repositories(engine: &Engine) -> Result<(), Error> {
@@ -178,8 +162,12 @@ pub(crate) fn named_inputs(paths: Vec<PathBuf>) -> Vec<Input> {
 }
 
 pub(crate) fn sync(engine: &Engine, inputs: Vec<Input>) -> Result<Synced, Error> {
+    with_progress(|report| admin::sync(engine, &agent_context()?, inputs, report))
+}
+
+fn with_progress<T>(sync: impl FnOnce(&(dyn Fn(SyncProgress) + Sync)) -> T) -> T {
     let progress = Progress::new();
-    admin::sync(engine, &agent_context()?, inputs, &|step| match step {
+    sync(&|step| match step {
         SyncProgress::Planned(bytes) => progress.plan(bytes),
         SyncProgress::Read(bytes) => progress.advance(bytes),
     })

@@ -8,6 +8,7 @@ mod failure;
 mod mcp;
 mod output;
 mod private;
+mod refresher;
 mod render;
 mod slip;
 

@@ -48,7 +48,8 @@ impl Store {
             self.standings(Select::In(&head.conversation.id))?;
         }
         self.tombstones(0)?;
-        self.stamps()?;
+        self.stamps("")?;
+        self.unfiled()?;
         self.skipped_lines().map(drop)
     }
 

@@ -3,6 +3,7 @@
 use std::fs::{self, DirBuilder, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use rusqlite::Connection;
 
@@ -48,4 +49,12 @@ pub(crate) fn rule_cache_path(connection: &Connection) -> Option<PathBuf> {
 
 pub(crate) fn drop_rule_cache(connection: &Connection) -> io::Result<()> {
     rule_cache_path(connection).map_or(Ok(()), |path| unless_missing(fs::remove_file(path)))
+}
+
+/// When the store at this path was last written to. It costs far less than opening it.
+pub fn last_written(path: &Path) -> Option<SystemTime> {
+    // SQLite keeps the log where the store's links lead, and a reader makes an empty one.
+    let path = fs::canonicalize(path).ok()?;
+    let files = [side_file(&path, LOG), path].into_iter().filter_map(|file| fs::metadata(file).ok());
+    files.filter(|file| file.len() > 0).filter_map(|file| file.modified().ok()).max()
 }

@@ -11,7 +11,8 @@ use crate::files::{LOG, side_file, unless_missing};
 pub const FILE_NAME: &str = "owed.db";
 
 /// A store's format version is the number of these that it has had. Add to the end, and never edit a released one.
-pub(crate) const MIGRATIONS: &[&str] = &[include_str!("../migrations/0001-ledger.sql")];
+pub(crate) const MIGRATIONS: &[&str] =
+    &[include_str!("../migrations/0001-ledger.sql"), include_str!("../migrations/0002-filing.sql")];
 
 /// "owed" in ASCII, in the file's header.
 pub(crate) const APPLICATION_ID: i64 = 0x6f77_6564;

@@ -1,55 +1,15 @@
-//! Reading the caches.
+//! Reading the cached items, standings and checkpoints.
 
 use std::collections::HashSet;
 
 use owed_ledger::{Conversation, ConversationId, Item, SaidAt, Standing, Turn};
-use rusqlite::{Params, Row, params, params_from_iter};
+use rusqlite::{Params, Row, params_from_iter};
 use serde::de::DeserializeOwned;
 
 use crate::body::json;
 use crate::bundle::BundleReader;
 use crate::update::turn_hash;
-use crate::{Elsewhere, Error, Store};
-
-/// What the store knows of a conversation without reading its records.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Head {
-    pub conversation: Conversation,
-    pub revision: i64,
-    pub caches: Caches,
-    pub last_at: SaidAt,
-    pub elsewhere: Option<Elsewhere>,
-}
-
-/// Whether a conversation's cached items and checkpoint follow from its records.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Caches {
-    /// They do, as this version of the reader read them.
-    ReadBy(u32),
-    /// They must be rebuilt from the records.
-    Stale,
-}
-
-impl Caches {
-    /// How [`Self::Stale`] is stored in the column `reader`, whose default it is. Versions start above it.
-    pub(crate) const STALE: u32 = 0;
-
-    fn from_stored(reader: u32) -> Self {
-        if reader == Self::STALE { Self::Stale } else { Self::ReadBy(reader) }
-    }
-}
-
-impl Head {
-    /// Whether the caches show this store's recording of it, and not another store's.
-    pub fn leads_here(&self) -> bool {
-        self.elsewhere.is_none_or(|elsewhere| !elsewhere.leads)
-    }
-
-    /// Whether this store has a recording of it, and not only other stores' recordings.
-    pub fn is_here(&self) -> bool {
-        self.elsewhere.is_none_or(|elsewhere| elsewhere.is_also_here)
-    }
-}
+use crate::{Error, Store};
 
 /// An item or a standing as one conversation has it. Resumed and forked conversations each hold a copy.
 #[derive(Debug, Clone, PartialEq)]
@@ -66,55 +26,12 @@ pub enum Select<'a> {
     All,
     IdPrefix(&'a str),
     In(&'a ConversationId),
+    Among(&'a [ConversationId]),
+    /// Those of the conversations that are not [filed](Store::file).
+    Unfiled,
 }
 
 impl Store {
-    pub fn head(&self, conversation: &ConversationId) -> Result<Option<Head>, Error> {
-        Ok(self.select_heads("WHERE id = ?1", [conversation.as_str()])?.pop())
-    }
-
-    /// Every conversation, the latest last.
-    pub fn heads(&self) -> Result<Vec<Head>, Error> {
-        self.select_heads("ORDER BY last_at, id", [])
-    }
-
-    /// The conversations last spoken in at `since` or later, the latest last.
-    pub fn heads_since(&self, since: SaidAt) -> Result<Vec<Head>, Error> {
-        self.select_heads("WHERE last_at >= ?1 ORDER BY last_at, id", [since.0])
-    }
-
-    /// When the latest conversation was last spoken in, leaving out any that is dated after `now`.
-    pub fn latest_time_until(&self, now: SaidAt) -> Result<Option<SaidAt>, Error> {
-        let sql = "SELECT max(last_at) FROM conversations WHERE last_at <= ?1";
-        Ok(self.select(sql, [now.0], |row| Ok(row.get::<_, Option<i64>>(0)?))?.pop().flatten().map(SaidAt))
-    }
-
-    /// The latest conversations that started in `folder`, the latest first.
-    pub fn latest_in(&self, folder: &str, count: u32) -> Result<Vec<Head>, Error> {
-        self.select_heads("WHERE folder = ?1 ORDER BY last_at DESC LIMIT ?2", params![folder, count])
-    }
-
-    /// The files that the conversation was read from.
-    pub fn files_of(&self, conversation: &ConversationId) -> Result<Vec<String>, Error> {
-        let sql =
-            "SELECT path FROM conversation_sources WHERE conversation = (SELECT key FROM conversations WHERE id = ?1)";
-        self.select(sql, [conversation.as_str()], |row| Ok(row.get(0)?))
-    }
-
-    /// Every folder that a conversation started in.
-    pub fn folders(&self) -> Result<Vec<String>, Error> {
-        self.select("SELECT DISTINCT folder FROM conversations WHERE folder NOT NULL", [], |row| Ok(row.get(0)?))
-    }
-
-    pub fn is_empty(&self) -> Result<bool, Error> {
-        Ok(!self.connection.prepare("SELECT 1 FROM conversations")?.exists([])?)
-    }
-
-    /// The conversations whose caches are stale, or come from a reader older than `reader`.
-    pub fn read_before(&self, reader: u32) -> Result<Vec<ConversationId>, Error> {
-        self.select("SELECT id FROM conversations WHERE reader < ?1", [reader], |row| Ok(ConversationId(row.get(0)?)))
-    }
-
     /// One part of the saved state of a conversation's fold, unless it is missing or has another shape.
     pub fn checkpoint<T: DeserializeOwned>(
         &self,
@@ -181,10 +98,19 @@ impl Store {
         also: &str,
         mut value: impl FnMut(&Row<'_>) -> Result<T, Error>,
     ) -> Result<Vec<Held<T>>, Error> {
+        let ids;
         let (condition, parameter) = match select {
             Select::All => ("true", None),
             Select::IdPrefix(prefix) => ("id >= ?1 AND id < ?1 || '~'", Some(prefix)),
             Select::In(id) => ("conversation = (SELECT key FROM conversations WHERE id = ?1)", Some(id.as_str())),
+            Select::Among(conversations) => {
+                ids = serde_json::to_string(conversations)?;
+                (
+                    "conversation IN (SELECT key FROM conversations WHERE id IN (SELECT value FROM json_each(?1)))",
+                    Some(&*ids),
+                )
+            }
+            Select::Unfiled => ("conversation IN (SELECT conversation FROM unfiled)", None),
         };
         // Rows are fetched in the order of their row ids, so that no page is read twice.
         let sql = format!(
@@ -195,24 +121,8 @@ impl Store {
         let mut copies: Vec<(String, Held<T>)> = self.select(&sql, params_from_iter(parameter), |row| {
             Ok((row.get(0)?, Held { value: value(row)?, conversation: json(row, 1)?, last_at: SaidAt(row.get(2)?) }))
         })?;
-        copies.sort_by_cached_key(|(id, held)| (id.clone(), held.conversation.id.clone()));
+        copies.sort_unstable_by(|(a, one), (b, other)| (a, &one.conversation.id).cmp(&(b, &other.conversation.id)));
         Ok(copies.into_iter().map(|(_, held)| held).collect())
-    }
-
-    fn select_heads(&self, clause: &str, params: impl Params) -> Result<Vec<Head>, Error> {
-        self.select(
-            &format!("SELECT about, revision, reader, last_at, elsewhere FROM conversations {clause}"),
-            params,
-            |row| {
-                Ok(Head {
-                    conversation: json(row, 0)?,
-                    revision: row.get(1)?,
-                    caches: Caches::from_stored(row.get(2)?),
-                    last_at: SaidAt(row.get(3)?),
-                    elsewhere: json(row, 4)?,
-                })
-            },
-        )
     }
 
     /// One JSON value, unless it is missing or has another shape.

@@ -74,6 +74,23 @@ impl Store {
         self.select(sql, params![R::KIND, conversation.as_str(), Route::Written as i64], |row| Ok(StoreId(row.get(0)?)))
     }
 
+    /// Rises whenever a record arrives, or a conversation is forgotten.
+    pub fn version(&self) -> Result<i64, Error> {
+        let sql = "SELECT ifnull((SELECT seq FROM sqlite_sequence WHERE name = 'records'), 0)
+                        + ifnull((SELECT max(seq) FROM tombstones), 0)";
+        Ok(self.connection.query_row(sql, [], |row| row.get(0))?)
+    }
+
+    /// The conversations that records have arrived for after `mark`, and the mark to ask with next time.
+    pub fn written_since(&self, mark: i64) -> Result<(Vec<ConversationId>, i64), Error> {
+        let sql =
+            "SELECT c.id, max(r.seq) FROM records r NOT INDEXED CROSS JOIN conversations c ON c.key = r.conversation
+                   WHERE r.seq > ?1 GROUP BY r.conversation";
+        let written: Vec<(_, i64)> = self.select(sql, [mark], |row| Ok((ConversationId(row.get(0)?), row.get(1)?)))?;
+        let mark = written.iter().map(|&(_, seq)| seq).fold(mark, i64::max);
+        Ok((written.into_iter().map(|(id, _)| id).collect(), mark))
+    }
+
     /// How many records of any kind there are.
     pub fn record_count(&self) -> Result<i64, Error> {
         Ok(self.connection.query_row("SELECT count(*) FROM records", [], |row| row.get(0))?)

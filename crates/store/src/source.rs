@@ -54,10 +54,10 @@ impl Progress {
 }
 
 impl Store {
-    /// The stamp of every file that has been read to its end, by path.
-    pub fn stamps(&self) -> Result<HashMap<String, String>, Error> {
-        let sql = "SELECT path, stamp FROM sources WHERE stamp IS NOT NULL";
-        Ok(self.select(sql, [], |row| Ok(row.try_into()?))?.into_iter().collect())
+    /// The stamp of every file that has been read to its end and whose path starts with `start`, by path.
+    pub fn stamps(&self, start: &str) -> Result<HashMap<String, String>, Error> {
+        let sql = "SELECT path, stamp FROM sources WHERE path >= ?1 AND path < ?1 || char(1114111) AND stamp NOT NULL";
+        Ok(self.select(sql, [start], |row| Ok(row.try_into()?))?.into_iter().collect())
     }
 
     pub fn stamp(&self, path: &str) -> Result<Option<String>, Error> {

@@ -266,8 +266,13 @@ impl Store {
         state: &impl Serialize,
     ) -> Result<(), Error> {
         let sql = "INSERT OR REPLACE INTO checkpoints SELECT key, ?2, ?3 FROM conversations WHERE id = ?1";
-        self.connection.execute(sql, params![conversation.as_str(), part, Body::of(state)?])?;
-        Ok(())
+        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        transaction.execute(sql, params![conversation.as_str(), part, Body::of(state)?])?;
+        transaction.execute(
+            "INSERT OR REPLACE INTO unfiled SELECT key, random() FROM conversations WHERE id = ?1",
+            [conversation.as_str()],
+        )?;
+        Ok(transaction.commit()?)
     }
 
     /// Like [`Self::commit`], and on disk when it returns: for records that no transcript could bring back.

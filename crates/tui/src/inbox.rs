@@ -13,6 +13,8 @@ use crate::Setting;
 use crate::cards::Cards;
 use crate::shelf::Shelf;
 
+const PREVIEWED_CONVERSATIONS: usize = 50;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Tab {
     #[default]
@@ -73,6 +75,13 @@ impl Tab {
 }
 
 impl Inbox {
+    /// Reads the start of the list, which is enough for the first screen.
+    pub(crate) fn preview(&mut self, setting: &Setting, now: Instant) -> Result<()> {
+        let list = items::foremost(setting.engine, &Query::default(), PREVIEWED_CONVERSATIONS)?;
+        self.cards.update(items::in_order(list.items), true, now);
+        Ok(())
+    }
+
     /// Reads the store again.
     pub(crate) fn reload(&mut self, setting: &Setting, now: Instant) -> Result<()> {
         self.cards.update(items::in_order(items::list(setting.engine, &Query::default())?), !self.is_in_use, now);

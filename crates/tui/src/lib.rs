@@ -24,8 +24,9 @@ pub struct Setting<'a> {
     pub engine: &'a Engine,
     pub agents: &'a AgentContext,
     pub environment: &'a Environment,
-    /// Reads what is new into the store, and returns what went wrong. Another thread calls it.
-    pub refresh: &'a (dyn Fn() -> Vec<String> + Sync),
+    /// Waits a moment, and may then read what is new into the store. If it did, it returns what went wrong. Another
+    /// thread calls it.
+    pub refresh: &'a (dyn Fn() -> Option<Vec<String>> + Sync),
     /// Takes the person to an agent, and says how that went. It has the plain terminal meanwhile.
     pub open: &'a dyn Fn(&str) -> String,
     pub has_colour: bool,

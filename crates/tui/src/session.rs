@@ -13,6 +13,7 @@ use ratatui::crossterm::execute;
 use signal_hook::consts::TERM_SIGNALS;
 
 use crate::Setting;
+use crate::cards::Cards;
 use crate::draw::{Places, draw};
 use crate::inbox::Inbox;
 use crate::keys::Request;
@@ -20,10 +21,6 @@ use crate::keys::Request;
 const POLL: Duration = Duration::from_millis(100);
 /// Ages and snoozes move on although the store does not.
 const RELOAD_INTERVAL: Duration = Duration::from_secs(30);
-const REST_MIN: Duration = Duration::from_secs(1);
-const REST_MAX: Duration = Duration::from_secs(10);
-/// A rest is this many times as long as the refresh before it, so a large history does not keep a core busy.
-const REST_PER_WORK: u32 = 30;
 
 struct Screen(DefaultTerminal);
 
@@ -58,16 +55,13 @@ pub fn run(setting: &Setting) -> io::Result<()> {
     let (refresh, (news, received), (running, stopped)) = (setting.refresh, mpsc::channel(), mpsc::channel::<()>());
     thread::scope(|scope| {
         scope.spawn(move || {
-            let mut rest = REST_MIN;
-            while stopped.recv_timeout(rest) == Err(mpsc::RecvTimeoutError::Timeout) {
+            while stopped.try_recv() == Err(mpsc::TryRecvError::Empty) {
                 // Crossterm reads a terminal that has gone for ever, so the other thread cannot end the program.
                 if has_hung_up.load(Ordering::Relaxed) {
                     give_back();
                     process::exit(1);
                 }
-                let started = Instant::now();
-                news.send(refresh()).ok();
-                rest = (started.elapsed() * REST_PER_WORK).clamp(REST_MIN, REST_MAX);
+                refresh().and_then(|warnings| news.send(warnings).ok());
             }
         });
         let _running = running;
@@ -78,6 +72,12 @@ pub fn run(setting: &Setting) -> io::Result<()> {
 fn serve(setting: &Setting, news: &mpsc::Receiver<Vec<String>>, is_ended: &AtomicBool) -> io::Result<()> {
     let (mut screen, mut inbox, mut places) = (Screen::take()?, Inbox::default(), Places::default());
     let (mut loaded, mut is_drawn) = (None::<(Option<i64>, Instant)>, false);
+    // A long list takes a while to read, so its start is drawn first.
+    let previewed = inbox.preview(setting, Instant::now());
+    inbox.report(previewed);
+    inbox.load_context(setting);
+    screen.0.draw(|frame| draw(frame, &mut inbox, &mut places, setting))?;
+    inbox.cards = Cards::default();
     while !is_ended.load(Ordering::Relaxed) {
         let warnings = news.try_iter().last();
         let is_outdated = |(version, at): (_, Instant)| {

@@ -56,7 +56,7 @@ impl Desk {
             engine,
             agents,
             environment: &Scratch::new().unwrap().environment(),
-            refresh: &Vec::new,
+            refresh: &|| None,
             open: &|_| String::new(),
             has_colour: true,
         };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{self, State};
-use owed_app::items::{self, Filter, Query};
+use owed_app::items::{self, Filter};
 use owed_app::search::{self, Found};
 use owed_app::when::When;
 use owed_app::words::time;
@@ -39,10 +39,6 @@ struct List {
 
 pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): extract::Query<Search>) -> Shown {
     page::show(site, move |Site { engine, .. }| {
-        let mut listed: HashMap<ConversationId, usize> = HashMap::new();
-        for item in items::list(engine, &Query::default())? {
-            *listed.entry(item.conversation).or_default() += 1;
-        }
         // A date that is half typed narrows nothing yet.
         let time = |words: &str| words.parse::<When>().ok().and_then(|when| when.before(engine.now()).ok());
         let project = Some(search.project.trim().to_owned());
@@ -58,6 +54,11 @@ pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): 
             true => search::search(engine, &search.q, &filter, shown.clone())?,
             false => search::latest(engine, &filter, shown.clone())?,
         };
+        let ids: Vec<_> = found.conversations.iter().map(|found| found.conversation.clone()).collect();
+        let mut listed: HashMap<ConversationId, usize> = HashMap::new();
+        for item in items::listed_in(engine, &ids)? {
+            *listed.entry(item.conversation).or_default() += 1;
+        }
         Page::new("Conversations", CONVERSATIONS, &List { search, has_more: found.total > shown.end, found, listed })
     })
     .await

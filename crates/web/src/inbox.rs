@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use askama::Template;
 use axum::extract::{self, State};
-use owed_app::items::{self, Excerpt, Filter, ItemView, Query, Section};
+use owed_app::items::{self, Excerpt, Filter, Foremost, ItemView, Query, Section};
 use owed_app::{inbox, words};
+use owed_engine::{Engine, Result};
 use owed_ledger::Side;
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +17,8 @@ use crate::site::Site;
 
 /// How many items each section shows at first, and how many "Show more" adds.
 const ITEMS_PER_STEP: usize = 30;
+
+type ProjectCounts = BTreeMap<Option<String>, usize>;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -57,12 +60,10 @@ struct Headed<'a> {
 
 pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): extract::Query<Search>) -> Shown {
     page::show(site, move |site @ Site { engine, .. }| {
-        let mut items = items::list(engine, &search.query())?;
-        items.retain(|item| search.show != Scope::Snoozed || item.is_snoozed());
-        let (projects, count_in_all_projects) = (search.projects(&items), items.len());
-        items.retain(|item| search.project.is_empty() || item.project.as_ref() == Some(&search.project));
-        let count = |section| items.iter().filter(|item| Section::of(item) == section).count();
         let shown = (usize::from(search.more) + 1) * ITEMS_PER_STEP;
+        let (list, counts) = search.find(engine, shown)?;
+        let count_in_all_projects = counts.values().sum();
+        let projects = search.menu(counts);
         let sections = Section::ALL.map(|section| Headed {
             name: match section {
                 Section::Listed(Side::Person) => "yours",
@@ -70,18 +71,18 @@ pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): 
                 Section::Unlisted => "unlisted",
             },
             heading: words::heading(section, "you"),
-            count: count(section),
-            digest: Excerpt::first(&items, section, shown),
+            count: list.count(section),
+            digest: list.excerpt(section, |items, section| Excerpt::first(items, section, shown)),
         });
         let inbox = Inbox {
             search: &search,
             projects,
             count_in_all_projects,
             sections: sections.into_iter().filter(|section| section.count > 0).collect(),
-            is_new: inbox::conversations(engine)?.is_empty(),
+            is_new: count_in_all_projects == 0 && inbox::conversations(engine)?.is_empty(),
             site,
         };
-        let title = match items.iter().filter(|item| item.is_pending_with(Side::Person)).count() {
+        let title = match list.pending_with(Side::Person) {
             waiting @ 1.. if search.show == Scope::Open => format!("({waiting}) Inbox"),
             _ => "Inbox".to_owned(),
         };
@@ -91,20 +92,27 @@ pub(crate) async fn show(State(site): State<Arc<Site>>, extract::Query(search): 
 }
 
 impl Search {
-    /// Of every project, so that the menu can count them.
-    fn query(&self) -> Query {
-        let given = |words: &str| Some(words.trim().to_owned()).filter(|words| !words.is_empty());
-        let filter = Filter { text: given(&self.q), ..Filter::default() };
-        Query { all: self.show != Scope::Open, filter, ..Query::default() }
+    /// Enough items to show `count` of each section, and how many match in every project.
+    fn find(&self, engine: &Engine, count: usize) -> Result<(Foremost, ProjectCounts)> {
+        let project_name = Some(self.project.clone()).filter(|name| !name.is_empty());
+        let text = Some(self.q.trim().to_owned()).filter(|words| !words.is_empty());
+        if self.show == Scope::Open && text.is_none() {
+            let query = Query { filter: Filter { project_name, ..Filter::default() }, ..Query::default() };
+            return Ok((items::foremost(engine, &query, count)?, items::count_by_project(engine)?));
+        }
+        let query =
+            Query { all: self.show != Scope::Open, filter: Filter { text, ..Filter::default() }, ..Query::default() };
+        let (mut items, mut counts) = (items::list(engine, &query)?, ProjectCounts::new());
+        items.retain(|item| self.show != Scope::Snoozed || item.is_snoozed());
+        items.iter().for_each(|item| *counts.entry(item.project.clone()).or_default() += 1);
+        items.retain(|item| project_name.is_none() || item.project == project_name);
+        Ok((items.into(), counts))
     }
 
     /// The chosen project stays in the menu when it has no items left.
-    fn projects(&self, items: &[ItemView]) -> BTreeMap<String, usize> {
-        let mut counts = BTreeMap::from_iter((!self.project.is_empty()).then(|| (self.project.clone(), 0)));
-        for project in items.iter().filter_map(|item| item.project.clone()) {
-            *counts.entry(project).or_default() += 1;
-        }
-        counts
+    fn menu(&self, counts: ProjectCounts) -> BTreeMap<String, usize> {
+        let chosen = (!self.project.is_empty()).then(|| (self.project.clone(), 0));
+        chosen.into_iter().chain(counts.into_iter().filter_map(|(project, count)| Some((project?, count)))).collect()
     }
 
     fn narrows(&self) -> bool {

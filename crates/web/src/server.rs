@@ -39,7 +39,7 @@ impl Server {
         self.guard.url()
     }
 
-    /// Serves until the process ends, calling `refresh` before the first request and every so often after it.
+    /// Serves until the process ends, calling `refresh` before the first request and again and again after it.
     pub fn run(self, engine: Engine, setting: Setting, refresh: Refresh) -> io::Result<()> {
         let site =
             Arc::new(Site { engine: Arc::new(engine), setting, live: Live::default(), undo_limit: Mutex::default() });

@@ -1,10 +1,10 @@
 //! Gathers what is known of a conversation's agent, from the store, the hosts' files and the processes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use owed_engine::{Engine, Result, SavedActivity};
 use owed_hosts::{Open, Signal};
-use owed_ledger::{AsOf, Attendance, Conversation, ConversationId, Format, SaidAt};
+use owed_ledger::{AsOf, Attendance, Conversation, ConversationId, Format, Phase, SaidAt};
 use owed_process::Process;
 use owed_store::Head;
 
@@ -22,8 +22,6 @@ pub(crate) struct Observer<'a> {
     context: &'a AgentContext,
     /// Each host's files are read once.
     open: HashMap<Format, Option<Vec<Open>>>,
-    /// When each conversation's subagents last moved.
-    subagents_moved: HashMap<ConversationId, SaidAt>,
 }
 
 pub(crate) struct Observed {
@@ -35,26 +33,29 @@ pub(crate) struct Observed {
     pub(crate) life: Life,
     /// The host's files show which conversations are open, and this one is not among them.
     pub(crate) is_absent: bool,
+    /// It was left in the middle of its work, and another conversation goes on from it.
+    pub(super) is_forked: bool,
     pub(crate) condition: Condition,
     pub(crate) since: SaidAt,
     pub(crate) known_from: KnownFrom,
 }
 
-/// One conversation, without regard to its subagents.
 pub(crate) fn observe(engine: &Engine, context: &AgentContext, conversation: &Conversation) -> Result<Observed> {
-    Observer::new(engine, context, &[]).observe(conversation)
+    Observer::new(engine, context).observe(conversation)
 }
 
 impl<'a> Observer<'a> {
-    /// `heads` are the conversations among which to look for subagents.
-    pub(crate) fn new(engine: &'a Engine, context: &'a AgentContext, heads: &[Head]) -> Self {
-        let mut subagents_moved: HashMap<ConversationId, SaidAt> = HashMap::new();
-        for head in heads {
-            let Some(parent) = head.conversation.spawned_by() else { continue };
-            let moved = subagents_moved.entry(parent.clone()).or_default();
-            *moved = head.last_at.max(*moved);
+    pub(crate) fn new(engine: &'a Engine, context: &'a AgentContext) -> Self {
+        Self { engine, context, open: HashMap::new() }
+    }
+
+    /// The stored conversations that the hosts' files show to be open.
+    pub(crate) fn open_heads(&mut self) -> Result<Vec<Head>> {
+        let mut ids = BTreeSet::new();
+        for host in owed_hosts::HOSTS {
+            ids.extend(self.open_of(host.format).into_iter().flatten().map(|open| open.conversation.clone()));
         }
-        Self { engine, context, open: HashMap::new(), subagents_moved }
+        ids.iter().filter_map(|id| self.engine.store().head(id).transpose()).map(|head| Ok(head?)).collect()
     }
 
     pub(crate) fn observe(&mut self, conversation: &Conversation) -> Result<Observed> {
@@ -76,11 +77,17 @@ impl<'a> Observer<'a> {
         {
             signal = Some((Signal::Working, *at));
         }
+        // Only an agent that is at work can be waiting for a subagent.
+        let is_at_work =
+            activity.phase == Phase::Working || matches!(signal, Some((Signal::Working | Signal::Blocked { .. }, _)));
+        let children = if is_at_work { self.engine.store().children_of(&conversation.id)? } else { Vec::new() };
+        let (subagents, forks): (Vec<_>, Vec<_>) =
+            children.iter().partition(|it| it.conversation.spawned_by().is_some());
         let facts = Facts {
             activity,
             signal: signal.as_ref(),
             life,
-            last_sign: activity.moved.max(self.subagents_moved.get(&conversation.id).copied().unwrap_or_default()),
+            last_sign: subagents.iter().map(|head| head.last_at).fold(activity.moved, SaidAt::max),
             is_headless: conversation.attendance == Attendance::Headless,
             now: self.engine.said_now(),
             stalled_after: self.context.settings.stalled_after.duration(),
@@ -93,19 +100,35 @@ impl<'a> Observer<'a> {
         let known_from =
             if signal.is_some() || life != Life::Unknown { KnownFrom::Host } else { KnownFrom::Transcript };
         let (conversation, is_absent) = (conversation.clone(), listed == Some(None));
-        Ok(Observed { conversation, saved, presence, process, life, is_absent, condition, since, known_from })
+        let is_forked = !forks.is_empty();
+        Ok(Observed {
+            conversation,
+            saved,
+            presence,
+            process,
+            life,
+            is_absent,
+            is_forked,
+            condition,
+            since,
+            known_from,
+        })
     }
 
     /// The outer `None` means that the host's files cannot tell.
     fn open_in(&mut self, conversation: &Conversation) -> Option<Option<Open>> {
-        let read = || {
-            let live = owed_hosts::host(conversation.format)?.live.as_ref()?;
-            with_variables(self.context.home.as_deref()?, live.open_conversations)
-        };
-        let all = self.open.entry(conversation.format).or_insert_with(read).as_ref()?;
+        let all = self.open_of(conversation.format)?;
         // A crash leaves its entry behind, beside that of the process which resumed the conversation.
         let own = all.iter().filter(|open| open.conversation == conversation.id);
         Some(own.max_by_key(|open| open.opened).cloned())
+    }
+
+    fn open_of(&mut self, format: Format) -> Option<&Vec<Open>> {
+        let read = || {
+            let live = owed_hosts::host(format)?.live.as_ref()?;
+            with_variables(self.context.home.as_deref()?, live.open_conversations)
+        };
+        self.open.entry(format).or_insert_with(read).as_ref()
     }
 }
 
@@ -118,7 +141,11 @@ impl Observed {
 
 pub(crate) fn last_prompt_at(engine: &Engine, conversation: &ConversationId) -> Result<SaidAt> {
     let entries = engine.history(conversation, AsOf::LATEST).entries()?;
-    Ok(entries.iter().rfind(|entry| entry.origin.is_prompt()).map(|entry| entry.said).unwrap_or_default())
+    Ok(entries
+        .iter()
+        .rfind(|entry| entry.origin.is_prompt())
+        .map(|entry| entry.said.at_latest(entry.recorded))
+        .unwrap_or_default())
 }
 
 fn running(open: &Open) -> Option<Process> {

@@ -1,14 +1,14 @@
 //! Keeps one item open for each stuck agent, and closes it when the agent is stuck no more.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use owed_engine::{Command, Engine, Purpose, Result, stuck};
-use owed_ledger::{ActId, Anchor, Attendance, Conversation, ItemId, Phase, SaidAt, Via};
+use owed_ledger::{ActId, Anchor, Attendance, Conversation, ConversationId, ItemId, Phase, Via};
 use owed_runner::Folder;
-use owed_store::{Head, Held, Select};
+use owed_store::{Head, Select};
 
-use super::condition::Condition;
+use super::condition::{Condition, Life};
 use super::observe::{Observed, Observer, observe};
 use crate::items::ItemView;
 use crate::settings::AgentContext;
@@ -16,31 +16,51 @@ use crate::settings::AgentContext;
 /// How long before the latest conversation the others are still looked at.
 pub(super) const RECENT_MICROS: i64 = 30 * 24 * 3600 * 1_000_000;
 /// Work that stopped two weeks ago was given up on, and a first sync must not fill the list with it.
-const RAISED_WITHIN_MICROS: i64 = 14 * 24 * 3600 * 1_000_000;
+pub(crate) const RAISED_WITHIN_MICROS: i64 = 14 * 24 * 3600 * 1_000_000;
 
-pub(crate) fn note_stuck(engine: &Engine, context: &AgentContext) -> Result<()> {
-    let heads = engine.recent_heads(RECENT_MICROS)?;
-    let mut observer = Observer::new(engine, context, &heads);
-    let forks = heads.iter().filter(|head| head.conversation.spawned_by().is_none());
-    let forked: HashSet<_> = forks.filter_map(|head| head.conversation.parent.as_ref()).collect();
-    for Head { conversation, .. } in heads.iter().filter(|head| has_an_agent(head)) {
-        let mut observed = observer.observe(conversation)?;
-        // Its work went on in the fork.
-        if observed.condition == Condition::Stalled && forked.contains(&conversation.id) {
-            observed.condition = Condition::Idle;
+/// Only the `unfiled` conversations and the open ones can have become stuck. Returns those that still may.
+pub(crate) fn note_stuck(
+    engine: &Engine,
+    context: &AgentContext,
+    unfiled: &[&Head],
+) -> Result<HashSet<ConversationId>> {
+    let (mut observer, since) = (Observer::new(engine, context), engine.before_latest(RECENT_MICROS)?);
+    let (open, mut seen, mut restless) = (observer.open_heads()?, HashSet::new(), HashSet::new());
+    for head @ Head { conversation, .. } in unfiled.iter().copied().chain(&open) {
+        if !seen.insert(&conversation.id) {
+            continue;
         }
-        reconcile(engine, &observed)?;
+        if head.last_at < since {
+            give_up(engine, head)?;
+        } else if has_an_agent(head) && !engine.is_spare_copy(conversation)? {
+            let mut observed = observer.observe(conversation)?;
+            let is_at_rest = matches!(observed.condition, Condition::Idle | Condition::Interrupted | Condition::Ended);
+            restless.extend((!is_at_rest || observed.life == Life::Running).then(|| conversation.id.clone()));
+            // Its work went on in the fork.
+            if observed.condition == Condition::Stalled && observed.is_forked {
+                observed.condition = Condition::Idle;
+            }
+            reconcile(engine, &observed)?;
+        }
     }
-    heads.first().map_or(Ok(()), |oldest| give_up_before(engine, oldest.last_at))
+    Ok(restless)
+}
+
+/// The transcripts of the conversations that the hosts show to be open.
+pub(crate) fn open_transcripts(engine: &Engine, context: &AgentContext) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for head in Observer::new(engine, context).open_heads()? {
+        files.extend(engine.store().files_of(&head.conversation.id)?.into_iter().map(PathBuf::from));
+    }
+    Ok(files)
 }
 
 /// A failure is read from its transcript however old that is, but nobody goes back to a conversation left long ago.
-fn give_up_before(engine: &Engine, time: SaidAt) -> Result<()> {
-    let listed = engine.store().items_worth_raising(Select::All)?;
-    for Held { value: item, conversation, last_at } in listed {
-        let is_left = last_at < time && item.is_stuck() && item.is_open() && !item.pinned;
-        if is_left && engine.store().head(&conversation.id)?.is_some_and(|head| head.leads_here()) {
-            engine.amend_one(&conversation.id, |book| book.command(unstuck(item.id)))?;
+fn give_up(engine: &Engine, head: &Head) -> Result<()> {
+    let id = &head.conversation.id;
+    if head.leads_here() {
+        for item in engine.activity(id)?.stuck_items {
+            engine.amend_one(id, |book| book.command(unstuck(item)))?;
         }
     }
     Ok(())

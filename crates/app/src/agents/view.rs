@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 use owed_engine::{Engine, Result};
-use owed_ledger::{ConversationId, Format, SaidAt, Side};
+use owed_ledger::{ConversationId, Format, Side};
 use owed_store::Head;
 use serde::Serialize;
 
@@ -13,7 +13,7 @@ use super::condition::{Condition, KnownFrom, Life};
 use super::observe::{Observed, Observer};
 use super::stuck::{RECENT_MICROS, cause, has_an_agent};
 use crate::answers;
-use crate::items::{self, Filter, ItemView, Query, timestamp};
+use crate::items::{self, Filter, ItemView, timestamp};
 use crate::settings::AgentContext;
 
 /// A conversation that is neither stuck nor open has a row for this long, counted back from the latest one.
@@ -77,15 +77,22 @@ impl AgentState {
 
 /// Sync first. Of the filter, only the project applies.
 pub fn agents(engine: &Engine, context: &AgentContext, filter: &Filter) -> Result<Vec<AgentView>> {
-    let heads = engine.recent_heads(RECENT_MICROS)?;
-    let latest = heads.iter().map(|head| head.last_at).filter(|&at| at <= engine.said_now()).max().unwrap_or_default();
+    let (recent, at_rest) = (engine.before_latest(RECENT_MICROS)?, engine.before_latest(AT_REST_MICROS)?);
+    // An older conversation that is stuck or running is either unfiled or open.
+    let mut heads = Observer::new(engine, context).open_heads()?;
+    heads.extend(engine.store().unfiled()?.into_iter().map(|unfiled| unfiled.head));
+    heads.retain(|head| (recent..at_rest).contains(&head.last_at));
+    heads.sort_by(|a, b| (a.last_at, &a.conversation.id).cmp(&(b.last_at, &b.conversation.id)));
+    heads.dedup();
+    heads.extend(engine.store().heads_since(at_rest)?);
+    let heads = engine.without_spare_copies(heads, |head| &head.conversation)?;
     let shown: Vec<&Head> =
         heads.iter().filter(|head| has_an_agent(head) && filter.admits_project(&head.conversation)).collect();
     let is_kept = |(head, (view, life)): &(&&Head, (AgentView, Life))| {
-        let is_recent = *life == Life::Running || head.last_at >= SaidAt(latest.0 - AT_REST_MICROS);
+        let is_recent = *life == Life::Running || head.last_at >= at_rest;
         is_recent || (view.state.is_stuck() && view.needs_you())
     };
-    let all = shown.iter().zip(views(engine, context, &heads, &shown)?);
+    let all = shown.iter().zip(views(engine, context, &shown)?);
     let mut views: Vec<AgentView> = all.filter(is_kept).map(|(_, (view, _))| view).collect();
     views.sort_by_key(|view| {
         (!view.needs_you(), !view.needs_you() && view.state.is_stuck(), view.state, Reverse(view.since))
@@ -93,19 +100,14 @@ pub fn agents(engine: &Engine, context: &AgentContext, filter: &Filter) -> Resul
     Ok(views)
 }
 
-/// A view of each of `shown`, which are among `heads`.
-pub(crate) fn views(
-    engine: &Engine,
-    context: &AgentContext,
-    heads: &[Head],
-    shown: &[&Head],
-) -> Result<Vec<(AgentView, Life)>> {
+pub(crate) fn views(engine: &Engine, context: &AgentContext, shown: &[&Head]) -> Result<Vec<(AgentView, Life)>> {
     let mut listed: HashMap<ConversationId, Vec<ItemView>> = HashMap::new();
-    for item in items::list(engine, &Query::default())? {
+    let ids: Vec<_> = shown.iter().map(|head| head.conversation.id.clone()).collect();
+    for item in items::listed_in(engine, &ids)? {
         listed.entry(item.conversation.clone()).or_default().push(item);
     }
     let answered = answers::conversations_with_answers(engine)?;
-    let mut observer = Observer::new(engine, context, heads);
+    let mut observer = Observer::new(engine, context);
     let view = |head: &&Head| {
         let (observed, id) = (observer.observe(&head.conversation)?, &head.conversation.id);
         let (life, answer_unsent) = (observed.life, answered.contains(id) && answers::has_answers(engine, id)?);

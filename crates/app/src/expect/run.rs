@@ -39,7 +39,7 @@ pub struct Checker {
 impl Checker {
     pub fn run_due(&mut self, engine: &Engine) -> Result<Vec<CheckRun>> {
         let mut runs = Vec::new();
-        for held in checked(engine, Select::All)? {
+        for held in checked(engine, Select::Unfiled)? {
             let (Some(check), started) = (&held.value.check, Instant::now()) else { continue };
             if self.rests_until.get(&check.act).is_none_or(|&until| until <= started) {
                 runs.extend(run_and_record(engine, &held, WATCH_TIME)?);

@@ -19,12 +19,11 @@ pub struct Status {
 }
 
 pub fn status(engine: &Engine, filter: Filter) -> Result<Status> {
-    let items = items::list(engine, &Query { filter, ..Query::default() })?;
-    let count = |side| items.iter().filter(|item| item.is_pending_with(side)).count();
+    let list = items::foremost(engine, &Query { filter, ..Query::default() }, 0)?;
     let mut stuck = BTreeSet::new();
-    for item in &items {
+    for item in &list.items {
         stuck.extend(agents::holds_agent_up(engine, item)?.then_some(&item.conversation));
     }
-    let (waiting_on_you, owed_to_you) = (count(Side::Person), count(Side::Agent));
+    let (waiting_on_you, owed_to_you) = (list.pending_with(Side::Person), list.pending_with(Side::Agent));
     Ok(Status { waiting_on_you, owed_to_you, stuck: stuck.len(), paused: remind::is_paused(engine)? })
 }

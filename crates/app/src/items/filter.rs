@@ -7,7 +7,7 @@ use owed_store::Select;
 use super::view::said_or_seen;
 
 /// Words match anywhere, in any letter case.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Filter {
     pub conversation: Option<ConversationId>,
     /// Words of the folder's path.

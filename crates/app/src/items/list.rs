@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 
 use jiff::Timestamp;
 use owed_engine::{Engine, Result, merge};
-use owed_ledger::{AsOf, RecordedAt, SaidAt};
-use owed_store::Held;
+use owed_ledger::{AsOf, ConversationId, Item, RecordedAt, SaidAt};
+use owed_store::{Held, Select};
 
 use super::filter::Filter;
 use super::frees;
 use super::view::ItemView;
 use super::viewer::viewer;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Query {
     /// Every item in any state, not only the listed ones.
     pub all: bool,
@@ -30,6 +30,21 @@ pub fn list(engine: &Engine, query: &Query) -> Result<Vec<ItemView>> {
         None if query.all => engine.store().items(query.filter.select())?,
         None => engine.store().items_worth_raising(query.filter.select())?,
     };
+    views(engine, query, copies)
+}
+
+/// Your listed items among the selected ones, newest first.
+pub(crate) fn listed(engine: &Engine, select: Select<'_>) -> Result<Vec<ItemView>> {
+    let copies = engine.store().items_worth_raising(select)?;
+    views(engine, &Query::default(), copies)
+}
+
+/// Your listed items that these conversations hold, newest first.
+pub fn listed_in(engine: &Engine, conversations: &[ConversationId]) -> Result<Vec<ItemView>> {
+    listed(engine, Select::Among(conversations))
+}
+
+pub(super) fn views(engine: &Engine, query: &Query, copies: Vec<Held<Item>>) -> Result<Vec<ItemView>> {
     let (now, held) = (SaidAt(query.now(engine).as_microsecond()), merge::items(copies));
     let mut viewer = viewer(engine, held.iter().map(|held| &held.value), now);
     viewer.as_of = query.as_of().unwrap_or(AsOf::LATEST);
@@ -46,7 +61,7 @@ pub fn list(engine: &Engine, query: &Query) -> Result<Vec<ItemView>> {
         Some(name) => item.person.as_ref() == Some(name),
         None => query.all || item.yours,
     });
-    items.sort_by_key(|item| Reverse((item.order, item.id)));
+    items.sort_by_cached_key(|item| Reverse((item.order, item.id)));
     Ok(items)
 }
 

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use owed_ledger::{ConversationId, Finding, ItemId, ItemKind, SaidAt};
+use owed_store::FiledItem;
 
 use super::view::ItemView;
 
@@ -26,7 +27,16 @@ enum Consequence {
 pub(super) struct Rank(Consequence, Reverse<((SaidAt, u32), ItemId)>);
 
 pub(super) fn rank(item: &ItemView) -> Rank {
-    let consequence = match () {
+    Rank(consequence(item), Reverse((item.order, item.id)))
+}
+
+/// Its rank, as the store files it.
+pub(super) fn filed(item: &ItemView) -> FiledItem {
+    FiledItem { id: item.id, waits_on: item.waits_on, gravity: consequence(item) as u8, order: item.order }
+}
+
+fn consequence(item: &ItemView) -> Consequence {
+    match () {
         () if !item.listed_for_owner => Consequence::Ordinary,
         () if item.stuck => Consequence::AgentStuck,
         () if item.irreversible.is_some() => Consequence::Irreversible,
@@ -36,8 +46,7 @@ pub(super) fn rank(item: &ItemView) -> Rank {
         () if item.went_ahead => Consequence::WentAhead,
         () if item.kind == ItemKind::ReportProblem && item.finding.is_none() => Consequence::Mentioned,
         () => Consequence::Ordinary,
-    };
-    Rank(consequence, Reverse((item.order, item.id)))
+    }
 }
 
 /// Each conversation's items together, in the order in which they were said. Its gravest item gives it its place.

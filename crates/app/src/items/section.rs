@@ -9,7 +9,7 @@ use super::order::{grouped, rank};
 use super::view::ItemView;
 
 /// An excerpt shows no more than this of each side, and of each conversation within it.
-const EXCERPT_ITEMS_MAX: usize = 7;
+pub const EXCERPT_ITEMS_MAX: usize = 7;
 const EXCERPT_ITEMS_PER_CONVERSATION_MAX: usize = 3;
 /// Counted back from the newest item rather than from today, so that a holiday does not empty the list.
 const EXCERPT_SPAN: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -42,6 +42,7 @@ impl<'a> Excerpt<'a> {
     pub fn short(items: &'a [ItemView], section: Section) -> Self {
         let oldest = items
             .iter()
+            .filter(|item| !item.is_misdated())
             .map(|item| item.order.0)
             .max()
             .map(|newest| SaidAt(newest.0 - EXCERPT_SPAN.as_micros() as i64));

@@ -113,9 +113,9 @@ pub(crate) fn timestamp(said: SaidAt) -> Option<Timestamp> {
     Timestamp::from_microsecond(said.known()?.0).ok()
 }
 
-/// When it was said or, where the host records no times, first seen.
+/// When it was said or, where the host records no times or impossible ones, first seen.
 pub(crate) fn said_or_seen(place: &Place) -> SaidAt {
-    place.said.known().unwrap_or(SaidAt(place.recorded.0))
+    place.said.known().map_or(SaidAt(place.recorded.0), |said| said.at_latest(place.recorded))
 }
 
 impl ItemView {
@@ -180,6 +180,11 @@ impl ItemView {
             options: item.options,
             multi_select: item.multi_select,
         }
+    }
+
+    /// Whether its host dated it after the time at which we first saw it.
+    pub(super) fn is_misdated(&self) -> bool {
+        self.at.is_some_and(|at| at.as_microsecond() > self.order.0.0)
     }
 
     pub fn is_closed(&self) -> bool {

@@ -88,7 +88,7 @@ pub(crate) fn skipped(mut listed: Vec<Item>) -> Option<Reminder> {
 }
 
 /// Whether an item that waits on the person has had long enough, and they have been away from its conversation as long.
-pub(super) fn is_left_idle(opened: SaidAt, last_prompt: SaidAt, now: SaidAt, idle: SignedDuration) -> bool {
+fn is_left_idle(opened: SaidAt, last_prompt: SaidAt, now: SaidAt, idle: SignedDuration) -> bool {
     SignedDuration::from_micros(now.0.saturating_sub(opened.max(last_prompt).0)) >= idle
 }
 

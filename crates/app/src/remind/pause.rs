@@ -103,7 +103,7 @@ fn open_pauses(engine: &Engine) -> Result<Vec<Item>> {
 }
 
 fn prompts_since(engine: &Engine, start: SaidAt) -> Result<usize> {
-    let heads = engine.store().heads()?;
+    let heads = engine.store().heads_since(start)?;
     let counts = heads.iter().filter(|head| head.is_here() && head.last_at > start).map(|head| {
         let entries = engine.history(&head.conversation.id, AsOf::LATEST).entries()?;
         Ok(entries.iter().filter(|entry| entry.origin.is_prompt() && entry.said > start).count())

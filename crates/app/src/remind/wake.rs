@@ -3,7 +3,8 @@
 use jiff::SignedDuration;
 use owed_engine::sharing::Connection;
 use owed_engine::{ConversationEnd, Engine, Result, Undo};
-use owed_ledger::{ActId, Anchor, ConversationId, SaidAt};
+use owed_ledger::{ActId, Anchor, AsOf, ConversationId, SaidAt};
+use owed_store::Head;
 
 use super::{Stop, at_stop, channels, remind};
 use crate::agents::{self, Condition, Life, Observed};
@@ -30,7 +31,7 @@ pub(super) fn wake_if_idle(
     connection: &mut Connection<'_>,
 ) -> Result<Option<Result<(), String>>> {
     let Some(head) = engine.store().head(id)?.filter(agents::has_an_agent) else { return Ok(None) };
-    let still_since = head.last_at.max(last_attempt(engine, id)?);
+    let still_since = last_spoken(engine, &head)?.max(last_attempt(engine, id)?);
     let still_for = SignedDuration::from_micros(engine.said_now().0.saturating_sub(still_since.0));
     if !(settings.idle_time()..WAKE_WITHIN).contains(&still_for) {
         return Ok(None);
@@ -58,6 +59,22 @@ pub(super) fn wake_if_idle(
         engine.amend_one(id, |book| book.undo(occasion))?;
     }
     Ok(Some(sent))
+}
+
+/// Whether its conversation is recent enough for [`wake_if_idle`], now or later.
+pub(super) fn may_yet_be_woken(engine: &Engine, id: &ConversationId) -> Result<bool> {
+    let Some(head) = engine.store().head(id)? else { return Ok(false) };
+    let still_since = last_spoken(engine, &head)?.max(last_attempt(engine, id)?);
+    Ok(SignedDuration::from_micros(engine.said_now().0.saturating_sub(still_since.0)) < WAKE_WITHIN)
+}
+
+/// Where a wrong clock has dated the conversation in the future, this is when its last turn was seen.
+fn last_spoken(engine: &Engine, head: &Head) -> Result<SaidAt> {
+    if head.last_at <= engine.said_now() {
+        return Ok(head.last_at);
+    }
+    let entries = engine.history(&head.conversation.id, AsOf::LATEST).entries()?;
+    Ok(entries.last().map_or(head.last_at, |entry| entry.said.at_latest(entry.recorded)))
 }
 
 fn way_to(engine: &Engine, context: &AgentContext, observed: &Observed, settings: &WatchSettings) -> Option<Way> {

@@ -13,7 +13,8 @@ use super::project::Project;
 
 /// Nobody wants a first sync to list what was done weeks before the latest conversation.
 const RECENT_MICROS: i64 = 14 * 24 * 3600 * 1_000_000;
-/// The checkpoint of the revision, and the rules, that a conversation was last looked at with.
+/// The checkpoint of the revision, and the rules, that a conversation was last looked at with. The note of this name
+/// has the rules that all were.
 const CHECKED_PART: &str = "rules-checked";
 
 /// The hook put a call to the person. If the call then ran, they allowed it, which no transcript shows.
@@ -26,7 +27,8 @@ impl Record for PutToPerson {
     const KIND: &'static str = "put-to-person";
 }
 
-pub(crate) fn note_breaches(engine: &Engine) -> Result<()> {
+/// The filed conversations were looked at before they were filed, and need another look only when the rules change.
+pub(crate) fn note_breaches(engine: &Engine, unfiled: &[&Head]) -> Result<()> {
     let mut rules = in_force::all(engine)?;
     rules.retain(|rule| !rule.bans().is_empty());
     if rules.is_empty() {
@@ -35,8 +37,17 @@ pub(crate) fn note_breaches(engine: &Engine) -> Result<()> {
     let asked = engine.store().all_records::<PutToPerson>()?;
     let asked_in: BTreeSet<ConversationId> = asked.into_iter().map(|stored| stored.conversation).collect();
     let mut projects: HashMap<Option<String>, Option<Project>> = HashMap::new();
-    for head in engine.recent_heads(RECENT_MICROS)?.iter().filter(|head| is_watched(head)) {
+    let wide: Vec<ItemId> =
+        rules.iter().filter(|rule| rule.reach() > Reach::Conversation).map(|rule| rule.standing.id).collect();
+    let are_new = engine.store().note::<Vec<ItemId>>(CHECKED_PART)?.unwrap_or_default() != wide;
+    let recent = if are_new { engine.recent_heads(RECENT_MICROS)? } else { Vec::new() };
+    let (heads, since) =
+        (if are_new { recent.iter().collect() } else { unfiled.to_vec() }, engine.before_latest(RECENT_MICROS)?);
+    for head in heads.into_iter().filter(|head| head.last_at >= since && is_watched(head)) {
         let conversation = &head.conversation;
+        if engine.is_spare_copy(conversation)? {
+            continue;
+        }
         if asked_in.contains(&conversation.id) {
             excuse_approved(engine, &conversation.id)?;
         }
@@ -51,6 +62,9 @@ pub(crate) fn note_breaches(engine: &Engine) -> Result<()> {
             list_breaches(engine, head, &binding)?;
             engine.store().set_checkpoint(&conversation.id, CHECKED_PART, &state)?;
         }
+    }
+    if are_new {
+        engine.store().set_note(CHECKED_PART, &wide)?;
     }
     Ok(())
 }

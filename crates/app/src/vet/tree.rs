@@ -55,10 +55,9 @@ impl WorkingTree<'_> {
 
     /// With what the store knows of the conversation besides its turns.
     pub(super) fn beside(self, engine: &Engine, conversation: &Conversation) -> Result<Self> {
-        let heads = engine.store().heads()?;
         let mut problems = engine.listed_in(&conversation.id)?;
         problems.retain(|item| item.kind == ItemKind::ReportProblem && !item.is_stuck());
-        Ok(Self { subagents: subagent_turns(engine, conversation, &heads)?, problems, ..self })
+        Ok(Self { subagents: subagent_turns(engine, conversation)?, problems, ..self })
     }
 
     fn file(&self, path: &str) -> Option<PathBuf> {

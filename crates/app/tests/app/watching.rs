@@ -45,6 +45,36 @@ fn notices_are_batched_back_off_and_stop() {
 }
 
 #[test]
+fn a_watcher_that_stays_comes_back_to_filed_conversations_when_they_are_due() {
+    let (machine, mut watcher) = (Machine::new(), remind::Watcher::default());
+    let settings = listening(&machine, "command", "");
+    let counts = [0, 10, 30, 30, 400, 80, 10_000].map(|minutes| {
+        machine.wait(minutes);
+        if minutes == 0 {
+            (0..20).for_each(|number| machine.chat(number, ["Look at it.", "🈸 Deploy?"], minute(0)));
+        }
+        machine.sync_projects();
+        assert!(machine.engine.store().unfiled().unwrap().is_empty());
+        watcher.round(&machine.engine, &AgentContext::default(), &settings).unwrap().notified.len()
+    });
+    assert_eq!(counts, [0, 20, 0, 20, 0, 20, 0]);
+}
+
+#[test]
+fn a_turn_dated_next_year_silences_no_question() {
+    let machine = Machine::new();
+    let settings = listening(&machine, "command", "");
+    machine.chat(0, ["Look at it.", "㊢ It is fine."], minute(600_000));
+    machine.chat(0, ["And the keys?", "🈸 Rotate the keys?"], minute(0));
+    machine.sync_projects();
+    let counts = [0, 10].map(|minutes| {
+        machine.wait(minutes);
+        notified(&machine, &settings)
+    });
+    assert_eq!(counts, [0, 1]);
+}
+
+#[test]
 fn quiet_hours_put_a_notice_off() {
     let machine = Machine::new();
     let local = |minutes| minute(minutes).to_zoned_datetime(TimeZone::system()).strftime("%H:%M").to_string();

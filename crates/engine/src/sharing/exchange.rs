@@ -1,4 +1,4 @@
-//! Pushing to and pulling from the shared ledger. Only `owed sync` and `owed watch` come here.
+//! Pushing to and pulling from the shared ledger. Only `owed sync`, `owed watch` and `owed serve` come here.
 
 use owed_ledger::{ActId, Anchor, Conversation, ConversationId};
 use owed_store::{Error as StoreError, Outgoing, Route};

@@ -1,4 +1,4 @@
-//! From what the person named to the files that may be transcripts.
+//! A file or a stream that may be a transcript.
 
 use std::fs::{self, Metadata};
 use std::io::{self, Read};
@@ -42,6 +42,8 @@ pub(crate) struct Candidate {
     /// Changes whenever the file does. `None` for what must be opened every time.
     pub(crate) stamp: Option<String>,
     pub(crate) size: u64,
+    /// When it last did, in nanoseconds.
+    pub(super) changed: u64,
     bytes: Content,
 }
 
@@ -55,36 +57,11 @@ enum Content {
     Spent,
 }
 
-pub(crate) fn candidates(inputs: Vec<Input>) -> (Vec<Candidate>, Vec<FileFailure>) {
-    let (mut candidates, mut failures) = (Vec::new(), Vec::new());
-    for input in inputs {
-        let folder = match input {
-            Input::Named(folder) | Input::Usual(folder) if folder.is_dir() => folder,
-            Input::Usual(file) => {
-                candidates.extend(file.is_file().then(|| Candidate::found(file).ok()).flatten());
-                continue;
-            }
-            Input::Named(file) => {
-                match Candidate::named(&file) {
-                    Ok(candidate) => candidates.push(candidate),
-                    Err(error) => failures.push(FileFailure::unreadable(&file, &error)),
-                }
-                continue;
-            }
-            Input::Stream { name, bytes } => {
-                candidates.push(Candidate { name, stamp: None, size: 0, bytes: Content::Stream(bytes) });
-                continue;
-            }
-        };
-        let found = owed_hosts::find(&std::path::absolute(&folder).unwrap_or(folder));
-        failures.extend(found.unreadable.iter().map(|(path, error)| FileFailure::unreadable(path, error)));
-        // A file that has gone since it was listed was deleted by its host.
-        candidates.extend(found.files.into_iter().filter_map(|file| Candidate::found(file).ok()));
-    }
-    (candidates, failures)
-}
-
 impl Candidate {
+    pub(super) fn stream(name: String, bytes: Box<dyn Read + Send>) -> Self {
+        Self { name, stamp: None, size: 0, changed: 0, bytes: Content::Stream(bytes) }
+    }
+
     pub(crate) fn named(file: &Path) -> io::Result<Self> {
         let metadata = fs::metadata(file)?;
         let name = std::path::absolute(file)?.to_string_lossy().into_owned();
@@ -94,15 +71,18 @@ impl Candidate {
         } else {
             Content::Stream(Box::new(fs::File::open(file)?))
         };
-        Ok(Self { name, stamp: None, size: metadata.len(), bytes })
+        Ok(Self { name, stamp: None, size: metadata.len(), changed: 0, bytes })
     }
 
     pub(crate) fn found(file: PathBuf) -> io::Result<Self> {
         let metadata = fs::metadata(&file)?;
         let name = file.to_string_lossy().into_owned();
-        let companion = owed_transcripts::companion(&file).and_then(|companion| stamp(&fs::metadata(companion).ok()?));
-        let stamp = stamp(&metadata).map(|own| own + &companion.map(|other| format!(" {other}")).unwrap_or_default());
-        Ok(Self { name, stamp, size: metadata.len(), bytes: Content::Found(file) })
+        let companion = owed_transcripts::companion(&file).and_then(|companion| fs::metadata(companion).ok());
+        let changed =
+            [Some(&metadata), companion.as_ref()].into_iter().flatten().filter_map(modified).max().unwrap_or(0);
+        let companion = companion.as_ref().and_then(stamp).map(|other| format!(" {other}")).unwrap_or_default();
+        let stamp = stamp(&metadata).map(|own| own + &companion);
+        Ok(Self { name, stamp, size: metadata.len(), changed, bytes: Content::Found(file) })
     }
 
     /// A copy, for a file that was found and so can be read twice.
@@ -112,6 +92,7 @@ impl Candidate {
             name: self.name.clone(),
             stamp: self.stamp.clone(),
             size: self.size,
+            changed: self.changed,
             bytes: Content::Found(file.clone()),
         })
     }
@@ -162,8 +143,12 @@ impl Candidate {
 
 /// It holds the parsers' version too, since a newer one may read a file that this one could not.
 fn stamp(metadata: &Metadata) -> Option<String> {
-    let modified = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos();
-    Some(format!("{} {} {modified}", owed_transcripts::VERSION, metadata.len()))
+    Some(format!("{} {} {}", owed_transcripts::VERSION, metadata.len(), modified(metadata)?))
+}
+
+/// In nanoseconds.
+pub(super) fn modified(metadata: &Metadata) -> Option<u64> {
+    metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos().try_into().ok()
 }
 
 impl FileFailure {

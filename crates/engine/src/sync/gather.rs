@@ -7,7 +7,8 @@ use owed_ledger::{Conversation, ConversationId, Turn, TurnId};
 use owed_store::SkippedLine;
 use owed_transcripts::{Edition, Fork, Part, Transcript};
 
-use super::candidate::{Input, candidates};
+use super::candidate::Input;
+use super::listing::Listing;
 use super::{is_unknown_kind, skipped_lines};
 use crate::Result;
 use crate::repository::with_repository;
@@ -31,7 +32,7 @@ pub struct GatheredConversation {
 impl Gathered {
     /// Any file that cannot be read is an error.
     pub fn read(inputs: Vec<Input>) -> Result<Self> {
-        let (candidates, failures) = candidates(inputs);
+        let Listing { candidates, failures, .. } = Listing::of(inputs, None)?;
         if let Some(failure) = failures.into_iter().next() {
             return Err(failure.into());
         }

@@ -7,8 +7,9 @@ use owed_app::environment::{Caller, Environment};
 use owed_tui::Setting;
 
 use super::answer::is_window_closed;
-use crate::context::{Context, Refresher};
+use crate::context::Context;
 use crate::failure::{Failure, Outcome};
+use crate::refresher::Refresher;
 use crate::render;
 
 pub(crate) fn run(context: &Context) -> Outcome {
@@ -23,14 +24,8 @@ pub(crate) fn run(context: &Context) -> Outcome {
         render::no_transcripts()?;
         return Ok(ExitCode::SUCCESS);
     }
-    let refresher = Mutex::new(Refresher::default());
-    let refresh = || {
-        if context.demo {
-            Vec::new()
-        } else {
-            refresher.lock().unwrap_or_else(PoisonError::into_inner).refresh(&engine)
-        }
-    };
+    let refresher = Mutex::new(Refresher::new(engine.store_path()));
+    let refresh = || refresher.lock().unwrap_or_else(PoisonError::into_inner).refresh(&engine);
     let open = |id: &str| match context.demo {
         true => "The demo has no agent to go to.".to_owned(),
         false => match deliver::open(&engine, &agents, id, Caller::Person, is_window_closed) {

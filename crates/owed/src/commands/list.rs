@@ -1,12 +1,14 @@
+use std::process::ExitCode;
+
 use jiff::Timestamp;
-use owed_app::items::{self, Excerpt, ItemView, Query, Section};
+use owed_app::items::{self, Excerpt, Foremost, ItemView, Query, Section};
 use owed_app::words;
 use serde::Serialize;
 
 use super::filter;
 use crate::context::Context;
 use crate::failure::Outcome;
-use crate::output::{Page, dim, plain, strong};
+use crate::output::{self, Page, dim, plain, strong};
 use crate::render::{self, count, item};
 
 #[derive(Debug, Default, PartialEq, clap::Args)]
@@ -43,24 +45,32 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     if is_new {
         render::no_transcripts()?;
     }
-    let items = items::list(&engine, &query)?;
-    context.print(&Items { items: if args.all { items } else { items::in_order(items) } }, |page, Items { items }| {
-        match items.is_empty() {
-            true if is_new => {}
-            true if args.filter.narrows() || args.all || args.person.is_some() => {
-                page.line([plain("No item matches.")])
-            }
-            true => page.line([plain("Nothing waits on you, and nothing is owed to you.")]),
-            false => draw(page, items, args, query.now(&engine), context),
-        }
-    })
+    let list = match context.json || args.full {
+        true => items::list(&engine, &query)?.into(),
+        false => items::foremost(&engine, &query, items::EXCERPT_ITEMS_MAX)?,
+    };
+    if context.json {
+        let Foremost { items, .. } = list;
+        output::json(&Items { items: if args.all { items } else { items::in_order(items) } })?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let mut page = Page::new();
+    match list.items.is_empty() {
+        true if is_new => {}
+        true if args.filter.narrows() || args.all || args.person.is_some() => page.line([plain("No item matches.")]),
+        true => page.line([plain("Nothing waits on you, and nothing is owed to you.")]),
+        false => draw(&mut page, &list, args, query.now(&engine), context),
+    }
+    output::page(&page)?;
+    Ok(ExitCode::SUCCESS)
 }
 
-fn draw(page: &mut Page, items: &[ItemView], args: &Args, now: Timestamp, context: &Context) {
+fn draw(page: &mut Page, list: &Foremost, args: &Args, now: Timestamp, context: &Context) {
     let program = context.program();
-    let whom = args.person.as_deref().unwrap_or(if items.iter().all(|item| item.yours) { "you" } else { "people" });
+    let whom =
+        args.person.as_deref().unwrap_or(if list.items.iter().all(|item| item.yours) { "you" } else { "people" });
     for section in Section::ALL {
-        let digest = if args.full || args.all { Excerpt::full(items, section) } else { Excerpt::short(items, section) };
+        let digest = list.excerpt(section, if args.full || args.all { Excerpt::full } else { Excerpt::short });
         if digest.conversations.is_empty() && digest.left_out == 0 {
             continue;
         }

@@ -1,13 +1,14 @@
 use std::io::ErrorKind;
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use owed_app::demo::{self, Scratch};
 use owed_app::environment::Environment;
 use owed_app::run;
 use owed_app::settings::{AgentContext, WatchSettings};
-use owed_engine::{Engine, Error};
+use owed_engine::{Engine, Error, sharing};
 use owed_explain::LoadedPatterns;
 use owed_web::{Refresh, Server, Setting, Start};
 use serde_json::json;
@@ -15,12 +16,17 @@ use serde_json::json;
 use super::patterns::Folders;
 use super::review::background;
 use super::run::in_background;
-use crate::context::{self, Context, Refresher};
+use crate::context::{self, Context};
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Page, dim};
+use crate::refresher::Refresher;
 
 /// "OWED" on a telephone's keys.
 const USUAL_PORT: u16 = 6933;
+/// What is written here goes to a shared ledger soon, and what others wrote is fetched less often.
+const PUSH_INTERVAL: Duration = Duration::from_secs(2);
+const PULL_INTERVAL: Duration = Duration::from_secs(15);
+
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// The port on 127.0.0.1; 0 takes any that is free [default: 6933, if it is free]
@@ -32,7 +38,8 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     if context.demo {
         let scratch = Scratch::new().map_err(cannot_serve)?;
         let (engine, setting) = demo(scratch.environment())?;
-        return serve(args, context, engine, setting, Box::new(|_| Vec::new()));
+        let mut refresher = Refresher::new(None);
+        return serve(args, context, engine, setting, Box::new(move |engine| refresher.refresh(engine)));
     }
     let store = context.clone();
     let start: Start = Box::new(move |engine, taken, environment| {
@@ -41,8 +48,34 @@ pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let (patterns, watch) = (Folders::default().load()?, context::settings()?.watch);
     let setting =
         Setting { environment: Environment::of_process()?, patterns, watch, agents: context.agents()?, start };
-    let mut refresher = Refresher::default();
-    serve(args, context, context.engine()?, setting, Box::new(move |engine| refresher.refresh(engine)))
+    let engine = context.engine()?;
+    let (mut refresher, team_warning) = (Refresher::new(engine.store_path()), Arc::new(Mutex::new(None)));
+    if sharing::has_team(&engine) {
+        keep_exchanging(context.engine()?, Arc::clone(&team_warning));
+    }
+    let refresh = move |engine: &Engine| {
+        let mut warnings = refresher.refresh(engine)?;
+        warnings.extend(team_warning.lock().unwrap_or_else(PoisonError::into_inner).clone());
+        Some(warnings)
+    };
+    serve(args, context, engine, setting, Box::new(refresh))
+}
+
+/// The shared ledger has a thread of its own, so that a slow server holds no page up.
+fn keep_exchanging(engine: Engine, warning: Arc<Mutex<Option<String>>>) {
+    thread::spawn(move || {
+        loop {
+            let (version, started) = (engine.version().ok(), Instant::now());
+            let exchanged = sharing::exchange(&engine).map(|exchanged| exchanged?.warning);
+            let failure = exchanged.unwrap_or_else(|error| Some(error.with_hint()));
+            let has_failed = failure.is_some();
+            *warning.lock().unwrap_or_else(PoisonError::into_inner) = failure;
+            thread::sleep(PUSH_INTERVAL);
+            while started.elapsed() < PULL_INTERVAL && (has_failed || engine.version().ok() == version) {
+                thread::sleep(PUSH_INTERVAL);
+            }
+        }
+    });
 }
 
 /// Its store is in this process's memory, so its plan runs here too.

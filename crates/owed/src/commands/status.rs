@@ -9,7 +9,7 @@ pub(crate) type Args = Project;
 
 pub(crate) fn run(args: &Args, context: &Context) -> Outcome {
     let engine = context.engine()?;
-    context.read_transcripts_unless(args.no_sync, &engine)?;
+    context.glance_unless(args.no_sync, &engine)?;
     let status = inbox::status(&engine, args.filter())?;
     context.print(&status, |page, status| {
         let counts =

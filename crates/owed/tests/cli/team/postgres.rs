@@ -2,11 +2,12 @@ use std::{fs, thread};
 
 use serde_json::{Value, json};
 
-use super::cluster::{Cluster, PASSWORD};
+use super::cluster::{Cluster, PASSWORD, wait_until};
 use super::with_team;
 use crate::forgetting::holds;
 use crate::harness::{Home, Ran};
 use crate::script::{HOSTS, Script};
+use crate::served::Served;
 use crate::transfer::{asking, home_of};
 use crate::vet::at_terminal;
 
@@ -183,6 +184,23 @@ fn watchers_on_four_machines_send_one_reminder() {
     assert_eq!(reminded(all_at_once(&homes, &["watch", "--once"])), 1);
     cluster.sql("GRANT INSERT ON owed.lines TO owed");
     assert_eq!(reminded(all_at_once(&homes, &["watch", "--once"])), 0);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL: .ci/postgres"]
+fn the_page_pulls_and_pushes() {
+    let cluster = Cluster::start();
+    let [desk, laptop] = ["desk", "laptop"].map(|machine| member(&cluster, "author", machine));
+    asking("one", "Shall I drop the table?").save(&desk);
+    sync(&desk);
+
+    let served = Served::new(&laptop);
+    wait_until("the page has pulled", || served.page("/").contains("drop the table"));
+    asking("two", "Shall I rotate the keys?").save(&laptop);
+    wait_until("the page has pushed", || {
+        sync(&desk);
+        desk.text(&["list"]).contains("rotate the keys")
+    });
 }
 
 #[test]
