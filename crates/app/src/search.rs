@@ -2,17 +2,17 @@
 
 mod index;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use jiff::Timestamp;
 use owed_engine::{Engine, Result, refusals};
 use owed_ledger::{AsOf, ConversationId, Format, SaidAt, Turn, TurnId, clip, one_line};
-use owed_store::{Head, Hit};
+use owed_store::{Head, Hit, IndexKey};
 use owed_text::{normalise, stem, unmarked, words};
 use serde::Serialize;
 
-use self::index::{dialogues, fresh_index, spoken};
+use self::index::{fresh_index, is_dialogue, spoken};
 use crate::items::{Filter, timestamp};
 
 const TERMS_MAX: usize = 16;
@@ -66,41 +66,49 @@ pub fn search(engine: &Engine, query: &str, filter: &Filter, shown: Range<usize>
     if terms.is_empty() {
         return Err(SearchRefusal::NoWords.into());
     }
-    let (index, mut heads) = fresh_index(engine)?;
+    let (index, mut entries) = fresh_index(engine)?;
     let micros = |time: Option<Timestamp>, otherwise| SaidAt(time.map_or(otherwise, Timestamp::as_microsecond));
     let (since, until) = (micros(filter.since, i64::MIN), micros(filter.until, i64::MAX));
     let hits = terms.iter().map(|term| index.find(term, since, until)).collect::<Result<Vec<_>, _>>()?;
-    heads.retain(|head| filter.admits_project(&head.conversation));
+    if filter.narrows_projects() {
+        let heads = engine.store().heads()?;
+        let admitted = heads.into_iter().map(|head| head.conversation).filter(|it| filter.admits_project(it));
+        let admitted: HashSet<_> = admitted.map(|conversation| conversation.id).collect();
+        entries.retain(|entry| admitted.contains(&entry.conversation));
+    }
     let mut ranked: Vec<_> =
-        heads.iter().filter_map(|head| Some((best_passage(&hits, &head.conversation.id)?, head))).collect();
-    ranked.sort_by(|((_, one), a), ((_, other), b)| {
-        other.0.cmp(&one.0).then(other.1.total_cmp(&one.1)).then(b.last_at.cmp(&a.last_at))
+        entries.iter().filter_map(|entry| Some((best_passage(&hits, entry.key)?, entry))).collect();
+    ranked.sort_unstable_by(|((_, one), a), ((_, other), b)| {
+        let by_fit = other.0.cmp(&one.0).then(other.1.total_cmp(&one.1));
+        by_fit.then(b.last_at.cmp(&a.last_at)).then_with(|| a.conversation.cmp(&b.conversation))
     });
-    let matches = ranked
-        .iter()
-        .take(shown.end)
-        .skip(shown.start)
-        .map(|&((place, _), head)| Match::new(engine, head, place, &terms));
-    Ok(Found { conversations: matches.collect::<Result<_>>()?, total: ranked.len() })
+    let mut conversations = Vec::new();
+    for &((place, _), entry) in ranked.iter().take(shown.end).skip(shown.start) {
+        let head = engine.store().head(&entry.conversation)?;
+        conversations.extend(head.map(|head| Match::new(engine, &head, place, &terms)).transpose()?);
+    }
+    Ok(Found { conversations, total: ranked.len() })
 }
 
 /// The conversations that were last spoken in within the filter's times, the latest first.
 pub fn latest(engine: &Engine, filter: &Filter, shown: Range<usize>) -> Result<Found> {
-    let mut heads = dialogues(engine)?;
+    let mut heads = engine.store().heads()?;
     let is_in_time = |at: SaidAt| {
         filter.since.is_none_or(|it| at.0 >= it.as_microsecond())
             && filter.until.is_none_or(|it| at.0 <= it.as_microsecond())
     };
-    heads.retain(|head| filter.admits_project(&head.conversation) && is_in_time(head.last_at));
+    heads.retain(|head| {
+        is_dialogue(&head.conversation) && filter.admits_project(&head.conversation) && is_in_time(head.last_at)
+    });
     let matches = heads.iter().rev().take(shown.end).skip(shown.start).map(|head| Match::new(engine, head, 0, &[]));
     Ok(Found { conversations: matches.collect::<Result<_>>()?, total: heads.len() })
 }
 
 /// The place of the best turn, and how well the conversation fits. `None` unless every term is somewhere in it.
-fn best_passage(hits: &[HashMap<ConversationId, Vec<Hit>>], conversation: &ConversationId) -> Option<(u32, Fit)> {
+fn best_passage(hits: &[HashMap<IndexKey, Vec<Hit>>], conversation: IndexKey) -> Option<(u32, Fit)> {
     let mut fits: HashMap<u32, Fit> = HashMap::new();
     for of_term in hits {
-        for hit in of_term.get(conversation)? {
+        for hit in of_term.get(&conversation)? {
             let fit = fits.entry(hit.place).or_default();
             *fit = (fit.0 + 1, fit.1 + hit.score);
         }

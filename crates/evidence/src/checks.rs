@@ -1,5 +1,8 @@
 //! Which commands are tests, builds, type checks and linters.
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
 
 use crate::phrases::{contains_any, file_name, is_one_of};
@@ -24,6 +27,12 @@ const TYPE_CHECKERS: &str = "tsc|tsgo|vue-tsc|svelte-check|mypy|pyright|basedpyr
 const LINTERS: &str = "eslint|oxlint|biome|ultracite|prettier|stylelint|ruff|flake8|pylint|black|isort|golangci-lint|\
     staticcheck|gofmt|gofumpt|rubocop|shellcheck|shfmt|markdownlint|markdownlint-cli2|vale|swiftlint|ktlint|detekt|\
     clang-tidy|clang-format|rustfmt|hadolint|yamllint|actionlint|luacheck|stylua|phpcs|tflint";
+/// Every word of a reply is looked up here.
+static PROGRAMS: LazyLock<BTreeMap<&str, Check>> = LazyLock::new(|| {
+    let lists =
+        [(TEST_RUNNERS, Check::Tests), (BUILDERS, Check::Build), (TYPE_CHECKERS, Check::Types), (LINTERS, Check::Lint)];
+    lists.into_iter().flat_map(|(list, check)| list.split('|').map(move |name| (name, check))).collect()
+});
 /// Their first operands name a task, a subcommand, a script or another program.
 const LAUNCHERS: &str = "cargo|go|npm|npx|pnpm|pnpx|yarn|bun|bunx|deno|node|tsx|make|gmake|just|mise|task|mvn|mvnw|\
     gradle|gradlew|dotnet|swift|mix|rake|bundle|rails|python|python3|py|uv|uvx|poetry|pipenv|hatch|pdm|pixi|conda|\
@@ -93,10 +102,7 @@ impl Check {
     }
 
     pub(crate) fn of_program(name: &str) -> Option<Self> {
-        let name = name.split('@').next().unwrap_or(name);
-        let lists =
-            [(TEST_RUNNERS, Self::Tests), (BUILDERS, Self::Build), (TYPE_CHECKERS, Self::Types), (LINTERS, Self::Lint)];
-        lists.into_iter().find(|(list, _)| is_one_of(name, list)).map(|(_, check)| check)
+        PROGRAMS.get(name.split('@').next().unwrap_or(name)).copied()
     }
 
     /// By a name such as `test:unit`, `check-types` or `run_tests.sh`.

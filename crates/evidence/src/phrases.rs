@@ -1,7 +1,8 @@
 //! Lists of words, each written as one string with `|` between its entries.
 
 pub(crate) fn is_one_of(word: &str, list: &str) -> bool {
-    list.split('|').any(|entry| entry == word)
+    // Splitting bytes is several times as fast as splitting text, on entries this short.
+    list.as_bytes().split(|&byte| byte == b'|').any(|entry| entry == word.as_bytes())
 }
 
 pub(crate) fn contains_any(text: &str, list: &str) -> bool {

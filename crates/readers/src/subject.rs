@@ -6,7 +6,7 @@ use itertools::Itertools;
 use owed_ledger::{Act, clip, one_line};
 
 use crate::shipping;
-use crate::text::{Document, Keywords, Line, LineKind, Sentence, words};
+use crate::text::{Document, Keywords, Line, LineKind, PrefixFilter, Sentence, words};
 
 /// Three lines of the list.
 const CHARS_MAX: usize = 230;
@@ -31,7 +31,7 @@ struct Candidate<'a> {
 ///
 /// A question about pushing or merging is about the work, which the subject of the agent's last commit names best.
 pub fn subject(reply: &str, act: &Act, last_commit: &str) -> Option<String> {
-    let is_shipping = words(&act.text).any(|(word, _)| SHIPPING.contains(&word.to_lowercase().as_str()));
+    let is_shipping = has_any(&act.text, &SHIPPING);
     if !is_shipping || last_commit.is_empty() {
         return from_reply(reply, act, CHARS_MAX);
     }
@@ -50,11 +50,11 @@ fn from_reply(reply: &str, act: &Act, chars_max: usize) -> Option<String> {
         let introduces_options = !act.options.is_empty() && document.leads_in(sentence);
         !is_repeat && !introduces_options && !sentence.is_question && words(&shown).nth(WORDS_MIN - 1).is_some()
     };
+    let wanted = PrefixFilter::for_text(&act.text);
     let candidate =
-        |sentence| Candidate { sentence, shared: Keywords::of(document.text_of(sentence)).shared(&keywords) };
+        |sentence| Candidate { sentence, shared: keywords.shared(&wanted.stems_in([document.text_of(sentence)])) };
     let candidates: Vec<Candidate> = document.sentences.iter().filter(says_more).map(candidate).collect();
-    let points_at_list =
-        act.options.is_empty() && words(&act.text).any(|(word, _)| POINTERS.contains(&word.to_lowercase().as_str()));
+    let points_at_list = act.options.is_empty() && has_any(&act.text, &POINTERS);
     if let Some(list) = points_at_list.then(|| list_before(&document, start)).flatten() {
         return Some(list);
     }
@@ -70,9 +70,14 @@ fn from_reply(reply: &str, act: &Act, chars_max: usize) -> Option<String> {
     Some(shown.into_iter().sorted().map(|(_, text)| text).join(" ")).filter(|text| !text.is_empty())
 }
 
+fn has_any(text: &str, sought: &[&str]) -> bool {
+    words(text).any(|(word, _)| sought.iter().any(|sought| word.eq_ignore_ascii_case(sought)))
+}
+
 /// On one line, and cut between words.
 fn shortened(text: &str, chars_max: usize) -> String {
-    let (text, clipped) = (one_line(text), clip(&one_line(text), chars_max));
+    let text = one_line(text);
+    let clipped = clip(&text, chars_max);
     let whole_words = clipped.rsplit_once(' ').filter(|(start, _)| clipped != text && start.len() > clipped.len() / 2);
     whole_words.map_or(clipped.clone(), |(start, _)| format!("{start}…"))
 }

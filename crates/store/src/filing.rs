@@ -57,7 +57,8 @@ impl Store {
                     continue;
                 }
                 for FiledItem { id, waits_on, gravity, order: (said, rank) } in items {
-                    let (on_person, project) = (*waits_on == Side::Person, head.conversation.project());
+                    let (on_person, project) =
+                        (*waits_on == Side::Person, head.conversation.project().unwrap_or_default());
                     insert.execute(params![on_person, gravity, said.0, rank, id.to_string(), key, project])?;
                 }
             }
@@ -89,27 +90,14 @@ impl Store {
 
     /// How many filed items each project has. Those of no project are under `None`.
     pub fn filed_by_project(&self) -> Result<BTreeMap<Option<String>, usize>, Error> {
-        let mut counts = BTreeMap::new();
-        self.select("SELECT project FROM filed_items", [], |row| {
-            *counts.entry(row.get(0)?).or_default() += 1;
-            Ok(())
-        })?;
-        Ok(counts)
+        let sql = "SELECT nullif(project, ''), sum(count) FROM filed_counts GROUP BY project";
+        Ok(self.select(sql, [], |row| Ok((row.get(0)?, row.get::<_, u32>(1)? as usize)))?.into_iter().collect())
     }
 
     fn count_filed(&self, side: Side, project: Option<&str>) -> Result<usize, Error> {
-        let on_person = side == Side::Person;
-        let count: u32 = match project {
-            None => {
-                self.connection
-                    .query_row("SELECT count(*) FROM filed_items WHERE on_person = ?1", [on_person], |row| row.get(0))
-            }
-            Some(project) => self.connection.query_row(
-                "SELECT count(*) FROM filed_items WHERE on_person = ?1 AND project = ?2",
-                params![on_person, project],
-                |row| row.get(0),
-            ),
-        }?;
+        let sql =
+            "SELECT ifnull(sum(count), 0) FROM filed_counts WHERE on_person = ?1 AND (?2 IS NULL OR project = ?2)";
+        let count: u32 = self.connection.query_row(sql, params![side == Side::Person, project], |row| row.get(0))?;
         Ok(count as usize)
     }
 

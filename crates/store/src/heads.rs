@@ -1,5 +1,7 @@
 //! Finding conversations.
 
+use std::collections::HashMap;
+
 use owed_ledger::{Conversation, ConversationId, SaidAt};
 use rusqlite::{Params, Row, params};
 
@@ -61,6 +63,12 @@ impl Store {
     /// The conversations last spoken in at `since` or later, the latest last.
     pub fn heads_since(&self, since: SaidAt) -> Result<Vec<Head>, Error> {
         self.select_heads("WHERE last_at >= ?1 ORDER BY last_at, id", [since.0])
+    }
+
+    /// Each conversation's revision and when it was last spoken in, which cost far less than its head.
+    pub fn revisions(&self) -> Result<HashMap<ConversationId, (i64, SaidAt)>, Error> {
+        let read = |row: &Row<'_>| Ok((ConversationId(row.get(0)?), (row.get(1)?, SaidAt(row.get(2)?))));
+        Ok(self.select("SELECT id, revision, last_at FROM conversations", [], read)?.into_iter().collect())
     }
 
     /// The subagents and the forks of a conversation.

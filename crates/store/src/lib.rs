@@ -40,7 +40,7 @@ pub use record::{Record, Route, Stored};
 pub use recovery::{Recovery, copies_beside};
 pub use rules::rule_cache;
 pub use salvage::Salvaged;
-pub use search::{Hit, Indexed, Passage, Revised, SearchIndex};
+pub use search::{Hit, IndexKey, Indexed, Passage, Revised, SearchIndex};
 pub use source::{Progress, SkippedLine};
 pub use transfer::{Outgoing, PortableRecord};
 pub use update::Update;

@@ -28,6 +28,10 @@ const SCHEMA: &str = "
 
 pub struct SearchIndex(Connection);
 
+/// What the index calls a conversation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct IndexKey(i64);
+
 /// How far a conversation has been indexed.
 #[derive(Debug, Clone, Copy)]
 pub struct Indexed {
@@ -90,10 +94,14 @@ impl SearchIndex {
         Ok(Self(connection))
     }
 
-    pub fn indexed(&self) -> Result<HashMap<ConversationId, Indexed>, Error> {
-        let mut rows = self.0.prepare("SELECT id, revision, settled FROM indexed")?;
+    pub fn indexed(&self) -> Result<Vec<(ConversationId, IndexKey, Indexed)>, Error> {
+        let mut rows = self.0.prepare("SELECT id, key, revision, settled FROM indexed")?;
         let rows = rows.query_map([], |row| {
-            Ok((ConversationId(row.get(0)?), Indexed { revision: row.get(1)?, settled: row.get(2)? }))
+            Ok((
+                ConversationId(row.get(0)?),
+                IndexKey(row.get(1)?),
+                Indexed { revision: row.get(2)?, settled: row.get(3)? },
+            ))
         })?;
         Ok(rows.collect::<Result<_, _>>()?)
     }
@@ -108,17 +116,17 @@ impl SearchIndex {
     }
 
     /// The passages of the given time that have these words side by side. The last word may be only begun.
-    pub fn find(&self, words: &str, since: SaidAt, until: SaidAt) -> Result<HashMap<ConversationId, Vec<Hit>>, Error> {
-        let sql = "SELECT id, passages.rowid, -rank FROM passages JOIN indexed ON key = passages.rowid >> ?4
-                   WHERE passages MATCH ?1 AND at BETWEEN ?2 AND ?3";
+    pub fn find(&self, words: &str, since: SaidAt, until: SaidAt) -> Result<HashMap<IndexKey, Vec<Hit>>, Error> {
+        let sql = "SELECT rowid, -rank FROM passages WHERE passages MATCH ?1 AND (?4 OR at BETWEEN ?2 AND ?3)";
         // Within quotation marks, nothing is an operator.
         let phrase = format!("\"{}\"{}", words.replace('"', " "), if words.len() > 3 { "*" } else { "" });
         let mut statement = self.0.prepare_cached(sql)?;
+        let is_any_time = (since.0, until.0) == (i64::MIN, i64::MAX);
         let (mut rows, mut found) =
-            (statement.query(params![phrase, since.0, until.0, PLACE_BITS])?, HashMap::<_, Vec<_>>::new());
+            (statement.query(params![phrase, since.0, until.0, is_any_time])?, HashMap::<_, Vec<_>>::new());
         while let Some(row) = rows.next()? {
-            let hit = Hit { place: row.get::<_, i64>(1)? as u32, score: row.get(2)? };
-            found.entry(ConversationId(row.get(0)?)).or_default().push(hit);
+            let id: i64 = row.get(0)?;
+            found.entry(IndexKey(id >> PLACE_BITS)).or_default().push(Hit { place: id as u32, score: row.get(1)? });
         }
         Ok(found)
     }

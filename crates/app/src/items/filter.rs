@@ -26,6 +26,10 @@ impl Filter {
         self.conversation.as_ref().map_or(Select::All, Select::In)
     }
 
+    pub(crate) fn narrows_projects(&self) -> bool {
+        self.project.is_some() || self.project_name.is_some()
+    }
+
     pub(crate) fn admits_project(&self, conversation: &Conversation) -> bool {
         mentions(
             [&conversation.folder, &conversation.repository].into_iter().flatten().map(String::as_str),

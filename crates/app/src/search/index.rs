@@ -3,42 +3,55 @@
 use std::collections::HashSet;
 
 use owed_engine::{Engine, Purpose, Result};
-use owed_ledger::{AsOf, Attendance, Event, Turn};
-use owed_store::{Head, Indexed, Passage, Revised, SearchIndex};
+use owed_ledger::{AsOf, Attendance, Conversation, ConversationId, Event, SaidAt, Turn};
+use owed_store::{IndexKey, Indexed, Passage, Revised, SearchIndex};
 use owed_text::normalise;
 
-/// The conversations that can be found. A subagent's words are not the person's dialogue.
-pub(super) fn dialogues(engine: &Engine) -> Result<Vec<Head>> {
-    let mut heads = engine.store().heads()?;
-    heads.retain(|Head { conversation, .. }| {
-        conversation.attendance != Attendance::Subagent && Purpose::of(conversation) == Purpose::Dialogue
-    });
-    Ok(heads)
+/// A conversation that the index holds.
+pub(super) struct Entry {
+    pub(super) conversation: ConversationId,
+    pub(super) key: IndexKey,
+    pub(super) last_at: SaidAt,
 }
 
-/// The index, and the conversations that it holds.
-pub(super) fn fresh_index(engine: &Engine) -> Result<(SearchIndex, Vec<Head>)> {
-    let heads = dialogues(engine)?;
+/// Whether it can be found. A subagent's words are not the person's dialogue.
+pub(super) fn is_dialogue(conversation: &Conversation) -> bool {
+    conversation.attendance != Attendance::Subagent && Purpose::of(conversation) == Purpose::Dialogue
+}
+
+pub(super) fn fresh_index(engine: &Engine) -> Result<(SearchIndex, Vec<Entry>)> {
+    let revisions = engine.store().revisions()?;
     let mut index = engine.store().search_index()?;
     let mut indexed = index.indexed()?;
     // It holds what the store does not, as when a search ran beside a `forget`.
-    let known: HashSet<_> = heads.iter().map(|head| &head.conversation.id).collect();
-    if indexed.keys().any(|id| !known.contains(id)) {
+    if indexed.iter().any(|(id, ..)| !revisions.contains_key(id)) {
         drop(index);
         engine.store().drop_search_index()?;
-        (index, indexed) = (engine.store().search_index()?, Default::default());
+        (index, indexed) = (engine.store().search_index()?, Vec::new());
     }
-    let so_far = |head: &Head| indexed.get(&head.conversation.id).copied();
-    let mut changed = heads.iter().filter(|head| so_far(head).is_none_or(|it| it.revision != head.revision)).peekable();
-    if changed.peek().is_some() {
-        index.revise(changed.map(|head| revised(engine, head, so_far(head).map_or(1, |it| it.settled))))?;
+    let outdated = indexed.iter().filter(|(id, _, so_far)| so_far.revision != revisions[id].0);
+    let mut changed: Vec<_> = outdated.map(|(id, _, so_far)| (id, so_far.settled)).collect();
+    if indexed.len() < revisions.len() {
+        let known: HashSet<_> = indexed.iter().map(|(id, ..)| id).collect();
+        changed.extend(revisions.keys().filter(|id| !known.contains(id)).map(|id| (id, 1)));
     }
-    Ok((index, heads))
+    if !changed.is_empty() {
+        changed.sort_unstable();
+        index.revise(changed.into_iter().filter_map(|(id, from)| revised(engine, id, from).transpose()))?;
+        indexed = index.indexed()?;
+    }
+    let entry = |(conversation, key, _)| Some(Entry { last_at: revisions.get(&conversation)?.1, conversation, key });
+    Ok((index, indexed.into_iter().filter_map(entry).collect()))
 }
 
 /// A turn's place is its number, so that the heading can have place 0.
-fn revised(engine: &Engine, head: &Head, from: u32) -> Result<Revised> {
+fn revised(engine: &Engine, id: &ConversationId, from: u32) -> Result<Option<Revised>> {
+    let Some(head) = engine.store().head(id)? else { return Ok(None) };
     let conversation = &head.conversation;
+    if !is_dialogue(conversation) {
+        let indexed = Indexed { revision: head.revision, settled: 1 };
+        return Ok(Some(Revised { conversation: id.clone(), from: 1, passages: Vec::new(), indexed }));
+    }
     let turns = engine.history(&conversation.id, AsOf::LATEST).plain_turns()?;
     let names = [
         conversation.title.as_deref(),
@@ -59,12 +72,12 @@ fn revised(engine: &Engine, head: &Head, from: u32) -> Result<Revised> {
     let said = (1..).zip(&turns).skip_while(|(place, _)| *place < from).map(passage).filter(|it| !it.words.is_empty());
     let settled = 1 + turns.iter().take_while(|turn| !turn.provisional).count() as u32;
     let indexed = Indexed { revision: head.revision, settled };
-    Ok(Revised {
+    Ok(Some(Revised {
         conversation: conversation.id.clone(),
         from,
         passages: std::iter::once(heading).chain(said).collect(),
         indexed,
-    })
+    }))
 }
 
 /// What a party said in the turn, with any question or plan that it put up.
