@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
+PROJECTS = 50
 REPORT = "The module now has **one** job, and its `tests` cover the edge cases. " * 4
 
 
@@ -41,6 +42,36 @@ def made_up(folder: Path, files: int, turns: int) -> Path:
     return kept(folder / f"{files}-of-{turns}-turns", fill)
 
 
+def year_of(folder: Path, files: int) -> Path:
+    """Small conversations in 50 projects, one after another through the year that ended when they were made."""
+
+    def fill(home: Path) -> None:
+        end = datetime.now(UTC) - timedelta(hours=1)
+        for number in range(files):
+            session, project = session_id(number), f"project-{number % PROJECTS:02}"
+            path = home / f".claude/projects/{project}/{session}.jsonl"
+            path.parent.mkdir(exist_ok=True)
+            start = end - timedelta(days=365) * (files - number) / files
+            path.write_text("".join(conversation(session, 6, start)).replace("/src/p", f"/src/{project}"))
+
+    return kept(folder / f"year-of-{files}-{datetime.now(UTC):%F}", fill)
+
+
+def unanswered(folder: Path, items: int) -> Path:
+    """One conversation in which every reply marks a question, and none is answered."""
+
+    def fill(home: Path) -> None:
+        session = session_id(0)
+        with (home / f".claude/projects/p/{session}.jsonl").open("w") as file:
+            for number in range(items):
+                prompt, at = f"{session}-{number}", START + timedelta(seconds=2 * number)
+                file.write(row(session, prompt, "user", f"The log of job j{number} is long today.", at))
+                question = f"[clarify] Which region should bucket b{number} live in?"
+                file.write(row(session, prompt, "assistant", question, at + timedelta(seconds=1)))
+
+    return kept(folder / f"{items}-unanswered", fill)
+
+
 def transcripts(home: Path) -> list[Path]:
     return sorted(home.glob(".claude/projects/*/*.jsonl"))
 
@@ -49,7 +80,7 @@ def session_id(number: int) -> str:
     return f"{number:08x}-0000-4000-9000-000000000000"
 
 
-def conversation(session: str, turns: int) -> Iterator[str]:
+def conversation(session: str, turns: int, start: datetime = START) -> Iterator[str]:
     """Every other reply asks something, and every fourth question goes unanswered."""
     for turn in range(turns):
         exchange = turn // 2
@@ -64,7 +95,7 @@ def conversation(session: str, turns: int) -> Iterator[str]:
             f"{session}-{exchange}",
             "assistant" if turn % 2 else "user",
             words,
-            START + timedelta(seconds=turn),
+            start + timedelta(seconds=turn),
         )
 
 

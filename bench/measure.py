@@ -18,18 +18,25 @@ class Cost:
     megabytes: float
 
 
+def environment(home: Path) -> dict[str, str]:
+    return {"HOME": str(home), "PATH": os.environ["PATH"], "TZ": "UTC", "TERM": "xterm"}
+
+
 def run(home: Path, command: Command, stdin: str = "") -> Cost:
-    environment = {"HOME": str(home), "PATH": os.environ["PATH"], "TZ": "UTC"}
     started = time.perf_counter()
-    child = subprocess.Popen(command, cwd=home, env=environment, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+    child = subprocess.Popen(command, cwd=home, env=environment(home), stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
     assert child.stdin is not None
     with child.stdin:
         child.stdin.write(stdin.encode())
+    return finish(child, started)
+
+
+def finish(child: "subprocess.Popen[bytes]", started: float) -> Cost:
     _, status, usage = os.wait4(child.pid, 0)
     seconds = time.perf_counter() - started
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode != 0:
-        raise SystemExit(f"{command[0]} failed with status {child.returncode}")
+        raise SystemExit(f"{str(child.args)[:200]} failed with status {child.returncode}")
     return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures owed beside its peers in one run. It needs Linux, npm, and OWED_SHARED for the transcripts."""
+"""Measures owed beside its peers in one run. It needs Linux, npm, iproute2, and OWED_SHARED for the transcripts."""
 
 import argparse
 import os
@@ -11,7 +11,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from histories import grown, made_up, transcripts
+import fronts
+import tenfold
+from histories import grown, made_up, transcripts, year_of
 from hooks import Host
 from measure import Command, Cost, Runners, race, run, show
 
@@ -90,6 +92,17 @@ class Bench:
             }
             show("Hooks", race(HOOK_ROUNDS // 4, hooks), "Python")
 
+    def commands(self) -> None:
+        tenfold.check_covers(self.owed)
+        for shape in tenfold.SHAPES:
+            tenfold.compare(self.owed, self.folder, shape)
+
+    def fronts(self) -> None:
+        home = year_of(self.folder, 30_000)
+        self.first_sync(home)
+        fronts.show_opening(self.owed, home)
+        fronts.show_idle(self.owed, home)
+
     def host(self, home: Path) -> Host:
         return Host(self.owed, home, transcripts(grown(self.folder, 100)))
 
@@ -113,7 +126,10 @@ def from_nothing(home: Path, command: Command) -> Cost:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (Bench.sync, Bench.hooks, Bench.growth, Bench.shapes)}
+    parts = {
+        part.__name__: part
+        for part in (Bench.sync, Bench.hooks, Bench.growth, Bench.shapes, Bench.commands, Bench.fronts)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=parts, help="run this part; may be repeated")
     parser.add_argument("--owed", type=Path, help="the binary to measure [default: a dist build]")
@@ -123,6 +139,8 @@ def main() -> None:
     args = parser.parse_args()
     bench = Bench((args.owed or ROOT / "target/dist/owed").resolve(), args.folder.resolve(), args.megabytes)
     if args.offline:
+        # The page is fetched over the new network's own loopback.
+        subprocess.check_call(["ip", "link", "set", "lo", "up"])
         for name in args.only or parts:
             parts[name](bench)
         return

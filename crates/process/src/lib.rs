@@ -104,3 +104,11 @@ fn ask_to_end(child: &mut dyn ChildWrapper) {
         thread::sleep(POLL);
     }
 }
+
+/// Runs a line as the system's shell would.
+pub fn shell(line: &str) -> Command {
+    let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
+    let mut command = Command::new(shell);
+    command.args([flag, line]);
+    command
+}

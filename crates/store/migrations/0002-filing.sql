@@ -22,29 +22,30 @@ CREATE TABLE filed_items (
     rank         INTEGER NOT NULL,
     id           TEXT NOT NULL,
     conversation INTEGER NOT NULL,
-    project      TEXT NOT NULL,
+    -- The conversation's folder and repository, as JSON.
+    place        TEXT NOT NULL,
     PRIMARY KEY (on_person, gravity, said DESC, rank DESC, id DESC)
 ) STRICT, WITHOUT ROWID;
 
 CREATE INDEX filed_items_by_conversation ON filed_items (conversation);
 
--- How many of those each project has. The project of a conversation without one is ''.
+-- How many of those each place has.
 CREATE TABLE filed_counts (
-    project   TEXT NOT NULL,
+    place     TEXT NOT NULL,
     on_person INTEGER NOT NULL,
     count     INTEGER NOT NULL,
-    PRIMARY KEY (project, on_person)
+    PRIMARY KEY (place, on_person)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TRIGGER a_filed_item_counts AFTER INSERT ON filed_items
 BEGIN
-    INSERT INTO filed_counts VALUES (NEW.project, NEW.on_person, 1) ON CONFLICT DO UPDATE SET count = count + 1;
+    INSERT INTO filed_counts VALUES (NEW.place, NEW.on_person, 1) ON CONFLICT DO UPDATE SET count = count + 1;
 END;
 
 CREATE TRIGGER an_unfiled_item_does_not AFTER DELETE ON filed_items
 BEGIN
-    UPDATE filed_counts SET count = count - 1 WHERE project = OLD.project AND on_person = OLD.on_person;
-    DELETE FROM filed_counts WHERE project = OLD.project AND count = 0;
+    UPDATE filed_counts SET count = count - 1 WHERE place = OLD.place AND on_person = OLD.on_person;
+    DELETE FROM filed_counts WHERE place = OLD.place AND count = 0;
 END;
 
 CREATE TRIGGER unfiling_drops_items AFTER INSERT ON unfiled

@@ -2,11 +2,12 @@
 //!
 //! The caller decides what may be filed. Any write to a conversation, or of a copy of its listed items, unfiles it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashSet};
 
-use owed_ledger::{ConversationId, Item, ItemId, SaidAt, Side};
+use owed_ledger::{Conversation, ConversationId, Format, Item, ItemId, SaidAt, Side};
 use rusqlite::{OptionalExtension, TransactionBehavior, params};
 
+use crate::body::json;
 use crate::heads::{HEAD_COLUMNS, head_of};
 use crate::{Error, Head, Held, Select, Store};
 
@@ -26,6 +27,16 @@ pub struct FiledItem {
     /// The lowest comes first, and among equals the latest.
     pub gravity: u8,
     pub order: (SaidAt, u32),
+}
+
+/// How many filed items of one folder wait on one side.
+#[derive(Debug)]
+pub struct FiledCount {
+    /// It has only a folder and a repository.
+    pub place: Conversation,
+    json: String,
+    pub waits_on: Side,
+    pub items: usize,
 }
 
 /// Enough of the list to draw its start.
@@ -56,10 +67,10 @@ impl Store {
                 if file.execute([key, stamp])? == 0 {
                     continue;
                 }
+                let place = serde_json::to_string(&(&head.conversation.folder, &head.conversation.repository))?;
                 for FiledItem { id, waits_on, gravity, order: (said, rank) } in items {
-                    let (on_person, project) =
-                        (*waits_on == Side::Person, head.conversation.project().unwrap_or_default());
-                    insert.execute(params![on_person, gravity, said.0, rank, id.to_string(), key, project])?;
+                    let on_person = *waits_on == Side::Person;
+                    insert.execute(params![on_person, gravity, said.0, rank, id.to_string(), key, place])?;
                 }
             }
         }
@@ -68,10 +79,12 @@ impl Store {
 
     /// The items of the unfiled conversations, and of the first `count` filed ones for each side and gravity.
     ///
-    /// `project` narrows only what is filed.
-    pub fn front(&self, count: usize, project: Option<&str>) -> Result<Front, Error> {
+    /// `admits` narrows what is filed. It gets a conversation that has only a folder and a repository.
+    pub fn front(&self, count: usize, admits: impl Fn(&Conversation) -> bool) -> Result<Front, Error> {
         let _snapshot = self.connection.unchecked_transaction()?;
-        let keys = self.first_filed(count, project)?;
+        let mut counts = self.filed_counts()?;
+        counts.retain(|count| admits(&count.place));
+        let keys = self.first_filed(count, &counts.iter().map(|count| count.json.as_str()).collect())?;
         let ids = self.select(
             "SELECT id FROM conversations WHERE key IN (SELECT value FROM json_each(?1))",
             [serde_json::to_string(&keys)?],
@@ -79,29 +92,27 @@ impl Store {
         )?;
         let mut copies = self.items_worth_raising(Select::Unfiled)?;
         let filed = self.items_worth_raising(Select::Among(&ids))?;
-        let more = |side: Side| -> Result<usize, Error> {
-            let read = filed.iter().filter(|held| held.value.waits_on() == side).count();
-            Ok(self.count_filed(side, project)?.saturating_sub(read))
-        };
-        let (more_on_person, more_on_agents) = (more(Side::Person)?, more(Side::Agent)?);
+        let [more_on_person, more_on_agents] = [Side::Person, Side::Agent].map(|side| {
+            let all: usize = counts.iter().filter(|count| count.waits_on == side).map(|count| count.items).sum();
+            all.saturating_sub(filed.iter().filter(|held| held.value.waits_on() == side).count())
+        });
         copies.extend(filed);
         Ok(Front { copies, more_on_person, more_on_agents })
     }
 
-    /// How many filed items each project has. Those of no project are under `None`.
-    pub fn filed_by_project(&self) -> Result<BTreeMap<Option<String>, usize>, Error> {
-        let sql = "SELECT nullif(project, ''), sum(count) FROM filed_counts GROUP BY project";
-        Ok(self.select(sql, [], |row| Ok((row.get(0)?, row.get::<_, u32>(1)? as usize)))?.into_iter().collect())
+    pub fn filed_counts(&self) -> Result<Vec<FiledCount>, Error> {
+        self.select("SELECT place, on_person, count FROM filed_counts", [], |row| {
+            let (folder, repository) = json(row, 0)?;
+            Ok(FiledCount {
+                place: Conversation { folder, repository, ..Conversation::new("".into(), Format::NATIVE) },
+                json: row.get(0)?,
+                waits_on: if row.get(1)? { Side::Person } else { Side::Agent },
+                items: row.get::<_, u32>(2)? as usize,
+            })
+        })
     }
 
-    fn count_filed(&self, side: Side, project: Option<&str>) -> Result<usize, Error> {
-        let sql =
-            "SELECT ifnull(sum(count), 0) FROM filed_counts WHERE on_person = ?1 AND (?2 IS NULL OR project = ?2)";
-        let count: u32 = self.connection.query_row(sql, params![side == Side::Person, project], |row| row.get(0))?;
-        Ok(count as usize)
-    }
-
-    fn first_filed(&self, count: usize, project: Option<&str>) -> Result<BTreeSet<i64>, Error> {
+    fn first_filed(&self, count: usize, places: &HashSet<&str>) -> Result<BTreeSet<i64>, Error> {
         let mut keys = BTreeSet::new();
         if count == 0 {
             return Ok(keys);
@@ -110,18 +121,20 @@ impl Store {
             "SELECT gravity FROM filed_items WHERE on_person = ?1 AND gravity > ?2 ORDER BY gravity LIMIT 1",
         )?;
         let mut in_order = self.connection.prepare_cached(
-            "SELECT conversation FROM filed_items WHERE on_person = ?1 AND gravity = ?2 AND (?3 IS NULL OR project = ?3)
+            "SELECT conversation, place FROM filed_items WHERE on_person = ?1 AND gravity = ?2
              ORDER BY said DESC, rank DESC, id DESC",
         )?;
         for on_person in [true, false] {
             let mut gravity = -1;
             while let Some(next) = next_gravity.query_row(params![on_person, gravity], |row| row.get(0)).optional()? {
                 gravity = next;
-                let (mut rows, mut first) = (in_order.query(params![on_person, gravity, project])?, BTreeSet::new());
+                let (mut rows, mut first) = (in_order.query(params![on_person, gravity])?, BTreeSet::new());
                 while first.len() < count
                     && let Some(row) = rows.next()?
                 {
-                    first.insert(row.get::<_, i64>(0)?);
+                    if places.contains(row.get::<_, String>(1)?.as_str()) {
+                        first.insert(row.get::<_, i64>(0)?);
+                    }
                 }
                 keys.extend(first);
             }

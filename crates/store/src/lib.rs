@@ -31,7 +31,7 @@ pub use error::Error;
 pub use examine::{Inspect, Inspection};
 pub use files::create_private_folder;
 pub use files::last_written;
-pub use filing::{FiledItem, Front, Unfiled};
+pub use filing::{FiledCount, FiledItem, Front, Unfiled};
 pub use format::FILE_NAME;
 pub use heads::{Caches, Head};
 pub use identity::{Elsewhere, Owner, StoreId};

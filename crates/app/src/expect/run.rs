@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::process::{self, Stdio};
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use owed_engine::{Command, Engine, Result, merge};
@@ -120,9 +120,8 @@ fn has_failed_since(item: &Item, last_at: SaidAt, reason: &Reason) -> bool {
 
 fn run(line: &str, folder: &Path, time: Duration) -> io::Result<(Reason, String)> {
     let mut output = tempfile::tempfile()?;
-    let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-    let mut command = process::Command::new(shell);
-    command.args([flag, line]).current_dir(folder);
+    let mut command = owed_process::shell(line);
+    command.current_dir(folder);
     command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
     let limits = Limits { time, outputs: &[&output], output_bytes: OUTPUT_BYTES_MAX, is_cancelled: &|| false };
     let (reason, ending) = match owed_process::run_tethered(command, &limits)? {

@@ -22,19 +22,22 @@ pub struct Foremost {
 
 /// Enough of the matching items for an excerpt with up to `count` of each section.
 pub fn foremost(engine: &Engine, query: &Query, count: usize) -> Result<Foremost> {
-    let project_name = query.filter.project_name.clone();
+    let Filter { project, project_name, .. } = query.filter.clone();
     // What is filed can be narrowed by nothing else.
-    if *query != (Query { filter: Filter { project_name, ..Filter::default() }, ..Query::default() }) {
+    if *query != (Query { filter: Filter { project, project_name, ..Filter::default() }, ..Query::default() }) {
         return list(engine, query).map(Foremost::from);
     }
-    let front = engine.store().front(count, query.filter.project_name.as_deref())?;
+    let front = engine.store().front(count, |place| query.filter.admits_project(place))?;
     let items = views(engine, query, front.copies)?;
     Ok(Foremost { items, more_on_person: front.more_on_person, more_on_agents: front.more_on_agents })
 }
 
 /// How many listed items each project has. Those of no project are under `None`.
 pub fn count_by_project(engine: &Engine) -> Result<BTreeMap<Option<String>, usize>> {
-    let mut counts = engine.store().filed_by_project()?;
+    let (filed, mut counts) = (engine.store().filed_counts()?, BTreeMap::new());
+    for count in filed {
+        *counts.entry(count.place.project().map(str::to_owned)).or_default() += count.items;
+    }
     for item in listed(engine, Select::Unfiled)? {
         *counts.entry(item.project).or_default() += 1;
     }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use jiff::Timestamp;
 use owed_engine::{Engine, Result};
@@ -100,9 +100,8 @@ impl World for WorkingTree<'_> {
     /// It runs in the foreground of the person's terminal, where they can watch it and interrupt it.
     fn passes(&self, command: &str) -> bool {
         let Some(confirm) = self.confirm else { return false };
-        let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-        let mut shell = Command::new(shell);
-        shell.args([flag, command]).current_dir(&self.start).stdin(Stdio::null()).stdout(io::stderr());
+        let mut shell = owed_process::shell(command);
+        shell.current_dir(&self.start).stdin(Stdio::null()).stdout(io::stderr());
         let is_first_try = self.tried.borrow_mut().insert(command.to_owned());
         is_first_try && confirm(command) && shell.status().is_ok_and(|status| status.success())
     }

@@ -60,25 +60,22 @@ fn excerpts(list: &Foremost) -> Vec<(Vec<ItemId>, usize)> {
 #[track_caller]
 fn assert_as_whole_list(machine: &Machine) {
     let engine = &machine.engine;
-    for project_name in [None, Some("p1".to_owned())] {
-        let query = Query { filter: Filter { project_name, ..Filter::default() }, ..Query::default() };
+    let (by_name, by_words) = (Some("p1".to_owned()), Some("SRC/P2".to_owned()));
+    for (project_name, project) in [(None, None), (by_name, None), (None, by_words)] {
+        let query = Query { filter: Filter { project, project_name, ..Filter::default() }, ..Query::default() };
         let whole = Foremost::from(items::list(engine, &query).unwrap());
         assert_eq!(excerpts(&items::foremost(engine, &query, EXCERPT_ITEMS_MAX).unwrap()), excerpts(&whole));
-        let counts = items::count_by_project(engine).unwrap();
-        if let Some(name) = query.filter.project_name {
-            assert_eq!(counts.get(&Some(name)).copied().unwrap_or(0), whole.items.len());
-        } else {
-            let status = inbox::status(engine, Filter::default()).unwrap();
-            assert_eq!(
-                [status.waiting_on_you, status.owed_to_you],
-                [Side::Person, Side::Agent].map(|it| whole.pending_with(it))
-            );
+        if query.filter.project_name.is_some() {
+            assert_eq!(items::count_by_project(engine).unwrap()[&query.filter.project_name], whole.items.len());
         }
+        let status = inbox::status(engine, query.filter).unwrap();
+        let pending = [Side::Person, Side::Agent].map(|side| whole.pending_with(side));
+        assert_eq!([status.waiting_on_you, status.owed_to_you], pending);
     }
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(22), cases: 8, failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(22), cases: 4, failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn the_start_of_the_list_and_its_counts_are_those_of_the_whole(

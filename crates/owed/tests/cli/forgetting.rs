@@ -73,11 +73,29 @@ fn no_table_keeps_a_row_of_a_forgotten_conversation() {
     let tables: Vec<String> = store.prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().flatten().collect();
     home.text(&["undo"]);
     assert_eq!(count("bundles"), 1, "a second fold replaces the first one's");
-    assert!(tables.iter().all(|table| count(table) > 0), "{tables:?}");
+    // A conversation is either filed or unfiled.
+    assert_eq!(Vec::from_iter(tables.iter().filter(|table| count(table) == 0)), ["filed_items"]);
 
     home.text(&["forget", "secret", "--yes"]);
 
     assert_eq!(tables.iter().find(|table| count(table) > 0), None);
+}
+
+#[test]
+fn a_filed_conversation_leaves_neither_its_items_nor_its_folder() {
+    let home = Home::new();
+    (0..20).for_each(|number| drop(asking(&format!("chat-{number}"), "Shall I feed the walrus?").save(&home)));
+    let project = home.items(&[])[0]["project"].as_str().unwrap().to_owned();
+    let rows = || {
+        let store = rusqlite::Connection::open(home.path(".local/share/owed/owed.db")).unwrap();
+        let sql = "SELECT (SELECT count(*) FROM filed_items), (SELECT count(*) FROM filed_counts)";
+        store.query_row(sql, [], |row| <(i64, i64)>::try_from(row)).unwrap()
+    };
+    assert_eq!(rows(), (20, 1));
+
+    home.text(&["forget", "--project", &project, "--yes"]);
+
+    assert_eq!(rows(), (0, 0));
 }
 
 #[test]
