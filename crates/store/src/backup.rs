@@ -13,8 +13,7 @@ use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior, params
 use serde::{Deserialize, Serialize};
 
 use crate::body::json;
-use crate::files::{BACKUP, JOURNAL, create_private, has_bytes, path_of, side_file, unless_missing};
-use crate::open::connection;
+use crate::files::{BACKUP, JOURNAL, connection, create_private, has_bytes, path_of, side_file, unless_missing};
 use crate::transfer::TICK_MAX;
 use crate::{Error, Owner, PortableRecord, Store, StoreId};
 

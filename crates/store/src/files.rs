@@ -3,11 +3,11 @@
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
-use rusqlite::Connection;
+use rusqlite::{Connection, OpenFlags};
 
-use crate::Store;
+use crate::{Error, Store};
 
 /// What SQLite adds to a store's name for its write-ahead log, and for the log's index.
 pub(crate) const LOG: &str = "-wal";
@@ -23,6 +23,14 @@ impl Store {
     pub(crate) fn side_file(&self, suffix: &str) -> Option<PathBuf> {
         path_of(&self.connection).map(|path| side_file(&path, suffix))
     }
+}
+
+pub(crate) fn connection(path: &Path, patience: Duration) -> Result<Connection, Error> {
+    // Without `SQLITE_OPEN_URI`, so that a path is only ever a path.
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(path, flags)?;
+    connection.busy_timeout(patience)?;
+    Ok(connection)
 }
 
 /// `None` for a store in memory.

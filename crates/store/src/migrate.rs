@@ -7,9 +7,8 @@ use std::time::Duration;
 use rusqlite::{Connection, MAIN_DB, TransactionBehavior};
 
 use crate::Error;
-use crate::files::{JOURNAL, create_private, path_of, side_file, sync_folder, unless_missing};
+use crate::files::{JOURNAL, connection, create_private, path_of, side_file, sync_folder, unless_missing};
 use crate::format::APPLICATION_ID;
-use crate::open::connection;
 
 const COPY: &str = ".before-upgrade";
 const UNFINISHED_COPY: &str = ".before-upgrade.part";

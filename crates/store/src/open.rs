@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite::{Connection, ErrorCode};
 
-use crate::files::{LOG, create_private, side_file};
+use crate::files::{LOG, connection, create_private, side_file};
 use crate::format::{self, MIGRATIONS};
 use crate::migrate::{migrate, version};
 use crate::{Error, Store, is_lost, read_only};
@@ -94,14 +94,6 @@ impl Store {
         let id: String = connection.query_row("SELECT body FROM notes WHERE name = 'id'", [], |row| row.get(0))?;
         Ok(Self { connection, id: serde_json::from_str(&id)? })
     }
-}
-
-pub(crate) fn connection(path: &Path, patience: Duration) -> Result<Connection, Error> {
-    // Without `SQLITE_OPEN_URI`, so that a path is only ever a path.
-    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let connection = Connection::open_with_flags(path, flags)?;
-    connection.busy_timeout(patience)?;
-    Ok(connection)
 }
 
 /// SQLite says the second where it cannot make its log, as on a disk that is read-only.

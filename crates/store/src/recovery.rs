@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use rusqlite::Connection;
 
-use crate::files::{LOG, LOG_INDEX, create_private_folder, side_file, sync_folder, unless_missing};
-use crate::open::{connection, keep_log_on_close};
+use crate::files::{LOG, LOG_INDEX, connection, create_private_folder, side_file, sync_folder, unless_missing};
+use crate::open::keep_log_on_close;
 use crate::{Error, Inspect, Salvaged, Store, format};
 
 const WORK_FOLDER: &str = ".recovering";

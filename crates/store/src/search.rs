@@ -8,8 +8,7 @@ use std::time::Duration;
 use owed_ledger::{ConversationId, SaidAt};
 use rusqlite::{Connection, TransactionBehavior, params};
 
-use crate::files::{JOURNAL, SEARCH_INDEX, create_private, side_file, unless_missing};
-use crate::open::connection;
+use crate::files::{JOURNAL, SEARCH_INDEX, connection, create_private, side_file, unless_missing};
 use crate::{Error, Store};
 
 const PATIENCE: Duration = Duration::from_secs(60);
