@@ -28,7 +28,7 @@ class Page:
         assert server.stdout is not None
         cookies = urllib.request.HTTPCookieProcessor(http.cookiejar.CookieJar())
         self.browser = urllib.request.build_opener(urllib.request.ProxyHandler({}), cookies)
-        self.url = json.loads("".join(server.stdout.readline() for _ in range(3)))["url"]
+        self.url = json.loads(server.stdout.readline())["url"]
         self.fetch()
 
     def fetch(self) -> str:
@@ -77,7 +77,7 @@ def open_inbox(owed: Path, home: Path) -> Cost:
 
 def show_opening(owed: Path, home: Path) -> None:
     run(home, [owed, "search", "first"])
-    lines = ["list", "status", "agents", "digest", "search rename table"]
+    lines = ["list", "status", "agents", "digest", "search project-07", "search rename table"]
     commands = {line: partial(run, home, [owed, *line.split()]) for line in lines}
     with running(owed, home, "serve", "--port", "0", "--json") as server:
         runners: Runners = {**commands, "inbox": partial(open_inbox, owed, home), "the page's inbox": Page(server).cost}

@@ -1,6 +1,7 @@
 """Times whole commands, each in a scratch home with an empty environment."""
 
 import os
+import pty
 import statistics
 import subprocess
 import time
@@ -19,7 +20,8 @@ class Cost:
 
 
 def environment(home: Path) -> dict[str, str]:
-    return {"HOME": str(home), "PATH": os.environ["PATH"], "TZ": "UTC", "TERM": "xterm"}
+    settings = str(Path(__file__).resolve().with_name("settings.toml"))
+    return {"OWED_SETTINGS": settings, "HOME": str(home), "PATH": os.environ["PATH"], "TZ": "UTC", "TERM": "xterm"}
 
 
 def run(home: Path, command: Command, stdin: str = "") -> Cost:
@@ -29,6 +31,15 @@ def run(home: Path, command: Command, stdin: str = "") -> Cost:
     with child.stdin:
         child.stdin.write(stdin.encode())
     return finish(child, started)
+
+
+def run_at_terminal(home: Path, command: Command) -> Cost:
+    """As the person would, which some commands insist on."""
+    ours, theirs = pty.openpty()
+    with open(ours, "rb"), open(theirs, "rb") as terminal:
+        started = time.perf_counter()
+        child = subprocess.Popen(command, cwd=home, env=environment(home), stdin=terminal, stdout=subprocess.DEVNULL)
+        return finish(child, started)
 
 
 def finish(child: "subprocess.Popen[bytes]", started: float) -> Cost:

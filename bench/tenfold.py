@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from histories import made_up, session_id, transcripts, unanswered, year_of
-from measure import Cost, environment, race, run
+from measure import Command, Cost, environment, race, run, run_at_terminal
 
 ROUNDS = 3
 # A ratio above this grows faster than the history, and is marked.
@@ -40,7 +40,10 @@ class Shape:
 
 SHAPES = [
     Shape("3,000 to 30,000 conversations", year_of, 3000, 1 / 6),
-    Shape("10,000 to 100,000 turns in one conversation", lambda folder, turns: made_up(folder, 1, turns), 10_000, 0),
+    # Two more turns leave a question open at the end.
+    Shape(
+        "10,000 to 100,000 turns in one conversation", lambda folder, turns: made_up(folder, 1, turns + 2), 10_000, 0
+    ),
     Shape("500 to 5,000 open items in one conversation", unanswered, 500, 1),
 ]
 HOOK = {"hook_event_name": "SessionStart", "session_id": "CONVERSATION", "transcript_path": "TRANSCRIPT"}
@@ -129,12 +132,10 @@ class Synced:
         }
 
     def listed(self) -> list[str]:
-        """Reads line by line, since no command's peak memory reads below this script's."""
-        with subprocess.Popen(
-            [self.owed, "--json"], env=environment(self.home), stdout=subprocess.PIPE, text=True
-        ) as child:
-            assert child.stdout is not None
-            return [found[1] for line in child.stdout if (found := re.match(r' {6}"id": "(\w+)"', line))]
+        """Leaves the JSON to grep, since no command's peak memory reads below this script's."""
+        with subprocess.Popen([self.owed, "--json"], env=environment(self.home), stdout=subprocess.PIPE) as child:
+            found = subprocess.check_output(["grep", "-oP", r'\{"id":"\K\w+'], stdin=child.stdout, text=True)
+        return found.split()
 
     def cost(self, work: Work) -> Cost:
         shutil.rmtree(self.home / ".local")
@@ -150,7 +151,8 @@ class Synced:
         def filled(text: str) -> str:
             return re.sub("|".join(self.words), lambda name: self.words[name[0]], text)
 
-        return run(self.home, [self.owed, *shlex.split(filled(line))], filled(stdin))
+        command: Command = [self.owed, *shlex.split(filled(line))]
+        return run(self.home, command, filled(stdin)) if stdin else run_at_terminal(self.home, command)
 
 
 def compare(owed: Path, folder: Path, shape: Shape) -> None:

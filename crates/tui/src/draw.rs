@@ -66,7 +66,7 @@ fn toned(tone: Tone) -> Style {
 }
 
 fn tabs(inbox: &Inbox) -> Line<'static> {
-    let count = inbox.cards.shown.iter().filter(|card| !card.is_gone && card.item.awaits_you()).count();
+    let count = inbox.unread + inbox.cards.shown.iter().filter(|card| !card.is_gone && card.item.awaits_you()).count();
     let tabs = Tab::ALL.map(|(tab, name)| {
         let text = if tab == Tab::Inbox { format!(" {name} {count} ") } else { format!(" {name} ") };
         if tab == inbox.tab { text.reversed().bold() } else { text.dim() }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use owed_app::inbox;
-use owed_app::items::{self, Query, TurnView};
+use owed_app::items::{self, Query, Section, TurnView};
 use owed_engine::Result;
-use owed_ledger::{ActId, ItemId};
+use owed_ledger::{ActId, ItemId, Side};
 use tui_input::Input;
 
 use crate::Setting;
@@ -42,6 +42,8 @@ pub(crate) struct Inbox {
     pub(crate) tab: Tab,
     pub(crate) mode: Mode,
     pub(crate) cards: Cards,
+    /// How many more items wait on the person than have been read so far.
+    pub(crate) unread: usize,
     /// The open tab's, unless that is the inbox.
     pub(crate) shelf: Shelf,
     /// The turns around the item under the cursor.
@@ -78,6 +80,8 @@ impl Inbox {
     /// Reads the start of the list, which is enough for the first screen.
     pub(crate) fn preview(&mut self, setting: &Setting, now: Instant) -> Result<()> {
         let list = items::foremost(setting.engine, &Query::default(), PREVIEWED_CONVERSATIONS)?;
+        let read = list.items.iter().filter(|item| item.awaits_you()).count();
+        self.unread = list.count(Section::Listed(Side::Person)).saturating_sub(read);
         self.cards.update(items::in_order(list.items), true, now);
         Ok(())
     }
@@ -85,7 +89,7 @@ impl Inbox {
     /// Reads the store again.
     pub(crate) fn reload(&mut self, setting: &Setting, now: Instant) -> Result<()> {
         self.cards.update(items::in_order(items::list(setting.engine, &Query::default())?), !self.is_in_use, now);
-        self.context = None;
+        (self.context, self.unread) = (None, 0);
         self.shelf.replace(match self.tab {
             Tab::Inbox => Shelf::default(),
             Tab::Agents => Shelf::agents(setting)?,
