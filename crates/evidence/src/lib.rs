@@ -27,6 +27,7 @@ pub use claims::{Claim, Subject};
 pub use deed::{Action, Deed, Outcome};
 pub use edits::{is_code, is_document};
 pub use lookout::{Lookout, Sighting};
+pub use phrases::file_name;
 pub use shipping::Shipment;
 pub use step::Doer;
 pub use unshipped::Unshipped;

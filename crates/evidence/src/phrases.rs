@@ -14,6 +14,6 @@ pub(crate) fn starts_with_any(text: &str, list: &str) -> bool {
 }
 
 /// The last part of a path, whichever platform wrote it.
-pub(crate) fn file_name(path: &str) -> &str {
+pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

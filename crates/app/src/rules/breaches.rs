@@ -1,15 +1,17 @@
 //! Lists the calls that broke a rule from outside their conversation. The reader lists those that broke one of its own.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use owed_engine::{Command, Engine, Purpose, Result};
 use owed_evidence::rule::{Breach, Watch};
-use owed_ledger::{Act, Attendance, ConversationId, Finding, Intent, Item, ItemId, Link, Reach, Reason, SaidAt, Via};
+use owed_ledger::{
+    Act, Attendance, ConversationId, Finding, Intent, Item, ItemId, Link, Reach, Reason, SaidAt, StandingState, Via,
+};
 use owed_store::{Head, Record};
 use serde::{Deserialize, Serialize};
 
 use super::in_force::{self, Rule};
-use super::project::Project;
+use super::project::Projects;
 
 /// Nobody wants a first sync to list what was done weeks before the latest conversation.
 const RECENT_MICROS: i64 = 14 * 24 * 3600 * 1_000_000;
@@ -29,30 +31,26 @@ impl Record for PutToPerson {
 
 /// The filed conversations were looked at before they were filed, and need another look only when the rules change.
 pub(crate) fn note_breaches(engine: &Engine, unfiled: &[&Head]) -> Result<()> {
-    let mut rules = in_force::all(engine)?;
-    rules.retain(|rule| !rule.bans().is_empty());
-    if rules.is_empty() {
+    let mut copies = engine.store().rules()?;
+    if copies.is_empty() {
         return Ok(());
     }
+    copies.retain(|held| held.value.terms.reach > Reach::Conversation);
+    let wide: Vec<(ItemId, StandingState)> = copies.iter().map(|held| (held.value.id, held.value.state)).collect();
+    let are_new = engine.store().note::<Vec<_>>(CHECKED_PART)?.as_ref() != Some(&wide);
+    let (recent, since) =
+        (are_new.then(|| engine.recent_heads(RECENT_MICROS)).transpose()?, engine.before_latest(RECENT_MICROS)?);
+    let mut heads = recent.as_ref().map_or_else(|| unfiled.to_vec(), |recent| recent.iter().collect());
+    heads.retain(|head| head.last_at >= since && is_watched(head));
+    let (heads, mut projects) = (engine.without_spare_copies(heads, |head| &head.conversation)?, Projects::default());
+    let rules = in_force::near(engine, copies, heads.iter().map(|head| &head.conversation), &mut projects)?;
     let asked = engine.store().all_records::<PutToPerson>()?;
     let asked_in: BTreeSet<ConversationId> = asked.into_iter().map(|stored| stored.conversation).collect();
-    let mut projects: HashMap<Option<String>, Option<Project>> = HashMap::new();
-    let wide: Vec<ItemId> =
-        rules.iter().filter(|rule| rule.reach() > Reach::Conversation).map(|rule| rule.standing.id).collect();
-    let are_new = engine.store().note::<Vec<ItemId>>(CHECKED_PART)?.unwrap_or_default() != wide;
-    let recent = if are_new { engine.recent_heads(RECENT_MICROS)? } else { Vec::new() };
-    let (heads, since) =
-        (if are_new { recent.iter().collect() } else { unfiled.to_vec() }, engine.before_latest(RECENT_MICROS)?);
-    for head in heads.into_iter().filter(|head| head.last_at >= since && is_watched(head)) {
-        let conversation = &head.conversation;
-        if engine.is_spare_copy(conversation)? {
-            continue;
-        }
+    for head @ Head { conversation, .. } in heads {
         if asked_in.contains(&conversation.id) {
             excuse_approved(engine, &conversation.id)?;
         }
-        let project = projects.entry(conversation.folder.clone()).or_insert_with(|| Project::of(conversation));
-        let mut binding = in_force::for_conversation(&rules, &conversation.id, project.as_slice());
+        let mut binding = in_force::for_conversation(&rules, &conversation.id, projects.of(conversation).as_slice());
         let is_own = |rule: &Rule| rule.holders.contains(&conversation.id);
         binding.retain(|rule| {
             !is_own(rule) && rule.reach() > Reach::Conversation && rule.standing.since.said < head.last_at

@@ -1,6 +1,6 @@
 //! Which rules are in force, where each holds, and how far it is trusted.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use owed_engine::{Command, Engine, Entries, Result, Turns, merge};
@@ -9,7 +9,7 @@ use owed_ledger::{Conversation, ConversationId, ItemId, Reach, Standing, Standin
 use owed_store::Held;
 use owed_text::normalise;
 
-use super::project::Project;
+use super::project::{Project, Projects};
 
 /// A rule, or a lift of one.
 #[derive(Debug, Clone)]
@@ -27,6 +27,29 @@ pub(crate) struct Rule {
 pub(super) fn all(engine: &Engine) -> Result<Vec<Rule>> {
     let copies = engine.store().rules()?;
     Ok(without_ended(read(engine, copies)?))
+}
+
+/// The rules among `copies` that forbid something and may hold in one of these conversations, newest first. A long
+/// history has many others, and reading them takes time.
+pub(super) fn near<'a>(
+    engine: &Engine,
+    mut copies: Vec<Held<Standing>>,
+    conversations: impl Iterator<Item = &'a Conversation>,
+    projects: &mut Projects,
+) -> Result<Vec<Rule>> {
+    if copies.is_empty() {
+        return Ok(Vec::new());
+    }
+    let theirs: HashSet<Project> = conversations.filter_map(|conversation| projects.of(conversation).clone()).collect();
+    copies.retain(|Held { value, conversation, .. }| {
+        let is_near = |own: &Project| {
+            theirs.iter().any(|it| own.holds(it) || it.holds(own) || it.name() == conversation.project())
+        };
+        value.terms.reach == Reach::Everywhere || projects.of(conversation).as_ref().is_some_and(is_near)
+    });
+    let mut rules = without_ended(read(engine, copies)?);
+    rules.retain(|rule| !rule.bans().is_empty());
+    Ok(rules)
 }
 
 /// The rules that an agent may be told, newest first and each once.

@@ -1,15 +1,27 @@
 //! Whether two folders are of one project.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use owed_engine::project_root;
 use owed_ledger::Conversation;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct Project {
     /// The main checkout, or the folder itself outside any repository.
     pub(super) root: PathBuf,
     is_repository: bool,
+}
+
+/// Looks each folder up once.
+#[derive(Default)]
+pub(super) struct Projects(HashMap<Option<String>, Option<Project>>);
+
+impl Projects {
+    pub(super) fn of(&mut self, conversation: &Conversation) -> &Option<Project> {
+        let folder = conversation.repository.clone().or_else(|| conversation.folder.clone());
+        self.0.entry(folder).or_insert_with(|| Project::of(conversation))
+    }
 }
 
 impl Project {

@@ -1,10 +1,11 @@
 //! Claims that the calls do not bear out: any that they contradict, and "the tests pass" with no fresh run behind it.
 
 use itertools::Itertools;
+use owed_evidence::file_name;
 use owed_evidence::{Check, Deed, Doer, Ground, JudgedClaim, Subject, Verdict, is_code, some_names};
 use owed_ledger::shell_word;
 
-use super::prose::{Statement, file_name};
+use super::prose::Statement;
 use super::{Survey, Suspect, seen_in};
 use crate::vet::judgment::{Challenge, Choice, LookAgain, Path};
 use crate::vet::page::is_copy;

@@ -1,10 +1,11 @@
 //! Files that changed after the agent read them, and documents that nobody has touched for long.
 
 use itertools::Itertools;
+use owed_evidence::file_name;
 use owed_evidence::is_document;
 use owed_ledger::SaidAt;
 
-use super::prose::{Statement, file_name};
+use super::prose::Statement;
 use super::work::FileAccess;
 use super::{Survey, Suspect, seen_in};
 use crate::vet::judgment::{Challenge, Choice, Evidence, LookAgain, Path};

@@ -72,8 +72,3 @@ pub(super) fn keywords(text: &str) -> BTreeSet<u64> {
     let telling: Vec<_> = tokens(text).filter(|word| word.len() > 2 && !is_one_of(word, COMMON)).collect();
     stems(telling.iter().map(|word| (word.as_str(), hash(word))), |_| true).collect()
 }
-
-/// The last part of a path, whichever platform wrote it.
-pub(super) fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
-}
