@@ -32,6 +32,7 @@ pub fn sync(
     agents::note_stuck(engine, agents)?;
     rules::note_breaches(engine)?;
     remind::end_expired_pauses(engine)?;
+    crate::answers::settle_abandoned(engine)?;
     Ok(synced)
 }
 

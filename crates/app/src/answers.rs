@@ -1,7 +1,11 @@
-//! Passes on what the person answered outside the conversation, once.
+//! Passes on what the person answered outside the conversation, once. Where a fault leaves that in doubt, they are told.
+
+mod doubt;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub(crate) use self::doubt::is_doubt;
+use crate::letter::{Contents, Letter, Stage};
 use crate::quote::{bullet, printable, quote};
 use owed_engine::{Answered, Engine, Result, Undo, merge};
 use owed_hosts::OWN_OPENING;
@@ -18,11 +22,15 @@ const OPENING: &str = "The person has answered in owed. Each item is quoted, the
 const OVERRIDDEN: &str = " They answered before writing their present message, which overrides these answers.";
 /// No conversation holds the item of a stuck agent, so the opening alone would have its answer disregarded.
 const STUCK_NOTE: &str = " (owed's own note of why you stopped; it is not in your conversation, yet its answer holds)";
+const DOUBT_NOTE: &str = " (owed's own note; it is not in your conversation, yet its answer holds)";
 
 /// An agent was told of these answers.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct PassedOn {
     answers: Vec<ActId>,
+    /// The name of the letter that carries them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    letter: Option<String>,
 }
 
 impl Record for PassedOn {
@@ -33,41 +41,72 @@ impl Record for PassedOn {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct NotPassedOn {
     answers: Vec<ActId>,
+    /// With this it voids only that letter's claim, however often it is recorded.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    letter: Option<String>,
 }
 
 impl Record for NotPassedOn {
     const KIND: &'static str = "not-passed-on";
 }
 
-/// Answers that nobody else will pass on.
-pub(crate) struct Claim {
-    pub(crate) message: String,
-    conversation: ConversationId,
-    answers: Vec<ActId>,
-}
-
-impl Claim {
-    /// Leaves the answers for the next hook.
-    pub(crate) fn retract(self, engine: &Engine) -> Result<()> {
-        let record = NotPassedOn { answers: self.answers };
-        engine.amend_one(&self.conversation, |book| book.append(&record))
-    }
-}
-
 /// What to tell the agent, if anything. Of several callers that race, one gets it.
 ///
 /// `has_prompt` says that it goes with a message from the person.
-pub(crate) fn claim_answers(engine: &Engine, conversation: &ConversationId, has_prompt: bool) -> Result<Option<Claim>> {
-    // Nearly always there is nothing to say, and then nothing is written.
-    if !has_answers(engine, conversation)? {
-        return Ok(None);
+pub(crate) fn claim_answers(
+    engine: &Engine,
+    conversation: &ConversationId,
+    has_prompt: bool,
+) -> Result<Option<Letter>> {
+    settle_abandoned(engine)?;
+    loop {
+        let due @ (answers, lines) = &answers_due(engine, conversation)?;
+        // Nearly always there is nothing to say, and then nothing is written.
+        if answers.is_empty() {
+            return Ok(None);
+        }
+        let message = format!("{OWN_OPENING} {OPENING}{}{lines}", if has_prompt { OVERRIDDEN } else { "" });
+        let contents = Contents { conversation: conversation.clone(), message, answers: answers.clone() };
+        // The letter comes first, so that no claim is ever without one.
+        let letter = Letter::write(engine.store_path(), contents).map_err(owed_store::Error::from)?;
+        let claim = PassedOn { answers: answers.clone(), letter: letter.name() };
+        let is_ours = engine.amend_one(conversation, |book| {
+            if answers_due(engine, conversation)? == *due { book.append(&claim).map(|()| true) } else { Ok(false) }
+        })?;
+        if is_ours {
+            return Ok(Some(letter));
+        }
+        letter.discard();
     }
-    let (answers, lines) = engine.amend_one(conversation, |book| {
-        let (answers, lines) = answers_due(engine, conversation)?;
-        book.append(&PassedOn { answers: answers.clone() }).map(|()| (answers, lines))
-    })?;
-    let message = format!("{OWN_OPENING} {OPENING}{}{lines}", if has_prompt { OVERRIDDEN } else { "" });
-    Ok((!answers.is_empty()).then(|| Claim { message, conversation: conversation.clone(), answers }))
+}
+
+/// Deals with the letters whose senders failed or died. What never left is due again, and of what may have left the
+/// person is told, since a second try could have an agent do a thing twice.
+pub(crate) fn settle_abandoned(engine: &Engine) -> Result<()> {
+    for (letter, stage) in engine.store_path().into_iter().flat_map(Letter::abandoned) {
+        let Contents { conversation, answers, .. } = &letter.contents;
+        if stage == Stage::Sending {
+            raise_doubts(engine, conversation, answers)?;
+        } else if !answers.is_empty() {
+            let retraction = NotPassedOn { answers: answers.clone(), letter: letter.name() };
+            engine.amend_one(conversation, |book| book.append(&retraction))?;
+        }
+        letter.discard();
+    }
+    Ok(())
+}
+
+fn raise_doubts(engine: &Engine, conversation: &ConversationId, answers: &[ActId]) -> Result<()> {
+    let stored = engine.store().all_records::<Answered>()?;
+    for Stored { record: answered, .. } in stored.into_iter().filter(|it| answers.contains(&it.record.id())) {
+        let copies = engine.store().items(Select::IdPrefix(&answered.item.to_string()))?;
+        if let Some(Held { value: item, .. }) = merge::items(copies).pop()
+            && let Some(answer) = wording(&item, &answered.words)
+        {
+            doubt::raise(engine, conversation, answered.id(), &item.text, &answer)?;
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn has_answers(engine: &Engine, conversation: &ConversationId) -> Result<bool> {
@@ -87,9 +126,12 @@ pub(crate) fn was_passed_on(engine: &Engine, command: ActId) -> Result<bool> {
 
 fn passed_on(engine: &Engine) -> Result<BTreeSet<ActId>> {
     let (store, mut claims) = (engine.store(), BTreeMap::<ActId, i32>::new());
-    let claimed = store.all_records::<PassedOn>()?.into_iter().map(|stored| (stored.record.answers, 1));
-    let retracted = store.all_records::<NotPassedOn>()?.into_iter().map(|stored| (stored.record.answers, -1));
-    for (answers, change) in claimed.chain(retracted) {
+    let (claimed, retracted) = (store.all_records::<PassedOn>()?, store.all_records::<NotPassedOn>()?);
+    let void: BTreeSet<_> = retracted.iter().filter_map(|stored| stored.record.letter.clone()).collect();
+    let claimed = claimed.into_iter().filter(|it| it.record.letter.as_ref().is_none_or(|name| !void.contains(name)));
+    let retracted = retracted.into_iter().filter(|it| it.record.letter.is_none());
+    let changes = claimed.map(|it| (it.record.answers, 1)).chain(retracted.map(|it| (it.record.answers, -1)));
+    for (answers, change) in changes {
         answers.into_iter().for_each(|answer| *claims.entry(answer).or_default() += change);
     }
     Ok(claims.into_iter().filter(|&(_, count)| count > 0).map(|(answer, _)| answer).collect())
@@ -130,8 +172,17 @@ fn answers_in_force(engine: &Engine) -> Result<Vec<Stored<Answered>>> {
     Ok(answers)
 }
 
-/// `None` if the item has since been reopened, or settled in another way.
 fn line(item: &Item, words: &str) -> Option<String> {
+    let note = match () {
+        () if item.is_stuck() => STUCK_NOTE,
+        () if is_doubt(item) => DOUBT_NOTE,
+        () => "",
+    };
+    Some(format!("\n{}{note}\n  Their answer: {}", bullet(item), wording(item, words)?))
+}
+
+/// `None` if the item has since been reopened, or settled in another way.
+fn wording(item: &Item, words: &str) -> Option<String> {
     let closing =
         item.closing().filter(|closing| closing.at.turn.is_none() && closing.outcome != Outcome::Dismissed)?;
     let chosen = item.options.iter().filter(|option| closing.chosen.contains(&option.key));
@@ -144,10 +195,5 @@ fn line(item: &Item, words: &str) -> Option<String> {
     };
     // They are the person's own, and may be code, so nothing is done to tame them.
     let words = (!words.is_empty()).then(|| format!("\"{}\"", printable(words)));
-    Some(format!(
-        "\n{}{}\n  Their answer: {}",
-        bullet(item),
-        if item.is_stuck() { STUCK_NOTE } else { "" },
-        verdict.into_iter().chain(chosen).chain(words).collect::<Vec<_>>().join(", ")
-    ))
+    Some(verdict.into_iter().chain(chosen).chain(words).collect::<Vec<_>>().join(", "))
 }

@@ -39,7 +39,7 @@ pub(crate) fn deliver_waiting(engine: &Engine, context: &AgentContext) -> Result
         let observed = observe(engine, context, &head.conversation)?;
         // Nobody is there to see a failure, so only a hook that is known to wait is used.
         let is_waiting = observed.condition == Condition::Idle
-            && matches!(Route::to(engine, context, &observed), Ok(Route::WaitingHook(_)));
+            && matches!(Route::to(engine, context, &observed), Ok(Route::WaitingHook));
         if is_waiting
             && answers::has_answers(engine, &id)?
             && send_answers(engine, context, &observed)? == Progress::Delivered
@@ -60,9 +60,9 @@ fn send_answers(engine: &Engine, context: &AgentContext, observed: &Observed) ->
         Err(hold) => return Ok(Progress::Held(hold)),
     };
     // A hook that fired just now may have taken them.
-    let Some(claim) = claim_answers(engine, id, false)? else { return Ok(Progress::Delivered) };
-    match route.send(engine, observed, &claim.message)? {
-        Progress::Held(hold) => claim.retract(engine).map(|()| Progress::Held(hold)),
+    let Some(letter) = claim_answers(engine, id, false)? else { return Ok(Progress::Delivered) };
+    match route.send_letter(engine, observed, letter)? {
+        Progress::Held(hold) => answers::settle_abandoned(engine).map(|()| Progress::Held(hold)),
         // One message holds only so much.
         Progress::Delivered if answers::has_answers(engine, id)? => Ok(Progress::AfterThisTurn),
         progress => Ok(progress),

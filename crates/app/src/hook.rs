@@ -22,6 +22,7 @@ use crate::agents::{self, HookCaller};
 use crate::answers::{claim_answers, has_answers};
 use crate::deliver::{Mailbox, WaiterStart, begin_waiting};
 use crate::expect::check_at_stop;
+use crate::letter::Letter;
 use crate::remind::{self, Reminder, Stop, at_stop, contradicted, skipped};
 use crate::rules;
 
@@ -30,12 +31,13 @@ pub const PATIENCE: Duration = Duration::from_secs(2);
 const FAILURE_PATIENCE: Duration = Duration::from_secs(1);
 const LOOK_INTERVAL: Duration = Duration::from_millis(50);
 
-pub fn respond(engine: &Engine, host: Format, payload: &Payload, caller: &HookCaller) -> Result<Reply> {
+/// The reply, and the letters whose words are in it. Print it through [`send`](crate::letter::send).
+pub fn respond(engine: &Engine, host: Format, payload: &Payload, caller: &HookCaller) -> Result<(Reply, Vec<Letter>)> {
     let (moment, mut signal) = (payload.moment()?, payload.signal());
     // A subagent's payload carries its parent's id. None of its words are the parent's, but its prompts block both.
     let is_subagents = payload.agent_id.is_some();
     if is_subagents && !matches!(signal, Some(Signal::Blocked { .. })) {
-        return Ok(Reply::default());
+        return Ok(Default::default());
     }
     let mailbox = Mailbox::of(engine, &payload.session_id);
     if signal == Some(Signal::Ended) {
@@ -44,7 +46,7 @@ pub fn respond(engine: &Engine, host: Format, payload: &Payload, caller: &HookCa
     }
     let heard = hook_turn(engine.said_now(), host, payload, moment);
     let Some((conversation, ending)) = read_transcript(engine, host, payload, heard.as_ref())? else {
-        return Ok(Reply::default());
+        return Ok(Default::default());
     };
     let has_prompt = moment == Moment::Prompt && heard.is_some();
     let is_heard = owed_hosts::hears_at(host, moment);
@@ -77,12 +79,13 @@ pub fn respond(engine: &Engine, host: Format, payload: &Payload, caller: &HookCa
         agents::note_stuck_in(engine, &conversation)?;
     }
     if !may_tell {
-        return Ok(reply);
+        return Ok((reply, Vec::new()));
     }
-    // Last, since what is claimed must also be printed.
-    let claim = claim_answers(engine, &conversation.id, has_prompt)?;
+    let claimed = claim_answers(engine, &conversation.id, has_prompt)?;
     let mail = mailbox.filter(|_| moment == Moment::Prompt).and_then(|mailbox| mailbox.take());
-    Ok(reply.telling(claim.map(|claim| claim.message), moment == Moment::Stop).telling(mail, false))
+    let words = |letter: &Option<Letter>| letter.as_ref().map(|letter| letter.message().to_owned());
+    let reply = reply.telling(words(&claimed), moment == Moment::Stop).telling(words(&mail), false);
+    Ok((reply, claimed.into_iter().chain(mail).collect()))
 }
 
 /// For the hook that runs beside the usual one, and waits to wake its agent.

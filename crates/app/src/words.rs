@@ -159,6 +159,7 @@ pub fn parties(item: &ItemView) -> String {
         _ if item.kind == ItemKind::Reservation => "asked by a run".to_owned(),
         _ if item.finding == Some(Finding::Contradiction) => format!("{}'s calls contradict this", item.author),
         _ if item.finding == Some(Finding::Unshipped) => format!("left by {}", item.author),
+        _ if item.finding == Some(Finding::Undelivered) => format!("{} may still be waiting", item.author),
         _ if item.finding == Some(Finding::Breach) => format!("done by {}", item.author),
         _ if item.kind.is_gate() => word.to_owned(),
         _ if item.kind == ItemKind::Propose && item.via == Via::Tool => format!("{}'s plan, to approve", item.author),

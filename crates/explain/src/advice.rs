@@ -97,6 +97,9 @@ fn command(item: &ItemView) -> Option<String> {
     let step = match item.waits_on {
         _ if item.stuck => format!("Go to the agent with `owed open {id}`"),
         _ if item.finding == Some(Found::Unshipped) => "Commit and push it".to_owned(),
+        _ if item.finding == Some(Found::Undelivered) => {
+            format!("Look with `owed open {id}`. If the answer is not there, repeat it with `owed answer {id} WORDS`")
+        }
         _ if item.takes_yes_or_no() => format!("Answer with `owed answer {id} yes` or `no`"),
         _ if item.takes_words() && !item.options.is_empty() => {
             format!("Choose with `owed answer {id} OPTION`")

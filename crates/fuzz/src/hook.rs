@@ -13,7 +13,7 @@ pub(crate) fn feed(bytes: &[u8]) -> bool {
         let Some(payload) = hooks.read(line).ok().filter(|payload| payload.transcript_path.is_none()) else {
             continue;
         };
-        if let Ok(reply) = hook::respond(&engine, host.format, &payload, &HookCaller::default()) {
+        if let Ok((reply, _)) = hook::respond(&engine, host.format, &payload, &HookCaller::default()) {
             assert!((hooks.reply)(&reply, &payload.hook_event_name).is_none_or(|json| json.is_object()));
         }
     }

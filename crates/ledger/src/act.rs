@@ -96,6 +96,8 @@ pub enum Finding {
     Breach,
     /// Work was left uncommitted or unpushed.
     Unshipped,
+    /// An answer of the person's may not have reached the agent.
+    Undelivered,
 }
 
 /// Whether the item that an act opens deserves a place on the list.

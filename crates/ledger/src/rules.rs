@@ -48,7 +48,8 @@ impl Speaker {
 pub(crate) fn effect(item: &Item, intent: Intent, link: &Link, speaker: &Speaker) -> Option<Effect> {
     let by_command = link.basis == Basis::Manual && speaker.is_person();
     // What calls or a repository show is not ended by a guess at what words meant.
-    let outlasts_guess = |finding| finding == Finding::Unshipped || intent != Intent::Supersede;
+    let outlasts_guess =
+        |finding| matches!(finding, Finding::Unshipped | Finding::Undelivered) || intent != Intent::Supersede;
     if link.basis == Basis::Inferred && item.finding.is_some_and(outlasts_guess) {
         return None;
     }

@@ -20,6 +20,15 @@ pub(crate) fn page(page: &Page) -> io::Result<()> {
 
 /// One line of JSON.
 pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
+    write(io::stdout(), &json_line(value)?)
+}
+
+/// A hook's reply. Unlike other output, it fails if its reader has gone.
+pub(crate) fn reply(value: &impl Serialize) -> io::Result<()> {
+    io::stdout().write_all(json_line(value)?.as_bytes())
+}
+
+fn json_line(value: &impl Serialize) -> io::Result<String> {
     let json = serde_json::to_string(value)?;
     let mut line = String::with_capacity(json.len() + 1);
     for character in json.chars() {
@@ -31,7 +40,7 @@ pub(crate) fn json(value: &impl Serialize) -> io::Result<()> {
         }
     }
     line.push('\n');
-    write(io::stdout(), &line)
+    Ok(line)
 }
 
 /// Standard output for data in bulk, unless it is a terminal, which such data must not drive.
@@ -54,8 +63,8 @@ pub(crate) fn warning(message: &str) {
 }
 
 /// What a waiting hook says to its agent. Its quotations have lost their control characters already.
-pub(crate) fn wake_message(message: &str) {
-    let _ = write(io::stderr(), message);
+pub(crate) fn wake_message(message: &str) -> io::Result<()> {
+    io::stderr().write_all(message.as_bytes())
 }
 
 /// A page for the person that is not the command's data.

@@ -22,6 +22,8 @@ pub struct Stored<R> {
     pub store: StoreId,
     /// Sorting by this and `store` gives one order in every store: a record comes after all that its writer had seen.
     pub tick: i64,
+    /// Rises with each record that this store takes in, whatever the clock says.
+    pub seq: i64,
     /// It was written here, and neither imported nor pulled.
     pub is_local: bool,
 }
@@ -81,7 +83,7 @@ impl Store {
 
     fn select_records<R: Record>(&self, condition: &str, params: impl Params) -> Result<Vec<Stored<R>>, Error> {
         let sql = format!(
-            "SELECT c.id, r.recorded_at, r.body, r.store, r.tick, r.route
+            "SELECT c.id, r.recorded_at, r.body, r.store, r.tick, r.route, r.seq
              FROM records r JOIN conversations c ON c.key = r.conversation
              WHERE r.kind = ?1 {condition} ORDER BY r.tick, r.store"
         );
@@ -99,6 +101,7 @@ impl Store {
                 record,
                 store: StoreId(row.get(3)?),
                 tick: row.get(4)?,
+                seq: row.get(6)?,
                 is_local,
             }))
         })?;

@@ -1,22 +1,20 @@
-//! Where a message waits for a moment, until a hook of its conversation takes it. Whoever renames the file has it, so
-//! it is either taken once or taken back.
+//! Where a conversation's hooks find the letters that are posted to it, and which of those hooks waits for one.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
-use std::{fs, thread};
 
 use owed_engine::Engine;
-use owed_ledger::{ActId, Anchor, ConversationId};
+use owed_ledger::ConversationId;
 use owed_process::Process;
 use tempfile::NamedTempFile;
 
-const LOOK_INTERVAL: Duration = Duration::from_millis(20);
+use crate::letter::{Letter, address, mail_folder};
 
 #[derive(Debug)]
 pub(crate) struct Mailbox {
-    folder: PathBuf,
-    message: PathBuf,
+    store: PathBuf,
+    conversation: ConversationId,
     /// Names the one hook that waits on the conversation.
     waiter: PathBuf,
 }
@@ -28,36 +26,21 @@ impl Mailbox {
     }
 
     pub(super) fn beside(store: &Path, conversation: &ConversationId) -> Self {
-        let folder = store.with_added_extension("mail");
-        let name = ActId::of(Anchor::default(), &[conversation.as_str()]);
-        Self { message: folder.join(format!("{name}.message")), waiter: folder.join(format!("{name}.waiter")), folder }
+        let waiter = mail_folder(store).join(format!("{}.waiter", address(conversation)));
+        Self { store: store.to_owned(), conversation: conversation.clone(), waiter }
     }
 
-    pub(super) fn put(&self, message: &str) -> io::Result<()> {
-        self.written(message.as_bytes())?.persist_noclobber(&self.message)?;
-        Ok(())
-    }
-
-    pub(crate) fn take(&self) -> Option<String> {
-        let own = self.message.with_added_extension(std::process::id().to_string());
-        fs::rename(&self.message, &own).ok()?;
-        let message = fs::read_to_string(&own).ok();
-        let _ = fs::remove_file(own);
-        message
-    }
-
-    /// Whether a hook took the message in time. Otherwise it is taken back.
-    pub(super) fn is_taken_within(&self, patience: Duration) -> bool {
-        let deadline = Instant::now() + patience;
-        while self.message.exists() && Instant::now() < deadline {
-            thread::sleep(LOOK_INTERVAL);
-        }
-        self.take().is_none()
+    pub(crate) fn take(&self) -> Option<Letter> {
+        Letter::take(&self.store, &self.conversation)
     }
 
     /// The waiter before this one sees the change, and ends.
     pub(super) fn set_waiter(&self, waiter: Process) -> io::Result<()> {
-        self.written(&serde_json::to_vec(&waiter)?)?.persist(&self.waiter)?;
+        let folder = mail_folder(&self.store);
+        owed_store::create_private_folder(&folder)?;
+        let mut file = NamedTempFile::new_in(folder)?;
+        file.write_all(&serde_json::to_vec(&waiter)?)?;
+        file.persist(&self.waiter)?;
         Ok(())
     }
 
@@ -67,12 +50,5 @@ impl Mailbox {
 
     pub(crate) fn dismiss_waiter(&self) {
         let _ = fs::remove_file(&self.waiter);
-    }
-
-    fn written(&self, bytes: &[u8]) -> io::Result<NamedTempFile> {
-        owed_store::create_private_folder(&self.folder)?;
-        let mut file = NamedTempFile::new_in(&self.folder)?;
-        file.write_all(bytes)?;
-        Ok(file)
     }
 }

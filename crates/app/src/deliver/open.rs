@@ -2,16 +2,21 @@
 
 use std::io;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command};
+use std::thread;
+use std::time::Duration;
 
 use owed_engine::{Engine, Result, refusals};
-use owed_ledger::Conversation;
+use owed_ledger::{Conversation, SaidAt};
 use serde::Serialize;
 
 use crate::agents::{is_daemon, last_signal_at, observe};
-use crate::answers::claim_answers;
+use crate::answers::{claim_answers, settle_abandoned};
 use crate::environment::Caller;
+use crate::letter::{Letter, Stage};
 use crate::settings::AgentContext;
+
+const LOOK_INTERVAL: Duration = Duration::from_millis(200);
 
 refusals! {
     enum OpenRefusal {
@@ -84,16 +89,36 @@ fn run_resume(engine: &Engine, conversation: &Conversation, brings_answers: bool
     if !Path::new(folder).is_dir() {
         return Err(OpenRefusal::NoFolder { folder: folder.to_owned() }.into());
     }
-    let claim = if brings_answers { claim_answers(engine, &conversation.id, false)? } else { None };
-    let prompt = claim.as_ref().map(|claim| claim.message.as_str());
-    let words = owed_hosts::resume_words(conversation, prompt).ok_or(OpenRefusal::NoWayBack)?;
+    let mut letter = if brings_answers { claim_answers(engine, &conversation.id, false)? } else { None };
+    let words = owed_hosts::resume_words(conversation, letter.as_ref().map(Letter::message));
+    let words = words.ok_or(OpenRefusal::NoWayBack)?;
+    let cannot_run = |cause| OpenRefusal::CannotRun { program: words[0].clone(), cause };
+    letter.iter_mut().try_for_each(|letter| letter.move_to(Stage::Sending)).map_err(owed_store::Error::from)?;
     let started = engine.said_now();
-    let ran = Command::new(&words[0]).args(&words[1..]).current_dir(folder).status();
-    // A host that could not resume ends with an error before any hook fires.
-    let has_failed =
-        !ran.as_ref().is_ok_and(|status| status.success()) && last_signal_at(engine, &conversation.id)? < Some(started);
-    if let Some(claim) = claim.filter(|_| has_failed) {
-        claim.retract(engine)?;
+    let mut host = Command::new(&words[0]).args(&words[1..]).current_dir(folder).spawn();
+    if let Some(mut letter) = letter {
+        if host.as_mut().is_ok_and(|host| has_resumed(engine, conversation, host, started)) {
+            letter.discard();
+        } else {
+            letter.move_to(Stage::Unsent).map_err(owed_store::Error::from)?;
+            drop(letter);
+            settle_abandoned(engine)?;
+        }
     }
-    ran.map(drop).map_err(|cause| OpenRefusal::CannotRun { program: words[0].clone(), cause }.into())
+    host.and_then(|mut host| host.wait()).map(drop).map_err(|cause| cannot_run(cause).into())
+}
+
+/// A host that could not resume ends with an error before any hook fires. This returns as soon as that is known,
+/// since we die with the host's terminal.
+fn has_resumed(engine: &Engine, conversation: &Conversation, host: &mut Child, started: SaidAt) -> bool {
+    loop {
+        let status = host.try_wait();
+        if last_signal_at(engine, &conversation.id).is_ok_and(|at| at >= Some(started)) {
+            return true;
+        }
+        match status.transpose() {
+            Some(status) => return status.is_ok_and(|status| status.success()),
+            None => thread::sleep(LOOK_INTERVAL),
+        }
+    }
 }

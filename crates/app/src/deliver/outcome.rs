@@ -29,6 +29,8 @@ pub(crate) enum Hold {
     NoRoute,
     OtherMachine,
     Failed(String),
+    /// Sending began, and how it ended is not known.
+    Unconfirmed(String),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -89,6 +91,7 @@ impl Hold {
             Self::NoRoute => "owed cannot reach the agent of such a conversation".to_owned(),
             Self::OtherMachine => "that conversation is on another machine".to_owned(),
             Self::Failed(cause) => format!("waking {agent} failed: {cause}"),
+            Self::Unconfirmed(cause) => format!("{agent} may not have it: {cause}"),
         }
     }
 
@@ -113,6 +116,7 @@ impl Hold {
                 format!("It gets the answer with your next message; {open} takes you there.")
             }
             Self::NeverWoken => "It gets the answer once it has replied to your next message.".to_owned(),
+            Self::Unconfirmed(_) => format!("If that stays in doubt, your list says so; {open} takes you there."),
             Self::NoRoute => "Tell it yourself.".to_owned(),
             Self::OtherMachine => "It goes there with the next `owed sync` or `owed watch` on each side.".to_owned(),
             _ => format!("It gets the answer with your next message; {open} takes you there."),

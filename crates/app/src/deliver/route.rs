@@ -1,5 +1,6 @@
 //! The way to an agent in its own window. No route starts a second process on its conversation.
 
+use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::process::{Command, Stdio};
 use std::thread;
@@ -13,6 +14,7 @@ use owed_process::{End, Limits, Process};
 use super::mailbox::Mailbox;
 use super::outcome::{Hold, Progress};
 use crate::agents::{self, Condition, Observed, Pane};
+use crate::letter::{Contents, Letter, Stage};
 use crate::settings::AgentContext;
 
 /// All that is ever typed. The message goes by the prompt's hook, so no host can take its words for commands.
@@ -22,12 +24,13 @@ const HOOK_PATIENCE: Duration = Duration::from_secs(2);
 const KEYS_PATIENCE: Duration = Duration::from_secs(6);
 const COMMAND_PATIENCE: Duration = Duration::from_secs(15);
 const LOOK_INTERVAL: Duration = Duration::from_millis(50);
+const MAIL_INTERVAL: Duration = Duration::from_millis(20);
 const ERROR_CHARS_MAX: usize = 200;
 
 pub(crate) enum Route {
-    WaitingHook(Mailbox),
+    WaitingHook,
     Command(fn(&ConversationId, &str) -> Vec<String>),
-    Keys { mailbox: Mailbox, pane: Pane, process: Process, is_idle: fn(&str) -> bool },
+    Keys { pane: Pane, process: Process, is_idle: fn(&str) -> bool },
 }
 
 impl Route {
@@ -53,7 +56,7 @@ impl Route {
             {
                 Err(Hold::WokenTooOften)
             }
-            Wake::WaitingHook { .. } => Ok(Self::WaitingHook(mailbox)),
+            Wake::WaitingHook { .. } => Ok(Self::WaitingHook),
             Wake::Keys { .. } if !context.settings.type_into_tmux => Err(Hold::TypingNotAllowed),
             Wake::Keys { is_idle, is_input_empty } => {
                 let pane = presence.as_ref().and_then(|presence| presence.pane.clone());
@@ -61,30 +64,38 @@ impl Route {
                 let is_ready = matches!(condition, Condition::Idle | Condition::Interrupted | Condition::Failed(_))
                     && shows_idle(&pane, process, is_idle)
                     && pane.screen().is_ok_and(|screen| is_input_empty(&screen));
-                if is_ready { Ok(Self::Keys { mailbox, pane, process, is_idle }) } else { Err(Hold::PaneNotReady) }
+                if is_ready { Ok(Self::Keys { pane, process, is_idle }) } else { Err(Hold::PaneNotReady) }
             }
         }
     }
 
     /// Unless the result is held, the message has left us for good.
     pub(crate) fn send(&self, engine: &Engine, observed: &Observed, message: &str) -> Result<Progress> {
+        let conversation = observed.conversation.id.clone();
+        let contents = Contents { conversation, message: message.to_owned(), answers: Vec::new() };
+        match Letter::write(engine.store_path(), contents) {
+            Ok(letter) => self.send_letter(engine, observed, letter),
+            Err(cause) => Ok(Progress::Held(failed(cause))),
+        }
+    }
+
+    /// A letter that is held is left abandoned.
+    pub(super) fn send_letter(&self, engine: &Engine, observed: &Observed, mut letter: Letter) -> Result<Progress> {
         let (id, started) = (&observed.conversation.id, engine.said_now());
         let sent = match self {
-            Self::WaitingHook(mailbox) => mailbox.put(message).and_then(|()| taken(mailbox, HOOK_PATIENCE)),
-            Self::Keys { mailbox, pane, process, is_idle } => mailbox.put(message).and_then(|()| {
-                let typed = pane.type_line(TYPED_PROMPT, || shows_idle(pane, *process, *is_idle));
-                let patience = if typed.is_ok() { KEYS_PATIENCE } else { Duration::ZERO };
-                taken(mailbox, patience).map_err(|untaken| typed.err().unwrap_or(untaken))
+            Self::WaitingHook => post(&mut letter, HOOK_PATIENCE, || Ok(())),
+            Self::Keys { pane, process, is_idle } => post(&mut letter, KEYS_PATIENCE, || {
+                pane.type_line(TYPED_PROMPT, || shows_idle(pane, *process, *is_idle))
             }),
-            Self::Command(words) => run(&words(id, message)),
+            Self::Command(words) => run(&words(id, letter.message()), letter),
         };
-        if let Err(cause) = sent {
-            return Ok(Progress::Held(Hold::Failed(cause.to_string())));
+        if let Err(hold) = sent {
+            return Ok(Progress::Held(hold));
         }
         let is_read = match self {
             _ if matches!(observed.condition, Condition::Working | Condition::Stalled) => false,
             Self::Command(_) => observed.presence.is_some() && hook_fires_after(engine, id, started)?,
-            Self::WaitingHook(_) | Self::Keys { .. } => true,
+            Self::WaitingHook | Self::Keys { .. } => true,
         };
         if !is_read {
             return Ok(Progress::InHostsQueue);
@@ -97,8 +108,23 @@ fn shows_idle(pane: &Pane, process: Process, is_idle: fn(&str) -> bool) -> bool 
     pane.passes_keys_to(process) && pane.title().is_ok_and(|title| is_idle(&title))
 }
 
-fn taken(mailbox: &Mailbox, patience: Duration) -> io::Result<()> {
-    if mailbox.is_taken_within(patience) { Ok(()) } else { Err(io::Error::other("its hook did not take the message")) }
+fn failed(cause: impl ToString) -> Hold {
+    Hold::Failed(cause.to_string())
+}
+
+/// Leaves the letter for a hook, which `summon` has the host start, and takes it back if none comes in time.
+fn post(letter: &mut Letter, patience: Duration, summon: impl FnOnce() -> io::Result<()>) -> Result<(), Hold> {
+    letter.move_to(Stage::Posted).map_err(failed)?;
+    let summoned = summon();
+    let deadline = Instant::now() + patience;
+    while summoned.is_ok() && !letter.has_arrived() && Instant::now() < deadline {
+        thread::sleep(MAIL_INTERVAL);
+    }
+    match letter.move_to(Stage::Unsent) {
+        Ok(()) => Err(summoned.map_or_else(failed, |()| failed("its hook did not take the message"))),
+        Err(_) if letter.has_arrived() => Ok(()),
+        Err(_) => Err(Hold::Unconfirmed("its hook took the message, and did not finish".to_owned())),
+    }
 }
 
 /// A host's queue says nothing of when it is read, but the prompt's hook fires then.
@@ -113,20 +139,34 @@ fn hook_fires_after(engine: &Engine, conversation: &ConversationId, started: Sai
     Ok(false)
 }
 
-fn run(words: &[String]) -> io::Result<()> {
-    let (program, mut errors) = (&words[0], tempfile::tempfile()?);
+/// Only a program that does not start, or ends with an error of its own, is known to have sent nothing.
+fn run(words: &[String], mut letter: Letter) -> Result<(), Hold> {
+    let (program, errors) = (&words[0], tempfile::tempfile().map_err(failed)?);
     let mut command = Command::new(program);
-    command.args(&words[1..]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(errors.try_clone()?);
+    command.args(&words[1..]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(errors.try_clone().map_err(failed)?);
     let limits = Limits { time: COMMAND_PATIENCE, outputs: &[], output_bytes: 0, is_cancelled: &|| false };
-    let end = owed_process::run_tethered(command, &limits);
-    match end.map_err(|error| io::Error::other(format!("cannot run {program}: {error}")))? {
-        End::Exited(status) if status.success() => Ok(()),
-        End::Exited(status) => {
-            let mut said = Vec::new();
-            errors.rewind().and_then(|()| errors.read_to_end(&mut said))?;
-            let said = clip(&one_line(&owed_transcripts::redact(&owed_files::text(&said).text)), ERROR_CHARS_MAX);
-            Err(io::Error::other(if said.is_empty() { format!("{program} ended with {status}") } else { said }))
+    letter.move_to(Stage::Sending).map_err(failed)?;
+    let cause = match owed_process::run_tethered(command, &limits) {
+        Ok(End::Exited(status)) if status.success() => {
+            letter.discard();
+            return Ok(());
         }
-        _ => Err(io::Error::other(format!("{program} did not end within {} seconds", COMMAND_PATIENCE.as_secs()))),
-    }
+        Ok(End::Exited(status)) if status.code().is_some() => {
+            complaint(errors).unwrap_or_else(|| format!("{program} ended with {status}"))
+        }
+        Ok(End::Exited(status)) => return Err(Hold::Unconfirmed(format!("{program} ended with {status}"))),
+        Ok(_) => {
+            let seconds = COMMAND_PATIENCE.as_secs();
+            return Err(Hold::Unconfirmed(format!("{program} did not end within {seconds} seconds")));
+        }
+        Err(error) => format!("cannot run {program}: {error}"),
+    };
+    Err(if letter.move_to(Stage::Unsent).is_ok() { Hold::Failed(cause) } else { Hold::Unconfirmed(cause) })
+}
+
+fn complaint(mut errors: File) -> Option<String> {
+    let mut said = Vec::new();
+    errors.rewind().and_then(|()| errors.read_to_end(&mut said)).ok()?;
+    let said = clip(&one_line(&owed_transcripts::redact(&owed_files::text(&said).text)), ERROR_CHARS_MAX);
+    (!said.is_empty()).then_some(said)
 }

@@ -11,6 +11,7 @@ use owed_process::Process;
 use super::mailbox::Mailbox;
 use crate::agents::{self, HookCaller};
 use crate::answers::claim_answers;
+use crate::letter::Letter;
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(200);
 /// Looking at processes costs more than looking at the mailbox.
@@ -22,7 +23,7 @@ pub enum WaiterStart {
     /// Nobody could be woken, or waiting would hold the host up.
     Leave,
     /// These answers were there already.
-    Wake(String),
+    Wake(Letter),
     Wait,
 }
 
@@ -39,13 +40,13 @@ pub(crate) fn begin_waiting(engine: &Engine, conversation: &ConversationId, may_
     } else {
         None
     };
-    Ok(claim.map_or(WaiterStart::Wait, |claim| WaiterStart::Wake(claim.message)))
+    Ok(claim.map_or(WaiterStart::Wait, WaiterStart::Wake))
 }
 
-/// The message to wake the agent with. `None` once the host has gone, or another waiter has taken over.
+/// The letter to wake the agent with. `None` once the host has gone, or another waiter has taken over.
 ///
 /// It opens no store, so that waiting costs next to nothing.
-pub fn wait(store: &Path, conversation: &ConversationId, caller: &HookCaller) -> Option<String> {
+pub fn wait(store: &Path, conversation: &ConversationId, caller: &HookCaller) -> Option<Letter> {
     let mailbox = Mailbox::beside(store, conversation);
     let is_current = || mailbox.waiter().is_some_and(|waiter| waiter.id == std::process::id());
     let watched = [caller.process, caller.parent];
@@ -54,9 +55,9 @@ pub fn wait(store: &Path, conversation: &ConversationId, caller: &HookCaller) ->
             if !is_current() {
                 return None;
             }
-            if let Some(message) = mailbox.take() {
+            if let Some(letter) = mailbox.take() {
                 mailbox.dismiss_waiter();
-                return Some(message);
+                return Some(letter);
             }
             thread::sleep(LOOK_INTERVAL);
         }

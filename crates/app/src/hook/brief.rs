@@ -4,6 +4,7 @@ use owed_engine::{Engine, Result, merge};
 use owed_hosts::OWN_OPENING;
 use owed_ledger::{Conversation, ConversationId, Item, Side, StandingKind, StandingState};
 
+use crate::answers::is_doubt;
 use crate::quote::{bullets, quote};
 use crate::{rules, vet};
 
@@ -71,7 +72,7 @@ fn listed_nearby(engine: &Engine, conversation: &Conversation, own: &[Item]) -> 
     Ok(items)
 }
 
-/// That an agent is stuck is for the person to know.
+/// That an agent is stuck, or may have missed an answer, is for the person to know.
 fn listed_for_agent(engine: &Engine, conversation: &ConversationId) -> Result<Vec<Item>> {
-    Ok(engine.listed_in(conversation)?.into_iter().filter(|item| !item.is_stuck()).collect())
+    Ok(engine.listed_in(conversation)?.into_iter().filter(|item| !item.is_stuck() && !is_doubt(item)).collect())
 }

@@ -31,6 +31,7 @@ pub(super) fn rank(item: &ItemView) -> Rank {
         () if item.stuck => Consequence::AgentStuck,
         () if item.irreversible.is_some() => Consequence::Irreversible,
         () if matches!(item.finding, Some(Finding::Contradiction | Finding::Breach)) => Consequence::Misled,
+        () if item.finding == Some(Finding::Undelivered) => Consequence::HoldsWorkUp,
         // Its own agent counts for at most one.
         () if item.frees > 1.0 || (item.frees > 0.0 && item.parent.is_some()) => Consequence::HoldsWorkUp,
         () if item.went_ahead => Consequence::WentAhead,

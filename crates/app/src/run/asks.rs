@@ -1,7 +1,7 @@
 //! What the person says to a run: an answer to one of its asks, or that a unit is to be tried again.
 
 use owed_engine::{Command, Engine, Result};
-use owed_ledger::{Act, Conversation, Intent, Item, ItemId, Link, Reason, RecordedAt, Via};
+use owed_ledger::{Act, Conversation, Intent, Item, ItemId, Link, Reason, Via};
 use owed_protocols::ground::{Citation, Moment};
 use owed_runner::{Ask, AskKind, Event, Report, Stage, State};
 use owed_transcripts::redact;
@@ -13,6 +13,7 @@ use crate::environment::{Caller, Environment};
 use crate::gate::{self, GateRefusal};
 use crate::items;
 use crate::plan::{self, Taken};
+use crate::recency::{self, Recency};
 
 const OPEN_QUESTION_WORDS: [&str; 8] = ["which", "what", "where", "when", "who", "whose", "why", "how"];
 
@@ -153,15 +154,15 @@ pub fn send_back(
 }
 
 /// The item that you last answered for a run, and when.
-pub(crate) fn latest_run_answer(engine: &Engine) -> Result<Option<(ItemId, RecordedAt)>> {
+pub(crate) fn latest_run_answer(engine: &Engine) -> Result<Option<(ItemId, Recency)>> {
     let events = engine.store().all_records::<RunEvent>()?;
     let answers = engine.made_by_me(events)?.into_iter().filter_map(|stored| match &stored.record.event {
         Event::Answered { ask, .. } | Event::Replied { ask, .. } => {
-            Some((item_of(&stored.record.plan, ask), stored.recorded))
+            Some((item_of(&stored.record.plan, ask), Recency::of(&stored)))
         }
         _ => None,
     });
-    Ok(answers.max_by_key(|&(_, recorded)| recorded))
+    Ok(recency::last(answers, |&(_, recency)| recency))
 }
 
 /// An agent passes on only a first answer, and only from the person's latest turn.

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use owed_engine::{Command, Engine, Result, TurnVerdict, Undo, refusals};
-use owed_ledger::{ActId, ConversationId, ReadBy, RecordedAt};
+use owed_ledger::{ActId, ConversationId, ReadBy};
 use serde::Serialize;
 
 use crate::environment::Caller;
+use crate::recency::{self, Recency};
 use crate::{answers, rules, run};
 
 refusals! {
@@ -35,15 +36,15 @@ struct Change {
     id: ActId,
     summary: String,
     conversation: ConversationId,
-    recorded: RecordedAt,
+    recency: Recency,
 }
 
 /// Voids the latest command or correction that is still in effect, other than an agent's.
 pub fn undo(engine: &Engine) -> Result<Undone> {
-    let latest = changes_in_effect(engine)?.into_iter().max_by_key(|change| change.recorded);
+    let latest = recency::last(changes_in_effect(engine)?, |change| change.recency);
     // Whoever has just answered a run means that answer, and not some older command.
     if let Some((item, answered)) = run::latest_run_answer(engine)?
-        && latest.as_ref().is_none_or(|change| change.recorded < answered)
+        && latest.as_ref().is_none_or(|change| recency::last([change.recency, answered], |&it| it) == Some(answered))
     {
         return Err(UndoRefusal::RunAnswer { id: item.short() }.into());
     }
@@ -58,7 +59,7 @@ pub fn undo_as(engine: &Engine, caller: Caller) -> Result<Undone> {
 
 /// Your latest command or correction that is still in effect.
 pub fn latest_change(engine: &Engine) -> Result<Option<ActId>> {
-    Ok(changes_in_effect(engine)?.into_iter().max_by_key(|change| change.recorded).map(|change| change.id))
+    Ok(recency::last(changes_in_effect(engine)?, |change| change.recency).map(|change| change.id))
 }
 
 /// Voids this one, whatever has been done since.
@@ -80,8 +81,8 @@ fn changes_in_effect(engine: &Engine) -> Result<Vec<Change>> {
     let undone: BTreeSet<ActId> = undos.iter().map(|undo| undo.record.undoes).collect();
     let commands = engine.made_by_me(commands)?.into_iter().filter(|it| it.record.entry.origin.is_prompt());
     let corrections = engine.made_by_me(verdicts)?.into_iter().filter(|it| it.record.reading.by == ReadBy::Person);
-    let commands = commands.map(|it| (it.record.id, it.record.summary, it.conversation, it.recorded));
-    let corrections = corrections.map(|it| (it.record.id, it.record.summary, it.conversation, it.recorded));
+    let commands = commands.map(|it| (it.record.id, Recency::of(&it), it.record.summary, it.conversation));
+    let corrections = corrections.map(|it| (it.record.id, Recency::of(&it), it.record.summary, it.conversation));
     let in_effect = commands.chain(corrections).filter(|(id, ..)| !undone.contains(id));
-    Ok(in_effect.map(|(id, summary, conversation, recorded)| Change { id, summary, conversation, recorded }).collect())
+    Ok(in_effect.map(|(id, recency, summary, conversation)| Change { id, summary, conversation, recency }).collect())
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use owed_app::agents::HookCaller;
 use owed_app::items::{self, ItemView, Query};
 use owed_app::settings::AgentContext;
-use owed_app::{admin, hook};
+use owed_app::{admin, hook, letter};
 use owed_engine::Input;
 use owed_ledger::Format;
 use serde_json::{Value, json};
@@ -166,11 +166,9 @@ impl Chat {
         payload["prompt_id"] = json!(Some(&self.prompt_id).filter(|_| format != Format::named("gemini-cli")));
         let hooks = owed_hosts::host(format).unwrap().hooks.as_ref().unwrap();
         let payload = hooks.read(payload.to_string().as_bytes()).unwrap();
-        let reply = (hooks.reply)(
-            &hook::respond(&self.machine.engine, format, &payload, &HookCaller::default()).unwrap(),
-            event,
-        )
-        .unwrap_or_default();
+        let (reply, letters) = hook::respond(&self.machine.engine, format, &payload, &HookCaller::default()).unwrap();
+        letter::send(letters, || Ok(())).unwrap();
+        let reply = (hooks.reply)(&reply, event).unwrap_or_default();
         let said = reply["reason"].as_str().or(reply["hookSpecificOutput"]["additionalContext"].as_str());
         said.map(|said| format!("{said}\n")).unwrap_or_default()
     }

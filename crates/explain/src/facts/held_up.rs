@@ -62,6 +62,7 @@ fn by_its_kind(item: &Item) -> Option<String> {
         (_, Some(Finding::Unshipped)) => "This work reaches nobody until it is committed and pushed.".to_owned(),
         (_, Some(Finding::Contradiction)) => "Whatever you decide on this claim rests on something untrue.".to_owned(),
         (_, Some(Finding::Breach)) => "Nothing waits, but what was done against your rule still stands.".to_owned(),
+        (_, Some(Finding::Undelivered)) => "The agent may still be waiting for that answer.".to_owned(),
         (ItemKind::Pause, _) => "No reminder goes out.".to_owned(),
         (ItemKind::Claim | ItemKind::Reservation, _) => "The action that it doubts waits for your answer.".to_owned(),
         _ if item.went_ahead => "Nothing waits, but work now rests on an answer that you did not give.".to_owned(),

@@ -14,6 +14,7 @@ use jiff::Timestamp;
 use owed_app::agents::HookCaller;
 use owed_app::deliver::{self, WaiterStart};
 use owed_app::hook::{self, Fault, Fired, Trace};
+use owed_app::letter::{self, Letter};
 use owed_app::{rules, settings};
 use owed_engine::Engine;
 use owed_hosts::Host;
@@ -66,12 +67,11 @@ pub(crate) fn run(args: Result<Args, clap::Error>, context: &Context) -> ExitCod
     let log = Log { trace: Trace::beside(&store), host };
     end_on_panic(&log);
     let ended = args.map_err(wrong_usage).and_then(|args| match args.wait_on {
-        Some(conversation) => Ok(wait(args.host, &store, &ConversationId(conversation))),
+        Some(conversation) => wait(args.host, &store, &ConversationId(conversation)),
         None if args.wait => start_waiting(args.host, &store, &log),
         None => {
             let _deadline = end_on_hang(&log);
-            answer(args.host, &store)?.into_iter().for_each(|event| log.fired(event));
-            Ok(ExitCode::SUCCESS)
+            answer(args.host, &store, &log).map(|()| ExitCode::SUCCESS)
         }
     });
     ended.map_err(|failure| log.fault(failure)).unwrap_or(ExitCode::SUCCESS)
@@ -129,24 +129,32 @@ fn wrong_usage(error: clap::Error) -> Failure {
     Failure::new(format!("the hook's command line is wrong: {cause}"), "run `owed setup` again")
 }
 
-/// Returns the event's name, unless the store had no part in the answer.
-fn answer(HookedHost { host, hooks }: HookedHost, store: &Path) -> Result<Option<String>, Failure> {
-    let Some(payload) = read(host, hooks)? else { return Ok(None) };
+fn answer(HookedHost { host, hooks }: HookedHost, store: &Path, log: &Log) -> Result<(), Failure> {
+    let Some(payload) = read(host, hooks)? else { return Ok(()) };
     let guarded = hooks.before_tool.as_ref().zip(payload.proposed.as_ref());
     if guarded.is_some_and(|(_, proposed)| !rules::may_forbid(store, proposed, payload.cwd.as_deref())) {
-        return Ok(None);
+        return Ok(());
     }
     let engine = open(store)?;
-    let json = match guarded {
-        Some((before_tool, proposed)) => hook::guard(&engine, (host.format, before_tool), &payload, proposed)?,
+    let (json, letters) = match guarded {
+        Some((before_tool, proposed)) => {
+            (hook::guard(&engine, (host.format, before_tool), &payload, proposed)?, Vec::new())
+        }
         None => {
-            let reply = hook::respond(&engine, host.format, &payload, &HookCaller::of_process(host))?;
-            (hooks.reply)(&reply, &payload.hook_event_name)
+            let (reply, letters) = hook::respond(&engine, host.format, &payload, &HookCaller::of_process(host))?;
+            ((hooks.reply)(&reply, &payload.hook_event_name), letters)
         }
     };
-    json.iter().try_for_each(output::json)?;
-    engine.close_in_haste()?;
-    Ok(Some(payload.hook_event_name))
+    let print = || json.iter().try_for_each(output::reply);
+    let close = || engine.close_in_haste().map(|()| log.fired(payload.hook_event_name));
+    // An objection must not wait for the disk, and a letter must be the last thing that happens.
+    if letters.is_empty() {
+        print()?;
+        return Ok(close()?);
+    }
+    let closed = close();
+    letter::send(letters, print)?;
+    Ok(closed?)
 }
 
 /// `None` if another host runs the hook, as editors do with those that they find in this one's settings.
@@ -172,14 +180,14 @@ fn start_waiting(hooked: HookedHost, store: &Path, log: &Log) -> Result<ExitCode
     // A claimed answer must be printed whatever becomes of the store.
     let _ = engine.close_in_haste();
     drop(deadline);
-    Ok(match start {
-        WaiterStart::Leave => ExitCode::SUCCESS,
-        WaiterStart::Wake(message) => wake_with(&message),
+    match start {
+        WaiterStart::Leave => Ok(ExitCode::SUCCESS),
+        WaiterStart::Wake(letter) => wake_with(letter),
         WaiterStart::Wait => {
             shed_memory(hooked, store, &payload.session_id);
             wait(hooked, store, &payload.session_id)
         }
-    })
+    }
 }
 
 /// Reading the transcript took memory that a hook must not hold for days, so the program starts afresh in this process.
@@ -197,12 +205,12 @@ fn shed_memory(hooked: HookedHost, store: &Path, conversation: &ConversationId) 
 #[cfg(not(unix))]
 fn shed_memory(_: HookedHost, _: &Path, _: &ConversationId) {}
 
-fn wait(hooked: HookedHost, store: &Path, conversation: &ConversationId) -> ExitCode {
-    let message = deliver::wait(store, conversation, &HookCaller::of_process(hooked.host));
-    message.map_or(ExitCode::SUCCESS, |message| wake_with(&message))
+fn wait(hooked: HookedHost, store: &Path, conversation: &ConversationId) -> Result<ExitCode, Failure> {
+    deliver::wait(store, conversation, &HookCaller::of_process(hooked.host)).map_or(Ok(ExitCode::SUCCESS), wake_with)
 }
 
-fn wake_with(message: &str) -> ExitCode {
-    output::wake_message(message);
-    ExitCode::from(WAKE_STATUS)
+fn wake_with(letter: Letter) -> Result<ExitCode, Failure> {
+    let message = letter.message().to_owned();
+    letter::send(vec![letter], || output::wake_message(&message))?;
+    Ok(ExitCode::from(WAKE_STATUS))
 }

@@ -14,7 +14,7 @@ use crate::hooks::{fire, payload};
 use crate::script::{Host, Script};
 use crate::served::Served;
 
-const ASK: &str = "🈸 Shall I delete the old branch?";
+pub(crate) const ASK: &str = "🈸 Shall I delete the old branch?";
 
 pub(crate) fn at_terminal(home: &Home, arguments: &str) -> Ran {
     let mut script = home.command("script");
@@ -27,7 +27,7 @@ pub(crate) fn answer(home: &Home, item: &str, words: &str) -> Ran {
     at_terminal(home, &format!("answer {} {words}", home.item(item)["id"].as_str().unwrap()))
 }
 
-fn asking(home: &Home, host: Host, id: &str, ask: &str) -> Script {
+pub(crate) fn asking(home: &Home, host: Host, id: &str, ask: &str) -> Script {
     let mut script = Script::new(host, id);
     script.minutes_ago(1).person("Tidy up the repository.").agent(ask).save(home);
     script

@@ -18,18 +18,21 @@ use fastrand::Rng;
 
 use crate::harness::{Home, OWED};
 
-/// Runs the simulation with each seed, on a thread whose name says which.
-pub(crate) fn for_each_seed(usual: Range<u64>, simulate: impl Fn(&mut Rng) + Sync) {
-    let seeds = std::env::var("OWED_SEEDS").map_or(usual, |seeds| {
+pub(crate) fn seeds(usual: Range<u64>) -> Range<u64> {
+    std::env::var("OWED_SEEDS").map_or(usual, |seeds| {
         let (first, end) = seeds.split_once("..").expect("OWED_SEEDS is a range, such as 0..100");
         first.parse().unwrap()..end.parse().unwrap()
-    });
+    })
+}
+
+/// Runs the simulation with each seed, on a thread whose name says which.
+pub(crate) fn for_each_seed(usual: Range<u64>, simulate: impl Fn(&mut Rng) + Sync) {
     let fails = |&seed: &u64| {
         let (named, run) =
             (thread::Builder::new().name(format!("seed {seed}")), || simulate(&mut Rng::with_seed(seed)));
         thread::scope(|scope| named.spawn_scoped(scope, run).unwrap().join().is_err())
     };
-    assert_eq!(seeds.filter(fails).collect::<Vec<_>>(), [0; 0], "these seeds failed");
+    assert_eq!(seeds(usual).filter(fails).collect::<Vec<_>>(), [0; 0], "these seeds failed");
 }
 
 /// `owed`, perhaps with a limit on the size of files. Past it a write fails, as on a full disk.

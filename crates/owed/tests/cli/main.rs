@@ -69,6 +69,7 @@ mod searching;
 mod served;
 #[cfg(unix)]
 mod setup;
+mod simulation;
 #[cfg(target_os = "linux")]
 mod slips;
 mod stats;

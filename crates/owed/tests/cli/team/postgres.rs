@@ -237,3 +237,16 @@ fn what_a_recovery_lost_comes_back_from_the_server() {
     assert_eq!(sync(&home)["pulled"]["records"], 1);
     assert_eq!(home.item("drop the table")["outcome"], "dismissed");
 }
+
+#[test]
+#[cfg(target_env = "gnu")]
+#[ignore = "needs PostgreSQL: .ci/postgres"]
+fn faults_in_the_middle_of_an_exchange_lose_and_repeat_nothing() {
+    let cluster = Cluster::start();
+    let with_server = |seed: u64, play: &mut dyn FnMut(&str)| {
+        cluster.sql(&format!("CREATE DATABASE seed_{seed} OWNER owed"));
+        play(&cluster.url("author").replace("/owed?", &format!("/seed_{seed}?")));
+        cluster.sql(&format!("DROP DATABASE seed_{seed} WITH (FORCE)"));
+    };
+    crate::simulation::simulate(0..12, Some(&with_server));
+}
