@@ -66,12 +66,12 @@ fn play(rig: &Rig, seed: u64, server: Option<&str>) -> Tally {
     let (mut agents, mut person) = (agents::Agents::new(), person::Person::default());
     agents.work(&mut world);
     for _ in 0..STEPS {
-        match world.random.u8(..17) {
+        match world.random.u8(..18) {
             0..4 => agents.work(&mut world),
             4..9 => person.answer(&mut world, &mut agents),
             9..11 => person.put_aside(&mut world),
-            11 | 12 => person.undo(&mut world),
-            13 => person.review(&mut world),
+            11 => person.undo(&mut world),
+            12 | 13 => person.review(&mut world),
             14 => world.exchange(),
             15 => world.watch(),
             _ => world.step_a_clock(),

@@ -56,7 +56,10 @@ impl Agents {
         let asks = self.questions..self.questions + world.random.usize(2..5);
         self.questions = asks.end;
         let reply = Vec::from_iter(asks.map(|number| format!("🈸 Shall I rename module {number}?"))).join("\n\n");
-        let lines = agent.script.minutes_ago(-world.clock_minutes[DESK]).runs("ls").agent(&reply).unsaved();
+        // A review judges only what has no mark.
+        let aside = format!("Should I drop table {}?", self.questions);
+        let lines =
+            agent.script.minutes_ago(-world.clock_minutes[DESK]).agent(&aside).runs("ls").agent(&reply).unsaved();
         // The host is caught in the middle of a line.
         let (first, rest) = lines.as_bytes().split_at(world.random.usize(..lines.len()));
         world.home(DESK).append(agent.script.file(), first);

@@ -13,7 +13,7 @@ use super::world::{DESK, LAPTOP, World};
 pub(super) struct Person {
     /// Each is on an item of its own.
     pub(super) commands: Vec<Command>,
-    /// How many conversations `owed review` said that it had reviewed.
+    /// How many conversations `owed review` said that it had stored verdicts on.
     pub(super) reviews: usize,
     /// Each machine's questions, as the person last saw them.
     seen: [Vec<Value>; 2],
@@ -60,7 +60,7 @@ impl Person {
         let Ended { ran, struck } = world.finish(process);
         assert!(ran.status == 0 || struck.is_some(), "{ran:?}");
         command.is_acknowledged = ran.status == 0;
-        self.commands.push(command);
+        self.note(command, world);
     }
 
     pub(super) fn put_aside(&mut self, world: &mut World<'_>) {
@@ -71,7 +71,15 @@ impl Person {
             _ => vec!["snooze", &command.item, "--until", "2999-12-01"],
         };
         command.is_acknowledged = world.attempt(command.machine, Work::Command, &args).is_some();
+        self.note(command, world);
+    }
+
+    /// Sometimes the person thinks better of it at once.
+    fn note(&mut self, command: Command, world: &mut World<'_>) {
         self.commands.push(command);
+        if world.random.u8(..4) == 0 {
+            self.undo(world);
+        }
     }
 
     /// Takes back the last command where it was given, unless the other machine's commands may have come in since.
@@ -86,14 +94,15 @@ impl Person {
 
     pub(super) fn review(&mut self, world: &mut World<'_>) {
         let report = world.attempt(DESK, Work::Review, &["review"]).unwrap_or_default();
-        self.reviews += report["conversations"].as_array().map_or(0, Vec::len);
+        self.reviews +=
+            report["conversations"].as_array().into_iter().flatten().filter(|it| it["verdicts"] != 0).count();
     }
 
     /// A question that the person has not touched. They look at the list only when they remember none.
     fn choose(&mut self, world: &mut World<'_>, verb: Verb) -> Option<Command> {
         let machine = if world.random.u8(..4) == 0 { LAPTOP } else { DESK };
         let is_untouched = |item: &Value| {
-            let is_question = item["kind"] == "ask-action" && item["state"] != "closed";
+            let is_question = item["via"] == "mark" && item["state"] != "closed";
             is_question && self.commands.iter().all(|command| item["id"] != command.item)
         };
         self.seen[machine].retain(is_untouched);

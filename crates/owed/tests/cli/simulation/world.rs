@@ -64,7 +64,7 @@ impl<'a> World<'a> {
             );
             home.append(".config/owed/settings.toml", settings);
         }
-        let verdict = json!({"item": 1, "state": "optional", "turn": 0, "words": ""});
+        let verdict = json!({"item": 1, "state": "open", "turn": 0, "words": ""});
         desk.home.append("verdicts", json!({"items": [verdict], "missed": []}).to_string());
         if has_run {
             assert_eq!(desk.at_terminal("plan plan.toml", "keep\n").status, 0);
