@@ -24,6 +24,8 @@ use crate::crashes::seeds;
 /// A seed spends much of its time waiting for processes.
 const SEEDS_AT_ONCE: usize = 4;
 const STEPS: usize = 10;
+/// Where the usual seeds leave a gap, as they may once the product makes other calls, more are played up to this one.
+const SPARE_SEEDS_END: u64 = 101;
 
 /// Makes a shared ledger for a seed, gives its URL to the function, and removes it.
 type WithServer<'a> = &'a (dyn Fn(u64, &mut dyn FnMut(&str)) + Sync);
@@ -31,7 +33,10 @@ type WithServer<'a> = &'a (dyn Fn(u64, &mut dyn FnMut(&str)) + Sync);
 /// Without a server, the machines exchange exports.
 pub(crate) fn simulate(usual: Range<u64>, server: Option<WithServer<'_>>) {
     let (rig, chosen) = (Rig::new(), seeds(usual.clone()));
-    let (pending, total, failed) = (Mutex::new(chosen.clone()), Mutex::new(Tally::default()), Mutex::new(Vec::new()));
+    let pending = Mutex::new(chosen.start..if chosen == usual { SPARE_SEEDS_END } else { chosen.end });
+    let (total, failed) = (Mutex::new(Tally::default()), Mutex::new(Vec::new()));
+    let is_needed = |seed: &u64| chosen.contains(seed) || !total.lock().unwrap().gaps().is_empty();
+    let next_seed = || pending.lock().unwrap().next().filter(is_needed);
     let play_one = |seed| {
         let mut tally = Tally::default();
         match server {
@@ -41,7 +46,7 @@ pub(crate) fn simulate(usual: Range<u64>, server: Option<WithServer<'_>>) {
         total.lock().unwrap().add(tally);
     };
     let work = || {
-        while let Some(seed) = pending.lock().ok().and_then(|mut seeds| seeds.next()) {
+        while let Some(seed) = next_seed() {
             let named = thread::Builder::new().name(format!("seed {seed}"));
             if thread::scope(|scope| named.spawn_scoped(scope, || play_one(seed)).unwrap().join().is_err()) {
                 failed.lock().unwrap().push(seed);
@@ -52,7 +57,7 @@ pub(crate) fn simulate(usual: Range<u64>, server: Option<WithServer<'_>>) {
     let total = total.into_inner().unwrap();
     #[expect(clippy::print_stdout, reason = "the table is the result of a long run")]
     {
-        println!("seeds {chosen:?}\n{total}");
+        println!("{total}");
     }
     assert_eq!(failed.into_inner().unwrap(), [0; 0], "these seeds failed");
     // Whoever repeats one seed does not expect everything of it.

@@ -11,6 +11,7 @@ use super::person::{Command, Person, Undo, Verb};
 use super::tally::{Checked, Work};
 use super::world::{DESK, LAPTOP, World};
 
+const DROP_CACHES: &str = "UPDATE conversations SET reader = 0; UPDATE checkpoints SET body = x'' WHERE part <> 'presence'; DELETE FROM items";
 /// The rest of an item says where or when it is looked at.
 const COMPARED: [&str; 12] = [
     "id",
@@ -40,8 +41,8 @@ pub(super) fn check(world: &mut World<'_>, agents: &Agents, person: &Person) {
         }
     }
     the_turns_are_those_of_a_clean_reading(world, agents);
-    assert_same(&items, &world.items(LAPTOP, &["--no-sync"]), "the other machine");
     assert_same(&items, &world.items(DESK, &["--no-sync", "--known-at", "2999-01-01"]), "a replay of the records");
+    assert_same(&items, &world.items(LAPTOP, &["--no-sync"]), "the other machine");
 
     let store = rusqlite::Connection::open(world.store(DESK)).unwrap();
     let soundness: String = store.query_row("PRAGMA integrity_check", [], |row| row.get(0)).unwrap();
@@ -50,9 +51,10 @@ pub(super) fn check(world: &mut World<'_>, agents: &Agents, person: &Person) {
         store.query_row("SELECT count(*) FROM records WHERE kind = 'review'", [], |row| row.get(0)).unwrap();
     assert!(reviews as usize >= person.reviews, "a review that was paid for is lost");
     world.tally.note_checked(Checked::Reviews, person.reviews);
-    store.execute_batch("UPDATE conversations SET reader = 0; UPDATE checkpoints SET body = x'' WHERE part <> 'presence'; DELETE FROM items").unwrap();
+    store.execute_batch(DROP_CACHES).unwrap();
     drop(store);
     assert_same(&items, &world.items(DESK, &[]), "a new reading of the stored turns");
+    world.tally.note_checked(Checked::Seeds, 1);
 }
 
 #[track_caller]
@@ -129,6 +131,6 @@ fn the_run_finishes_with_each_units_work_once(world: &mut World<'_>) {
     let report = world.calmly(DESK, Work::Run, &["run", "resume"]);
     let changes = world.desk.git(&format!("diff --numstat main {}", report["branch"].as_str().unwrap()));
     assert_eq!(changes, "1\t0\ta\n1\t0\tb\n", "{report:#}");
-    assert_eq!(world.desk.git("worktree list").lines().count(), 1);
+    assert_eq!(world.desk.git("worktree list").lines().count(), 1, "a worktree is left");
     world.tally.note_checked(Checked::Runs, 1);
 }

@@ -25,6 +25,7 @@ const ALL_WORK: [Work; 8] =
 /// What the checks had to check.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Checked {
+    Seeds,
     AcknowledgedCommands,
     AnswersHeard,
     AnswersHeardThoughInDoubt,

@@ -114,7 +114,7 @@ impl<'a> World<'a> {
         let ended @ Ended { struck, .. } = started.finish();
         let (status, stderr) = (ended.ran.status, &ended.ran.stderr);
         self.story[line] += &format!(" -> {status}, {struck:?} {stderr:.300}");
-        if !self.is_calm {
+        if !self.is_calm || struck.is_some() {
             self.tally.note_process(work, struck.map(|fault| fault.kind));
         }
         self.clock_minutes[machine] += struck.filter(|it| it.kind == Kind::ClockStep).map_or(0, |it| it.amount);
@@ -163,7 +163,8 @@ impl<'a> World<'a> {
             return;
         }
         let file = self.home(from).path("export.jsonl");
-        let (name, _) = (file.to_str().unwrap(), fs::remove_file(&file));
+        let name = file.to_str().unwrap();
+        let _ = fs::remove_file(name);
         if self.attempt(from, Work::Exchange, &["export", name]).is_some() {
             self.attempt(to, Work::Exchange, &["import", name]);
         } else {

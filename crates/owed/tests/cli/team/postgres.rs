@@ -266,5 +266,5 @@ fn faults_in_the_middle_of_an_exchange_lose_and_repeat_nothing() {
         play(&cluster.url("author").replace("/owed?", &format!("/seed_{seed}?")));
         cluster.sql(&format!("DROP DATABASE seed_{seed} WITH (FORCE)"));
     };
-    crate::simulation::simulate(0..12, Some(&with_server));
+    crate::simulation::simulate(0..8, Some(&with_server));
 }
