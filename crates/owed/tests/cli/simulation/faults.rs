@@ -78,7 +78,7 @@ pub(super) fn clock_step(random: &mut Rng) -> i64 {
 /// The compiled library, and the programs that stand in for others.
 pub(super) struct Rig {
     folder: Home,
-    program: PathBuf,
+    pub(super) program: PathBuf,
 }
 
 pub(super) struct Started {
@@ -108,6 +108,8 @@ impl Rig {
         let mut command = home.command(&self.program);
         command.env("LD_PRELOAD", self.folder.path("faults.so")).env("CLOCK_MINUTES", clock_minutes.to_string());
         command.env("PATH", format!("{}:/usr/bin:/bin", self.folder.path("").display())).env("TMPDIR", home.path(""));
+        // Clearing huge pages is a good part of the time of so short a process.
+        command.env("MIMALLOC_ALLOW_THP", "0");
         command
     }
 }

@@ -67,7 +67,8 @@ impl<'a> World<'a> {
         let verdict = json!({"item": 1, "state": "open", "turn": 0, "words": ""});
         desk.home.append("verdicts", json!({"items": [verdict], "missed": []}).to_string());
         if has_run {
-            assert_eq!(desk.at_terminal("plan plan.toml", "keep\n").status, 0);
+            let take = ["-qec", &format!("'{}' plan plan.toml", rig.program.display()), "/dev/null"];
+            assert_eq!(desk.home.finish(desk.command("script").args(take), "keep\n").status, 0);
         }
         Self {
             rig,
