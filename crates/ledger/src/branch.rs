@@ -14,6 +14,16 @@ impl Turn {
     pub fn only_undoes(&self) -> bool {
         self.text.is_empty() && self.undoes() && self.events.iter().all(is_undoing)
     }
+
+    /// Drops its words and calls, unless it is provisional or takes turns back. What is left still tells which turns
+    /// stand, and who spoke when.
+    #[must_use]
+    pub fn into_outline(self) -> Self {
+        if self.provisional || self.undoes() {
+            return self;
+        }
+        Self { at: self.at, ..Self::new(self.id, self.anchor, self.origin, "", "") }
+    }
 }
 
 fn is_undoing(event: &Event) -> bool {

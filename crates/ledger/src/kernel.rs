@@ -1,16 +1,18 @@
 //! The fold from entries to items and standings.
 
+mod index;
 mod opening;
 mod parties;
 mod settling;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use self::index::{OpenIndex, awaits_person};
 use self::parties::{Parties, UNNAMED_AGENT};
 use crate::rules::Speaker;
-use crate::{Act, AsOf, Basis, Entry, Intent, Item, ItemId, Link, Origin, Standing};
+use crate::{Act, AsOf, Basis, Entry, Intent, Item, ItemId, Link, Origin, Reason, Standing};
 
 /// The items and standings of one conversation, after some number of entries.
 ///
@@ -31,6 +33,7 @@ use crate::{Act, AsOf, Basis, Entry, Intent, Item, ItemId, Link, Origin, Standin
 /// # Ok::<(), owed_ledger::NeedsHistory>(())
 /// ```
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self")]
 pub struct Ledger {
     items: BTreeMap<ItemId, Item>,
     /// These two index the open items, and the superseded ones that a turn can still settle, oldest first. With them,
@@ -47,6 +50,25 @@ pub struct Ledger {
     opened_count: u32,
     /// [`Self::compact`] has taken out some closed or faded items or standings.
     compacted: bool,
+    /// The items that [`Self::shed`] has taken out since.
+    #[serde(skip)]
+    shed: BTreeSet<ItemId>,
+    #[serde(skip)]
+    index: OpenIndex,
+}
+
+impl Serialize for Ledger {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Ledger {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (ledger, mut index) = (Self::deserialize(deserializer)?, OpenIndex::default());
+        ledger.open().for_each(|item| index.follow(item));
+        Ok(Self { index, ..ledger })
+    }
 }
 
 /// What one entry did.
@@ -78,9 +100,11 @@ impl Ledger {
     pub fn apply(&mut self, entry: &Entry) -> Result<Changes, NeedsHistory> {
         let needs_history = |act: &Act, link: &Link| {
             let by_command = link.basis == Basis::Manual && !self.standings.contains_key(&link.target);
-            (by_command || act.intent == Intent::Reversal) && !self.items.contains_key(&link.target)
+            let may_be_compacted = self.compacted && (by_command || act.intent == Intent::Reversal);
+            let is_shed = reaches_settled(act, link) && self.shed.contains(&link.target);
+            (may_be_compacted || is_shed) && !self.items.contains_key(&link.target)
         };
-        if self.compacted && entry.acts.iter().any(|act| act.links.iter().any(|link| needs_history(act, link))) {
+        if entry.acts.iter().any(|act| act.links.iter().any(|link| needs_history(act, link))) {
             return Err(NeedsHistory);
         }
         Ok(self.fold(entry))
@@ -89,13 +113,27 @@ impl Ledger {
     /// Takes out what is closed or faded, apart from `keep`, so that a saved ledger stays small.
     pub fn compact(&mut self, keep: &BTreeSet<ItemId>) {
         let count = self.items.len() + self.standings.len();
-        let needed: BTreeSet<ItemId> = self.open.iter().chain(&self.superseded).chain(keep).copied().collect();
+        let needed = self.unsettled_and(keep);
         self.items.retain(|id, _| needed.contains(id));
         // The agreement of a kept item stays too, because reopening the item withdraws it.
         let agreements = keep.iter().map(|id| id.agreement());
         let recent: BTreeSet<ItemId> = self.recent_standings.iter().flatten().copied().chain(agreements).collect();
         self.standings.retain(|id, _| recent.contains(id) || needed.contains(id));
-        self.compacted |= self.items.len() + self.standings.len() < count;
+        self.compacted |= self.items.len() + self.standings.len() < count || !std::mem::take(&mut self.shed).is_empty();
+    }
+
+    /// Gives up the closed and faded items, apart from `keep`, so that a long fold need not hold them all. Unlike
+    /// [`Self::compact`] it remembers which they were, so only an entry that bears on one of them [`NeedsHistory`].
+    pub fn shed(&mut self, keep: &BTreeSet<ItemId>) -> Vec<Item> {
+        let needed = self.unsettled_and(keep);
+        let shed: Vec<Item> = self.items.extract_if(.., |id, _| !needed.contains(id)).map(|(_, item)| item).collect();
+        self.shed.extend(shed.iter().map(|item| item.id));
+        shed
+    }
+
+    /// How many items it still holds.
+    pub fn item_count(&self) -> usize {
+        self.items.len()
     }
 
     /// Any item that the ledger still holds. Readers use [`Self::unsettled`], which compaction does not affect.
@@ -118,6 +156,11 @@ impl Ledger {
     /// The open items, oldest first.
     pub fn open(&self) -> impl DoubleEndedIterator<Item = &Item> + Clone {
         self.open.iter().filter_map(|id| self.items.get(id))
+    }
+
+    /// The open items whose text has these very words, newest first.
+    pub fn open_with<'a>(&'a self, words: &str) -> impl Iterator<Item = &'a Item> {
+        self.index.likely_with(words).filter_map(|id| self.item(id)).filter(move |item| item.text.contains(words))
     }
 
     /// The superseded items that have not faded, oldest first.
@@ -164,14 +207,30 @@ impl Ledger {
         // The flag is cleared after the acts, so that the person's first turn after an agent went ahead cannot supersede
         // the item.
         if entry.origin == Origin::Person && entry.turn.is_some() {
-            self.update_open(&mut changes, |item| {
-                // A local command, such as `/exit`, has no act.
-                let is_first_word = !item.written_since && !entry.acts.is_empty() && item.opened.turn != entry.turn;
-                item.written_since |= is_first_word;
-                std::mem::take(&mut item.unnoticed) | is_first_word
-            });
+            self.hear_person(entry, &mut changes);
         }
         changes
+    }
+
+    fn hear_person(&mut self, entry: &Entry, changes: &mut Changes) {
+        self.index.awaiting_person.retain(|id| {
+            let Some(item) = self.items.get_mut(id) else { return false };
+            // A local command, such as `/exit`, has no act.
+            let is_first_word = !item.written_since && !entry.acts.is_empty() && item.opened.turn != entry.turn;
+            item.written_since |= is_first_word;
+            changes.touched.extend((std::mem::take(&mut item.unnoticed) || is_first_word).then_some(*id));
+            awaits_person(item)
+        });
+    }
+
+    fn unsettled_and(&self, others: &BTreeSet<ItemId>) -> BTreeSet<ItemId> {
+        self.open.iter().chain(&self.superseded).chain(others).copied().collect()
+    }
+
+    fn reindex(&mut self, id: ItemId) {
+        if let Some(item) = self.items.get(&id) {
+            self.index.follow(item);
+        }
     }
 
     /// Where the item is in one of the two indexes, or where it would go.
@@ -200,4 +259,9 @@ impl Ledger {
         let changed = self.open.iter().filter(|id| self.items.get_mut(id).is_some_and(&mut update));
         changes.touched.extend(changed);
     }
+}
+
+/// Any other link reaches only what a compacted ledger holds, so that compacting never changes a result.
+fn reaches_settled(act: &Act, link: &Link) -> bool {
+    link.basis == Basis::Manual || link.reason == Reason::AnsweredAgain || act.intent == Intent::Reversal
 }

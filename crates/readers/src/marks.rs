@@ -112,8 +112,9 @@ impl Marks {
         let is_specific = !normal.is_empty() && (names_target || normal.contains(' ') || quoted != bracket);
         let occurs_in = |text: &str| is_specific && text.contains(quoted);
         let ledger = context.ledger;
-        let items = ledger.open().rev().chain(ledger.superseded().rev());
-        let theirs = items.filter(|item| !context.wrote(item)).find(|item| occurs_in(&item.text)).map(|item| item.id);
+        let open = || is_specific.then(|| ledger.open_with(quoted)).into_iter().flatten();
+        let superseded = ledger.superseded().rev().filter(|item| occurs_in(&item.text));
+        let theirs = open().chain(superseded).find(|item| !context.wrote(item)).map(|item| item.id);
         let other = self.speakers.iter().rfind(|speaker| speaker.name != context.turn.author);
         let quotes = theirs.is_some() || other.is_some_and(|speaker| occurs_in(&speaker.words));
         context.reading.brackets.push(Bracket { text: bracket.to_owned(), quotes });
@@ -121,7 +122,7 @@ impl Marks {
             return theirs;
         }
         let labelled = self.paragraphs.iter().rfind(|marked| marked.bracket.as_ref() == Some(&normal));
-        let own = || ledger.open().rev().find(|item| occurs_in(&item.text)).map(|item| item.id);
+        let own = || open().next().map(|item| item.id);
         let standing =
             || ledger.recent_standings().find(|standing| occurs_in(&standing.text)).map(|standing| standing.id);
         theirs.or(labelled.map(|marked| marked.act)).or_else(own).or_else(standing)

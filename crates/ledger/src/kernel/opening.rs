@@ -117,6 +117,7 @@ impl Ledger {
         changes.opened.push(item.id);
         changes.touched.insert(item.id);
         self.open.push(item.id);
+        self.index.follow(&item);
         self.items.insert(item.id, item);
     }
 

@@ -1,6 +1,6 @@
 //! How a linked act changes the item or standing that it names.
 
-use super::{Changes, Ledger};
+use super::{Changes, Ledger, reaches_settled};
 use crate::rules::{self, Speaker};
 use crate::{
     Act, Basis, Closing, Effect, Entry, Evidence, Intent, Item, ItemCheck, ItemId, ItemKind, Link, Outcome, Place,
@@ -22,9 +22,7 @@ impl Ledger {
         changes: &mut Changes,
     ) {
         let id = link.target;
-        // Any other link reaches only what a compacted ledger holds, so that compacting never changes a result.
-        let reaches_all =
-            link.basis == Basis::Manual || link.reason == Reason::AnsweredAgain || act.intent == Intent::Reversal;
+        let reaches_all = reaches_settled(act, &link);
         let ends_standing = act.intent == Intent::Release && self.standings.contains_key(&id);
         if (reaches_all || self.is_recent_standing(id))
             && let Some(standing) = self.standings.get_mut(&id)
@@ -37,6 +35,7 @@ impl Ledger {
         let Some(item) = item else { return };
         if rules::restates(item, act.intent, &link, speaker) {
             self.items.entry(id).and_modify(|item| item.text.clone_from(&act.text));
+            self.reindex(id);
             changes.touched.insert(id);
             return;
         }
@@ -53,13 +52,12 @@ impl Ledger {
         let is_persons = speaker.verified && speaker.party.side == Side::Person && evidence.link.basis == Basis::Manual;
         let waits_for_parts = match effect {
             Effect::Closed(_) if self.has_checked_part(id) && !is_persons => true,
-            Effect::Closed(Outcome::Kept | Outcome::Answered) => {
-                !self.is_task_list(id) && !self.open_children(id).is_empty()
-            }
+            Effect::Closed(Outcome::Kept | Outcome::Answered) => !self.is_task_list(id) && self.has_open_child(id),
             _ => false,
         };
         let effect = if waits_for_parts { Effect::ChildOpen } else { effect };
         self.apply_effect(id, act, Evidence { effect, ..evidence }, speaker, changes);
+        self.reindex(id);
     }
 
     fn apply_effect(&mut self, id: ItemId, act: &Act, evidence: Evidence, speaker: &Speaker, changes: &mut Changes) {
@@ -147,7 +145,7 @@ impl Ledger {
     /// Snoozes the task's list for as long as all its open tasks are snoozed.
     fn snooze_task_list_of(&mut self, task: ItemId, changes: &mut Changes, evidence: &Evidence) {
         let Some(list) = self.task_list_of(task) else { return };
-        let ends = self.open_children(list).into_iter().map(|part| self.item(part).and_then(|it| it.snoozed_until));
+        let ends = self.open_children(list).map(|part| self.item(part).and_then(|it| it.snoozed_until));
         if let Some(until) = ends.min().flatten() {
             self.items.entry(list).and_modify(|item| item.snoozed_until = Some(until));
             self.note(list, evidence.clone(), changes);
@@ -197,6 +195,7 @@ impl Ledger {
             standing.state = if state == State::Open { StandingState::InForce } else { StandingState::Finished };
         }
         self.items.entry(id).and_modify(|item| item.state = state);
+        self.reindex(id);
         self.note(id, evidence, changes);
     }
 
@@ -228,27 +227,31 @@ impl Ledger {
         let whole =
             self.unsettled(self.item(part)?.parent?).filter(|it| it.kind == ItemKind::Promise && it.check.is_none())?;
         let is_done = outcome == Outcome::Kept || self.item(part).is_some_and(is_task);
-        (is_done && self.open_children(whole.id).is_empty()).then_some(whole.id)
+        (is_done && !self.has_open_child(whole.id)).then_some(whole.id)
     }
 
     /// Closing a task list closes its tasks.
     fn is_task_list(&self, id: ItemId) -> bool {
         self.item(id).is_some_and(|item| item.kind == ItemKind::Promise)
-            && self.open().filter(|item| item.parent == Some(id)).all(is_task)
+            && self.index.parts_of(id).filter_map(|part| self.item(part)).all(is_task)
     }
 
     fn has_checked_part(&self, id: ItemId) -> bool {
         let wholes =
             |part: &Item| std::iter::successors(part.parent, |&whole| self.item(whole)?.parent).take(self.open.len());
-        self.open().any(|part| part.check.is_some() && wholes(part).any(|whole| whole == id))
+        self.index.checked_parts().filter_map(|part| self.item(part)).any(|part| wholes(part).any(|whole| whole == id))
     }
 
     fn task_list_of(&self, task: ItemId) -> Option<ItemId> {
         self.item(task)?.parent.filter(|&parent| self.is_task_list(parent))
     }
 
-    fn open_children(&self, id: ItemId) -> Vec<ItemId> {
-        self.open().filter(|item| item.parent == Some(id) && item.id != id).map(|item| item.id).collect()
+    fn open_children(&self, id: ItemId) -> impl Iterator<Item = ItemId> {
+        self.index.parts_of(id).filter(move |&part| part != id)
+    }
+
+    fn has_open_child(&self, id: ItemId) -> bool {
+        self.open_children(id).next().is_some()
     }
 }
 

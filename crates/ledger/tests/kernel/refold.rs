@@ -83,6 +83,32 @@ proptest! {
             prop_assert!(refolded.superseded().eq(in_state(State::Superseded)));
         }
     }
+
+    #[test]
+    fn the_index_that_is_kept_up_finds_what_a_search_of_the_open_items_does(entries in entries(), words in "[0-9]{0,2}") {
+        let (mut ledger, words) = (Ledger::default(), format!("e {words}"));
+        for mut entry in entries {
+            entry.acts[0].text.insert_str(0, "table ");
+            ledger.apply(&entry).unwrap();
+            // Loading builds the index anew.
+            prop_assert_eq!(&ledger, &serde_json::from_str(&serde_json::to_string(&ledger).unwrap()).unwrap());
+            prop_assert!(ledger.open_with(&words).eq(ledger.open().rev().filter(|item| item.text.contains(&words))));
+        }
+    }
+
+    #[test]
+    fn a_ledger_that_sheds_its_items_loses_none_or_says_that_it_needs_one(entries in entries()) {
+        let (mut ledger, mut items, mut folded) = (Ledger::default(), BTreeMap::new(), 0);
+        while entries.get(folded).is_some_and(|entry| ledger.apply(entry).is_ok()) {
+            items.extend(ledger.shed(&BTreeSet::new()).into_iter().map(|item| (item.id, item)));
+            folded += 1;
+        }
+        if let Some(refused) = entries.get(folded) {
+            prop_assert!(items.contains_key(&refused.acts[0].links[0].target));
+        }
+        items.extend(everything(&ledger).0);
+        prop_assert_eq!((items, everything(&ledger).1), everything(&Ledger::replay(&entries[..folded], AsOf::LATEST)));
+    }
 }
 
 #[test]
