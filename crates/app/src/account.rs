@@ -2,23 +2,30 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use owed_engine::{Engine, Result, add_subagents};
 use owed_evidence::Account;
-use owed_ledger::{AsOf, Conversation, Turn};
+use owed_ledger::{AsOf, Conversation, Turn, undone_positions};
 use owed_store::Head;
 
-/// A conversation's turns, and what its calls show.
+/// What a conversation's calls show.
 pub struct Work {
-    pub turns: Vec<Turn>,
     pub account: Account,
     pub(crate) head: Option<Head>,
 }
 
 impl Work {
-    pub fn of(engine: &Engine, conversation: &Conversation) -> Result<Self> {
-        let heads = engine.store().heads()?;
-        let (turns, account) = account(engine, conversation, &heads)?;
-        Ok(Self { turns, account, head: heads.into_iter().find(|head| head.conversation.id == conversation.id) })
+    /// `follow` sees each turn of the live branch with its position, since none is kept.
+    pub fn of(engine: &Engine, conversation: &Conversation, mut follow: impl FnMut(&Turn, u32)) -> Result<Self> {
+        let (heads, history) = (engine.store().heads()?, engine.history(&conversation.id, AsOf::LATEST));
+        let (undone, subagents) =
+            (undone_positions(&history.outline()?), subagent_turns(engine, conversation, &heads)?);
+        let account = history.each_turn()?.process_results(|turns| {
+            let live = (0..).zip(turns.map(|(turn, _)| turn)).filter(|(position, _)| !undone.contains(position));
+            let live = live.inspect(|(position, turn)| follow(turn, *position));
+            Account::of_live(live, &subagents, conversation.folder.as_deref())
+        })?;
+        Ok(Self { account, head: heads.into_iter().find(|head| head.conversation.id == conversation.id) })
     }
 }
 

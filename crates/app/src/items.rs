@@ -18,4 +18,4 @@ pub use self::section::{Excerpt, Section};
 pub use self::view::{ItemView, StateView, TurnView};
 pub(crate) use self::view::{said_or_seen, timestamp};
 pub use self::viewer::view_of;
-pub(crate) use self::viewer::{Viewer, find_view, own_item, viewer};
+pub(crate) use self::viewer::{Viewer, find_view, find_views, own_item, viewer, views_of};

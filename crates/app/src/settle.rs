@@ -8,11 +8,14 @@ mod refusal;
 mod seen;
 mod undo;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use owed_engine::{Book, Command, Engine, Error, Result};
-use owed_ledger::{Act, ActId, Effect, Intent, Item, ItemId, ItemKind, Ledger, Link, Reason, SaidAt, Side, Via};
+use owed_engine::{Answered, Book, Command, Engine, Error, FoundItem, Result};
+use owed_ledger::{
+    Act, ActId, ConversationId, Effect, Intent, Item, ItemId, ItemKind, Ledger, Link, Reason, SaidAt, Side, Via,
+};
+use owed_store::Held;
 use owed_transcripts::redact;
 
 use self::answer::answer_for_agent;
@@ -27,6 +30,8 @@ pub use self::undo::{Undone, latest_change, undo, undo_as, undo_change};
 use crate::environment::Caller;
 use crate::items::{self, ItemView};
 use crate::rules;
+
+const SUMMARY_IDS_MAX: usize = 12;
 
 #[derive(Debug, Clone)]
 pub enum Verb {
@@ -55,48 +60,81 @@ pub fn settle(engine: &Engine, ids: &[String], verb: &Verb, caller: Caller) -> R
     Ok(record(engine, ids, verb, caller)?.0)
 }
 
+/// What one conversation records of a command: only what bears on its own items and standings.
+#[derive(Default)]
+struct Share {
+    acts: Vec<Act>,
+    answers: Vec<Answered>,
+}
+
+/// What one of a command's ids names, and what the command does to it.
+struct Target {
+    id: ItemId,
+    intent: Intent,
+    conversations: BTreeSet<ConversationId>,
+    /// `None` for a standing.
+    item: Option<Held<Item>>,
+}
+
 /// Also returns the items that got an answer for their agent to hear.
-fn record(engine: &Engine, ids: &[String], verb: &Verb, caller: Caller) -> Result<(Vec<ItemView>, Vec<ItemId>)> {
-    let (mut items, mut conversations, mut acts) = (Vec::<Item>::new(), BTreeSet::new(), Vec::new());
-    let (command_id, mut answers) = (engine.new_id(&ids.join(" ")), Vec::new());
+fn record(engine: &Engine, ids: &[String], verb: &Verb, caller: Caller) -> Result<(Vec<ItemView>, BTreeSet<ItemId>)> {
+    let (command, mut owners) = (engine.new_id(&ids.join(" ")), engine.owners());
+    let (mut shares, mut items, mut answered) = (BTreeMap::<_, Share>::new(), Vec::new(), BTreeSet::new());
     for id in ids {
-        let mut is_in_conflict = false;
-        let (target, intent) = match (engine.find_item(id), verb) {
-            (Ok(found), Verb::Dismiss) if found.held.value.closing().is_some() && engine.find_standing(id).is_ok() => {
-                conversations.extend(found.conversations);
-                (found.held.value.id, Intent::Release)
+        let Target { id: target, intent, conversations, item } = target(engine, id, verb, caller)?;
+        let answer = match &item {
+            Some(held) if caller == Caller::Person && owners.is_mine(&held.conversation.id)? => {
+                answer_for_agent(command, &held.value, verb)?
             }
-            (Err(Error::NoSuchItem(_)), Verb::Dismiss) => {
-                let (standing, holders) = engine.find_standing(id)?;
-                rules::check_may_change(engine, standing, caller)?;
-                conversations.extend(holders);
-                (standing, Intent::Release)
-            }
-            (found, _) => {
-                let found = found?;
-                let item = found.held.value;
-                let target = (item.id, verb.intent_for(&item, engine.now())?);
-                if caller == Caller::Person && engine.owners().is_mine(&found.held.conversation.id)? {
-                    answers.extend(answer_for_agent(command_id, &item, verb)?);
-                }
-                is_in_conflict = item.is_in_conflict();
-                conversations.extend(found.conversations);
-                items.push(item);
-                target
-            }
+            _ => None,
         };
-        acts.push(verb.act(command_id.derive(id), intent, target, is_in_conflict));
+        let is_in_conflict = item.as_ref().is_some_and(|held| held.value.is_in_conflict());
+        let act = verb.act(command.derive(id), intent, target, is_in_conflict);
+        for conversation in conversations {
+            let share = shares.entry(conversation).or_default();
+            share.acts.push(act.clone());
+            share.answers.extend(answer.clone());
+        }
+        items.extend(item.map(|_| target));
+        answered.extend(answer.map(|_| target));
     }
-    let summary = format!("{} {}", verb.name(), ids.join(" "));
-    let command = Command::new(command_id, summary, caller.origin(), caller.name(), acts);
-    let check = |ledgers: &[Ledger]| items.iter().try_for_each(|item| took_effect(item.id, ledgers));
+    let (summary, named) = (summary(verb, ids), BTreeSet::from_iter(&items));
     let edit = |book: &mut Book<'_>| {
-        book.command(command.clone())?;
+        let Share { acts, answers } = &shares[book.conversation()];
+        book.command(Command::new(command, summary.clone(), caller.origin(), caller.name(), acts.clone()))?;
         answers.iter().try_for_each(|answer| book.append(answer))
     };
-    engine.amend(&conversations, edit, check)?;
-    let views = items.iter().map(|item| items::find_view(engine, &item.id.to_string()));
-    Ok((views.collect::<Result<_>>()?, answers.iter().map(|answer| answer.item).collect()))
+    let check = |ledger: &Ledger| refuse_if_void(ledger.items().into_iter().filter(|item| named.contains(&item.id)));
+    engine.amend_each(&shares.keys().cloned().collect(), edit, check)?;
+    drop(shares);
+    Ok((items::find_views(engine, items)?, answered))
+}
+
+fn target(engine: &Engine, id: &str, verb: &Verb, caller: Caller) -> Result<Target> {
+    let standing = |id, conversations| Target { id, intent: Intent::Release, conversations, item: None };
+    match (engine.find_item(id), verb) {
+        (Ok(found), Verb::Dismiss) if found.held.value.closing().is_some() && engine.find_standing(id).is_ok() => {
+            Ok(standing(found.held.value.id, found.conversations))
+        }
+        (Err(Error::NoSuchItem(_)), Verb::Dismiss) => {
+            let (id, holders) = engine.find_standing(id)?;
+            rules::check_may_change(engine, id, caller)?;
+            Ok(standing(id, holders))
+        }
+        (found, _) => {
+            let FoundItem { held, conversations } = found?;
+            let intent = verb.intent_for(&held.value, engine.now())?;
+            Ok(Target { id: held.value.id, intent, conversations, item: Some(held) })
+        }
+    }
+}
+
+/// Every conversation that the command bears on keeps a copy, so it stays short.
+fn summary(verb: &Verb, ids: &[String]) -> String {
+    match ids.split_at_checked(SUMMARY_IDS_MAX) {
+        Some((named, rest @ [_, ..])) => format!("{} {} and {} more", verb.name(), named.join(" "), rest.len()),
+        _ => format!("{} {}", verb.name(), ids.join(" ")),
+    }
 }
 
 impl Verb {
@@ -177,8 +215,11 @@ fn closing_intent(item: &Item, answer: Option<Decision>, chosen: &[String]) -> R
 
 /// The kernel decides who may do what. This says why it left a command on the item without effect.
 pub(crate) fn took_effect(id: ItemId, ledgers: &[Ledger]) -> Result<()> {
-    let mut copies = ledgers.iter().filter_map(|ledger| ledger.item(id));
-    copies.find_map(refusal_by_kernel).map_or(Ok(()), |refusal| Err(refusal.into()))
+    refuse_if_void(ledgers.iter().filter_map(|ledger| ledger.item(id)))
+}
+
+fn refuse_if_void<'a>(mut items: impl Iterator<Item = &'a Item>) -> Result<()> {
+    items.find_map(refusal_by_kernel).map_or(Ok(()), |refusal| Err(refusal.into()))
 }
 
 fn refusal_by_kernel(item: &Item) -> Option<SettleRefusal> {

@@ -1,10 +1,10 @@
 //! What each conversation's agent is doing, as of its last sync. It is a cache, saved beside the checkpoint.
 
-use owed_ledger::{Activity, AsOf, ConversationId, ItemId, SaidAt, Turn, undone_positions};
+use owed_ledger::{Activity, AsOf, ConversationId, ItemId, SaidAt, undone_positions};
 use owed_store::Head;
 use serde::{Deserialize, Serialize};
 
-use crate::{Engine, Result};
+use crate::{Engine, History, Result};
 
 pub(crate) const ACTIVITY_PART: &str = "activity";
 
@@ -19,14 +19,17 @@ pub struct SavedActivity {
 
 impl SavedActivity {
     /// For a conversation on another machine or at another time, of whose agent nothing else is wanted.
-    pub(crate) fn with_goal_of(turns: &[Turn]) -> Self {
+    pub(crate) fn with_goal_of(history: &History<'_>, until: SaidAt) -> Result<Self> {
         let (mut followed, mut saved) = (Activity::default(), Self::default());
-        let undone = undone_positions(turns);
-        for (_, turn) in (0..).zip(turns).filter(|(position, _)| !undone.contains(position)) {
-            followed.follow(turn, SaidAt::default());
+        let mut outline = history.outline()?;
+        outline.truncate(outline.iter().take_while(|turn| turn.at <= Some(until)).count());
+        let (count, undone) = (outline.len() as u32, undone_positions(&outline));
+        drop(outline);
+        for (_, turn) in (0..count).zip(history.each_turn()?).filter(|(position, _)| !undone.contains(position)) {
+            followed.follow(&turn?.0, SaidAt::default());
         }
         saved.activity.goal = followed.goal;
-        saved
+        Ok(saved)
     }
 }
 
@@ -40,9 +43,7 @@ impl Engine {
         if as_of == AsOf::LATEST {
             return Ok(self.activity(conversation)?.activity.goal);
         }
-        let mut turns = self.history(conversation, as_of).plain_turns()?;
-        turns.truncate(turns.iter().take_while(|turn| turn.at <= Some(as_of.said)).count());
-        Ok(SavedActivity::with_goal_of(&turns).activity.goal)
+        Ok(SavedActivity::with_goal_of(&self.history(conversation, as_of), as_of.said)?.activity.goal)
     }
 
     /// The conversations last spoken in within `micros` of the latest. Counting back from that one, and not from

@@ -15,12 +15,13 @@ mod open;
 mod receive;
 mod rewind;
 mod save;
+mod spool;
 mod tail;
 mod write;
 
 use std::borrow::Cow;
 
-use owed_ledger::{ActId, AsOf, Conversation, Entry, RecordedAt, SaidAt, Turn};
+use owed_ledger::{ActId, AsOf, Conversation, ConversationId, Entry, RecordedAt, SaidAt, Turn};
 use owed_store::{Elsewhere, Record, Update};
 use owed_transcripts::{Fork, Part};
 
@@ -60,6 +61,10 @@ enum Start {
 }
 
 impl Book<'_> {
+    pub fn conversation(&self) -> &ConversationId {
+        &self.about.id
+    }
+
     pub(crate) fn close(mut self) -> Result<ClosedBook> {
         self.follow_rewinds()?;
         let other = self.other_recording();
@@ -150,7 +155,7 @@ impl Book<'_> {
         let later = |(count, clock): (u32, SaidAt), turn: &Turn| (count + 1, clock.max(turn.at.unwrap_or_default()));
         let stored = match &self.start {
             Start::Checkpoint(checkpoint) => checkpoint.end(),
-            Start::FirstTurn => self.stored_turns()?.iter().map(|(turn, _)| turn).fold(Default::default(), later),
+            Start::FirstTurn => self.stored_outline()?.iter().fold(Default::default(), later),
         };
         let own = self.newly_confirmed().chain(self.tail.turns()).fold(stored, later);
         match self.elsewhere.filter(|elsewhere| elsewhere.leads) {
@@ -159,9 +164,10 @@ impl Book<'_> {
         }
     }
 
-    fn stored_turns(&self) -> Result<Vec<(Turn, RecordedAt)>> {
-        let mut turns = self.engine.own_history(&self.about.id).turns()?;
-        turns.retain(|(turn, _)| !turn.provisional);
+    /// The confirmed turns that the store has, in outline.
+    fn stored_outline(&self) -> Result<Vec<Turn>> {
+        let mut turns = self.engine.own_history(&self.about.id).outline()?;
+        turns.retain(|turn| !turn.provisional);
         Ok(turns)
     }
 
@@ -170,7 +176,7 @@ impl Book<'_> {
     }
 
     /// Every turn, given those that are `stored`.
-    fn turns_after<'t>(&'t self, stored: &'t [(Turn, RecordedAt)]) -> impl Iterator<Item = &'t Turn> + Clone {
-        stored.iter().map(|(turn, _)| turn).chain(self.newly_confirmed()).chain(self.tail.turns())
+    fn turns_after<'t>(&'t self, stored: &'t [Turn]) -> impl Iterator<Item = &'t Turn> + Clone {
+        stored.iter().chain(self.newly_confirmed()).chain(self.tail.turns())
     }
 }

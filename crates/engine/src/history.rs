@@ -1,13 +1,16 @@
 //! A conversation put together from its records alone, as of any time on both clocks.
 
 mod recording;
+mod stream;
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use owed_ledger::{ActId, AsOf, Conversation, ConversationId, Entry, Ledger, RecordedAt, SaidAt, Turn};
 use owed_store::{Record, StoreId};
 
 use self::recording::Times;
+use self::stream::Page;
 use crate::fold::precedes;
 use crate::overlay::Review;
 use crate::records::{About, Command, Entries, TurnVerdict, Turns, Undo};
@@ -89,14 +92,20 @@ impl History<'_> {
         self.known()
     }
 
-    /// Every reading that was recorded, those since replaced too.
-    pub(crate) fn readings(&self) -> Result<Vec<(Entries, RecordedAt)>> {
-        self.recorded()
+    /// Every reading that was recorded, those since replaced too, with only the entries that are wanted.
+    pub(crate) fn readings(&self, is_wanted: impl Fn(&Entry) -> bool) -> Result<Vec<(Entries, RecordedAt)>> {
+        let wanted = |Page::<Entries> { mut record, recorded, .. }| {
+            record.entries.retain(&is_wanted);
+            record.entries.shrink_to_fit();
+            (record, recorded)
+        };
+        self.pages()?.map_ok(wanted).collect()
     }
 
     /// The entries of turns and commands, in the order in which the kernel takes them.
     pub fn entries_with_commands(&self) -> Result<Vec<Entry>> {
-        Ok(with_commands(self.entries()?, self.commands()?.into_iter().map(|command| command.entry)))
+        let commands = self.commands()?.into_iter().map(|command| command.entry);
+        Ok(with_commands(self.entries()?.into_iter(), commands).collect())
     }
 
     /// The ledger, and when the conversation was last spoken in. No reader runs.
@@ -121,10 +130,14 @@ impl History<'_> {
 
     /// The known records of one recording. Each builds on those before it.
     fn recorded<R: Record>(&self) -> Result<Vec<(R, RecordedAt)>> {
-        let store = self.recording.map_or_else(|| self.leading_store(), Ok)?;
+        let store = self.recording_store()?;
         let records = self.engine.store().records_by::<R>(self.conversation, store)?;
         let known = records.into_iter().take_while(|stored| stored.recorded <= self.as_of.recorded);
         Ok(known.map(|stored| (stored.record, stored.recorded)).collect())
+    }
+
+    fn recording_store(&self) -> Result<StoreId> {
+        self.recording.map_or_else(|| self.leading_store(), Ok)
     }
 
     fn leading_store(&self) -> Result<StoreId> {
@@ -139,15 +152,9 @@ impl History<'_> {
 }
 
 /// Puts commands in their place among the entries of turns.
-pub(crate) fn with_commands(entries: Vec<Entry>, commands: impl Iterator<Item = Entry>) -> Vec<Entry> {
-    let mut commands = commands.peekable();
-    let mut merged = Vec::new();
-    for entry in entries {
-        while let Some(command) = commands.next_if(|command| precedes(command, entry.position, entry.said)) {
-            merged.push(command);
-        }
-        merged.push(entry);
-    }
-    merged.extend(commands);
-    merged
+pub(crate) fn with_commands(
+    entries: impl Iterator<Item = Entry>,
+    commands: impl Iterator<Item = Entry>,
+) -> impl Iterator<Item = Entry> {
+    commands.merge_by(entries, |command, entry| precedes(command, entry.position, entry.said))
 }

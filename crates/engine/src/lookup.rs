@@ -51,6 +51,12 @@ impl Engine {
         Ok(merge::items(copies).into_iter().map(|held| held.value).collect())
     }
 
+    /// One conversation's open items.
+    pub fn open_in(&self, conversation: &ConversationId) -> Result<Vec<Item>> {
+        let copies = self.store().open_items(Select::In(conversation))?;
+        Ok(merge::items(copies).into_iter().map(|held| held.value).filter(Item::is_open).collect())
+    }
+
     /// One conversation's listed items, oldest first.
     pub fn listed_in(&self, conversation: &ConversationId) -> Result<Vec<Item>> {
         let copies = self.store().items_worth_raising(Select::In(conversation))?;

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use self::judged::ReviewVerdicts;
 pub use self::judged::{ItemVerdict, ReviewFinding, raised_by_review};
 use self::kept::KeptActs;
+pub(crate) use self::kept::bears_on;
 pub use self::kept::{Opening, is_same_class, overlap};
 pub use self::named::NamedIds;
 pub(crate) use self::named::named_by;

@@ -34,13 +34,6 @@ impl Entries {
         reading.truncate(reading.partition_point(|entry| entry.position < self.first));
         reading.extend_from_slice(&self.entries);
     }
-
-    /// Leaves out the start that `earlier` already has. `None` if nothing differs.
-    pub(crate) fn differing_from(&self, earlier: &[Entry]) -> Option<Self> {
-        let same = self.entries.iter().zip(earlier).take_while(|(new, old)| new == old).count();
-        let first = [self.entries.get(same), earlier.get(same)].into_iter().flatten().map(|it| it.position).min()?;
-        Some(Self { first, reader: self.reader, entries: self.entries[same..].to_vec() })
-    }
 }
 
 /// The brackets after marks in some turns, kept apart so that counting them reads nothing else.
@@ -78,7 +71,7 @@ impl Command {
 }
 
 /// An answer that the person gave outside the conversation, kept until a hook passes it on.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Answered {
     /// The command that closed the item.
     pub command: ActId,

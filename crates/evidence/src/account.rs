@@ -1,5 +1,6 @@
 //! A whole conversation: what its calls did, and how each of its claims stands.
 
+use std::borrow::Borrow;
 use std::ops::Range;
 
 use owed_ledger::{Event, Origin, SaidAt, Turn, undone_positions};
@@ -40,10 +41,20 @@ impl JudgedClaim {
 impl Account {
     /// `subagents` are the turns of the conversations that this one started, and `root` is its folder.
     pub fn of(turns: &[Turn], subagents: &[Vec<Turn>], root: Option<&str>) -> Self {
+        let undone = undone_positions(turns);
+        Self::of_live((0..).zip(turns).filter(|(position, _)| !undone.contains(position)), subagents, root)
+    }
+
+    /// As [`Self::of`], given the turns of the live branch with their positions. It keeps none of them.
+    pub fn of_live(
+        turns: impl Iterator<Item = (u32, impl Borrow<Turn>)>,
+        subagents: &[Vec<Turn>],
+        root: Option<&str>,
+    ) -> Self {
         let (mut account, mut steps, mut clock) = (Self::default(), Steps::default(), SaidAt::default());
-        let (mut handed_on, undone) = (steps_by_time(subagents).into_iter().peekable(), undone_positions(turns));
-        let mut deeds_before = Vec::new();
-        for (position, turn) in (0..).zip(turns).filter(|(position, _)| !undone.contains(position)) {
+        let (mut handed_on, mut deeds_before) = (steps_by_time(subagents).into_iter().peekable(), Vec::new());
+        for (position, turn) in turns {
+            let turn = turn.borrow();
             clock = clock.max(turn.at.unwrap_or_default());
             while let Some((_, kind)) = handed_on.next_if(|(at, _)| *at <= clock) {
                 deed::record(&Step { position, kind }, root, &mut account.deeds);

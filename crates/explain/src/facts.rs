@@ -5,7 +5,7 @@ mod meanwhile;
 
 use owed_app::account::Work;
 use owed_app::words::time;
-use owed_ledger::{Basis, Item, ItemKind, Origin, Outcome, SaidAt, State, Weight};
+use owed_ledger::{Basis, Item, ItemKind, Outcome, SaidAt, State, Weight};
 use serde::{Serialize, Serializer};
 
 use crate::observe::Subject;
@@ -31,7 +31,7 @@ impl Serialize for Facts {
 }
 
 impl Facts {
-    /// `others` are the items of its conversation.
+    /// `others` are the open items of its conversation.
     pub(crate) fn new(subject: &Subject<'_>, others: &[Item], work: &Work) -> Self {
         let rows = match subject.item.is_open() {
             true => vec![
@@ -43,7 +43,7 @@ impl Facts {
             false => vec![
                 ("Opened", vec![opening(subject)]),
                 ("Meanwhile", meanwhile::before_its_end(subject, work)),
-                ("Ended", vec![ending(subject, work)]),
+                ("Ended", vec![ending(subject)]),
             ],
         };
         let row = |(label, sentences): (_, Vec<String>)| FactRow {
@@ -105,7 +105,7 @@ fn status(subject: &Subject<'_>) -> Vec<String> {
     [snooze.map(|end| format!("It is snoozed until {end}.")), due, listing].into_iter().flatten().collect()
 }
 
-fn ending(subject: &Subject<'_>, work: &Work) -> String {
+fn ending(subject: &Subject<'_>) -> String {
     let item = subject.item;
     let (Some(ending), false) = (subject.ending(), subject.outcome() == Some(Outcome::Lapsed)) else {
         return if item.is_stuck() { "It is no longer stuck." } else { "Its time ran out." }.to_owned();
@@ -114,8 +114,7 @@ fn ending(subject: &Subject<'_>, work: &Work) -> String {
     let (place, sure, reason) = (at(&ending.at), sureness(ending.link.probability.into()), &ending.link.reason);
     match &item.state {
         State::Closed(closing) if closing.basis == Basis::Inferred => {
-            let turn = ending.at.turn.as_ref().and(work.turns.get(ending.at.position as usize));
-            let is_unsigned = turn.is_some_and(|turn| turn.origin == Origin::Unknown);
+            let is_unsigned = ending.at.turn.is_some() && subject.index.unsigned.count_at(ending.at.position) > 0;
             let doubt = if is_unsigned { ", in a prompt that a script may have sent" } else { "" };
             format!("It reads as {}{place}{later}{sure}: {reason}{doubt}.", closing.outcome.name())
         }

@@ -15,6 +15,8 @@ pub(crate) struct Track<T>(Vec<(u32, T)>);
 #[derive(Debug, Default)]
 pub(crate) struct TurnIndex {
     pub(crate) prompts: Track<SaidAt>,
+    /// The prompts that a script may have sent.
+    pub(crate) unsigned: Track<()>,
     /// The prompts that say enough to stand alone, unlike "yes" or "go on".
     pub(crate) briefs: Track<String>,
     /// Each time that an agent spoke.
@@ -81,6 +83,9 @@ impl TurnIndex {
             for link in act.links.iter().filter(|_| !act.distribution.is_empty()) {
                 self.distributions.insert((link.target, position), act.distribution.clone());
             }
+        }
+        if turn.origin == Origin::Unknown {
+            self.unsigned.push(position, ());
         }
         // A command such as `/exit` says nothing to the agent.
         let is_local = turn.text.is_empty() && turn.events.iter().any(|event| matches!(event, Event::Command { .. }));

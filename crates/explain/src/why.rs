@@ -2,6 +2,7 @@
 //!
 //! Nothing here runs during a sync or a hook. It is worked out from the turns and acts when someone asks.
 
+use itertools::Itertools;
 use owed_app::account::Work;
 use owed_app::items::{self, ItemView};
 use owed_app::settings::WatchSettings;
@@ -42,6 +43,7 @@ pub struct Why {
 struct Surroundings {
     item: Item,
     conversation: Conversation,
+    /// The open ones.
     others: Vec<Item>,
     work: Work,
     index: TurnIndex,
@@ -91,16 +93,15 @@ pub fn why(engine: &Engine, id: &str, loaded: &LoadedPatterns, watch: &WatchSett
 impl Surroundings {
     fn of(engine: &Engine, id: &str) -> Result<Self> {
         let Held { value: item, conversation, .. } = engine.find_item(id)?.held;
-        let work = Work::of(engine, &conversation)?;
-        let mut entries = engine.history(&conversation.id, AsOf::LATEST).entries()?.into_iter().peekable();
-        let (mut index, undone) = (TurnIndex::default(), owed_ledger::undone_positions(&work.turns));
-        for (position, turn) in (0..).zip(&work.turns) {
-            let entry = entries.next_if(|entry| entry.position == position);
-            if !undone.contains(&position) {
-                index.add(turn, position, entry.as_ref());
-            }
-        }
-        Ok(Self { others: engine.items_in(&conversation.id)?, item, conversation, work, index })
+        let mut index = TurnIndex::default();
+        let work = engine.history(&conversation.id, AsOf::LATEST).each_entry()?.process_results(|entries| {
+            let mut entries = entries.peekable();
+            Work::of(engine, &conversation, |turn, position| {
+                let entry = entries.peeking_take_while(|entry| entry.position <= position).last();
+                index.add(turn, position, entry.as_ref().filter(|entry| entry.position == position));
+            })
+        })??;
+        Ok(Self { others: engine.open_in(&conversation.id)?, item, conversation, work, index })
     }
 
     fn subject(&self, engine: &Engine, watch: &WatchSettings) -> Subject<'_> {

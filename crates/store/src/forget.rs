@@ -1,7 +1,7 @@
 //! The one way in which records leave a store.
 
 use owed_ledger::ConversationId;
-use rusqlite::{OptionalExtension, Transaction, TransactionBehavior};
+use rusqlite::{Transaction, TransactionBehavior};
 
 use crate::{Error, Store, files, note};
 
@@ -17,10 +17,7 @@ impl Store {
     /// Their bytes stay in the file until [`Self::scrub`].
     pub fn forget(&mut self, conversations: &[ConversationId]) -> Result<usize, Error> {
         let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let mut removed = 0;
-        for conversation in conversations {
-            removed += usize::from(remove(&transaction, conversation.as_str())?);
-        }
+        let removed = remove(&transaction, &serde_json::to_string(conversations)?)?;
         if removed > 0 {
             note::write(&transaction, NEEDS_SCRUBBING, &true)?;
             files::drop_rule_cache(&transaction)?;
@@ -55,19 +52,23 @@ impl Store {
     }
 }
 
-fn remove(transaction: &Transaction<'_>, id: &str) -> Result<bool, Error> {
-    transaction.execute("INSERT OR IGNORE INTO tombstones (conversation) VALUES (?1)", [id])?;
-    let key =
-        transaction.query_row("SELECT key FROM conversations WHERE id = ?1", [id], |row| row.get(0)).optional()?;
-    let Some(key): Option<i64> = key else { return Ok(false) };
-    // Its transcripts' cursors go too, because a cursor holds the words of an unfinished reply.
+/// `ids` is a JSON array. They go in one statement for each table, since no index finds a conversation's records.
+fn remove(transaction: &Transaction<'_>, ids: &str) -> Result<usize, Error> {
+    const KEYS: &str = "SELECT key FROM conversations WHERE id IN (SELECT value FROM json_each(?1))";
+    transaction.execute(
+        "INSERT OR IGNORE INTO tombstones (conversation) SELECT value FROM json_each(?1) ORDER BY key",
+        [ids],
+    )?;
+    if !transaction.prepare(KEYS)?.exists([ids])? {
+        return Ok(0);
+    }
+    // Their transcripts' cursors go too, because a cursor holds the words of an unfinished reply.
     for table in ["sources", "skipped_lines"] {
-        let paths = "SELECT path FROM conversation_sources WHERE conversation = ?1";
-        transaction.execute(&format!("DELETE FROM {table} WHERE path IN ({paths})"), [key])?;
+        let paths = format!("SELECT path FROM conversation_sources WHERE conversation IN ({KEYS})");
+        transaction.execute(&format!("DELETE FROM {table} WHERE path IN ({paths})"), [ids])?;
     }
     for table in TABLES {
-        transaction.execute(&format!("DELETE FROM {table} WHERE conversation = ?1"), [key])?;
+        transaction.execute(&format!("DELETE FROM {table} WHERE conversation IN ({KEYS})"), [ids])?;
     }
-    transaction.execute("DELETE FROM conversations WHERE key = ?1", [key])?;
-    Ok(true)
+    Ok(transaction.execute(&format!("DELETE FROM conversations WHERE key IN ({KEYS})"), [ids])?)
 }

@@ -12,6 +12,7 @@ mod format;
 mod identity;
 mod note;
 mod open;
+mod own_items;
 mod query;
 mod rank;
 mod record;

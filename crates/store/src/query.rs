@@ -146,6 +146,11 @@ impl Store {
         self.item_copies(select, "AND worth_raising = 1")
     }
 
+    /// The items that at least one selected copy holds open.
+    pub fn open_items(&self, select: Select<'_>) -> Result<Vec<Held<Item>>, Error> {
+        self.item_copies(select, "AND body ->> 'state' = 'open'")
+    }
+
     pub fn standings(&self, select: Select<'_>) -> Result<Vec<Held<Standing>>, Error> {
         self.standing_copies(select, "")
     }

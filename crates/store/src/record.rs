@@ -49,6 +49,17 @@ impl Store {
         self.select_records("AND c.id = ?2 AND r.store = ?3", params![R::KIND, conversation.as_str(), store.0])
     }
 
+    /// The one of [`Self::records_by`] that has this tick.
+    pub fn record_by<R: Record>(
+        &self,
+        conversation: &ConversationId,
+        store: StoreId,
+        tick: i64,
+    ) -> Result<Option<Stored<R>>, Error> {
+        let condition = "AND c.id = ?2 AND r.store = ?3 AND r.tick = ?4";
+        Ok(self.select_records(condition, params![R::KIND, conversation.as_str(), store.0, tick])?.pop())
+    }
+
     /// Each store's newest record of one kind in a conversation, among those recorded by `known_at`.
     pub fn newest_records<R: Record>(
         &self,

@@ -142,6 +142,23 @@ impl Update {
         open.into_iter().try_for_each(|item| self.put_item(item))
     }
 
+    /// Packs them all into bundles, so that whatever is put later takes their place.
+    pub fn put_settled_items(&mut self, mut items: Vec<&Item>) -> Result<(), Error> {
+        items.sort_by_key(|item| item.rank);
+        items.chunks(bundle::ITEMS_MAX).try_for_each(|items| Bundle::of(items).map(|bundle| self.bundles.push(bundle)))
+    }
+
+    /// An empty update, for records and [settled items](Self::put_settled_items) that this one may then absorb.
+    #[must_use]
+    pub fn annex(&self) -> Self {
+        Self::new(self.conversation.clone(), self.revision, self.recorded)
+    }
+
+    pub fn absorb(&mut self, annex: Self) {
+        self.records.extend(annex.records);
+        self.bundles.extend(annex.bundles);
+    }
+
     pub fn put_standing(&mut self, standing: &Standing) -> Result<(), Error> {
         self.standings.push((standing.id, rank::rank(standing), serde_json::to_string(standing)?));
         Ok(())
@@ -256,6 +273,13 @@ impl Store {
             progress.map_or(Ok(()), |progress| progress.write(&transaction))?;
         }
         Ok(transaction.commit()?)
+    }
+
+    /// Whether the conversation still has the revision that the update was computed from.
+    pub fn is_current(&self, update: &Update) -> Result<bool, Error> {
+        let mut select =
+            self.connection.prepare_cached("SELECT 1 FROM conversations WHERE id = ?1 AND revision = ?2")?;
+        Ok(select.exists(params![update.conversation.as_str(), update.revision])?)
     }
 
     /// Replaces a part of a known conversation's checkpoint that does not follow from its records.

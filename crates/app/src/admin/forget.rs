@@ -5,8 +5,8 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use owed_engine::{Engine, Result, add_subagents, head_with_id, refusals};
-use owed_ledger::{ConversationId, Item};
-use owed_store::{Head, Held, Select};
+use owed_ledger::ConversationId;
+use owed_store::Head;
 use serde::Serialize;
 
 use crate::items::timestamp;
@@ -63,12 +63,11 @@ pub fn to_forget(engine: &Engine, target: Target<'_>) -> Result<Forgetting> {
     add_subagents(&mut ids, &heads);
     let mut forgetting = Forgetting { conversations: Vec::new(), repeated_in: BTreeSet::new() };
     for Head { conversation, last_at, .. } in heads.into_iter().filter(|head| ids.contains(&head.conversation.id)) {
-        let (own, copies): (Vec<Held<Item>>, _) = (engine.store().items(Select::In(&conversation.id))?.into_iter())
-            .partition(|held| held.conversation.id == conversation.id);
-        let holders = copies.into_iter().map(|held| held.conversation.id);
+        let items = engine.store().item_count(&conversation.id)?;
+        let holders = engine.store().sharing_items_with(&conversation.id)?.into_iter();
         forgetting.repeated_in.extend(holders.filter(|holder| !ids.contains(holder)));
         let (id, title, folder) = (conversation.id, conversation.title, conversation.folder);
-        forgetting.conversations.push(ToForget { id, title, folder, last_at: timestamp(last_at), items: own.len() });
+        forgetting.conversations.push(ToForget { id, title, folder, last_at: timestamp(last_at), items });
     }
     Ok(forgetting)
 }

@@ -117,8 +117,9 @@ impl Observed {
 }
 
 pub(crate) fn last_prompt_at(engine: &Engine, conversation: &ConversationId) -> Result<SaidAt> {
-    let entries = engine.history(conversation, AsOf::LATEST).entries()?;
-    Ok(entries.iter().rfind(|entry| entry.origin.is_prompt()).map(|entry| entry.said).unwrap_or_default())
+    let mut entries = engine.history(conversation, AsOf::LATEST).each_entry()?;
+    entries
+        .try_fold(SaidAt::default(), |last, entry| entry.map(|it| if it.origin.is_prompt() { it.said } else { last }))
 }
 
 fn running(open: &Open) -> Option<Process> {

@@ -1,9 +1,9 @@
 //! One item in its context, with the evidence for its state.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use owed_engine::{Engine, Result};
+use itertools::Itertools;
+use owed_engine::{Engine, History, Result};
 use owed_ledger::{AsOf, Item, ItemId};
 use owed_store::Held;
 use serde::Serialize;
@@ -29,41 +29,40 @@ pub struct Part {
 
 pub fn show(engine: &Engine, id: &str) -> Result<Detail> {
     let Held { value: item, conversation, .. } = engine.find_item(id)?.held;
-    let turns = engine.history(&conversation.id, AsOf::LATEST).plain_turns()?;
-    let opened = item.opened.position as usize;
-    let undone = owed_ledger::undone_positions(&turns);
-    let is_prompt = |&position: &usize| {
-        turns.get(position).is_some_and(|turn| turn.origin.is_prompt()) && !undone.contains(&(position as u32))
+    let part = |(depth, id): (usize, ItemId)| {
+        let part = engine.find_item(&id.to_string())?.held.value;
+        Ok(Part { depth, item: ItemView::new(part, &conversation, engine.said_now()) })
     };
-    let positions = match item.opened.turn {
-        Some(_) => [(0..opened).rfind(is_prompt), Some(opened), (opened + 1..turns.len()).find(is_prompt)],
-        None => [None; 3],
-    };
-    let view = |position: usize| Some(TurnView::new(turns.get(position)?.clone(), position as u32));
-    let part = |(depth, part): (usize, &Item)| Part {
-        depth,
-        item: ItemView::new(part.clone(), &conversation, engine.said_now()),
-    };
+    let parts = engine.store().pick_from_items(&conversation.id, |it| Some((it.parent?, (it.rank, it.id))))?;
     Ok(Detail {
-        parts: parts_of(item.id, &engine.items_in(&conversation.id)?).into_iter().map(part).collect(),
-        turns: positions.into_iter().flatten().filter_map(view).collect(),
+        parts: parts_of(item.id, parts.into_iter().into_group_map()).into_iter().map(part).collect::<Result<_>>()?,
+        turns: turns_around(&item, &engine.history(&conversation.id, AsOf::LATEST))?,
         evidence: item.evidence.iter().cloned().map(EvidenceView::new).collect(),
         item: items::view_of(engine, item, &conversation)?,
     })
 }
 
-fn parts_of(whole: ItemId, items: &[Item]) -> Vec<(usize, &Item)> {
-    let mut children: HashMap<ItemId, Vec<&Item>> = HashMap::new();
-    items
-        .iter()
-        .filter_map(|item| Some((item.parent?, item)))
-        .for_each(|(parent, item)| children.entry(parent).or_default().push(item));
+fn turns_around(item: &Item, history: &History<'_>) -> Result<Vec<TurnView>> {
+    if item.opened.turn.is_none() {
+        return Ok(Vec::new());
+    }
+    let (outline, opened) = (history.outline()?, item.opened.position);
+    let undone = owed_ledger::undone_positions(&outline);
+    let is_prompt = |position: &u32| {
+        outline.get(*position as usize).is_some_and(|turn| turn.origin.is_prompt()) && !undone.contains(position)
+    };
+    let positions = [(0..opened).rfind(is_prompt), Some(opened), (opened + 1..outline.len() as u32).find(is_prompt)];
+    let turns = history.turns_at(positions)?.into_iter().zip(positions);
+    Ok(turns.filter_map(|(turn, position)| Some(TurnView::new(turn?, position?))).collect())
+}
+
+/// Each part with its depth. `children` has the ranks and ids of each item's own parts.
+fn parts_of(whole: ItemId, mut children: HashMap<ItemId, Vec<(u32, ItemId)>>) -> Vec<(usize, ItemId)> {
     let (mut parts, mut pending, mut next) = (Vec::new(), Vec::new(), Some((0, whole)));
     while let Some((depth, id)) = next {
-        let mut own = children.remove(&id).unwrap_or_default();
-        own.sort_by_key(|item| Reverse(item.rank));
-        pending.extend(own.into_iter().map(|item| (depth + 1, item)));
-        next = pending.pop().inspect(|&part| parts.push(part)).map(|(depth, item)| (depth, item.id));
+        let own = children.remove(&id).unwrap_or_default().into_iter().sorted().rev();
+        pending.extend(own.map(|(_, part)| (depth + 1, part)));
+        next = pending.pop().inspect(|&part| parts.push(part));
     }
     parts
 }

@@ -19,10 +19,10 @@ pub(super) fn by_item(held: &[Held<Item>]) -> HashMap<ItemId, f32> {
     raised().map(|held| (held.value.id, waits.freed_by(&held.value, &held.conversation.id))).collect()
 }
 
-/// As [`by_item`], for one item. `around` are the items of its conversation.
-pub(super) fn of(item: &Item, around: &[Item], conversation: &ConversationId) -> f32 {
-    let raised = around.iter().filter(|item| item.is_worth_raising()).map(|item| (item, conversation));
-    if item.is_worth_raising() { Waits::among(raised).freed_by(item, conversation) } else { 0.0 }
+/// As [`by_item`], for any one item of a conversation. `around` are its open items.
+pub(super) fn among<'a>(around: &'a [Item], conversation: &'a ConversationId) -> impl Fn(&Item) -> f32 {
+    let waits = Waits::among(around.iter().filter(|item| item.is_worth_raising()).map(|item| (item, conversation)));
+    move |item| if item.is_worth_raising() { waits.freed_by(item, conversation) } else { 0.0 }
 }
 
 /// The items worth raising, as what may wait on each other.
@@ -152,7 +152,7 @@ mod tests {
             let conversation = ConversationId::from("c");
             let items: Vec<Item> = drawn.iter().enumerate().map(item).collect();
             for (asked, item) in items.iter().enumerate() {
-                let (ours, engines) = (f64::from(of(item, &items, &conversation)), by_the_engine(&drawn, asked));
+                let (ours, engines) = (f64::from(among(&items, &conversation)(item)), by_the_engine(&drawn, asked));
                 prop_assert!((ours - engines).abs() < 0.001, "item {asked}: {ours} and {engines}");
             }
         }

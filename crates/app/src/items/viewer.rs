@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::iter::successors;
 
+use itertools::Itertools;
 use owed_engine::{Engine, Owners, Ownership, Result, refusals};
 use owed_ledger::{AsOf, Conversation, ConversationId, Item, ItemId, SaidAt};
 use owed_store::Held;
@@ -54,9 +55,28 @@ pub(crate) fn viewer<'i>(engine: &Engine, around: impl IntoIterator<Item = &'i I
 }
 
 pub fn view_of(engine: &Engine, item: Item, conversation: &Conversation) -> Result<ItemView> {
-    let around = if item.is_open() { engine.items_in(&conversation.id)? } else { Vec::new() };
-    let frees = frees::of(&item, &around, &conversation.id);
+    let around = if item.is_open() { engine.open_in(&conversation.id)? } else { Vec::new() };
+    let frees = frees::among(&around, &conversation.id)(&item);
     Ok(ItemView { frees, ..viewer(engine, &around, engine.said_now()).view(item, conversation)? })
+}
+
+/// As [`view_of`] for each, in the same order. It looks at each conversation's open items only once.
+pub(crate) fn views_of(engine: &Engine, items: Vec<Held<Item>>) -> Result<Vec<ItemView>> {
+    let mut views = Vec::with_capacity(items.len());
+    for (id, items) in (0..).zip(items).into_group_map_by(|(_, held)| held.conversation.id.clone()) {
+        let around = if items.iter().any(|(_, held)| held.value.is_open()) { engine.open_in(&id)? } else { Vec::new() };
+        let (frees, mut viewer) = (frees::among(&around, &id), viewer(engine, &around, engine.said_now()));
+        for (place, Held { value, conversation, .. }) in items {
+            views.push((place, ItemView { frees: frees(&value), ..viewer.view(value, &conversation)? }));
+        }
+    }
+    views.sort_unstable_by_key(|&(place, _): &(usize, _)| place);
+    Ok(views.into_iter().map(|(_, view)| view).collect())
+}
+
+/// The items with these ids, as they stand now.
+pub(crate) fn find_views(engine: &Engine, ids: impl IntoIterator<Item = ItemId>) -> Result<Vec<ItemView>> {
+    views_of(engine, ids.into_iter().map(|id| engine.find_item(&id.to_string()).map(|found| found.held)).try_collect()?)
 }
 
 impl Viewer<'_> {

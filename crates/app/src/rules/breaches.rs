@@ -68,7 +68,8 @@ fn list_breaches(engine: &Engine, head: &Head, rules: &[Rule]) -> Result<()> {
     let mut watches: Vec<Watch> =
         rules.iter().flat_map(|rule| rule.watches(head.conversation.folder.as_deref())).collect();
     let (mut clock, mut found) = (SaidAt::default(), Vec::new());
-    for turn in engine.own_history(id).plain_turns()? {
+    for turn in engine.own_history(id).each_turn()? {
+        let (turn, _) = turn?;
         clock = clock.max(turn.at.unwrap_or_default());
         let breaches = Watch::follow(&mut watches, &turn).into_iter().filter(|(_, it)| !allowed.contains(&it.words));
         found.extend(breaches.map(|(index, breach)| (watches[index].rule, clock, breach)));

@@ -6,7 +6,8 @@ use std::path::Path;
 use owed_engine::{Command, Engine, Error, Result, TurnVerdict, id_prefix, refusals, rule_conversation};
 use owed_evidence::rule::{is_command_pattern, is_path_pattern};
 use owed_ledger::{
-    Act, ActId, Intent, ItemId, Link, Reach, Reason, TEXT_CHARS_MAX, Terms, Via, is_unprintable, one_line,
+    Act, ActId, ConversationId, Intent, ItemId, Link, Reach, Reason, TEXT_CHARS_MAX, Terms, Via, is_unprintable,
+    one_line,
 };
 use owed_store::Select;
 use owed_transcripts::redact;
@@ -120,16 +121,23 @@ pub(crate) fn check_may_change(engine: &Engine, standing: ItemId, caller: Caller
     if copies.iter().any(|held| held.value.is_persons_rule()) { check_is_person(caller) } else { Ok(()) }
 }
 
-/// Taking back a change to a rule is a change to it.
-pub(crate) fn check_may_undo(engine: &Engine, change: ActId, caller: Caller) -> Result<()> {
+/// Taking back a change to a rule is a change to it. `conversations` are those that have recorded it.
+pub(crate) fn check_may_undo(
+    engine: &Engine,
+    change: ActId,
+    conversations: &BTreeSet<ConversationId>,
+    caller: Caller,
+) -> Result<()> {
     if caller == Caller::Person {
         return Ok(());
     }
-    let commands = engine.store().all_records::<Command>()?;
-    for act in commands.iter().filter(|it| it.record.id == change).flat_map(|it| &it.record.entry.acts) {
-        let mut touched = act.links.iter().map(|link| link.target).chain([act.id]);
-        touched.try_for_each(|id| check_may_change(engine, id, caller))?;
+    let mut touched = BTreeSet::new();
+    for conversation in conversations {
+        let commands = engine.store().records::<Command>(conversation)?;
+        let acts = commands.iter().filter(|it| it.record.id == change).flat_map(|it| &it.record.entry.acts);
+        touched.extend(acts.flat_map(|act| act.links.iter().map(|link| link.target).chain([act.id])));
     }
+    touched.into_iter().try_for_each(|id| check_may_change(engine, id, caller))?;
     let corrections = engine.store().all_records::<TurnVerdict>()?;
     let mut fragments =
         corrections.iter().filter(|it| it.record.id == change).flat_map(|it| &it.record.reading.fragments);

@@ -111,8 +111,9 @@ pub(super) fn settle_and_deliver(
     caller: Caller,
 ) -> Result<(Vec<ItemView>, Vec<Delivery>)> {
     if says_something(verb) {
-        let mut named = ids.iter().filter_map(|id| items::find_view(engine, id).ok());
-        named.try_for_each(|item| check_is_no_prompt(engine, agents, &item))?;
+        let named = ids.iter().filter_map(|id| engine.find_item(id).ok()).map(|found| found.held);
+        let stuck = items::views_of(engine, named.filter(|held| held.value.is_stuck()).collect())?;
+        stuck.iter().try_for_each(|item| check_is_no_prompt(engine, agents, item))?;
     }
     let (items, answered) = record(engine, ids, verb, caller)?;
     let answered = items.iter().filter(|item| answered.contains(&item.id));

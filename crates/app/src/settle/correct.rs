@@ -1,15 +1,17 @@
 //! The person's corrections of a reading.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use owed_engine::{Engine, Error, FoundItem, Result, TurnVerdict, refusals};
 use owed_ledger::{
-    AsOf, ConversationId, Effect, Fragment, Intent, ItemId, Ledger, ReadBy, Reading, Turn, TurnId, clip, one_line,
+    AsOf, ConversationId, Effect, Fragment, Intent, Item, ItemId, Ledger, ReadBy, Reading, Turn, TurnId, clip, one_line,
 };
 use serde::Serialize;
 
 use crate::environment::Caller;
-use crate::items::{self, EvidenceView, ItemView, Query};
+use crate::items::{self, EvidenceView, ItemView};
 
 refusals! {
     enum CorrectionRefusal {
@@ -157,12 +159,12 @@ fn quoted(engine: &Engine, words: &str, intent: Intent) -> Result<EditedReading>
     let words = words.trim();
     let heads = engine.store().heads()?;
     for conversation in heads.into_iter().rev().filter(owed_store::Head::is_here).map(|head| head.conversation.id) {
-        let turns = engine.history(&conversation, AsOf::LATEST).turns()?;
-        let said = turns.iter().enumerate().rev().find_map(|(position, (turn, _))| {
-            Some((position, turn.text.find(words).filter(|_| turn.is_speech() && !words.is_empty())?))
-        });
+        let said = engine.history(&conversation, AsOf::LATEST).each_turn()?.process_results(|turns| {
+            let find = |turn: Turn| turn.text.find(words).filter(|_| turn.is_speech() && !words.is_empty());
+            (0..).zip(turns).filter_map(|(position, (turn, _))| Some((position, find(turn)?))).last()
+        })?;
         let Some((position, offset)) = said else { continue };
-        let mut edited = reading_in(engine, &conversation, position as u32)?;
+        let mut edited = reading_in(engine, &conversation, position)?;
         let start = edited.turn.text[..offset].chars().count();
         let end = start + words.chars().count();
         edited.fragments.retain(|(_, fragment)| fragment.end <= start || end <= fragment.start);
@@ -183,10 +185,10 @@ fn reading_for(engine: &Engine, found: &FoundItem, position: u32) -> Result<Edit
 
 fn reading_in(engine: &Engine, conversation: &ConversationId, position: u32) -> Result<EditedReading> {
     let history = engine.history(conversation, AsOf::LATEST);
-    let Some((turn, _)) = history.turns()?.into_iter().nth(position as usize) else {
+    let [Some(turn)] = history.turns_at([Some(position)])? else {
         return Err(CorrectionRefusal::NoSuchTurn.into());
     };
-    let acts = history.entries()?.into_iter().filter(|entry| entry.position == position).flat_map(|entry| entry.acts);
+    let acts = history.entries_at(&[position])?.into_iter().flat_map(|entry| entry.acts);
     let fragments = acts.filter_map(|act| {
         let (start, end) = act.span?;
         let answers = act.links.iter().map(|link| link.target).collect();
@@ -211,11 +213,17 @@ fn items_of_turn(
     turn: &TurnId,
     also: Option<ItemId>,
 ) -> Result<Vec<ItemView>> {
-    let mut query = Query { all: true, ..Default::default() };
-    query.filter.conversation = conversations.first().cloned();
-    let mut items = items::list(engine, &query)?;
-    items.retain(|item| {
-        Some(item.id) == also || [&item.turn, &item.closed_by].iter().any(|id| id.as_ref() == Some(turn))
-    });
+    let is_borne_on = |item: &Item| {
+        let places = [Some(&item.opened), item.closing().map(|closing| &closing.at)];
+        Some(item.id) == also || places.into_iter().flatten().any(|place| place.turn.as_ref() == Some(turn))
+    };
+    let mut ids = BTreeSet::new();
+    for conversation in conversations {
+        ids.extend(engine.store().pick_from_items(conversation, |item| is_borne_on(&item).then_some(item.id))?);
+    }
+    // Another conversation's copy may speak for an item.
+    let found = ids.iter().map(|id| engine.find_item(&id.to_string()).map(|found| found.held));
+    let mut items = items::views_of(engine, found.filter_ok(|held| is_borne_on(&held.value)).try_collect()?)?;
+    items.sort_by_key(|item| Reverse((item.order, item.id)));
     Ok(items)
 }

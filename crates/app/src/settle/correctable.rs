@@ -21,13 +21,15 @@ pub fn correctable(engine: &Engine, view: &ItemView) -> Result<Correctable> {
     }
     let item = engine.find_item(&view.id.to_string())?.held.value;
     let history = engine.history(&view.conversation, AsOf::LATEST);
-    let (turns, entries) = (history.plain_turns()?, history.entries()?);
+    let positions = [Some(item.opened.position), item.closing().map(|closing| closing.at.position)];
+    let entries = history.entries_at(&Vec::from_iter(positions.into_iter().flatten()))?;
+    let turns = history.plain_turns()?;
     let opening = acts_at(&entries, item.opened.position).find(|act| act.id == item.id && act.span.is_some());
     let closing = item.closing().filter(|_| is_closed_by_reading(&item, &entries)).map(|closing| closing.at.position);
     let settled_by = closing.and_then(|at| Some(TurnView::new(turns.get(at as usize)?.clone(), at)));
 
-    let is_open_part = |part: &Item| part.parent == Some(item.id) && part.is_open();
-    let can_close = !view.is_closed() && !engine.items_in(&view.conversation)?.iter().any(is_open_part);
+    let is_open_part = |part: &Item| part.parent == Some(item.id);
+    let can_close = !view.is_closed() && !engine.open_in(&view.conversation)?.iter().any(is_open_part);
     let undone = undone_positions(&turns);
     let later = (0..).zip(turns).filter(|(at, _)| *at > item.opened.position && !undone.contains(at));
     let candidates = later.filter(|(_, turn)| can_close && could_settle(turn, &item));

@@ -33,8 +33,10 @@ pub fn settle_after(
     caller: Caller,
 ) -> Result<Settled> {
     // An id that names nothing yet may do so after the sync.
-    let unclosed =
-        |id: &String| items::find_view(engine, id).ok().filter(|item| item.outcome.is_none()).map(|item| item.id);
+    let unclosed = |id: &String| {
+        let item = engine.find_item(id).ok()?.held.value;
+        item.closing().is_none().then_some(item.id)
+    };
     let before: Vec<Option<ItemId>> = ids.iter().map(unclosed).collect();
     sync()?;
     let is_closed_alike = |id: &ItemId| {

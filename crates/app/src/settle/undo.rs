@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use owed_engine::{Command, Engine, Result, TurnVerdict, Undo, refusals};
-use owed_ledger::{ActId, ConversationId, ReadBy, RecordedAt};
-use serde::Serialize;
+use owed_ledger::{ActId, AsOf, ConversationId, Origin, ReadBy, RecordedAt};
+use owed_store::Record;
+use serde::{Deserialize, Serialize};
 
 use crate::environment::Caller;
 use crate::{answers, rules, run};
@@ -33,55 +34,91 @@ impl Undone {
 /// A command or a correction, as one of the conversations that it bears on has it.
 struct Change {
     id: ActId,
-    summary: String,
     conversation: ConversationId,
     recorded: RecordedAt,
 }
 
+/// A command without its acts and words, of which there may be thousands.
+#[derive(Serialize, Deserialize)]
+struct CommandHeading {
+    id: ActId,
+    entry: EntryHeading,
+}
+
+#[derive(Serialize, Deserialize)]
+struct EntryHeading {
+    origin: Origin,
+}
+
+impl Record for CommandHeading {
+    const KIND: &'static str = Command::KIND;
+}
+
 /// Voids the latest command or correction that is still in effect, other than an agent's.
 pub fn undo(engine: &Engine) -> Result<Undone> {
-    let latest = changes_in_effect(engine)?.into_iter().max_by_key(|change| change.recorded);
-    // Whoever has just answered a run means that answer, and not some older command.
-    if let Some((item, answered)) = run::latest_run_answer(engine)?
-        && latest.as_ref().is_none_or(|change| change.recorded < answered)
-    {
-        return Err(UndoRefusal::RunAnswer { id: item.short() }.into());
-    }
-    undo_change(engine, latest.ok_or(UndoRefusal::Nothing)?.id)
+    undo_as(engine, Caller::Person)
 }
 
 /// As [`undo`], for a caller who may not be the person.
 pub fn undo_as(engine: &Engine, caller: Caller) -> Result<Undone> {
-    latest_change(engine)?.map_or(Ok(()), |change| rules::check_may_undo(engine, change, caller))?;
-    undo(engine)
+    let changes = changes_in_effect(engine)?;
+    let latest = latest(&changes);
+    if let Some(Change { id, .. }) = latest {
+        rules::check_may_undo(engine, *id, &holders(&changes, *id), caller)?;
+    }
+    // Whoever has just answered a run means that answer, and not some older command.
+    if let Some((item, answered)) = run::latest_run_answer(engine)?
+        && latest.is_none_or(|change| change.recorded < answered)
+    {
+        return Err(UndoRefusal::RunAnswer { id: item.short() }.into());
+    }
+    void(engine, latest.ok_or(UndoRefusal::Nothing)?.id, &changes)
 }
 
 /// Your latest command or correction that is still in effect.
 pub fn latest_change(engine: &Engine) -> Result<Option<ActId>> {
-    Ok(changes_in_effect(engine)?.into_iter().max_by_key(|change| change.recorded).map(|change| change.id))
+    Ok(latest(&changes_in_effect(engine)?).map(|change| change.id))
 }
 
 /// Voids this one, whatever has been done since.
 pub fn undo_change(engine: &Engine, id: ActId) -> Result<Undone> {
-    let mut changes = changes_in_effect(engine)?;
-    changes.retain(|change| change.id == id);
-    let conversations = changes.iter().map(|change| change.conversation.clone()).collect();
-    let change = changes.pop().ok_or(UndoRefusal::AlreadyUndone)?;
-    engine.amend(&conversations, |book| book.undo(id), |_| Ok(()))?;
-    Ok(Undone { undone: change.summary, already_sent: answers::was_passed_on(engine, id)? })
+    void(engine, id, &changes_in_effect(engine)?)
+}
+
+fn void(engine: &Engine, id: ActId, changes: &[Change]) -> Result<Undone> {
+    let conversations = holders(changes, id);
+    let summary = conversations.first().map(|conversation| summary_of(engine, id, conversation));
+    let undone = summary.transpose()?.flatten().ok_or(UndoRefusal::AlreadyUndone)?;
+    engine.amend_each(&conversations, |book| book.undo(id), |_| Ok(()))?;
+    Ok(Undone { undone, already_sent: answers::was_passed_on(engine, id)? })
+}
+
+fn latest(changes: &[Change]) -> Option<&Change> {
+    changes.iter().max_by_key(|change| change.recorded)
+}
+
+fn holders(changes: &[Change], id: ActId) -> BTreeSet<ConversationId> {
+    changes.iter().filter(|change| change.id == id).map(|change| change.conversation.clone()).collect()
+}
+
+fn summary_of(engine: &Engine, id: ActId, conversation: &ConversationId) -> Result<Option<String>> {
+    let history = engine.history(conversation, AsOf::LATEST);
+    let commands = history.commands()?.into_iter().map(|command| (command.id, command.summary));
+    let corrections = history.verdicts()?.into_iter().map(|(verdict, _)| (verdict.id, verdict.summary));
+    Ok(commands.chain(corrections).find(|(other, _)| *other == id).map(|(_, summary)| summary))
 }
 
 /// Yours, and not an agent's or another person's.
 fn changes_in_effect(engine: &Engine) -> Result<Vec<Change>> {
     let (commands, verdicts, undos) = {
         let store = engine.store();
-        (store.all_records::<Command>()?, store.all_records::<TurnVerdict>()?, store.all_records::<Undo>()?)
+        (store.all_records::<CommandHeading>()?, store.all_records::<TurnVerdict>()?, store.all_records::<Undo>()?)
     };
     let undone: BTreeSet<ActId> = undos.iter().map(|undo| undo.record.undoes).collect();
     let commands = engine.made_by_me(commands)?.into_iter().filter(|it| it.record.entry.origin.is_prompt());
     let corrections = engine.made_by_me(verdicts)?.into_iter().filter(|it| it.record.reading.by == ReadBy::Person);
-    let commands = commands.map(|it| (it.record.id, it.record.summary, it.conversation, it.recorded));
-    let corrections = corrections.map(|it| (it.record.id, it.record.summary, it.conversation, it.recorded));
+    let commands = commands.map(|it| (it.record.id, it.conversation, it.recorded));
+    let corrections = corrections.map(|it| (it.record.id, it.conversation, it.recorded));
     let in_effect = commands.chain(corrections).filter(|(id, ..)| !undone.contains(id));
-    Ok(in_effect.map(|(id, summary, conversation, recorded)| Change { id, summary, conversation, recorded }).collect())
+    Ok(in_effect.map(|(id, conversation, recorded)| Change { id, conversation, recorded }).collect())
 }

@@ -3,12 +3,14 @@
 #![expect(clippy::unwrap_used, reason = "the helpers of tests should panic too")]
 
 mod blocked;
+mod bulk;
 mod chat;
 mod clocks;
 mod conflicts;
 mod consent;
 mod correcting;
 mod gates;
+mod long;
 mod machine;
 mod pastes;
 mod rewinds;

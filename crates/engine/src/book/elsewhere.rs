@@ -3,13 +3,16 @@
 //! A book reads, folds and checkpoints only this store's recording. Where another leads, the caches show a replay of
 //! that one instead, so no reader runs on another machine's turns.
 
+use itertools::Itertools;
 use owed_ledger::{ActId, AsOf, Conversation, Entry, Ledger};
-use owed_store::Elsewhere;
+use owed_store::{Elsewhere, Update};
 
 use super::Book;
 use super::save::ClosedBook;
+use super::spool::{Spool, targets};
 use crate::activity::{ACTIVITY_PART, SavedActivity};
-use crate::history::with_commands;
+use crate::history::{History, with_commands};
+use crate::overlay::NamedIds;
 use crate::records::{About, Entries, Turns};
 use crate::{Engine, Result, refusals};
 
@@ -62,16 +65,33 @@ impl OtherRecording<'_> {
         if elsewhere.leads {
             let history = engine.history(&about.id, AsOf::LATEST).recorded_by(elsewhere.store);
             let commands = history.commands()?.into_iter().filter(|command| !undone.contains(&command.id));
-            let entries = with_commands(history.entries()?, commands.map(|command| command.entry).chain(added));
-            fold.ledger = Ledger::replay(&entries, AsOf::LATEST);
+            let commands: Vec<Entry> = commands.map(|command| command.entry).chain(added).collect();
+            let (ledger, spooled) = replay(&history, &commands, &update)?;
+            fold.ledger = ledger;
             update.yield_caches(&history.about()?.unwrap_or_else(|| about.clone()), history.end()?.1)?;
             if !elsewhere.is_also_here {
-                update.put_checkpoint(ACTIVITY_PART, &SavedActivity::with_goal_of(&history.plain_turns()?))?;
+                update.put_checkpoint(ACTIVITY_PART, &SavedActivity::with_goal_of(&history, AsOf::LATEST.said)?)?;
             }
+            update.absorb(spooled);
             update.put_lasting_items(fold.ledger.items())?;
             fold.ledger.standings().try_for_each(|standing| update.put_standing(standing))?;
         }
         update.set_elsewhere(elsewhere);
         Ok(ClosedBook { update, fold })
     }
+}
+
+/// The ledger, and an annex to `update` with the settled items that it no longer holds.
+fn replay(history: &History<'_>, commands: &[Entry], update: &Update) -> Result<(Ledger, Update)> {
+    let corrected = NamedIds::of([].iter(), &history.verdicts()?).ids();
+    Spool::run(update, targets(commands.iter()).chain(corrected).collect(), |spool| {
+        history.each_entry()?.process_results(|entries| {
+            let mut ledger = Ledger::default();
+            for entry in with_commands(entries, commands.iter().cloned()) {
+                ledger.apply(&entry)?;
+                spool.relieve(&mut ledger)?;
+            }
+            Ok(ledger)
+        })?
+    })
 }

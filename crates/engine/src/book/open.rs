@@ -1,5 +1,6 @@
 //! Opens a book from what the store has of its conversation.
 
+use itertools::Itertools;
 use owed_ledger::{AsOf, Conversation, ConversationId, Turn, uncut_turns};
 use owed_store::{Caches, Head, Update};
 
@@ -56,7 +57,8 @@ impl<'a> Book<'a> {
             book.append(&About(book.about.clone()))?;
         }
         let Some(Saved { checkpoint, tail }) = saved else {
-            let turns = history.turns()?;
+            let turns: Vec<_> =
+                history.each_turn()?.map_ok(|(turn, recorded)| (turn.into_outline(), recorded)).try_collect()?;
             let confirmed = turns.iter().map(|(turn, _)| turn).filter(|turn| !turn.provisional);
             uncut_turns(confirmed).into_iter().for_each(|(_, turn)| book.update.confirm_turn(&turn.id));
             return Ok(Self { tail: Tail::of(turns), ..book });

@@ -45,8 +45,9 @@ impl<'a> Book<'a> {
     /// A file that is only shorter may be damaged or half written. So its cut waits until the conversation goes on,
     /// and stays provisional until the file has gone another way for good.
     fn receive_again(&mut self, turns: Vec<&'a Turn>, repeated: usize, is_complete: bool) -> Result<usize> {
-        let stored = self.stored_turns()?;
-        let (positions, known): (Vec<_>, Vec<_>) = uncut_turns(stored.iter().map(|(turn, _)| turn)).into_iter().unzip();
+        let mut stored = self.engine.own_history(&self.about.id).plain_turns()?;
+        stored.retain(|turn| !turn.provisional);
+        let (positions, known): (Vec<_>, Vec<_>) = uncut_turns(&stored).into_iter().unzip();
         let Comparison { repeated, kept, rest } = comparison::compare(&known, repeated, turns);
         if rest.is_empty() && !is_complete {
             self.tail.repeated = Some(repeated);

@@ -32,7 +32,7 @@ impl Book<'_> {
         if commands.is_empty() {
             return Ok(Vec::new());
         }
-        let stored = self.stored_turns()?;
+        let stored = self.stored_outline()?;
         let turns = self.turns_after(&stored);
         let undone = undone_positions(turns.clone());
         // A rewritten file may have the same turn again.

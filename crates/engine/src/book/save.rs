@@ -8,7 +8,7 @@ use owed_store::Update;
 
 use super::Book;
 use super::checkpoint::{Checkpoint, FOLD_PART, TAIL_PART};
-use super::folding::{Change, FoldedBook, Pass};
+use super::folding::{FoldedBook, Pass};
 use crate::Result;
 use crate::activity::ACTIVITY_PART;
 use crate::fold::Fold;
@@ -22,20 +22,7 @@ pub(crate) struct ClosedBook {
 
 impl FoldedBook<'_> {
     pub(super) fn save(self) -> Result<ClosedBook> {
-        let Self { mut book, pass, change } = self;
-        let new_entries = match &change {
-            Change::CarriedOn => Some(&pass.entries).filter(|_| book.turns_changed),
-            Change::Refolded { differing } => differing.as_ref(),
-        };
-        if let Some(entries) = new_entries {
-            if !pass.brackets.0.is_empty() {
-                book.append(&pass.brackets)?;
-            }
-            book.append(entries)?;
-        }
-        if matches!(change, Change::Refolded { .. }) {
-            book.update.clear_caches();
-        }
+        let Self { mut book, pass } = self;
         if book.turns_changed {
             book.record_turns(pass.checkpoint.fold.position)?;
         }

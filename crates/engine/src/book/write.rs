@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use owed_ledger::{Conversation, ConversationId, Ledger};
-use owed_store::Error as StoreError;
+use owed_store::{Error as StoreError, Update};
 
 use super::Book;
 use super::save::ClosedBook;
@@ -16,34 +16,60 @@ const ATTEMPTS_MAX: usize = 200;
 impl Engine {
     /// Makes the same durable change to each known conversation, or to none if `check` refuses the resulting ledgers.
     ///
-    /// `edit` runs again whenever another writer got in first, so what it reads from the store is never stale.
+    /// `edit` runs again for each conversation in which another writer got in first, so what it reads of that one is
+    /// never stale.
     pub fn amend(
         &self,
         conversations: &BTreeSet<ConversationId>,
         edit: impl Fn(&mut Book<'_>) -> Result<()>,
         check: impl Fn(&[Ledger]) -> Result<()>,
     ) -> Result<()> {
-        let heads = conversations.iter().filter_map(|id| self.store().head(id).transpose());
-        let known = heads.map(|head| Ok(head?.conversation)).collect::<Result<Vec<_>>>()?;
-        self.write(&known, edit, check)
+        self.write(&self.known(conversations)?, edit, Ok, check)
     }
 
-    fn write(
+    /// As [`Self::amend`], for any number of conversations: `check` sees one ledger at a time, and none is kept.
+    pub fn amend_each(
+        &self,
+        conversations: &BTreeSet<ConversationId>,
+        edit: impl Fn(&mut Book<'_>) -> Result<()>,
+        check: impl Fn(&Ledger) -> Result<()>,
+    ) -> Result<()> {
+        self.write(&self.known(conversations)?, edit, |ledger| check(&ledger), |_| Ok(()))
+    }
+
+    fn known(&self, conversations: &BTreeSet<ConversationId>) -> Result<Vec<Conversation>> {
+        let heads = conversations.iter().filter_map(|id| self.store().head(id).transpose());
+        heads.map(|head| Ok(head?.conversation)).collect()
+    }
+
+    /// `check` gets what `note` has made of each ledger.
+    fn write<T>(
         &self,
         conversations: &[Conversation],
         edit: impl Fn(&mut Book<'_>) -> Result<()>,
-        check: impl Fn(&[Ledger]) -> Result<()>,
+        note: impl Fn(Ledger) -> Result<T>,
+        check: impl Fn(&[T]) -> Result<()>,
     ) -> Result<()> {
+        let change = |conversation| -> Result<(Update, T)> {
+            let mut book = Book::open(self, conversation)?;
+            edit(&mut book)?;
+            let ClosedBook { update, fold } = book.close()?;
+            Ok((update, note(fold.ledger)?))
+        };
+        let (mut updates, mut notes) = (Vec::new(), Vec::new());
         retrying(|| {
-            let (mut updates, mut ledgers) = (Vec::new(), Vec::new());
-            for conversation in conversations {
-                let mut book = Book::open(self, conversation)?;
-                edit(&mut book)?;
-                let ClosedBook { update, fold } = book.close()?;
-                updates.push(update);
-                ledgers.push(fold.ledger);
+            // Only what has gone stale is done again, or one busy agent could keep a change to thousands from ending.
+            for ((conversation, update), note) in conversations.iter().zip(&mut updates).zip(&mut notes) {
+                if !self.store().is_current(update)? {
+                    (*update, *note) = change(conversation)?;
+                }
             }
-            check(&ledgers)?;
+            for conversation in &conversations[updates.len()..] {
+                let (update, note) = change(conversation)?;
+                updates.push(update);
+                notes.push(note);
+            }
+            check(&notes)?;
             Ok(self.store().commit_durably(&updates)?)
         })
     }
@@ -62,7 +88,7 @@ impl Engine {
 
     /// As [`Self::amend`], for one conversation, which is started if it is new.
     pub fn write_one(&self, conversation: &Conversation, edit: impl Fn(&mut Book<'_>) -> Result<()>) -> Result<()> {
-        self.write(std::slice::from_ref(conversation), edit, |_| Ok(()))
+        self.write(std::slice::from_ref(conversation), edit, Ok, |_| Ok(()))
     }
 }
 

@@ -130,6 +130,12 @@ impl KeptActs {
     }
 }
 
+/// Whether [`KeptActs::take_from`] may take anything from the entry for these ids.
+pub(crate) fn bears_on(entry: &Entry, named: &BTreeSet<ItemId>) -> bool {
+    let mut ids = entry.acts.iter().flat_map(|act| act.links.iter().map(|link| link.target).chain([act.id]));
+    ids.any(|id| named.contains(&id) || named.contains(&id.agreement()))
+}
+
 /// Takes links out, and with them any act that was nothing but its links.
 pub(super) fn unlink(acts: &mut Vec<Act>, is_void: impl Fn(Intent, &Link) -> bool) {
     acts.retain_mut(|act| {

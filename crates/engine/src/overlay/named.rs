@@ -30,10 +30,6 @@ impl NamedIds {
         named
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn ids(&self) -> BTreeSet<ItemId> {
         self.0.keys().copied().collect()
     }
