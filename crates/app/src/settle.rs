@@ -100,7 +100,7 @@ fn record(engine: &Engine, ids: &[String], verb: &Verb, caller: Caller) -> Resul
     }
     let (summary, named) = (summary(verb, ids), BTreeSet::from_iter(&items));
     let edit = |book: &mut Book<'_>| {
-        let Share { acts, answers } = &shares[book.conversation()];
+        let Share { acts, answers } = &shares[&book.conversation().id];
         book.command(Command::new(command, summary.clone(), caller.origin(), caller.name(), acts.clone()))?;
         answers.iter().try_for_each(|answer| book.append(answer))
     };

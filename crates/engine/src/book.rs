@@ -21,7 +21,7 @@ mod write;
 
 use std::borrow::Cow;
 
-use owed_ledger::{ActId, AsOf, Conversation, ConversationId, Entry, RecordedAt, SaidAt, Turn};
+use owed_ledger::{ActId, AsOf, Conversation, Entry, RecordedAt, SaidAt, Turn};
 use owed_store::{Elsewhere, Record, Update};
 use owed_transcripts::{Fork, Part};
 
@@ -61,8 +61,8 @@ enum Start {
 }
 
 impl Book<'_> {
-    pub fn conversation(&self) -> &ConversationId {
-        &self.about.id
+    pub fn conversation(&self) -> &Conversation {
+        &self.about
     }
 
     pub(crate) fn close(mut self) -> Result<ClosedBook> {

@@ -96,7 +96,7 @@ fn a_lost_race_is_run_again_only_for_the_conversation_that_changed() {
     let (ids, edited) = (["c000", "c001", "c002"].map(ConversationId::from), RefCell::new(Vec::new()));
     let mark = Undo { undoes: machine.engine.new_id("nothing"), said: machine.engine.said_now() };
     let edit = |book: &mut Book<'_>| {
-        edited.borrow_mut().push(book.conversation().to_string());
+        edited.borrow_mut().push(book.conversation().id.to_string());
         if edited.borrow().len() == 3 {
             machine.write(turn("c001", "assistant", "🈸 Archive the logs?").as_bytes());
         }
