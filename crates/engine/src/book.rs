@@ -15,6 +15,7 @@ mod open;
 mod receive;
 mod rewind;
 mod save;
+mod spool;
 mod tail;
 mod write;
 
@@ -154,7 +155,7 @@ impl Book<'_> {
         let later = |(count, clock): (u32, SaidAt), turn: &Turn| (count + 1, clock.max(turn.at.unwrap_or_default()));
         let stored = match &self.start {
             Start::Checkpoint(checkpoint) => checkpoint.end(),
-            Start::FirstTurn => self.stored_turns()?.iter().map(|(turn, _)| turn).fold(Default::default(), later),
+            Start::FirstTurn => self.stored_outline()?.iter().fold(Default::default(), later),
         };
         let own = self.newly_confirmed().chain(self.tail.turns()).fold(stored, later);
         match self.elsewhere.filter(|elsewhere| elsewhere.leads) {
@@ -163,9 +164,10 @@ impl Book<'_> {
         }
     }
 
-    fn stored_turns(&self) -> Result<Vec<(Turn, RecordedAt)>> {
-        let mut turns = self.engine.own_history(&self.about.id).turns()?;
-        turns.retain(|(turn, _)| !turn.provisional);
+    /// The confirmed turns that the store has, in outline.
+    fn stored_outline(&self) -> Result<Vec<Turn>> {
+        let mut turns = self.engine.own_history(&self.about.id).outline()?;
+        turns.retain(|turn| !turn.provisional);
         Ok(turns)
     }
 
@@ -174,7 +176,7 @@ impl Book<'_> {
     }
 
     /// Every turn, given those that are `stored`.
-    fn turns_after<'t>(&'t self, stored: &'t [(Turn, RecordedAt)]) -> impl Iterator<Item = &'t Turn> + Clone {
-        stored.iter().map(|(turn, _)| turn).chain(self.newly_confirmed()).chain(self.tail.turns())
+    fn turns_after<'t>(&'t self, stored: &'t [Turn]) -> impl Iterator<Item = &'t Turn> + Clone {
+        stored.iter().chain(self.newly_confirmed()).chain(self.tail.turns())
     }
 }

@@ -14,6 +14,7 @@ mod heads;
 mod identity;
 mod note;
 mod open;
+mod own_items;
 mod query;
 mod rank;
 mod record;

@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "the helpers of tests should panic too")]
 
 mod blocked;
+mod bulk;
 mod chat;
 mod clocks;
 mod conflicts;
@@ -12,6 +13,7 @@ mod filing;
 mod gates;
 mod glancing;
 mod history;
+mod long;
 mod machine;
 mod pastes;
 mod rewinds;
