@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Once;
 
-use owed_app::environment::Environment;
+use owed_app::environment::{Caller, Environment};
 use owed_app::settings::{self, AgentContext, Settings};
 use owed_app::{admin, demo, unshipped};
 use owed_engine::{Engine, Error, Input, SyncProgress, Synced};
@@ -40,7 +41,21 @@ impl Context {
         self.store.clone().map_or_else(|| Ok(Environment::of_process()?.default_store()), Ok)
     }
 
+    /// The first call in a process backs up what hooks have written, and tells of a store that began anew.
     pub(crate) fn engine(&self) -> Result<Engine, Failure> {
+        static FIRST: Once = Once::new();
+        let engine = self.bare_engine()?.with_backups();
+        FIRST.call_once(|| {
+            // Neither is the command's own work, and `owed doctor` reports what keeps them from being done.
+            engine.back_up().ok();
+            let warning = admin::loss_warning(&engine, Caller::of_process() == Caller::Person);
+            warning.iter().flatten().for_each(|warning| output::warning(warning));
+        });
+        Ok(engine)
+    }
+
+    /// An engine that leaves the backup alone, for a shell's prompt.
+    pub(crate) fn bare_engine(&self) -> Result<Engine, Failure> {
         if self.demo {
             return Ok(demo::engine()?);
         }
@@ -67,7 +82,7 @@ impl Context {
 
     /// A transcript that cannot be read is only worth a warning here.
     pub(crate) fn sync_unless(&self, no_sync: bool, engine: &Engine) -> Result<(), Error> {
-        if no_sync || self.demo {
+        if no_sync || !self.can_sync(engine) {
             return Ok(());
         }
         sync_usual(engine)?.iter().for_each(|warning| output::warning(warning));
@@ -76,12 +91,20 @@ impl Context {
 
     /// For a shell's prompt: it starts no git, and seldom walks the whole of a large history.
     pub(crate) fn glance_unless(&self, no_sync: bool, engine: &Engine) -> Result<(), Error> {
-        if !no_sync && !self.demo {
+        if !no_sync && self.can_sync(engine) {
             let (agents, usual) = (agent_context()?, usual_places(engine)?);
             let synced = with_progress(|report| admin::glance(engine, &agents, usual, Vec::new(), report))?;
             synced.failures.iter().for_each(|failure| output::warning(&failure.error));
         }
         Ok(())
+    }
+
+    fn can_sync(&self, engine: &Engine) -> bool {
+        let is_read_only = engine.store().is_read_only();
+        if is_read_only {
+            output::warning("the store is read-only, so nothing new was read into it");
+        }
+        !is_read_only && !self.demo
     }
 
     /// Prints `view` as JSON, or as `render` draws it.

@@ -2,6 +2,7 @@
 //!
 //! The store does not interpret records. Each feature defines its own as a [`Record`] type.
 
+mod backup;
 mod body;
 mod bundle;
 mod error;
@@ -12,11 +13,14 @@ mod forget;
 mod format;
 mod heads;
 mod identity;
+mod loss;
+mod migrate;
 mod note;
 mod open;
 mod own_items;
 mod query;
 mod rank;
+mod read_only;
 mod record;
 mod recovery;
 mod rules;
@@ -28,6 +32,7 @@ mod update;
 
 use rusqlite::Connection;
 
+pub use backup::{Lacking, backup_beside};
 pub use error::Error;
 pub use examine::{Inspect, Inspection};
 pub use files::create_private_folder;
@@ -36,7 +41,10 @@ pub use filing::{FiledCount, FiledItem, Front, Unfiled};
 pub use format::FILE_NAME;
 pub use heads::{Caches, Head};
 pub use identity::{Elsewhere, Owner, StoreId};
+pub use loss::is_lost;
+pub use migrate::copy_before_upgrade;
 pub use query::{Held, Select};
+pub use read_only::read_only_paths;
 pub use record::{Record, Route, Stored};
 pub use recovery::{Recovery, copies_beside};
 pub use rules::rule_cache;

@@ -70,7 +70,9 @@ impl Engine {
                 notes.push(note);
             }
             check(&notes)?;
-            Ok(self.store().commit_durably(&updates)?)
+            self.store().commit_durably(&updates)?;
+            self.back_up_change();
+            Ok(())
         })
     }
 

@@ -2,7 +2,8 @@
 //!
 //! `tests/stores/reader-3` was written by d68047b, which took each ask below to start at the sentence quoted.
 
-use std::fs;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use rusqlite::Connection;
 use serde_json::{Value, json};
@@ -93,4 +94,27 @@ fn a_turn_from_a_hook_is_still_replaced_when_the_saved_fold_is_unreadable() {
 
     script.agent(reply).save(&home);
     assert_eq!(home.item("old writer")["turn"], "c-1");
+}
+
+#[test]
+fn a_hook_migrates_a_small_store_itself_and_a_large_one_in_the_background_and_each_is_copied_first() {
+    let version = |home: &Home, file: &str| -> u32 {
+        Connection::open(home.path(file)).unwrap().pragma_query_value(None, "user_version", |row| row.get(0)).unwrap()
+    };
+    for (padding_bytes, is_heard) in [(0, true), (65_000_000, false)] {
+        let home = old_home();
+        alter(&home, &format!("INSERT INTO checkpoints VALUES (0, 'padding', zeroblob({padding_bytes}))"));
+        let payload = json!({"hook_event_name": "Stop", "session_id": "s", "last_assistant_message": "Shall I fly?"});
+
+        let ran = home.feed(&["hook", "codex"], &payload.to_string());
+
+        assert_eq!((ran.status, ran.stderr.as_str()), (0, ""));
+        let deadline = Instant::now() + Duration::from_secs(120);
+        while version(&home, STORE) == 1 {
+            assert!(Instant::now() < deadline, "the store was never migrated");
+            thread::sleep(Duration::from_millis(50));
+        }
+        assert_eq!(version(&home, &format!("{STORE}.before-upgrade")), 1);
+        assert_eq!(home.text(&["list", "--no-sync"]).contains("Shall I fly?"), is_heard);
+    }
 }
