@@ -22,7 +22,7 @@ pub use self::recover::{Recovered, recover};
 pub use self::restore::{Restored, loss_warning, restore};
 pub use self::review_offer::ReviewOffer;
 use crate::settings::AgentContext;
-use crate::{agents, items, remind, rules, unshipped};
+use crate::{agents, answers, items, remind, rules, unshipped};
 
 /// Reads what is new in the transcripts, notes which agents are stuck, and ends the pauses that have run out.
 pub fn sync(
@@ -51,6 +51,7 @@ pub fn glance(
 }
 
 fn take_stock(engine: &Engine, agents: &AgentContext) -> Result<()> {
+    answers::settle_abandoned(engine)?;
     let unfiled = engine.store().unfiled()?;
     let heads: Vec<_> = unfiled.iter().map(|unfiled| &unfiled.head).collect();
     let restless = agents::note_stuck(engine, agents, &heads)?;

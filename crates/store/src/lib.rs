@@ -17,6 +17,7 @@ mod loss;
 mod migrate;
 mod note;
 mod open;
+mod own_items;
 mod query;
 mod rank;
 mod read_only;

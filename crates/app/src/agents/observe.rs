@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use itertools::Itertools;
 use owed_engine::{Engine, Result, SavedActivity};
 use owed_hosts::{Open, Signal};
 use owed_ledger::{AsOf, Attendance, Conversation, ConversationId, Format, Phase, SaidAt};
@@ -140,12 +141,9 @@ impl Observed {
 }
 
 pub(crate) fn last_prompt_at(engine: &Engine, conversation: &ConversationId) -> Result<SaidAt> {
-    let entries = engine.history(conversation, AsOf::LATEST).entries()?;
-    Ok(entries
-        .iter()
-        .rfind(|entry| entry.origin.is_prompt())
-        .map(|entry| entry.said.at_latest(entry.recorded))
-        .unwrap_or_default())
+    let entries = engine.history(conversation, AsOf::LATEST).each_entry()?;
+    let mut prompts = entries.filter_ok(|entry| entry.origin.is_prompt());
+    prompts.try_fold(SaidAt::default(), |_, prompt| prompt.map(|it| it.said.at_latest(it.recorded)))
 }
 
 fn running(open: &Open) -> Option<Process> {
