@@ -1,10 +1,10 @@
 //! What each conversation's agent is doing, as of its last sync. It is a cache, saved beside the checkpoint.
 
-use owed_ledger::{Activity, AsOf, ConversationId, ItemId, SaidAt, undone_positions};
+use owed_ledger::{Activity, AsOf, ConversationId, ItemId, SaidAt};
 use owed_store::Head;
 use serde::{Deserialize, Serialize};
 
-use crate::{Engine, History, Result};
+use crate::{Engine, Result};
 
 pub(crate) const ACTIVITY_PART: &str = "activity";
 
@@ -19,17 +19,10 @@ pub struct SavedActivity {
 
 impl SavedActivity {
     /// For a conversation on another machine or at another time, of whose agent nothing else is wanted.
-    pub(crate) fn with_goal_of(history: &History<'_>, until: SaidAt) -> Result<Self> {
-        let (mut followed, mut saved) = (Activity::default(), Self::default());
-        let mut outline = history.outline()?;
-        outline.truncate(outline.iter().take_while(|turn| turn.at <= Some(until)).count());
-        let (count, undone) = (outline.len() as u32, undone_positions(&outline));
-        drop(outline);
-        for (_, turn) in (0..count).zip(history.each_turn()?).filter(|(position, _)| !undone.contains(position)) {
-            followed.follow(&turn?.0, SaidAt::default());
-        }
-        saved.activity.goal = followed.goal;
-        Ok(saved)
+    pub(crate) fn with_goal(goal: String) -> Self {
+        let mut saved = Self::default();
+        saved.activity.goal = goal;
+        saved
     }
 }
 
@@ -43,7 +36,7 @@ impl Engine {
         if as_of == AsOf::LATEST {
             return Ok(self.activity(conversation)?.activity.goal);
         }
-        Ok(SavedActivity::with_goal_of(&self.history(conversation, as_of), as_of.said)?.activity.goal)
+        self.history(conversation, as_of).goal()
     }
 
     /// The time `micros` before the latest conversation. Counting back from that one, and not from today, keeps a

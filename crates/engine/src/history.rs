@@ -6,7 +6,9 @@ mod stream;
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use owed_ledger::{ActId, AsOf, Conversation, ConversationId, Entry, Ledger, RecordedAt, SaidAt, Turn};
+use owed_ledger::{
+    ActId, Activity, AsOf, Conversation, ConversationId, Entry, Ledger, RecordedAt, SaidAt, Turn, undone_positions,
+};
 use owed_store::{Record, StoreId};
 
 use self::recording::Times;
@@ -114,6 +116,19 @@ impl History<'_> {
         let spoken = entries.iter().filter(|entry| entry.turn.is_some());
         let last_at = spoken.map(|entry| entry.said).rfind(|&said| said <= self.as_of.said);
         Ok((Ledger::replay(&entries, self.as_of), last_at.unwrap_or_default()))
+    }
+
+    /// The first prompt that says what the work is. It is empty if there is none.
+    pub(crate) fn goal(&self) -> Result<String> {
+        let mut outline = self.outline()?;
+        outline.truncate(outline.iter().take_while(|turn| turn.at <= Some(self.as_of.said)).count());
+        let (count, undone) = (outline.len() as u32, undone_positions(&outline));
+        drop(outline);
+        let mut activity = Activity::default();
+        for (_, turn) in (0..count).zip(self.each_turn()?).filter(|(position, _)| !undone.contains(position)) {
+            activity.follow(&turn?.0, SaidAt::default());
+        }
+        Ok(activity.goal)
     }
 
     fn not_undone<R: Record>(&self, id: impl Fn(&R) -> ActId) -> Result<Vec<(R, RecordedAt)>> {

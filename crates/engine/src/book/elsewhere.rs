@@ -70,7 +70,7 @@ impl OtherRecording<'_> {
             fold.ledger = ledger;
             update.yield_caches(&history.about()?.unwrap_or_else(|| about.clone()), history.end()?.1)?;
             if !elsewhere.is_also_here {
-                update.put_checkpoint(ACTIVITY_PART, &SavedActivity::with_goal_of(&history, AsOf::LATEST.said)?)?;
+                update.put_checkpoint(ACTIVITY_PART, &SavedActivity::with_goal(history.goal()?))?;
             }
             update.absorb(spooled);
             update.put_lasting_items(fold.ledger.items())?;
