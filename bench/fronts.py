@@ -19,7 +19,7 @@ from histories import row, transcripts
 from measure import Cost, Runners, environment, finish, race, run, show
 
 # Longer than the time between two whole walks, so that it has one.
-IDLE_SECONDS = 65
+IDLE_SECONDS = 305
 NEW_TURNS = 9
 
 

@@ -8,10 +8,9 @@ mod restore;
 mod review_offer;
 
 use std::io::Read;
-use std::path::PathBuf;
 
 use owed_engine::sharing::Imported;
-use owed_engine::{Engine, Input, Result, SyncProgress, Synced};
+use owed_engine::{Engine, Glance, Input, Result, SyncProgress, Synced};
 pub use owed_store::{SkippedLine, copies_beside};
 
 pub use self::doctor::{Check, Report, Status};
@@ -40,12 +39,11 @@ pub fn sync(
 pub fn glance(
     engine: &Engine,
     agents: &AgentContext,
-    usual: Vec<PathBuf>,
-    mut hints: Vec<PathBuf>,
+    mut glance: Glance,
     report: &(dyn Fn(SyncProgress) + Sync),
 ) -> Result<Synced> {
-    hints.extend(agents::open_transcripts(engine, agents)?);
-    let synced = engine.sync_at_a_glance(usual, hints, report)?;
+    glance.hints.extend(agents::open_transcripts(engine, agents)?);
+    let synced = engine.sync_at_a_glance(glance, report)?;
     take_stock(engine, agents)?;
     Ok(synced)
 }

@@ -4,14 +4,15 @@ mod doubt;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use self::doubt::is_doubt;
-use crate::letter::{Contents, Letter, Stage};
-use crate::quote::{bullet, printable, quote};
-use owed_engine::{Answered, Engine, Result, Undo, merge};
+use owed_engine::{Answered, Engine, Result, merge};
 use owed_hosts::OWN_OPENING;
 use owed_ledger::{ActId, ConversationId, Item, ItemId, Outcome};
 use owed_store::{Held, Record, Select, Stored};
 use serde::{Deserialize, Serialize};
+
+pub(crate) use self::doubt::is_doubt;
+use crate::letter::{Contents, Letter, Stage};
+use crate::quote::{bullet, printable, quote};
 
 /// Once a hook has this much to say, further answers wait for the next.
 const BYTES_ENOUGH: usize = 2000;
@@ -111,9 +112,8 @@ fn raise_doubts(engine: &Engine, conversation: &ConversationId, answers: &[ActId
 
 /// Keeps answers that are yet to be stored from ever being passed on. Returns the items of those that would have been.
 pub(crate) fn withhold(engine: &Engine, answers: Vec<(&ConversationId, Answered)>) -> Result<Vec<ItemId>> {
-    let undos = engine.store().all_records::<Undo>()?;
-    let (undone, told): (BTreeSet<_>, _) = (undos.into_iter().map(|it| it.record.undoes).collect(), passed_on(engine)?);
-    let due = answers.into_iter().filter(|(_, it)| !undone.contains(&it.command) && !told.contains(&it.id()));
+    let (undone, told) = (engine.undone()?, passed_on(engine)?);
+    let due = answers.into_iter().filter(|(id, it)| !undone.has(id, it.command) && !told.contains(&it.id()));
     due.map(|(conversation, answer)| {
         engine.amend_one(conversation, |book| book.append(&PassedOn { answers: vec![answer.id()], letter: None }))?;
         Ok(answer.item)
@@ -177,10 +177,10 @@ fn answers_in_force(engine: &Engine) -> Result<Vec<Stored<Answered>>> {
     if answers.is_empty() {
         return Ok(answers);
     }
-    let undos = engine.store().all_records::<Undo>()?;
-    let (undone, told): (BTreeSet<_>, _) =
-        (undos.into_iter().map(|undo| undo.record.undoes).collect(), passed_on(engine)?);
-    answers.retain(|Stored { record, .. }| !undone.contains(&record.command) && !told.contains(&record.id()));
+    let (undone, told) = (engine.undone()?, passed_on(engine)?);
+    answers.retain(|Stored { record, conversation, .. }| {
+        !undone.has(conversation, record.command) && !told.contains(&record.id())
+    });
     Ok(answers)
 }
 

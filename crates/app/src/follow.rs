@@ -10,6 +10,7 @@ use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+use owed_engine::Glance;
 
 /// How often the store's files are asked whether a hook or a command has written.
 const STORE_POLL: Duration = Duration::from_millis(200);
@@ -18,7 +19,9 @@ const SETTLING: Duration = Duration::from_millis(50);
 const REST_MIN: Duration = Duration::from_secs(1);
 const REST_MAX: Duration = Duration::from_secs(15);
 /// With no event, a rest is this many times as long as the look before it.
-const REST_PER_WORK: u32 = 1000;
+const REST_PER_WORK: u32 = 1500;
+/// How often every file is looked at while events seem to come.
+const WALK_INTERVAL: Duration = Duration::from_secs(300);
 
 pub struct Follower {
     store: Option<PathBuf>,
@@ -28,6 +31,7 @@ pub struct Follower {
     watched: BTreeSet<PathBuf>,
     /// Some folder could not be watched, so looks must be frequent.
     is_deaf: bool,
+    has_lost_events: bool,
     events: Receiver<notify::Result<Event>>,
     /// Keeps the channel open without a watcher.
     _sender: Sender<notify::Result<Event>>,
@@ -56,15 +60,29 @@ impl Follower {
             watcher,
             watched: BTreeSet::new(),
             is_deaf,
+            has_lost_events: false,
             events,
             _sender: sender,
             look: Look::First,
         }
     }
 
-    /// Listens to these files and folders, from when they exist.
-    pub fn listen_to(&mut self, places: &[PathBuf]) {
+    /// What to look at now. It also listens to the `usual` files and folders, from when they exist.
+    pub fn glance(&mut self, usual: Vec<PathBuf>, changed: Vec<PathBuf>) -> Glance {
+        let has_gap = self.listen_to(&usual) | std::mem::take(&mut self.has_lost_events);
+        let unaided = Glance::unaided(usual);
+        let walk_after = match () {
+            () if has_gap => Duration::ZERO,
+            () if self.is_deaf => unaided.walk_after,
+            () => WALK_INTERVAL,
+        };
+        Glance { hints: changed, walk_after, ..unaided }
+    }
+
+    /// Says whether any is new.
+    fn listen_to(&mut self, places: &[PathBuf]) -> bool {
         self.watched.retain(|place| place.exists());
+        let known = self.watched.len();
         for place in places.iter().filter(|place| place.exists()) {
             if let Some(watcher) = &mut self.watcher
                 && self.watched.insert(place.clone())
@@ -72,6 +90,7 @@ impl Follower {
                 self.is_deaf |= watcher.watch(place, RecursiveMode::Recursive).is_err();
             }
         }
+        self.watched.len() > known
     }
 
     /// Waits a fraction of a second at most. If it is time to look, it gives the paths that have changed.
@@ -95,8 +114,14 @@ impl Follower {
 
     fn begin_look(&mut self, event: Option<notify::Result<Event>>) -> Vec<PathBuf> {
         (self.written, self.look) = (self.last_written(), Look::Began(Instant::now()));
-        let events = event.into_iter().chain(self.events.try_iter()).flatten();
-        Vec::from_iter(events.flat_map(|event| event.paths).collect::<BTreeSet<_>>())
+        let mut changed = BTreeSet::new();
+        for event in event.into_iter().chain(self.events.try_iter()) {
+            // An error here is a new folder that could not be watched.
+            self.is_deaf |= event.is_err();
+            self.has_lost_events |= event.as_ref().is_ok_and(Event::need_rescan);
+            changed.extend(event.into_iter().flat_map(|event| event.paths));
+        }
+        Vec::from_iter(changed)
     }
 
     fn last_written(&self) -> Option<SystemTime> {

@@ -24,6 +24,7 @@ pub mod sharing;
 mod spare;
 pub mod stuck;
 mod sync;
+mod voided;
 
 pub use activity::SavedActivity;
 pub use barred::add_subagents;
@@ -43,6 +44,7 @@ pub use refusal::Refusal;
 pub use repository::project_root;
 pub use scope::{Scope, TeamSettings};
 pub use sync::{
-    ConversationEnd, FileFailure, Gathered, GatheredConversation, HookTurn, Input, SyncProgress, Synced,
+    ConversationEnd, FileFailure, Gathered, GatheredConversation, Glance, HookTurn, Input, SyncProgress, Synced,
     holds_transcript, is_unknown_kind,
 };
+pub use voided::Voided;

@@ -22,6 +22,7 @@ pub use self::candidate::{FileFailure, Input};
 use self::file::FileSync;
 pub use self::file::{ConversationEnd, HookTurn};
 pub use self::gather::{Gathered, GatheredConversation, holds_transcript};
+pub use self::glance::Glance;
 use self::listing::Listing;
 use self::threads::in_parallel;
 use crate::book::{Book, ClosedBook, retrying};

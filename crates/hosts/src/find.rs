@@ -1,15 +1,16 @@
 //! Finds the files that may be transcripts.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
+use std::fs::{self, DirEntry, Metadata};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
-
-use walkdir::{DirEntry, WalkDir};
 
 use crate::HOSTS;
 use crate::lookup::FILE_FORMATS;
 
 const NEVER_ENTERED: &[&str] = &["node_modules", ".git"];
+const FILES_AT_ONCE: usize = 256;
 
 /// What [`find`] or [`walk`] found.
 #[derive(Debug, Default)]
@@ -20,33 +21,91 @@ pub struct Found {
     pub unreadable: Vec<(PathBuf, io::Error)>,
 }
 
-/// The files under `folder` that may be transcripts, sorted. Links are followed, and each folder is entered once.
-pub fn find(folder: &Path) -> Found {
-    let mut found = walk(folder);
-    found.files.retain(|file| is_wanted(file));
-    found
+/// A file that [`walk`] came to. It keeps its folder open, through which it is looked at in half the time.
+pub struct WalkedFile {
+    entry: DirEntry,
+    is_link: bool,
 }
 
-/// As [`find`], but with the files that [`is_wanted`] would leave out, which may have to open them.
-pub fn walk(folder: &Path) -> Found {
-    let (mut found, mut entered) = (Found::default(), Entered::default());
-    // Where links give a folder two names, sorting makes the same one win every time.
-    let walk = WalkDir::new(folder).follow_links(true).sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
-    let mut is_entered = |entry: &DirEntry| (entry.depth() == 0 || !is_skipped(entry.path())) && entered.is_new(entry);
-    for entry in walk.into_iter().filter_entry(|entry| !entry.file_type().is_dir() || is_entered(entry)) {
-        match entry {
-            Ok(entry) if entry.file_type().is_dir() => found.folders.push(entry.into_path()),
-            Ok(entry) if entry.depth() > 0 && entry.file_type().is_file() => found.files.push(entry.into_path()),
-            Ok(_) => {}
-            Err(error) => {
-                let path = error.path().unwrap_or(folder).to_owned();
-                // A link that leads nowhere or in a circle hides no transcript.
-                let hides_files = error.depth() == 0 || !path.is_symlink() || path.is_dir();
-                found.unreadable.extend(error.into_io_error().filter(|_| hides_files).map(|error| (path, error)));
+struct Walk<'a> {
+    found: Found,
+    /// Where the entered folders really are.
+    entered: HashSet<PathBuf>,
+    take: &'a mut dyn FnMut(Vec<WalkedFile>),
+}
+
+/// The files under `folder` that may be transcripts, sorted. Links are followed, and each folder is entered once.
+pub fn find(folder: &Path) -> Found {
+    let mut files = Vec::new();
+    let found = walk(folder, &mut |some| files.extend(some.iter().map(WalkedFile::path).filter(|it| is_wanted(it))));
+    files.sort_unstable();
+    Found { files, ..found }
+}
+
+/// As [`find`], but it gives the files to `take` as they come, with those that [`is_wanted`] would leave out.
+pub fn walk(folder: &Path, take: &mut dyn FnMut(Vec<WalkedFile>)) -> Found {
+    let mut walk = Walk { found: Found::default(), entered: HashSet::new(), take };
+    if !folder.is_file() {
+        walk.enter(folder.to_owned(), real(folder));
+    }
+    walk.found
+}
+
+impl Walk<'_> {
+    fn enter(&mut self, folder: PathBuf, real_path: PathBuf) {
+        if !self.entered.insert(real_path.clone()) {
+            return;
+        }
+        let mut inner = Vec::new();
+        if let Err(error) = self.list(&folder, &mut inner) {
+            self.found.unreadable.push((folder.clone(), error));
+        }
+        // Where links give a folder two names, sorting makes the same one win every time.
+        inner.sort_unstable();
+        for (name, is_link) in inner {
+            let path = folder.join(&name);
+            if !is_skipped(&path) {
+                let real_path = if is_link { real(&path) } else { real_path.join(name) };
+                self.enter(path, real_path);
             }
         }
+        self.found.folders.push(folder);
     }
-    found
+
+    /// Passes the files on, and notes each inner folder's name and whether it is a link.
+    fn list(&mut self, folder: &Path, inner: &mut Vec<(OsString, bool)>) -> io::Result<()> {
+        let mut files = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
+            // A link that leads nowhere or in a circle hides no transcript, and nor does a file that has just gone.
+            match if is_link { fs::metadata(entry.path()).map(|it| it.file_type()) } else { entry.file_type() } {
+                Ok(kind) if kind.is_dir() => inner.push((entry.file_name(), is_link)),
+                Ok(kind) if kind.is_file() => files.push(WalkedFile { entry, is_link }),
+                _ => {}
+            }
+            if files.len() == FILES_AT_ONCE {
+                (self.take)(std::mem::take(&mut files));
+            }
+        }
+        (self.take)(files);
+        Ok(())
+    }
+}
+
+impl WalkedFile {
+    pub fn path(&self) -> PathBuf {
+        self.entry.path()
+    }
+
+    pub fn metadata(&self) -> io::Result<Metadata> {
+        // A folder on Windows shows an old size for a file that is still open.
+        if self.is_link || cfg!(windows) { fs::metadata(self.path()) } else { self.entry.metadata() }
+    }
+}
+
+fn real(folder: &Path) -> PathBuf {
+    fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned())
 }
 
 /// Whether a file that [`walk`] gave may be a transcript.
@@ -58,26 +117,6 @@ pub fn is_wanted(file: &Path) -> bool {
 pub fn is_found_in(folder: &Path, file: &Path) -> bool {
     let mut between = file.ancestors().skip(1).take_while(|above| *above != folder);
     file.starts_with(folder) && file.is_file() && !between.any(is_skipped) && is_wanted(file)
-}
-
-/// Where the entered folders really are.
-#[derive(Default)]
-struct Entered {
-    all: HashSet<PathBuf>,
-    /// The folders above the present one, by depth. Asking the system about each folder would cost most of a walk.
-    above: Vec<PathBuf>,
-}
-
-impl Entered {
-    fn is_new(&mut self, folder: &DirEntry) -> bool {
-        self.above.truncate(folder.depth());
-        let real = match self.above.last().filter(|_| !folder.path_is_symlink()) {
-            Some(above) => above.join(folder.file_name()),
-            None => fs::canonicalize(folder.path()).unwrap_or_else(|_| folder.path().to_owned()),
-        };
-        self.above.push(real.clone());
-        self.all.insert(real)
-    }
 }
 
 fn is_skipped(path: &Path) -> bool {

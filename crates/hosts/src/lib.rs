@@ -30,7 +30,7 @@ mod pi;
 mod qwen_code;
 mod specstory;
 
-pub use find::{Found, find, is_found_in, is_wanted, walk};
+pub use find::{Found, WalkedFile, find, is_found_in, is_wanted, walk};
 pub use headless::{ModelCommand, SCRATCH_VARIABLE, limit_line};
 pub use home::Home;
 pub use host::{Host, McpClient, NamedIn};

@@ -7,7 +7,7 @@ use std::sync::Once;
 use owed_app::environment::{Caller, Environment};
 use owed_app::settings::{self, AgentContext, Settings};
 use owed_app::{admin, demo, unshipped};
-use owed_engine::{Engine, Error, Input, SyncProgress, Synced};
+use owed_engine::{Engine, Error, Glance, Input, SyncProgress, Synced};
 use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};
@@ -93,7 +93,7 @@ impl Context {
     pub(crate) fn glance_unless(&self, no_sync: bool, engine: &Engine) -> Result<(), Error> {
         if !no_sync && self.can_sync(engine) {
             let (agents, usual) = (agent_context()?, usual_places(engine)?);
-            let synced = with_progress(|report| admin::glance(engine, &agents, usual, Vec::new(), report))?;
+            let synced = with_progress(|report| admin::glance(engine, &agents, Glance::unaided(usual), report))?;
             synced.failures.iter().for_each(|failure| output::warning(&failure.error));
         }
         Ok(())

@@ -34,9 +34,8 @@ impl Refresher {
 
     /// Says what could not be read. It prints nothing, since the front may have the terminal.
     pub(crate) fn sync(&mut self, engine: &Engine, changed: Vec<PathBuf>) -> Result<Vec<String>, Error> {
-        let usual = usual_places(engine)?;
-        self.follower.listen_to(&usual);
-        let synced = admin::glance(engine, &agent_context()?, usual, changed, &|_| {})?;
+        let glance = self.follower.glance(usual_places(engine)?, changed);
+        let synced = admin::glance(engine, &agent_context()?, glance, &|_| {})?;
         if self.repositories_seen.is_none_or(|at| at.elapsed() >= REPOSITORY_INTERVAL) {
             self.repositories_seen = Some(Instant::now());
             look_at_repositories(engine)?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use owed_engine::{Command, Engine, Result, TurnVerdict, Undo, refusals};
+use owed_engine::{Command, Engine, Result, TurnVerdict, refusals};
 use owed_ledger::{ActId, AsOf, ConversationId, Origin, ReadBy};
 use owed_store::Record;
 use serde::{Deserialize, Serialize};
@@ -111,15 +111,15 @@ fn summary_of(engine: &Engine, id: ActId, conversation: &ConversationId) -> Resu
 
 /// Yours, and not an agent's or another person's.
 fn changes_in_effect(engine: &Engine) -> Result<Vec<Change>> {
-    let (commands, verdicts, undos) = {
+    let (commands, verdicts) = {
         let store = engine.store();
-        (store.all_records::<CommandHeading>()?, store.all_records::<TurnVerdict>()?, store.all_records::<Undo>()?)
+        (store.all_records::<CommandHeading>()?, store.all_records::<TurnVerdict>()?)
     };
-    let undone: BTreeSet<ActId> = undos.iter().map(|undo| undo.record.undoes).collect();
+    let undone = engine.undone()?;
     let commands = engine.made_by_me(commands)?.into_iter().filter(|it| it.record.entry.origin.is_prompt());
     let corrections = engine.made_by_me(verdicts)?.into_iter().filter(|it| it.record.reading.by == ReadBy::Person);
     let commands = commands.map(|it| (it.record.id, Recency::of(&it), it.conversation));
     let corrections = corrections.map(|it| (it.record.id, Recency::of(&it), it.conversation));
-    let in_effect = commands.chain(corrections).filter(|(id, ..)| !undone.contains(id));
+    let in_effect = commands.chain(corrections).filter(|(id, _, conversation)| !undone.has(conversation, *id));
     Ok(in_effect.map(|(id, recency, conversation)| Change { id, conversation, recency }).collect())
 }

@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use owed_app::admin;
 use owed_app::settings::AgentContext;
+use owed_engine::Glance;
 
 use crate::machine::{Machine, minute};
 
@@ -13,7 +14,14 @@ const FILES: usize = 420;
 const QUESTION: [&str; 2] = ["Look at the parser.", "🈸 Shall I rename the parser module?"];
 
 fn files_read(machine: &Machine, hints: Vec<PathBuf>) -> usize {
-    admin::glance(&machine.engine, &AgentContext::default(), vec![machine.projects()], hints, &|_| {}).unwrap().files
+    admin::glance(
+        &machine.engine,
+        &AgentContext::default(),
+        Glance { hints, ..Glance::unaided(vec![machine.projects()]) },
+        &|_| {},
+    )
+    .unwrap()
+    .files
 }
 
 #[test]

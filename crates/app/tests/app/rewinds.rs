@@ -3,9 +3,10 @@
 use std::fs;
 
 use owed_app::environment::Caller;
-use owed_app::inbox;
-use owed_app::items::Query;
-use owed_app::settle::Verb;
+use owed_app::items::{Filter, Query};
+use owed_app::settings::AgentContext;
+use owed_app::settle::{self, Verb};
+use owed_app::{agents, inbox};
 use serde_json::json;
 
 use crate::chat::{Chat, DROP, HOSTS, Host, RENAME, THREAD, agreed, ask};
@@ -78,6 +79,24 @@ fn an_answer_that_the_agent_was_told_goes_with_the_turns_and_a_dismissal_stays()
         chat.prompt("Go on.").reply("Noted.").sync().rewind(2).exchange("no", "Noted.");
         assert_eq!(chat.sync().items(), [ask("declined", DROP), ask("dismissed", RENAME)], "{host:?}");
     }
+}
+
+#[test]
+fn a_rewind_leaves_what_the_same_command_answered_in_another_conversation() {
+    let mut chat = two_questions(Host::ClaudeCode, "What time is it?");
+    chat.sync().machine.say("assistant", "🈸 Shall I rotate the keys?");
+    let ids = ["orders", "rotate"].map(|words| chat.machine.item(words).id.short());
+    let close = Verb::Close { answer: None, chosen: Vec::new(), note: Some("after lunch".to_owned()) };
+    settle::settle(&chat.machine.engine, &ids, &close, Caller::Person).unwrap();
+    assert!(chat.submit("Go on.").contains("after lunch"));
+
+    chat.prompt("Go on.").reply("Noted.").sync().rewind(2).exchange("Hello again.", "Hello.").sync();
+
+    let agents = agents::agents(&chat.machine.engine, &AgentContext::default(), &Filter::default()).unwrap();
+    let unsent = agents.iter().filter(|agent| agent.answer_unsent).map(|agent| agent.conversation.as_str());
+    assert_eq!(Vec::from_iter(unsent), ["c"]);
+    settle::undo(&chat.machine.engine).unwrap();
+    assert!(chat.machine.item("rotate").listed);
 }
 
 #[test]

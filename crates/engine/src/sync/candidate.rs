@@ -1,5 +1,6 @@
 //! A file or a stream that may be a transcript.
 
+use std::fmt::Write;
 use std::fs::{self, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -17,6 +18,9 @@ const HELD_BYTES_MAX: u64 = 16 << 20;
 
 /// How many other files, each sharing a longer opening with it than the last, a file is told from.
 const FORKS_MAX: usize = 1000;
+
+/// Enough for any stamp, so that none is moved as it is written.
+const STAMP_BYTES: usize = 48;
 
 pub enum Input {
     /// A file that must be a transcript, or a folder to search.
@@ -75,14 +79,18 @@ impl Candidate {
     }
 
     pub(crate) fn found(file: PathBuf) -> io::Result<Self> {
-        let metadata = fs::metadata(&file)?;
-        let name = file.to_string_lossy().into_owned();
-        let companion = owed_transcripts::companion(&file).and_then(|companion| fs::metadata(companion).ok());
-        let changed =
-            [Some(&metadata), companion.as_ref()].into_iter().flatten().filter_map(modified).max().unwrap_or(0);
-        let companion = companion.as_ref().and_then(stamp).map(|other| format!(" {other}")).unwrap_or_default();
-        let stamp = stamp(&metadata).map(|own| own + &companion);
-        Ok(Self { name, stamp, size: metadata.len(), changed, bytes: Content::Found(file) })
+        fs::metadata(&file).map(|metadata| Self::with_metadata(file, &metadata))
+    }
+
+    pub(super) fn with_metadata(file: PathBuf, metadata: &Metadata) -> Self {
+        let name = file.to_str().map_or_else(|| file.to_string_lossy().into_owned(), str::to_owned);
+        let (mut stamp, mut changed) = (self::stamp(metadata), modified(metadata));
+        if let Some(companion) = owed_transcripts::companion(&file).and_then(|companion| fs::metadata(companion).ok()) {
+            stamp =
+                stamp.map(|own| own + &self::stamp(&companion).map(|other| format!(" {other}")).unwrap_or_default());
+            changed = changed.max(modified(&companion));
+        }
+        Self { name, stamp, size: metadata.len(), changed: changed.unwrap_or(0), bytes: Content::Found(file) }
     }
 
     /// A copy, for a file that was found and so can be read twice.
@@ -143,7 +151,9 @@ impl Candidate {
 
 /// It holds the parsers' version too, since a newer one may read a file that this one could not.
 fn stamp(metadata: &Metadata) -> Option<String> {
-    Some(format!("{} {} {}", owed_transcripts::VERSION, metadata.len(), modified(metadata)?))
+    let mut stamp = String::with_capacity(STAMP_BYTES);
+    write!(stamp, "{} {} {}", owed_transcripts::VERSION, metadata.len(), modified(metadata)?).ok()?;
+    Some(stamp)
 }
 
 /// In nanoseconds.

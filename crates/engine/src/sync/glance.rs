@@ -1,4 +1,4 @@
-//! A sync that looks only where news is likely, and walks the whole of a large history once a minute.
+//! A sync that looks only where news is likely, and walks the whole of a large history only now and then.
 //!
 //! A new transcript changes its folder, and one that grows has nearly always grown lately. What that misses is an old
 //! conversation that is taken up again, until a hook, a hint or the next walk tells of it.
@@ -19,7 +19,6 @@ use crate::{Engine, Result};
 
 /// The note that holds the [`Landmarks`].
 const LANDMARKS: &str = "landmarks";
-const WALK_INTERVAL_MICROS: i64 = 60_000_000;
 /// A history with no more than this is walked every time.
 const FILES_MAX: usize = 400;
 const FOLDERS_MAX: usize = 400;
@@ -39,12 +38,28 @@ struct Landmarks {
     folders: BTreeMap<PathBuf, Option<u64>>,
 }
 
+/// What to look at.
+pub struct Glance {
+    /// The folders and files that are always read.
+    pub usual: Vec<PathBuf>,
+    /// Paths that may have changed.
+    pub hints: Vec<PathBuf>,
+    /// How old the last walk may be.
+    pub walk_after: Duration,
+}
+
+impl Glance {
+    /// With nothing to tell of an old file that grows.
+    pub fn unaided(usual: Vec<PathBuf>) -> Self {
+        Self { usual, hints: Vec::new(), walk_after: Duration::from_secs(60) }
+    }
+}
+
 impl Engine {
-    /// As [`Self::sync_files`] for the `usual` folders and files. `hints` are paths that may have changed.
+    /// As [`Self::sync_files`].
     pub fn sync_at_a_glance(
         &self,
-        usual: Vec<PathBuf>,
-        hints: Vec<PathBuf>,
+        Glance { usual, hints, walk_after }: Glance,
         report: &(dyn Fn(SyncProgress) + Sync),
     ) -> Result<Synced> {
         self.note_exclusions()?;
@@ -53,7 +68,9 @@ impl Engine {
         let (now, excluded, started) = (self.said_now(), self.scope.excluded(), SystemTime::now());
         let known = self.store().note::<Landmarks>(LANDMARKS)?.filter(|known| {
             let age = now.0.saturating_sub(known.walked.0);
-            known.roots == roots && known.excluded == excluded && (0..WALK_INTERVAL_MICROS).contains(&age)
+            known.roots == roots
+                && known.excluded == excluded
+                && u128::try_from(age).is_ok_and(|age| age < walk_after.as_micros())
         });
         let is_walk = known.is_none();
         let mut landmarks = known.unwrap_or(Landmarks { walked: now, roots, excluded, ..Landmarks::default() });

@@ -2,13 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::thread;
+use std::sync::mpsc::{self, TrySendError};
+use std::sync::{Mutex, OnceLock};
+use std::{iter, thread};
+
+use owed_hosts::WalkedFile;
 
 use super::candidate::{Candidate, FileFailure, Input};
+use crate::engine::lock;
 use crate::{Engine, Result};
 
-/// Fewer files are looked at sooner than a thread starts.
-const SHARED_FILES_MIN: usize = 1000;
+/// Each may keep a folder open.
+const BATCHES_WAITING_MAX: usize = 48;
 
 type Stamps = HashMap<String, String>;
 
@@ -33,7 +38,9 @@ impl Listing {
                 }
                 Input::Usual(file) if file.is_file() => {
                     let known = engine.map(|engine| engine.store().stamp(&file.to_string_lossy())).transpose()?;
-                    listing.add_file(file, known.flatten().as_ref(), |_| true);
+                    if let Ok(candidate) = Candidate::found(file) {
+                        listing.add_file(candidate, known.flatten().as_ref(), |_| true);
+                    }
                 }
                 Input::Usual(_) => {}
                 Input::Named(file) => match Candidate::named(&file) {
@@ -48,47 +55,60 @@ impl Listing {
         Ok(listing)
     }
 
+    /// Two threads look at the files while one of them is still finding more.
     fn add_folder(&mut self, folder: &Path, engine: Option<&Engine>) -> Result<()> {
-        let stamps = || engine.map(|engine| engine.store().stamps(&folder.to_string_lossy())).transpose();
-        let (found, stamps) = side_by_side(|| owed_hosts::walk(folder), stamps);
-        let (mut files, stamps) = (found.files, stamps?.unwrap_or_default());
+        let load = || engine.map_or(Ok(Stamps::new()), |engine| engine.store().stamps(&folder.to_string_lossy()));
+        let (stamps, (sender, waiting)) = (OnceLock::new(), mpsc::sync_channel::<Vec<WalkedFile>>(BATCHES_WAITING_MAX));
+        let (waiting, first, mut other) = (Mutex::new(waiting), self.candidates.len(), Self::default());
+        let add = |listing: &mut Self, files: &[WalkedFile]| {
+            stamps.get_or_init(load).iter().for_each(|it| listing.add_walked(files, it))
+        };
+        let add_waiting =
+            |listing: &mut Self| iter::from_fn(|| lock(&waiting).recv().ok()).for_each(|it| add(listing, &it));
+        let found = thread::scope(|scope| {
+            scope.spawn(|| {
+                stamps.get_or_init(load);
+                add_waiting(&mut other);
+            });
+            let found = owed_hosts::walk(folder, &mut |files| {
+                if let Err(TrySendError::Full(files)) = sender.try_send(files) {
+                    add(self, &files);
+                }
+            });
+            drop(sender);
+            add_waiting(self);
+            found
+        });
+        stamps.into_inner().transpose()?;
+        self.candidates.extend(other.candidates);
+        self.candidates[first..].sort_unstable_by(|a, b| Path::new(&a.name).cmp(Path::new(&b.name)));
+        self.unchanged.extend(other.unchanged);
         self.failures.extend(found.unreadable.iter().map(|(path, error)| FileFailure::unreadable(path, error)));
         self.folders.extend(found.folders);
-        if files.len() < SHARED_FILES_MIN {
-            self.add_walked(files, &stamps);
-            return Ok(());
-        }
-        let (second_half, mut other) = (files.split_off(files.len() / 2), Self::default());
-        side_by_side(|| self.add_walked(files, &stamps), || other.add_walked(second_half, &stamps));
-        self.candidates.extend(other.candidates);
-        self.unchanged.extend(other.unchanged);
         Ok(())
     }
 
-    fn add_walked(&mut self, files: Vec<PathBuf>, stamps: &Stamps) {
+    fn add_walked(&mut self, files: &[WalkedFile], stamps: &Stamps) {
         for file in files {
-            match stamps.get(&*file.to_string_lossy()) {
-                known @ Some(_) => self.add_file(file, known, owed_hosts::is_wanted),
-                None if owed_hosts::is_wanted(&file) => self.add_file(file, None, |_| true),
-                None => {}
+            let path = file.path();
+            let known = path.to_str().map_or_else(|| stamps.get(&*path.to_string_lossy()), |name| stamps.get(name));
+            // Asking whether a file is wanted may open it, so that is not asked of one that is as it was.
+            if (known.is_some() || owed_hosts::is_wanted(&path))
+                // A file that has gone since it was listed was deleted by its host.
+                && let Ok(metadata) = file.metadata()
+            {
+                self.add_file(Candidate::with_metadata(path, &metadata), known, |it| {
+                    known.is_none() || owed_hosts::is_wanted(it)
+                });
             }
         }
     }
 
-    fn add_file(&mut self, file: PathBuf, known: Option<&String>, is_wanted: fn(&Path) -> bool) {
-        // A file that has gone since it was listed was deleted by its host.
-        let Ok(candidate) = Candidate::found(file) else { return };
+    fn add_file(&mut self, candidate: Candidate, known: Option<&String>, is_wanted: impl Fn(&Path) -> bool) {
         if known.is_some() && candidate.stamp.as_ref() == known {
             self.unchanged.push((candidate.changed, candidate.name));
         } else if is_wanted(candidate.name.as_ref()) {
             self.candidates.push(candidate);
         }
     }
-}
-
-fn side_by_side<A, B: Send>(here: impl FnOnce() -> A, beside: impl FnOnce() -> B + Send) -> (A, B) {
-    thread::scope(|scope| {
-        let beside = scope.spawn(beside);
-        (here(), beside.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
 }
