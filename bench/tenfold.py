@@ -14,7 +14,7 @@ from pathlib import Path
 from histories import made_up, session_id, transcripts, unanswered, year_of
 from measure import Command, Cost, environment, race, run, run_at_terminal
 
-ROUNDS = 3
+ROUNDS = 5
 # A ratio above this grows faster than the history, and is marked.
 RATIO_MAX = 12
 
@@ -27,6 +27,8 @@ class Work:
     before: str = ""
     stdin: str = ""
     from_nothing: bool = False
+    # It leaves the ledger as it was, so it can be repeated at once.
+    only_reads: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,14 +64,14 @@ MCP: list[dict[str, object]] = [
 ]
 WORK = [
     Work("sync", from_nothing=True),
-    Work("list"),
-    Work("list --json"),
-    Work("status", before="status"),
-    Work("agents"),
-    Work("digest"),
-    Work("search rename table", before="search first"),
-    Work("show ITEM"),
-    Work("why ITEM"),
+    Work("list", only_reads=True),
+    Work("list --json", only_reads=True),
+    Work("status", before="status", only_reads=True),
+    Work("agents", only_reads=True),
+    Work("digest", only_reads=True),
+    Work("search rename table", before="search first", only_reads=True),
+    Work("show ITEM", only_reads=True),
+    Work("why ITEM", only_reads=True),
     Work("answer ITEM not now"),
     Work("close ITEM"),
     Work("snooze ITEM"),
@@ -79,11 +81,11 @@ WORK = [
     Work("correct ITEM --is report"),
     Work("rule add 'Never push to main'"),
     Work("pause 3 days"),
-    Work("standing"),
+    Work("standing", only_reads=True),
     Work("stats"),
     Work("doctor"),
-    Work("watch --once", before="watch --once"),
-    Work("review --dry-run"),
+    Work("watch --once"),
+    Work("review --dry-run", only_reads=True),
     Work("read TRANSCRIPT"),
     Work("report CONVERSATION"),
     Work("export ledger.jsonl"),
@@ -137,7 +139,7 @@ class Synced:
             found = subprocess.check_output(["grep", "-oP", r'\{"id":"\K\w+'], stdin=child.stdout, text=True)
         return found.split()
 
-    def cost(self, work: Work) -> Cost:
+    def prepare(self, work: Work) -> None:
         shutil.rmtree(self.home / ".local")
         (self.home / "ledger.jsonl").unlink(missing_ok=True)
         if not work.from_nothing:
@@ -145,7 +147,6 @@ class Synced:
             os.sync()
         if work.before:
             self.run(work.before)
-        return self.run(work.line, work.stdin)
 
     def run(self, line: str, stdin: str = "") -> Cost:
         def filled(text: str) -> str:
@@ -159,7 +160,11 @@ def compare(owed: Path, folder: Path, shape: Shape) -> None:
     usual, large = (Synced(owed, shape.make(folder, shape.size * times), shape.share) for times in (1, 10))
     print(f"\n{shape.heading}")
     for work in WORK:
-        costs = race(ROUNDS, {"usual": partial(usual.cost, work), "large": partial(large.cost, work)})
+        histories = {"usual": usual, "large": large}
+        for history in histories.values():
+            history.prepare(work)
+        runners = {name: partial(history.run, work.line, work.stdin) for name, history in histories.items()}
+        costs = race(ROUNDS if work.only_reads else 1, runners)
         once, tenfold = costs["usual"], costs["large"]
         time, memory = tenfold.seconds / once.seconds, tenfold.megabytes / once.megabytes
         print(

@@ -30,6 +30,9 @@ pub(crate) fn reply(value: &impl Serialize) -> io::Result<()> {
 
 fn json_line(value: &impl Serialize) -> io::Result<String> {
     let json = serde_json::to_string(value)?;
+    if !json.contains(is_unprintable) {
+        return Ok(json + "\n");
+    }
     let mut line = String::with_capacity(json.len() + 1);
     for character in json.chars() {
         // JSON itself requires escapes only below U+0020.

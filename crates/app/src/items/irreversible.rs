@@ -1,5 +1,7 @@
 //! Whether a question asks for something that cannot be undone.
 
+use std::sync::LazyLock;
+
 use owed_ledger::Item;
 use owed_text::normalise;
 
@@ -26,6 +28,22 @@ const ACTIONS: [(&str, &str); 6] = [
     ("spend", "spend|purchase|buy|pay for|paid plan|upgrade the plan|will cost|would cost"),
 ];
 
+enum Phrase {
+    /// It starts a word. It ends with a space unless it may go on.
+    Words(String),
+    /// In a script that parts no words.
+    Unspaced(String),
+}
+
+static PHRASES: LazyLock<Vec<(&str, Phrase)>> = LazyLock::new(|| {
+    let read = |phrase: &str| match phrase.strip_suffix('*') {
+        _ if !phrase.contains(|c: char| c.is_ascii_alphabetic()) => Phrase::Unspaced(normalise(phrase)),
+        Some(start) => Phrase::Words(start.to_owned()),
+        None => Phrase::Words(format!("{phrase} ")),
+    };
+    ACTIONS.into_iter().flat_map(|(action, list)| list.split('|').map(move |phrase| (action, read(phrase)))).collect()
+});
+
 /// The first such action that the item or one of its options names.
 pub(super) fn irreversible(item: &Item) -> Option<&'static str> {
     if !item.kind.is_ask() || !item.is_open() {
@@ -33,19 +51,16 @@ pub(super) fn irreversible(item: &Item) -> Option<&'static str> {
     }
     let texts = std::iter::once(&item.text).chain(item.options.iter().map(|option| &option.text));
     let words: String = texts.flat_map(|text| [" ".to_owned(), normalise(text), " ".to_owned()]).collect();
-    let has = |phrase: &str| match phrase.strip_suffix('*') {
-        _ if !phrase.is_ascii() && !phrase.contains(|c: char| c.is_ascii_alphabetic()) => {
-            !words.is_ascii() && words.contains(&normalise(phrase))
-        }
-        Some(start) => words.match_indices(start).any(|(at, _)| is_put_forward(&words[..at])),
-        None => words
-            .match_indices(phrase)
-            .any(|(at, _)| is_put_forward(&words[..at]) && words[at + phrase.len()..].starts_with(' ')),
+    let starts = words.match_indices(' ').map(|(at, _)| at + 1).filter(|&at| !is_ruled_out(&words[..at]));
+    let rests: Vec<&str> = starts.map(|at| &words[at..]).collect();
+    let has = |phrase: &Phrase| match phrase {
+        Phrase::Words(start) => rests.iter().any(|rest| rest.starts_with(start)),
+        Phrase::Unspaced(characters) => !words.is_ascii() && words.contains(characters),
     };
-    ACTIONS.into_iter().find(|(_, phrases)| phrases.split('|').any(has)).map(|(action, _)| action)
+    PHRASES.iter().find(|(_, phrase)| has(phrase)).map(|&(action, _)| action)
 }
 
-/// Whether a phrase after these words starts a word, and is not ruled out as in "no migration".
-fn is_put_forward(before: &str) -> bool {
-    before.ends_with(' ') && !matches!(before.split_whitespace().next_back(), Some("no" | "without" | "never"))
+/// Whether a phrase after these words is denied, as in "no migration".
+fn is_ruled_out(before: &str) -> bool {
+    matches!(before.split_whitespace().next_back(), Some("no" | "without" | "never"))
 }
