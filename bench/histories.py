@@ -58,18 +58,16 @@ def year_of(folder: Path, files: int) -> Path:
 
 
 def unanswered(folder: Path, items: int) -> Path:
-    """One conversation in which every reply marks a question, and none is answered."""
+    """One conversation in the native format, in which an agent hands out work and none comes back."""
 
     def fill(home: Path) -> None:
-        session = session_id(0)
-        with (home / f".claude/projects/p/{session}.jsonl").open("w") as file:
+        turn = {"conversation": session_id(0), "origin": "assistant", "author": "lead", "to": "builder"}
+        with (home / f".claude/projects/p/{session_id(0)}.jsonl").open("w") as file:
             for number in range(items):
-                prompt, at = f"{session}-{number}", START + timedelta(seconds=2 * number)
-                file.write(row(session, prompt, "user", f"The log of job j{number} is long today.", at))
-                question = f"[clarify] Which region should bucket b{number} live in?"
-                file.write(row(session, prompt, "assistant", question, at + timedelta(seconds=1)))
+                at = (START + timedelta(seconds=number)).isoformat()
+                file.write(json.dumps({**turn, "at": at, "text": f"[delegate] Port module m{number}."}) + "\n")
 
-    return kept(folder / f"{items}-unanswered", fill)
+    return kept(folder / f"{items}-handed-out", fill)
 
 
 def transcripts(home: Path) -> list[Path]:

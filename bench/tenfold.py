@@ -38,6 +38,8 @@ class Shape:
     size: int
     # The share of the listed items that ITEMS names.
     share: float
+    # The commands that its items do not take.
+    refused: tuple[str, ...] = ()
 
 
 SHAPES = [
@@ -46,7 +48,7 @@ SHAPES = [
     Shape(
         "10,000 to 100,000 turns in one conversation", lambda folder, turns: made_up(folder, 1, turns + 2), 10_000, 0
     ),
-    Shape("500 to 5,000 open items in one conversation", unanswered, 500, 1),
+    Shape("500 to 5,000 open items in one conversation", unanswered, 500, 1, refused=("answer",)),
 ]
 HOOK = {"hook_event_name": "SessionStart", "session_id": "CONVERSATION", "transcript_path": "TRANSCRIPT"}
 MCP: list[dict[str, object]] = [
@@ -160,6 +162,8 @@ def compare(owed: Path, folder: Path, shape: Shape) -> None:
     usual, large = (Synced(owed, shape.make(folder, shape.size * times), shape.share) for times in (1, 10))
     print(f"\n{shape.heading}")
     for work in WORK:
+        if work.line.startswith(shape.refused):
+            continue
         histories = {"usual": usual, "large": large}
         for history in histories.values():
             history.prepare(work)
