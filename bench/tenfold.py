@@ -38,7 +38,7 @@ class Shape:
     size: int
     # The share of the listed items that ITEMS names.
     share: float
-    # The commands that its items do not take.
+    # The commands that its items do not take, or that need a folder.
     refused: tuple[str, ...] = ()
 
 
@@ -48,7 +48,9 @@ SHAPES = [
     Shape(
         "10,000 to 100,000 turns in one conversation", lambda folder, turns: made_up(folder, 1, turns + 2), 10_000, 0
     ),
-    Shape("500 to 5,000 open items in one conversation", unanswered, 500, 1, refused=("answer",)),
+    Shape(
+        "500 to 5,000 open items in one conversation", unanswered, 500, 1, refused=("answer", "forget --yes --project")
+    ),
 ]
 HOOK = {"hook_event_name": "SessionStart", "session_id": "CONVERSATION", "transcript_path": "TRANSCRIPT"}
 MCP: list[dict[str, object]] = [
