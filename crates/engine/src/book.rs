@@ -159,7 +159,13 @@ impl Book<'_> {
         };
         let own = self.newly_confirmed().chain(self.tail.turns()).fold(stored, later);
         match self.elsewhere.filter(|elsewhere| elsewhere.leads) {
-            Some(_) => Ok(own.max(self.engine.history(&self.about.id, AsOf::LATEST).end()?)),
+            Some(_) => {
+                let history = self.engine.history(&self.about.id, AsOf::LATEST);
+                let (count, clock) = own.max(history.end()?);
+                // An exchange that was cut short may have brought items without their turns.
+                let last = history.entries()?.pop();
+                Ok(last.map_or((count, clock), |entry| (count.max(entry.position + 1), clock.max(entry.said))))
+            }
             None => Ok(own),
         }
     }

@@ -1,7 +1,10 @@
 //! An answer is one whole, and of two that differ neither holds.
 
+use owed_app::admin;
+use owed_app::environment::Caller;
 use owed_app::settings::AgentContext;
-use owed_app::settle::{self, Response};
+use owed_app::settle::{self, Response, Verb};
+use owed_engine::sharing;
 
 use crate::chat::{Chat, DROP, Host, RENAME, agreed, ask, pasted};
 use crate::machine::Machine;
@@ -130,4 +133,20 @@ fn waking_the_agent_is_no_second_answer_and_no_yes_to_another_question() {
     assert!(chat.submit("go ahead").contains("Their answer: no"));
     let items = chat.prompt("go ahead").sync().items();
     assert!(items.contains(&ask("declined", DROP)) && chat.machine.item("cart").outcome.is_none(), "{items:?}");
+}
+
+#[test]
+fn a_command_holds_when_its_item_came_without_its_turn_to_a_machine_whose_clock_is_behind() {
+    let (chat, laptop, mut export) = (asked(), Machine::new(), Vec::new());
+    laptop.wait(-60);
+    sharing::export(&chat.machine.engine, &mut export).unwrap();
+    let export = String::from_utf8(export).unwrap();
+    let torn = &export[..export.find(r#""kind":"turns""#).unwrap()];
+    admin::import(&laptop.engine, torn.as_bytes()).unwrap_err();
+    laptop.engine.read_again_if_outdated().unwrap();
+
+    laptop.settle("orders", Verb::Dismiss, Caller::Person).unwrap();
+    chat.machine.send_to(&laptop);
+
+    assert!(laptop.item("orders").is_closed());
 }
